@@ -1,0 +1,51 @@
+package dev.coppice.orchestrator.api;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt at a task. Text that came from the agent has secrets masked, and is otherwise untrusted.
+ *
+ * @param reason why it waits, or why it ended as it did
+ * @param phase the phase that runs, or in which it ended: prepare, setup, agent, snapshot or check
+ * @param deadline when the running phase's budget ends
+ * @param costUsd null when unknown
+ * @param errorLines the last output of the phase that failed
+ * @param leakedSecrets names of secrets whose values are in the branch's commits
+ */
+public record AttemptJson(
+        String id,
+        String agent,
+        @Nullable String model,
+        String state,
+        boolean ended,
+        @Nullable String reason,
+        @Nullable String phase,
+        @Nullable Instant deadline,
+        @Nullable String branch,
+        @Nullable String commit,
+        @Nullable TokenCounts tokens,
+        @Nullable Double costUsd,
+        @Nullable String finalMessage,
+        @Nullable String errorLines,
+        @Nullable Check check,
+        @Nullable Diff diff,
+        List<String> reachedHosts,
+        List<String> blockedHosts,
+        List<String> homeChanges,
+        List<String> includedFiles,
+        List<String> leakedSecrets,
+        List<String> warnings,
+        @Nullable Instant startedAt,
+        @Nullable Instant endedAt) {
+
+    /** {@code input} includes cached tokens. */
+    public record TokenCounts(long input, long output) {}
+
+    /** The check's verdict and the end of its output. */
+    public record Check(boolean passed, int exitCode, String output) {}
+
+    /** The size of the change against the task's base. */
+    public record Diff(int files, long added, long deleted) {}
+}

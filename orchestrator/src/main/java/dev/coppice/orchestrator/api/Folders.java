@@ -1,0 +1,50 @@
+package dev.coppice.orchestrator.api;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/** Where a user's settings and data live. The command line and the server find each other through it. */
+public record Folders(Path home, Path config, Path data) {
+
+    public static Folders of(Map<String, String> environment) {
+        Path home = absolute(environment, "HOME").orElseGet(() -> Path.of(System.getProperty("user.home")));
+        String single = environment.getOrDefault("COPPICE_HOME", "");
+        if (!single.isEmpty()) {
+            Path folder = Path.of(single).toAbsolutePath().normalize();
+            return new Folders(home, folder, folder);
+        }
+        return new Folders(
+                home,
+                absolute(environment, "XDG_CONFIG_HOME")
+                        .orElse(home.resolve(".config"))
+                        .resolve("coppice"),
+                absolute(environment, "XDG_DATA_HOME")
+                        .orElse(home.resolve(".local/share"))
+                        .resolve("coppice"));
+    }
+
+    private static Optional<Path> absolute(Map<String, String> environment, String name) {
+        return Optional.ofNullable(environment.get(name))
+                .map(Path::of)
+                .filter(Path::isAbsolute)
+                .map(Path::normalize);
+    }
+
+    public Path configFile() {
+        return config.resolve("config.yaml");
+    }
+
+    /** Only the user can enter this folder, which is what guards the socket in it. */
+    public Path run() {
+        return data.resolve("run");
+    }
+
+    public Path socket() {
+        return run().resolve("api.sock");
+    }
+
+    public Path serverLog() {
+        return run().resolve("server.log");
+    }
+}
