@@ -1,0 +1,124 @@
+package dev.coppice.orchestrator.notify;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.PoolOptions;
+import io.vertx.core.http.RequestOptions;
+import java.net.URI;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.Base64;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Posts JSON. Redirects are not followed: they would take the task, and any token, somewhere unconfigured. */
+final class HttpPoster {
+    private static final int MOST_ANSWER_BYTES = 1024;
+    private static final Duration LONGEST_RETRY_AFTER = Duration.ofDays(1);
+
+    private record Answer(int status, @Nullable String retryAfter, Buffer start) {}
+
+    private final HttpClient client;
+    private final Clock clock;
+
+    HttpPoster(Vertx vertx, Clock clock) {
+        // Messages are rare, so a kept connection would mostly be a stale one. Slow channels may share a host.
+        this.client = vertx.createHttpClient(
+                new HttpClientOptions().setKeepAlive(false), new PoolOptions().setHttp1MaxSize(64));
+        this.clock = clock;
+    }
+
+    /** Blocks until the receiver has answered with a 2xx status. */
+    void post(URI url, Map<String, String> headers, String json, Map<String, String> environment)
+            throws Undelivered, InterruptedException {
+        boolean secure = url.getScheme().equals("https");
+        String path = url.getRawPath().isEmpty() ? "/" : url.getRawPath();
+        RequestOptions options = new RequestOptions()
+                .setMethod(HttpMethod.POST)
+                .setSsl(secure)
+                .setHost(url.getHost())
+                .setPort(url.getPort() >= 0 ? url.getPort() : secure ? 443 : 80)
+                .setURI(url.getRawQuery() == null ? path : path + "?" + url.getRawQuery())
+                .setConnectTimeout(Network.LIMIT.toMillis())
+                .putHeader("Content-Type", "application/json")
+                .putHeader("User-Agent", "Coppice");
+        if (url.getUserInfo() != null) {
+            String login = url.getUserInfo().contains(":") ? url.getUserInfo() : url.getUserInfo() + ":";
+            options.putHeader("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
+        }
+        headers.forEach(options::putHeader);
+        Proxies.forUrl(url, environment).ifPresent(options::setProxyOptions);
+
+        Future<HttpClientRequest> request = client.request(options);
+        try {
+            Answer answer = Network.await(
+                    request.compose(open -> open.send(Buffer.buffer(json)).compose(HttpPoster::read)));
+            if (answer.status() / 100 != 2) {
+                throw refusal(answer);
+            }
+        } finally {
+            request.onSuccess(open -> open.connection().close());
+        }
+    }
+
+    void close() {
+        client.close();
+    }
+
+    /** The status settles it, so a success does not wait for its body. */
+    private static Future<Answer> read(HttpClientResponse response) {
+        Answer answer = new Answer(response.statusCode(), response.getHeader("Retry-After"), Buffer.buffer());
+        response.exceptionHandler(bodyCutShort -> {});
+        response.handler(chunk -> answer.start()
+                .appendBuffer(
+                        chunk,
+                        0,
+                        Math.min(
+                                chunk.length(),
+                                MOST_ANSWER_BYTES - answer.start().length())));
+        return answer.status() / 100 == 2
+                ? Future.succeededFuture(answer)
+                : response.end().transform(ended -> Future.succeededFuture(answer));
+    }
+
+    private Undelivered refusal(Answer answer) {
+        String fix = switch (answer.status()) {
+            case 301, 302, 303, 307, 308 -> "redirects are not followed, so configure the final URL";
+            case 401, 403 -> "check the URL and its token or secret";
+            case 404, 405, 410 -> "check the URL";
+            case 407 -> "check the proxy's user and password";
+            case 429 -> "it takes no more messages for now";
+            default -> "check the receiver";
+        };
+        return new Undelivered(
+                "the receiver answered HTTP " + answer.status() + "; " + fix,
+                answer.start().toString(UTF_8),
+                retryAfter(answer.retryAfter(), clock.instant()),
+                answer.status() == 410);
+    }
+
+    /** Reads seconds, with or without a fraction, or a date. Anything else asks for no wait. */
+    static Duration retryAfter(@Nullable String header, Instant now) {
+        String value = header == null ? "" : header.strip();
+        try {
+            long millis = value.matches("\\d+(\\.\\d+)?")
+                    ? (long) Math.ceil(Double.parseDouble(value) * 1000)
+                    : Duration.between(now, DateTimeFormatter.RFC_1123_DATE_TIME.parse(value, Instant::from))
+                            .toMillis();
+            return Duration.ofMillis(Math.max(0, Math.min(millis, LONGEST_RETRY_AFTER.toMillis())));
+        } catch (DateTimeParseException e) {
+            return Duration.ZERO;
+        }
+    }
+}

@@ -1,0 +1,266 @@
+package dev.coppice.orchestrator.notify;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.coppice.orchestrator.api.ChannelTestJson;
+import dev.coppice.orchestrator.api.DeliveryFailureJson;
+import dev.coppice.orchestrator.config.Channel;
+import dev.coppice.orchestrator.store.Outbox;
+import dev.coppice.orchestrator.store.Outbox.Delivery;
+import dev.coppice.orchestrator.store.Outbox.Event;
+import io.vertx.core.Vertx;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Delivers the outbox at least once. One thread decides what is due, and each channel sends on a thread of its own, so
+ * the suppliers may block and no channel delays another.
+ */
+public final class Notifier implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
+    private static final Duration LONGEST_NAP = Duration.ofSeconds(30);
+    private static final Duration PAUSE_AFTER_FAULT = Duration.ofSeconds(2);
+    private static final Duration CLOSING_WAIT = Duration.ofSeconds(3);
+    private static final Duration HISTORY = Duration.ofDays(7);
+
+    private record Entry(Channel channel, String label) {}
+
+    private final Outbox outbox;
+    private final Supplier<List<Channel>> channels;
+    private final Clock clock;
+    private final Courier courier;
+    private final Semaphore wakeUps = new Semaphore(0);
+    private final Set<String> sending = ConcurrentHashMap.newKeySet();
+    private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
+        Thread thread = new Thread(work, "notify");
+        thread.setDaemon(true);
+        return thread;
+    });
+    private final Set<String> seenChannels = new HashSet<>();
+    private final Thread dispatcher = new Thread(this::dispatchUntilClosed, "notify-dispatch");
+    private Instant nextPruning = Instant.MIN;
+    private volatile boolean closeRequested;
+
+    public Notifier(
+            Vertx vertx,
+            Outbox outbox,
+            Supplier<List<Channel>> channels,
+            Supplier<Map<String, String>> environment,
+            Supplier<String> baseUrl,
+            Clock clock) {
+        this.outbox = outbox;
+        this.channels = channels;
+        this.clock = clock;
+        this.courier = new Courier(vertx, environment, baseUrl, clock);
+    }
+
+    /** Begins with whatever an earlier server left undelivered. */
+    public void start() {
+        dispatcher.setDaemon(true);
+        dispatcher.start();
+    }
+
+    /** Call this after committing an event. It never blocks. */
+    public void wake() {
+        wakeUps.release();
+    }
+
+    /** Sends a test message to every channel at once, whatever its filter, and blocks until all have answered. */
+    public List<ChannelTestJson> test() {
+        Event event = new Event(UUID.randomUUID().toString(), "test", null, "This channel works.", clock.instant());
+        List<CompletableFuture<ChannelTestJson>> results = entries().stream()
+                .map(entry -> CompletableFuture.supplyAsync(() -> test(entry, event), threads))
+                .toList();
+        return results.stream().map(CompletableFuture::join).toList();
+    }
+
+    /** Blocks to list what the present channels are failing to take or were given up on, newest first. */
+    public List<DeliveryFailureJson> failures() {
+        List<DeliveryFailureJson> failures = new ArrayList<>();
+        Set<String> listed = new HashSet<>();
+        for (Entry entry : entries()) {
+            if (listed.add(entry.channel().key())) {
+                outbox.failed(entry.channel().key()).forEach(delivery -> failures.add(failure(entry, delivery)));
+            }
+        }
+        failures.sort(Comparator.comparing(DeliveryFailureJson::createdAt).reversed());
+        return failures;
+    }
+
+    /** Blocks a few seconds at most, so that what is due can leave. The rest waits for the next server. */
+    @Override
+    public void close() {
+        closeRequested = true;
+        wake();
+        try {
+            dispatcher.join(CLOSING_WAIT.toMillis());
+            stopThreads();
+            threads.awaitTermination(CLOSING_WAIT.toMillis(), MILLISECONDS);
+        } catch (InterruptedException e) {
+            stopThreads();
+            Thread.currentThread().interrupt();
+        }
+        courier.close();
+    }
+
+    private void stopThreads() {
+        dispatcher.interrupt();
+        threads.shutdownNow();
+    }
+
+    private void dispatchUntilClosed() {
+        try {
+            while (true) {
+                boolean last = closeRequested && sending.isEmpty();
+                Duration nap = PAUSE_AFTER_FAULT;
+                try {
+                    nap = dispatch();
+                } catch (RuntimeException e) {
+                    LOG.warn("Notifications are held up: {}", e.toString());
+                }
+                if (last && sending.isEmpty() && wakeUps.availablePermits() == 0) {
+                    return;
+                }
+                if (wakeUps.tryAcquire(nap.toMillis() + 1, MILLISECONDS)) {
+                    wakeUps.drainPermits();
+                }
+            }
+        } catch (InterruptedException closed) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Starts every delivery that is due, and returns the time until the next. */
+    private Duration dispatch() {
+        List<Entry> entries = entries();
+        outbox.route(event -> entries.stream()
+                .map(Entry::channel)
+                .filter(channel -> channel.wants(event))
+                .map(Channel::key)
+                .toList());
+        Instant now = clock.instant();
+        if (now.isAfter(nextPruning)) {
+            outbox.prune(
+                    now.minus(HISTORY),
+                    entries.stream().map(entry -> entry.channel().key()).toList());
+            nextPruning = now.plus(Duration.ofHours(1));
+        }
+        Instant next = now.plus(LONGEST_NAP);
+        for (Entry entry : entries) {
+            String key = entry.channel().key();
+            if (seenChannels.add(key)) {
+                outbox.retryNow(key);
+            }
+            Optional<Retries.Turn> turn =
+                    sending.contains(key) ? Optional.empty() : Retries.next(outbox.pending(key), now);
+            if (turn.isPresent() && !turn.get().at().isAfter(now)) {
+                sending.add(key);
+                startDelivery(entry, turn.get().delivery());
+            } else if (turn.isPresent() && turn.get().at().isBefore(next)) {
+                next = turn.get().at();
+            }
+        }
+        return Duration.between(now, next);
+    }
+
+    private void startDelivery(Entry entry, Delivery delivery) {
+        threads.execute(() -> {
+            try {
+                deliver(entry, delivery);
+            } catch (InterruptedException closed) {
+                Thread.currentThread().interrupt();
+            } finally {
+                sending.remove(delivery.channel());
+                wake();
+            }
+        });
+    }
+
+    private void deliver(Entry entry, Delivery delivery) throws InterruptedException {
+        try {
+            try {
+                courier.send(entry.channel().destination(), outbox.event(delivery));
+                outbox.delivered(delivery);
+                outbox.retryNow(delivery.channel());
+            } catch (Undelivered failure) {
+                recordFailure(entry, delivery, failure);
+            }
+        } catch (RuntimeException e) {
+            // The store cannot note the try (a full disk, say), so only this pause keeps it from repeating at once.
+            LOG.warn("Cannot record a notification to {}: {}", entry.label(), e.toString());
+            Thread.sleep(LONGEST_NAP.toMillis());
+        }
+    }
+
+    private void recordFailure(Entry entry, Delivery delivery, Undelivered failure) {
+        Instant now = clock.instant();
+        int tries = delivery.tries() + 1;
+        if (failure.permanent() || Retries.exhausted(tries, Duration.between(delivery.createdAt(), now))) {
+            outbox.giveUp(delivery, failure.getMessage());
+            LOG.warn("Gave up a notification to {}: {}", entry.label(), failure.getMessage());
+            return;
+        }
+        Instant heldUntil = failure.retryAfter().isZero() ? Instant.EPOCH : now.plus(failure.retryAfter());
+        outbox.retryLater(delivery, failure.getMessage(), now.plus(Retries.pauseAfter(tries)), heldUntil);
+        if (!failure.getMessage().equals(delivery.error())) {
+            LOG.warn("Will retry a notification to {}: {}", entry.label(), failure.getMessage());
+        }
+    }
+
+    private ChannelTestJson test(Entry entry, Event event) {
+        try {
+            courier.send(entry.channel().destination(), event);
+            outbox.retryNow(entry.channel().key());
+            wake();
+            return new ChannelTestJson(entry.label(), true, null);
+        } catch (Undelivered failure) {
+            return new ChannelTestJson(entry.label(), false, failure.withAnswer());
+        } catch (InterruptedException closed) {
+            Thread.currentThread().interrupt();
+            return new ChannelTestJson(entry.label(), false, "the server is stopping; try again");
+        }
+    }
+
+    private DeliveryFailureJson failure(Entry entry, Delivery delivery) {
+        Instant nextTry = Stream.of(delivery.dueAt(), delivery.heldUntil(), clock.instant())
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        return new DeliveryFailureJson(
+                delivery.id(),
+                entry.label(),
+                delivery.event(),
+                delivery.taskId(),
+                delivery.createdAt(),
+                delivery.tries(),
+                Objects.requireNonNull(delivery.error()),
+                delivery.givenUp(),
+                delivery.givenUp() ? null : nextTry);
+    }
+
+    private List<Entry> entries() {
+        List<Channel> configured = channels.get();
+        return IntStream.range(0, configured.size())
+                .mapToObj(i -> new Entry(configured.get(i), configured.get(i).kind() + " (entry " + (i + 1) + ")"))
+                .toList();
+    }
+}
