@@ -1,0 +1,111 @@
+package dev.coppice.worker.egress;
+
+import dev.coppice.worker.files.SocketPath;
+import dev.coppice.worker.spec.GatewaySpec;
+import dev.coppice.worker.spec.ModelKeys;
+import dev.coppice.worker.spec.NetworkSpec;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A sandbox's only way out: one unix socket that carries the model gateway and the filtering proxy. */
+public final class Egress implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Egress.class);
+    private static final int PATIENCE_SECONDS = 30;
+
+    /**
+     * What one attempt may reach.
+     *
+     * @param placeholder the key that the agent holds; in network mode {@code host} it must be hard to guess
+     * @param proxyVariables the user's {@code HTTPS_PROXY}, {@code HTTP_PROXY} and {@code NO_PROXY}, in either case
+     */
+    public record Options(
+            NetworkSpec network,
+            @Nullable GatewaySpec gateway,
+            ModelKeys keys,
+            String placeholder,
+            Map<String, String> proxyVariables) {
+        @Override
+        public String toString() {
+            return "Options[" + network + "]";
+        }
+    }
+
+    private final Vertx vertx;
+    private final Path socket;
+    private final SocketServer server;
+    private final String deployment;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    private Egress(Vertx vertx, Path socket, SocketServer server, String deployment) {
+        this.vertx = vertx;
+        this.socket = socket;
+        this.server = server;
+        this.deployment = deployment;
+    }
+
+    /** Blocks until the socket listens. The gateway starts closed. */
+    public static Egress open(Vertx vertx, Path socket, Options options, EgressListener listener) throws IOException {
+        return open(vertx, socket, options, listener, new SystemNetwork());
+    }
+
+    static Egress open(Vertx vertx, Path socket, Options options, EgressListener listener, Network network)
+            throws IOException {
+        Files.createDirectories(socket.toAbsolutePath().getParent());
+        Files.deleteIfExists(socket);
+        try (SocketPath name = SocketPath.of(socket)) {
+            SocketServer server = new SocketServer(name.path(), options, listener, network);
+            return new Egress(vertx, socket, server, waitFor(vertx.deployVerticle(server)));
+        } catch (IOException e) {
+            throw new IOException("Cannot serve the sandbox's network at " + socket + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** Opens or closes the gateway. Closing it cuts the model's streams, and leaves the proxy as it is. */
+    public void serveModel(boolean open) {
+        server.serveModel(open);
+    }
+
+    /** Cuts every stream and tunnel. Off the event loop it waits, so that the listener has heard all usage. */
+    @Override
+    public void close() {
+        if (closed.getAndSet(true)) {
+            return;
+        }
+        try {
+            Files.deleteIfExists(socket);
+        } catch (IOException e) {
+            LOG.warn("Cannot remove {}: {}", socket, e.toString());
+        }
+        try {
+            Future<Void> stopped = vertx.undeploy(deployment);
+            if (!Context.isOnEventLoopThread()) {
+                waitFor(stopped);
+            }
+        } catch (IOException e) {
+            LOG.warn("The server at {} did not stop cleanly: {}", socket, e.getMessage());
+        }
+    }
+
+    private static <T> T waitFor(Future<T> future) throws IOException {
+        try {
+            return future.toCompletionStage().toCompletableFuture().get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IOException("interrupted", e);
+        } catch (ExecutionException | TimeoutException e) {
+            throw new IOException(SafeText.cause(e), e);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package dev.coppice.worker.egress;
+
+import dev.coppice.worker.spec.GatewaySpec;
+import dev.coppice.worker.spec.ModelKey;
+import dev.coppice.worker.spec.ModelKeys;
+import dev.coppice.worker.spec.NetworkMode;
+import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.json.JsonObject;
+import java.net.URI;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Takes the agent's requests for its model, and starts a {@link ModelExchange} for each that may pass. */
+final class ModelGateway {
+    private static final long KEPT_FOR_RESENDING = 16L * 1024 * 1024;
+    private static final Pattern PARENT_SEGMENT = Pattern.compile("[/\\\\]\\.\\.([/\\\\;]|$)");
+
+    private final Vertx vertx;
+    private final GatewaySpec spec;
+    private final ModelKeys keys;
+    private final Router router;
+    private final Outbound outbound;
+    private final EgressListener listener;
+    private final Credentials credentials;
+    private final Target target;
+    private final boolean tls;
+    private final String prefix;
+    private final RequestBody.Allowance allowance = new RequestBody.Allowance(KEPT_FOR_RESENDING);
+    private final Set<ModelExchange> open = new HashSet<>();
+
+    ModelGateway(
+            Vertx vertx,
+            GatewaySpec spec,
+            Egress.Options options,
+            Router router,
+            Outbound outbound,
+            EgressListener listener) {
+        this.vertx = vertx;
+        this.spec = spec;
+        this.keys = options.keys();
+        this.router = router;
+        this.outbound = outbound;
+        this.listener = listener;
+        credentials = new Credentials(options.placeholder());
+        URI upstream = spec.upstream();
+        tls = "https".equalsIgnoreCase(upstream.getScheme());
+        target = Target.parse(Objects.requireNonNullElse(upstream.getRawAuthority(), ""), tls ? 443 : 80)
+                .filter(parsed -> tls || "http".equalsIgnoreCase(upstream.getScheme()))
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "the agent's upstream must be of the form http[s]://HOST[:PORT][/PATH]"));
+        prefix = upstream.getRawPath().replaceFirst("/+$", "");
+    }
+
+    void handle(HttpServerRequest request) {
+        if (router.mode() == NetworkMode.HOST && !credentials.carriesPlaceholder(request)) {
+            answer(request, 403, "The request does not carry this attempt's placeholder key.");
+        } else if (request.headers().contains("upgrade", "websocket", true)) {
+            answer(request, 426, "The model gateway does not carry WebSockets. Use HTTP.");
+        } else if (PARENT_SEGMENT.matcher(PercentCoding.decode(request.path())).find()) {
+            answer(request, 400, "A path to the model may not contain '..'.");
+        } else {
+            UsageMeter meter = new UsageMeter(spec.prices(), request.path(), listener);
+            ModelExchange exchange = new ModelExchange(this, request, allowance, meter, listener);
+            open.add(exchange);
+            exchange.run().onComplete(ended -> open.remove(exchange));
+        }
+    }
+
+    void cutAll() {
+        List.copyOf(open).forEach(ModelExchange::cut);
+    }
+
+    Future<Optional<ModelKey>> currentKey() {
+        return vertx.executeBlocking(keys::current, false);
+    }
+
+    Future<Optional<ModelKey>> replaceKey(ModelKey refused) {
+        return vertx.executeBlocking(() -> keys.replace(refused), false);
+    }
+
+    Future<Route> route() {
+        return outbound.find(() -> router.trust(target, tls));
+    }
+
+    /** The upstream's side of a request, with its head set and nothing sent. */
+    Future<HttpClientRequest> connect(Route route, HttpServerRequest request, ModelKey key) {
+        if (!key.headers().values().stream().allMatch(value -> value.matches("[!-~][ -~]*"))) {
+            // Checked here, because the HTTP library's own complaint would quote the key.
+            return Future.failedFuture(
+                    "the key is empty, or holds a line break or another character unfit for a header");
+        }
+        MultiMap headers = credentials.headers(request, key);
+        return outbound.modelRequest(route, tls, request.method(), prefix + request.path() + Credentials.query(request))
+                .map(upstream -> {
+                    Relay.copyHead(request, headers, upstream);
+                    return upstream;
+                });
+    }
+
+    String upstreamName() {
+        return target.authority();
+    }
+
+    /** An error in a shape that the clients of every provider can show. */
+    static void answer(HttpServerRequest request, int status, String message) {
+        if (status == 503 && !request.response().headWritten()) {
+            request.response().putHeader("retry-after", "2").putHeader("x-should-retry", "true");
+        }
+        JsonObject error = JsonObject.of("type", "api_error", "message", "Coppice: " + message);
+        Relay.answer(
+                request,
+                status,
+                "application/json",
+                JsonObject.of("type", "error", "error", error).encode());
+    }
+}

@@ -1,0 +1,19 @@
+package dev.coppice.worker.egress;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.List;
+
+/** What the rules need to know of the world, and the one place where an address becomes a connection. */
+interface Network {
+    /** Blocks. */
+    List<InetAddress> resolve(String name) throws UnknownHostException;
+
+    /** The networks of this machine's interfaces. Blocks. */
+    List<Subnet> onLink() throws IOException;
+
+    /** The socket to open for an address that was admitted. */
+    InetSocketAddress dial(InetSocketAddress admitted);
+}

@@ -1,0 +1,99 @@
+package dev.coppice.worker.egress;
+
+import dev.coppice.worker.spec.GatewaySpec;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.SocketAddress;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** Listens on one attempt's socket, and hands each request to the gateway or the proxy. All runs on one event loop. */
+final class SocketServer extends VerticleBase {
+    static final int MOST_CONNECTIONS = 512;
+
+    private final Path socket;
+    private final Egress.Options options;
+    private final EgressListener listener;
+    private final Network network;
+    private final Connections connections = new Connections();
+    private final AtomicBoolean servingModel = new AtomicBoolean();
+    private volatile @Nullable ModelGateway gateway;
+
+    SocketServer(Path socket, Egress.Options options, EgressListener listener, Network network) {
+        this.socket = socket;
+        this.options = options;
+        this.listener = listener;
+        this.network = network;
+    }
+
+    @Override
+    public Future<?> start() {
+        Router router = new Router(options.network(), new CorporateProxy(options.proxyVariables()), network);
+        Outbound outbound = new Outbound(vertx, network, connections);
+        FilteringProxy proxy = new FilteringProxy(router, outbound, listener);
+        GatewaySpec spec = options.gateway();
+        gateway = spec == null ? null : new ModelGateway(vertx, spec, options, router, outbound, listener);
+        HttpServerOptions http = new HttpServerOptions()
+                .setHttp2ClearTextEnabled(false)
+                .setHandle100ContinueAutomatically(true)
+                .setMaxInitialLineLength(Relay.LONGEST_HEAD)
+                .setMaxHeaderSize(Relay.LONGEST_HEAD)
+                .setMaxChunkSize(Relay.LARGEST_CHUNK);
+        return vertx.createHttpServer(http)
+                .connectionHandler(this::accept)
+                .exceptionHandler(Connections::lost)
+                .requestHandler(request -> dispatch(request, proxy))
+                .listen(SocketAddress.domainSocketAddress(socket.toString()));
+    }
+
+    @Override
+    public Future<?> stop() {
+        servingModel.set(false);
+        cutModelStreams();
+        connections.cutAll();
+        return Future.succeededFuture();
+    }
+
+    void serveModel(boolean open) {
+        if (servingModel.getAndSet(open) && !open) {
+            context.runOnContext(ignored -> cutModelStreams());
+        }
+    }
+
+    private void cutModelStreams() {
+        ModelGateway model = gateway;
+        if (model != null) {
+            model.cutAll();
+        }
+    }
+
+    private void accept(HttpConnection connection) {
+        if (connections.incoming() >= MOST_CONNECTIONS) {
+            Connections.cut(connection);
+        } else {
+            connections.addIncoming(connection);
+        }
+    }
+
+    private void dispatch(HttpServerRequest request, FilteringProxy proxy) {
+        request.pause();
+        ModelGateway model = gateway;
+        if (request.method().equals(HttpMethod.TRACE)) {
+            // Its answer would repeat the credentials that are added on the way.
+            Relay.answer(request, 405, "TRACE is not forwarded.");
+        } else if (request.method().equals(HttpMethod.CONNECT) || !request.uri().startsWith("/")) {
+            proxy.handle(request);
+        } else if (model == null) {
+            ModelGateway.answer(request, 404, "This attempt's agent has no model gateway.");
+        } else if (!servingModel.get()) {
+            ModelGateway.answer(request, 503, "The model gateway serves only while the agent runs.");
+        } else {
+            model.handle(request);
+        }
+    }
+}

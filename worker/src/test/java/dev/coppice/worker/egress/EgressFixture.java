@@ -1,0 +1,150 @@
+package dev.coppice.worker.egress;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.worker.spec.GatewaySpec;
+import dev.coppice.worker.spec.NetworkMode;
+import dev.coppice.worker.spec.NetworkSpec;
+import dev.coppice.worker.spec.Price;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.NetServer;
+import io.vertx.core.net.NetSocket;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** An egress socket with a made-up network, and one scripted loopback server that stands for every host. */
+@Timeout(120)
+abstract class EgressFixture {
+    static final String PUBLIC = "93.184.216.34";
+    static final String KEY = "made-up/key+0001";
+    static final String PLACEHOLDER = "placeholder-7c1f";
+
+    static Vertx vertx;
+
+    record Seen(HttpServerRequest request, String body) {
+        String header(String name) {
+            return request.getHeader(name);
+        }
+
+        String uri() {
+            return request.uri();
+        }
+    }
+
+    final Heard heard = new Heard();
+    final FakeKeys keys = new FakeKeys(KEY);
+    final List<Seen> seen = new CopyOnWriteArrayList<>();
+    final List<Throwable> unhandled = new CopyOnWriteArrayList<>();
+    final Map<String, String> proxyVariables = new HashMap<>();
+    private final List<AutoCloseable> toClose = new ArrayList<>();
+
+    volatile Consumer<HttpServerRequest> server;
+    String upstream = "http://model.test";
+    FakeNetwork network;
+    Egress egress;
+    Path socket;
+
+    @BeforeAll
+    static void startVertx() {
+        vertx = Vertx.vertx();
+    }
+
+    @AfterAll
+    static void stopVertx() {
+        vertx.close().await();
+    }
+
+    @BeforeEach
+    void startServer(@TempDir Path folder) {
+        vertx.exceptionHandler(unhandled::add);
+        socket = folder.resolve("egress.sock");
+        answerWith(request -> request.response().end("hello"));
+        network = new FakeNetwork(listen(new HttpServerOptions()));
+        network.name("model.test", PUBLIC);
+        network.name("site.test", PUBLIC);
+    }
+
+    @AfterEach
+    void closeAll() throws Exception {
+        Collections.reverse(toClose);
+        for (AutoCloseable each : toClose) {
+            each.close();
+        }
+        assertThat(unhandled).isEmpty();
+    }
+
+    int listen(HttpServerOptions options) {
+        HttpServer http = vertx.createHttpServer(options.setHttp2ClearTextEnabled(false))
+                .exceptionHandler(Connections::lost)
+                .requestHandler(request -> server.accept(request))
+                .listen(0, "127.0.0.1")
+                .await();
+        toClose.add(() -> http.close().await());
+        return http.actualPort();
+    }
+
+    /** Serves every connection to an address with a handler of raw bytes. */
+    void serveRaw(String address, Consumer<NetSocket> handler) {
+        NetServer raw = vertx.createNetServer()
+                .connectHandler(peer -> handler.accept(peer.exceptionHandler(Connections::lost)))
+                .listen(0, "127.0.0.1")
+                .await();
+        toClose.add(() -> raw.close().await());
+        network.portByAddress.put(address, raw.actualPort());
+    }
+
+    /** Answers each request once its body has come. */
+    void answerWith(Consumer<HttpServerRequest> script) {
+        server = request -> request.body().onSuccess(body -> {
+            seen.add(new Seen(request, body.toString(ISO_8859_1)));
+            script.accept(request);
+        });
+    }
+
+    void open(NetworkMode mode, String... allow) throws IOException {
+        GatewaySpec gateway =
+                upstream == null ? null : new GatewaySpec(URI.create(upstream), Map.of("big", new Price(1, 10, 0, 0)));
+        Egress.Options options =
+                new Egress.Options(new NetworkSpec(mode, List.of(allow)), gateway, keys, PLACEHOLDER, proxyVariables);
+        egress = Egress.open(vertx, socket, options, heard, network);
+        toClose.add(egress);
+    }
+
+    void openGateway() throws IOException {
+        open(NetworkMode.NONE);
+        egress.serveModel(true);
+    }
+
+    Wire wire() throws IOException {
+        Wire wire = new Wire(socket);
+        toClose.add(wire);
+        return wire;
+    }
+
+    Wire.Answer ask(String methodAndUri, String... headers) throws IOException {
+        return wire().request(methodAndUri, "", headers).answer();
+    }
+
+    Wire.Answer askModel(String... headers) throws IOException {
+        return wire().request("POST /v1/messages", "{\"model\":\"big\"}", headers)
+                .answer();
+    }
+}
