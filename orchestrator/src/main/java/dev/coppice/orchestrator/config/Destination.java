@@ -49,17 +49,24 @@ public sealed interface Destination {
         public Ntfy {
             String written = url.literal();
             if (written != null) {
-                topic(httpUrl(written));
+                topic(written);
             }
         }
 
-        public static String topic(URI url) {
-            String topic = url.getRawPath().replaceFirst("/+$", "").replaceFirst(".*/", "");
-            if (!topic.matches("[\\w-]{1,64}")) {
+        /** A topic's URL, taken apart. */
+        public record Topic(URI server, String name) {}
+
+        public static Topic topic(String text) {
+            URI url = httpUrl(text);
+            String path = url.getRawPath().replaceFirst("/+$", "");
+            String name = path.substring(path.lastIndexOf('/') + 1);
+            if (!name.matches("[\\w-]{1,64}")) {
                 throw new IllegalArgumentException(
                         "the ntfy URL does not end in a topic; write it as https://ntfy.sh/my-topic");
             }
-            return topic;
+            String root = path.substring(0, path.length() - name.length());
+            String query = url.getRawQuery() == null ? "" : "?" + url.getRawQuery();
+            return new Topic(URI.create(url.getScheme() + "://" + url.getRawAuthority() + root + query), name);
         }
     }
 

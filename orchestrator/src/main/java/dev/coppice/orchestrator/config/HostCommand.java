@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
@@ -53,16 +52,12 @@ public final class HostCommand {
 
     /**
      * Blocks until {@code sh -c script} ends. At the limit or on an interrupt, it is killed with its children.
-     *
-     * @param arguments the script's {@code $1} and onward
      */
-    public static Result run(
-            String script, List<String> arguments, Map<String, String> environment, byte[] input, Duration limit)
+    public static Result run(String script, Map<String, String> environment, byte[] input, Duration limit)
             throws IOException, InterruptedException, TimeoutException {
         // timeout gives the command a process group, and still ends it if this JVM dies first.
-        List<String> command = new ArrayList<>(
-                List.of("timeout", "-s", "KILL", Long.toString(limit.toSeconds() + 10), "/bin/sh", "-c", script, "sh"));
-        command.addAll(arguments);
+        List<String> command =
+                List.of("timeout", "-s", "KILL", Long.toString(limit.toSeconds() + 10), "/bin/sh", "-c", script);
         File home = new File(environment.getOrDefault("HOME", "/"));
         ProcessBuilder builder = new ProcessBuilder(command).directory(home.isDirectory() ? home : new File("/"));
         builder.environment().clear();

@@ -90,7 +90,7 @@ public record SecretSource(
 
     private byte[] runCommand(String script, Map<String, String> environment) {
         try {
-            HostCommand.Result result = HostCommand.run(script, List.of(), environment, new byte[0], COMMAND_LIMIT);
+            HostCommand.Result result = HostCommand.run(script, environment, new byte[0], COMMAND_LIMIT);
             if (result.exitCode() != 0) {
                 throw Refusal.badInput(
                         describe() + " exited with code " + result.exitCode() + "; run it in a terminal to see why");

@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
@@ -25,6 +24,12 @@ import org.jspecify.annotations.Nullable;
 /** Makes one try at taking an event to a destination, in that destination's format. */
 final class Courier {
     private static final Duration COMMAND_LIMIT = Duration.ofSeconds(60);
+
+    /** The text comes on stdin, since the JVM would recode arguments by its own locale. */
+    private static final String NOTIFY_SEND = """
+            IFS= read -r summary
+            LC_ALL=C.UTF-8 notify-send --app-name=Coppice -- "$summary" "$(cat)"
+            """;
 
     /** What webhooks and commands receive. */
     record Payload(
@@ -40,12 +45,14 @@ final class Courier {
     private final Supplier<String> baseUrl;
     private final Clock clock;
     private final HttpPoster http;
+    private final Mailer mailer;
 
     Courier(Vertx vertx, Supplier<Map<String, String>> environments, Supplier<String> baseUrl, Clock clock) {
         this.environments = environments;
         this.baseUrl = baseUrl;
         this.clock = clock;
         this.http = new HttpPoster(vertx, clock);
+        this.mailer = new Mailer(vertx);
     }
 
     /** Blocks until the destination has taken the event. */
@@ -76,10 +83,49 @@ final class Courier {
             Map<String, String> headers = WebhookHeaders.of(event.id(), clock.instant(), payload, key);
             http.post(url(webhook.url(), environment), headers, payload, environment);
         } else if (destination instanceof Destination.Command command) {
-            run("the command", command.script(), List.of(), payload + "\n", environment);
+            run("the command", command.script(), payload + "\n", environment);
         } else {
-            throw new Undelivered("this build cannot send to that kind of channel; use a webhook or a command");
+            tell(destination, event.id(), Message.of(event, link), environment);
         }
+    }
+
+    private void tell(Destination destination, String id, Message message, Map<String, String> environment)
+            throws Undelivered, InterruptedException {
+        if (destination instanceof Destination.Desktop) {
+            run("notify-send", NOTIFY_SEND, Formats.desktop(message), environment);
+        } else if (destination instanceof Destination.Ntfy ntfy) {
+            publish(ntfy, message, environment);
+        } else if (destination instanceof Destination.Slack slack) {
+            http.post(url(slack.url(), environment), Map.of(), Formats.slack(message), environment);
+        } else if (destination instanceof Destination.Discord discord) {
+            http.post(confirmed(url(discord.url(), environment)), Map.of(), Formats.discord(message), environment);
+        } else {
+            mailer.send(((Destination.Mail) destination).settings(), id, message, environment);
+        }
+    }
+
+    /** JSON goes to the server's root, with the topic inside. */
+    private void publish(Destination.Ntfy ntfy, Message message, Map<String, String> environment)
+            throws Undelivered, InterruptedException {
+        Destination.Ntfy.Topic topic = read(ntfy.url(), environment, Destination.Ntfy::topic);
+        Secret token = ntfy.token();
+        Map<String, String> headers =
+                token == null ? Map.of() : Map.of("Authorization", "Bearer " + read(token, environment, Courier::word));
+        http.post(topic.server(), headers, Formats.ntfy(message, topic.name()), environment);
+    }
+
+    private static String word(String token) {
+        if (!token.matches("\\p{Graph}+")) {
+            throw new IllegalArgumentException("the token is not one word; give the token alone");
+        }
+        return token;
+    }
+
+    /** Without this, Discord reports success for a message that it did not save. */
+    private static URI confirmed(URI url) {
+        String query = url.getRawQuery() == null ? "" : url.getRawQuery();
+        String others = query.replaceAll("(^|&)wait=[^&]*", "").replaceFirst("^&", "");
+        return url.resolve(url.getRawPath() + "?" + (others.isEmpty() ? "" : others + "&") + "wait=true");
     }
 
     private static URI url(Secret secret, Map<String, String> environment) {
@@ -95,12 +141,10 @@ final class Courier {
         }
     }
 
-    private static void run(
-            String name, String script, List<String> arguments, String input, Map<String, String> environment)
+    private static void run(String name, String script, String input, Map<String, String> environment)
             throws Undelivered, InterruptedException {
         try {
-            HostCommand.Result result =
-                    HostCommand.run(script, arguments, environment, input.getBytes(UTF_8), COMMAND_LIMIT);
+            HostCommand.Result result = HostCommand.run(script, environment, input.getBytes(UTF_8), COMMAND_LIMIT);
             if (result.exitCode() != 0) {
                 String problem = result.exitCode() == 127
                         ? " was not found (exit code 127); install it or put it on PATH"

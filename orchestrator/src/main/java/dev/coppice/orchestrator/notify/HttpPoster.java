@@ -2,6 +2,7 @@ package dev.coppice.orchestrator.notify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.worker.egress.HostProxy;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -12,6 +13,7 @@ import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
+import java.io.IOException;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
@@ -58,7 +60,11 @@ final class HttpPoster {
             options.putHeader("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
         }
         headers.forEach(options::putHeader);
-        Proxies.forUrl(url, environment).ifPresent(options::setProxyOptions);
+        try {
+            HostProxy.forUrl(url, environment).ifPresent(options::setProxyOptions);
+        } catch (IOException unusableVariable) {
+            throw new Undelivered(String.valueOf(unusableVariable.getMessage()));
+        }
 
         Future<HttpClientRequest> request = client.request(options);
         try {

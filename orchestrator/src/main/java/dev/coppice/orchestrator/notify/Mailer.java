@@ -1,0 +1,74 @@
+package dev.coppice.orchestrator.notify;
+
+import dev.coppice.orchestrator.config.Email;
+import dev.coppice.orchestrator.config.Secret;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.ext.mail.LoginOption;
+import io.vertx.ext.mail.MailClient;
+import io.vertx.ext.mail.MailConfig;
+import io.vertx.ext.mail.MailMessage;
+import io.vertx.ext.mail.SMTPException;
+import io.vertx.ext.mail.StartTLSOptions;
+import java.util.Map;
+
+/** Sends a message as a plain-text e-mail. */
+final class Mailer {
+    private final Vertx vertx;
+
+    Mailer(Vertx vertx) {
+        this.vertx = vertx;
+    }
+
+    /** Blocks until the server has accepted it. The id lets a mailbox drop a repeat. */
+    void send(Email settings, String id, Message message, Map<String, String> environment)
+            throws Undelivered, InterruptedException {
+        MailMessage mail = new MailMessage()
+                .setFrom(settings.from())
+                .setTo(settings.to())
+                // A mail reader would decode =?...?= into any characters at all.
+                .setSubject(message.title().replace("=?", "= ?"))
+                .setText(message.body() + "\n\n" + message.link() + "\n")
+                .addHeader("Message-ID", "<" + id + "@coppice.invalid>")
+                .addHeader("Auto-Submitted", "auto-generated");
+        MailClient client = MailClient.create(vertx, config(settings, environment));
+        try {
+            Network.await(client.sendMail(mail).recover(failure -> Future.failedFuture(worded(failure))));
+        } finally {
+            client.close();
+        }
+    }
+
+    private static MailConfig config(Email settings, Map<String, String> environment) {
+        MailConfig config = new MailConfig()
+                .setHostname(settings.host())
+                .setPort(settings.port())
+                .setSsl(settings.tls() == Email.Tls.IMPLICIT)
+                .setStarttls(settings.tls() == Email.Tls.STARTTLS ? StartTLSOptions.REQUIRED : StartTLSOptions.DISABLED)
+                .setKeepAlive(false)
+                .setLogin(LoginOption.DISABLED);
+        config.setHostnameVerificationAlgorithm("HTTPS");
+        config.setIdleTimeout((int) Network.LIMIT.toSeconds());
+        Secret password = settings.password();
+        if (password != null) {
+            config.setLogin(LoginOption.REQUIRED).setUsername(settings.user()).setPassword(password.read(environment));
+        }
+        return config;
+    }
+
+    private static Throwable worded(Throwable failure) {
+        String said = String.valueOf(failure.getMessage());
+        if (failure instanceof SMTPException refusal) {
+            String fix = switch (refusal.getReplyCode()) {
+                case 530, 534, 535 -> "check user and password";
+                case 550, 551, 553 -> "check to and from";
+                default -> "`coppice notify test` shows its words";
+            };
+            return new Undelivered("the mail server answered " + refusal.getReplyCode() + "; " + fix, said);
+        }
+        if (said.contains("STARTTLS")) {
+            return new Undelivered("the mail server offers no STARTTLS; check port and tls", said);
+        }
+        return said.contains("AUTH") ? new Undelivered("cannot log in; check user, password and tls", said) : failure;
+    }
+}
