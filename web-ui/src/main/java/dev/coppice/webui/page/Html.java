@@ -1,5 +1,11 @@
 package dev.coppice.webui.page;
 
+import dev.coppice.webui.view.BoardPage;
+import dev.coppice.webui.view.DiffPage;
+import dev.coppice.webui.view.FileLines;
+import dev.coppice.webui.view.FormPage;
+import dev.coppice.webui.view.ProblemPage;
+import dev.coppice.webui.view.TaskPage;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
@@ -14,6 +20,30 @@ public final class Html {
 
     public static String signIn(boolean wrongToken) {
         return render("signIn", wrongToken);
+    }
+
+    public static String board(BoardPage view) {
+        return render("board", view);
+    }
+
+    public static String task(TaskPage view) {
+        return render("task", view);
+    }
+
+    public static String form(FormPage view) {
+        return render("form", view);
+    }
+
+    public static String diff(DiffPage view) {
+        return render("diff", view);
+    }
+
+    public static String fileLines(FileLines view) {
+        return render("fileLines", view);
+    }
+
+    public static String problem(ProblemPage view) {
+        return render("problem", view);
     }
 
     private static String render(String template, Object view) {

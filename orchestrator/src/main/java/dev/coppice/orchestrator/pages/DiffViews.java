@@ -1,0 +1,110 @@
+package dev.coppice.orchestrator.pages;
+
+import dev.coppice.orchestrator.review.ChangedFile;
+import dev.coppice.orchestrator.review.ChangedFile.Content;
+import dev.coppice.orchestrator.review.ChangedFile.Mode;
+import dev.coppice.orchestrator.review.ChangedFile.Version;
+import dev.coppice.orchestrator.review.Hunks;
+import dev.coppice.webui.view.DiffPage;
+import dev.coppice.webui.view.FileLines;
+import dev.coppice.webui.view.Wording;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns diffs into the views of the diff page. */
+final class DiffViews {
+    /** Characters that would hide or reorder what a reviewer reads. */
+    private static final Pattern UNSEEN = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}&&[^\\t]]");
+
+    private static final int MOST_LINES_OPEN = 400;
+
+    private DiffViews() {}
+
+    static DiffPage.File file(ChangedFile file) {
+        Version before = file.before();
+        Version latest = Objects.requireNonNull(file.after() == null ? before : file.after());
+        boolean moved = before != null && !before.path().equals(latest.path());
+        return new DiffPage.File(
+                file.number(),
+                file.kind().name().toLowerCase(Locale.ROOT),
+                visible(latest.path()),
+                moved ? visible(Objects.requireNonNull(before).path()) : "",
+                file.added(),
+                file.deleted(),
+                remarks(file, latest),
+                unread(file, latest),
+                file.content() != Content.SAME
+                        && file.after() != null
+                        && file.added() + file.deleted() <= MOST_LINES_OPEN);
+    }
+
+    private static List<String> remarks(ChangedFile file, Version latest) {
+        List<String> remarks = new ArrayList<>();
+        Mode was = file.before() == null ? Mode.FILE : file.before().mode();
+        if (latest.mode() == Mode.LINK || latest.mode() == Mode.SUBMODULE) {
+            remarks.add(latest.mode() == Mode.LINK ? "symbolic link" : "submodule");
+        } else if (was != latest.mode()) {
+            remarks.add(latest.mode() == Mode.EXECUTABLE ? "now executable" : "no longer executable");
+        }
+        if (file.content() == Content.BINARY || file.content() == Content.TOO_LARGE) {
+            remarks.add(file.content() == Content.BINARY ? "binary" : "large");
+        }
+        return remarks;
+    }
+
+    private static String unread(ChangedFile file, Version latest) {
+        String sizes = Stream.of(file.before(), file.after())
+                .filter(Objects::nonNull)
+                .map(version -> Wording.bytes(version.bytes()))
+                .collect(Collectors.joining(" → "));
+        return switch (file.content()) {
+            case TEXT -> "";
+            case SAME -> latest.bytes() == 0 ? "An empty file." : "The content is unchanged.";
+            case BINARY -> "A binary file, " + sizes + ".";
+            case TOO_LARGE -> "Too large to show, " + sizes + ". The patch has it.";
+        };
+    }
+
+    static FileLines lines(Hunks hunks, boolean split) {
+        List<FileLines.Hunk> views = hunks.hunks().stream()
+                .map(hunk -> new FileLines.Hunk(
+                        hunk.skipped(), hunk.rows().stream().map(DiffViews::row).toList()))
+                .toList();
+        return new FileLines(split, views, hunks.cut());
+    }
+
+    private static FileLines.Row row(Hunks.Row row) {
+        return new FileLines.Row(row.changed(), line(row.before()), line(row.after()));
+    }
+
+    private static FileLines.@Nullable Line line(Hunks.@Nullable Line line) {
+        if (line == null) {
+            return null;
+        }
+        List<FileLines.Span> spans = new ArrayList<>();
+        for (Hunks.Span span : line.spans()) {
+            // The return of a CRLF ending is shown only where it is the change.
+            boolean ending = spans.size() == line.spans().size() - 1
+                    && !span.differs()
+                    && span.text().endsWith("\r");
+            String text = ending ? span.text().substring(0, span.text().length() - 1) : span.text();
+            spans.add(new FileLines.Span(visible(text), span.differs()));
+        }
+        if (line.omittedBytes() > 0) {
+            return new FileLines.Line(
+                    line.number(), spans, "… " + Wording.bytes(line.omittedBytes()) + " more on this line");
+        }
+        return new FileLines.Line(line.number(), spans, line.lacksNewline() ? "no newline at the end" : "");
+    }
+
+    private static String visible(String text) {
+        return UNSEEN.matcher(text)
+                .replaceAll(found -> String.format("‹U+%04X›", found.group().codePointAt(0)));
+    }
+}

@@ -1,0 +1,63 @@
+package dev.coppice.orchestrator.pages;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.webui.page.Html;
+import dev.coppice.webui.view.ProblemPage;
+import io.vertx.core.Handler;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.RoutingContext;
+import java.io.IOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a route of the UI answers. */
+sealed interface Reply {
+    Logger LOG = LoggerFactory.getLogger(Reply.class);
+
+    /** A route that may block. */
+    @FunctionalInterface
+    interface Route {
+        Reply answer(RoutingContext context) throws IOException;
+    }
+
+    /** A page, or part of one. */
+    record Page(int status, String html) implements Reply {
+        @Override
+        public void send(HttpServerResponse response) {
+            response.setStatusCode(status)
+                    .putHeader("Content-Type", Html.CONTENT_TYPE)
+                    .end(html);
+        }
+    }
+
+    /** Where to look after a write. */
+    record SeeOther(String path) implements Reply {
+        @Override
+        public void send(HttpServerResponse response) {
+            response.setStatusCode(303).putHeader("Location", path).end();
+        }
+    }
+
+    void send(HttpServerResponse response);
+
+    static Reply ok(String html) {
+        return new Page(200, html);
+    }
+
+    /** Runs the route off the event loop, and shows its failure as a page. */
+    static Handler<RoutingContext> from(Route route) {
+        return context -> context.vertx()
+                .executeBlocking(() -> route.answer(context), false)
+                .otherwise(Reply::problem)
+                .onSuccess(reply -> reply.send(context.response()));
+    }
+
+    private static Reply problem(Throwable failure) {
+        if (failure instanceof Refusal refusal) {
+            String title = refusal.kind() == Refusal.Kind.NOT_FOUND ? "Not found" : "That cannot be done";
+            return new Page(refusal.kind().status(), Html.problem(new ProblemPage(title, refusal.getMessage())));
+        }
+        LOG.error("A page failed", failure);
+        return new Page(500, Html.problem(new ProblemPage("Something broke", "The server's log has the cause.")));
+    }
+}

@@ -1,0 +1,50 @@
+package dev.coppice.orchestrator.pages;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.webui.view.FormPage;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the new-task form as a request. An empty field leaves the choice to the settings. */
+record TaskForm(FormPage page) {
+    private static final Pattern SEPARATOR = Pattern.compile("[\\s,]+");
+
+    TaskRequest request() {
+        List<String> allow = SEPARATOR
+                .splitAsStream(page.value("allow"))
+                .filter(host -> !host.isEmpty())
+                .toList();
+        return new TaskRequest(
+                // Browsers send CRLF, which would break a script for the shell agent.
+                page.value("prompt").replace("\r\n", "\n"),
+                text("repo"),
+                text("title"),
+                text("base"),
+                page.values("agent").isEmpty() ? null : page.values("agent"),
+                attempts(),
+                text("profile"),
+                text("budget"),
+                text("setup"),
+                text("check"),
+                text("network"),
+                allow.isEmpty() ? null : allow,
+                null,
+                null);
+    }
+
+    private @Nullable String text(String field) {
+        String value = page.value(field).strip();
+        return value.isEmpty() ? null : value;
+    }
+
+    private @Nullable Integer attempts() {
+        String typed = text("attempts");
+        try {
+            return typed == null ? null : Integer.valueOf(typed);
+        } catch (NumberFormatException e) {
+            throw Refusal.badInput("'" + typed + "' is not a number of attempts; give a whole number, such as 2");
+        }
+    }
+}

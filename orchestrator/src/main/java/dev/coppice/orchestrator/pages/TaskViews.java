@@ -1,0 +1,99 @@
+package dev.coppice.orchestrator.pages;
+
+import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.webui.view.AttemptView;
+import dev.coppice.webui.view.AttemptView.Note;
+import dev.coppice.webui.view.AttemptView.Weight;
+import dev.coppice.webui.view.State;
+import dev.coppice.webui.view.TaskView;
+import dev.coppice.worker.output.TerminalText;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the API's tasks into the views of the pages, dropping terminal escapes from what agents wrote. */
+final class TaskViews {
+    private TaskViews() {}
+
+    static TaskView of(TaskJson task, Instant now) {
+        Duration budget = Duration.ofSeconds(task.budgetSeconds());
+        return new TaskView(
+                task.id(),
+                TerminalText.plain(task.title()),
+                TerminalText.plain(task.prompt()),
+                task.repo(),
+                task.base(),
+                task.baseBranch(),
+                budget,
+                task.setup(),
+                task.check(),
+                task.profile(),
+                task.network(),
+                task.createdAt(),
+                task.warnings(),
+                task.attempts().stream()
+                        .map(attempt -> of(attempt, budget, now))
+                        .toList());
+    }
+
+    private static AttemptView of(AttemptJson attempt, Duration budget, Instant now) {
+        AttemptJson.Diff diff = attempt.diff();
+        AttemptJson.TokenCounts tokens = attempt.tokens();
+        AttemptJson.Check check = attempt.check();
+        return new AttemptView(
+                attempt.id(),
+                attempt.model() == null ? attempt.agent() : attempt.agent() + ":" + attempt.model(),
+                new State(attempt.state()),
+                attempt.ended(),
+                plain(attempt.reason()),
+                attempt.state().equals("running") ? progress(attempt, budget, now) : null,
+                between(attempt.startedAt(), attempt.endedAt()),
+                attempt.branch(),
+                diff == null || attempt.commit() == null
+                        ? null
+                        : new AttemptView.Changes(diff.files(), diff.added(), diff.deleted()),
+                tokens == null ? null : new AttemptView.Tokens(tokens.input(), tokens.output()),
+                attempt.costUsd(),
+                plain(attempt.finalMessage()),
+                plain(attempt.errorLines()),
+                check == null
+                        ? null
+                        : new AttemptView.Check(check.passed(), check.exitCode(), TerminalText.plain(check.output())),
+                notes(attempt));
+    }
+
+    private static AttemptView.Progress progress(AttemptJson attempt, Duration budget, Instant now) {
+        String phase = attempt.phase() == null ? "prepare" : attempt.phase();
+        return new AttemptView.Progress(phase, between(now, attempt.deadline()), budget);
+    }
+
+    private static List<Note> notes(AttemptJson attempt) {
+        return Stream.of(
+                        note("Secrets in the branch", Weight.ALARM, attempt.leakedSecrets()),
+                        note("Warnings", Weight.WARNING, attempt.warnings()),
+                        note("Refused hosts", Weight.WARNING, attempt.blockedHosts()),
+                        note("Changes to its private home", Weight.DETAIL, attempt.homeChanges()),
+                        note("Hosts reached", Weight.DETAIL, attempt.reachedHosts()),
+                        note("Files copied in", Weight.DETAIL, attempt.includedFiles()))
+                .filter(note -> !note.items().isEmpty())
+                .toList();
+    }
+
+    private static Note note(String title, Weight weight, List<String> items) {
+        return new Note(title, weight, items.stream().map(TerminalText::plain).toList());
+    }
+
+    private static @Nullable Duration between(@Nullable Instant from, @Nullable Instant to) {
+        if (from == null || to == null) {
+            return null;
+        }
+        return to.isBefore(from) ? Duration.ZERO : Duration.between(from, to);
+    }
+
+    private static @Nullable String plain(@Nullable String text) {
+        return text == null || text.isBlank() ? null : TerminalText.plain(text).stripTrailing();
+    }
+}

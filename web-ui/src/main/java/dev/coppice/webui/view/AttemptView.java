@@ -1,0 +1,60 @@
+package dev.coppice.webui.view;
+
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An attempt, as a line of the board, a card and a panel.
+ *
+ * @param took null until it has ended, or if it never started
+ * @param costUsd null when unknown
+ * @param changes null when there is no commit to look at
+ */
+public record AttemptView(
+        String id,
+        String agent,
+        State state,
+        boolean ended,
+        @Nullable String reason,
+        @Nullable Progress progress,
+        @Nullable Duration took,
+        @Nullable String branch,
+        @Nullable Changes changes,
+        @Nullable Tokens tokens,
+        @Nullable Double costUsd,
+        @Nullable String finalMessage,
+        @Nullable String errorLines,
+        @Nullable Check check,
+        List<Note> notes) {
+
+    /** What runs now. {@code left} is null while no budget counts down. */
+    public record Progress(String phase, @Nullable Duration left, Duration budget) {}
+
+    /** The size of the change against the base. */
+    public record Changes(int files, long added, long deleted) {}
+
+    /** Tokens in and out. */
+    public record Tokens(long input, long output) {}
+
+    /** The check's verdict and the end of its output. */
+    public record Check(boolean passed, int exitCode, String output) {}
+
+    /** A list that a reviewer should see, such as the hosts that were refused. */
+    public record Note(String title, Weight weight, List<String> items) {}
+
+    /** How loudly a note is shown. An alarm is on the board too. */
+    public enum Weight {
+        ALARM,
+        WARNING,
+        DETAIL
+    }
+
+    public List<Note> notes(Weight weight) {
+        return notes.stream().filter(note -> note.weight() == weight).toList();
+    }
+
+    public String url() {
+        return "/tasks/" + id;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.coppice.webui.view;
+
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tasks, by group.
+ *
+ * @param shown the key of the one group that is shown, or empty for all
+ * @param paged whether newer tasks were skipped
+ */
+public record BoardPage(String search, String shown, boolean paged, List<Group> groups) {
+
+    /**
+     * One group's tasks.
+     *
+     * @param count all its tasks, whatever the search and the page
+     * @param nextBefore the task below which the next page starts, if there is one
+     */
+    public record Group(
+            String key,
+            String title,
+            long count,
+            List<TaskView> tasks,
+            @Nullable String nextBefore) {}
+
+    public long total() {
+        return groups.stream().mapToLong(Group::count).sum();
+    }
+
+    public boolean listsNothing() {
+        return groups.stream().allMatch(group -> group.tasks().isEmpty());
+    }
+
+    /** The board's address with the same search. */
+    public String url(String group, @Nullable String before) {
+        List<String> query = new ArrayList<>();
+        if (!group.isEmpty()) {
+            query.add("show=" + group);
+        }
+        if (!search.isEmpty()) {
+            query.add("q=" + URLEncoder.encode(search, StandardCharsets.UTF_8));
+        }
+        if (before != null) {
+            query.add("before=" + before);
+        }
+        return query.isEmpty() ? "/" : "/?" + String.join("&", query);
+    }
+}

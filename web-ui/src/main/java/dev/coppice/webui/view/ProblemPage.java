@@ -1,0 +1,4 @@
+package dev.coppice.webui.view;
+
+/** Why a page cannot be shown, or why an action was refused. */
+public record ProblemPage(String title, String message) {}

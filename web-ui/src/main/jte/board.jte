@@ -1,0 +1,55 @@
+@import dev.coppice.webui.view.BoardPage
+@import dev.coppice.webui.view.TaskView
+@import dev.coppice.webui.view.Wording
+@param BoardPage page
+@template.part.layout(title = "Board", content = @`
+  <div class="board">
+    <h1 class="unseen">Board</h1>
+    <form class="search" role="search" action="/">
+      <input type="hidden" name="show" value="${page.shown()}">
+      <input id="search" type="search" name="q" value="${page.search()}" placeholder="Search tasks" aria-label="Search tasks" autocomplete="off" data-key="/">
+    </form>
+    <div id="live" data-events="/events" hx-get="" hx-trigger="refresh queue:last" hx-select="#live > *">
+      @if(page.total() == 0)
+        <div class="welcome">
+          <h2>No tasks yet</h2>
+          <p>Give an agent a task from any git repository. It works in a sandbox of its own, and the result comes back as a branch.</p>
+          <pre class="command">coppice add "Fix the flaky test"</pre>
+          <p>No key at hand? Watch three scripted agents race.</p>
+          <pre class="command">coppice demo</pre>
+          <p><a class="button primary" href="/tasks/new">Add a task here</a></p>
+        </div>
+      @else
+        <nav class="tabs" aria-label="Filter">
+          <a id="show-all" href="${page.url("", null)}" aria-current="${page.shown().isEmpty() ? "page" : null}">All</a>
+          @for(BoardPage.Group group : page.groups())
+            <a id="show-${group.key()}" href="${page.url(group.key(), null)}" aria-current="${page.shown().equals(group.key()) ? "page" : null}">${group.title()} <span class="tally">${Wording.number(group.count())}</span></a>
+          @endfor
+        </nav>
+        @for(BoardPage.Group group : page.groups())
+          @if(!group.tasks().isEmpty())
+            <section class="group" data-group="${group.key()}">
+              <h2>${group.title()}</h2>
+              <ul class="sheet">
+                @for(TaskView task : group.tasks())
+                  @template.part.boardRow(task = task)
+                @endfor
+              </ul>
+              <p class="pager">
+                @if(page.paged())
+                  <a id="newest" href="${page.url(group.key(), null)}">← Newest</a>
+                @endif
+                @if(group.nextBefore() != null)
+                  <a id="older-${group.key()}" href="${page.url(group.key(), group.nextBefore())}">Older →</a>
+                @endif
+              </p>
+            </section>
+          @endif
+        @endfor
+        @if(page.listsNothing())
+          <p class="nothing">${page.search().isEmpty() ? "No tasks here." : "No task matches “" + page.search() + "”."} <a href="/">Show all</a></p>
+        @endif
+      @endif
+    </div>
+  </div>
+`)

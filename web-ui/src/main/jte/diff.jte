@@ -1,0 +1,68 @@
+@import dev.coppice.webui.page.Assets
+@import dev.coppice.webui.view.AttemptView
+@import dev.coppice.webui.view.DiffPage
+@import dev.coppice.webui.view.Wording
+@param DiffPage page
+@template.part.layout(title = "Diff of " + page.attempt().id(), wide = page.split(), head = @`
+  <link rel="stylesheet" href="${Assets.url("diff.css")}">
+  <script defer src="${Assets.url("highlight.js")}"></script>
+  <script type="module" src="${Assets.url("syntax.js")}"></script>
+`, content = @`
+  <header class="heading">
+    <p><a href="${page.attempt().url()}">← Attempt ${page.attempt().id()}, ${page.attempt().agent()}</a></p>
+    <h1>${page.task().title()} <span class="number">#${page.attempt().id()}</span></h1>
+    @template.part.origin(task = page.task())
+  </header>
+  <div class="toolbar">
+    @template.part.state(state = page.attempt().state())
+    <strong>${Wording.count(page.fileCount(), "file")}</strong>
+    @if(!page.siblings().isEmpty())
+      <nav class="tabs" aria-label="Compare with">
+        <span class="quiet">against</span>
+        <a href="${page.url("", page.split(), 1)}" aria-current="${page.against().isEmpty() ? "page" : null}">base</a>
+        @for(AttemptView sibling : page.siblings())
+          <a href="${page.url(sibling.id(), page.split(), 1)}" title="${sibling.agent()}" aria-current="${page.against().equals(sibling.id()) ? "page" : null}">${sibling.id()}</a>
+        @endfor
+      </nav>
+    @endif
+    <div class="actions">
+      <nav class="tabs" aria-label="Layout">
+        <a href="${page.url(page.against(), false, page.page())}" aria-current="${page.split() ? null : "page"}">Unified</a>
+        <a href="${page.url(page.against(), true, page.page())}" aria-current="${page.split() ? "page" : null}">Split</a>
+      </nav>
+      <a class="button" href="${page.patchUrl()}" download="${page.attempt().id()}.patch">Download patch</a>
+    </div>
+  </div>
+  @if(page.fileCount() == 0)
+    <p class="nothing">Both sides have the same files.</p>
+  @elseif(page.files().stream().filter(DiffPage.File::open).count() > 2)
+    <nav class="sheet file-list" aria-label="Files">
+      @for(DiffPage.File file : page.files())
+        <a href="#file-${file.number()}">@template.part.fileName(file = file)</a>
+      @endfor
+    </nav>
+  @endif
+  <div class="files">
+    @for(DiffPage.File file : page.files())
+      <details class="sheet file" id="file-${file.number()}" open="${file.open()}" data-path="${file.path()}">
+        <summary data-step>@template.part.fileName(file = file)</summary>
+        @if(file.unread().isEmpty())
+          <div hx-get="${page.fileUrl(file)}" hx-trigger="intersect once"><p class="unread loading">Loading…</p></div>
+        @else
+          <p class="unread">${file.unread()}</p>
+        @endif
+      </details>
+    @endfor
+  </div>
+  @if(page.pageCount() > 1)
+    <nav class="pager" aria-label="Pages">
+      @if(page.page() > 1)
+        <a href="${page.url(page.against(), page.split(), page.page() - 1)}">← Previous</a>
+      @endif
+      <span class="quiet">Page ${page.page()} of ${page.pageCount()}</span>
+      @if(page.page() < page.pageCount())
+        <a href="${page.url(page.against(), page.split(), page.page() + 1)}">Next →</a>
+      @endif
+    </nav>
+  @endif
+`)

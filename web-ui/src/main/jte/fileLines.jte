@@ -1,0 +1,36 @@
+@import dev.coppice.webui.view.FileLines
+@import dev.coppice.webui.view.Wording
+@param FileLines file
+<table class="lines">
+  <colgroup>
+    @if(file.split())
+      <col class="gutter"><col><col class="gutter"><col>
+    @else
+      <col class="gutter"><col class="gutter"><col>
+    @endif
+  </colgroup>
+  @for(FileLines.Hunk hunk : file.hunks())
+    <tbody>
+      @if(hunk.skipped() > 0)
+        <tr><td class="skipped" colspan="${file.split() ? 4 : 3}">${Wording.count(hunk.skipped(), "unchanged line")}</td></tr>
+      @endif
+      @for(FileLines.Row row : file.split() ? hunk.rows() : hunk.unified())
+        <tr>
+          <td class="line-number">@if(row.before() != null)${row.before().number()}@endif</td>
+          @if(file.split())
+            @template.part.code(line = row.before(), side = "old", changed = row.changed())
+          @endif
+          <td class="line-number">@if(row.after() != null)${row.after().number()}@endif</td>
+          @if(file.split() || row.after() != null)
+            @template.part.code(line = row.after(), side = file.split() || row.changed() ? "new" : "old new", changed = row.changed())
+          @else
+            @template.part.code(line = row.before(), side = "old", changed = true)
+          @endif
+        </tr>
+      @endfor
+    </tbody>
+  @endfor
+</table>
+@if(file.cut())
+  <p class="unread"><strong>More changes follow.</strong> They are too many for a page; the patch has them all.</p>
+@endif

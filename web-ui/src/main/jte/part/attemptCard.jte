@@ -1,0 +1,21 @@
+@import dev.coppice.webui.view.AttemptView
+@import dev.coppice.webui.view.Wording
+@param AttemptView attempt
+@param boolean open
+<a class="card" id="card-${attempt.id()}" href="${attempt.url()}" aria-current="${open ? "page" : null}" data-step>
+  <span class="spread"><strong>${attempt.agent()}</strong> <span class="number">${attempt.id()}</span></span>
+  <span class="spread">
+    @template.part.state(state = attempt.state())
+    @if(attempt.changes() != null)
+      @template.part.lineCounts(added = attempt.changes().added(), deleted = attempt.changes().deleted())
+    @endif
+  </span>
+  @if(attempt.progress() != null)
+    @template.part.progress(progress = attempt.progress())
+  @elseif(attempt.took() != null)
+    <span class="quiet">${Wording.duration(attempt.took())} · cost ${Wording.cost(attempt.costUsd())}</span>
+  @endif
+  @for(AttemptView.Note alarm : attempt.notes(AttemptView.Weight.ALARM))
+    <strong class="flag bad">${alarm.title()}</strong>
+  @endfor
+</a>

@@ -1,0 +1,65 @@
+@import dev.coppice.webui.view.AttemptView
+@import dev.coppice.webui.view.Wording
+@param AttemptView attempt
+<%-- An ended attempt does not change, so refreshes leave it, and what is selected or scrolled in it, alone. --%>
+<section class="sheet panel" id="${attempt.ended() ? "ended-attempt" : "attempt"}" hx-preserve="${attempt.ended() ? "true" : null}" aria-label="Attempt ${attempt.id()}">
+  <header>
+    <h2>${attempt.agent()} <span class="number">${attempt.id()}</span></h2>
+    @template.part.state(state = attempt.state())
+    <div class="actions">
+      @if(attempt.ended())
+        @template.part.action(url = attempt.url(), verb = "retry", label = "Retry")
+      @else
+        @template.part.action(url = attempt.url(), verb = "cancel", label = "Cancel")
+      @endif
+      @if(attempt.changes() != null)
+        <a class="button primary" id="view-diff" href="${attempt.url()}/diff" data-key="d">View diff</a>
+      @endif
+    </div>
+  </header>
+  @if(attempt.progress() != null)
+    @template.part.progress(progress = attempt.progress())
+  @endif
+  @if(attempt.reason() != null)
+    <p class="notice ${attempt.state().tone()}">${attempt.reason()}</p>
+  @endif
+  @for(AttemptView.Note note : attempt.notes())
+    @if(note.weight() != AttemptView.Weight.DETAIL)
+      <div class="notice ${note.weight() == AttemptView.Weight.ALARM ? "bad" : "warn"}">
+        <strong>${note.title()}</strong>
+        @template.part.note(note = note)
+      </div>
+    @endif
+  @endfor
+  <dl class="facts">
+    @if(attempt.took() != null)
+      <div><dt>Time</dt><dd>${Wording.duration(attempt.took())}</dd></div>
+    @endif
+    @if(attempt.changes() != null)
+      <div><dt>Changes</dt><dd>@template.part.lineCounts(added = attempt.changes().added(), deleted = attempt.changes().deleted()) in ${Wording.count(attempt.changes().files(), "file")}</dd></div>
+    @endif
+    <div><dt>Tokens</dt><dd>${attempt.tokens() == null ? "unknown" : Wording.number(attempt.tokens().input()) + " in, " + Wording.number(attempt.tokens().output()) + " out"}</dd></div>
+    <div><dt>Cost</dt><dd>${Wording.cost(attempt.costUsd())}</dd></div>
+    @if(attempt.branch() != null)
+      <div><dt>Branch</dt><dd><code id="branch">${attempt.branch()}</code> <button class="link" data-copy="branch" aria-label="Copy the branch name">Copy</button></dd></div>
+    @endif
+  </dl>
+  @if(attempt.finalMessage() != null)
+    <div><h3>Final message</h3><p class="prose" tabindex="0">${attempt.finalMessage()}</p></div>
+  @endif
+  @if(attempt.errorLines() != null)
+    <div><h3>Last output before the failure</h3><pre class="output" tabindex="0">${attempt.errorLines()}</pre></div>
+  @endif
+  @if(attempt.check() != null)
+    <details id="check" open="${!attempt.check().passed()}">
+      <summary>${attempt.check().passed() ? "Check passed" : "Check failed with exit code " + attempt.check().exitCode()}</summary>
+      <pre class="output" tabindex="0">${attempt.check().output().isBlank() ? "(no output)" : attempt.check().output()}</pre>
+    </details>
+  @endif
+  @for(AttemptView.Note note : attempt.notes(AttemptView.Weight.DETAIL))
+    <details>
+      <summary>${note.title()} <span class="tally">${note.items().size()}</span></summary>
+      @template.part.note(note = note)
+    </details>
+  @endfor
+</section>

@@ -1,0 +1,9 @@
+@import dev.coppice.webui.view.FileLines
+@param FileLines.Line line
+@param String side
+@param boolean changed
+@if(line == null)
+  <td class="absent"></td>
+@else
+  <td class="code ${side}${changed ? " changed" : ""}"><code>@for(FileLines.Span span : line.spans())@if(span.marked())<mark>${span.text()}</mark>@else${span.text()}@endif@endfor</code>@if(!line.remark().isEmpty())<small>${line.remark()}</small>@endif</td>
+@endif

@@ -1,0 +1,61 @@
+@import dev.coppice.webui.page.Assets
+@import dev.coppice.webui.view.AttemptView
+@import dev.coppice.webui.view.TaskPage
+@import dev.coppice.webui.view.TaskView
+@import dev.coppice.webui.view.Wording
+@param TaskPage page
+!{TaskView task = page.task();}
+@template.part.layout(title = task.id() + " " + task.title(), head = @`<script type="module" src="${Assets.url("log.js")}"></script>`, content = @`
+  <header class="heading">
+    <h1>${task.title()} <span class="number">#${task.id()}</span></h1>
+    @template.part.origin(task = task)
+  </header>
+  <details class="brief">
+    <summary>Prompt and settings</summary>
+    <div class="sheet panel">
+      <p class="prose" tabindex="0">${task.prompt()}</p>
+      <dl class="facts">
+        <div><dt>Repository</dt><dd><code>${task.repo()}</code></dd></div>
+        <div><dt>Base</dt><dd><code>${task.shortBase()}</code></dd></div>
+        <div><dt>Budget</dt><dd>${Wording.duration(task.budget())}</dd></div>
+        <div><dt>Profile</dt><dd>${task.profile()}</dd></div>
+        <div><dt>Network</dt><dd>${task.network()}</dd></div>
+        @if(task.setup() != null)
+          <div><dt>Setup</dt><dd><code>${task.setup()}</code></dd></div>
+        @endif
+        <div><dt>Check</dt><dd>@if(task.check() == null)none@else<code>${task.check()}</code>@endif</dd></div>
+      </dl>
+    </div>
+  </details>
+  @for(String warning : task.warnings())
+    <p class="notice warn">${warning}</p>
+  @endfor
+  <div id="live" class="stack" data-events="/events?task=${task.id()}" hx-get="${page.open().url()}" hx-trigger="refresh queue:last" hx-select="#live > *">
+    @if(task.attempts().size() > 1)
+      <div class="spread">
+        <h2>${Wording.count(task.attempts().size(), "attempt")}</h2>
+        @if(!task.ended())
+          @template.part.action(url = task.url(), verb = "cancel", label = "Cancel all")
+        @endif
+      </div>
+      <nav class="cards" aria-label="Attempts">
+        @for(AttemptView attempt : task.attempts())
+          @template.part.attemptCard(attempt = attempt, open = attempt.id().equals(page.open().id()))
+        @endfor
+      </nav>
+    @endif
+    @template.part.attemptPanel(attempt = page.open())
+  </div>
+  <section class="sheet log" data-log="/api/v1/tasks/${page.open().id()}/log" aria-label="Log">
+    <header>
+      <h2>Log</h2>
+      <span id="log-status" class="quiet" role="status"></span>
+      <div class="actions">
+        <button class="link" id="log-earlier" hidden>Load earlier</button>
+        <button class="link" id="log-later" hidden>Load later</button>
+        <button class="link" id="log-end" hidden>Jump to end</button>
+      </div>
+    </header>
+    <pre id="log" tabindex="0"></pre>
+  </section>
+`)

@@ -1,0 +1,61 @@
+// Keeps #live current. The stream only says that something changed; htmx then fetches the page again.
+
+const RECONNECT_MS = 2000;
+const live = document.getElementById("live");
+const connection = document.getElementById("connection");
+let stream;
+let pressed = false;
+let missed = false;
+
+const refresh = () => htmx.trigger(live, "refresh");
+
+// A browser allows six connections to a server, so a hidden tab gives its own up.
+function connect() {
+  stream?.close();
+  if (document.hidden) return;
+  const opened = (stream = new EventSource(live.dataset.events));
+  opened.onmessage = () => {
+    connection.hidden = true;
+    refresh();
+  };
+  opened.onerror = () => {
+    connection.hidden = false;
+    opened.close();
+    setTimeout(() => stream === opened && connect(), RECONNECT_MS);
+  };
+}
+
+// Replacing a button between press and release would swallow the click.
+function holdSwapsWhilePressed() {
+  live.addEventListener("pointerdown", (event) => (pressed = event.button === 0));
+  live.addEventListener("htmx:beforeSwap", (event) => {
+    missed = pressed;
+    if (pressed) event.preventDefault();
+  });
+  for (const type of ["pointerup", "pointercancel"]) {
+    addEventListener(type, () => {
+      pressed = false;
+      if (missed) refresh();
+    });
+  }
+}
+
+function searchWhileTyping(field) {
+  field.addEventListener("input", () => {
+    const query = new URLSearchParams([...new FormData(field.form)].filter(([, value]) => value));
+    history.replaceState(null, "", query.size ? `/?${query}` : "/");
+    refresh();
+  });
+}
+
+if (live) {
+  holdSwapsWhilePressed();
+  document.querySelectorAll("#search").forEach(searchWhileTyping);
+  document.addEventListener("visibilitychange", connect);
+  // By then htmx has read the page.
+  document.addEventListener("DOMContentLoaded", connect);
+} else {
+  document.addEventListener("htmx:afterRequest", ({ detail }) => {
+    if (!detail.successful) detail.elt.querySelector(".loading")?.replaceChildren("This did not load. Reload the page.");
+  });
+}

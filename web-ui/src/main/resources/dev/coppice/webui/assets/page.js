@@ -1,0 +1,83 @@
+// What every page has: keys, clocks and copying.
+
+const loadedAt = new WeakMap();
+const relative = new Intl.RelativeTimeFormat("en", { style: "short" });
+
+function duration(seconds) {
+  const minutes = Math.floor(seconds / 60);
+  if (minutes >= 60) return `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+  return minutes > 0 ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
+}
+
+function ago(date) {
+  const minutes = Math.floor((Date.now() - date) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return relative.format(-minutes, "minute");
+  if (minutes < 24 * 60) return relative.format(-Math.floor(minutes / 60), "hour");
+  return date.toLocaleDateString(undefined, { dateStyle: "medium" });
+}
+
+function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+function tick() {
+  for (const time of document.querySelectorAll("time")) {
+    const date = new Date(time.dateTime);
+    time.title ||= date.toLocaleString();
+    write(time, ago(date));
+  }
+  // Counted from the server's figure, since this machine's clock may differ from the server's.
+  for (const label of document.querySelectorAll("[data-seconds-left]")) {
+    if (!loadedAt.has(label)) loadedAt.set(label, performance.now());
+    const passed = Math.round((performance.now() - loadedAt.get(label)) / 1000);
+    const left = Math.max(0, label.dataset.secondsLeft - passed);
+    write(label, `${duration(left)} left`);
+    label.previousElementSibling.value = left;
+  }
+}
+
+function step(by) {
+  const stops = [...document.querySelectorAll("[data-step]")];
+  const from = stops.indexOf(document.activeElement);
+  stops[from < 0 ? 0 : from + by]?.focus();
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
+  // A form page has no shortcuts: one stray key would lose what was typed.
+  const typing = event.target.matches("input, textarea, select") || document.querySelector("textarea");
+  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "j" || event.key === "k") step(event.key === "j" ? 1 : -1);
+  const target = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
+  if (target) {
+    event.preventDefault();
+    target.focus();
+    target.click();
+  }
+});
+
+document.addEventListener("click", async ({ target }) => {
+  const file = target.closest("a[href^='#file-']");
+  if (file) document.querySelector(file.hash).open = true;
+  if (target.dataset.copy) {
+    const source = document.getElementById(target.dataset.copy);
+    getSelection().selectAllChildren(source);
+    await navigator.clipboard.writeText(source.textContent);
+    target.textContent = "Copied";
+  }
+});
+
+// A double click must not queue a task twice.
+let sent = false;
+document.addEventListener("submit", (event) => {
+  if (event.target.method !== "post") return;
+  if (sent) event.preventDefault();
+  sent = true;
+  setTimeout(() => (sent = false), 10_000);
+});
+addEventListener("pageshow", () => (sent = false));
+
+document.addEventListener("htmx:afterSwap", tick);
+setInterval(tick, 1000);
+tick();
