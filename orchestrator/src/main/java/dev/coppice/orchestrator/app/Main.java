@@ -1,0 +1,17 @@
+package dev.coppice.orchestrator.app;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.cli.Cli;
+import java.util.List;
+
+/** The entry point of every command, the server included. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        // A lambda, since a method reference would load the server's classes for every command.
+        System.exit(Cli.run(List.of(arguments), (folders, environment, ready) -> {
+            throw Refusal.unavailable("this build has no server");
+        }));
+    }
+}

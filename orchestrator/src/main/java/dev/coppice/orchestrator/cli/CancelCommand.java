@@ -1,0 +1,18 @@
+package dev.coppice.orchestrator.cli;
+
+import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.TaskJson;
+import picocli.CommandLine.Command;
+
+@Command(description = "Stop a task or one attempt. The work so far stays on its branch.")
+final class CancelCommand extends IdCommand {
+    @Override
+    int run(Context context) {
+        TaskJson task = context.client().cancel(id);
+        while (!Client.named(task, id).stream().allMatch(AttemptJson::ended)) {
+            task = context.client().taskAfterWaiting(id);
+        }
+        print(context, task);
+        return 0;
+    }
+}

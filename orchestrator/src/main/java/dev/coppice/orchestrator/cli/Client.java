@@ -1,0 +1,108 @@
+package dev.coppice.orchestrator.cli;
+
+import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.Finding;
+import dev.coppice.orchestrator.api.Handover;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.ServerInfo;
+import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.worker.output.TerminalText;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The routes of the HTTP API. */
+record Client(Connection connection) {
+    private static final Pattern ID = Pattern.compile("\\d{1,15}(\\.\\d{1,6})?");
+    private static final int PAGE = 200;
+
+    /** A piece of a log. {@code ended} says that nothing will follow it. */
+    record LogPart(String text, long next, boolean ended) {}
+
+    /** Checked here, since it becomes part of a request line. */
+    static String id(String typed) {
+        if (!ID.matcher(typed).matches()) {
+            throw Refusal.badInput("'" + TerminalText.line(typed, 40)
+                    + "' is not an id; give a task (12) or an attempt (12.1) from `coppice list`");
+        }
+        return typed;
+    }
+
+    /** The attempts of {@code task} that {@code id} names. */
+    static List<AttemptJson> named(TaskJson task, String id) {
+        List<AttemptJson> one = task.attempts().stream()
+                .filter(attempt -> attempt.id().equals(id))
+                .toList();
+        return one.isEmpty() ? task.attempts() : one;
+    }
+
+    private Reply get(String route) {
+        return connection.send("GET", route, null);
+    }
+
+    private Handover handover() {
+        return new Handover(connection.wantedVariables());
+    }
+
+    String signInUrl() {
+        ServerInfo server = connection.server();
+        return server.url() + "/?token=" + server.token();
+    }
+
+    TaskJson add(TaskRequest request) {
+        return connection.submit("/tasks", request).as(TaskJson.class);
+    }
+
+    TaskJson task(String id) {
+        return get("/tasks/" + id(id)).as(TaskJson.class);
+    }
+
+    /** The task once {@code id} has ended, or as it is after a while. */
+    TaskJson taskAfterWaiting(String id) {
+        return get("/tasks/" + id(id) + "?wait=true").as(TaskJson.class);
+    }
+
+    /** Newest first. */
+    List<TaskJson> tasks(int limit) {
+        List<TaskJson> tasks = new ArrayList<>();
+        while (tasks.size() < limit) {
+            String before = tasks.isEmpty()
+                    ? ""
+                    : "&before=" + tasks.get(tasks.size() - 1).id();
+            TaskJson[] page = get("/tasks?limit=" + Math.min(PAGE, limit - tasks.size()) + before)
+                    .as(TaskJson[].class);
+            if (!Collections.addAll(tasks, page)) {
+                break;
+            }
+        }
+        return tasks;
+    }
+
+    TaskJson cancel(String id) {
+        return connection.send("POST", "/tasks/" + id(id) + "/cancel", null).as(TaskJson.class);
+    }
+
+    TaskJson retry(String id) {
+        return connection.submit("/tasks/" + id(id) + "/retry", handover()).as(TaskJson.class);
+    }
+
+    LogPart log(String id, long offset, boolean raw, boolean wait) {
+        Reply reply = get("/tasks/" + id(id) + "/log?offset=" + offset + "&raw=" + raw + "&wait=" + wait);
+        return new LogPart(
+                reply.text(),
+                Long.parseLong(reply.header("coppice-next-offset")),
+                reply.header("coppice-ended").equals("true"));
+    }
+
+    byte[] diff(String id, @Nullable String against) {
+        return get("/tasks/" + id(id) + "/diff" + (against == null ? "" : "?against=" + id(against)))
+                .bytes();
+    }
+
+    List<Finding> doctor() {
+        return List.of(connection.send("POST", "/doctor", handover()).as(Finding[].class));
+    }
+}

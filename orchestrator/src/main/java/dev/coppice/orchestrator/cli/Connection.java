@@ -1,0 +1,123 @@
+package dev.coppice.orchestrator.cli;
+
+import dev.coppice.orchestrator.api.Folders;
+import dev.coppice.orchestrator.api.Handover;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.ServerInfo;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reaches the server: starts it when needed, and finds it again when it dies or restarts. */
+final class Connection {
+    private static final int MOST_TRIES = 5;
+
+    private final Folders folders;
+    private final Map<String, String> environment;
+    private final Terminal terminal;
+    private final SocketHttp http;
+    private @Nullable ServerInfo server;
+    private boolean following;
+
+    Connection(Folders folders, Map<String, String> environment, Terminal terminal) {
+        this.folders = folders;
+        this.environment = environment;
+        this.terminal = terminal;
+        this.http = new SocketHttp(folders.socket());
+    }
+
+    /** From now on, a server that the user stops is waited for and not started again. */
+    void follow() {
+        following = true;
+    }
+
+    /** The running server, if any. Starts none. */
+    Optional<ServerInfo> probe() {
+        try {
+            return Optional.of(http.send("GET", "/server", null).orRefuse().as(ServerInfo.class));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    ServerInfo server() {
+        ServerInfo known = server;
+        if (known == null) {
+            known = probe().or(this::awaitRestart)
+                    .orElseGet(() -> new ServerStarter(folders, environment).start(this::probe));
+            server = known;
+            Map<String, String> missing = variables(known.missingVariables());
+            if (!missing.isEmpty()) {
+                sendOnce("/environment", new Handover(missing));
+            }
+        }
+        return known;
+    }
+
+    private Optional<ServerInfo> awaitRestart() {
+        StopMark mark = new StopMark(folders);
+        if (!following || !mark.isSet()) {
+            return Optional.empty();
+        }
+        terminal.progress("The server was stopped. Waiting until another command starts it; Ctrl-C leaves.");
+        Optional<ServerInfo> found = probe();
+        while (found.isEmpty() && mark.isSet()) {
+            Pause.millis(250);
+            found = probe();
+        }
+        return found;
+    }
+
+    /** Those of the user's variables that the server asks for with a task. */
+    Map<String, String> wantedVariables() {
+        return variables(server().wantedVariables());
+    }
+
+    private Map<String, String> variables(List<String> names) {
+        Map<String, String> found = new HashMap<>(environment);
+        found.keySet().retainAll(names);
+        return found;
+    }
+
+    /** A POST to the server that runs now. Empty if it has gone. */
+    Optional<Reply> sendOnce(String route, @Nullable Object body) {
+        try {
+            return Optional.of(http.send("POST", route, body).orRefuse());
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Sends a request that does no harm when it arrives twice. */
+    Reply send(String method, String route, @Nullable Object body) {
+        return exchange(method, route, body, true);
+    }
+
+    /** Sends a request that queues work, which is repeated only when it cannot have arrived. */
+    Reply submit(String route, Object body) {
+        return exchange("POST", route, body, false);
+    }
+
+    private Reply exchange(String method, String route, @Nullable Object body, boolean repeatable) {
+        for (int tries = 1; ; tries++) {
+            server();
+            try {
+                return http.send(method, route, body).orRefuse();
+            } catch (IOException e) {
+                server = null;
+                if (!repeatable && !(e instanceof SocketHttp.NotListening)) {
+                    throw Refusal.unavailable(
+                            "the server went away before it answered; see in `coppice list` whether the work was queued before you try again");
+                }
+                if (tries >= (following ? 4 * MOST_TRIES : MOST_TRIES)) {
+                    throw Refusal.unavailable(
+                            "the server keeps going away (" + Wording.cause(e) + "); see " + folders.serverLog());
+                }
+                Pause.millis(100);
+            }
+        }
+    }
+}

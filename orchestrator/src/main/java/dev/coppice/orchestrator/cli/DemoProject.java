@@ -1,0 +1,104 @@
+package dev.coppice.orchestrator.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskRequest;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** The sample repository and the scripts that race on it. */
+final class DemoProject {
+    private static final List<String> FILES = List.of("README.md", "slug.sh", "test.sh");
+    private static final List<String> SCRIPTS = List.of("careful", "hasty", "slow");
+
+    private DemoProject() {}
+
+    static TaskRequest request(Path data, Map<String, String> environment) throws IOException {
+        List<TaskRequest.Script> scripts = new ArrayList<>();
+        for (String name : SCRIPTS) {
+            scripts.add(new TaskRequest.Script("scripted-" + name, resource("agents/" + name + ".sh")));
+        }
+        return new TaskRequest(
+                resource("prompt.txt"),
+                repository(data).toString(),
+                "Demo: fix slugs",
+                null,
+                null,
+                null,
+                null,
+                "8s",
+                null,
+                "bash test.sh",
+                "none",
+                null,
+                scripts,
+                environment);
+    }
+
+    private static Path repository(Path data) throws IOException {
+        Path repository = data.resolve("demo");
+        try (FileChannel turn =
+                FileChannel.open(data.resolve("run/demo.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            turn.lock();
+            if (!Files.exists(repository.resolve(".git/refs/heads/main"))
+                    && !Files.exists(repository.resolve(".git/packed-refs"))) {
+                create(repository);
+            }
+        }
+        return repository;
+    }
+
+    private static void create(Path repository) throws IOException {
+        Files.createDirectories(repository);
+        for (String file : FILES) {
+            Files.writeString(repository.resolve(file), resource("project/" + file));
+        }
+        git(repository, "init", "--quiet", "--template=", "--initial-branch=main");
+        git(repository, "add", ".");
+        git(
+                repository,
+                "-c",
+                "user.name=Coppice",
+                "-c",
+                "user.email=coppice@localhost",
+                "commit",
+                "-qm",
+                "Turn titles into slugs");
+    }
+
+    // With an empty environment, the user's hooks, signing and GIT_DIR do not apply.
+    private static void git(Path repository, String... arguments) {
+        ProcessBuilder builder = new ProcessBuilder(
+                        Stream.concat(Stream.of("git"), Stream.of(arguments)).toList())
+                .directory(repository.toFile())
+                .redirectErrorStream(true);
+        builder.environment().clear();
+        builder.environment().put("GIT_CONFIG_NOSYSTEM", "1");
+        try {
+            Process git = builder.start();
+            String output = new String(git.getInputStream().readAllBytes(), UTF_8);
+            if (git.onExit().join().exitValue() != 0) {
+                throw Refusal.unavailable("git could not make the sample repository (" + output.strip() + "); remove "
+                        + repository + " and try again");
+            }
+        } catch (IOException e) {
+            throw Refusal.unavailable("git is not installed; run `sudo apt-get install git`");
+        }
+    }
+
+    private static String resource(String name) throws IOException {
+        try (InputStream in = DemoProject.class.getResourceAsStream("/dev/coppice/templates/demo/" + name)) {
+            return new String(Objects.requireNonNull(in, name).readAllBytes(), UTF_8);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package dev.coppice.orchestrator.cli;
+
+import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.worker.output.TerminalText;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Stays with tasks until they end, and shows their progress. Ctrl-C leaves them running, and says so. */
+final class Follower implements AutoCloseable {
+    private static final long POLL_MILLIS = 200;
+
+    private final Client client;
+    private final Terminal terminal;
+    private final Map<String, String> shown = new HashMap<>();
+    private volatile boolean closed;
+
+    Follower(Context context, List<String> ids) {
+        client = context.client();
+        terminal = context.terminal();
+        client.connection().follow();
+        String named = String.join(" ", ids);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            if (!closed) {
+                terminal.progress("\nThe work goes on. Come back with `coppice wait " + named
+                        + "`, or end it with `coppice cancel " + ids.get(0) + "`.");
+            }
+        }));
+    }
+
+    /** Shows the live log of a single attempt, or the changes of state of several. */
+    TaskJson watch(TaskJson queued) {
+        TaskJson task = queued;
+        boolean single = task.attempts().size() == 1;
+        long offset = 0;
+        boolean logEnded = !single;
+        while (!task.ended() || !logEnded) {
+            AttemptJson first = task.attempts().get(0);
+            if (!logEnded && (first.ended() || first.state().equals("running"))) {
+                Client.LogPart part = client.log(first.id(), offset, false, true);
+                terminal.progressPart(part.text());
+                offset = part.next();
+                logEnded = part.ended();
+            } else {
+                showChanges(task.attempts());
+                Pause.millis(POLL_MILLIS);
+            }
+            task = client.task(task.id());
+        }
+        if (!single) {
+            showChanges(task.attempts());
+        }
+        terminal.progress("");
+        return task;
+    }
+
+    /** Says only why an attempt is held up. */
+    TaskJson await(TaskJson known, String id) {
+        TaskJson task = known;
+        while (!Client.named(task, id).stream().allMatch(AttemptJson::ended)) {
+            explainDelay(Client.named(task, id));
+            task = client.taskAfterWaiting(id);
+        }
+        return task;
+    }
+
+    void explainDelay(List<AttemptJson> attempts) {
+        showChanges(attempts.stream()
+                .filter(attempt -> !attempt.ended() && attempt.reason() != null)
+                .toList());
+    }
+
+    private void showChanges(List<AttemptJson> attempts) {
+        int width = attempts.stream()
+                .mapToInt(attempt -> Wording.agent(attempt).length())
+                .max()
+                .orElse(0);
+        for (AttemptJson attempt : attempts) {
+            String reason = attempt.reason();
+            String status = Wording.state(attempt) + (reason == null ? "" : ": " + TerminalText.line(reason, 400));
+            // A task's first line has said that it is queued.
+            String before = Objects.requireNonNullElse(shown.put(attempt.id(), status), "queued");
+            if (!status.equals(before)) {
+                String agent = Wording.agent(attempt);
+                terminal.progress(attempt.id() + "  " + agent + " ".repeat(width - agent.length() + 2) + status);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+    }
+
+    /** Announces a task that was just queued, and follows it to its end. */
+    static TaskJson toEnd(Context context, TaskJson task) {
+        try (Follower follower = new Follower(context, List.of(task.id()))) {
+            context.terminal().progress("Queued task " + task.id() + ": " + Wording.title(task));
+            new TaskReport(context.terminal()).warn(task);
+            return follower.watch(task);
+        }
+    }
+}

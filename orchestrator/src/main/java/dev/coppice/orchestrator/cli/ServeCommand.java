@@ -1,0 +1,54 @@
+package dev.coppice.orchestrator.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.orchestrator.api.Folders;
+import dev.coppice.orchestrator.api.Handover;
+import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.ServerInfo;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Objects;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(description = "Run the server in the foreground. Other commands start it when they need it.")
+final class ServeCommand extends Subcommand {
+    @Option(names = "--background", hidden = true)
+    boolean background;
+
+    @Override
+    int run(Context context) throws IOException {
+        Map<String, String> environment = background ? handedOver() : context.environment();
+        Folders folders = Folders.of(environment);
+        if (context.server().run(folders, environment, server -> announce(context.terminal(), folders, server))) {
+            return 0;
+        }
+        if (background) {
+            return ServerStarter.TAKEN;
+        }
+        throw Refusal.unavailable(
+                "a server already runs for " + folders.data() + "; use it, or run `coppice stop` first");
+    }
+
+    private static Map<String, String> handedOver() throws IOException {
+        Handover handover = Json.read(new String(System.in.readAllBytes(), UTF_8), Handover.class);
+        return Objects.requireNonNullElse(handover.environment(), Map.of());
+    }
+
+    private void announce(Terminal terminal, Folders folders, ServerInfo server) {
+        StopMark mark = new StopMark(folders);
+        mark.clear();
+        if (!background) {
+            Runtime.getRuntime().addShutdownHook(new Thread(mark::set));
+        }
+        if (json) {
+            terminal.json(UiCommand.Address.of(server));
+        } else {
+            // Not the token: this line often ends up in a log.
+            terminal.progress("Coppice " + server.version() + " serves " + server.url() + " (pid " + server.pid()
+                    + "). Sign in with `coppice ui`.");
+        }
+    }
+}

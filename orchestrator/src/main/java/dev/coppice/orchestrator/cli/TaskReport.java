@@ -1,0 +1,149 @@
+package dev.coppice.orchestrator.cli;
+
+import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.TaskJson;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A task as text for people. */
+final class TaskReport {
+    private static final String HOST_NETWORK =
+            "this task uses the host's network: it can reach local services and the LAN, unfiltered";
+    private static final int LABEL_WIDTH = 10;
+    private static final int BRIEF_LINES = 12;
+
+    private final Terminal terminal;
+
+    TaskReport(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    /** What the user should know as soon as a task is queued. */
+    void warn(TaskJson task) {
+        task.warnings().forEach(warning -> terminal.progress("warning: " + warning));
+        if (task.network().equals("host")) {
+            terminal.progress("warning: " + HOST_NETWORK);
+        }
+    }
+
+    /** How the attempts that {@code id} names stand, and what to type next. */
+    void outcome(TaskJson task, String id) {
+        terminal.result("Task " + task.id() + ": " + Wording.title(task));
+        attempts(task, id, BRIEF_LINES);
+    }
+
+    /** As {@link #outcome}, with what was asked for, and with no text left out. */
+    void full(TaskJson task, String id) {
+        terminal.result("Task " + task.id() + ": " + Wording.title(task));
+        field("repo", task.repo());
+        field("base", shortCommit(task.base()) + (task.baseBranch() == null ? "" : " (" + task.baseBranch() + ")"));
+        field(
+                "limits",
+                "budget " + Wording.duration(task.budgetSeconds()) + ", network " + task.network() + ", profile "
+                        + task.profile());
+        field("setup", task.setup());
+        field("check", task.check());
+        if (!task.prompt().strip().equals(task.title())) {
+            field("prompt", task.prompt());
+        }
+        task.warnings().forEach(warning -> field("warning", warning));
+        attempts(task, id, Integer.MAX_VALUE);
+    }
+
+    private void attempts(TaskJson task, String id, int mostLines) {
+        List<AttemptJson> attempts = Client.named(task, id);
+        attempts.forEach(attempt -> attempt(attempt, mostLines));
+        terminal.result("\nNext: " + next(attempts));
+    }
+
+    private void attempt(AttemptJson attempt, int mostLines) {
+        terminal.result("\n"
+                + String.join(
+                                "  ",
+                                attempt.id(),
+                                Wording.state(attempt),
+                                Wording.agent(attempt),
+                                Wording.elapsed(attempt))
+                        .strip());
+        field("reason", attempt.reason());
+        if (attempt.ended() && attempt.errorLines() != null) {
+            field("phase", attempt.phase());
+        }
+        field("branch", attempt.branch());
+        field("changes", Wording.changes(attempt));
+        AttemptJson.Check check = attempt.check();
+        if (check != null) {
+            field("check", check.passed() ? "passed" : "failed with exit code " + check.exitCode());
+        }
+        boolean checkFailed = check != null && !check.passed();
+        field(
+                "output",
+                tail(
+                        attempt.errorLines() == null && check != null && checkFailed
+                                ? check.output()
+                                : attempt.errorLines(),
+                        mostLines));
+        field("message", tail(attempt.finalMessage(), mostLines));
+        field("usage", usage(attempt));
+        field("blocked", String.join(", ", attempt.blockedHosts()));
+        if (mostLines > BRIEF_LINES) {
+            field("reached", String.join(", ", attempt.reachedHosts()));
+            field("home", String.join("\n", attempt.homeChanges()));
+            field("included", String.join("\n", attempt.includedFiles()));
+        }
+        if (!attempt.leakedSecrets().isEmpty()) {
+            field(
+                    "warning",
+                    "the branch holds the value of " + String.join(", ", attempt.leakedSecrets()) + "; do not push it");
+        }
+        attempt.warnings().forEach(warning -> field("warning", warning));
+    }
+
+    private static String usage(AttemptJson attempt) {
+        AttemptJson.TokenCounts tokens = attempt.tokens();
+        if (tokens == null) {
+            return attempt.costUsd() == null ? "" : Wording.cost(attempt.costUsd());
+        }
+        return String.format(
+                Locale.ROOT,
+                "%,d tokens in, %,d out, %s",
+                tokens.input(),
+                tokens.output(),
+                Wording.cost(attempt.costUsd()));
+    }
+
+    private static String next(List<AttemptJson> attempts) {
+        return first(attempts, attempt -> attempt.state().equals("done"), "diff")
+                .or(() -> first(attempts, attempt -> !attempt.ended(), "log -f"))
+                .or(() -> first(attempts, attempt -> attempt.branch() != null, "diff"))
+                .or(() -> first(attempts, attempt -> attempt.startedAt() != null, "log"))
+                .or(() -> first(attempts, attempt -> true, "retry"))
+                .orElse("coppice list");
+    }
+
+    private static Optional<String> first(List<AttemptJson> attempts, Predicate<AttemptJson> test, String verb) {
+        return attempts.stream().filter(test).findFirst().map(attempt -> "coppice " + verb + " " + attempt.id());
+    }
+
+    private static String shortCommit(String commit) {
+        return commit.substring(0, Math.min(10, commit.length()));
+    }
+
+    private static String tail(@Nullable String text, int mostLines) {
+        List<String> lines = text == null ? List.of() : text.strip().lines().toList();
+        return lines.size() <= mostLines
+                ? String.join("\n", lines)
+                : "…\n" + String.join("\n", lines.subList(lines.size() - mostLines, lines.size()));
+    }
+
+    // Further lines are indented, so that an agent's text cannot pose as a field.
+    private void field(String label, @Nullable String value) {
+        if (value != null && !value.isBlank()) {
+            String indented = value.strip().replace("\n", "\n  " + " ".repeat(LABEL_WIDTH));
+            terminal.result("  " + label + " ".repeat(LABEL_WIDTH - label.length()) + indented);
+        }
+    }
+}

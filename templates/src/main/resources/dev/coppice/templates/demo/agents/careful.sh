@@ -1,0 +1,17 @@
+#!/bin/bash
+# A scripted stand-in for an agent: it fixes the fault, tests and commits.
+set -e
+echo 'Running the tests to see what fails.'
+bash test.sh || true
+sleep 1
+cat >slug.sh <<'SCRIPT'
+#!/bin/bash
+# Turns a title into the last part of a URL.
+slug=${1,,}
+read -ra words <<<"${slug//[^a-z0-9]/ }"
+IFS=-
+echo "${words[*]}"
+SCRIPT
+bash test.sh
+git commit -qam 'Build slugs from words alone'
+echo 'Slugs are now the words of the title, joined by single dashes.'
