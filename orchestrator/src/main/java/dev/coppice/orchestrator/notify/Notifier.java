@@ -129,14 +129,19 @@ public final class Notifier implements AutoCloseable {
     }
 
     private void dispatchUntilClosed() {
+        String lastFault = "";
         try {
             while (true) {
                 boolean last = closeRequested && sending.isEmpty();
                 Duration nap = PAUSE_AFTER_FAULT;
                 try {
                     nap = dispatch();
+                    lastFault = "";
                 } catch (RuntimeException e) {
-                    LOG.warn("Notifications are held up: {}", e.toString());
+                    if (!e.toString().equals(lastFault)) {
+                        lastFault = e.toString();
+                        LOG.warn("Notifications are held up: {}", lastFault);
+                    }
                 }
                 if (last && sending.isEmpty() && wakeUps.availablePermits() == 0) {
                     return;

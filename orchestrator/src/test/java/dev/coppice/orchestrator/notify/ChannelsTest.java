@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.icegreen.greenmail.util.GreenMail;
-import com.icegreen.greenmail.util.ServerSetup;
-import com.icegreen.greenmail.util.ServerSetupTest;
 import com.standardwebhooks.Webhook;
 import com.standardwebhooks.exceptions.WebhookVerificationException;
 import dev.coppice.orchestrator.api.ChannelTestJson;
@@ -127,12 +125,8 @@ class ChannelsTest extends NotifierFixture {
 
     @Test
     void mailArrivesAsPlainTextAndBadSettingsAreExplained() throws Exception {
-        ServerSetup setup = ServerSetupTest.SMTP.dynamicPort();
-        setup.setServerStartupTimeout(60_000);
-        GreenMail smtp = new GreenMail(setup);
-        smtp.start();
+        GreenMail smtp = startMailServer();
         try {
-            smtp.setUser("me@example.com", "me", "right");
             String entry = "- email: {to: me@example.com, host: 127.0.0.1, port: "
                     + smtp.getSmtp().getPort() + ", user: me, %s}\n";
             configure(entry.formatted("tls: none, password: wrong") + entry.formatted("password: right"));

@@ -5,6 +5,9 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import com.icegreen.greenmail.util.GreenMail;
+import com.icegreen.greenmail.util.ServerSetup;
+import com.icegreen.greenmail.util.ServerSetupTest;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.config.Channel;
@@ -50,7 +53,7 @@ abstract class NotifierFixture {
     Jdbi jdbi;
     Notifier notifier;
 
-    private final Vertx vertx = Vertx.vertx();
+    final Vertx vertx = Vertx.vertx();
     private volatile List<Channel> channels = List.of();
 
     @BeforeEach
@@ -100,6 +103,15 @@ abstract class NotifierFixture {
         notifier = new Notifier(
                 vertx, new Outbox(jdbi), () -> channels, () -> environment, () -> "http://127.0.0.1:7420", clock);
         notifier.start();
+    }
+
+    static GreenMail startMailServer() {
+        ServerSetup setup = ServerSetupTest.SMTP.dynamicPort();
+        setup.setServerStartupTimeout(60_000);
+        GreenMail smtp = new GreenMail(setup);
+        smtp.start();
+        smtp.setUser("me@example.com", "me", "right");
+        return smtp;
     }
 
     void configure(String yaml) throws IOException {
