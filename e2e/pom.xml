@@ -12,6 +12,20 @@
   <description>Drives the packaged product from outside.</description>
 
   <dependencies>
+    <!-- Only to be built after the product. None of its classes are on the tests' class path. -->
+    <dependency>
+      <groupId>dev.coppice</groupId>
+      <artifactId>coppice-orchestrator</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
@@ -24,4 +38,30 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <!-- These tests need the package, so `mvn verify` runs them and `mvn test` does not. -->
+          <execution>
+            <id>default-test</id>
+            <phase>integration-test</phase>
+          </execution>
+        </executions>
+        <configuration>
+          <systemPropertyVariables>
+            <coppice.checkout>${project.basedir}/..</coppice.checkout>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,245 @@
+package dev.coppice.e2e.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+
+/**
+ * A made-up user with a home, a data folder and a repository, who runs the packaged product in a clean environment.
+ * Closing it ends its processes and removes its files.
+ */
+public final class Installation implements AutoCloseable {
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    private final Account account;
+    private final Path root;
+    private final Map<String, String> environment = new HashMap<>();
+    private final List<Running> started = new CopyOnWriteArrayList<>();
+    private final Repository repository;
+    private JsonNode server;
+
+    public Installation() {
+        this(Account.current());
+    }
+
+    public Installation(Account account) {
+        this.account = account;
+        root = Product.scratch().resolve("user-" + UUID.randomUUID().toString().substring(0, 8));
+        Running.host("mkdir", "-p", home().toString(), data().toString());
+        account.own(root);
+        environment.put("HOME", home().toString());
+        environment.put("COPPICE_HOME", data().toString());
+        environment.put("JAVA_HOME", System.getProperty("java.home"));
+        environment.put("PATH", home().resolve(".local/bin") + ":/usr/local/bin:/usr/bin:/bin");
+        environment.put("LANG", "C");
+        write(home().resolve(".gitconfig"), "[user]\nname = Test User\nemail = user@example.test\n");
+        configure("");
+        repository = emptyRepository("project");
+        repository.commit("README.md", "A project.\n");
+    }
+
+    public Path home() {
+        return root.resolve("home");
+    }
+
+    public Path data() {
+        return root.resolve("data");
+    }
+
+    /** Where commands run. It has one commit, on main, with a README.md. */
+    public Repository repository() {
+        return repository;
+    }
+
+    public Repository emptyRepository(String name) {
+        exec("git", "init", "-q", "-b", "main", home().resolve(name).toString()).ok();
+        return new Repository(this, home().resolve(name));
+    }
+
+    /** Writes config.yaml: a free port, a grace of one second, and {@code yaml}. */
+    public Installation configure(String yaml) {
+        write(
+                data().resolve("config.yaml"),
+                "port: 0\n" + (yaml.contains("grace:") ? "" : "grace: 1s\n") + yaml + "\n");
+        return this;
+    }
+
+    /** Sets a variable for later commands; null unsets it. */
+    public Installation export(String name, String value) {
+        environment.compute(name, (key, old) -> value);
+        return this;
+    }
+
+    /** Writes a file as the user. A script becomes executable. */
+    public void write(Path file, String text) {
+        String script = "mkdir -p \"${0%/*}\" && cat >\"$0\"" + (text.startsWith("#!") ? " && chmod +x \"$0\"" : "");
+        start(root, text.getBytes(UTF_8), List.of("/bin/sh", "-c", script, file.toString()))
+                .finish()
+                .ok();
+    }
+
+    /** Puts the real Claude Code under the home, as its own installer does. */
+    public Installation installClaude() {
+        Path program = home().resolve(".local/share/claude/versions/pinned");
+        Path link = home().resolve(".local/bin/claude");
+        exec("mkdir", "-p", program.getParent().toString(), link.getParent().toString())
+                .ok();
+        Running.host("ln", Product.agent("claude").toString(), program.toString());
+        exec("ln", "-s", program.toString(), link.toString()).ok();
+        return this;
+    }
+
+    /** Runs any program as the user. */
+    public Result exec(String... command) {
+        return start(root, new byte[0], List.of(command)).finish();
+    }
+
+    public Running start(Path directory, byte[] stdin, List<String> command) {
+        ProcessBuilder builder = new ProcessBuilder(
+                Stream.concat(account.prefix().stream(), command.stream()).toList());
+        builder.directory(directory.toFile()).environment().clear();
+        builder.environment().putAll(environment);
+        Running running = new Running(builder, stdin);
+        started.add(running);
+        return running;
+    }
+
+    /** Starts {@code coppice} in the repository. */
+    public Running start(byte[] stdin, String... arguments) {
+        // A build that runs in the background ignores SIGINT, and its children would inherit that.
+        List<String> command = new ArrayList<>(List.of(
+                "/usr/bin/env", "--default-signal=INT", Product.launcher().toString()));
+        command.addAll(List.of(arguments));
+        return start(repository.path(), stdin, command);
+    }
+
+    public Running start(String... arguments) {
+        return start(new byte[0], arguments);
+    }
+
+    public Result coppice(String... arguments) {
+        return start(arguments).finish();
+    }
+
+    /** Queues a script for the {@code shell} agent and returns the task's id. */
+    public String add(String script, String... options) {
+        return shell("add", script, options).ok().json().path("id").asText();
+    }
+
+    /** Runs a script with the {@code shell} agent to its end, whatever that is, and returns the first attempt. */
+    public JsonNode run(String script, String... options) {
+        Result result = shell("run", script, options);
+        JsonNode task = result.json();
+        result.exits(Json.ofAttempts(task, "state").contains("done") ? 0 : 1);
+        return task.at("/attempts/0");
+    }
+
+    private Result shell(String verb, String script, String... options) {
+        return coppice(Stream.of(List.of(verb, "--json", "--agent", "shell"), List.of(options), List.of("--", script))
+                .flatMap(List::stream)
+                .toArray(String[]::new));
+    }
+
+    /** The server's {@code url}, {@code token} and {@code pid}. Starts one if none runs. */
+    public synchronized JsonNode server() {
+        if (server == null || !Processes.runs(server.path("pid").asLong())) {
+            server = coppice("ui", "--json").ok().json();
+        }
+        return server;
+    }
+
+    /** Calls a route under /api/v1, which is much quicker than a command. */
+    public HttpResponse<String> http(String method, String route, String body) {
+        JsonNode address = server();
+        HttpRequest request = HttpRequest.newBuilder(
+                        URI.create(address.path("url").asText() + "/api/v1" + route))
+                .header("Authorization", "Bearer " + address.path("token").asText())
+                .header("Content-Type", "application/json")
+                .timeout(Waiting.PATIENCE)
+                .method(method, HttpRequest.BodyPublishers.ofString(body))
+                .build();
+        try {
+            return HTTP.send(request, HttpResponse.BodyHandlers.ofString());
+        } catch (IOException | InterruptedException e) {
+            throw new AssertionError(method + " " + route, e);
+        }
+    }
+
+    /** As {@link #http}, requiring success. */
+    public String api(String method, String route, Object body) {
+        HttpResponse<String> response = http(method, route, body.toString());
+        assertThat(response.statusCode()).as(response.body()).isLessThan(300);
+        return response.body();
+    }
+
+    public JsonNode task(String id) {
+        return Json.parse(api("GET", "/tasks/" + id, ""));
+    }
+
+    public String log(String id) {
+        return api("GET", "/tasks/" + id + "/log", "");
+    }
+
+    public void awaitLog(String id, String text) {
+        Waiting.eventually().until(() -> task(id).path("ended").asBoolean() || log(id).contains(text));
+        assertThat(log(id)).as("the log of %s", task(id)).contains(text);
+    }
+
+    /** Returns the task once it has ended. */
+    public JsonNode awaitEnd(String id) {
+        return Waiting.eventually()
+                .until(() -> task(id), task -> task.path("ended").asBoolean());
+    }
+
+    /** A crash: SIGKILL for the server alone. */
+    public void killServer() {
+        long pid = server().path("pid").asLong();
+        ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly);
+        Waiting.eventually().until(() -> !Processes.runs(pid));
+    }
+
+    /** Every process of this installation's attempts, in and around their sandboxes. */
+    public List<ProcessHandle> attemptProcesses() {
+        return Processes.using(root);
+    }
+
+    /** The command lines of {@link #attemptProcesses}. */
+    public List<String> leftovers() {
+        return attemptProcesses().stream().map(Processes::commandLine).toList();
+    }
+
+    /** Ends every attempt's processes at one stroke, as a power cut would. */
+    public void killAttempts() {
+        Waiting.eventually().until(() -> {
+            List<ProcessHandle> processes = attemptProcesses();
+            processes.forEach(ProcessHandle::destroyForcibly);
+            return processes.isEmpty();
+        });
+    }
+
+    @Override
+    public void close() {
+        started.forEach(running -> running.handle().destroyForcibly());
+        try {
+            coppice("stop", "--now").ok();
+        } finally {
+            killAttempts();
+            Product.remove(root);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.coppice.e2e.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** Copies of what the tests run, where any user can read them and no rebuild can change them. */
+public final class Product {
+    private static final Path SCRATCH = makeScratch();
+
+    private Product() {}
+
+    public static Path checkout() {
+        return Path.of(System.getProperty("coppice.checkout", ".."))
+                .toAbsolutePath()
+                .normalize();
+    }
+
+    /** The packaged launcher, by way of a symbolic link and a path with a space. */
+    public static synchronized Path launcher() {
+        Path link = SCRATCH.resolve("coppice");
+        if (!Files.exists(link)) {
+            Path copy = copy(checkout().resolve("orchestrator/target/dist"), "the product");
+            Running.host("ln", "-s", copy.resolve("bin/coppice").toString(), link.toString());
+        }
+        return link;
+    }
+
+    /** An agent that is one native program, from those that {@code e2e/package.json} pins. */
+    static synchronized Path agent(String name) {
+        Path copy = SCRATCH.resolve(name);
+        return Files.exists(copy)
+                ? copy
+                : copy(checkout().resolve(".build/tools/node_modules/.bin").resolve(name), name);
+    }
+
+    static Path scratch() {
+        return SCRATCH;
+    }
+
+    private static Path copy(Path source, String name) {
+        assertThat(source)
+                .as("run the tests with bin/test, which provides %s", source)
+                .exists();
+        Path copy = SCRATCH.resolve(name);
+        Running.host("cp", "-RL", source.toString(), copy.toString());
+        Running.host("chmod", "-R", "a+rX", copy.toString());
+        return copy;
+    }
+
+    private static Path makeScratch() {
+        try {
+            Path folder = Files.createTempDirectory("coppice-e2e");
+            Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> remove(folder)));
+            return folder;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    // Agents and overlays leave folders that even their owner cannot enter.
+    static void remove(Path folder) {
+        try {
+            new ProcessBuilder("sh", "-c", "chmod -R u+rwX \"$0\"; rm -rf \"$0\"", folder.toString())
+                    .redirectError(ProcessBuilder.Redirect.DISCARD)
+                    .start()
+                    .waitFor();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package dev.coppice.e2e.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.Headers;
+import com.sun.net.httpserver.HttpExchange;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+
+/**
+ * A model server for real agents. It answers a prompt with one call of the agent's shell tool, and that call's result
+ * with a final message. It speaks Anthropic Messages, OpenAI Responses and Chat Completions, and Gemini.
+ */
+public final class ScriptedModel implements AutoCloseable {
+    public static final String FINAL_TEXT = "Done: the scripted command has run.";
+    public static final int INPUT_TOKENS = 100;
+    public static final int OUTPUT_TOKENS = 20;
+
+    private static final String JSON = "application/json";
+
+    /** How model requests fail. */
+    public enum Failure {
+        NONE(200, ""),
+        UNAUTHORIZED(401, "Invalid API key (scripted)"),
+        RATE_LIMIT(429, "Rate limit exceeded (scripted)"),
+        /** A 429 that means "used up", not "slow down". */
+        QUOTA(429, "Usage limit reached (scripted)"),
+        SERVER_ERROR(500, "Internal error (scripted)"),
+        /** Accepts the request and never answers. */
+        HANG(0, "");
+
+        final int status;
+        final String message;
+
+        Failure(int status, String message) {
+            this.status = status;
+            this.message = message;
+        }
+    }
+
+    /** A request as it arrived. */
+    public record Request(String method, String path, Headers headers, String body) {
+        /** The values of all headers that can carry a key, without any {@code Bearer}. */
+        public List<String> credentials() {
+            return Stream.of("authorization", "x-api-key", "x-goog-api-key")
+                    .flatMap(name -> headers.getOrDefault(name, List.of()).stream())
+                    .map(value -> value.replaceFirst("^Bearer ", ""))
+                    .toList();
+        }
+    }
+
+    private final List<Request> requests = new CopyOnWriteArrayList<>();
+    private final Loopback server = new Loopback(this::handle);
+    private volatile String command;
+    private volatile Failure failure = Failure.NONE;
+    private volatile Duration retryAfter;
+
+    public ScriptedModel(String command) {
+        this.command = command;
+    }
+
+    public String origin() {
+        return server.origin();
+    }
+
+    /** Sets the shell command that the agent is told to run. */
+    public void script(String shellCommand) {
+        command = shellCommand;
+    }
+
+    public void fail(Failure mode) {
+        fail(mode, null);
+    }
+
+    /** {@code wait} is sent as Retry-After, and as the time until a quota resets. */
+    public void fail(Failure mode, Duration wait) {
+        retryAfter = wait;
+        failure = mode;
+    }
+
+    public List<Request> requests() {
+        return List.copyOf(requests);
+    }
+
+    private void handle(HttpExchange exchange) throws IOException {
+        String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+        Request request = new Request(
+                exchange.getRequestMethod(), exchange.getRequestURI().getPath(), exchange.getRequestHeaders(), body);
+        requests.add(request);
+        Optional<ModelApi> api = Stream.of(
+                        new AnthropicApi(), new OpenAiResponsesApi(), new OpenAiChatApi(), new GeminiApi())
+                .filter(candidate -> request.method().equals("POST") && candidate.serves(request.path()))
+                .findFirst();
+        if ("websocket".equalsIgnoreCase(request.headers().getFirst("upgrade"))) {
+            // Makes a client that tries WebSocket first fall back at once.
+            Loopback.reply(exchange, 426, JSON, Json.object("error", Json.object("message", "use HTTP")));
+        } else if (request.path().matches("(?i).*count_?tokens")) {
+            Loopback.reply(exchange, 200, JSON, Json.object("input_tokens", INPUT_TOKENS, "totalTokens", INPUT_TOKENS));
+        } else if (api.isEmpty()) {
+            Loopback.reply(
+                    exchange,
+                    404,
+                    JSON,
+                    Json.object("error", Json.object("message", "not scripted: " + request.path())));
+        } else {
+            answer(exchange, api.get(), request);
+        }
+    }
+
+    private void answer(HttpExchange exchange, ModelApi api, Request request) throws IOException {
+        Failure mode = failure;
+        Duration wait = retryAfter;
+        if (mode == Failure.NONE) {
+            ModelApi.Answer answer = api.answer(request.path(), Json.parse(request.body()), command);
+            Loopback.reply(exchange, 200, answer.type(), answer.body());
+        } else if (mode != Failure.HANG) {
+            if (wait != null) {
+                exchange.getResponseHeaders().set("Retry-After", String.valueOf(wait.toSeconds()));
+            }
+            long resetsAt = Instant.now()
+                    .plus(wait == null ? Duration.ofHours(1) : wait)
+                    .getEpochSecond();
+            Loopback.reply(exchange, mode.status, JSON, api.error(mode, resetsAt, exchange.getResponseHeaders()));
+        }
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+}
