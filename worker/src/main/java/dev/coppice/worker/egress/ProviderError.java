@@ -58,12 +58,17 @@ final class ProviderError {
     boolean isQuota() {
         return answer.status() == 402
                 || hasCode(QUOTA_CODES)
+                || isMonthly()
                 || OUT_OF_CREDIT.matcher(message()).find()
                 || (answer.status() == 429 && (ResetTime.isSubscriptionLimit(answer.headers()) || isDaily()));
     }
 
     Optional<Instant> resetAt(Instant now) {
-        return isDaily() ? Optional.of(ResetTime.nextPacificMidnight(now)) : ResetTime.of(answer.headers(), error, now);
+        if (isDaily()) {
+            return Optional.of(ResetTime.nextPacificMidnight(now));
+        }
+        return ResetTime.of(answer.headers(), error, now)
+                .or(() -> isMonthly() ? Optional.of(ResetTime.nextMonth(now)) : Optional.empty());
     }
 
     String message() {
@@ -75,6 +80,10 @@ final class ProviderError {
     private boolean hasCode(Set<String> codes) {
         return codes.contains(error.path("code").asText())
                 || codes.contains(error.path("type").asText());
+    }
+
+    private boolean isMonthly() {
+        return error.at("/details/error_code").asText().equals("enforced_spend_limit_reached");
     }
 
     private boolean isDaily() {

@@ -64,10 +64,10 @@ final class Relay {
         to.headers().addAll(mask.headers(endToEnd(from.headers())));
         boolean bodiless =
                 request.method().equals(HttpMethod.HEAD) || from.statusCode() == 204 || from.statusCode() == 304;
-        if (!bodiless) {
-            if (!to.headers().contains("content-length") && request.version() != HttpVersion.HTTP_1_0) {
-                to.setChunked(true);
-            }
+        // An HTTP/1.0 client knows no chunks, and takes the end of the connection for the end of the body.
+        boolean endsByClosing =
+                request.version() == HttpVersion.HTTP_1_0 && !to.headers().contains("content-length");
+        if (!bodiless && !endsByClosing) {
             to.writeHead();
         }
         from.exceptionHandler(Connections::lost).handler(chunk -> {
@@ -78,9 +78,7 @@ final class Relay {
             if (ended.succeeded()) {
                 to.end();
             }
-            if (ended.failed()
-                    || (request.version() == HttpVersion.HTTP_1_0
-                            && !to.headers().contains("content-length"))) {
+            if (ended.failed() || endsByClosing) {
                 request.connection().close();
             }
         });

@@ -6,6 +6,7 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
 import java.util.Locale;
@@ -39,6 +40,16 @@ final class ResetTime {
                 .toLocalDate()
                 .plusDays(1)
                 .atStartOfDay(pacific)
+                .toInstant();
+    }
+
+    /** When Anthropic's cap on spending starts afresh. */
+    static Instant nextMonth(Instant now) {
+        return now.atZone(ZoneOffset.UTC)
+                .toLocalDate()
+                .withDayOfMonth(1)
+                .plusMonths(1)
+                .atStartOfDay(ZoneOffset.UTC)
                 .toInstant();
     }
 

@@ -1,0 +1,49 @@
+package dev.coppice.worker.packages;
+
+import io.netty.util.NetUtil;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A registry's address without its user name, password and query. */
+record RegistryUrl(String url, String host, int port) {
+    private static final String OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])";
+    private static final String NAME = "(?:[a-z0-9_][a-z0-9_-]{0,62}\\.){0,12}[a-z][a-z0-9_-]{0,62}";
+    private static final Pattern URL = Pattern.compile("(?i)(?<scheme>(?:sparse\\+)?https?)://(?:[^/?#]*@)?"
+            + "(?<host>" + NAME + "|(?:" + OCTET + "\\.){3}" + OCTET + "|\\[[0-9a-f:]+])"
+            + "(?<port>:[1-9][0-9]{0,4})?(?<path>/[\\w.~%!&()*+,;=:@/-]*)?(?:[?#].*)?");
+
+    /** Empty for all but an HTTP URL. So is one with a variable in its host or path, as that may be a token. */
+    static Optional<RegistryUrl> parse(String text) {
+        Matcher parts = URL.matcher(text.strip());
+        if (!parts.matches()) {
+            return Optional.empty();
+        }
+        String scheme = parts.group("scheme").toLowerCase(Locale.ROOT);
+        String host = parts.group("host").toLowerCase(Locale.ROOT);
+        String given = Objects.requireNonNullElse(parts.group("port"), "");
+        String path = Objects.requireNonNullElse(parts.group("path"), "");
+        int usual = scheme.endsWith("s") ? 443 : 80;
+        int port = given.isEmpty() ? usual : Integer.parseInt(given.substring(1));
+        boolean validHost = host.startsWith("[") ? NetUtil.isValidIpV6Address(host) : host.length() <= 253;
+        // An @ after the host is the end of a password with a slash in it.
+        return validHost && port <= 65_535 && !text.matches("(?s).*://[^@]*:[^@]*[/?#][^@]*[^/]@.*")
+                ? Optional.of(new RegistryUrl(scheme + "://" + host + given + path, host, port))
+                : Optional.empty();
+    }
+
+    static Stream<RegistryUrl> allIn(String words) {
+        return Pattern.compile("\\s+").splitAsStream(words).flatMap(word -> parse(word).stream());
+    }
+
+    String service() {
+        return host + ":" + port;
+    }
+
+    String publicEntry() {
+        return port == 80 || port == 443 ? host : service();
+    }
+}

@@ -1,0 +1,141 @@
+package dev.coppice.worker.egress;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.vertx.core.http.HttpServerRequest;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class GatewayErrorTest extends EgressFixture {
+    private static final String SPARE = "made-up-spare-key";
+
+    private void failWith(int status, String body) throws IOException {
+        answerWith(request -> request.response().setStatusCode(status).end(body));
+        openGateway();
+    }
+
+    private void acceptOnlyTheSpareKey() throws IOException {
+        keys.spare = FakeKeys.key(SPARE);
+        answerWith(request -> request.response()
+                .setStatusCode(request.getHeader("x-api-key").equals(SPARE) ? 200 : 401)
+                .end("answer"));
+        openGateway();
+    }
+
+    @Test
+    void resendsWithAReplacedKey() throws IOException {
+        acceptOnlyTheSpareKey();
+        String body = "0123456789".repeat(100_000);
+
+        assertThat(wire().request("POST /v1/messages", body).answer().status()).isEqualTo(200);
+
+        assertThat(seen).hasSize(2).allMatch(each -> each.body().equals(body));
+        assertThat(heard.refusedKeys).isEmpty();
+    }
+
+    @Test
+    void resendsWhenTheRefusalComesBeforeTheBodyHasEnded() throws IOException {
+        acceptOnlyTheSpareKey();
+        Consumer<HttpServerRequest> patient = server;
+        server = request -> {
+            server = patient;
+            request.response().setStatusCode(401).end();
+        };
+
+        Wire wire =
+                wire().request("POST /v1/messages", "", "Content-Length: 10").send("first");
+        await().until(() -> keys.replacements.get() == 1);
+
+        assertThat(wire.send("later").answer().status()).isEqualTo(200);
+        assertThat(seen).extracting(Seen::body).containsExactly("firstlater");
+    }
+
+    @Test
+    void asksTheAgentToResendWhatWasTooLargeToKeep() throws IOException {
+        acceptOnlyTheSpareKey();
+        String body = "x".repeat(17 * 1024 * 1024);
+        Wire wire = wire();
+
+        assertThat(wire.request("POST /v1/messages", body).answer().status()).isEqualTo(503);
+        assertThat(wire.request("POST /v1/messages", body).answer().status()).isEqualTo(200);
+    }
+
+    @Test
+    void replacesOnceAndThenReportsTheRefusalWithBothKeysMasked() throws IOException {
+        keys.spare = FakeKeys.key(SPARE);
+        answerWith(request -> request.response()
+                .setStatusCode(401)
+                .putHeader("x-echo", "was " + KEY + " " + PercentCoding.encode(KEY))
+                .putHeader("set-cookie", "session=1")
+                .end("{\"error\":{\"message\":\"Bad\\n" + KEY.replace("/", "\\/") + " and " + SPARE + "\"}}"));
+        openGateway();
+
+        Wire.Answer answer = askModel();
+
+        assertThat(answer.status()).isEqualTo(401);
+        assertThat(answer.head() + answer.body()).doesNotContain("made-up", "session");
+        assertThat(heard.refusedKeys).containsExactly("Bad [hidden] and [hidden]");
+        assertThat(seen).hasSize(2);
+        assertThat(keys.replacements).hasValue(1);
+        assertThat(heard.answers).hasValue(0);
+    }
+
+    @Test
+    void masksAnErrorThatIsTooLongToHold() throws IOException {
+        failWith(500, KEY.repeat(100_000));
+
+        assertThat(askModel().body()).startsWith("[hidden]").doesNotContain("m");
+    }
+
+    @Test
+    void knowsGeminisWayToRefuseAKey() throws IOException {
+        failWith(400, "[{\"error\":{\"message\":\"Not valid\",\"details\":[{\"reason\":\"API_KEY_INVALID\"}]}}]");
+
+        wire().request("POST /v1beta/models/m:streamGenerateContent?alt=sse", "{}")
+                .answer();
+
+        assertThat(heard.refusedKeys).containsExactly("Not valid");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {401, 429})
+    void sideRequestsNeverEndAnAttempt(int status) throws IOException {
+        failWith(status, "no");
+
+        assertThat(ask("GET /v1/models").status()).isEqualTo(status);
+        assertThat(ask("POST /v1/messages/count_tokens").status()).isEqualTo(status);
+
+        assertThat(heard.refusedKeys).isEmpty();
+        assertThat(heard.limits).isEmpty();
+        assertThat(keys.replacements).hasValue(0);
+    }
+
+    @Test
+    void reportsALimitAndPassesItOn() throws IOException {
+        failWith(
+                429, "{\"error\":{\"type\":\"usage_limit_reached\",\"message\":\"Spent\",\"resets_in_seconds\":3600}}");
+        Instant before = Instant.now();
+
+        assertThat(askModel().body()).contains("Spent");
+
+        assertThat(heard.limits).singleElement().satisfies(limit -> {
+            assertThat(limit.quota()).isTrue();
+            assertThat(limit.resetAt())
+                    .isBetween(before.plusSeconds(3600), Instant.now().plusSeconds(3600));
+        });
+    }
+
+    @Test
+    void reportsALimitThatComesInsideAStream() throws IOException {
+        failWith(200, "data: {\"response\":{\"error\":{\"code\":\"insufficient_quota\",\"message\":\"Pay\"}}}\n\n");
+
+        askModel();
+
+        assertThat(heard.limits).containsExactly(new Heard.Limit(null, true, "Pay"));
+    }
+}

@@ -1,0 +1,110 @@
+package dev.coppice.worker.egress;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.worker.spec.Price;
+import dev.coppice.worker.spec.Tokens;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.json.JsonObject;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.assertj.core.data.Offset;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class UsageMeterTest {
+    private static final Price PRICE = new Price(1e6, 10e6, 0.1e6, 2e6);
+
+    private final Heard heard = new Heard();
+
+    static Stream<Arguments> answers() {
+        return Stream.of(
+                Arguments.of("""
+                        event: message_start
+                        data: {"message":{"model":"m","usage":{"input_tokens":10,"output_tokens":1,
+                        data: "cache_read_input_tokens":80,"cache_creation_input_tokens":10}}}
+
+                        : ping
+                        data: not JSON
+
+                        event: message_delta
+                        data: {"usage":{"input_tokens":10,"output_tokens":20}}
+
+                        """, 238),
+                Arguments.of("""
+                        {"content":[{"usage":{"input_tokens":999},"text":"\\"usage\\": é"}],"model":"m",
+                         "usage":{"input_tokens":100,"output_tokens":20,"iterations":[{"input_tokens":999}]}}
+                        """, 300),
+                Arguments.of("""
+                        data:{"response":{"model":"m","usage":null}}\r
+                        \r
+                        data:{"response":{"usage":{"input_tokens":100,"input_tokens_details":{"cached_tokens":80},\r
+                        data:"output_tokens":20,"output_tokens_details":{"reasoning_tokens":5}}}}""", 228),
+                Arguments.of("""
+                        data: {"model":"m","usage":{"prompt_tokens":100,"completion_tokens":20,\
+                        "prompt_tokens_details":{"cached_tokens":80}}}
+
+                        data: [DONE]
+
+                        """, 228),
+                Arguments.of("""
+                        [{"usageMetadata":{"promptTokenCount":100,"candidatesTokenCount":2}},
+                         {"usageMetadata":{"promptTokenCount":100,"cachedContentTokenCount":80,
+                                           "candidatesTokenCount":15,"thoughtsTokenCount":5}}]
+                        """, 228));
+    }
+
+    @ParameterizedTest
+    @MethodSource("answers")
+    void countsTheSameWhereverTheStreamIsSplit(String answer, double cost) {
+        Buffer bytes = Buffer.buffer(answer);
+        for (int size = 1; size <= bytes.length(); size++) {
+            Heard split = new Heard();
+            UsageMeter meter = new UsageMeter(Map.of("m", PRICE), "/v1beta/models/m:generateContent", split);
+            for (int at = 0; at < bytes.length(); at += size) {
+                meter.readAnswer(bytes.getBuffer(at, Math.min(bytes.length(), at + size)));
+            }
+            assertThat(split.tokens()).isEqualTo(new Tokens(100, 20));
+            assertThat(split.cost()).isCloseTo(cost, Offset.offset(1e-6));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"big, x, 1", "big-mini-2030, x, 2", "big-2030, big-mini, 1", "renamed, big-mini, 2", "other, x, 3"})
+    void pricesByNameThenPrefixThenStar(String answering, String asked, double cost) {
+        Map<String, Price> prices = Map.of(
+                "big", new Price(1e6, 0, 0, 0), "big-mini", new Price(2e6, 0, 0, 0), "*", new Price(3e6, 0, 0, 0));
+        UsageMeter meter = new UsageMeter(prices, "/v1/messages", heard);
+
+        meter.readRequest(JsonObject.of("model", asked).toBuffer());
+        meter.readAnswer(JsonObject.of("model", answering, "usage", Map.of("input_tokens", 1))
+                .toBuffer());
+
+        assertThat(heard.cost()).isEqualTo(cost);
+    }
+
+    @Test
+    void anUnknownPriceIsNotZero() {
+        new UsageMeter(Map.of("m", PRICE), "/v1/messages", heard)
+                .readAnswer(Buffer.buffer("{\"usage\":{\"input_tokens\":5,\"output_tokens\":-9}}"));
+
+        assertThat(heard.uses).containsExactly(new Heard.Use(new Tokens(5, 0), null));
+    }
+
+    @Test
+    void goesOnAfterAnEventTooLargeToRead() {
+        UsageMeter meter = new UsageMeter(Map.of(), "/v1/responses", heard);
+        meter.readAnswer(Buffer.buffer("data: {\"image\":\""));
+        Buffer megabyte = Buffer.buffer("a".repeat(1 << 20));
+        for (int i = 0; i < 40; i++) {
+            meter.readAnswer(megabyte);
+        }
+
+        meter.readAnswer(Buffer.buffer("\"}\n\ndata: {\"usage\":{\"input_tokens\":7}}\n\n"));
+
+        assertThat(heard.tokens()).isEqualTo(new Tokens(7, 0));
+    }
+}
