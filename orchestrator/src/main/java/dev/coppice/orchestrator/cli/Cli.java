@@ -14,8 +14,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Cli {
     private static final int BROKEN_PIPE = 141;
     private static final List<String> NAMES = List.of(
-            "demo", "doctor", "add", "run", "list", "show", "log", "wait", "diff", "cancel", "retry", "ui", "serve",
-            "stop");
+            "demo", "doctor", "add", "run", "list", "show", "log", "wait", "diff", "cancel", "retry", "notify", "ui",
+            "serve", "stop");
 
     private Cli() {}
 
@@ -51,6 +51,7 @@ public final class Cli {
             case "diff" -> new DiffCommand();
             case "cancel" -> new CancelCommand();
             case "retry" -> new RetryCommand();
+            case "notify" -> new NotifyCommand();
             case "ui" -> new UiCommand();
             case "serve" -> new ServeCommand();
             case "stop" -> new StopCommand();

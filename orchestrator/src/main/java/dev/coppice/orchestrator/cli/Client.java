@@ -1,6 +1,8 @@
 package dev.coppice.orchestrator.cli;
 
 import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.ChannelTestJson;
+import dev.coppice.orchestrator.api.DeliveryFailureJson;
 import dev.coppice.orchestrator.api.Finding;
 import dev.coppice.orchestrator.api.Handover;
 import dev.coppice.orchestrator.api.Refusal;
@@ -100,6 +102,16 @@ record Client(Connection connection) {
     byte[] diff(String id, @Nullable String against) {
         return get("/tasks/" + id(id) + "/diff" + (against == null ? "" : "?against=" + id(against)))
                 .bytes();
+    }
+
+    /** Hands over the user's variables first, so that a corrected one is what gets tested. */
+    List<ChannelTestJson> testChannels() {
+        connection.send("POST", "/environment", handover());
+        return List.of(connection.send("POST", "/notifications/test", null).as(ChannelTestJson[].class));
+    }
+
+    List<DeliveryFailureJson> deliveryFailures() {
+        return List.of(get("/notifications/failures").as(DeliveryFailureJson[].class));
     }
 
     List<Finding> doctor() {

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.coppice.orchestrator.api.ChannelTestJson;
 import dev.coppice.orchestrator.api.DeliveryFailureJson;
+import dev.coppice.orchestrator.api.Finding;
 import dev.coppice.orchestrator.config.Channel;
 import dev.coppice.orchestrator.store.Outbox;
 import dev.coppice.orchestrator.store.Outbox.Delivery;
@@ -105,6 +106,22 @@ public final class Notifier implements AutoCloseable {
         }
         failures.sort(Comparator.comparing(DeliveryFailureJson::createdAt).reversed());
         return failures;
+    }
+
+    /** Blocks to give the line that {@code coppice doctor} shows. It sends nothing. */
+    public Finding finding() {
+        List<DeliveryFailureJson> failures = failures();
+        if (failures.isEmpty()) {
+            List<String> kinds = channels.get().stream().map(Channel::kind).toList();
+            String detail = kinds.isEmpty() ? "no channel is configured" : String.join(", ", kinds);
+            return new Finding("notifications", Finding.Status.OK, detail, null);
+        }
+        DeliveryFailureJson newest = failures.get(0);
+        return new Finding(
+                "notifications",
+                Finding.Status.WARNING,
+                failures.size() + " undelivered; " + newest.channel() + ": " + newest.error(),
+                "see `coppice notify failures`, mend the channel, then run `coppice notify test`");
     }
 
     /** Blocks a few seconds at most, so that what is due can leave. The rest waits for the next server. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.orchestrator.api.ChannelTestJson;
+import dev.coppice.orchestrator.api.Finding;
 import dev.coppice.orchestrator.store.Outbox;
 import io.vertx.core.http.HttpServerResponse;
 import java.nio.file.Files;
@@ -200,9 +201,11 @@ class DeliveryTest extends NotifierFixture {
         configure("[{webhook: {env: HOOK}, events: [done]}]");
         emit("done", Samples.task(), null);
         awaitTries(1);
+        assertThat(notifier.finding().detail()).startsWith("1 undelivered; webhook (entry 1): the variable HOOK");
         environment.put("HOOK", origin + "/hook");
         assertThat(notifier.test()).containsExactly(new ChannelTestJson("webhook (entry 1)", true, null));
         awaitNothingOwed();
         assertThat(received("/hook")).containsExactly("test", "done");
+        assertThat(notifier.finding().status()).isEqualTo(Finding.Status.OK);
     }
 }
