@@ -11,6 +11,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -226,7 +227,10 @@ public final class Installation implements AutoCloseable {
     /** Ends every attempt's processes at one stroke, as a power cut would. */
     public void killAttempts() {
         Waiting.eventually().until(() -> {
-            List<ProcessHandle> processes = attemptProcesses();
+            // Parents first, so that no supervisor lives to record the death of its sandbox.
+            List<ProcessHandle> processes = attemptProcesses().stream()
+                    .sorted(Comparator.comparingInt(Processes::depth))
+                    .toList();
             processes.forEach(ProcessHandle::destroyForcibly);
             return processes.isEmpty();
         });

@@ -20,6 +20,10 @@ public final class Processes {
                 .toList();
     }
 
+    static int depth(ProcessHandle process) {
+        return process.parent().map(parent -> 1 + depth(parent)).orElse(0);
+    }
+
     /** Unlike {@link ProcessHandle#isAlive}, false for a zombie. */
     public static boolean runs(long pid) {
         String status = read(pid, "status");

@@ -26,6 +26,8 @@ public final class Product {
         if (!Files.exists(link)) {
             Path copy = copy(checkout().resolve("orchestrator/target/dist"), "the product");
             Running.host("ln", "-s", copy.resolve("bin/coppice").toString(), link.toString());
+            Running.host(link.toString(), "--archive-classes");
+            Running.host("chmod", "a+r", copy.resolve("lib/classes.jsa").toString());
         }
         return link;
     }
