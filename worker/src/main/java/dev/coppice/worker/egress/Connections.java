@@ -1,5 +1,6 @@
 package dev.coppice.worker.egress;
 
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.net.NetSocket;
@@ -16,8 +17,8 @@ import org.slf4j.LoggerFactory;
 final class Connections {
     private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
 
-    private final Set<ChannelHandlerContext> incoming = ConcurrentHashMap.newKeySet();
-    private final Set<ChannelHandlerContext> outgoing = ConcurrentHashMap.newKeySet();
+    private final Set<Channel> incoming = ConcurrentHashMap.newKeySet();
+    private final Set<Channel> outgoing = ConcurrentHashMap.newKeySet();
     private volatile boolean ended;
 
     int incoming() {
@@ -54,20 +55,24 @@ final class Connections {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
-    private void add(Set<ChannelHandlerContext> open, ChannelHandlerContext channel) {
+    private void add(Set<Channel> open, Channel channel) {
         open.add(channel);
-        channel.channel().closeFuture().addListener(ignored -> open.remove(channel));
+        channel.closeFuture().addListener(ignored -> open.remove(channel));
         if (ended) {
             close(channel);
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
-    private static void close(ChannelHandlerContext channel) {
-        channel.close();
+    private static void close(Channel channel) {
+        // From the head of the pipeline, past every handler that would wait. A closed channel has none.
+        ChannelHandlerContext first = channel.pipeline().firstContext();
+        if (first != null) {
+            first.close();
+        }
     }
 
-    private static ChannelHandlerContext channel(Object connection) {
-        return ((ConnectionBase) connection).channelHandlerContext();
+    private static Channel channel(Object connection) {
+        return ((ConnectionBase) connection).channel();
     }
 }

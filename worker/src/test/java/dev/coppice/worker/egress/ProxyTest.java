@@ -1,6 +1,7 @@
 package dev.coppice.worker.egress;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.coppice.worker.spec.NetworkMode;
@@ -239,6 +240,6 @@ class ProxyTest extends EgressFixture {
         egress.close();
 
         await().untilTrue(closed);
-        assertThat(wire.rest().length()).isLessThan(19_000_000);
+        assertThatThrownBy(() -> wire.send("anyone there?")).isInstanceOf(IOException.class);
     }
 }
