@@ -3,7 +3,6 @@ package dev.coppice.worker.egress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.util.NetUtil;
-import io.vertx.core.net.ProxyType;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.Base64;
@@ -17,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The proxy that the user's own variables name, through which all that is not exempt must leave. */
 final class CorporateProxy {
-    private static final Pattern URL = Pattern.compile("(?i)(?:(http|socks5h?)://)?(?:([^:]*)(?::(.*))?@)?([^/@]+)/?");
+    private static final Pattern URL = Pattern.compile("(?i)(http://)?(?:([^:]*)(?::(.*))?@)?([^/@]+)/?");
 
     private final Map<String, String> variables;
 
     /** One proxy server. */
-    record Hop(Target server, ProxyType type, @Nullable String user, String password) {
+    record Hop(Target server, @Nullable String user, String password) {
         /** What no answer may carry into the sandbox. */
         List<String> secrets() {
             if (user == null) {
@@ -54,18 +53,16 @@ final class CorporateProxy {
         if (!parts.matches() || (parts.group(1) == null && url.contains("://"))) {
             throw unusable(name);
         }
-        boolean socks = url.toLowerCase(Locale.ROOT).matches("socks5h?://.*");
-        Target server = Target.parse(parts.group(4), socks ? 1080 : 80).orElseThrow(() -> unusable(name));
+
+        Target server = Target.parse(parts.group(4), 80).orElseThrow(() -> unusable(name));
         return Optional.of(new Hop(
                 server,
-                socks ? ProxyType.SOCKS5 : ProxyType.HTTP,
                 parts.group(2) == null ? null : PercentCoding.decode(parts.group(2)),
                 parts.group(3) == null ? "" : PercentCoding.decode(parts.group(3))));
     }
 
     private static IOException unusable(String name) {
-        return new IOException(name + " is not of the form http://[USER:PASSWORD@]HOST:PORT or socks5://HOST:PORT."
-                + " Correct or unset it");
+        return new IOException(name + " is not of the form http://[USER:PASSWORD@]HOST:PORT. Correct or unset it");
     }
 
     private boolean isExempt(Target target, List<InetAddress> addresses) {

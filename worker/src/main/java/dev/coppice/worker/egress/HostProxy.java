@@ -23,7 +23,6 @@ public final class HostProxy {
         return new CorporateProxy(variables)
                 .hopFor(target, secure, addresses)
                 .map(hop -> new ProxyOptions()
-                        .setType(hop.type())
                         .setHost(hop.server().host())
                         .setPort(hop.server().port())
                         .setUsername(hop.user())

@@ -121,7 +121,6 @@ final class Outbound {
 
     private static ProxyOptions through(CorporateProxy.Hop hop, InetSocketAddress address) {
         ProxyOptions options = new ProxyOptions()
-                .setType(hop.type())
                 .setHost(address.getAddress().getHostAddress())
                 .setPort(address.getPort());
         return hop.user() == null ? options : options.setUsername(hop.user()).setPassword(hop.password());

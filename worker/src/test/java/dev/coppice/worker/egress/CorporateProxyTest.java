@@ -119,7 +119,13 @@ class CorporateProxyTest extends EgressFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"https://ann:hunter22@proxy.corp.test", "http://ann:hunter22@", "not a url"})
+    @ValueSource(
+            strings = {
+                "https://ann:hunter22@proxy.corp.test",
+                "http://ann:hunter22@",
+                "socks5://ann:hunter22@proxy.corp.test",
+                "not a url"
+            })
     void anUnusableVariableIsAnErrorAndNotADirectConnection(String value) throws IOException {
         proxyVariables.put("HTTPS_PROXY", value);
         open(NetworkMode.PUBLIC);

@@ -4,16 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.Tokens;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class GatewayStreamTest extends EgressFixture {
@@ -111,6 +115,41 @@ class GatewayStreamTest extends EgressFixture {
         if (sent.addAndGet(65_536) <= FLOOD) {
             response.write(Buffer.buffer(new byte[65_536]))
                     .onSuccess(written -> vertx.runOnContext(ignored -> flood(response, sent)));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "POST /v1/messages, 200000",
+        "POST /v1/messages, 500000",
+        "POST http://site.test/, 200000",
+        "POST http://site.test/, 500000"
+    })
+    void clientsThatHangUpDoNotDisturbThoseThatShareTheUpstream(String line, int size) throws IOException {
+        String payload = "x".repeat(size);
+        // Only the second of each pair is left unfinished until the first has hung up.
+        BlockingQueue<HttpServerResponse> unfinished = new LinkedBlockingQueue<>();
+        answerWith(request -> {
+            if (request.headers().contains("x-patient")) {
+                unfinished.add(request.response());
+                request.response().putHeader("content-length", "4").writeHead();
+            } else {
+                request.response().end(payload);
+            }
+        });
+        open(NetworkMode.PUBLIC);
+        egress.serveModel(true);
+
+        for (int round = 0; round < 15; round++) {
+            try (Wire patient = new Wire(socket)) {
+                try (Wire hasty = new Wire(socket)) {
+                    hasty.request(line, "{}").head();
+                    patient.request(line, "{}", "x-patient: yes").head();
+                }
+                assertThat(ask(line).status()).isEqualTo(200);
+                unfinished.remove().end("done");
+                assertThat(patient.read(4)).isEqualTo("done");
+            }
         }
     }
 
