@@ -1,0 +1,43 @@
+package dev.coppice.worker.agent;
+
+import dev.coppice.worker.spec.Spent;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an agent's own stream said about its run.
+ *
+ * @param cumulative whether {@code spent} covers earlier turns of the conversation too
+ * @param error set when the agent reported a failure, whatever its exit code
+ * @param limited whether that failure was a usage or rate limit
+ */
+public record AgentReport(
+        @Nullable String session,
+        @Nullable String finalMessage,
+        Spent spent,
+        Cumulative cumulative,
+        @Nullable String error,
+        boolean limited,
+        @Nullable Instant limitResetsAt) {
+
+    /** Which of an agent's figures go on counting when a conversation is resumed. */
+    public enum Cumulative {
+        NEITHER,
+        TOKENS,
+        COST
+    }
+
+    /**
+     * The attempt's model use over all turns. The gateway's count comes first, since it sees every request, also of a
+     * run that was killed. The agent's own figure fills in where the gateway has none.
+     */
+    public Spent total(Spent earlier, Spent metered) {
+        Spent turn = new Spent(
+                metered.tokens() == null ? spent.tokens() : metered.tokens(),
+                metered.costUsd() == null ? spent.costUsd() : metered.costUsd());
+        Spent sum = earlier.plus(turn);
+        boolean tokensAreTotal = cumulative == Cumulative.TOKENS && metered.tokens() == null && spent.tokens() != null;
+        boolean costIsTotal = cumulative == Cumulative.COST && metered.costUsd() == null && spent.costUsd() != null;
+        return new Spent(tokensAreTotal ? spent.tokens() : sum.tokens(), costIsTotal ? spent.costUsd() : sum.costUsd());
+    }
+}

@@ -1,0 +1,42 @@
+package dev.coppice.worker.agent;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.coppice.worker.spec.StreamFormat;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads an agent's standard output line by line, for a readable log and a report. No line can make it fail. */
+public final class AgentStream {
+    private static final ObjectMapper MAPPER = new ObjectMapper();
+
+    private final Narration narration;
+    private final @Nullable EventReader reader;
+
+    public AgentStream(StreamFormat format, Consumer<String> log) {
+        narration = new Narration(log);
+        reader = switch (format) {
+            case TEXT -> null;
+            case CLAUDE -> new ClaudeEvents();
+            case CODEX -> new CodexEvents();
+            case GEMINI -> new GeminiEvents();
+            case OPENCODE -> new OpencodeEvents();
+        };
+    }
+
+    public void line(String line) {
+        if (reader == null || !line.startsWith("{")) {
+            narration.verbatim(line);
+            return;
+        }
+        try {
+            reader.read(MAPPER.readTree(line), narration);
+        } catch (JsonProcessingException | RuntimeException e) {
+            narration.note(line);
+        }
+    }
+
+    public AgentReport report() {
+        return narration.report(reader == null ? AgentReport.Cumulative.NEITHER : reader.cumulative());
+    }
+}

@@ -1,0 +1,78 @@
+package dev.coppice.worker.agent;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Instant;
+
+/** Claude Code's {@code --output-format stream-json}. */
+final class ClaudeEvents implements EventReader {
+    @Override
+    public void read(JsonNode event, Narration narration) {
+        narration.session(event.path("session_id"));
+        switch (event.path("type").asText()) {
+            case "assistant", "user" -> {
+                // The result repeats an API error, and it is no message of the model's.
+                if (!event.path("is_api_error_message").asBoolean()) {
+                    event.path("message").path("content").forEach(block -> block(event, block, narration));
+                }
+            }
+            case "system" -> {
+                if (event.path("subtype").asText().equals("api_retry")) {
+                    narration.note(
+                            "retrying the model request: " + event.path("error").asText());
+                }
+            }
+            case "rate_limit_event" -> {
+                JsonNode limit = event.path("rate_limit_info");
+                if (limit.path("status").asText().equals("rejected")
+                        && limit.path("resetsAt").isNumber()) {
+                    narration.limitResetsAt(
+                            Instant.ofEpochSecond(limit.path("resetsAt").asLong()));
+                }
+            }
+            case "result" -> result(event, narration);
+            default -> {}
+        }
+    }
+
+    private static void block(JsonNode event, JsonNode block, Narration narration) {
+        switch (block.path("type").asText()) {
+            case "text" -> {
+                if (event.path("type").asText().equals("assistant")) {
+                    narration.message(block.path("text").asText());
+                }
+            }
+            case "tool_use" -> narration.toolCall(block.path("name").asText(), block.path("input"));
+            case "tool_result" -> {
+                JsonNode content = block.path("content");
+                narration.toolResult(
+                        content.isTextual() ? content.asText() : String.join("\n", content.findValuesAsText("text")),
+                        block.path("is_error").asBoolean());
+            }
+            default -> {}
+        }
+    }
+
+    private static void result(JsonNode event, Narration narration) {
+        JsonNode usage = event.path("usage");
+        JsonNode cost = event.path("total_cost_usd");
+        narration.used(
+                usage.path("input_tokens").asLong()
+                        + usage.path("cache_creation_input_tokens").asLong()
+                        + usage.path("cache_read_input_tokens").asLong(),
+                usage.path("output_tokens").asLong(),
+                cost.asDouble() > 0 ? cost.asDouble() : null);
+        // The subtype stays "success" on an API error.
+        if (event.path("is_error").asBoolean()) {
+            String text = event.path("result")
+                    .asText(event.path("errors")
+                            .path(0)
+                            .asText(event.path("subtype").asText()));
+            narration.failed(text, event.path("api_error_status").asInt());
+        }
+    }
+
+    @Override
+    public AgentReport.Cumulative cumulative() {
+        return AgentReport.Cumulative.COST;
+    }
+}

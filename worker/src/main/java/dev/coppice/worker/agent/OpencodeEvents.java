@@ -1,0 +1,43 @@
+package dev.coppice.worker.agent;
+
+import com.fasterxml.jackson.databind.JsonNode;
+
+/** opencode's {@code run --format json}. */
+final class OpencodeEvents implements EventReader {
+    @Override
+    public void read(JsonNode event, Narration narration) {
+        narration.session(event.path("sessionID"));
+        JsonNode part = event.path("part");
+        switch (event.path("type").asText()) {
+            case "text" -> narration.message(part.path("text").asText());
+            case "tool_use" -> {
+                JsonNode state = part.path("state");
+                narration.toolCall(part.path("tool").asText(), state.path("input"));
+                narration.toolResult(
+                        state.path("output").asText(state.path("error").asText()),
+                        state.has("error")
+                                || state.path("metadata").path("exit").asInt() != 0);
+            }
+            case "step_finish" -> {
+                JsonNode tokens = part.path("tokens");
+                double cost = part.path("cost").asDouble();
+                narration.used(
+                        tokens.path("input").asLong()
+                                + tokens.path("cache").path("read").asLong()
+                                + tokens.path("cache").path("write").asLong(),
+                        tokens.path("output").asLong()
+                                + tokens.path("reasoning").asLong(),
+                        // It reports 0 for a model whose price it does not know.
+                        cost > 0 ? cost : null);
+            }
+            case "error" -> {
+                JsonNode data = event.path("error").path("data");
+                narration.failed(
+                        data.path("message")
+                                .asText(event.path("error").path("name").asText()),
+                        data.path("statusCode").asInt());
+            }
+            default -> {}
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package dev.coppice.worker.machine;
+
+import dev.coppice.worker.files.Programs;
+import dev.coppice.worker.mounts.Exposure;
+import dev.coppice.worker.mounts.SystemFolders;
+import dev.coppice.worker.mounts.Toolchains;
+import dev.coppice.worker.process.HostCommand;
+import dev.coppice.worker.sandbox.Bubblewrap;
+import dev.coppice.worker.sandbox.SandboxPlan;
+import dev.coppice.worker.spec.Mount;
+import dev.coppice.worker.spec.Problem;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The host's programs that every sandbox needs, and whether a sandbox starts. */
+public record Machine(Path bubblewrap, Path bash, Path socat, Path git, SandboxPlan.Account account) {
+    private static final Duration PROBE_LIMIT = Duration.ofSeconds(60);
+    private static final int ORDINARY_ID = 1000;
+
+    /** The machine cannot run a sandbox. */
+    public static final class Unfit extends IOException {
+        private final transient Problem problem;
+
+        Unfit(Problem problem) {
+            super(problem.line());
+            this.problem = problem;
+        }
+
+        public Problem problem() {
+            return problem;
+        }
+    }
+
+    public static Machine find(Map<String, String> environment) throws Unfit {
+        String path = environment.getOrDefault("PATH", "") + ":" + Programs.SYSTEM_PATH;
+        // The system's own come first for these: a shim of a version manager needs a home, and git's sandbox has none.
+        String systemFirst = "/usr/bin:/bin:" + path;
+        return new Machine(
+                program("bwrap", "bubblewrap", path),
+                program("bash", "bash", systemFirst),
+                program("socat", "socat", systemFirst),
+                program("git", "git", systemFirst),
+                currentAccount());
+    }
+
+    private static Path program(String name, String packageName, String path) throws Unfit {
+        return Programs.find(name, path)
+                .orElseThrow(() -> new Unfit(new Problem(
+                        "the sandbox needs " + packageName + ", which is not installed",
+                        "run: sudo apt-get install " + packageName)));
+    }
+
+    /** Root appears as an ordinary user: it has no capabilities inside, and many tools act otherwise for uid 0. */
+    private static SandboxPlan.Account currentAccount() {
+        com.sun.security.auth.module.UnixSystem system = new com.sun.security.auth.module.UnixSystem();
+        String name = system.getUsername();
+        return system.getUid() == 0 || name == null
+                ? new SandboxPlan.Account("agent", ORDINARY_ID, ORDINARY_ID)
+                : new SandboxPlan.Account(name, system.getUid(), system.getGid());
+    }
+
+    /** For the supervisor, and for git's own sandbox. */
+    public String toolPath() {
+        return Stream.concat(
+                        Stream.of(git, bash).map(program -> String.valueOf(program.getParent())),
+                        Stream.of("/usr/bin", "/bin"))
+                .distinct()
+                .collect(Collectors.joining(":"));
+    }
+
+    /** The system's folders, and the programs above wherever they are installed. */
+    public void expose(Exposure exposure) {
+        SystemFolders.expose(exposure);
+        List.of(bash, socat, git).forEach(new Toolchains(exposure, Map.of())::exposeProgram);
+    }
+
+    /** Starts a real sandbox. */
+    public void verify() throws IOException {
+        Optional<String> failure = probe(List.of());
+        if (failure.isPresent()) {
+            throw new Unfit(Diagnosis.of(failure.get(), bubblewrap));
+        }
+    }
+
+    /** Whether this overlay can be mounted, which depends on bubblewrap, the kernel and both file systems. */
+    public boolean canMount(Mount overlay) throws IOException {
+        return probe(List.of(overlay)).isEmpty();
+    }
+
+    private Optional<String> probe(List<Mount> more) throws IOException {
+        Path nothing = Path.of("/nonexistent");
+        Exposure exposure = new Exposure(nothing, List.of());
+        expose(exposure);
+        List<Mount> mounts = Stream.concat(exposure.mounts(nothing, nothing).stream(), more.stream())
+                .toList();
+        HostCommand.Result<String> result = HostCommand.run(
+                Bubblewrap.command(
+                        new SandboxPlan(bubblewrap, mounts, account, "probe", false),
+                        List.of(),
+                        List.of(bash.toString(), "-c", ":")),
+                Map.of("PATH", toolPath()),
+                PROBE_LIMIT);
+        return result.succeeded() ? Optional.empty() : Optional.of(result.errors());
+    }
+}

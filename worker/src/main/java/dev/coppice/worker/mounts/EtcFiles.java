@@ -1,0 +1,58 @@
+package dev.coppice.worker.mounts;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.worker.sandbox.SandboxPlan;
+import dev.coppice.worker.spec.Mount;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The files of /etc that are made for each sandbox, because the host's own tell too much. */
+public final class EtcFiles {
+    private EtcFiles() {}
+
+    /**
+     * Writes them into {@code folder} and returns their mounts.
+     *
+     * @param hostEtc the host's /etc when the sandbox shares its network, and so needs its resolver
+     */
+    public static List<Mount> write(
+            Path folder, SandboxPlan.Account account, Path home, String hostname, @Nullable Path hostEtc)
+            throws IOException {
+        String ownHosts = "127.0.0.1 localhost " + hostname + "\n::1 localhost ip6-localhost\n";
+        Map<String, String> files = new TreeMap<>(Map.of(
+                "passwd",
+                "%s:x:%d:%d::%s:/bin/bash\nnobody:x:65534:65534::/nonexistent:/bin/false\n"
+                        .formatted(account.name(), account.uid(), account.gid(), home),
+                "group",
+                "%s:x:%d:\nnogroup:x:65534:\n".formatted(account.name(), account.gid()),
+                "hostname",
+                hostname + "\n",
+                "nsswitch.conf",
+                "passwd: files\ngroup: files\nhosts: files dns\n",
+                "hosts",
+                ownHosts + contents(hostEtc, "hosts"),
+                "resolv.conf",
+                contents(hostEtc, "resolv.conf")));
+        Files.createDirectories(folder);
+        List<Mount> mounts = new ArrayList<>();
+        for (Map.Entry<String, String> file : files.entrySet()) {
+            Path written = Files.writeString(folder.resolve(file.getKey()), file.getValue());
+            mounts.add(Mount.readOnly(written, Path.of("/etc", file.getKey())));
+        }
+        return mounts;
+    }
+
+    /** A copy, since resolv.conf is often a link into /run, which stays hidden. */
+    private static String contents(@Nullable Path etc, String name) throws IOException {
+        return etc != null && Files.isReadable(etc.resolve(name))
+                ? new String(Files.readAllBytes(etc.resolve(name)), UTF_8)
+                : "";
+    }
+}

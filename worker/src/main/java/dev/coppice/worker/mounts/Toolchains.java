@@ -1,0 +1,204 @@
+package dev.coppice.worker.mounts;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.worker.files.Programs;
+import dev.coppice.worker.files.Trees;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Shows the programs on the user's PATH with what they need to run, and none of the credentials beside them. */
+public final class Toolchains {
+    /** The user's variables that find or choose a toolchain. They are passed into the sandbox. */
+    public static final List<String> VARIABLES = Stream.concat(
+                    Stream.of(
+                            "PATH",
+                            "JAVA_HOME",
+                            "GOROOT",
+                            "ASDF_DIR",
+                            "PYENV_VERSION",
+                            "RBENV_VERSION",
+                            "RUSTUP_TOOLCHAIN",
+                            "TZ"),
+                    VersionManager.ALL.stream().map(VersionManager::variable))
+            .toList();
+
+    private static final Path NIX_STORE = Path.of("/nix/store");
+    private static final List<String> BESIDE_BIN =
+            List.of("lib", "lib64", "libexec", "include", "share", "pyvenv.cfg", "ssl/cacert.pem", "ssl/cert.pem");
+    // Installations that need more of their folder, each known by a path that only it has.
+    private static final Map<String, List<String>> BESIDE_BIN_BY_MARK = Map.of(
+            "release", List.of("release", "conf", "jmods", "jre"),
+            "bin/m2.conf", List.of("boot", "conf/logging"),
+            "pkg/tool", List.of("pkg", "src", "go.env", "VERSION"),
+            "Cellar", List.of("Cellar", "opt", "Homebrew", "etc/openssl@3", "etc/ca-certificates"));
+    private static final Pattern PRIVATE_FOLDER = Pattern.compile(
+            "\\.(ssh|gnupg|aws|azure|kube|docker|password-store)(/.*)?|\\.(config|cache|local|local/share|local/state)|Desktop|Documents|Downloads");
+    private static final Pattern MISE_TOOL_TABLE = Pattern.compile("\\[(tools|settings|alias|tool_alias)[].].*");
+
+    private final Exposure exposure;
+    private final Path home;
+    private final Map<String, String> variables;
+    private final Set<Path> seen = new HashSet<>();
+    private final Set<VersionManager> managers = new HashSet<>();
+
+    public Toolchains(Exposure exposure, Map<String, String> variables) {
+        this.exposure = exposure;
+        this.home = exposure.home();
+        this.variables = variables;
+    }
+
+    public void exposePath() {
+        Programs.folders(variables.getOrDefault("PATH", "")).forEach(this::exposeFolder);
+        Stream.of("JAVA_HOME", "GOROOT", "ASDF_DIR")
+                .filter(variables::containsKey)
+                .forEach(name -> exposeFolder(home.resolve(variables.get(name)).resolve("bin")));
+    }
+
+    /** Shows one program, the package or installation that it belongs to, and its interpreter. */
+    public void exposeProgram(Path program) {
+        Optional<Path> found =
+                Exposure.realPath(program).filter(Files::isRegularFile).filter(Files::isExecutable);
+        if (found.isEmpty()) {
+            return;
+        }
+        Path real = found.get();
+        if (!exposure.shows(real)) {
+            Path folder = requireNonNull(real.getParent());
+            Optional<Path> packages = outermost(real, "node_modules");
+            if (packages.isPresent()) {
+                show(packages.get());
+            } else if (isBin(folder)) {
+                exposeFolder(folder);
+            }
+        }
+        show(program);
+        if (seen.add(real)) {
+            interpreter(real).ifPresent(this::exposeProgram);
+        }
+    }
+
+    /** Files that choose a version, for the private home. Mise's own can also hold secrets, which are left out. */
+    public Map<String, String> homeFiles() throws IOException {
+        Map<String, String> files = new TreeMap<>();
+        if (managers.contains(VersionManager.ASDF) || managers.contains(VersionManager.MISE)) {
+            read(".tool-versions").ifPresent(text -> files.put(".tool-versions", text));
+            read(".config/mise/config.toml").ifPresent(text -> files.put(".config/mise/config.toml", toolTables(text)));
+        }
+        return files;
+    }
+
+    private void exposeFolder(Path folder) {
+        Optional<Path> found = Exposure.realPath(folder).filter(Files::isDirectory);
+        if (found.isEmpty() || !mayShow(found.get())) {
+            return;
+        }
+        Path real = found.get();
+        boolean isDistributions = real.startsWith("/usr") && !real.startsWith("/usr/local") && exposure.shows(real);
+        show(folder);
+        if (isDistributions || !seen.add(real)) {
+            return;
+        }
+        VersionManager.ALL.stream()
+                .filter(manager -> Exposure.realPath(manager.root(home, variables))
+                        .filter(real::startsWith)
+                        .isPresent())
+                .forEach(this::exposeManager);
+        if (isBin(real)) {
+            exposeInstallation(requireNonNull(real.getParent()));
+        }
+        outermost(real, "node_modules").ifPresent(this::show);
+        Trees.children(real).stream().filter(Files::isSymbolicLink).forEach(this::exposeProgram);
+    }
+
+    private void exposeManager(VersionManager manager) {
+        if (managers.add(manager)) {
+            manager.parts().forEach(part -> show(manager.root(home, variables).resolve(part)));
+            if (manager.equals(VersionManager.CARGO)) {
+                exposeManager(VersionManager.RUSTUP);
+            }
+        }
+    }
+
+    private void exposeInstallation(Path prefix) {
+        if (home.startsWith(prefix)) {
+            return;
+        }
+        BESIDE_BIN.forEach(part -> show(prefix.resolve(part)));
+        BESIDE_BIN_BY_MARK.forEach((mark, parts) -> {
+            if (Files.exists(prefix.resolve(mark))) {
+                parts.forEach(part -> show(prefix.resolve(part)));
+            }
+        });
+    }
+
+    private void show(Path path) {
+        Exposure.realPath(path).filter(this::mayShow).ifPresent(real -> {
+            // A Nix program names its libraries by store path, and the store holds no secret by design.
+            if (real.startsWith(NIX_STORE)) {
+                exposure.add(NIX_STORE);
+            }
+            if (!exposure.shows(real)) {
+                CredentialFiles.below(real).forEach(exposure::hide);
+            }
+            exposure.add(path);
+        });
+    }
+
+    private boolean mayShow(Path real) {
+        return exposure.mayShow(real)
+                && !(real.startsWith(home)
+                        && PRIVATE_FOLDER
+                                .matcher(home.relativize(real).toString())
+                                .matches());
+    }
+
+    private static boolean isBin(Path folder) {
+        return folder.endsWith("bin") || folder.endsWith("sbin");
+    }
+
+    private static Optional<Path> outermost(Path path, String name) {
+        return Stream.iterate(path, Objects::nonNull, Path::getParent)
+                .filter(parent -> parent.endsWith(name))
+                .reduce((inner, outer) -> outer);
+    }
+
+    private static Optional<Path> interpreter(Path program) {
+        try (InputStream in = Files.newInputStream(program)) {
+            Matcher shebang = Pattern.compile("#! *(/[^\\s\\x00]+)").matcher(new String(in.readNBytes(256), UTF_8));
+            return shebang.lookingAt() ? Optional.of(Path.of(shebang.group(1))) : Optional.empty();
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Optional<String> read(String file) throws IOException {
+        Path path = home.resolve(file);
+        return Files.isRegularFile(path) ? Optional.of(new String(Files.readAllBytes(path), UTF_8)) : Optional.empty();
+    }
+
+    private static String toolTables(String toml) {
+        StringBuilder kept = new StringBuilder();
+        boolean keeping = false;
+        for (String line : toml.lines().toList()) {
+            keeping = line.strip().startsWith("[")
+                    ? MISE_TOOL_TABLE.matcher(line.strip()).matches()
+                    : keeping;
+            kept.append(keeping ? line + "\n" : "");
+        }
+        return kept.toString();
+    }
+}

@@ -1,0 +1,95 @@
+package dev.coppice.worker.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a trusted program on the host, with a time limit and exactly the environment given. */
+public final class HostCommand {
+    private static final ExecutorService READERS = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(task, "coppice-pipe");
+        thread.setDaemon(true);
+        return thread;
+    });
+    private static final int LONGEST_ERRORS = 8192;
+
+    private HostCommand() {}
+
+    /** What a finished program left. */
+    public record Result<T>(int exitCode, T output, String errors) {
+        public boolean succeeded() {
+            return exitCode == 0;
+        }
+    }
+
+    /** Consumes a program's standard output to its end. */
+    @FunctionalInterface
+    public interface Reader<T> {
+        T read(InputStream output) throws IOException;
+    }
+
+    public static Result<String> run(List<String> command, Map<String, String> environment, Duration limit)
+            throws IOException {
+        return run(command, environment, limit, null, HostCommand::text);
+    }
+
+    public static String text(InputStream output) throws IOException {
+        return new String(output.readAllBytes(), UTF_8);
+    }
+
+    public static <T> Result<T> run(
+            List<String> command,
+            Map<String, String> environment,
+            Duration limit,
+            @Nullable Path input,
+            Reader<T> reader)
+            throws IOException {
+        // A session of its own keeps Ctrl-C in the server's terminal from failing the program halfway.
+        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of("setsid", "-w"), command.stream())
+                        .toList())
+                .directory(new File("/"))
+                .redirectInput(input == null ? new File("/dev/null") : input.toFile());
+        builder.environment().clear();
+        builder.environment().putAll(environment);
+        Process process = builder.start();
+        try {
+            java.util.concurrent.Future<T> output = READERS.submit(() -> reader.read(process.getInputStream()));
+            java.util.concurrent.Future<String> errors = READERS.submit(() -> start(process.getErrorStream()));
+            T value = output.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+            String said = errors.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+            return new Result<>(process.waitFor(), value, said);
+        } catch (TimeoutException e) {
+            throw new IOException(command.get(0) + " did not finish in " + limit.toSeconds() + " s", e);
+        } catch (ExecutionException e) {
+            throw new IOException("cannot read from " + command.get(0), e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IOException("interrupted while running " + command.get(0), e);
+        } finally {
+            if (process.isAlive()) {
+                process.descendants().forEach(ProcessHandle::destroyForcibly);
+            }
+            process.destroyForcibly();
+        }
+    }
+
+    private static String start(InputStream errors) throws IOException {
+        String start = new String(errors.readNBytes(LONGEST_ERRORS), UTF_8);
+        errors.transferTo(OutputStream.nullOutputStream());
+        return start.strip();
+    }
+}

@@ -1,0 +1,51 @@
+package dev.coppice.worker.run;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.worker.agent.AgentReport;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.AgentSpec;
+import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.Verdict;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Judges an agent's run from its exit, its own stream and what the gateway saw. */
+final class AgentVerdict {
+    private AgentVerdict() {}
+
+    /** Empty if it finished its work. */
+    static Optional<Verdict> of(StepResult run, Traffic.Seen traffic, AgentSpec agent) {
+        AgentReport report = run.report();
+        if (run.stopped() != null) {
+            return Optional.of(run.stopped());
+        }
+        if (traffic.stop() != null) {
+            return Optional.of(traffic.stop());
+        }
+        if (run.exitCode() == 0 && report.error() == null) {
+            return Optional.empty();
+        }
+        if (traffic.lastLimit() != null) {
+            return Optional.of(traffic.lastLimit());
+        }
+        if (report.limited()
+                || (agent.limitPattern() != null
+                        && Pattern.compile(agent.limitPattern())
+                                .matcher(run.output())
+                                .find())) {
+            return Optional.of(new Verdict(
+                    Ending.LIMITED,
+                    "usage limit: " + requireNonNullElse(report.error(), run.lastLine()),
+                    report.limitResetsAt()));
+        }
+        return Optional.of(Verdict.of(
+                Ending.FAILED,
+                report.error() == null ? exited("the agent", run) : "the agent failed: " + report.error()));
+    }
+
+    static String exited(String subject, StepResult run) {
+        return subject + " exited with code " + run.exitCode()
+                + (run.output().isEmpty() ? "" : ": " + TerminalText.line(run.lastLine(), 200));
+    }
+}

@@ -1,0 +1,57 @@
+package dev.coppice.worker.run;
+
+import java.nio.file.Path;
+
+/** The layout of one attempt's folder. Sandboxes can write only below {@link #box()}. */
+record AttemptFolder(Path root) {
+    Path log() {
+        return root.resolve("log");
+    }
+
+    Path rawLog() {
+        return root.resolve("raw");
+    }
+
+    /** The journal of one turn. */
+    Path turn(int number) {
+        return root.resolve("turn-" + number);
+    }
+
+    Path socket() {
+        return root.resolve("net/socket");
+    }
+
+    /** What is kept while the attempt can be continued. */
+    Path box() {
+        return root.resolve("box");
+    }
+
+    Path workspace() {
+        return box().resolve("workspace");
+    }
+
+    Path git() {
+        return box().resolve("git");
+    }
+
+    Path home() {
+        return box().resolve("home");
+    }
+
+    Path tmp() {
+        return box().resolve("tmp");
+    }
+
+    Path layers() {
+        return box().resolve("layers");
+    }
+
+    /** Exists once setup has passed, and says what a later turn goes back to. */
+    Path checkpoint() {
+        return box().resolve("checkpoint.json");
+    }
+
+    Path homeLayout() {
+        return box().resolve("home.json");
+    }
+}

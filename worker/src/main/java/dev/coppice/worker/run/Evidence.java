@@ -1,0 +1,135 @@
+package dev.coppice.worker.run;
+
+import dev.coppice.worker.output.Redactor;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.AttemptResult;
+import dev.coppice.worker.spec.AttemptSpec;
+import dev.coppice.worker.spec.CheckResult;
+import dev.coppice.worker.spec.Findings;
+import dev.coppice.worker.spec.Phase;
+import dev.coppice.worker.spec.Spent;
+import dev.coppice.worker.spec.StreamFormat;
+import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.spec.Work;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers what a turn finds out as it goes, so that any ending reports all that is known by then. */
+final class Evidence {
+    private static final int LONGEST_LINE = 600;
+
+    private final AttemptSpec spec;
+    private final Map<String, String> secrets;
+    private final List<String> warnings = new ArrayList<>();
+    private Phase phase = Phase.PREPARE;
+    private Duration agentTime = Duration.ZERO;
+    private Spent spent;
+    private @Nullable Work work;
+    private @Nullable String session;
+    private @Nullable String finalMessage;
+    private @Nullable String errorLines;
+    private @Nullable CheckResult check;
+    private List<String> reached = List.of();
+    private List<String> refused = List.of();
+    private List<String> homeChanges = List.of();
+
+    Evidence(AttemptSpec spec, Map<String, String> secrets) {
+        this.spec = spec;
+        this.secrets = secrets;
+        this.spent = spec.spent();
+    }
+
+    void entered(Phase next) {
+        phase = next;
+    }
+
+    void agentRan(StepResult run, Spent metered) {
+        agentTime = run.used();
+        spent = run.report().total(spec.spent(), metered);
+        session = run.report().session();
+        finalMessage = spec.agent().format() == StreamFormat.TEXT
+                        && run.succeeded()
+                        && !run.output().isEmpty()
+                ? run.output()
+                : run.report().finalMessage();
+    }
+
+    void failedWith(StepResult result) {
+        errorLines = result.output().isEmpty() ? null : result.output();
+    }
+
+    void saved(Worktree.Saved saved) {
+        work = saved.work();
+        warnings.addAll(saved.warnings());
+        if (work == null) {
+            return;
+        }
+        // A secret whose value is not known cannot be ruled out.
+        List<String> suspect = Stream.concat(
+                        work.leakedSecrets().stream(),
+                        spec.sandbox().secrets().stream().filter(name -> !secrets.containsKey(name)))
+                .toList();
+        work = new Work(work.branch(), work.commit(), work.files(), work.added(), work.deleted(), suspect);
+        suspect.forEach(
+                name -> warnings.add("the branch's commits " + (secrets.containsKey(name) ? "contain" : "may contain")
+                        + " the secret " + name + "; do not push it"));
+        if (spec.repository().branchExists()
+                && work.commit().equals(spec.repository().start())) {
+            warnings.add("turn " + spec.turn() + " changed nothing");
+        } else if (spec.repository().branchExists()
+                && !work.branch().equals(spec.repository().branch())) {
+            warnings.add(spec.repository().branch() + " is checked out or has moved, so the work went on in "
+                    + work.branch());
+        }
+    }
+
+    void checked(StepResult result) {
+        check = new CheckResult(result.succeeded(), result.exitCode(), result.output());
+    }
+
+    void network(Traffic.Seen seen) {
+        reached = seen.reached();
+        refused = seen.refused();
+    }
+
+    void homeChanges(List<String> changes) {
+        homeChanges = changes;
+    }
+
+    boolean hasMessage() {
+        return finalMessage != null;
+    }
+
+    boolean hasChanges() {
+        return work != null && work.files() > 0;
+    }
+
+    AttemptResult result(Verdict verdict) {
+        Findings findings = new Findings(
+                work,
+                spent,
+                session,
+                finalMessage == null ? null : Redactor.mask(TerminalText.plain(finalMessage), secrets),
+                errorLines,
+                check,
+                lines(reached),
+                lines(refused),
+                lines(homeChanges),
+                spec.repository().include(),
+                lines(warnings));
+        String reason = verdict.reason() == null ? null : line(verdict.reason());
+        return new AttemptResult(new Verdict(verdict.ending(), reason, verdict.resumeAt()), phase, agentTime, findings);
+    }
+
+    private List<String> lines(List<String> texts) {
+        return texts.stream().map(this::line).toList();
+    }
+
+    private String line(String text) {
+        return TerminalText.line(Redactor.mask(TerminalText.plain(text), secrets), LONGEST_LINE);
+    }
+}

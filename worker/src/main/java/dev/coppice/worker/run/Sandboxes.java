@@ -1,0 +1,135 @@
+package dev.coppice.worker.run;
+
+import dev.coppice.worker.agent.Invocation;
+import dev.coppice.worker.egress.HostRule;
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.mounts.MountPoints;
+import dev.coppice.worker.process.Launch;
+import dev.coppice.worker.sandbox.Bubblewrap;
+import dev.coppice.worker.sandbox.Init;
+import dev.coppice.worker.sandbox.SandboxPlan;
+import dev.coppice.worker.spec.AttemptSpec;
+import dev.coppice.worker.spec.Inside;
+import dev.coppice.worker.spec.Mount;
+import dev.coppice.worker.spec.NetworkMode;
+import dev.coppice.worker.spec.RepositorySpec;
+import dev.coppice.worker.spec.Secrets;
+import dev.coppice.worker.spec.StreamFormat;
+import dev.coppice.worker.workspace.PrivateRepository;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The two kinds of sandbox in a turn: the user's, for setup, the agent and the check, and a bare one for git. */
+final class Sandboxes {
+    private static final Duration GIT_LIMIT = Duration.ofMinutes(20);
+    private static final Duration GIT_GRACE = Duration.ofSeconds(1);
+    private static final long GIT_OUTPUT_BYTES = 1L << 20;
+    // The kernel counts threads too. Its cap is a backstop for when the watchdog is not there.
+    private static final int THREADS_FOR_EACH_PROCESS = 8;
+    private static final int SPARE_THREADS = 512;
+
+    private final AttemptSpec spec;
+    private final Stage stage;
+    private final Machine machine;
+    private final Secrets secrets;
+
+    Sandboxes(AttemptSpec spec, Stage stage, Machine machine, Secrets secrets) {
+        this.spec = spec;
+        this.stage = stage;
+        this.machine = machine;
+        this.secrets = secrets;
+    }
+
+    Launch script(String script) throws IOException {
+        return user(
+                List.of(machine.bash().toString(), "-c", script),
+                Map.of(),
+                Path.of("/dev/null"),
+                spec.budget().phase(),
+                false);
+    }
+
+    Launch agent() throws IOException {
+        Invocation agent = stage.agent();
+        return user(
+                agent.command(),
+                agent.env(),
+                agent.input(),
+                spec.budget().agent(),
+                spec.agent().format() != StreamFormat.TEXT);
+    }
+
+    private Launch user(
+            List<String> command, Map<String, String> more, Path input, Duration limit, boolean separateErrors)
+            throws IOException {
+        Map<String, String> variables = new TreeMap<>(stage.env());
+        variables.putAll(secrets.values());
+        variables.putAll(more);
+        boolean hostNetwork = stage.network().mode() == NetworkMode.HOST;
+        List<Integer> forwarded = hostNetwork
+                ? List.of()
+                // Without capabilities, the sandbox cannot listen on the lower ports.
+                : HostRule.loopbackPorts(stage.network().allow()).stream()
+                        .filter(port -> port >= 1024 && port != stage.port())
+                        .toList();
+        int port = hostNetwork && spec.agent().gateway() == null ? 0 : stage.port();
+        Init init = new Init(machine.bash(), machine.socat(), input, tasks(), port, forwarded);
+        return new Launch(
+                bubblewrap(stage.userMounts(), hostNetwork, init.around(command)),
+                variables,
+                stage.seccompFilter(),
+                limit,
+                spec.budget().grace(),
+                spec.sandbox().limits().logBytes(),
+                separateErrors);
+    }
+
+    /** Runs {@code workspace.sh}, whose results appear in {@code scratch/out}. */
+    Launch git(String action, Map<String, String> more, Path scratch) throws IOException {
+        RepositorySpec repository = spec.repository();
+        Map<String, String> variables = new TreeMap<>(more);
+        variables.putAll(PrivateRepository.identity(repository.author()));
+        variables.putAll(Map.of(
+                "PATH", machine.toolPath(),
+                "HOME", Inside.TMP.toString(),
+                "BASE", repository.base(),
+                "START", repository.start(),
+                "BRANCH", repository.branch()));
+        Trees.delete(scratch);
+        List<Mount> mounts = new ArrayList<>(stage.gitMounts());
+        mounts.add(Mount.writable(Files.createDirectories(scratch.resolve("tmp")), Inside.TMP));
+        mounts.add(Mount.writable(Files.createDirectories(scratch.resolve("out")), Inside.OUT));
+        Init init = new Init(machine.bash(), machine.socat(), Path.of("/dev/null"), tasks(), 0, List.of());
+        List<String> command = List.of(
+                machine.bash().toString(),
+                Inside.KIT.resolve(PrivateRepository.SCRIPT).toString(),
+                action);
+        return new Launch(
+                bubblewrap(mounts, false, init.around(command)),
+                variables,
+                stage.seccompFilter(),
+                GIT_LIMIT,
+                GIT_GRACE,
+                GIT_OUTPUT_BYTES,
+                false);
+    }
+
+    private List<String> bubblewrap(List<Mount> mounts, boolean hostNetwork, List<String> command) throws IOException {
+        SandboxPlan plan = new SandboxPlan(
+                machine.bubblewrap(), MountPoints.prepare(mounts), machine.account(), stage.hostname(), hostNetwork);
+        List<String> options = new ArrayList<>(Bubblewrap.SUPERVISED);
+        options.addAll(List.of("--chdir", Inside.WORKSPACE.toString()));
+        return Bubblewrap.command(plan, options, command);
+    }
+
+    private long tasks() {
+        return (long) spec.sandbox().limits().processes() * THREADS_FOR_EACH_PROCESS + SPARE_THREADS;
+    }
+}

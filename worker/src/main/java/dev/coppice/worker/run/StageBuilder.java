@@ -1,0 +1,208 @@
+package dev.coppice.worker.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.worker.agent.Invocation;
+import dev.coppice.worker.files.Programs;
+import dev.coppice.worker.files.Resources;
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.home.HomeState;
+import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.mounts.EtcFiles;
+import dev.coppice.worker.mounts.Exposure;
+import dev.coppice.worker.mounts.Toolchains;
+import dev.coppice.worker.packages.PackageSettings;
+import dev.coppice.worker.packages.ToolSetup;
+import dev.coppice.worker.sandbox.Init;
+import dev.coppice.worker.sandbox.Seccomp;
+import dev.coppice.worker.spec.AttemptSpec;
+import dev.coppice.worker.spec.Inside;
+import dev.coppice.worker.spec.Mount;
+import dev.coppice.worker.spec.NetworkMode;
+import dev.coppice.worker.spec.NetworkSpec;
+import dev.coppice.worker.spec.SandboxSpec;
+import dev.coppice.worker.spec.Secrets;
+import dev.coppice.worker.workspace.PrivateRepository;
+import dev.coppice.worker.workspace.SourceRepository;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Lays out an attempt's folders, home and mounts for one turn. No process of the attempt runs meanwhile. */
+final class StageBuilder {
+    static final String SECCOMP_FILTER = "seccomp.bpf";
+
+    private static final int PROXY_PORT = 3128;
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    private final AttemptSpec spec;
+    private final AttemptFolder folder;
+    private final Machine machine;
+    private final Secrets secrets;
+    private final SandboxSpec sandbox;
+    private final Path kit;
+    private final boolean hostNetwork;
+
+    StageBuilder(AttemptSpec spec, AttemptFolder folder, Machine machine, Secrets secrets) {
+        this.spec = spec;
+        this.folder = folder;
+        this.machine = machine;
+        this.secrets = secrets;
+        this.sandbox = spec.sandbox();
+        this.kit = folder.turn(spec.turn()).resolve("kit");
+        this.hostNetwork = sandbox.network().mode() == NetworkMode.HOST;
+    }
+
+    Stage build(SourceRepository source) throws IOException {
+        if (!Files.exists(folder.checkpoint())) {
+            Trees.delete(folder.box());
+        }
+        for (Path part : List.of(
+                folder.workspace(),
+                folder.git(),
+                folder.home(),
+                folder.tmp(),
+                folder.socket().getParent())) {
+            Trees.createPrivate(part);
+        }
+        String hostname = "coppice-" + spec.id().replaceAll("\\W", "-");
+        List<Mount> shared = writeKit(source, hostname);
+
+        Exposure exposure = new Exposure(sandbox.home().path(), sandbox.home().hidden());
+        machine.expose(exposure);
+        Path home = exposure.home();
+        List<Mount> gitMounts = new ArrayList<>(shared);
+        gitMounts.addAll(mounts(exposure));
+
+        int port = hostNetwork ? freePort() : PROXY_PORT;
+        String placeholder =
+                "coppice-placeholder-" + Long.toHexString(RANDOM.nextLong()) + Long.toHexString(RANDOM.nextLong());
+        Invocation agent = Invocation.of(spec.agent(), spec.prompt(), port, placeholder);
+        String path = sandbox.userVariables().getOrDefault("PATH", Programs.SYSTEM_PATH);
+        Toolchains toolchains = new Toolchains(exposure, sandbox.userVariables());
+        toolchains.exposePath();
+        Programs.find(agent.command().get(0), path).ifPresent(toolchains::exposeProgram);
+
+        PackageSettings packages = PackageSettings.read(sandbox.home().path(), secrets.userEnvironment());
+        ToolSetup tools = packages.toolSetup(hostNetwork ? null : port);
+        PrivateHome privateHome = new PrivateHome(folder, sandbox.home(), exposure, machine);
+        List<Mount> userMounts = new ArrayList<>(shared);
+        userMounts.addAll(privateHome.prepare());
+        privateHome.write(toolchains.homeFiles());
+        privateHome.write(tools.files());
+        privateHome.write(agent.files());
+        userMounts.addAll(mounts(exposure));
+        userMounts.addAll(replacements(tools, exposure));
+        userMounts.add(Mount.writable(folder.tmp(), Inside.TMP));
+        userMounts.add(Mount.readOnly(requireNonNull(folder.socket().getParent()), Inside.NETWORK));
+
+        HomeState before = HomeState.of(folder.home(), Stage.mountPointsIn(home, userMounts));
+        return new Stage(
+                kit,
+                hostname,
+                home,
+                gitMounts,
+                userMounts,
+                environment(path, tools),
+                agent,
+                port,
+                placeholder,
+                network(packages),
+                before);
+    }
+
+    /** Returns the mounts that all of the turn's sandboxes have. */
+    private List<Mount> writeKit(SourceRepository source, String hostname) throws IOException {
+        Files.createDirectories(emptyFolder());
+        Files.write(emptyFile(), new byte[0]);
+        Files.writeString(kit.resolve(Init.SCRIPT), Resources.text(Init.class, Init.SCRIPT));
+        Files.writeString(kit.resolve(Inside.PROMPT.getFileName()), spec.prompt());
+        Files.write(kit.resolve(SECCOMP_FILTER), Seccomp.filter(System.getProperty("os.arch")));
+        PrivateRepository.writeSeed(
+                kit, source, spec.repository(), sandbox.home().path());
+
+        List<Mount> mounts = new ArrayList<>(PrivateRepository.objectMounts(source, emptyFile()));
+        mounts.addAll(EtcFiles.write(
+                kit.resolve("etc"),
+                machine.account(),
+                sandbox.home().path(),
+                hostname,
+                hostNetwork ? Path.of("/etc") : null));
+        mounts.add(Mount.readOnly(kit, Inside.KIT));
+        mounts.add(Mount.writable(folder.git(), Inside.GIT));
+        mounts.add(Mount.writable(folder.workspace(), Inside.WORKSPACE));
+        return mounts;
+    }
+
+    /** Covers settings files of the toolchains themselves, such as a JDK's, with ones that name the proxy. */
+    private List<Mount> replacements(ToolSetup tools, Exposure exposure) throws IOException {
+        List<Mount> mounts = new ArrayList<>();
+        for (Map.Entry<Path, String> file : tools.replacements().entrySet()) {
+            if (exposure.shows(file.getKey()) && !exposure.isHidden(file.getKey())) {
+                mounts.add(Mount.readOnly(
+                        Files.writeString(kit.resolve("replacement-" + mounts.size()), file.getValue()),
+                        file.getKey()));
+            }
+        }
+        return mounts;
+    }
+
+    private Map<String, String> environment(String path, ToolSetup tools) {
+        Map<String, String> env = new TreeMap<>(sandbox.userVariables());
+        // Cargo writes there, so it must be the private home's.
+        env.remove("CARGO_HOME");
+        env.put(
+                "PATH",
+                Programs.folders(path + ":" + Programs.SYSTEM_PATH).stream()
+                        .map(Path::toString)
+                        .collect(Collectors.joining(":")));
+        env.put("HOME", sandbox.home().path().toString());
+        env.put("USER", machine.account().name());
+        env.put("LOGNAME", machine.account().name());
+        env.put("SHELL", machine.bash().toString());
+        env.put("LANG", "C.UTF-8");
+        env.put("TERM", "dumb");
+        env.put("COPPICE_ATTEMPT", spec.id());
+        env.putAll(PrivateRepository.identity(spec.repository().author()));
+        env.putAll(tools.env());
+        env.putAll(sandbox.env());
+        return env;
+    }
+
+    private NetworkSpec network(PackageSettings packages) {
+        NetworkSpec network = sandbox.network();
+        return network.mode() != NetworkMode.ALLOWLIST
+                ? network
+                : new NetworkSpec(
+                        network.mode(),
+                        Stream.concat(network.allow().stream(), packages.allowEntries().stream())
+                                .toList());
+    }
+
+    private List<Mount> mounts(Exposure exposure) {
+        return exposure.mounts(emptyFile(), emptyFolder());
+    }
+
+    private Path emptyFile() {
+        return kit.resolve("empty-file");
+    }
+
+    private Path emptyFolder() {
+        return kit.resolve("empty-folder");
+    }
+
+    private static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package dev.coppice.worker.run;
+
+import dev.coppice.worker.files.Journal;
+import dev.coppice.worker.process.Launch;
+import dev.coppice.worker.spec.Phase;
+import dev.coppice.worker.spec.StreamFormat;
+import dev.coppice.worker.spec.Verdict;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One sandboxed command of a turn.
+ *
+ * @param name of its folder in the turn's journal
+ * @param heading opens its part of the log; null for Coppice's own git commands, which are silent and safe to repeat
+ * @param launch called only if the step has not started yet
+ * @param stop polled while it runs, for a reason to end it early
+ */
+record Step(
+        String name,
+        Phase phase,
+        @Nullable String heading,
+        StreamFormat format,
+        @Nullable Duration limit,
+        Journal.Source<Launch> launch,
+        Stopper stop) {
+
+    /** Decides whether a running step must end. */
+    @FunctionalInterface
+    interface Stopper {
+        Optional<Verdict> check(Duration silence) throws IOException;
+    }
+}

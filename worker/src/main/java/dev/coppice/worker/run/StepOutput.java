@@ -1,0 +1,123 @@
+package dev.coppice.worker.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.worker.agent.AgentReport;
+import dev.coppice.worker.agent.AgentStream;
+import dev.coppice.worker.output.Lines;
+import dev.coppice.worker.output.LogFile;
+import dev.coppice.worker.output.Redactor;
+import dev.coppice.worker.output.Spool;
+import dev.coppice.worker.output.Tail;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.process.Supervised;
+import dev.coppice.worker.spec.StreamFormat;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Map;
+
+/** Carries a step's output from its spool files into the attempt's logs: masked, parsed and free of escapes. */
+final class StepOutput implements Closeable {
+    private static final int LONGEST_TEXT_LINE = 64 * 1024;
+    private static final int LONGEST_EVENT = 8 * 1024 * 1024;
+
+    private final LogFile log;
+    private final LogFile rawLog;
+    private final boolean structured;
+    private final AgentStream stream;
+    private final Source output;
+    private final Source errors;
+    // Unescaping JSON or dropping an escape sequence can put a secret together again, so text is masked twice.
+    private final Redactor readable;
+    private final StringBuilder unwritten = new StringBuilder();
+    private final Tail tail = new Tail();
+    private boolean midLine;
+
+    private record Source(Spool spool, Redactor redactor, Lines lines) {}
+
+    StepOutput(Supervised process, StreamFormat format, Map<String, String> secrets, LogFile log, LogFile rawLog) {
+        this.log = log;
+        this.rawLog = rawLog;
+        structured = format != StreamFormat.TEXT;
+        readable = new Redactor(secrets);
+        stream = new AgentStream(format, unwritten::append);
+        output = new Source(
+                new Spool(process.output()),
+                new Redactor(secrets),
+                new Lines(structured ? LONGEST_EVENT : LONGEST_TEXT_LINE, stream::line));
+        errors = new Source(
+                new Spool(process.errors()), new Redactor(secrets), new Lines(LONGEST_TEXT_LINE, unwritten::append));
+    }
+
+    /** Moves one chunk of each stream, and says whether there was any. */
+    boolean pump() throws IOException {
+        byte[] printed = output.spool().next();
+        byte[] complained = errors.spool().next();
+        accept(output.redactor().accept(printed), errors.redactor().accept(complained));
+        boolean moved = printed.length + complained.length > 0;
+        if (!moved && !structured) {
+            output.lines().flush();
+        }
+        write();
+        return moved;
+    }
+
+    /** Drains the spools of a step that has ended. */
+    AgentReport finish() throws IOException {
+        boolean more = true;
+        while (more) {
+            more = pump();
+        }
+        accept(output.redactor().finish(), errors.redactor().finish());
+        output.lines().finish();
+        errors.lines().finish();
+        AgentReport report = stream.report();
+        write();
+        append(readable.finish());
+        if (midLine) {
+            log.write(new byte[] {'\n'});
+        }
+        return report;
+    }
+
+    long bytes() {
+        return output.spool().length() + errors.spool().length();
+    }
+
+    String tail() {
+        return tail.text();
+    }
+
+    private void accept(byte[] printed, byte[] complained) throws IOException {
+        if (structured) {
+            rawLog.write(printed);
+        }
+        output.lines().accept(printed);
+        errors.lines().accept(complained);
+    }
+
+    private void write() throws IOException {
+        if (!unwritten.isEmpty()) {
+            // A progress bar redraws itself after a lone carriage return.
+            String text = TerminalText.plain(
+                    unwritten.toString().replace("\r\n", "\n").replace('\r', '\n'));
+            unwritten.setLength(0);
+            append(readable.accept(text.getBytes(UTF_8)));
+        }
+    }
+
+    private void append(byte[] bytes) throws IOException {
+        if (bytes.length > 0) {
+            log.write(bytes);
+            tail.append(new String(bytes, UTF_8));
+            midLine = bytes[bytes.length - 1] != '\n';
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (rawLog) {
+            log.close();
+        }
+    }
+}

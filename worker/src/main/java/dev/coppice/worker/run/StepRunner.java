@@ -1,0 +1,229 @@
+package dev.coppice.worker.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.worker.agent.AgentReport;
+import dev.coppice.worker.files.Journal;
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.limits.Watchdog;
+import dev.coppice.worker.machine.Diagnosis;
+import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.output.LogFile;
+import dev.coppice.worker.output.Redactor;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.process.Launch;
+import dev.coppice.worker.process.Supervised;
+import dev.coppice.worker.spec.Amounts;
+import dev.coppice.worker.spec.AttemptSpec;
+import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.TurnObserver;
+import dev.coppice.worker.spec.Verdict;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a step, or adopts it if it has started, or returns its result if it has ended. */
+final class StepRunner {
+    private static final Duration POLL = Duration.ofMillis(50);
+    private static final Duration WATCHDOG_INTERVAL = Duration.ofMillis(200);
+
+    private final AttemptSpec spec;
+    private final AttemptFolder folder;
+    private final Machine machine;
+    private final Map<String, String> secrets;
+    private final TurnObserver observer;
+
+    StepRunner(
+            AttemptSpec spec,
+            AttemptFolder folder,
+            Machine machine,
+            Map<String, String> secrets,
+            TurnObserver observer) {
+        this.spec = spec;
+        this.folder = folder;
+        this.machine = machine;
+        this.secrets = secrets;
+        this.observer = observer;
+    }
+
+    /** {@code nanos} is the kernel's monotonic clock, which all processes share and which stops during sleep. */
+    private record Start(long logOffset, long rawOffset, Instant at, long nanos) {
+        Duration elapsed(Instant end) {
+            Duration wall = Duration.between(at, end);
+            Duration awake = Duration.ofNanos(System.nanoTime() - nanos);
+            return wall.isNegative() ? Duration.ZERO : awake.isNegative() || wall.compareTo(awake) < 0 ? wall : awake;
+        }
+    }
+
+    private record Stop(Verdict verdict, Watchdog.Breach.@Nullable Kind breach) {}
+
+    boolean hasStarted(String name) {
+        return new Supervised(folderOf(name)).claimed();
+    }
+
+    StepResult run(Step step) throws IOException, InterruptedException {
+        Path own = folderOf(step.name());
+        Optional<StepResult> recorded = Journal.read(own.resolve("result.json"), StepResult.class);
+        if (recorded.isPresent()) {
+            return recorded.get();
+        }
+        boolean adopted = hasStarted(step.name());
+        StepResult result = follow(step, own);
+        if (adopted
+                && step.heading() == null
+                && result.stopped() != null
+                && result.stopped().ending() == Ending.INTERRUPTED) {
+            Trees.delete(own);
+            result = follow(step, own);
+        }
+        Journal.write(own.resolve("result.json"), result);
+        // The spools are the only place where a printed secret stands unmasked.
+        Supervised process = new Supervised(own);
+        Files.deleteIfExists(process.output());
+        Files.deleteIfExists(process.errors());
+        return result;
+    }
+
+    private Path folderOf(String name) {
+        return folder.turn(spec.turn()).resolve(name);
+    }
+
+    private StepResult follow(Step step, Path own) throws IOException, InterruptedException {
+        Supervised process = new Supervised(Files.createDirectories(own));
+        Path startFile = own.resolve("start.json");
+        if (!process.claimed()) {
+            Launch launch = step.launch().get();
+            long logOffset =
+                    Journal.read(startFile, Start.class).map(Start::logOffset).orElse(LogFile.length(folder.log()));
+            Journal.write(
+                    startFile, new Start(logOffset, LogFile.length(folder.rawLog()), Instant.now(), System.nanoTime()));
+            process.start(launch, machine.toolPath());
+        }
+        try {
+            Start start = Journal.once(
+                    startFile,
+                    Start.class,
+                    () -> new Start(
+                            LogFile.length(folder.log()),
+                            LogFile.length(folder.rawLog()),
+                            Instant.now(),
+                            System.nanoTime()));
+            Instant now = Instant.now();
+            observer.phaseStarted(
+                    step.phase(),
+                    step.limit() == null ? null : now.plus(step.limit()).minus(start.elapsed(now)));
+            try (StepOutput output = openOutput(step, process, start)) {
+                return conclude(step, own, watch(step, own, process, output), start, output);
+            }
+        } catch (IOException | RuntimeException e) {
+            // Nothing may go on running unwatched, as when the disk is too full for the log.
+            while (process.poll(POLL).isEmpty()) {
+                process.kill();
+            }
+            throw e;
+        }
+    }
+
+    private StepOutput openOutput(Step step, Supervised process, Start start) throws IOException {
+        LogFile log = new LogFile(folder.log(), start.logOffset());
+        if (step.heading() != null) {
+            log.write(("── " + TerminalText.line(Redactor.mask(step.heading(), secrets), 200) + "\n").getBytes(UTF_8));
+        }
+        // After a restart without a secret's value, the output cannot be masked and so cannot be shown.
+        boolean maskable = secrets.keySet().containsAll(spec.sandbox().secrets());
+        if (!maskable && step.heading() != null) {
+            log.write("(output withheld: the secrets to mask in it are not known)\n".getBytes(UTF_8));
+        }
+        Supervised source = maskable ? process : new Supervised(folderOf("withheld"));
+        return new StepOutput(source, step.format(), secrets, log, new LogFile(folder.rawLog(), start.rawOffset()));
+    }
+
+    private Supervised.Exit watch(Step step, Path own, Supervised process, StepOutput output)
+            throws IOException, InterruptedException {
+        Watchdog watchdog = new Watchdog(spec.sandbox().limits(), folder.box());
+        boolean isUsers = step.heading() != null;
+        Optional<Stop> stop = Journal.read(own.resolve("stop.json"), Stop.class);
+        long heardAt = System.nanoTime();
+        long measuredAt = 0;
+        while (true) {
+            boolean moved = output.pump();
+            Optional<Supervised.Exit> exit = process.poll(moved ? Duration.ZERO : POLL);
+            long now = System.nanoTime();
+            heardAt = moved ? now : heardAt;
+            Optional<Watchdog.Breach> breach = Optional.empty();
+            if (isUsers && output.bytes() > spec.sandbox().limits().logBytes()) {
+                breach = Optional.of(Watchdog.Breach.of(
+                        Watchdog.Breach.Kind.LOG, spec.sandbox().limits()));
+            } else if (isUsers && exit.isPresent()) {
+                breach = watchdog.checkDisk();
+            } else if (isUsers
+                    && now - measuredAt > WATCHDOG_INTERVAL.toNanos()
+                    && process.init().isPresent()) {
+                measuredAt = now;
+                breach = watchdog.check(process.init().orElseThrow());
+            }
+            if (stop.isEmpty()) {
+                stop = breach.map(passed ->
+                        new Stop(Verdict.of(Ending.FAILED, subject(step) + " " + passed.reason()), passed.kind()));
+                if (stop.isEmpty() && exit.isEmpty() && !process.expired()) {
+                    stop = step.stop().check(Duration.ofNanos(now - heardAt)).map(verdict -> new Stop(verdict, null));
+                }
+                if (stop.isPresent()) {
+                    Journal.write(own.resolve("stop.json"), stop.get());
+                }
+            }
+            if (exit.isPresent()) {
+                return exit.get();
+            }
+            if (stop.isPresent()) {
+                process.stop();
+            }
+            if (breach.isPresent()) {
+                process.kill();
+            }
+        }
+    }
+
+    private StepResult conclude(Step step, Path own, Supervised.Exit exit, Start start, StepOutput output)
+            throws IOException {
+        AgentReport report = output.finish();
+        Optional<Stop> stop = Journal.read(own.resolve("stop.json"), Stop.class);
+        Verdict stopped = stop.map(Stop::verdict).orElse(null);
+        int code = -1;
+        Instant end = Instant.now();
+        if (exit instanceof Supervised.Exit.Ended ended) {
+            code = ended.code();
+            end = ended.at();
+            if (stopped == null && ended.expired()) {
+                String budget = step.limit() == null
+                        ? ""
+                        : " (budget " + Amounts.duration(spec.budget().phase()) + ")";
+                stopped = Verdict.of(Ending.TIMED_OUT, subject(step) + " ran out of time" + budget);
+            }
+        } else if (stopped == null) {
+            stopped = exit instanceof Supervised.Exit.NotStarted
+                    ? Verdict.of(
+                            Ending.FAILED,
+                            Diagnosis.of(output.tail(), machine.bubblewrap()).line())
+                    : Verdict.of(
+                            Ending.INTERRUPTED, "the sandbox died while " + subject(step) + " ran, as in a reboot");
+        }
+        boolean overDisk =
+                stop.filter(made -> made.breach() == Watchdog.Breach.Kind.DISK).isPresent();
+        return new StepResult(code, stopped, overDisk, start.elapsed(end), output.tail(), report);
+    }
+
+    private static String subject(Step step) {
+        return switch (step.phase()) {
+            case PREPARE, SNAPSHOT -> "git";
+            case SETUP -> "setup";
+            case AGENT -> "the agent";
+            case CHECK -> "the check";
+        };
+    }
+}

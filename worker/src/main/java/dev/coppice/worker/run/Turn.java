@@ -1,0 +1,219 @@
+package dev.coppice.worker.run;
+
+import dev.coppice.worker.egress.Egress;
+import dev.coppice.worker.files.Journal;
+import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.spec.Amounts;
+import dev.coppice.worker.spec.AttemptSpec;
+import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.Phase;
+import dev.coppice.worker.spec.Secrets;
+import dev.coppice.worker.spec.StreamFormat;
+import dev.coppice.worker.spec.TurnObserver;
+import dev.coppice.worker.spec.Verdict;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One turn of an attempt: prepare, setup, agent, snapshot, check. Every step is journalled, so running a turn again
+ * after a crash replays what has ended, adopts what still runs, and goes on from there.
+ */
+final class Turn {
+
+    private final AttemptSpec spec;
+    private final AttemptFolder folder;
+    private final Secrets secrets;
+    private final TurnObserver observer;
+    private final Traffic traffic;
+    private final StepRunner steps;
+    private final Sandboxes sandboxes;
+    private final Worktree worktree;
+    private final Evidence evidence;
+
+    Turn(
+            AttemptSpec spec,
+            AttemptFolder folder,
+            Machine machine,
+            Stage stage,
+            Secrets secrets,
+            TurnObserver observer,
+            Evidence evidence)
+            throws IOException {
+        this.spec = spec;
+        this.folder = folder;
+        this.secrets = secrets;
+        this.observer = observer;
+        this.evidence = evidence;
+        traffic = new Traffic(spec, folder.turn(spec.turn()).resolve("traffic.json"));
+        steps = new StepRunner(spec, folder, machine, secrets.values(), observer);
+        sandboxes = new Sandboxes(spec, stage, machine, secrets);
+        worktree = new Worktree(spec, folder, sandboxes, steps);
+    }
+
+    private record Beginning(@Nullable Checkpoint checkpoint) {}
+
+    Verdict run(Vertx vertx, Stage stage) throws IOException, InterruptedException {
+        Egress.Options options = new Egress.Options(
+                stage.network(),
+                spec.agent().gateway(),
+                secrets.modelKeys(),
+                stage.placeholderKey(),
+                secrets.userEnvironment());
+        try (Egress egress = Egress.open(vertx, folder.socket(), options, traffic)) {
+            traffic.onStop(() -> egress.serveModel(false));
+            return phases(egress);
+        } finally {
+            evidence.network(traffic.seen());
+            evidence.homeChanges(PrivateHome.changes(folder, stage, spec.agent().state()));
+        }
+    }
+
+    private Verdict phases(Egress egress) throws IOException, InterruptedException {
+        Checkpoint ready = Journal.once(
+                        folder.turn(spec.turn()).resolve("beginning.json"),
+                        Beginning.class,
+                        () -> new Beginning(Journal.read(folder.checkpoint(), Checkpoint.class)
+                                .orElse(null)))
+                .checkpoint();
+        StepResult prepared = ready == null ? worktree.create(this::stopAnyStep) : worktree.restore(ready);
+        if (!prepared.succeeded()) {
+            return failure(Phase.PREPARE, "making the worktree", prepared);
+        }
+        if (ready == null) {
+            Optional<Verdict> failed = setUp();
+            if (failed.isPresent()) {
+                return failed.get();
+            }
+            ready = worktree.markReady();
+        }
+        return stopBefore("agent").isPresent() ? observer.stopRequest().orElseThrow() : work(egress, ready);
+    }
+
+    private Verdict work(Egress egress, Checkpoint ready) throws IOException, InterruptedException {
+        StepResult run = runAgent(egress);
+        Optional<Verdict> unfinished = AgentVerdict.of(run, traffic.seen(), spec.agent());
+        unfinished.ifPresent(verdict -> evidence.failedWith(run));
+        if (spec.planOnly()) {
+            return unfinished.orElseGet(() -> evidence.hasMessage()
+                    ? Verdict.of(Ending.PLANNED, null)
+                    : Verdict.of(Ending.FAILED, "the agent ended without writing a plan"));
+        }
+        Optional<Verdict> unsaved = save(ready, run);
+        if (unsaved.isPresent() || unfinished.isPresent()) {
+            return unsaved.or(() -> unfinished).orElseThrow();
+        }
+        return evidence.hasChanges()
+                ? check()
+                : Verdict.of(Ending.NO_CHANGES, "the agent finished without changing anything");
+    }
+
+    private Optional<Verdict> setUp() throws IOException, InterruptedException {
+        if (spec.setup() == null) {
+            return Optional.empty();
+        }
+        if (stopBefore("setup").isPresent()) {
+            return observer.stopRequest();
+        }
+        StepResult result = script(Phase.SETUP, spec.setup());
+        return result.succeeded() ? Optional.empty() : Optional.of(failure(Phase.SETUP, "setup", result));
+    }
+
+    private StepResult runAgent(Egress egress) throws IOException, InterruptedException {
+        evidence.entered(Phase.AGENT);
+        String heading = "agent: " + spec.agent().name() + (spec.turn() == 1 ? "" : ", turn " + spec.turn());
+        egress.serveModel(traffic.seen().stop() == null);
+        StepResult run = steps.run(new Step(
+                "agent",
+                Phase.AGENT,
+                heading,
+                spec.agent().format(),
+                spec.budget().agent(),
+                sandboxes::agent,
+                this::stopAgent));
+        egress.serveModel(false);
+        traffic.save();
+        evidence.agentRan(run, traffic.seen().spent());
+        return run;
+    }
+
+    private Optional<Verdict> save(Checkpoint ready, StepResult run) throws InterruptedException {
+        try {
+            evidence.saved(worktree.save(ready, run.overDisk(), secrets));
+            return Optional.empty();
+        } catch (IOException e) {
+            evidence.entered(Phase.SNAPSHOT);
+            return Optional.of(Verdict.of(
+                    Ending.FAILED,
+                    "the work could not be put on a branch, and stays in " + folder.workspace() + ": "
+                            + e.getMessage()));
+        }
+    }
+
+    private Verdict check() throws IOException, InterruptedException {
+        if (spec.check() == null) {
+            return Verdict.of(Ending.DONE, null);
+        }
+        if (stopBefore("check").isPresent()) {
+            return observer.stopRequest().orElseThrow();
+        }
+        StepResult result = script(Phase.CHECK, spec.check());
+        if (result.stopped() != null) {
+            return failure(Phase.CHECK, "the check", result);
+        }
+        evidence.checked(result);
+        return result.succeeded()
+                ? Verdict.of(Ending.DONE, null)
+                : Verdict.of(Ending.CHECK_FAILED, AgentVerdict.exited("the check", result));
+    }
+
+    private StepResult script(Phase phase, String script) throws IOException, InterruptedException {
+        evidence.entered(phase);
+        StepResult result = steps.run(new Step(
+                phase.label(),
+                phase,
+                phase.label() + ": " + script,
+                StreamFormat.TEXT,
+                spec.budget().phase(),
+                () -> sandboxes.script(script),
+                this::stopAnyStep));
+        traffic.save();
+        return result;
+    }
+
+    private Verdict failure(Phase phase, String subject, StepResult result) {
+        evidence.entered(phase);
+        evidence.failedWith(result);
+        return result.stopped() == null
+                ? Verdict.of(Ending.FAILED, AgentVerdict.exited(subject, result))
+                : result.stopped();
+    }
+
+    /** A step that has started must still be followed to its end, so that no process is left and no work lost. */
+    private Optional<Verdict> stopBefore(String step) {
+        return observer.stopRequest().filter(verdict -> !steps.hasStarted(step));
+    }
+
+    private Optional<Verdict> stopAnyStep(Duration silence) throws IOException {
+        if (traffic.save()) {
+            observer.spent(traffic.seen().spent());
+        }
+        return observer.stopRequest();
+    }
+
+    private Optional<Verdict> stopAgent(Duration silence) throws IOException {
+        Duration stall = spec.budget().stall();
+        boolean stalled = stall != null
+                && silence.compareTo(stall) > 0
+                && traffic.silence().compareTo(stall) > 0;
+        return stopAnyStep(silence)
+                .or(() -> Optional.ofNullable(traffic.seen().stop()))
+                .or(() -> Optional.ofNullable(stall)
+                        .filter(limit -> stalled)
+                        .map(limit -> Verdict.of(
+                                Ending.TIMED_OUT,
+                                "the agent stalled: no output and no model traffic for " + Amounts.duration(limit))));
+    }
+}

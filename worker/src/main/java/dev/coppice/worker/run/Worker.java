@@ -1,0 +1,129 @@
+package dev.coppice.worker.run;
+
+import dev.coppice.worker.files.Journal;
+import dev.coppice.worker.files.Programs;
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.output.LogFile;
+import dev.coppice.worker.process.HostCommand;
+import dev.coppice.worker.spec.AttemptResult;
+import dev.coppice.worker.spec.AttemptSpec;
+import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.Problem;
+import dev.coppice.worker.spec.Secrets;
+import dev.coppice.worker.spec.TurnObserver;
+import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.workspace.SourceRepository;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs attempts on this machine, and keeps their logs and worktrees in one folder. Every method may block. */
+public final class Worker {
+    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+
+    private final Vertx vertx;
+    private final Path root;
+    private final Supplier<Map<String, String>> environment;
+
+    /** Bubblewrap is looked up on the PATH of {@code environment}. */
+    public Worker(Vertx vertx, Path root, Supplier<Map<String, String>> environment) {
+        this.vertx = vertx;
+        this.root = root;
+        this.environment = environment;
+    }
+
+    /** Starts a real sandbox. Empty if that works. */
+    public Optional<Problem> problem() {
+        try {
+            Machine.find(environment.get()).verify();
+            return Optional.empty();
+        } catch (Machine.Unfit e) {
+            return Optional.of(e.problem());
+        } catch (IOException e) {
+            return Optional.of(new Problem("the sandbox cannot start: " + e.getMessage(), "run `coppice doctor`"));
+        }
+    }
+
+    /** The spec of a turn that has begun, which {@link #run} picks up where it stands. */
+    public Optional<AttemptSpec> begun(String id, int turn) throws IOException {
+        return Journal.read(folder(id).turn(turn).resolve("spec.json"), AttemptSpec.class);
+    }
+
+    /** Runs a turn to its end. Calling it again, from any server, never runs a command twice. */
+    public AttemptResult run(AttemptSpec spec, Secrets secrets, TurnObserver observer) throws InterruptedException {
+        AttemptFolder folder = folder(spec.id());
+        Path journal = folder.turn(spec.turn());
+        Evidence evidence = new Evidence(spec, secrets.values());
+        try {
+            Optional<AttemptResult> recorded = Journal.read(journal.resolve("result.json"), AttemptResult.class);
+            if (recorded.isPresent()) {
+                return recorded.get();
+            }
+            Journal.write(Trees.createPrivate(journal).resolve("spec.json"), spec);
+            Machine machine = Machine.find(environment.get());
+            Stage stage = Journal.once(
+                    journal.resolve("stage.json"),
+                    Stage.class,
+                    () -> new StageBuilder(spec, folder, machine, secrets)
+                            .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment())));
+            AttemptResult result = evidence.result(
+                    new Turn(spec, folder, machine, stage, secrets, observer, evidence).run(vertx, stage));
+            Journal.write(journal.resolve("result.json"), result);
+            return result;
+        } catch (IOException | RuntimeException e) {
+            LOG.warn("attempt {} failed", spec.id(), e);
+            // The message of a file system error may be no more than a path.
+            boolean explained = e.getClass() == IOException.class || e instanceof Machine.Unfit;
+            return evidence.result(Verdict.of(Ending.FAILED, explained ? e.getMessage() : e.toString()));
+        }
+    }
+
+    /** Whether a new turn would find the worktree, home and conversation of the last. */
+    public boolean canContinue(String id) {
+        return Files.exists(folder(id).checkpoint());
+    }
+
+    /** The agent's own stream is kept apart only where it differs from the readable log. */
+    public Path log(String id, boolean raw) {
+        AttemptFolder folder = folder(id);
+        return raw && LogFile.length(folder.rawLog()) > 0 ? folder.rawLog() : folder.log();
+    }
+
+    /** Moves all but an ended attempt's logs to the trash, which is quick. */
+    public void release(String id) throws IOException {
+        AttemptFolder folder = folder(id);
+        Path trash = Files.createTempDirectory(Trees.createPrivate(trash()), id + "-");
+        for (Path part : Trees.children(folder.root())) {
+            if (!part.equals(folder.log()) && !part.equals(folder.rawLog())) {
+                Files.move(part, trash.resolve(part.getFileName()));
+            }
+        }
+    }
+
+    /** By the system's own tools, which cope with any depth of folders. */
+    public void emptyTrash() throws IOException {
+        for (Path entry : Trees.children(trash())) {
+            HostCommand.run(
+                    List.of("nice", "sh", "-c", "chmod -R u+rwX -- \"$0\"; rm -rf -- \"$0\"", entry.toString()),
+                    Map.of("PATH", Programs.SYSTEM_PATH),
+                    Duration.ofHours(1));
+        }
+    }
+
+    private Path trash() {
+        return root.resolve("trash");
+    }
+
+    private AttemptFolder folder(String id) {
+        return new AttemptFolder(root.resolve(id));
+    }
+}

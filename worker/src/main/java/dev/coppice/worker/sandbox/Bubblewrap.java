@@ -1,0 +1,48 @@
+package dev.coppice.worker.sandbox;
+
+import dev.coppice.worker.spec.Mount;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** Turns a plan into bubblewrap's command line. Does no I/O. */
+public final class Bubblewrap {
+    /** The descriptors that {@code supervise.sh} opens for bubblewrap. */
+    public static final List<String> SUPERVISED = List.of("--json-status-fd", "4", "--seccomp", "5");
+
+    private static final long SHARED_MEMORY_BYTES = 1L << 30;
+
+    private Bubblewrap() {}
+
+    public static List<String> command(SandboxPlan plan, List<String> options, List<String> command) {
+        List<String> line = new ArrayList<>(List.of(plan.bubblewrap().toString(), "--unshare-all", "--unshare-user"));
+        if (plan.hostNetwork()) {
+            line.add("--share-net");
+        }
+        line.addAll(List.of("--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL", "--clearenv"));
+        line.addAll(List.of("--uid", Long.toString(plan.account().uid())));
+        line.addAll(List.of("--gid", Long.toString(plan.account().gid())));
+        line.addAll(List.of("--hostname", plan.hostname(), "--proc", "/proc", "--dev", "/dev"));
+        line.addAll(List.of("--size", Long.toString(SHARED_MEMORY_BYTES), "--tmpfs", "/dev/shm"));
+        plan.mounts().stream()
+                .sorted(Comparator.comparingInt(mount -> mount.target().getNameCount()))
+                .forEach(mount -> line.addAll(arguments(mount)));
+        // Both are memory that no limit would count.
+        line.addAll(List.of("--remount-ro", "/dev", "--remount-ro", "/"));
+        line.addAll(options);
+        line.add("--");
+        line.addAll(command);
+        return line;
+    }
+
+    private static List<String> arguments(Mount mount) {
+        String source = mount.source();
+        String target = mount.target().toString();
+        return switch (mount.kind()) {
+            case READ_ONLY -> List.of("--ro-bind", source, target);
+            case WRITABLE -> List.of("--bind", source, target);
+            case LINK -> List.of("--symlink", source, target);
+            case OVERLAY -> List.of("--overlay-src", target, "--overlay", source + "/upper", source + "/work", target);
+        };
+    }
+}

@@ -1,0 +1,33 @@
+package dev.coppice.worker.sandbox;
+
+import dev.coppice.worker.spec.Inside;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The settings of {@code init.sh}, the sandbox's first process.
+ *
+ * @param input the command's standard input, as a path inside
+ * @param tasks the kernel's cap on processes and threads together
+ * @param port where the gateway and proxy listen inside; 0 for no network at all
+ * @param forwarded ports of the host's loopback that appear on the sandbox's own
+ */
+public record Init(Path bash, Path socat, Path input, long tasks, int port, List<Integer> forwarded) {
+    public static final String SCRIPT = "init.sh";
+
+    public List<String> around(List<String> command) {
+        return Stream.concat(
+                        Stream.of(
+                                bash.toString(),
+                                Inside.KIT.resolve(SCRIPT).toString(),
+                                input.toString(),
+                                Long.toString(tasks),
+                                Integer.toString(port),
+                                forwarded.stream().map(String::valueOf).collect(Collectors.joining(" ")),
+                                socat.toString()),
+                        command.stream())
+                .toList();
+    }
+}

@@ -1,0 +1,16 @@
+package dev.coppice.worker.sandbox;
+
+import dev.coppice.worker.spec.Mount;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * A sandbox's shape, ready to become arguments.
+ *
+ * @param mounts in any order
+ */
+public record SandboxPlan(Path bubblewrap, List<Mount> mounts, Account account, String hostname, boolean hostNetwork) {
+
+    /** The user inside the sandbox. */
+    public record Account(String name, long uid, long gid) {}
+}

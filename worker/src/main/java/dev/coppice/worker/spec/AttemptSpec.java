@@ -1,0 +1,23 @@
+package dev.coppice.worker.spec;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything the worker needs for one turn of an attempt, and no secret. The first turn starts from the base; a later
+ * one continues in the same worktree and home.
+ *
+ * @param planOnly whether the agent's changes are dropped and only its final message kept
+ * @param spent what earlier turns used
+ */
+public record AttemptSpec(
+        String id,
+        int turn,
+        String prompt,
+        @Nullable String setup,
+        @Nullable String check,
+        boolean planOnly,
+        RepositorySpec repository,
+        AgentSpec agent,
+        SandboxSpec sandbox,
+        Budget budget,
+        Spent spent) {}

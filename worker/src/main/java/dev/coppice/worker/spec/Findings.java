@@ -1,0 +1,49 @@
+package dev.coppice.worker.spec;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known about an attempt's work, over all its turns. Secrets are masked.
+ *
+ * @param work null while the attempt has changed nothing
+ * @param session the agent's own id for the conversation
+ * @param errorLines the last output of the phase that failed
+ */
+public record Findings(
+        @Nullable Work work,
+        Spent spent,
+        @Nullable String session,
+        @Nullable String finalMessage,
+        @Nullable String errorLines,
+        @Nullable CheckResult check,
+        List<String> reachedHosts,
+        List<String> blockedHosts,
+        List<String> homeChanges,
+        List<String> includedFiles,
+        List<String> warnings) {
+
+    public static final Findings NONE = new Findings(
+            null, Spent.NOTHING, null, null, null, null, List.of(), List.of(), List.of(), List.of(), List.of());
+
+    /** These findings of a later turn, with what still holds of the earlier ones. */
+    public Findings after(Findings earlier) {
+        return new Findings(
+                work == null ? earlier.work : work.after(earlier.work),
+                spent.equals(Spent.NOTHING) ? earlier.spent : spent,
+                session == null ? earlier.session : session,
+                finalMessage == null ? earlier.finalMessage : finalMessage,
+                errorLines,
+                check,
+                union(earlier.reachedHosts, reachedHosts),
+                union(earlier.blockedHosts, blockedHosts),
+                union(earlier.homeChanges, homeChanges),
+                union(earlier.includedFiles, includedFiles),
+                union(earlier.warnings, warnings));
+    }
+
+    static List<String> union(List<String> first, List<String> second) {
+        return Stream.concat(first.stream(), second.stream()).distinct().toList();
+    }
+}

@@ -1,0 +1,4 @@
+package dev.coppice.worker.spec;
+
+/** The name on an attempt's commits. */
+public record Identity(String name, String email) {}

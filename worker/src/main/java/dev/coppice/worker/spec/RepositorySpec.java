@@ -1,0 +1,27 @@
+package dev.coppice.worker.spec;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a turn starts and where its result goes.
+ *
+ * @param base the task's base commit
+ * @param baseBranch the name under which the sandbox shows the base
+ * @param start the commit that this turn builds on: the base, or the tip of the attempt's branch
+ * @param branch the attempt's branch, or the name wanted for it
+ * @param branchExists whether an earlier turn made {@code branch}, which then points at {@code start}
+ * @param message of the commit that saves uncommitted work
+ * @param include ignored files to copy from the user's checkout, relative to {@code root}
+ */
+public record RepositorySpec(
+        Path root,
+        String base,
+        @Nullable String baseBranch,
+        String start,
+        String branch,
+        boolean branchExists,
+        String message,
+        Identity author,
+        List<String> include) {}

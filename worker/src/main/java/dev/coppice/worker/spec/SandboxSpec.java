@@ -1,0 +1,22 @@
+package dev.coppice.worker.spec;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a sandbox holds besides the worktree.
+ *
+ * @param userVariables the user's PATH and toolchain variables, such as JAVA_HOME
+ * @param secrets names of the variables whose values come with {@link Secrets}
+ * @param rootfs an unpacked image or a tarball, in place of the host's system folders
+ */
+public record SandboxSpec(
+        HomeSpec home,
+        Map<String, String> userVariables,
+        Map<String, String> env,
+        List<String> secrets,
+        NetworkSpec network,
+        Limits limits,
+        @Nullable Path rootfs) {}

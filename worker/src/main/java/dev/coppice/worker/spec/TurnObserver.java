@@ -1,0 +1,17 @@
+package dev.coppice.worker.spec;
+
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The caller's side of a running turn. */
+public interface TurnObserver {
+    /** Also called for the running phase when a turn is adopted. */
+    void phaseStarted(Phase phase, @Nullable Instant deadline);
+
+    /** The turn's model use so far. */
+    void spent(Spent spent);
+
+    /** Polled while the turn runs. Once present, the running command is ended and no other starts; work is saved. */
+    Optional<Verdict> stopRequest();
+}

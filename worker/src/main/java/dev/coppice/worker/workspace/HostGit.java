@@ -1,0 +1,91 @@
+package dev.coppice.worker.workspace;
+
+import dev.coppice.worker.files.Programs;
+import dev.coppice.worker.process.HostCommand;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Runs git on the host, in the user's own repository only. It starts no hook, monitor or maintenance. */
+public final class HostGit {
+    private static final Duration LIMIT = Duration.ofMinutes(15);
+    private static final List<String> INHERITED = List.of("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL");
+    private static final List<String> SETTINGS = List.of(
+            "core.hooksPath=/dev/null",
+            "core.fsmonitor=false",
+            "core.filesRefLockTimeout=5000",
+            "gc.auto=0",
+            "maintenance.auto=false");
+
+    private final Path folder;
+    private final Map<String, String> environment;
+
+    private HostGit(Path folder, Map<String, String> environment) {
+        this.folder = folder;
+        this.environment = environment;
+    }
+
+    public static HostGit in(Path folder, Map<String, String> userEnvironment) {
+        Map<String, String> environment = new HashMap<>(userEnvironment);
+        environment.keySet().retainAll(INHERITED);
+        environment.merge("PATH", Programs.SYSTEM_PATH, (own, system) -> own + ":" + system);
+        environment.putAll(Map.of("LC_ALL", "C", "GIT_OPTIONAL_LOCKS", "0", "GIT_TERMINAL_PROMPT", "0"));
+        return new HostGit(folder, environment);
+    }
+
+    HostGit with(String variable, String value) {
+        Map<String, String> more = new HashMap<>(environment);
+        more.put(variable, value);
+        return new HostGit(folder, more);
+    }
+
+    /** Git's output without its last newline; empty if it failed. */
+    public Optional<String> ask(String... arguments) throws IOException {
+        HostCommand.Result<String> result = attempt(null, HostCommand::text, arguments);
+        return result.succeeded() ? Optional.of(chomp(result.output())) : Optional.empty();
+    }
+
+    /** Git's output without its last newline. */
+    public String run(String... arguments) throws IOException {
+        return chomp(run(null, HostCommand::text, arguments));
+    }
+
+    <T> T run(@Nullable Path input, HostCommand.Reader<T> reader, String... arguments) throws IOException {
+        HostCommand.Result<T> result = attempt(input, reader, arguments);
+        if (!result.succeeded()) {
+            throw new IOException("git " + arguments[0] + ": " + result.errors());
+        }
+        return result.output();
+    }
+
+    /** Keeps a commit from git's garbage collection, whatever becomes of the user's branches. */
+    public void pin(String commit) throws IOException {
+        run("update-ref", "refs/coppice/base/" + commit, commit);
+    }
+
+    /** The entries of a command that was given {@code -z}. */
+    public List<String> entries(String... arguments) throws IOException {
+        return Arrays.stream(run(arguments).split("\0"))
+                .filter(entry -> !entry.isEmpty())
+                .toList();
+    }
+
+    private <T> HostCommand.Result<T> attempt(@Nullable Path input, HostCommand.Reader<T> reader, String... arguments)
+            throws IOException {
+        List<String> command = new ArrayList<>(List.of("git", "-C", folder.toString()));
+        SETTINGS.forEach(setting -> command.addAll(List.of("-c", setting)));
+        command.addAll(List.of(arguments));
+        return HostCommand.run(command, environment, LIMIT, input, reader);
+    }
+
+    private static String chomp(String output) {
+        return output.endsWith("\n") ? output.substring(0, output.length() - 1) : output;
+    }
+}

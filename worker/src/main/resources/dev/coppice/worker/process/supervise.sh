@@ -1,0 +1,59 @@
+#!/bin/bash
+# Runs one sandbox and holds its time limit, with or without the server. The current folder is its record:
+#   pid       this process; whoever makes the file runs the command, so it runs at most once
+#   requests  a pipe; any line asks for TERM, grace and KILL
+#   status    bubblewrap's report       out, err  the command's output
+#   expired   the limit struck          exit      the exit code, written when no process is left
+limit_ms=$1 grace_ms=$2 output_limit=$3 separate_errors=$4 filter=$5
+shift 5
+
+# A server that died while sending the variables must not start a command with half of them.
+mapfile -d '' variables
+[[ ${#variables[@]} -gt 0 && ${variables[-1]} == end ]] || exit 1
+unset 'variables[-1]'
+exec </dev/null
+
+[[ -p requests ]] || mkfifo -m 600 requests
+exec 9<>requests
+echo $$ >"pid.$$" && ln "pid.$$" pid || exit 1
+
+seconds() { printf '%d.%03d' $(($1 / 1000)) $(($1 % 1000)); }
+
+signal() {
+  local report
+  read -r report <status && [[ $report =~ \"child-pid\":\ *([0-9]+) ]] && kill "-$1" "${BASH_REMATCH[1]}"
+}
+
+# The kernel's timer behind `read -t` stands still while the machine sleeps.
+hold_limit() {
+  read -r -t "$(seconds "$limit_ms")" -u 9 || : >expired
+  # Repeated, because the sandbox's first process drops signals until it has set its trap.
+  for ((left = grace_ms; left > 0; left -= 100)); do
+    signal USR2
+    read -r -t 0.1 -u 9
+  done
+  until signal KILL; do read -r -t 0.1 -u 9; done
+}
+
+# The command gets pipes: given the file itself, it would empty it with `>/dev/stdout`.
+keep() {
+  (ulimit -c 0 -f $((output_limit / 1024 + 1)) && exec cat >>"$1") || exec cat >/dev/null
+}
+
+sandbox() {
+  # The outer timeout is a second line of defence, should hold_limit be killed.
+  timeout --foreground -s KILL "$(seconds $((limit_ms + 2 * grace_ms + 10000)))" "$@" \
+    3< <(printf '%s\0' "${variables[@]}") 4>status 5<"$filter" 7>&- 9>&-
+  echo $? >exit.new
+}
+
+hold_limit &
+holder=$!
+if [[ $separate_errors == true ]]; then
+  { sandbox "$@" 2>&1 >&7 | keep err 7>&-; } 7>&1 | keep out
+else
+  sandbox "$@" 2>&1 | keep out
+fi
+kill -KILL "$holder"
+wait "$holder"
+mv exit.new exit

@@ -1,0 +1,68 @@
+#!/bin/bash
+# The sandbox's first process. The kernel shields it from the command's signals, and ends every other process when it
+# exits. It uses only builtins, so that it runs on any root file system.
+#   init.sh INPUT TASKS PORT 'FORWARDED PORTS' SOCAT COMMAND...
+input=$1 tasks=$2 port=$3 forwarded=$4 socat=$5
+shift 5
+
+stopping=
+trap 'stopping=1' USR2
+mapfile -d '' -u 3 variables
+exec 3<&-
+
+nap() { read -r -t "$1" -u "$never"; }
+exec {never}<> <(:)
+
+listening() {
+  local address state wanted
+  printf -v wanted '0100007F:%04X' "$1"
+  while read -r _ address _ state _; do
+    [[ $address == "$wanted" && $state == 0A ]] && return
+  done </proc/net/tcp
+  return 1
+}
+
+# Without the large buffer and nodelay, each streamed chunk waits 40 ms.
+bridge() {
+  "$socat" -b 131072 -t 600 "TCP4-LISTEN:$1,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=256" "$2" \
+    </dev/null >/dev/null 2>&1 {never}<&- &
+  until listening "$1"; do
+    if ! kill -0 $! 2>/dev/null; then
+      echo "coppice: the sandbox cannot listen on port $1" >&2
+      exit 125
+    fi
+    nap 0.002
+  done
+}
+
+# Job control gives each job its own process group and the usual handling of SIGINT.
+set -m
+if [[ $port != 0 ]]; then
+  bridge "$port" UNIX-CONNECT:/run/coppice/net/socket
+  for service in $forwarded; do
+    bridge "$service" "PROXY:127.0.0.1:127.0.0.1:$service,proxyport=$port,nodelay"
+  done
+fi
+[[ $stopping ]] && exit 143
+(
+  ulimit -c 0
+  ulimit -u "$tasks" 2>/dev/null
+  # When memory runs out, the kernel should pick from the sandbox, not from the user's programs.
+  { echo 500 >/proc/self/oom_score_adj; } 2>/dev/null
+  export "${variables[@]?}"
+  exec "$@" <"$input" {never}<&-
+) &
+command=$!
+set +m
+exec 2>/dev/null
+
+wait "$command"
+code=$?
+if [[ $stopping ]]; then
+  trap '' USR2
+  kill -TERM -1
+  kill -CONT -1
+  while kill -0 -1; do nap 0.02; done
+  exit 143
+fi
+exit "$code"
