@@ -40,6 +40,16 @@ public record Folders(Path home, Path config, Path data) {
         return data.resolve("run");
     }
 
+    /** The database and the web UI's token. */
+    public Path store() {
+        return data.resolve("store");
+    }
+
+    /** Each attempt's logs, worktree and home. */
+    public Path attempts() {
+        return data.resolve("attempts");
+    }
+
     public Path socket() {
         return run().resolve("api.sock");
     }

@@ -1,6 +1,5 @@
 package dev.coppice.orchestrator.app;
 
-import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.cli.Cli;
 import java.util.List;
 
@@ -10,8 +9,7 @@ public final class Main {
 
     public static void main(String[] arguments) {
         // A lambda, since a method reference would load the server's classes for every command.
-        System.exit(Cli.run(List.of(arguments), (folders, environment, ready) -> {
-            throw Refusal.unavailable("this build has no server");
-        }));
+        System.exit(
+                Cli.run(List.of(arguments), (folders, environment, ready) -> Server.run(folders, environment, ready)));
     }
 }

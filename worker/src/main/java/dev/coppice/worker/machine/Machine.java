@@ -1,5 +1,6 @@
 package dev.coppice.worker.machine;
 
+import com.sun.security.auth.module.UnixSystem;
 import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.mounts.Exposure;
 import dev.coppice.worker.mounts.SystemFolders;
@@ -58,7 +59,7 @@ public record Machine(Path bubblewrap, Path bash, Path socat, Path git, SandboxP
 
     /** Root appears as an ordinary user: it has no capabilities inside, and many tools act otherwise for uid 0. */
     private static SandboxPlan.Account currentAccount() {
-        com.sun.security.auth.module.UnixSystem system = new com.sun.security.auth.module.UnixSystem();
+        UnixSystem system = new UnixSystem();
         String name = system.getUsername();
         return system.getUid() == 0 || name == null
                 ? new SandboxPlan.Account("agent", ORDINARY_ID, ORDINARY_ID)

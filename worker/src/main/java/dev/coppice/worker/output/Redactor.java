@@ -3,8 +3,10 @@ package dev.coppice.worker.output;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +46,7 @@ public final class Redactor {
                 Stream.of(
                         value,
                         inJson,
-                        java.net.URLEncoder.encode(value, UTF_8),
+                        URLEncoder.encode(value, UTF_8),
                         // Without the last group, which changes with whatever follows the value.
                         Base64.getEncoder()
                                 .encodeToString(
@@ -79,7 +81,7 @@ public final class Redactor {
             return bytes;
         }
         String text = held + new String(bytes, ISO_8859_1);
-        java.util.BitSet secret = new java.util.BitSet();
+        BitSet secret = new BitSet();
         secret.set(0, heldMasked);
         int safe = text.length();
         for (Map.Entry<String, String> entry : namesByForm.entrySet()) {
@@ -95,7 +97,7 @@ public final class Redactor {
         return masked(text, secret, safe).getBytes(ISO_8859_1);
     }
 
-    private String masked(String text, java.util.BitSet secret, int end) {
+    private String masked(String text, BitSet secret, int end) {
         StringBuilder out = new StringBuilder();
         for (int at = 0; at < end; ) {
             boolean masking = secret.get(at);

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
@@ -67,8 +68,8 @@ public final class HostCommand {
         builder.environment().putAll(environment);
         Process process = builder.start();
         try {
-            java.util.concurrent.Future<T> output = READERS.submit(() -> reader.read(process.getInputStream()));
-            java.util.concurrent.Future<String> errors = READERS.submit(() -> start(process.getErrorStream()));
+            Future<T> output = READERS.submit(() -> reader.read(process.getInputStream()));
+            Future<String> errors = READERS.submit(() -> start(process.getErrorStream()));
             T value = output.get(limit.toMillis(), TimeUnit.MILLISECONDS);
             String said = errors.get(limit.toMillis(), TimeUnit.MILLISECONDS);
             return new Result<>(process.waitFor(), value, said);

@@ -1,0 +1,81 @@
+package dev.coppice.orchestrator.app;
+
+import dev.coppice.orchestrator.api.Folders;
+import dev.coppice.orchestrator.store.Database;
+import dev.coppice.worker.files.Trees;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The data folder, held by one server at a time. */
+final class DataFolder {
+    private static final Set<PosixFilePermission> PRIVATE = PosixFilePermissions.fromString("rwx------");
+
+    private final Folders folders;
+    private final FileLock lock;
+
+    private DataFolder(Folders folders, FileLock lock) {
+        this.folders = folders;
+        this.lock = lock;
+    }
+
+    /** Empty if another server holds it. The kernel frees the lock however this process ends. */
+    static Optional<DataFolder> take(Folders folders) throws IOException {
+        for (Path folder : List.of(folders.run(), folders.store(), folders.attempts())) {
+            Files.setPosixFilePermissions(Trees.createPrivate(folder), PRIVATE);
+        }
+        FileChannel channel = FileChannel.open(
+                folders.run().resolve("server.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        FileLock lock = channel.tryLock();
+        if (lock == null) {
+            channel.close();
+            return Optional.empty();
+        }
+        Files.deleteIfExists(folders.socket());
+        // SQLite unpacks its native library here, where a killed server's copy is found again.
+        Path unpacked = folders.run().resolve("native");
+        Trees.delete(unpacked);
+        System.setProperty("org.sqlite.tmpdir", Trees.createPrivate(unpacked).toString());
+        return Optional.of(new DataFolder(folders, lock));
+    }
+
+    Database openDatabase() throws IOException {
+        return Database.open(privateFile("coppice.db"));
+    }
+
+    /** The same across restarts, so that a browser stays signed in. Deleting the file makes a new one. */
+    String token() throws IOException {
+        Path file = privateFile("token");
+        if (Files.readString(file).isBlank()) {
+            byte[] random = new byte[32];
+            new SecureRandom().nextBytes(random);
+            Files.writeString(file, HexFormat.of().formatHex(random) + "\n");
+        }
+        return Files.readString(file).strip();
+    }
+
+    private Path privateFile(String name) throws IOException {
+        Path file = folders.store().resolve(name);
+        return Files.exists(file)
+                ? file
+                : Files.createFile(
+                        file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    }
+
+    /** Takes the socket away. The lock goes only with the process, whose threads may still be writing. */
+    void close() throws IOException {
+        if (lock.isValid()) {
+            Files.deleteIfExists(folders.socket());
+        }
+    }
+}

@@ -1,0 +1,195 @@
+package dev.coppice.orchestrator.app;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.orchestrator.api.Folders;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.ServerInfo;
+import dev.coppice.orchestrator.config.Settings;
+import dev.coppice.orchestrator.dispatch.Dispatcher;
+import dev.coppice.orchestrator.dispatch.Housekeeping;
+import dev.coppice.orchestrator.dispatch.SandboxHealth;
+import dev.coppice.orchestrator.doctor.Doctor;
+import dev.coppice.orchestrator.http.Access;
+import dev.coppice.orchestrator.http.ApiRoutes;
+import dev.coppice.orchestrator.http.Services;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.notify.Notifier;
+import dev.coppice.orchestrator.queue.Changes;
+import dev.coppice.orchestrator.queue.Claims;
+import dev.coppice.orchestrator.queue.Controls;
+import dev.coppice.orchestrator.queue.Gate;
+import dev.coppice.orchestrator.queue.Ledger;
+import dev.coppice.orchestrator.queue.Reviews;
+import dev.coppice.orchestrator.queue.Submissions;
+import dev.coppice.orchestrator.queue.Tasks;
+import dev.coppice.orchestrator.store.Database;
+import dev.coppice.orchestrator.store.Outbox;
+import dev.coppice.orchestrator.task.Group;
+import dev.coppice.orchestrator.task.State;
+import dev.coppice.worker.run.Worker;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.ext.web.Router;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
+
+/** Wires the server's parts together, and runs them until it is told to stop. */
+public final class Server {
+    private static final Duration LONGEST_CANCEL = Duration.ofMinutes(2);
+
+    private final Settings settings;
+    private final Vertx vertx;
+    private final String token;
+    private final Keyring keyring;
+    private final Tasks tasks;
+    private final Controls controls;
+    private final Dispatcher dispatcher;
+    private final Housekeeping housekeeping;
+    private final Notifier notifier;
+    private final Services services;
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private volatile String url = "";
+
+    private Server(Settings settings, DataFolder data, Map<String, String> environment) throws IOException {
+        this.settings = settings;
+        Clock clock = Clock.system(ZoneId.systemDefault());
+        Database database = data.openDatabase();
+        token = data.token();
+        vertx = Vertx.vertx(new VertxOptions()
+                .setEventLoopPoolSize(2)
+                .setUseDaemonThread(true)
+                .setMaxWorkerExecuteTime(Duration.ofHours(1).toNanos())
+                .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
+        keyring = new Keyring(settings, environment);
+        Changes changes = new Changes();
+        Ledger ledger = new Ledger(database, changes, clock);
+        Gate gate = new Gate();
+        tasks = new Tasks(ledger, gate);
+        controls = new Controls(ledger, tasks, keyring);
+        Claims claims = new Claims(
+                ledger,
+                gate,
+                Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip());
+        Worker worker = new Worker(vertx, settings.folders().attempts(), keyring::environment);
+        SandboxHealth health = new SandboxHealth(worker, keyring);
+        Dispatcher.Parts parts = new Dispatcher.Parts(claims, tasks, settings, keyring, worker);
+        dispatcher = new Dispatcher(parts, health);
+        housekeeping = new Housekeeping(parts, new Reviews(ledger, keyring));
+        notifier = new Notifier(
+                vertx,
+                new Outbox(database.jdbi()),
+                () -> settings.current().channels(),
+                keyring::environmentWithoutKeys,
+                () -> url,
+                clock);
+        services = new Services(
+                tasks,
+                new Submissions(ledger, tasks, settings, keyring, health::problem),
+                controls,
+                changes,
+                settings,
+                keyring,
+                new Doctor(settings, keyring, worker),
+                worker::log,
+                this::info,
+                this::stop);
+        keyring.onArrival(claims::keysArrived);
+        claims.keysArrived(environment.keySet());
+    }
+
+    /**
+     * Blocks until the server is stopped; the process should then exit. Sandboxes go on, and the next server adopts them.
+     *
+     * @return false, at once, if another server holds the data folder
+     */
+    public static boolean run(Folders folders, Map<String, String> environment, Consumer<ServerInfo> ready) {
+        try {
+            Optional<DataFolder> data = DataFolder.take(folders);
+            if (data.isEmpty()) {
+                return false;
+            }
+            try {
+                new Server(new Settings(folders), data.get(), environment).serve(ready);
+            } finally {
+                data.get().close();
+            }
+        } catch (IOException e) {
+            throw Refusal.unavailable("cannot use the data folder " + folders.data() + " (" + e
+                    + "); check its permissions and the disk");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return true;
+    }
+
+    private void serve(Consumer<ServerInfo> ready) throws IOException, InterruptedException {
+        Listeners listeners = new Listeners(vertx);
+        url = listeners.onLoopback(webRouter(), settings.current().port(), !settings.namesPort());
+        services.changes().subscribe(id -> {
+            dispatcher.wake();
+            if (id.equals(Changes.QUEUE)) {
+                notifier.wake();
+            }
+        });
+        notifier.start();
+        dispatcher.start();
+        housekeeping.start(vertx);
+        listeners.onSocket(apiRouter(Router.router(vertx)), settings.folders().socket());
+        ready.accept(info());
+        stopped.await();
+        listeners.close();
+        notifier.close();
+    }
+
+    private Router webRouter() {
+        Router router = Router.router(vertx);
+        router.route().handler(new Access(token, () -> settings.current().origins()));
+        return apiRouter(router);
+    }
+
+    private Router apiRouter(Router router) {
+        ApiRoutes.mount(router, services);
+        return router;
+    }
+
+    private ServerInfo info() {
+        List<String> wanted = keyring.wantedVariables();
+        Map<String, String> known = keyring.environment();
+        // Any key that is not known yet may be the one that an adopted agent waits for at the gateway.
+        boolean adopted = dispatcher.running() > 0 || tasks.counts().getOrDefault(Group.WAITING, 0) > 0;
+        return new ServerInfo(
+                requireNonNullElse(Server.class.getPackage().getImplementationVersion(), "unknown"),
+                ProcessHandle.current().pid(),
+                url,
+                token,
+                tasks.attemptsIn(State.RUNNING).size(),
+                wanted,
+                adopted
+                        ? keyring.secretVariables()
+                                .filter(name -> known.getOrDefault(name, "").isBlank())
+                                .toList()
+                        : List.of());
+    }
+
+    /** Blocks until what is cancelled has ended, so that its work is on its branch. */
+    private void stop(boolean cancelRunning) {
+        dispatcher.stopStarting();
+        if (cancelRunning) {
+            tasks.attemptsIn(State.RUNNING)
+                    .forEach(attempt -> controls.cancel(attempt.id().toString()));
+            dispatcher.awaitIdle(settings.current().grace().plus(LONGEST_CANCEL));
+        }
+        stopped.countDown();
+    }
+}

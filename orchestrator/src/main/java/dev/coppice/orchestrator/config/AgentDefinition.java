@@ -1,0 +1,113 @@
+package dev.coppice.orchestrator.config;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.worker.agent.Invocation;
+import dev.coppice.worker.egress.HostRule;
+import dev.coppice.worker.spec.StreamFormat;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How to run one agent. docs/agents.md explains each key. */
+public record AgentDefinition(
+        @Nullable String install,
+        List<String> command,
+        @Nullable String model,
+        List<String> modelArgs,
+        List<String> resumeArgs,
+        @Nullable StreamFormat format,
+        boolean script,
+        @Nullable String promptPrefix,
+        @Nullable URI upstream,
+        @Nullable SecretSource key,
+        @Nullable String keyHeader,
+        List<String> hosts,
+        Map<String, String> env,
+        Map<String, SecretSource> secrets,
+        Map<String, String> files,
+        @Nullable HomeSettings home,
+        Map<String, List<String>> omitKeys,
+        List<String> hidden,
+        List<String> state,
+        @Nullable String limitPattern,
+        @Nullable Integer parallel) {
+
+    private static final Pattern WORD = Pattern.compile("\"([^\"]*)\"|'([^']*)'|(\\S+)");
+
+    public AgentDefinition {
+        command = command.size() == 1 ? words(command.get(0)) : command;
+        if (command.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "the agent has no command; add one, such as command: [my-agent, \"{promptFile}\"]");
+        }
+        if (upstream != null
+                && (upstream.getHost() == null
+                        || upstream.getUserInfo() != null
+                        || !String.valueOf(upstream.getScheme()).matches("https?"))) {
+            throw new IllegalArgumentException("upstream is not an origin; write it like https://api.example.com");
+        }
+        if (key != null && upstream == null) {
+            throw new IllegalArgumentException(
+                    "key needs an upstream to send it to; add one, or pass the key in under `secrets`");
+        }
+        if (keyHeader != null && !keyHeader.matches("[\\w-]+: .*\\{key}.*")) {
+            throw new IllegalArgumentException(
+                    "keyHeader is not a header; write it like \"Authorization: Bearer {key}\"");
+        }
+        if (limitPattern != null) {
+            requireNonNull(Pattern.compile(limitPattern));
+        }
+        hosts.forEach(HostRule::parse);
+        Checks.values(command);
+        Checks.variables(env.keySet());
+        Checks.values(env.values());
+        Checks.variables(secrets.keySet());
+        Checks.insideHome(files.keySet());
+        Checks.between(parallel, 1, Config.MOST_PARALLEL, "parallel");
+    }
+
+    private static List<String> words(String line) {
+        return WORD.matcher(line)
+                .results()
+                .map(word -> word.group(word.group(1) != null ? 1 : word.group(2) != null ? 2 : 3))
+                .toList();
+    }
+
+    /** The name or path of its program, with {@code ~} filled in. */
+    public String program(Path home) {
+        return command.get(0).startsWith("~/")
+                ? HomeSettings.resolve(home, command.get(0)).toString()
+                : command.get(0);
+    }
+
+    /** {@code {modelArgs}} and {@code {resumeArgs}} mark where those go; without a mark, they go last. */
+    public List<String> commandLine(Path home, @Nullable String chosenModel, @Nullable String session) {
+        List<String> line = new ArrayList<>(command);
+        line.set(0, program(home));
+        splice(line, "{modelArgs}", chosenModel == null ? List.of() : modelArgs);
+        splice(line, "{resumeArgs}", session == null ? List.of() : resumeArgs);
+        Map<String, String> values =
+                Map.of("model", requireNonNullElse(chosenModel, ""), "session", requireNonNullElse(session, ""));
+        return line.stream().map(word -> Invocation.fill(word, values)).toList();
+    }
+
+    public boolean takesModel() {
+        return Stream.of(command, modelArgs, env.values(), files.values())
+                .flatMap(Collection::stream)
+                .anyMatch(text -> text.contains("{model}"));
+    }
+
+    private static void splice(List<String> line, String mark, List<String> words) {
+        int at = line.indexOf(mark);
+        line.remove(mark);
+        line.addAll(at < 0 ? line.size() : at, words);
+    }
+}

@@ -1,0 +1,99 @@
+package dev.coppice.orchestrator.config;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.Identity;
+import dev.coppice.worker.spec.Price;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** config.yaml on top of the built-in defaults. docs/configuration.md explains each key. */
+public record Config(
+        int parallel,
+        int port,
+        Duration grace,
+        Duration budget,
+        Duration keep,
+        @Nullable Duration stall,
+        @Nullable String setup,
+        @Nullable String check,
+        @Nullable String agent,
+        String profile,
+        Identity author,
+        @Nullable Double dailyCost,
+        @Nullable Integer maxUnreviewed,
+        List<String> origins,
+        Map<String, Rates> prices,
+        Map<String, AgentDefinition> agents,
+        @Nullable Profile sandbox,
+        @JsonProperty("notify") List<Channel> channels) {
+
+    static final int MOST_PARALLEL = 1000;
+
+    public Config {
+        Checks.between(parallel, 1, MOST_PARALLEL, "parallel");
+        Checks.between(port, 0, 65_535, "port");
+        Checks.between(maxUnreviewed, 1, 100_000, "maxUnreviewed");
+        Checks.positive(budget, "budget");
+        Checks.positive(stall, "stall");
+        Checks.positive(dailyCost, "dailyCost");
+        if (!(author.name() + author.email()).matches("[^<>\\p{Cc}]+")
+                || author.name().isBlank()) {
+            throw new IllegalArgumentException(
+                    "author has no name, or has < or > in it; write it like {name: Bot, email: bot@example.com}");
+        }
+    }
+
+    /** US dollars for a million tokens. Cached tokens cost as much as other input unless they are given. */
+    public record Rates(
+            @Nullable Double input,
+            @Nullable Double output,
+            @Nullable Double cacheRead,
+            @Nullable Double cacheWrite) {
+        public Rates {
+            if (input == null
+                    || output == null
+                    || Stream.of(input, output, cacheRead, cacheWrite)
+                            .anyMatch(rate -> rate != null && !(rate >= 0 && Double.isFinite(rate)))) {
+                throw new IllegalArgumentException(
+                        "a price needs dollars for a million tokens; write it like {input: 3, output: 15}");
+            }
+        }
+
+        public Price price() {
+            double in = requireNonNull(input);
+            return new Price(
+                    in, requireNonNull(output), requireNonNullElse(cacheRead, in), requireNonNullElse(cacheWrite, in));
+        }
+    }
+
+    public AgentDefinition definition(String name) {
+        AgentDefinition definition = agents.get(name);
+        if (definition == null) {
+            throw Refusal.badInput("there is no agent '" + TerminalText.line(name, 40) + "'; "
+                    + Suggestions.forName(name, agents.keySet()));
+        }
+        return definition;
+    }
+
+    /** The price under the longest name that the model's own begins with, else the one under {@code *}. */
+    public Optional<Price> price(@Nullable String model) {
+        return prices.keySet().stream()
+                .filter(name -> model != null
+                        && (model.startsWith(name)
+                                || model.substring(model.indexOf('/') + 1).startsWith(name)))
+                .max(Comparator.comparingInt(String::length))
+                .map(prices::get)
+                .or(() -> Optional.ofNullable(prices.get("*")))
+                .map(Rates::price);
+    }
+}

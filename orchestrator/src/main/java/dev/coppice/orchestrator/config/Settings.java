@@ -1,0 +1,68 @@
+package dev.coppice.orchestrator.config;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.coppice.orchestrator.api.Folders;
+import dev.coppice.orchestrator.api.Refusal;
+
+/** The user's settings, read again whenever the file changes. Its methods may block. */
+public final class Settings {
+    private final Folders folders;
+    private final JsonNode defaults;
+    private JsonNode loadedFrom;
+    private volatile Config config;
+
+    /** Refuses a broken config.yaml. */
+    public Settings(Folders folders) {
+        this.folders = folders;
+        ObjectNode builtIn =
+                (ObjectNode) YamlFile.builtIn("defaults.yaml").orElseThrow().tree();
+        defaults = builtIn.set(
+                "agents", YamlFile.builtIn("agents.yaml").orElseThrow().tree());
+        YamlFile file = YamlFile.read(folders.configFile());
+        config = bind(file);
+        loadedFrom = file.tree();
+    }
+
+    public Folders folders() {
+        return folders;
+    }
+
+    /** The file as it is now. Refuses a broken one. */
+    public synchronized Config fresh() {
+        YamlFile file = YamlFile.read(folders.configFile());
+        if (!file.tree().equals(loadedFrom)) {
+            config = bind(file);
+            loadedFrom = file.tree();
+        }
+        return config;
+    }
+
+    /** The file as it is now, or as it last was while it is broken, so that a slip in an edit stops no work. */
+    public Config latest() {
+        try {
+            return fresh();
+        } catch (Refusal broken) {
+            return config;
+        }
+    }
+
+    /** The last good settings, without I/O. */
+    public Config current() {
+        return config;
+    }
+
+    public Profiles profiles(Config from) {
+        return new Profiles(folders.config().resolve("profiles"), from.sandbox());
+    }
+
+    /** Whether the user chose the port, as against leaving the default. */
+    public synchronized boolean namesPort() {
+        return loadedFrom.has("port");
+    }
+
+    private Config bind(YamlFile file) {
+        return file.bind(Binding.merged(defaults, file.tree()), JsonPointer.empty(), Config.class);
+    }
+}

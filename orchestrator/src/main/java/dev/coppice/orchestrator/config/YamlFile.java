@@ -1,0 +1,170 @@
+package dev.coppice.orchestrator.config;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TextFiles;
+import dev.coppice.worker.files.Resources;
+import dev.coppice.worker.output.TerminalText;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+
+/**
+ * A YAML or JSON file that a user wrote, as a tree that remembers its lines. Every scalar stays text until it is
+ * bound, so that {@code no} and {@code 1.10} mean what they say. Every error is a {@link Refusal} with file and line.
+ */
+public final class YamlFile {
+    public static final int LARGEST_BYTES = 3 << 20;
+
+    private static final int MOST_NODES = 200_000;
+    private static final int DEEPEST = 50;
+
+    private final String name;
+    private final Map<String, Integer> lines = new HashMap<>();
+    private final JsonNode tree;
+    private int nodes;
+
+    public YamlFile(String name, String text) {
+        this.name = name;
+        LoaderOptions options = new LoaderOptions();
+        options.setMergeOnCompose(true);
+        options.setMaxAliasesForCollections(1000);
+        try {
+            Node root = new Yaml(options).compose(new StringReader(text));
+            JsonNode converted =
+                    root == null ? JsonNodeFactory.instance.nullNode() : convert(root, JsonPointer.empty(), 0);
+            tree = converted.isNull() ? JsonNodeFactory.instance.objectNode() : converted;
+        } catch (MarkedYAMLException e) {
+            String fix = e.getProblem().contains("TAB")
+                    ? "indent with spaces"
+                    : "check the indentation, brackets and quotes there";
+            throw Refusal.badInput(
+                    name + ", line " + (e.getProblemMark().getLine() + 1) + ": " + e.getProblem() + "; " + fix);
+        } catch (YAMLException e) {
+            throw Refusal.badInput(name + ": " + e.getMessage() + "; make it plain YAML");
+        }
+    }
+
+    /** A missing file reads as an empty one. */
+    public static YamlFile read(Path file) {
+        if (!Files.exists(file)) {
+            return new YamlFile(file.toString(), "");
+        }
+        if (!Files.isRegularFile(file) || file.toFile().length() > LARGEST_BYTES) {
+            throw Refusal.badInput(file + " is not a regular file of at most 3 MiB; replace it");
+        }
+        try {
+            return new YamlFile(file.toString(), TextFiles.decode(Files.readAllBytes(file), file.toString()));
+        } catch (IOException e) {
+            throw Refusal.badInput("cannot read " + file + "; check its permissions");
+        }
+    }
+
+    /** A file of the {@code templates} module, if there is one by that path. */
+    public static Optional<YamlFile> builtIn(String path) {
+        String resource = "/dev/coppice/templates/" + path;
+        return Optional.ofNullable(YamlFile.class.getResource(resource))
+                .map(found -> new YamlFile("the built-in " + path, Resources.text(YamlFile.class, resource)));
+    }
+
+    public JsonNode tree() {
+        return tree;
+    }
+
+    public <T> T as(Class<T> type) {
+        return bind(tree, JsonPointer.empty(), type);
+    }
+
+    /** Binds a tree that stands at {@code where} in this file, or that has that part merged into it. */
+    public <T> T bind(JsonNode node, JsonPointer where, Class<T> type) {
+        try {
+            return Binding.MAPPER.treeToValue(node, type);
+        } catch (JsonMappingException e) {
+            JsonPointer at = where;
+            for (JsonMappingException.Reference step : e.getPath()) {
+                at = step.getFieldName() == null
+                        ? at.appendIndex(Math.max(0, step.getIndex()))
+                        : at.appendProperty(step.getFieldName());
+            }
+            throw refusal(at, Binding.explain(e));
+        } catch (JsonProcessingException e) {
+            throw refusal(where, e.getOriginalMessage());
+        }
+    }
+
+    public Refusal refusal(JsonPointer at, String message) {
+        String key = at.toString()
+                .replaceAll("/\\d+", "")
+                .replaceFirst("^/", "")
+                .replace('/', '.')
+                .replace("~1", "/");
+        return Refusal.badInput(
+                name + ", line " + line(at) + ": " + (key.isEmpty() ? "" : key + ": ") + TerminalText.plain(message));
+    }
+
+    public int line(JsonPointer at) {
+        return Stream.iterate(at, Objects::nonNull, JsonPointer::head)
+                .flatMap(pointer -> Stream.ofNullable(lines.get(pointer.toString())))
+                .findFirst()
+                .orElse(1);
+    }
+
+    private JsonNode convert(Node node, JsonPointer at, int depth) {
+        if (++nodes > MOST_NODES || depth > DEEPEST) {
+            throw Refusal.badInput(name + ": its aliases expand to too much; write the values out");
+        }
+        lines.putIfAbsent(at.toString(), node.getStartMark().getLine() + 1);
+        if (node instanceof ScalarNode scalar) {
+            return Tag.NULL.equals(scalar.getTag())
+                    ? JsonNodeFactory.instance.nullNode()
+                    : JsonNodeFactory.instance.textNode(scalar.getValue());
+        }
+        if (node instanceof SequenceNode sequence) {
+            ArrayNode array = JsonNodeFactory.instance.arrayNode();
+            for (Node item : sequence.getValue()) {
+                // An empty row of a list says nothing.
+                if (!Tag.NULL.equals(item.getTag())) {
+                    array.add(convert(item, at.appendIndex(array.size()), depth + 1));
+                }
+            }
+            return array;
+        }
+        ObjectNode object = JsonNodeFactory.instance.objectNode();
+        for (NodeTuple entry : ((MappingNode) node).getValue()) {
+            if (!(entry.getKeyNode() instanceof ScalarNode key)) {
+                throw refusal(at, "a key is not a plain name; put quotes around a value that starts with a brace");
+            }
+            JsonPointer child = at.appendProperty(key.getValue());
+            if (lines.put(child.toString(), key.getStartMark().getLine() + 1) != null) {
+                throw refusal(child, "the key is given twice; keep one");
+            }
+            JsonNode value = convert(entry.getValueNode(), child, depth + 1);
+            if (!value.isNull()) {
+                object.set(key.getValue(), value);
+            }
+        }
+        return object;
+    }
+}

@@ -1,0 +1,135 @@
+package dev.coppice.orchestrator.dispatch;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.keys.Grant;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.AttemptResult;
+import dev.coppice.worker.spec.AttemptSpec;
+import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.Findings;
+import dev.coppice.worker.spec.Phase;
+import dev.coppice.worker.spec.Secrets;
+import dev.coppice.worker.spec.Spent;
+import dev.coppice.worker.spec.TurnObserver;
+import dev.coppice.worker.spec.Verdict;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sees one claimed attempt through its turn, on a thread of its own. */
+final class AttemptRun implements Runnable, TurnObserver {
+    private static final Logger LOG = LoggerFactory.getLogger(AttemptRun.class);
+    private static final Duration STORE_RETRY = Duration.ofSeconds(5);
+
+    private final Attempt attempt;
+    private final Dispatcher.Parts parts;
+    private volatile boolean cancelled;
+
+    AttemptRun(Attempt attempt, Dispatcher.Parts parts) {
+        this.attempt = attempt;
+        this.parts = parts;
+        this.cancelled = attempt.cancelRequested();
+    }
+
+    void cancel() {
+        cancelled = true;
+    }
+
+    @Override
+    public void run() {
+        try {
+            Runnable outcome = work();
+            // The turn has run and must not be lost, as when the disk is full just now.
+            while (!store(outcome)) {
+                Thread.sleep(STORE_RETRY.toMillis());
+            }
+            if (parts.tasks().task(attempt.id().toString()).ended()) {
+                parts.keyring().forget(attempt.id().task());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Returns what to store. */
+    private Runnable work() throws InterruptedException {
+        String id = attempt.id().toString();
+        try {
+            Optional<AttemptSpec> begun =
+                    parts.worker().begun(id, attempt.instruction().turn());
+            SpecWriter writer;
+            try {
+                writer = new SpecWriter(
+                        parts.settings(), parts.keyring(), parts.tasks().task(id), attempt);
+            } catch (Refusal gone) {
+                // Its agent or profile was removed since. A sandbox that runs must be collected all the same.
+                return ran(
+                        begun.orElseThrow(() -> gone),
+                        parts.keyring().purseOf(attempt.id().task()).nothing());
+            }
+            Grant grant = writer.grant();
+            // A running agent can wait for its key at the gateway, but its output cannot be shown unmasked.
+            boolean mustWait =
+                    begun.isEmpty() || (!grant.canMask() && stopRequest().isEmpty());
+            if (grant.missing().isPresent() && mustWait) {
+                Grant.Missing missing = grant.missing().get();
+                return () ->
+                        parts.claims().awaitKey(attempt.id(), missing.reason(), missing.variables(), begun.isPresent());
+            }
+            return ran(
+                    begun.isPresent()
+                            ? begun.get()
+                            : writer.write(grant, parts.worker().canContinue(id)),
+                    grant.secrets());
+        } catch (IOException | RuntimeException e) {
+            LOG.warn("cannot start attempt {}", id, e);
+            Verdict failed =
+                    Verdict.of(Ending.FAILED, TerminalText.line(requireNonNullElse(e.getMessage(), e.toString()), 600));
+            return () -> parts.claims()
+                    .finish(attempt.id(), new AttemptResult(failed, Phase.PREPARE, Duration.ZERO, Findings.NONE));
+        }
+    }
+
+    private Runnable ran(AttemptSpec spec, Secrets secrets) throws InterruptedException {
+        AttemptResult result = parts.worker().run(spec, secrets, this);
+        return () -> parts.claims().finish(attempt.id(), result);
+    }
+
+    private boolean store(Runnable write) {
+        try {
+            write.run();
+            return true;
+        } catch (RuntimeException e) {
+            LOG.error("cannot store the state of attempt {}", attempt.id(), e);
+            return false;
+        }
+    }
+
+    @Override
+    public void phaseStarted(Phase phase, @Nullable Instant deadline) {
+        store(() -> parts.claims().entered(attempt.id(), phase, deadline));
+    }
+
+    @Override
+    public void spent(Spent spent) {
+        parts.claims().spending(attempt.id(), requireNonNullElse(spent.costUsd(), 0.0));
+    }
+
+    @Override
+    public Optional<Verdict> stopRequest() {
+        if (cancelled) {
+            return Optional.of(Verdict.of(Ending.CANCELLED, Attempt.CANCELLED));
+        }
+        // A power cut can lose the worker's note that a command ran, so after a reboot none is started.
+        return parts.claims().rebootedSince(attempt)
+                ? Optional.of(Verdict.of(Ending.INTERRUPTED, "the machine restarted while it ran"))
+                : Optional.empty();
+    }
+}

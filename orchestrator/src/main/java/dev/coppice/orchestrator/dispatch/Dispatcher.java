@@ -1,0 +1,115 @@
+package dev.coppice.orchestrator.dispatch;
+
+import dev.coppice.orchestrator.config.Config;
+import dev.coppice.orchestrator.config.Settings;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.queue.Claims;
+import dev.coppice.orchestrator.queue.Tasks;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.State;
+import dev.coppice.worker.run.Worker;
+import dev.coppice.worker.spec.Problem;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Fills the free slots from the queue, adopts what an earlier server left running, and passes on cancellations. */
+public final class Dispatcher {
+    private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
+    private static final Duration TICK = Duration.ofSeconds(1);
+
+    private final Parts parts;
+    private final SandboxHealth health;
+    private final Map<AttemptId, AttemptRun> runs = new ConcurrentHashMap<>();
+    private final Semaphore wakeUps = new Semaphore(0);
+    private volatile boolean starting = true;
+
+    /** What running an attempt takes. */
+    public record Parts(Claims claims, Tasks tasks, Settings settings, Keyring keyring, Worker worker) {}
+
+    public Dispatcher(Parts parts, SandboxHealth health) {
+        this.parts = parts;
+        this.health = health;
+    }
+
+    public void start() {
+        parts.tasks().attemptsIn(State.RUNNING).forEach(this::launch);
+        daemon("coppice-dispatch", this::loop);
+    }
+
+    public void wake() {
+        wakeUps.release();
+    }
+
+    /** Starts nothing more. What runs goes on, under this server or the next. */
+    public synchronized void stopStarting() {
+        starting = false;
+    }
+
+    public int running() {
+        return runs.size();
+    }
+
+    /** Blocks until no attempt runs, or for {@code longest}. */
+    public void awaitIdle(Duration longest) {
+        long since = System.nanoTime();
+        while (!runs.isEmpty() && System.nanoTime() - since < longest.toNanos()) {
+            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+        }
+    }
+
+    private void loop() {
+        try {
+            while (true) {
+                try {
+                    pass();
+                } catch (RuntimeException e) {
+                    LOG.error("cannot read the queue", e);
+                }
+                wakeUps.tryAcquire(TICK.toMillis(), TimeUnit.MILLISECONDS);
+                wakeUps.drainPermits();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private synchronized void pass() {
+        parts.tasks().attemptsIn(State.RUNNING).stream()
+                .filter(Attempt::cancelRequested)
+                .flatMap(attempt -> Stream.ofNullable(runs.get(attempt.id())))
+                .forEach(AttemptRun::cancel);
+        if (starting) {
+            boolean anyQueued = parts.claims().refresh();
+            Config config =
+                    anyQueued ? parts.settings().latest() : parts.settings().current();
+            String obstacle = anyQueued ? health.problem().map(Problem::line).orElse(null) : null;
+            parts.claims().claim(config, obstacle).forEach(this::launch);
+        }
+    }
+
+    private void launch(Attempt attempt) {
+        AttemptRun run = new AttemptRun(attempt, parts);
+        runs.put(attempt.id(), run);
+        daemon("coppice-attempt-" + attempt.id(), () -> {
+            try {
+                run.run();
+            } finally {
+                runs.remove(attempt.id(), run);
+            }
+        });
+    }
+
+    private static void daemon(String name, Runnable work) {
+        Thread thread = new Thread(work, name);
+        thread.setDaemon(true);
+        thread.start();
+    }
+}

@@ -1,0 +1,82 @@
+package dev.coppice.orchestrator.doctor;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.orchestrator.api.Finding;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.config.AgentDefinition;
+import dev.coppice.orchestrator.config.Config;
+import dev.coppice.orchestrator.config.Profile;
+import dev.coppice.orchestrator.config.Settings;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.Purse;
+import dev.coppice.worker.files.Programs;
+import dev.coppice.worker.run.Worker;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the machine, the sandbox, the settings, the agents and their keys. Blocks. */
+public final class Doctor {
+    private final Settings settings;
+    private final Keyring keyring;
+    private final Worker worker;
+
+    public Doctor(Settings settings, Keyring keyring, Worker worker) {
+        this.settings = settings;
+        this.keyring = keyring;
+        this.worker = worker;
+    }
+
+    public List<Finding> examine(@Nullable Map<String, String> environment) {
+        Purse purse = keyring.purse(environment);
+        List<Finding> findings = new ArrayList<>();
+        findings.add(worker.problem()
+                .map(problem -> new Finding("sandbox", Finding.Status.FAILURE, problem.cause(), problem.fix()))
+                .orElseGet(() -> ok("sandbox", "a real sandbox started")));
+        try {
+            Config config = settings.fresh();
+            Profile profile = settings.profiles(config).resolve(config.profile());
+            Path file = settings.folders().configFile();
+            findings.add(ok("config", Files.exists(file) ? file.toString() : "defaults, as there is no " + file));
+            config.agents().forEach((name, agent) -> findings.add(agent(name, agent, profile, purse)));
+        } catch (Refusal broken) {
+            findings.add(new Finding("config", Finding.Status.FAILURE, broken.getMessage(), "correct the file"));
+        }
+        return findings;
+    }
+
+    private Finding agent(String name, AgentDefinition agent, Profile profile, Purse purse) {
+        String program = agent.program(settings.folders().home());
+        Optional<Path> found =
+                Programs.find(program, purse.environment().getOrDefault("PATH", "") + ":" + Programs.SYSTEM_PATH);
+        if (found.isEmpty()) {
+            return new Finding(
+                    "agent " + name,
+                    Finding.Status.WARNING,
+                    program + " is not on your PATH",
+                    requireNonNullElse(agent.install(), "install it"));
+        }
+        return purse.grant(name, agent, profile)
+                .missing()
+                .map(missing -> new Finding(
+                        "agent " + name,
+                        Finding.Status.WARNING,
+                        found.get() + ", but its tasks would wait",
+                        missing.reason()))
+                .orElseGet(() -> ok(
+                        "agent " + name,
+                        found.get()
+                                + (agent.key() == null
+                                        ? ""
+                                        : ", with a key from " + agent.key().describe())));
+    }
+
+    private static Finding ok(String name, String detail) {
+        return new Finding(name, Finding.Status.OK, detail, null);
+    }
+}

@@ -1,0 +1,161 @@
+package dev.coppice.orchestrator.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.orchestrator.api.Handover;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.queue.Tasks;
+import dev.coppice.orchestrator.review.Patches;
+import dev.coppice.orchestrator.task.Source;
+import dev.coppice.orchestrator.task.TaskFilter;
+import dev.coppice.worker.spec.Work;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.BodyHandler;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The routes of docs/api.md. */
+public final class ApiRoutes {
+    private static final long LARGEST_BODY = 16L << 20;
+
+    private final Services services;
+    private final Tasks tasks;
+
+    private ApiRoutes(Services services) {
+        this.services = services;
+        this.tasks = services.tasks();
+    }
+
+    public static void mount(Router router, Services services) {
+        ApiRoutes routes = new ApiRoutes(services);
+        router.route("/api/*")
+                .handler(BodyHandler.create(false).setBodyLimit(LARGEST_BODY))
+                .failureHandler(Replies::failure);
+        routes.server(router);
+        routes.tasks(router);
+        router.route("/api/*")
+                .last()
+                .handler(context -> Replies.error(context, 404, "there is no such route; docs/api.md lists them"));
+    }
+
+    private void server(Router router) {
+        router.get("/api/v1/server")
+                .handler(Replies.json(200, context -> services.info().get()));
+        router.post("/api/v1/server/stop").handler(Replies.json(200, context -> {
+            services.stop().accept(Replies.flag(context, "now"));
+            return services.info().get();
+        }));
+        router.post("/api/v1/environment").handler(Replies.json(200, context -> {
+            services.keyring().handOver(environment(context));
+            return services.info().get();
+        }));
+        router.post("/api/v1/doctor")
+                .handler(Replies.json(200, context -> services.doctor().examine(environment(context))));
+    }
+
+    private void tasks(Router router) {
+        router.post("/api/v1/tasks")
+                .handler(Replies.json(
+                        201, context -> services.submissions().submit(Replies.body(context, TaskRequest.class))));
+        router.get("/api/v1/tasks")
+                .handler(Replies.json(
+                        200,
+                        context -> tasks.list(new TaskFilter(
+                                null,
+                                null,
+                                Replies.number(context, "limit")
+                                        .map(limit -> (int) Math.min(Math.max(limit, 0), Integer.MAX_VALUE))
+                                        .orElse(Integer.MAX_VALUE),
+                                Replies.number(context, "before").orElse(null)))));
+        router.get("/api/v1/tasks/:id")
+                .handler(LongPoll.until(context -> tasks.hasEnded(id(context))))
+                .handler(Replies.json(200, context -> tasks.get(id(context))));
+        router.post("/api/v1/tasks/:id/cancel")
+                .handler(Replies.json(200, context -> services.controls().cancel(id(context))));
+        router.post("/api/v1/tasks/:id/retry")
+                .handler(Replies.json(200, context -> services.controls().retry(id(context), environment(context))));
+        router.get("/api/v1/tasks/:id/log")
+                .handler(LongPoll.until(
+                        context -> tasks.hasEnded(id(context)) || slice(context).bytes().length > 0))
+                .handler(this::log);
+        router.get("/api/v1/tasks/:id/diff").handler(this::diff);
+    }
+
+    private record LogAnswer(LogSlice slice, boolean ended) {}
+
+    private void log(RoutingContext context) {
+        Replies.blocking(context, ignored -> {
+                    // Asked first, so that nothing written before the ending is missed.
+                    boolean ended = tasks.hasEnded(id(context));
+                    return new LogAnswer(slice(context), ended);
+                })
+                .onSuccess(answer -> context.response()
+                        .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8")
+                        .putHeader(
+                                "Coppice-Offset", Long.toString(answer.slice().offset()))
+                        .putHeader(
+                                "Coppice-Next-Offset",
+                                Long.toString(
+                                        answer.slice().offset() + answer.slice().bytes().length))
+                        .putHeader(
+                                "Coppice-Ended",
+                                Boolean.toString(
+                                        answer.ended() && answer.slice().atEnd()))
+                        .end(Buffer.buffer(answer.slice().bytes())));
+    }
+
+    private LogSlice slice(RoutingContext context) throws IOException {
+        Path file = services.logs().apply(tasks.attempt(id(context)).id().toString(), Replies.flag(context, "raw"));
+        return LogSlice.read(file, Replies.number(context, "offset").orElse(0L));
+    }
+
+    /** Through a file, so that a huge patch needs neither memory nor a thread that waits for a slow reader. */
+    private void diff(RoutingContext context) {
+        Replies.blocking(
+                        context,
+                        ignored -> writePatch(id(context), context.request().getParam("against")))
+                .onSuccess(file -> context.response()
+                        .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8")
+                        .sendFile(file.toString())
+                        .onComplete(sent -> context.vertx().fileSystem().delete(file.toString())));
+    }
+
+    private Path writePatch(String id, @Nullable String against) throws IOException {
+        Source source = tasks.task(id).source();
+        if (against != null && !tasks.task(against).source().repo().equals(source.repo())) {
+            throw Refusal.badInput(id + " and " + against + " belong to different repositories; name attempts of one");
+        }
+        String from = against == null ? source.base() : commitOf(against);
+        String to = commitOf(id);
+        Path file = Files.createTempFile(services.settings().folders().run(), "patch", "");
+        try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+            Patches.write(source.repo(), from, to, out);
+            return file;
+        } catch (IOException | RuntimeException e) {
+            Files.delete(file);
+            throw e;
+        }
+    }
+
+    private String commitOf(String id) {
+        Work work = tasks.attempt(id).findings().work();
+        return work == null ? tasks.task(id).source().base() : work.commit();
+    }
+
+    private static String id(RoutingContext context) {
+        return context.pathParam("id");
+    }
+
+    private static Map<String, String> environment(RoutingContext context) {
+        return requireNonNullElse(Replies.body(context, Handover.class).environment(), Map.of());
+    }
+}

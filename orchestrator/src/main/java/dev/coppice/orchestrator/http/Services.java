@@ -1,0 +1,31 @@
+package dev.coppice.orchestrator.http;
+
+import dev.coppice.orchestrator.api.ServerInfo;
+import dev.coppice.orchestrator.config.Settings;
+import dev.coppice.orchestrator.doctor.Doctor;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.queue.Changes;
+import dev.coppice.orchestrator.queue.Controls;
+import dev.coppice.orchestrator.queue.Submissions;
+import dev.coppice.orchestrator.queue.Tasks;
+import java.nio.file.Path;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * What routes can call. Nearly all of it blocks, so it is called through {@link Replies}.
+ *
+ * @param logs finds an attempt's log file: the raw one, or the readable one
+ */
+public record Services(
+        Tasks tasks,
+        Submissions submissions,
+        Controls controls,
+        Changes changes,
+        Settings settings,
+        Keyring keyring,
+        Doctor doctor,
+        BiFunction<String, Boolean, Path> logs,
+        Supplier<ServerInfo> info,
+        Consumer<Boolean> stop) {}

@@ -1,0 +1,29 @@
+package dev.coppice.orchestrator.keys;
+
+import dev.coppice.worker.output.Redactor;
+import dev.coppice.worker.spec.Secrets;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The secrets for one turn.
+ *
+ * @param names of all the secrets to pass in, whether or not they could be read
+ */
+public record Grant(List<String> names, Secrets secrets, Optional<Missing> missing) {
+
+    /** Why the turn cannot start yet, and the variables that would let it. */
+    public record Missing(String reason, List<String> variables) {}
+
+    public boolean canMask() {
+        return secrets.values().keySet().containsAll(names);
+    }
+
+    public List<String> warnings() {
+        return secrets.values().entrySet().stream()
+                .filter(secret -> secret.getValue().length() < Redactor.SHORTEST)
+                .map(secret -> "the secret " + secret.getKey() + " is shorter than " + Redactor.SHORTEST
+                        + " characters, so it is not masked")
+                .toList();
+    }
+}

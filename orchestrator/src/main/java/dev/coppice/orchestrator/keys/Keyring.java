@@ -1,0 +1,136 @@
+package dev.coppice.orchestrator.keys;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.config.Config;
+import dev.coppice.orchestrator.config.Profiles;
+import dev.coppice.orchestrator.config.SecretSource;
+import dev.coppice.orchestrator.config.Settings;
+import dev.coppice.worker.mounts.Toolchains;
+import dev.coppice.worker.packages.PackageSettings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The user's variables and the secrets read with them, in memory only. */
+public final class Keyring {
+    private static final List<String> PROXY_VARIABLES =
+            List.of("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy");
+
+    private final Settings settings;
+    private final Map<String, String> environment;
+    private final Map<Long, Purse> purses = new ConcurrentHashMap<>();
+    private volatile Consumer<Set<String>> onArrival = names -> {};
+
+    /** Starts from the environment of whoever started the server. */
+    public Keyring(Settings settings, Map<String, String> environment) {
+        this.settings = settings;
+        this.environment = new ConcurrentHashMap<>(environment);
+        this.environment.put("HOME", settings.folders().home().toString());
+    }
+
+    /** The listener gets the names of variables that were handed over, and may block. */
+    public void onArrival(Consumer<Set<String>> listener) {
+        onArrival = listener;
+    }
+
+    /** The server's own, with the latest value handed over for each variable. */
+    public Map<String, String> environment() {
+        return Map.copyOf(environment);
+    }
+
+    /** For commands that need no agent's key, such as notifications. */
+    public Map<String, String> environmentWithoutKeys() {
+        Map<String, String> rest = new HashMap<>(environment);
+        variablesOf(agentSources(settings.current())).forEach(rest::remove);
+        return rest;
+    }
+
+    /** What a command should hand over from its shell. Blocks. */
+    public List<String> wantedVariables() {
+        Config config = settings.latest();
+        return Stream.of(
+                        Toolchains.VARIABLES.stream(),
+                        PackageSettings.VARIABLES.stream(),
+                        PROXY_VARIABLES.stream(),
+                        variablesOf(sources(config)),
+                        config.channels().stream().flatMap(channel -> channel.variables().stream()))
+                .flatMap(Function.identity())
+                .distinct()
+                .toList();
+    }
+
+    /** The variables that agents' keys and secrets come from. Blocks. */
+    public Stream<String> secretVariables() {
+        return variablesOf(sources(settings.current())).distinct();
+    }
+
+    /** Every secret that the agents and profiles name. Blocks. */
+    public Stream<SecretSource> sources(Config config) {
+        Profiles profiles = settings.profiles(config);
+        return Stream.concat(agentSources(config), profiles.names().stream().flatMap(name -> {
+            try {
+                return profiles.resolve(name).secrets().values().stream();
+            } catch (Refusal broken) {
+                // The task that uses it is told.
+                return Stream.empty();
+            }
+        }));
+    }
+
+    public void handOver(@Nullable Map<String, String> variables) {
+        Map<String, String> accepted = accepted(variables);
+        environment.putAll(accepted);
+        if (!accepted.isEmpty()) {
+            onArrival.accept(accepted.keySet());
+        }
+    }
+
+    /** A purse for a new task. Its own shell's variables come first, so that two tasks can use different keys. */
+    public Purse purse(@Nullable Map<String, String> variables) {
+        handOver(variables);
+        return new Purse(accepted(variables), this::environment);
+    }
+
+    public void keep(long task, Purse purse) {
+        purses.put(task, purse);
+    }
+
+    /** Reads the task's secrets afresh, since a retry may be for a key that was wrong. */
+    public void renew(long task, Map<String, String> variables) {
+        keep(task, purse(variables));
+    }
+
+    public Purse purseOf(long task) {
+        return purses.computeIfAbsent(task, id -> new Purse(Map.of(), this::environment));
+    }
+
+    public void forget(long task) {
+        purses.remove(task);
+    }
+
+    private Map<String, String> accepted(@Nullable Map<String, String> variables) {
+        Map<String, String> accepted = new HashMap<>(requireNonNullElse(variables, Map.of()));
+        if (!accepted.isEmpty()) {
+            accepted.keySet().retainAll(wantedVariables());
+            accepted.values().removeIf(value -> value == null || value.isBlank() || value.indexOf('\0') >= 0);
+        }
+        return accepted;
+    }
+
+    private static Stream<SecretSource> agentSources(Config config) {
+        return config.agents().values().stream()
+                .flatMap(agent -> Stream.concat(Stream.ofNullable(agent.key()), agent.secrets().values().stream()));
+    }
+
+    private static Stream<String> variablesOf(Stream<SecretSource> sources) {
+        return sources.flatMap(source -> Stream.ofNullable(source.env()));
+    }
+}

@@ -1,0 +1,169 @@
+package dev.coppice.orchestrator.queue;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.orchestrator.config.Config;
+import dev.coppice.orchestrator.store.AttemptTable;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.State;
+import dev.coppice.orchestrator.task.Task;
+import dev.coppice.worker.spec.AttemptResult;
+import dev.coppice.worker.spec.Phase;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The dispatcher's side of the queue: takes attempts, and records what becomes of them. Every call blocks. */
+public final class Claims {
+    private static final Duration KEY_RETRY = Duration.ofMinutes(1);
+
+    private final Ledger ledger;
+    private final Gate gate;
+    private final String boot;
+
+    /** {@code boot} is the kernel's boot id. */
+    public Claims(Ledger ledger, Gate gate, String boot) {
+        this.ledger = ledger;
+        this.gate = gate;
+        this.boot = boot;
+    }
+
+    /** Whether the machine has restarted since this attempt began its turn. */
+    public boolean rebootedSince(Attempt attempt) {
+        return !boot.equals(attempt.status().boot());
+    }
+
+    /** Moves attempts between queued and waiting as their time comes, and says whether any is queued. */
+    public boolean refresh() {
+        return ledger.change(transaction -> {
+            transaction.tables().attempts().due(transaction.now()).forEach(attempt -> transaction.save(attempt.wake()));
+            UsageLimits.holdBack(transaction);
+            return transaction.tables().attempts().anyQueued();
+        });
+    }
+
+    /**
+     * Marks as running all that the caps allow.
+     *
+     * @param obstacle why no sandbox can start, if so
+     */
+    public List<Attempt> claim(Config config, @Nullable String obstacle) {
+        return ledger.change(transaction -> {
+            AttemptTable attempts = transaction.tables().attempts();
+            List<Attempt> claimed = new ArrayList<>();
+            UsageLimits.holdBack(transaction);
+            attempts.toCollect().forEach(attempt -> claimed.add(start(transaction, attempt)));
+            List<Attempt> running = new ArrayList<>(attempts.in(State.RUNNING));
+            while (true) {
+                Gate.Opening opening = gate.look(transaction, config, obstacle);
+                Optional<Attempt> next = opening == Gate.Opening.NOTHING || running.size() >= config.parallel()
+                        ? Optional.empty()
+                        : attempts.next(agentsAtCap(running, config), opening == Gate.Opening.ALL);
+                if (next.isEmpty()) {
+                    return claimed;
+                }
+                Attempt started = start(transaction, next.get());
+                running.add(started);
+                claimed.add(started);
+            }
+        });
+    }
+
+    private Attempt start(Transaction transaction, Attempt queued) {
+        Attempt started = queued.start(boot);
+        transaction.save(started);
+        return started;
+    }
+
+    private static Set<String> agentsAtCap(List<Attempt> running, Config config) {
+        Set<String> full = new HashSet<>();
+        config.agents().forEach((name, agent) -> {
+            if (agent.parallel() != null
+                    && running.stream()
+                                    .filter(attempt ->
+                                            attempt.contender().agent().equals(name))
+                                    .count()
+                            >= agent.parallel()) {
+                full.add(name);
+            }
+        });
+        return full;
+    }
+
+    public void entered(AttemptId id, Phase phase, @Nullable Instant deadline) {
+        ledger.apply(transaction ->
+                transaction.save(transaction.task(id.task()).attempt(id).enter(phase, deadline, transaction.now())));
+    }
+
+    /** What the running turn has cost so far, which counts toward the daily cap at once. */
+    public void spending(AttemptId id, double costUsd) {
+        gate.running(id, costUsd);
+    }
+
+    /** Lets a claimed attempt wait for a key or secret. Each task tells of that once. */
+    public void awaitKey(AttemptId id, String reason, List<String> variables, boolean begun) {
+        ledger.apply(transaction -> {
+            Attempt attempt = transaction.task(id.task()).attempt(id);
+            Attempt waiting = attempt.await(reason, transaction.now().plus(KEY_RETRY), variables, begun);
+            Task task = transaction.save(
+                    attempt.cancelRequested() ? waiting.cancel(Attempt.CANCELLED, transaction.now()) : waiting);
+            String mark = "key-missing:" + attempt.contender().agent();
+            String today = transaction.localNow().toLocalDate() + " " + reason;
+            if (!attempt.cancelRequested() && transaction.tables().queue().setMark(mark, today)) {
+                transaction.announce("waiting", task, reason);
+            }
+        });
+    }
+
+    /** Tries again at once what waits for any of these variables. */
+    public void keysArrived(Set<String> variables) {
+        ledger.apply(transaction -> transaction.tables().attempts().in(State.WAITING).stream()
+                .filter(attempt -> !Collections.disjoint(attempt.status().missing(), variables))
+                .forEach(attempt -> transaction.save(attempt.wake())));
+    }
+
+    /** Stores a turn's result, its cost and its notification together. */
+    public void finish(AttemptId id, AttemptResult result) {
+        ledger.apply(transaction -> {
+            Task task = transaction.task(id.task());
+            Attempt before = task.attempt(id);
+            UsageLimits.Update limit =
+                    UsageLimits.learn(transaction, before.contender().agent(), result);
+            Attempt after = before.finish(result, task.options(), limit.resumeAt(), transaction.now());
+            double cost = costOf(after) - costOf(before);
+            if (cost > 0) {
+                transaction.tables().queue().spend(transaction.localNow().toLocalDate(), cost);
+            }
+            gate.finished(id);
+            Task saved = transaction.save(after);
+            limit.notice().ifPresent(text -> transaction.announce("waiting", saved, text));
+        });
+    }
+
+    private static double costOf(Attempt attempt) {
+        return requireNonNullElse(attempt.findings().spent().costUsd(), 0.0);
+    }
+
+    /** Hands each attempt that ended at least {@code keep} ago to {@code release}, once; no reply can come between. */
+    public void releaseOlderThan(Duration keep, Consumer<AttemptId> release) {
+        ledger.apply(transaction -> transaction
+                .tables()
+                .attempts()
+                .keptSince(transaction.now().minus(keep))
+                .forEach(attempt -> {
+                    // Its worktree is the only copy of work that could not be put on a branch.
+                    if (attempt.status().phase() != Phase.SNAPSHOT) {
+                        release.accept(attempt.id());
+                    }
+                    transaction.tables().attempts().markReleased(attempt.id());
+                }));
+    }
+}

@@ -1,0 +1,95 @@
+package dev.coppice.orchestrator.queue;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.Reference;
+import dev.coppice.orchestrator.task.State;
+import dev.coppice.orchestrator.task.Task;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** What a user does to tasks that exist. Every call blocks. */
+public final class Controls {
+    private final Ledger ledger;
+    private final Tasks tasks;
+    private final Keyring keyring;
+
+    public Controls(Ledger ledger, Tasks tasks, Keyring keyring) {
+        this.ledger = ledger;
+        this.tasks = tasks;
+        this.keyring = keyring;
+    }
+
+    /** Cancelling what has ended changes nothing. */
+    public TaskJson cancel(String id) {
+        Reference reference = Tasks.reference(id);
+        return tasks.view(ledger.change(transaction -> {
+            Task task = Tasks.find(transaction.tables(), reference);
+            return transaction.save(
+                    task.id(),
+                    task.attempts(reference).stream()
+                            .filter(attempt -> !attempt.state().ended())
+                            .map(attempt -> attempt.cancel(Attempt.CANCELLED, transaction.now()))
+                            .toList());
+        }));
+    }
+
+    /** Adds a fresh attempt like the one named, or for a task, one for each of its different agents. */
+    public TaskJson retry(String id, Map<String, String> environment) {
+        Reference reference = Tasks.reference(id);
+        keyring.renew(tasks.task(id).id(), environment);
+        return tasks.view(ledger.change(transaction -> {
+            Task task = Tasks.find(transaction.tables(), reference);
+            List<Attempt> old = task.attempts(reference);
+            old.forEach(attempt -> requireEnded(attempt, "retry"));
+            List<Attempt> fresh = new ArrayList<>();
+            old.stream()
+                    .map(Attempt::contender)
+                    .distinct()
+                    .forEach(contender -> fresh.add(Attempt.queued(
+                            new AttemptId(task.id(), task.attempts().size() + fresh.size() + 1),
+                            contender,
+                            task.options().plan())));
+            return reopen(transaction, task, fresh);
+        }));
+    }
+
+    /** Continues an ended attempt. With {@code approve}, its plan is carried out, and {@code text} may be empty. */
+    public TaskJson reply(String id, String text, boolean approve, Map<String, String> environment) {
+        Reference reference = Tasks.reference(id);
+        if (!approve || !text.isBlank()) {
+            Inputs.prompt(text, "the reply");
+        }
+        keyring.renew(tasks.task(id).id(), environment);
+        return tasks.view(ledger.change(transaction -> {
+            Task task = Tasks.find(transaction.tables(), reference);
+            Attempt attempt = Tasks.only(task, reference);
+            requireEnded(attempt, "reply");
+            if (approve && attempt.state() != State.PLANNED) {
+                throw Refusal.badInput(attempt.id() + " has no plan to approve, as it ended as "
+                        + attempt.state().label() + "; reply without --approve");
+            }
+            return reopen(transaction, task, List.of(attempt.reply(text, approve)));
+        }));
+    }
+
+    private static Task reopen(Transaction transaction, Task task, List<Attempt> attempts) {
+        transaction.tables().tasks().setReviewed(task.id(), false);
+        Task reopened = transaction.save(task.id(), attempts);
+        if (!reopened.source().settled()) {
+            transaction.settle(reopened);
+        }
+        return transaction.task(task.id());
+    }
+
+    private static void requireEnded(Attempt attempt, String verb) {
+        if (!attempt.state().ended()) {
+            throw Refusal.badInput(
+                    attempt.id() + " is still " + attempt.state().label() + "; wait for it or cancel it, then " + verb);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package dev.coppice.orchestrator.queue;
+
+import dev.coppice.orchestrator.config.Config;
+import dev.coppice.orchestrator.store.QueueTables;
+import dev.coppice.orchestrator.store.Tables;
+import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.Group;
+import dev.coppice.worker.spec.Amounts;
+import java.time.LocalDate;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether the queue may start work: not while paused, over the day's cap, or with too much to review. */
+public final class Gate {
+    private static final String PAUSED = "paused";
+    private static final String CAP_ANNOUNCED = "daily-cap-announced";
+    private static final String CAP_WAIVED = "daily-cap-waived";
+
+    private final Map<AttemptId, Double> runningCosts = new ConcurrentHashMap<>();
+    private volatile @Nullable String lastReason;
+
+    /** How far the gate is open. */
+    enum Opening {
+        ALL,
+        ONLY_STARTED_TASKS,
+        NOTHING
+    }
+
+    /** Why the queue held back when it last looked. */
+    public @Nullable String lastReason() {
+        return lastReason;
+    }
+
+    void running(AttemptId id, double costUsd) {
+        runningCosts.put(id, costUsd);
+    }
+
+    void finished(AttemptId id) {
+        runningCosts.remove(id);
+    }
+
+    /** {@code obstacle} is a reason outside the queue, such as a sandbox that cannot start. */
+    Opening look(Transaction transaction, Config config, @Nullable String obstacle) {
+        Tables tables = transaction.tables();
+        Optional<String> closed = tables.queue()
+                .mark(PAUSED)
+                .map(mark -> "the queue is paused; `coppice resume` starts it again")
+                .or(() -> overDailyCap(transaction, config))
+                .or(() -> Optional.ofNullable(obstacle));
+        Integer cap = config.maxUnreviewed();
+        boolean full = closed.isEmpty()
+                && cap != null
+                && tables.tasks().count(Group.REVIEW) + tables.attempts().tasksUnderWay() >= cap;
+        String reason = full
+                ? "maxUnreviewed allows " + cap + " results at a time; merge or delete a task's branches"
+                : closed.orElse(null);
+        if (!Objects.equals(reason, lastReason)) {
+            lastReason = reason;
+            transaction.queueChanged();
+        }
+        return closed.isPresent() ? Opening.NOTHING : full ? Opening.ONLY_STARTED_TASKS : Opening.ALL;
+    }
+
+    private Optional<String> overDailyCap(Transaction transaction, Config config) {
+        QueueTables queue = transaction.tables().queue();
+        LocalDate today = transaction.localNow().toLocalDate();
+        Double cap = config.dailyCost();
+        if (cap == null || queue.mark(CAP_WAIVED).equals(Optional.of(today.toString())) || spent(queue, today) < cap) {
+            return Optional.empty();
+        }
+        String reason = "the queue is paused until midnight, as today's cap of " + Amounts.dollars(cap)
+                + " is spent; `coppice resume` lifts it for today";
+        if (queue.setMark(CAP_ANNOUNCED, today.toString())) {
+            transaction.announce("paused", null, reason);
+        }
+        return Optional.of(reason);
+    }
+
+    double spent(QueueTables queue, LocalDate day) {
+        return queue.spent(day)
+                + runningCosts.values().stream()
+                        .mapToDouble(Double::doubleValue)
+                        .sum();
+    }
+
+    static boolean isPaused(Tables tables) {
+        return tables.queue().mark(PAUSED).isPresent();
+    }
+
+    static void pause(Transaction transaction) {
+        transaction.tables().queue().setMark(PAUSED, "by the user");
+    }
+
+    /** Lifts the daily cap too, but only on a day when it has struck. */
+    static void resume(Transaction transaction) {
+        QueueTables queue = transaction.tables().queue();
+        queue.clearMark(PAUSED);
+        queue.mark(CAP_ANNOUNCED).ifPresent(day -> queue.setMark(CAP_WAIVED, day));
+    }
+}

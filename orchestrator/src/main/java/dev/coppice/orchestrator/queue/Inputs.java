@@ -1,0 +1,87 @@
+package dev.coppice.orchestrator.queue;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.config.Checks;
+import dev.coppice.orchestrator.config.Durations;
+import dev.coppice.orchestrator.config.Suggestions;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.NetworkMode;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the free text and numbers of a request. */
+final class Inputs {
+    private static final int LONGEST_PROMPT = 1 << 20;
+    // One argument of a program can be no longer than 128 KiB.
+    private static final int LONGEST_COMMAND = 30_000;
+
+    private Inputs() {}
+
+    static String prompt(@Nullable String text, String name) {
+        if (text == null || text.isBlank()) {
+            throw Refusal.badInput(name + " is empty; say what the agent should do");
+        }
+        return text(text, name, LONGEST_PROMPT);
+    }
+
+    /** The first that is given. An empty one turns off those after it. */
+    static @Nullable String command(String name, @Nullable String... layers) {
+        return Stream.of(layers)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .filter(text -> !text.isBlank())
+                .map(text -> text(text, name, LONGEST_COMMAND))
+                .orElse(null);
+    }
+
+    static @Nullable Duration duration(@Nullable String text, String name) {
+        if (text == null) {
+            return null;
+        }
+        Duration duration = checked(name + ": ", () -> Durations.parse(text));
+        check(() -> Checks.positive(duration, name));
+        return duration;
+    }
+
+    static NetworkMode network(String text) {
+        List<String> names =
+                Arrays.stream(NetworkMode.values()).map(NetworkMode::label).toList();
+        if (!names.contains(text)) {
+            throw Refusal.badInput("there is no network mode '" + TerminalText.line(text, 40) + "'; "
+                    + Suggestions.forName(text, names));
+        }
+        return NetworkMode.valueOf(text.toUpperCase(Locale.ROOT));
+    }
+
+    static void check(Runnable check) {
+        checked("", () -> {
+            check.run();
+            return true;
+        });
+    }
+
+    private static <T> T checked(String prefix, Supplier<T> parser) {
+        try {
+            return parser.get();
+        } catch (IllegalArgumentException e) {
+            throw Refusal.badInput(prefix + e.getMessage());
+        }
+    }
+
+    static String text(String text, String name, int longest) {
+        if (text.length() > longest) {
+            throw Refusal.badInput(name + " has more than " + longest
+                    + " characters; shorten it, or put the rest into a file in the repository");
+        }
+        if (text.indexOf('\0') >= 0) {
+            throw Refusal.badInput(name + " holds a NUL character; give plain text");
+        }
+        return text;
+    }
+}

@@ -1,0 +1,98 @@
+package dev.coppice.orchestrator.queue;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.config.AgentDefinition;
+import dev.coppice.orchestrator.config.Checks;
+import dev.coppice.orchestrator.config.Config;
+import dev.coppice.orchestrator.task.Contender;
+import dev.coppice.orchestrator.task.Names;
+import dev.coppice.worker.files.Programs;
+import dev.coppice.worker.output.TerminalText;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Works out who attempts a task, and refuses an agent that could not run. */
+final class Lineup {
+    static final int MOST_ATTEMPTS = 100;
+
+    private static final Pattern MODEL = Pattern.compile("\\w[\\w./:@\\[\\]+-]{0,199}");
+
+    private final Config config;
+    private final Path home;
+    private final String path;
+
+    Lineup(Config config, Path home, String path) {
+        this.config = config;
+        this.home = home;
+        this.path = path + ":" + Programs.SYSTEM_PATH;
+    }
+
+    List<Contender> of(TaskRequest request) {
+        Inputs.check(() -> Checks.between(request.attempts(), 1, MOST_ATTEMPTS, "the number of attempts"));
+        List<TaskRequest.Script> scripts = requireNonNullElse(request.scripts(), List.of());
+        List<String> agents = requireNonNullElse(request.agents(), List.of());
+        List<Contender> different = !scripts.isEmpty()
+                ? scripts.stream().map(Lineup::scripted).toList()
+                : (agents.isEmpty() ? List.of(defaultAgent()) : agents)
+                        .stream().map(this::named).toList();
+        int each = requireNonNullElse(request.attempts(), 1);
+        if ((long) different.size() * each > MOST_ATTEMPTS) {
+            throw Refusal.badInput(
+                    "a task can have at most " + MOST_ATTEMPTS + " attempts; lower -n, or name fewer agents");
+        }
+        return different.stream()
+                .flatMap(contender -> Collections.nCopies(each, contender).stream())
+                .toList();
+    }
+
+    private static Contender scripted(TaskRequest.Script script) {
+        return new Contender(
+                "shell",
+                null,
+                Names.title(Inputs.prompt(script.label(), "a script's label")),
+                Inputs.prompt(script.script(), "a script"));
+    }
+
+    private Contender named(String choice) {
+        String[] parts = choice.strip().split(":", 2);
+        AgentDefinition agent = config.definition(parts[0]);
+        String model = parts.length > 1 ? parts[1] : agent.model();
+        if (model != null && !MODEL.matcher(model).matches()) {
+            throw Refusal.badInput("'" + TerminalText.line(model, 40) + "' is not a model's name; write it like "
+                    + parts[0] + ":NAME");
+        }
+        if (model != null && !agent.takesModel()) {
+            throw Refusal.badInput(
+                    "the agent " + parts[0] + " takes no model; name it alone, or give it modelArgs in config.yaml");
+        }
+        if (!isInstalled(agent)) {
+            throw Refusal.unavailable("the agent " + parts[0] + " needs the program " + agent.program(home)
+                    + ", which is not on your PATH; "
+                    + (agent.install() == null ? "install it" : "install it with: " + agent.install()));
+        }
+        return new Contender(parts[0], model, null, null);
+    }
+
+    /** Never one that runs scripts: prose is not a script. */
+    private String defaultAgent() {
+        return Optional.ofNullable(config.agent())
+                .or(() -> config.agents().entrySet().stream()
+                        .filter(agent -> !agent.getValue().script() && isInstalled(agent.getValue()))
+                        .map(Map.Entry::getKey)
+                        .findFirst())
+                .orElseThrow(
+                        () -> Refusal.badInput(
+                                "no coding agent is on your PATH; install one (`coppice doctor` says how), or run a script with --agent shell"));
+    }
+
+    private boolean isInstalled(AgentDefinition agent) {
+        return Programs.find(agent.program(home), path).isPresent();
+    }
+}

@@ -1,0 +1,83 @@
+package dev.coppice.orchestrator.queue;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.Options;
+import dev.coppice.orchestrator.task.Source;
+import dev.coppice.orchestrator.task.State;
+import dev.coppice.orchestrator.task.Status;
+import dev.coppice.orchestrator.task.Task;
+import dev.coppice.worker.spec.CheckResult;
+import dev.coppice.worker.spec.Findings;
+import dev.coppice.worker.spec.Tokens;
+import dev.coppice.worker.spec.Work;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns tasks into the records of the API. */
+final class TaskViews {
+    private TaskViews() {}
+
+    /** {@code held} says why the queue starts nothing, if so. */
+    static TaskJson of(Task task, @Nullable String held) {
+        Options options = task.options();
+        Source source = task.source();
+        String queuedBecause = source.settled() ? held : "it starts from the result of " + source.after();
+        return new TaskJson(
+                Long.toString(task.id()),
+                task.title(),
+                task.prompt(),
+                source.repo().toString(),
+                source.base(),
+                source.branch(),
+                options.budget().toSeconds(),
+                options.setup(),
+                options.check(),
+                options.profile(),
+                options.network().label(),
+                task.createdAt(),
+                task.ended(),
+                task.attempts().stream().anyMatch(attempt -> attempt.state().succeeded()),
+                task.warnings(),
+                task.attempts().stream()
+                        .map(attempt -> of(attempt, queuedBecause))
+                        .toList());
+    }
+
+    private static AttemptJson of(Attempt attempt, @Nullable String queuedBecause) {
+        Status status = attempt.status();
+        Findings findings = attempt.findings();
+        Work work = findings.work();
+        Tokens tokens = findings.spent().tokens();
+        CheckResult check = findings.check();
+        return new AttemptJson(
+                attempt.id().toString(),
+                requireNonNullElse(
+                        attempt.contender().label(), attempt.contender().agent()),
+                attempt.contender().model(),
+                attempt.state().label(),
+                attempt.state().ended(),
+                attempt.state() == State.QUEUED && queuedBecause != null ? queuedBecause : status.reason(),
+                status.phase() == null ? null : status.phase().label(),
+                attempt.state() == State.RUNNING ? status.until() : null,
+                work == null ? null : work.branch(),
+                work == null ? null : work.commit(),
+                tokens == null ? null : new AttemptJson.TokenCounts(tokens.input(), tokens.output()),
+                findings.spent().costUsd(),
+                findings.finalMessage(),
+                findings.errorLines(),
+                check == null ? null : new AttemptJson.Check(check.passed(), check.exitCode(), check.output()),
+                work == null ? null : new AttemptJson.Diff(work.files(), work.added(), work.deleted()),
+                findings.reachedHosts(),
+                findings.blockedHosts(),
+                findings.homeChanges(),
+                findings.includedFiles(),
+                work == null ? List.of() : work.leakedSecrets(),
+                findings.warnings(),
+                attempt.startedAt(),
+                attempt.endedAt());
+    }
+}

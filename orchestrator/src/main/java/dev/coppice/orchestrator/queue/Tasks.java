@@ -1,0 +1,92 @@
+package dev.coppice.orchestrator.queue;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.store.Tables;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.Group;
+import dev.coppice.orchestrator.task.Reference;
+import dev.coppice.orchestrator.task.State;
+import dev.coppice.orchestrator.task.Task;
+import dev.coppice.orchestrator.task.TaskFilter;
+import dev.coppice.worker.output.TerminalText;
+import java.util.List;
+import java.util.Map;
+
+/** Looks tasks up. Every call blocks, and refuses an id that names nothing. */
+public final class Tasks {
+    private final Ledger ledger;
+    private final Gate gate;
+
+    public Tasks(Ledger ledger, Gate gate) {
+        this.ledger = ledger;
+        this.gate = gate;
+    }
+
+    /** Takes a task's id or an attempt's. */
+    public TaskJson get(String id) {
+        return view(task(id));
+    }
+
+    public Task task(String id) {
+        return ledger.read(tables -> find(tables, reference(id)));
+    }
+
+    /** Takes an attempt's id, or a task's where it has only one. */
+    public Attempt attempt(String id) {
+        return only(task(id), reference(id));
+    }
+
+    /** Whether the attempt, or all of the task, has ended. */
+    public boolean hasEnded(String id) {
+        return task(id).attempts(reference(id)).stream()
+                .allMatch(attempt -> attempt.state().ended());
+    }
+
+    public List<TaskJson> list(TaskFilter filter) {
+        return ledger.read(tables -> tables.tasks().list(filter)).stream()
+                .map(this::view)
+                .toList();
+    }
+
+    public Map<Group, Integer> counts() {
+        return ledger.read(tables -> tables.tasks().counts());
+    }
+
+    public List<String> recentRepos() {
+        return ledger.read(tables -> tables.tasks().recentRepos());
+    }
+
+    public List<Attempt> attemptsIn(State state) {
+        return ledger.read(tables -> tables.attempts().in(state));
+    }
+
+    TaskJson view(Task task) {
+        return TaskViews.of(task, gate.lastReason());
+    }
+
+    public static Reference reference(String id) {
+        return Reference.parse(id)
+                .orElseThrow(() -> Refusal.badInput("'" + TerminalText.line(id, 40)
+                        + "' is not an id; name a task like 12, or an attempt like 12.1"));
+    }
+
+    static Task find(Tables tables, Reference reference) {
+        return tables.tasks()
+                .find(reference.task())
+                .filter(task -> !task.attempts(reference).isEmpty())
+                .orElseThrow(
+                        () -> Refusal.notFound("there is no " + (reference.attempt() == null ? "task " : "attempt ")
+                                + reference + "; `coppice list` shows what there is"));
+    }
+
+    static Attempt only(Task task, Reference reference) {
+        List<Attempt> attempts = task.attempts(reference);
+        if (attempts.size() > 1) {
+            throw Refusal.badInput("task " + task.id() + " has " + attempts.size() + " attempts; name one, from "
+                    + attempts.get(0).id() + " to "
+                    + attempts.get(attempts.size() - 1).id());
+        }
+        return attempts.get(0);
+    }
+}

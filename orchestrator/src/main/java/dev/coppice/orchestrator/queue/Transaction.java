@@ -1,0 +1,99 @@
+package dev.coppice.orchestrator.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.orchestrator.store.Tables;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.Reference;
+import dev.coppice.orchestrator.task.State;
+import dev.coppice.orchestrator.task.Task;
+import dev.coppice.worker.spec.Work;
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One atomic change to the queue. */
+final class Transaction {
+    private final Tables tables;
+    private final ZonedDateTime now;
+    private final Set<String> changed;
+
+    Transaction(Tables tables, ZonedDateTime now, Set<String> changed) {
+        this.tables = tables;
+        this.now = now;
+        this.changed = changed;
+    }
+
+    Tables tables() {
+        return tables;
+    }
+
+    Instant now() {
+        return now.toInstant();
+    }
+
+    ZonedDateTime localNow() {
+        return now;
+    }
+
+    Task task(long id) {
+        return tables.tasks().get(id);
+    }
+
+    void queueChanged() {
+        changed.add(Changes.QUEUE);
+    }
+
+    void announce(String event, @Nullable Task task, @Nullable String text) {
+        tables.announce(event, task == null ? null : TaskViews.of(task, null), text, now());
+        queueChanged();
+    }
+
+    Task save(Attempt attempt) {
+        return save(attempt.id().task(), List.of(attempt));
+    }
+
+    /** Stores changed attempts of one task. Its ending, if this is it, goes into the outbox with them. */
+    Task save(long id, List<Attempt> attempts) {
+        attempts.forEach(tables.attempts()::save);
+        Task task = task(id);
+        tables.tasks().regroup(task);
+        changed.add(Long.toString(id));
+        if (attempts.stream().anyMatch(attempt -> attempt.state().ended())) {
+            if (task.ended()) {
+                announce(Task.best(task.attempts()).state().label(), task, null);
+            }
+            tables.tasks().followers(id).forEach(this::settle);
+            if (task.ended()) {
+                Digest.count(this, task);
+            }
+        }
+        return task;
+    }
+
+    /** Starts a task from the result that it waits for, or cancels it, once that is known. */
+    void settle(Task follower) {
+        Reference after = requireNonNull(follower.source().after());
+        List<Attempt> awaited = task(after.task()).attempts(after);
+        if (!awaited.stream().allMatch(attempt -> attempt.state().ended())) {
+            return;
+        }
+        Attempt best = Task.best(awaited);
+        Work work = best.findings().work();
+        if (best.state() == State.DONE && work != null) {
+            tables.tasks().settle(follower.id(), work.commit());
+            changed.add(Long.toString(follower.id()));
+        } else if (best.state() != State.PLANNED) {
+            String reason = "it was to start from the result of " + after + ", which ended as "
+                    + best.state().label();
+            save(
+                    follower.id(),
+                    follower.attempts().stream()
+                            .filter(attempt -> !attempt.state().ended())
+                            .map(attempt -> attempt.cancel(reason, now()))
+                            .toList());
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package dev.coppice.orchestrator.store;
+
+import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.Contender;
+import dev.coppice.orchestrator.task.Instruction;
+import dev.coppice.orchestrator.task.State;
+import dev.coppice.orchestrator.task.Status;
+import dev.coppice.worker.spec.Findings;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** Rows of {@code attempts}. The JSON columns are the record; the others repeat parts of it for queries. */
+public final class AttemptTable {
+    private final Handle handle;
+
+    AttemptTable(Handle handle) {
+        this.handle = handle;
+    }
+
+    public void save(Attempt attempt) {
+        handle.createUpdate("""
+                        INSERT OR REPLACE INTO attempts (task_id, number, agent, state, until, begun, cancel_requested,
+                            started_at, ended_at, contender, status, instruction, findings)
+                        VALUES (:task, :number, :agent, :state, :until, :begun, :cancel,
+                            :started, :ended, :contender, :status, :instruction, :findings)""")
+                .bind("task", attempt.id().task())
+                .bind("number", attempt.id().number())
+                .bind("agent", attempt.contender().agent())
+                .bind("state", attempt.state().label())
+                .bind("until", millis(attempt.status().until()))
+                .bind("begun", attempt.begun())
+                .bind("cancel", attempt.cancelRequested())
+                .bind("started", millis(attempt.startedAt()))
+                .bind("ended", millis(attempt.endedAt()))
+                .bind("contender", Json.write(attempt.contender()))
+                .bind("status", Json.write(attempt.status()))
+                .bind("instruction", Json.write(attempt.instruction()))
+                .bind("findings", Json.write(attempt.findings()))
+                .execute();
+    }
+
+    List<Attempt> of(long task) {
+        return select("WHERE task_id = ? ORDER BY number", task);
+    }
+
+    public List<Attempt> in(State state) {
+        return select("WHERE state = ? ORDER BY task_id, number", state.label());
+    }
+
+    public List<Attempt> due(Instant now) {
+        return select("WHERE state = 'waiting' AND until <= ?", now.toEpochMilli());
+    }
+
+    public List<Attempt> queuedFor(String agent) {
+        return select("WHERE state = 'queued' AND agent = ? AND NOT begun", agent);
+    }
+
+    /** Queued, though a sandbox of theirs exists: they waited for a secret after a restart. */
+    public List<Attempt> toCollect() {
+        return select("WHERE state = 'queued' AND begun");
+    }
+
+    public boolean anyQueued() {
+        return handle.createQuery("SELECT 1 FROM attempts WHERE state = 'queued' LIMIT 1")
+                .mapTo(int.class)
+                .findOne()
+                .isPresent();
+    }
+
+    /**
+     * By priority, then work that is under way, then age.
+     *
+     * @param newTasks whether a task none of whose attempts has started may be taken
+     */
+    public Optional<Attempt> next(Set<String> exceptAgents, boolean newTasks) {
+        return select("""
+                        JOIN tasks ON tasks.id = task_id
+                        WHERE state = 'queued' AND settled AND agent NOT IN (SELECT value FROM json_each(?))
+                            AND (? OR EXISTS (SELECT 1 FROM attempts other WHERE other.task_id = tasks.id
+                                AND (other.started_at IS NOT NULL OR other.begun)))
+                        ORDER BY priority DESC, started_at IS NULL, task_id, number LIMIT 1""", Json.write(exceptAgents), newTasks).stream().findFirst();
+    }
+
+    /** Tasks that have started and not ended, each of which may add a result to review. */
+    public int tasksUnderWay() {
+        return handle.createQuery("""
+                        SELECT count(DISTINCT task_id) FROM attempts JOIN tasks ON tasks.id = task_id
+                        WHERE standing IN ('RUNNING', 'WAITING') AND (started_at IS NOT NULL OR begun)""").mapTo(int.class).one();
+    }
+
+    /** Ended before {@code cutoff}, with their worktrees still on disk. */
+    public List<Attempt> keptSince(Instant cutoff) {
+        return select("WHERE released = 0 AND ended_at <= ?", cutoff.toEpochMilli());
+    }
+
+    public void markReleased(AttemptId id) {
+        handle.execute("UPDATE attempts SET released = 1 WHERE task_id = ? AND number = ?", id.task(), id.number());
+    }
+
+    private List<Attempt> select(String rest, Object... arguments) {
+        return handle.select("SELECT attempts.* FROM attempts " + rest, arguments)
+                .map((row, context) -> read(row))
+                .list();
+    }
+
+    private static Attempt read(ResultSet row) throws SQLException {
+        return new Attempt(
+                new AttemptId(row.getLong("task_id"), row.getInt("number")),
+                Json.read(row.getString("contender"), Contender.class),
+                Json.read(row.getString("status"), Status.class),
+                Json.read(row.getString("instruction"), Instruction.class),
+                row.getBoolean("cancel_requested"),
+                Json.read(row.getString("findings"), Findings.class),
+                instant(row, "started_at"),
+                instant(row, "ended_at"));
+    }
+
+    private static @Nullable Long millis(@Nullable Instant instant) {
+        return instant == null ? null : instant.toEpochMilli();
+    }
+
+    private static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
+        return row.getObject(column) == null ? null : Instant.ofEpochMilli(row.getLong(column));
+    }
+}

@@ -1,0 +1,32 @@
+package dev.coppice.orchestrator.store;
+
+import dev.coppice.orchestrator.api.TaskJson;
+import java.time.Instant;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** The tables, for the length of one call of {@link Database}. */
+public final class Tables {
+    private final Handle handle;
+
+    Tables(Handle handle) {
+        this.handle = handle;
+    }
+
+    public TaskTable tasks() {
+        return new TaskTable(handle);
+    }
+
+    public AttemptTable attempts() {
+        return new AttemptTable(handle);
+    }
+
+    public QueueTables queue() {
+        return new QueueTables(handle);
+    }
+
+    /** Puts a notification into the outbox, in the same transaction as what it tells of. */
+    public void announce(String event, @Nullable TaskJson task, @Nullable String text, Instant now) {
+        Outbox.add(handle, event, task, text, now);
+    }
+}

@@ -1,0 +1,153 @@
+package dev.coppice.orchestrator.store;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.task.Group;
+import dev.coppice.orchestrator.task.NewTask;
+import dev.coppice.orchestrator.task.Options;
+import dev.coppice.orchestrator.task.Reference;
+import dev.coppice.orchestrator.task.Source;
+import dev.coppice.orchestrator.task.Task;
+import dev.coppice.orchestrator.task.TaskFilter;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+
+/** Rows of {@code tasks}, each read with its attempts. */
+public final class TaskTable {
+    private final Handle handle;
+
+    TaskTable(Handle handle) {
+        this.handle = handle;
+    }
+
+    public long insert(NewTask task, Instant now) {
+        Reference after = task.source().after();
+        return handle.createQuery("""
+                        INSERT INTO tasks (title, repo, base, base_branch, after_task, after_attempt, settled,
+                            priority, created_at, standing, options, warnings, prompt)
+                        VALUES (:title, :repo, :base, :branch, :afterTask, :afterAttempt, :settled,
+                            :priority, :now, 'WAITING', :options, :warnings, :prompt)
+                        RETURNING id""")
+                .bind("title", task.title())
+                .bind("repo", task.source().repo().toString())
+                .bind("base", task.source().base())
+                .bind("branch", task.source().branch())
+                .bind("afterTask", after == null ? null : (Long) after.task())
+                .bind("afterAttempt", after == null ? null : after.attempt())
+                .bind("settled", task.source().settled())
+                .bind("priority", task.priority())
+                .bind("now", now.toEpochMilli())
+                .bind("options", Json.write(task.options()))
+                .bind("warnings", Json.write(task.warnings()))
+                .bind("prompt", task.prompt())
+                .mapTo(long.class)
+                .one();
+    }
+
+    public Optional<Task> find(long id) {
+        return handle.select("SELECT * FROM tasks WHERE id = ?", id)
+                .map((row, context) -> read(row))
+                .findOne();
+    }
+
+    public Task get(long id) {
+        return find(id).orElseThrow();
+    }
+
+    public List<Task> list(TaskFilter filter) {
+        return handle.createQuery("SELECT * FROM tasks WHERE id < :before"
+                        + (filter.group() == null ? "" : " AND standing = :group")
+                        + " AND (:text = '' OR id = :text OR instr(lower(title || ' ' || repo || ' ' || prompt), lower(:text)))"
+                        + " ORDER BY id DESC LIMIT :limit")
+                .bind("before", requireNonNullElse(filter.before(), Long.MAX_VALUE))
+                .bind("group", String.valueOf(filter.group()))
+                .bind("text", requireNonNullElse(filter.text(), "").strip())
+                .bind("limit", filter.limit())
+                .map((row, context) -> read(row))
+                .list();
+    }
+
+    public Map<Group, Integer> counts() {
+        Map<Group, Integer> counts = new EnumMap<>(Group.class);
+        for (Group group : Group.values()) {
+            counts.put(group, count(group));
+        }
+        return counts;
+    }
+
+    public int count(Group group) {
+        return handle.select("SELECT count(*) FROM tasks WHERE standing = ?", group.name())
+                .mapTo(int.class)
+                .one();
+    }
+
+    public boolean anyUnfinished() {
+        return handle.createQuery("SELECT 1 FROM tasks WHERE standing IN ('RUNNING', 'WAITING') LIMIT 1")
+                .mapTo(int.class)
+                .findOne()
+                .isPresent();
+    }
+
+    public List<String> recentRepos() {
+        return handle.createQuery("""
+                        SELECT repo FROM (SELECT id, repo FROM tasks ORDER BY id DESC LIMIT 200)
+                        GROUP BY repo ORDER BY max(id) DESC LIMIT 10""").mapTo(String.class).list();
+    }
+
+    /** The tasks that still wait for this one's result. */
+    public List<Task> followers(long id) {
+        return handle.select("SELECT * FROM tasks WHERE after_task = ? AND settled = 0", id)
+                .map((row, context) -> read(row))
+                .list();
+    }
+
+    public void settle(long id, String base) {
+        handle.execute("UPDATE tasks SET base = ?, settled = 1 WHERE id = ?", base, id);
+    }
+
+    public void setReviewed(long id, boolean reviewed) {
+        handle.execute("UPDATE tasks SET reviewed = ? WHERE id = ?", reviewed, id);
+    }
+
+    /** Keeps the column that lists filter on in step with the attempts. */
+    public void regroup(Task task) {
+        handle.execute(
+                "UPDATE tasks SET standing = ? WHERE id = ? AND standing != ?",
+                task.group().name(),
+                task.id(),
+                task.group().name());
+    }
+
+    private Task read(ResultSet row) throws SQLException {
+        long id = row.getLong("id");
+        Reference after = row.getObject("after_task") == null
+                ? null
+                : new Reference(
+                        row.getLong("after_task"),
+                        row.getObject("after_attempt") == null ? null : row.getInt("after_attempt"));
+        return new Task(
+                id,
+                row.getString("title"),
+                row.getString("prompt"),
+                new Source(
+                        Path.of(row.getString("repo")),
+                        row.getString("base"),
+                        row.getString("base_branch"),
+                        after,
+                        row.getBoolean("settled")),
+                Json.read(row.getString("options"), Options.class),
+                row.getInt("priority"),
+                List.of(Json.read(row.getString("warnings"), String[].class)),
+                Instant.ofEpochMilli(row.getLong("created_at")),
+                row.getBoolean("reviewed"),
+                new AttemptTable(handle).of(id));
+    }
+}

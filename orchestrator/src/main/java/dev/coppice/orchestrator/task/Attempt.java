@@ -1,0 +1,148 @@
+package dev.coppice.orchestrator.task;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.worker.spec.AttemptResult;
+import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.Findings;
+import dev.coppice.worker.spec.Phase;
+import dev.coppice.worker.spec.Verdict;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One agent's go at a task. Each method is a legal transition, and refuses any other state. */
+public record Attempt(
+        AttemptId id,
+        Contender contender,
+        Status status,
+        Instruction instruction,
+        boolean cancelRequested,
+        Findings findings,
+        @Nullable Instant startedAt,
+        @Nullable Instant endedAt) {
+
+    public static final String CANCELLED = "cancelled by the user";
+
+    public static Attempt queued(AttemptId id, Contender contender, boolean planOnly) {
+        return new Attempt(
+                id,
+                contender,
+                Status.of(State.QUEUED, null, null),
+                Instruction.first(planOnly),
+                false,
+                Findings.NONE,
+                null,
+                null);
+    }
+
+    public State state() {
+        return status.state();
+    }
+
+    long changedLines() {
+        return findings.work() == null
+                ? 0
+                : findings.work().added() + findings.work().deleted();
+    }
+
+    /** An attempt that waited for a secret after a restart keeps the boot id under which its sandbox began. */
+    public Attempt start(String boot) {
+        require(State.QUEUED);
+        return with(new Status(
+                State.RUNNING, null, Phase.PREPARE, null, List.of(), requireNonNullElse(status.boot(), boot)));
+    }
+
+    public Attempt enter(Phase phase, @Nullable Instant deadline, Instant now) {
+        require(State.RUNNING);
+        Status next = new Status(State.RUNNING, null, phase, deadline, List.of(), status.boot());
+        return new Attempt(
+                id, contender, next, instruction, cancelRequested, findings, requireNonNullElse(startedAt, now), null);
+    }
+
+    /** Waits without having used its turn. {@code begun} if that turn's sandbox exists, and must be collected later. */
+    public Attempt await(String reason, Instant until, List<String> missing, boolean begun) {
+        require(State.QUEUED, State.RUNNING, State.WAITING);
+        return with(new Status(State.WAITING, reason, null, until, missing, begun ? status.boot() : null));
+    }
+
+    public Attempt wake() {
+        require(State.WAITING);
+        return with(new Status(State.QUEUED, null, null, null, List.of(), status.boot()));
+    }
+
+    /** Whether a sandbox of its current turn may exist. */
+    public boolean begun() {
+        return status.boot() != null;
+    }
+
+    /** Ends it at once if nothing of its turn has begun. Otherwise the worker must stop it and save its work. */
+    public Attempt cancel(String reason, Instant now) {
+        require(State.QUEUED, State.RUNNING, State.WAITING);
+        if (!begun()) {
+            return new Attempt(
+                    id,
+                    contender,
+                    Status.of(State.CANCELLED, reason, null),
+                    instruction,
+                    false,
+                    findings,
+                    startedAt,
+                    now);
+        }
+        return new Attempt(
+                id,
+                contender,
+                state() == State.WAITING ? wake().status : status,
+                instruction,
+                true,
+                findings,
+                startedAt,
+                null);
+    }
+
+    /**
+     * Ends the turn. A usage limit or a check that may be repaired leads to another.
+     *
+     * @param resumeAt when to go on after a limit
+     */
+    public Attempt finish(AttemptResult result, Options options, Instant resumeAt, Instant now) {
+        require(State.RUNNING);
+        Findings all = result.findings().after(findings);
+        Verdict verdict = result.verdict();
+        boolean limited = verdict.ending() == Ending.LIMITED;
+        boolean repair = verdict.ending() == Ending.CHECK_FAILED && instruction.repairs() < options.repair();
+        if (cancelRequested && (limited || repair)) {
+            verdict = Verdict.of(Ending.CANCELLED, CANCELLED);
+        } else if (limited) {
+            Status waiting = new Status(State.WAITING, verdict.reason(), null, resumeAt, List.of(), null);
+            return new Attempt(
+                    id, contender, waiting, instruction.resumedAfter(result.agentTime()), false, all, startedAt, null);
+        } else if (repair) {
+            Status queued = Status.of(State.QUEUED, "the check failed; the agent will repair it", null);
+            return new Attempt(
+                    id, contender, queued, instruction.repairAfter(result.agentTime()), false, all, startedAt, null);
+        }
+        Status ended = Status.of(State.of(verdict.ending()), verdict.reason(), result.phase());
+        return new Attempt(id, contender, ended, instruction, false, all, startedAt, now);
+    }
+
+    public Attempt reply(String text, boolean approve) {
+        if (!state().ended()) {
+            throw new IllegalStateException(id + " is " + state().label());
+        }
+        Instruction next = instruction.reply(
+                text, approve, requireNonNullElse(findings.spent().costUsd(), 0.0));
+        return new Attempt(id, contender, Status.of(State.QUEUED, null, null), next, false, findings, startedAt, null);
+    }
+
+    private Attempt with(Status next) {
+        return new Attempt(id, contender, next, instruction, cancelRequested, findings, startedAt, endedAt);
+    }
+
+    private void require(State... allowed) {
+        if (!List.of(allowed).contains(state())) {
+            throw new IllegalStateException(id + " is " + state().label());
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package dev.coppice.orchestrator.task;
+
+import dev.coppice.worker.spec.NetworkMode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task's settings, once options, template, repository and configuration have been layered. Holds no secret.
+ *
+ * @param allow the task's own network entries, beside its profile's
+ * @param include ignored files to bring into the worktree
+ * @param repair how many times a failed check goes back to the agent
+ * @param userVariables PATH and the toolchain variables of the shell that queued it
+ */
+public record Options(
+        Duration budget,
+        @Nullable Duration stall,
+        @Nullable Double maxCostUsd,
+        @Nullable String setup,
+        @Nullable String check,
+        int repair,
+        boolean plan,
+        String profile,
+        NetworkMode network,
+        List<String> allow,
+        List<String> include,
+        Map<String, String> userVariables) {}

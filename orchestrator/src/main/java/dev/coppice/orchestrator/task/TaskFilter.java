@@ -1,0 +1,15 @@
+package dev.coppice.orchestrator.task;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A page of tasks, newest first.
+ *
+ * @param text found in the title, prompt or repository, or equal to the id
+ * @param before only tasks with a lower id
+ */
+public record TaskFilter(
+        @Nullable Group group,
+        @Nullable String text,
+        int limit,
+        @Nullable Long before) {}

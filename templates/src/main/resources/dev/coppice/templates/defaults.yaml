@@ -1,0 +1,8 @@
+# What config.yaml leaves out.
+parallel: 4
+port: 7420
+grace: 10s
+budget: 30m
+keep: 7d
+profile: default
+author: {name: Coppice, email: coppice@localhost}

@@ -1,0 +1,2 @@
+description: No network but the model gateway.
+network: none
