@@ -15,6 +15,7 @@ import dev.coppice.orchestrator.http.ApiRoutes;
 import dev.coppice.orchestrator.http.Services;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.notify.Notifier;
+import dev.coppice.orchestrator.pages.Pages;
 import dev.coppice.orchestrator.queue.Changes;
 import dev.coppice.orchestrator.queue.Claims;
 import dev.coppice.orchestrator.queue.Controls;
@@ -155,7 +156,8 @@ public final class Server {
     private Router webRouter() {
         Router router = Router.router(vertx);
         router.route().handler(new Access(token, () -> settings.current().origins()));
-        return apiRouter(router);
+        Pages.mount(apiRouter(router), services);
+        return router;
     }
 
     private Router apiRouter(Router router) {

@@ -64,7 +64,7 @@ public final class Access implements Handler<RoutingContext> {
             refuse(
                     context,
                     403,
-                    "this host name is not one of Coppice's; use 127.0.0.1, or list its origin in config.yaml");
+                    "this host name is not one of Coppice's; use 127.0.0.1, or list it under `origins` in config.yaml");
             return;
         }
         boolean reads =

@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.pages;
 
+import dev.coppice.orchestrator.queue.Changes;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
@@ -23,7 +24,7 @@ final class ChangeStream {
     /** May be called on any thread. */
     void changed(String taskId) {
         for (Reader reader : readers) {
-            if (reader.onlyTask == null || reader.onlyTask.equals(taskId)) {
+            if (reader.onlyTask == null || reader.onlyTask.equals(taskId) || taskId.equals(Changes.QUEUE)) {
                 reader.stale.set(true);
             }
         }

@@ -58,6 +58,8 @@ sealed interface Reply {
             return new Page(refusal.kind().status(), Html.problem(new ProblemPage(title, refusal.getMessage())));
         }
         LOG.error("A page failed", failure);
-        return new Page(500, Html.problem(new ProblemPage("Something broke", "The server's log has the cause.")));
+        return new Page(
+                500,
+                Html.problem(new ProblemPage("Something broke", "run/server.log in the data folder has the cause.")));
     }
 }

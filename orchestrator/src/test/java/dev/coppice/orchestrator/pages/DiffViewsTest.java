@@ -1,0 +1,48 @@
+package dev.coppice.orchestrator.pages;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.orchestrator.review.ChangedFile;
+import dev.coppice.orchestrator.review.Hunks;
+import dev.coppice.webui.view.DiffPage;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class DiffViewsTest {
+    @Test
+    void charactersThatHideOrReorderTextAreShown() {
+        assertThat(shown(new Hunks.Span("a\u202Eb\u001b[2J\tc\rd", false)))
+                .isEqualTo("a‹U+202E›b‹U+001B›[2J\tc‹U+000D›d");
+    }
+
+    @Test
+    void aLineEndingIsShownOnlyWhereItIsTheChange() {
+        assertThat(shown(new Hunks.Span("a\r", false))).isEqualTo("a");
+        assertThat(shown(new Hunks.Span("\r", true))).isEqualTo("‹U+000D›");
+    }
+
+    @Test
+    void aNewExecutableBinaryIsFlagged() {
+        ChangedFile.Version after = new ChangedFile.Version("bin/a\nb", ChangedFile.Mode.EXECUTABLE, 2500);
+        DiffPage.File file = DiffViews.file(
+                new ChangedFile(0, ChangedFile.Kind.ADDED, null, after, ChangedFile.Content.BINARY, 0, 0));
+
+        assertThat(file.path()).isEqualTo("bin/a‹U+000A›b");
+        assertThat(file.remarks()).containsExactly("now executable", "binary");
+        assertThat(file.unread()).isEqualTo("A binary file, 2.5 kB.");
+    }
+
+    private static String shown(Hunks.Span span) {
+        Hunks.Row row = new Hunks.Row(true, null, new Hunks.Line(1, List.of(span), 0, false));
+        Hunks hunks = new Hunks(List.of(new Hunks.Hunk(0, List.of(row))), false);
+        return DiffViews.lines(hunks, false)
+                .hunks()
+                .get(0)
+                .rows()
+                .get(0)
+                .after()
+                .spans()
+                .get(0)
+                .text();
+    }
+}
