@@ -108,20 +108,27 @@ public final class YamlFile {
                         ? at.appendIndex(Math.max(0, step.getIndex()))
                         : at.appendProperty(step.getFieldName());
             }
-            throw refusal(at, Binding.explain(e));
+            String message = Binding.explain(e);
+            // A record's own check knows no position, but begins with the name of the key at fault.
+            JsonPointer named = at.appendProperty(message.split(" ", 2)[0]);
+            throw refusal(at, line(named), message);
         } catch (JsonProcessingException e) {
             throw refusal(where, e.getOriginalMessage());
         }
     }
 
     public Refusal refusal(JsonPointer at, String message) {
+        return refusal(at, line(at), message);
+    }
+
+    private Refusal refusal(JsonPointer at, int line, String message) {
         String key = at.toString()
                 .replaceAll("/\\d+", "")
                 .replaceFirst("^/", "")
                 .replace('/', '.')
                 .replace("~1", "/");
         return Refusal.badInput(
-                name + ", line " + line(at) + ": " + (key.isEmpty() ? "" : key + ": ") + TerminalText.plain(message));
+                name + ", line " + line + ": " + (key.isEmpty() ? "" : key + ": ") + TerminalText.plain(message));
     }
 
     public int line(JsonPointer at) {
