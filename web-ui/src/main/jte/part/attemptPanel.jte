@@ -48,7 +48,7 @@
     <div><h3>Final message</h3><p class="prose" tabindex="0">${attempt.finalMessage()}</p></div>
   @endif
   @if(attempt.errorLines() != null)
-    <div><h3>Last output before the failure</h3><pre class="output" tabindex="0">${attempt.errorLines()}</pre></div>
+    <div><h3>Last output</h3><pre class="output" tabindex="0">${attempt.errorLines()}</pre></div>
   @endif
   @if(attempt.check() != null)
     <details id="check" open="${!attempt.check().passed()}">

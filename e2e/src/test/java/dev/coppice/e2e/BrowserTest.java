@@ -13,7 +13,6 @@ import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Json;
 import dev.coppice.e2e.harness.Waiting;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -127,8 +126,7 @@ class BrowserTest {
 
     @Test
     void aRefusedFormKeepsWhatWasTyped() {
-        String prompt =
-                "\n# größe & </textarea>\n" + String.join("\n", Collections.nCopies(2000, "echo a long prompt"));
+        String prompt = "\n# größe & </textarea>\n" + "a long prompt ".repeat(2000);
         page.navigate(url + "/tasks/new");
         fillForm(prompt);
         page.getByLabel("Time budget").fill("soon");

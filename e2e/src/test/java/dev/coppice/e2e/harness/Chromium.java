@@ -6,10 +6,12 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.ColorScheme;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** The system's Chromium, headless. {@code COPPICE_CHROMIUM} names another. */
 public final class Chromium implements AutoCloseable {
@@ -20,7 +22,11 @@ public final class Chromium implements AutoCloseable {
 
     private static Path program() {
         String name = Objects.requireNonNullElse(System.getenv("COPPICE_CHROMIUM"), "chromium");
-        return name.contains("/") ? Path.of(name) : Path.of("/usr/bin", name);
+        return Stream.of(System.getenv("PATH").split(":"))
+                .map(folder -> Path.of(folder).resolve(name))
+                .filter(Files::isExecutable)
+                .findFirst()
+                .orElseThrow(() -> new AssertionError(name + " is not installed; bin/test installs it"));
     }
 
     /** A tab with no cookies. Console errors, which include breaches of the content policy, go to {@code errors}. */
