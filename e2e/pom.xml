@@ -37,6 +37,12 @@
       <version>1.64.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.icegreen</groupId>
+      <artifactId>greenmail-junit5</artifactId>
+      <version>2.1.13</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
