@@ -101,7 +101,8 @@ public final class Server {
                 changes,
                 settings,
                 keyring,
-                new Doctor(settings, keyring, worker),
+                new Doctor(settings, keyring, worker, notifier::finding),
+                notifier,
                 worker::log,
                 this::info,
                 this::stop);

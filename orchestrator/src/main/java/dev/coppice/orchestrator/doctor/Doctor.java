@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the machine, the sandbox, the settings, the agents and their keys. Blocks. */
@@ -25,11 +26,13 @@ public final class Doctor {
     private final Settings settings;
     private final Keyring keyring;
     private final Worker worker;
+    private final Supplier<Finding> notifications;
 
-    public Doctor(Settings settings, Keyring keyring, Worker worker) {
+    public Doctor(Settings settings, Keyring keyring, Worker worker, Supplier<Finding> notifications) {
         this.settings = settings;
         this.keyring = keyring;
         this.worker = worker;
+        this.notifications = notifications;
     }
 
     public List<Finding> examine(@Nullable Map<String, String> environment) {
@@ -44,6 +47,7 @@ public final class Doctor {
             Path file = settings.folders().configFile();
             findings.add(ok("config", Files.exists(file) ? file.toString() : "defaults, as there is no " + file));
             config.agents().forEach((name, agent) -> findings.add(agent(name, agent, profile, purse)));
+            findings.add(notifications.get());
         } catch (Refusal broken) {
             findings.add(new Finding("config", Finding.Status.FAILURE, broken.getMessage(), "correct the file"));
         }

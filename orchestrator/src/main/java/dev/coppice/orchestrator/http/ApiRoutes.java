@@ -42,6 +42,7 @@ public final class ApiRoutes {
                 .failureHandler(Replies::failure);
         routes.server(router);
         routes.tasks(router);
+        NotifyRoutes.mount(router, services);
         router.route("/api/*")
                 .last()
                 .handler(context -> Replies.error(context, 404, "there is no such route; docs/api.md lists them"));

@@ -4,6 +4,7 @@ import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.doctor.Doctor;
 import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.notify.Notifier;
 import dev.coppice.orchestrator.queue.Changes;
 import dev.coppice.orchestrator.queue.Controls;
 import dev.coppice.orchestrator.queue.Submissions;
@@ -26,6 +27,7 @@ public record Services(
         Settings settings,
         Keyring keyring,
         Doctor doctor,
+        Notifier notifier,
         BiFunction<String, Boolean, Path> logs,
         Supplier<ServerInfo> info,
         Consumer<Boolean> stop) {}
