@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.toUnmodifiableSet;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -48,7 +50,11 @@ public final class Channel {
             @JsonProperty("slack") @Nullable Secret slack,
             @JsonProperty("discord") @Nullable Secret discord,
             @JsonProperty("email") @Nullable Email email,
-            @JsonProperty("events") @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY) @Nullable
+            // Left out, it means every event; the loader would make it an empty list, which means none.
+            @JsonProperty("events")
+                    @JsonSetter(nulls = Nulls.SET)
+                    @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY)
+                    @Nullable
                     List<String> events,
             @JsonProperty("digest") @Nullable Boolean digest) {
         List<Choice> choices = Stream.of(

@@ -11,8 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ChannelTest {
     private static Channel parse(String yaml) throws IOException {
-        YAMLMapper mapper = new YAMLMapper();
-        return mapper.treeToValue(mapper.readTree(yaml), Channel.class);
+        return Binding.MAPPER.treeToValue(new YAMLMapper().readTree(yaml), Channel.class);
     }
 
     @ParameterizedTest
@@ -36,6 +35,13 @@ class ChannelTest {
             """)
     void aBadEntryIsExplainedWithoutItsSecret(String yaml, String explanation) {
         assertThatThrownBy(() -> parse(yaml)).hasMessageContaining(explanation).hasMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void noFilterMeansEveryEventAndAnEmptyOneNone() throws IOException {
+        assertThat(parse("command: x").wants("done")).isTrue();
+        assertThat(parse("command: x").wants("digest")).isFalse();
+        assertThat(parse("{command: x, events: []}").wants("done")).isFalse();
     }
 
     @Test
