@@ -58,7 +58,11 @@ public final class Product {
         try {
             Path folder = Files.createTempDirectory("coppice-e2e");
             Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> remove(folder)));
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                // A run that is cut short closes no installation, and servers outlive their parents.
+                Processes.using(folder).forEach(ProcessHandle::destroyForcibly);
+                remove(folder);
+            }));
             return folder;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
