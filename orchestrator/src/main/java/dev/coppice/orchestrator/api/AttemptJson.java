@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param reason why it waits, or why it ended as it did
  * @param phase the phase that runs, or in which it ended: prepare, setup, agent, snapshot or check
  * @param deadline when the running phase's budget ends
+ * @param resumeAt when an attempt that waits for a usage limit goes on
+ * @param turn counts the agent's runs: a reply, a repair and a usage limit each add one
  * @param costUsd null when unknown
  * @param errorLines the last output of the phase that failed
  * @param leakedSecrets names of secrets whose values are in the branch's commits
@@ -23,6 +25,8 @@ public record AttemptJson(
         @Nullable String reason,
         @Nullable String phase,
         @Nullable Instant deadline,
+        @Nullable Instant resumeAt,
+        int turn,
         @Nullable String branch,
         @Nullable String commit,
         @Nullable TokenCounts tokens,

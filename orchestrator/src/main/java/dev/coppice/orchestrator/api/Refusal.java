@@ -46,6 +46,11 @@ public final class Refusal extends RuntimeException {
         return new Refusal(Kind.UNAVAILABLE, message);
     }
 
+    /** The same refusal, with the place of the fault in front. */
+    public Refusal at(String place) {
+        return new Refusal(kind, place + line);
+    }
+
     public Kind kind() {
         return kind;
     }

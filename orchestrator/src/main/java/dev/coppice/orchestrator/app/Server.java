@@ -77,7 +77,7 @@ public final class Server {
         Ledger ledger = new Ledger(database, changes, clock);
         Gate gate = new Gate();
         tasks = new Tasks(ledger, gate);
-        controls = new Controls(ledger, tasks, keyring);
+        controls = new Controls(ledger, tasks, keyring, gate, settings);
         Claims claims = new Claims(
                 ledger,
                 gate,

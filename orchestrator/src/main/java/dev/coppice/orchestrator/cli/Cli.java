@@ -14,8 +14,25 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Cli {
     private static final int BROKEN_PIPE = 141;
     private static final List<String> NAMES = List.of(
-            "demo", "doctor", "add", "run", "list", "show", "log", "wait", "diff", "cancel", "retry", "notify", "ui",
-            "serve", "stop");
+            "demo",
+            "doctor",
+            "add",
+            "run",
+            "list",
+            "show",
+            "log",
+            "wait",
+            "diff",
+            "cancel",
+            "retry",
+            "reply",
+            "pause",
+            "resume",
+            "templates",
+            "notify",
+            "ui",
+            "serve",
+            "stop");
 
     private Cli() {}
 
@@ -51,6 +68,10 @@ public final class Cli {
             case "diff" -> new DiffCommand();
             case "cancel" -> new CancelCommand();
             case "retry" -> new RetryCommand();
+            case "reply" -> new ReplyCommand();
+            case "pause" -> new QueueCommand.Hold();
+            case "resume" -> new QueueCommand.Resume();
+            case "templates" -> new TemplatesCommand();
             case "notify" -> new NotifyCommand();
             case "ui" -> new UiCommand();
             case "serve" -> new ServeCommand();
@@ -124,7 +145,7 @@ public final class Cli {
         for (String name : NAMES) {
             String summary =
                     create(name).getClass().getAnnotation(Command.class).description()[0];
-            commands.append("  %-8s%s\n".formatted(name, summary));
+            commands.append("  %-11s%s\n".formatted(name, summary));
         }
         return """
                 Usage: coppice COMMAND [OPTIONS]

@@ -1,14 +1,18 @@
 package dev.coppice.orchestrator.cli;
 
 import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.BatchRequest;
 import dev.coppice.orchestrator.api.ChannelTestJson;
 import dev.coppice.orchestrator.api.DeliveryFailureJson;
 import dev.coppice.orchestrator.api.Finding;
 import dev.coppice.orchestrator.api.Handover;
+import dev.coppice.orchestrator.api.QueueJson;
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.ReplyRequest;
 import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.api.TemplateJson;
 import dev.coppice.worker.output.TerminalText;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -56,6 +60,24 @@ record Client(Connection connection) {
 
     TaskJson add(TaskRequest request) {
         return connection.submit("/tasks", request).as(TaskJson.class);
+    }
+
+    List<TaskJson> addAll(BatchRequest request) {
+        return List.of(connection.submit("/batches", request).as(TaskJson[].class));
+    }
+
+    TaskJson reply(String id, @Nullable String text, boolean approve) {
+        return connection
+                .submit("/tasks/" + id(id) + "/reply", new ReplyRequest(text, approve, connection.wantedVariables()))
+                .as(TaskJson.class);
+    }
+
+    QueueJson steer(String verb) {
+        return connection.send("POST", "/queue/" + verb, null).as(QueueJson.class);
+    }
+
+    List<TemplateJson> templates() {
+        return List.of(get("/templates").as(TemplateJson[].class));
     }
 
     TaskJson task(String id) {

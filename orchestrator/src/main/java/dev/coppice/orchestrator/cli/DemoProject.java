@@ -28,21 +28,23 @@ final class DemoProject {
         for (String name : SCRIPTS) {
             scripts.add(new TaskRequest.Script("scripted-" + name, resource("agents/" + name + ".sh")));
         }
-        return new TaskRequest(
+        return TaskRequest.of(Map.of(
+                "prompt",
                 resource("prompt.txt"),
+                "repo",
                 repository(data).toString(),
+                "title",
                 "Demo: fix slugs",
-                null,
-                null,
-                null,
-                null,
+                "budget",
                 "8s",
-                null,
+                "check",
                 "bash test.sh",
+                "network",
                 "none",
-                null,
+                "scripts",
                 scripts,
-                environment);
+                "environment",
+                environment));
     }
 
     private static Path repository(Path data) throws IOException {

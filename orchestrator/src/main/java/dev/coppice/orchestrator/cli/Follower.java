@@ -98,7 +98,7 @@ final class Follower implements AutoCloseable {
     static TaskJson toEnd(Context context, TaskJson task) {
         try (Follower follower = new Follower(context, List.of(task.id()))) {
             context.terminal().progress("Queued task " + task.id() + ": " + Wording.title(task));
-            new TaskReport(context.terminal()).warn(task);
+            new TaskReport(context.terminal()).warn(List.of(task));
             return follower.watch(task);
         }
     }

@@ -3,20 +3,15 @@ package dev.coppice.orchestrator.cli;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
-import dev.coppice.orchestrator.api.TextFiles;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The options that describe a task. The server checks their values. */
 final class TaskOptions {
-    private static final int LARGEST_PROMPT = 4 << 20;
-
     @Parameters(
             arity = "0..1",
             paramLabel = "PROMPT",
@@ -74,49 +69,74 @@ final class TaskOptions {
     @Nullable
     String title;
 
+    @Option(names = "--template", paramLabel = "NAME", description = "A task template; `coppice templates` lists them.")
+    @Nullable
+    String template;
+
+    @Option(names = "--param", paramLabel = "NAME=VALUE", description = "A parameter of the template. Repeatable.")
+    @Nullable
+    Map<String, String> parameters;
+
+    @Option(names = "--stall", paramLabel = "TIME", description = "End an agent that is silent for this long.")
+    @Nullable
+    String stall;
+
+    @Option(names = "--max-cost", paramLabel = "USD", description = "End an attempt that has cost more.")
+    @Nullable
+    Double maxCost;
+
+    @Option(names = "--repair", paramLabel = "N", description = "Hand a failed check back to the agent, up to N times.")
+    @Nullable
+    Integer repair;
+
+    @Option(names = "--plan", description = "Only write a plan, for `reply --approve` to carry out.")
+    @Nullable
+    Boolean plan;
+
+    @Option(names = "--after", paramLabel = "ID", description = "Start from that task's result, once there is one.")
+    @Nullable
+    String after;
+
+    @Option(names = "--priority", paramLabel = "N", description = "Higher runs first (default: 0).")
+    @Nullable
+    Integer priority;
+
     TaskJson submit(Client client) {
-        String text = promptText();
-        return client.add(new TaskRequest(
+        return client.add(request(client));
+    }
+
+    TaskRequest request(Client client) {
+        String text = TextInput.prompt(prompt, promptFile);
+        if (template == null && (text == null || text.isBlank())) {
+            throw Refusal.badInput(
+                    "the prompt is empty; say what to do, in quotes or with --prompt-file FILE (- is stdin)");
+        }
+        return request(client, text);
+    }
+
+    TaskRequest request(Client client, @Nullable String text) {
+        return new TaskRequest(
                 text,
                 Path.of(repo).toAbsolutePath().toString(),
                 title,
                 base,
                 agents,
                 attempts,
+                template,
+                parameters,
                 profile,
                 budget,
+                stall,
+                maxCost,
                 setup,
                 check,
+                repair,
+                plan,
                 network,
                 allow,
+                after,
+                priority,
                 null,
-                client.connection().wantedVariables()));
-    }
-
-    private String promptText() {
-        if (prompt != null && promptFile != null) {
-            throw Refusal.badInput("both a prompt and --prompt-file were given; leave one out");
-        }
-        String text = promptFile == null ? prompt : read(promptFile);
-        if (text == null || text.isBlank()) {
-            throw Refusal.badInput(
-                    "the prompt is empty; say what to do, in quotes or with --prompt-file FILE (- is stdin)");
-        }
-        return text;
-    }
-
-    private static String read(String file) {
-        String name = file.equals("-") ? "stdin" : file;
-        try (InputStream in = file.equals("-") ? System.in : Files.newInputStream(Path.of(file))) {
-            byte[] bytes = in.readNBytes(LARGEST_PROMPT + 1);
-            if (bytes.length > LARGEST_PROMPT) {
-                throw Refusal.badInput(
-                        name + " is too large for a prompt; commit the material and name its path instead");
-            }
-            return TextFiles.decode(bytes, name);
-        } catch (IOException e) {
-            throw Refusal.badInput("cannot read the prompt from " + name + " (" + Wording.cause(e)
-                    + "); give --prompt-file a readable file");
-        }
+                client.connection().wantedVariables());
     }
 }

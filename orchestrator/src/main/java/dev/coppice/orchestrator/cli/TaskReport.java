@@ -22,9 +22,12 @@ final class TaskReport {
     }
 
     /** What the user should know as soon as a task is queued. */
-    void warn(TaskJson task) {
-        task.warnings().forEach(warning -> terminal.progress("warning: " + warning));
-        if (task.network().equals("host")) {
+    void warn(List<TaskJson> tasks) {
+        tasks.stream()
+                .flatMap(task -> task.warnings().stream())
+                .distinct()
+                .forEach(warning -> terminal.progress("warning: " + warning));
+        if (tasks.stream().anyMatch(task -> task.network().equals("host"))) {
             terminal.progress("warning: " + HOST_NETWORK);
         }
     }
@@ -44,6 +47,9 @@ final class TaskReport {
                 "limits",
                 "budget " + Wording.duration(task.budgetSeconds()) + ", network " + task.network() + ", profile "
                         + task.profile());
+        field("after", task.after());
+        field("priority", task.priority() == 0 ? null : Integer.toString(task.priority()));
+        field("max cost", task.maxCostUsd() == null ? null : Wording.cost(task.maxCostUsd()));
         field("setup", task.setup());
         field("check", task.check());
         if (!task.prompt().strip().equals(task.title())) {
@@ -69,6 +75,7 @@ final class TaskReport {
                                 Wording.elapsed(attempt))
                         .strip());
         field("reason", attempt.reason());
+        field("resumes", attempt.resumeAt() == null ? null : Wording.time(attempt.resumeAt()));
         if (attempt.ended() && attempt.errorLines() != null) {
             field("phase", attempt.phase());
         }
@@ -86,7 +93,8 @@ final class TaskReport {
                                 ? check.output()
                                 : attempt.errorLines(),
                         mostLines));
-        field("message", tail(attempt.finalMessage(), mostLines));
+        boolean planned = attempt.state().equals("planned");
+        field(planned ? "plan" : "message", planned ? attempt.finalMessage() : tail(attempt.finalMessage(), mostLines));
         field("usage", usage(attempt));
         field("blocked", String.join(", ", attempt.blockedHosts()));
         if (mostLines > BRIEF_LINES) {
@@ -117,6 +125,7 @@ final class TaskReport {
 
     private static String next(List<AttemptJson> attempts) {
         return first(attempts, attempt -> attempt.state().equals("done"), "diff")
+                .or(() -> first(attempts, attempt -> attempt.state().equals("planned"), "reply --approve"))
                 .or(() -> first(attempts, attempt -> !attempt.ended(), "log -f"))
                 .or(() -> first(attempts, attempt -> attempt.branch() != null, "diff"))
                 .or(() -> first(attempts, attempt -> attempt.startedAt() != null, "log"))

@@ -9,6 +9,8 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -45,6 +47,11 @@ final class Wording {
         }
         Instant end = Objects.requireNonNullElseGet(attempt.endedAt(), Instant::now);
         return duration(Math.max(0, Duration.between(start, end).toSeconds()));
+    }
+
+    static String time(Instant instant) {
+        return DateTimeFormatter.ofPattern("EEE d MMM HH:mm z", Locale.ENGLISH)
+                .format(instant.atZone(ZoneId.systemDefault()));
     }
 
     static String agent(AttemptJson attempt) {

@@ -57,6 +57,10 @@ public final class Settings {
         return new Profiles(folders.config().resolve("profiles"), from.sandbox());
     }
 
+    public Templates templates() {
+        return new Templates(folders.config().resolve("templates"));
+    }
+
     /** Whether the user chose the port, as against leaving the default. */
     public synchronized boolean namesPort() {
         return loadedFrom.has("port");

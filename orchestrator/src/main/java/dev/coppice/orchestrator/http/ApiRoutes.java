@@ -2,8 +2,11 @@ package dev.coppice.orchestrator.http;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.orchestrator.api.BatchRequest;
 import dev.coppice.orchestrator.api.Handover;
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.ReplyRequest;
+import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.review.Patches;
@@ -41,6 +44,7 @@ public final class ApiRoutes {
                 .handler(BodyHandler.create(false).setBodyLimit(LARGEST_BODY))
                 .failureHandler(Replies::failure);
         routes.server(router);
+        routes.queue(router);
         routes.tasks(router);
         NotifyRoutes.mount(router, services);
         router.route("/api/*")
@@ -63,7 +67,33 @@ public final class ApiRoutes {
                 .handler(Replies.json(200, context -> services.doctor().examine(environment(context))));
     }
 
+    private void queue(Router router) {
+        router.get("/api/v1/queue")
+                .handler(Replies.json(200, context -> services.controls().queue()));
+        router.post("/api/v1/queue/pause")
+                .handler(Replies.json(200, context -> services.controls().pause()));
+        router.post("/api/v1/queue/resume")
+                .handler(Replies.json(200, context -> services.controls().resume()));
+        router.get("/api/v1/templates")
+                .handler(Replies.json(
+                        200, context -> services.settings().templates().list()));
+        router.post("/api/v1/batches")
+                .handler(Replies.json(
+                        201, context -> services.submissions().submit(Replies.body(context, BatchRequest.class))));
+    }
+
+    private TaskJson reply(RoutingContext context) {
+        ReplyRequest reply = Replies.body(context, ReplyRequest.class);
+        return services.controls()
+                .reply(
+                        id(context),
+                        requireNonNullElse(reply.text(), ""),
+                        reply.approve(),
+                        requireNonNullElse(reply.environment(), Map.of()));
+    }
+
     private void tasks(Router router) {
+        router.post("/api/v1/tasks/:id/reply").handler(Replies.json(200, this::reply));
         router.post("/api/v1/tasks")
                 .handler(Replies.json(
                         201, context -> services.submissions().submit(Replies.body(context, TaskRequest.class))));
@@ -86,7 +116,7 @@ public final class ApiRoutes {
                 .handler(Replies.json(200, context -> services.controls().retry(id(context), environment(context))));
         router.get("/api/v1/tasks/:id/log")
                 .handler(LongPoll.until(
-                        context -> tasks.hasEnded(id(context)) || slice(context).bytes().length > 0))
+                        context -> tasks.hasEnded(id(context)) || slice(context).bytes().length() > 0))
                 .handler(this::log);
         router.get("/api/v1/tasks/:id/diff").handler(this::diff);
     }
@@ -106,12 +136,12 @@ public final class ApiRoutes {
                         .putHeader(
                                 "Coppice-Next-Offset",
                                 Long.toString(
-                                        answer.slice().offset() + answer.slice().bytes().length))
+                                        answer.slice().offset() + answer.slice().bytes().length()))
                         .putHeader(
                                 "Coppice-Ended",
                                 Boolean.toString(
                                         answer.ended() && answer.slice().atEnd()))
-                        .end(Buffer.buffer(answer.slice().bytes())));
+                        .end(answer.slice().bytes()));
     }
 
     private LogSlice slice(RoutingContext context) throws IOException {

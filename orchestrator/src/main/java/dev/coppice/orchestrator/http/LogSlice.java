@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.http;
 
+import io.vertx.core.buffer.Buffer;
 import dev.coppice.worker.output.Lines;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -8,7 +9,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 
 /** A bounded part of a log, cut between characters. */
-record LogSlice(long offset, byte[] bytes, boolean atEnd) {
+record LogSlice(long offset, Buffer bytes, boolean atEnd) {
     private static final int LARGEST = 256 * 1024;
 
     /** A negative offset counts from the end. */
@@ -16,7 +17,7 @@ record LogSlice(long offset, byte[] bytes, boolean atEnd) {
         long length = file.toFile().length();
         long offset = wanted < 0 ? Math.max(0, length + wanted) : wanted;
         if (offset >= length) {
-            return new LogSlice(offset, new byte[0], true);
+            return new LogSlice(offset, Buffer.buffer(), true);
         }
         try (FileChannel channel = FileChannel.open(file)) {
             byte[] bytes = Channels.newInputStream(channel.position(offset)).readNBytes(LARGEST);
@@ -26,7 +27,7 @@ record LogSlice(long offset, byte[] bytes, boolean atEnd) {
             }
             boolean atEnd = bytes.length < LARGEST;
             int end = atEnd ? bytes.length : Lines.wholeCharacters(bytes, bytes.length);
-            return new LogSlice(offset + start, Arrays.copyOfRange(bytes, start, end), atEnd);
+            return new LogSlice(offset + start, Buffer.buffer(bytes).slice(start, end), atEnd);
         }
     }
 }

@@ -3,8 +3,11 @@ package dev.coppice.orchestrator.pages;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.webui.view.FormPage;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the new-task form as a request. An empty field leaves the choice to the settings. */
@@ -16,22 +19,15 @@ record TaskForm(FormPage page) {
                 .splitAsStream(page.value("allow"))
                 .filter(host -> !host.isEmpty())
                 .toList();
-        return new TaskRequest(
-                // Browsers send CRLF, which would break a script for the shell agent.
-                page.value("prompt").replace("\r\n", "\n"),
-                text("repo"),
-                text("title"),
-                text("base"),
-                page.values("agent").isEmpty() ? null : page.values("agent"),
-                attempts(),
-                text("profile"),
-                text("budget"),
-                text("setup"),
-                text("check"),
-                text("network"),
-                allow.isEmpty() ? null : allow,
-                null,
-                null);
+        Map<String, @Nullable Object> fields = new HashMap<>();
+        Stream.of("repo", "title", "base", "profile", "budget", "setup", "check", "network")
+                .forEach(field -> fields.put(field, text(field)));
+        // Browsers send CRLF, which would break a script for the shell agent.
+        fields.put("prompt", page.value("prompt").replace("\r\n", "\n"));
+        fields.put("agents", page.values("agent"));
+        fields.put("attempts", attempts());
+        fields.put("allow", allow);
+        return TaskRequest.of(fields);
     }
 
     private @Nullable String text(String field) {

@@ -13,12 +13,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The user's repository, as a new task finds it. Only {@link #pin} writes to it. */
+/** The user's repository, as a new task finds it. Only reads. */
 final class Checkout {
     private static final int MOST_INCLUDED = 1000;
     private static final int MOST_NAMED = 5;
@@ -26,6 +27,8 @@ final class Checkout {
     private final Path root;
     private final boolean bare;
     private final HostGit git;
+    private final Map<String, Source> sources = new HashMap<>();
+    private final Map<Source, List<String>> warnings = new HashMap<>();
 
     private Checkout(Path root, boolean bare, HostGit git) {
         this.root = root;
@@ -59,6 +62,13 @@ final class Checkout {
 
     Source source(@Nullable String revision) throws IOException {
         String name = Inputs.text(requireNonNullElse(revision, "HEAD"), "the base", 1000);
+        if (!sources.containsKey(name)) {
+            sources.put(name, resolve(name));
+        }
+        return sources.get(name);
+    }
+
+    private Source resolve(String name) throws IOException {
         String commit = git.ask("rev-parse", "-q", "--verify", "--end-of-options", name + "^{commit}")
                 .filter(id -> id.matches("\\p{XDigit}+"))
                 .orElseThrow(() -> Refusal.badInput(
@@ -100,9 +110,15 @@ final class Checkout {
     }
 
     List<String> warnings(Source source) throws IOException {
+        if (!warnings.containsKey(source)) {
+            warnings.put(source, look(source));
+        }
+        return warnings.get(source);
+    }
+
+    private List<String> look(Source source) throws IOException {
         List<String> warnings = new ArrayList<>();
         if (!bare
-                && source.after() == null
                 && git.ask("status", "--porcelain", "--ignore-submodules=dirty")
                         .filter(changes -> !changes.isEmpty())
                         .isPresent()) {
@@ -122,14 +138,5 @@ final class Checkout {
                     + (secretLike.size() > MOST_NAMED ? " and " + (secretLike.size() - MOST_NAMED) + " more" : ""));
         }
         return warnings;
-    }
-
-    void pin(String commit) {
-        try {
-            git.pin(commit);
-        } catch (IOException e) {
-            throw Refusal.unavailable(
-                    "cannot write to " + root + " (" + e.getMessage() + "); check its permissions and the disk");
-        }
     }
 }

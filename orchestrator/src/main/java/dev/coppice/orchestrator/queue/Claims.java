@@ -108,7 +108,7 @@ public final class Claims {
         gate.running(id, costUsd);
     }
 
-    /** Lets a claimed attempt wait for a key or secret. Each task tells of that once. */
+    /** Lets a claimed attempt wait for a key or secret. The user is told once a day for each cause. */
     public void awaitKey(AttemptId id, String reason, List<String> variables, boolean begun) {
         ledger.apply(transaction -> {
             Attempt attempt = transaction.task(id.task()).attempt(id);
@@ -126,7 +126,8 @@ public final class Claims {
     /** Tries again at once what waits for any of these variables. */
     public void keysArrived(Set<String> variables) {
         ledger.apply(transaction -> transaction.tables().attempts().in(State.WAITING).stream()
-                .filter(attempt -> !Collections.disjoint(attempt.status().missing(), variables))
+                .filter(attempt -> attempt.status().missing() != null
+                        && !Collections.disjoint(attempt.status().missing(), variables))
                 .forEach(attempt -> transaction.save(attempt.wake())));
     }
 

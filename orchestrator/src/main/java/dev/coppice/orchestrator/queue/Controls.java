@@ -1,7 +1,9 @@
 package dev.coppice.orchestrator.queue;
 
+import dev.coppice.orchestrator.api.QueueJson;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -11,17 +13,58 @@ import dev.coppice.orchestrator.task.Task;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** What a user does to tasks that exist. Every call blocks. */
 public final class Controls {
     private final Ledger ledger;
     private final Tasks tasks;
     private final Keyring keyring;
+    private final Gate gate;
+    private final Settings settings;
 
-    public Controls(Ledger ledger, Tasks tasks, Keyring keyring) {
+    public Controls(Ledger ledger, Tasks tasks, Keyring keyring, Gate gate, Settings settings) {
+        this.gate = gate;
+        this.settings = settings;
         this.ledger = ledger;
         this.tasks = tasks;
         this.keyring = keyring;
+    }
+
+    public QueueJson queue() {
+        return ledger.read(tables -> new QueueJson(
+                Gate.isPaused(tables),
+                gate.lastReason(),
+                tables.attempts().count(State.RUNNING),
+                tables.attempts().count(State.QUEUED),
+                tables.attempts().count(State.WAITING),
+                gate.spent(tables.queue(), ledger.now().toLocalDate())));
+    }
+
+    /** What runs goes on to its end. */
+    public QueueJson pause() {
+        return steer(Gate::pause);
+    }
+
+    /** Where nothing holds the queue itself, it tries at once what waits for a usage limit or a key. */
+    public QueueJson resume() {
+        return steer(transaction -> {
+            boolean wasHeld = Gate.isPaused(transaction.tables()) || gate.lastReason() != null;
+            Gate.resume(transaction);
+            if (!wasHeld) {
+                UsageLimits.expireAll(transaction);
+                transaction.tables().attempts().in(State.WAITING).forEach(attempt -> transaction.save(attempt.wake()));
+            }
+        });
+    }
+
+    private QueueJson steer(Consumer<Transaction> change) {
+        ledger.apply(transaction -> {
+            change.accept(transaction);
+            gate.look(transaction, settings.current(), null);
+            transaction.queueChanged();
+        });
+        return queue();
     }
 
     /** Cancelling what has ended changes nothing. */

@@ -52,6 +52,23 @@ final class Lineup {
                 .toList();
     }
 
+    /** A cost limit is only as good as the gateway's meter. */
+    void requirePrice(Contender contender) {
+        if (config.definition(contender.agent()).upstream() == null) {
+            throw Refusal.badInput("--max-cost cannot meter the agent " + contender.agent()
+                    + ", which has no upstream behind the gateway and so no price; leave it out");
+        }
+        if (config.price(contender.model()).isEmpty()) {
+            throw Refusal.badInput(
+                    contender.model() == null
+                            ? "--max-cost needs a price, and so a model; name one with --agent " + contender.agent()
+                                    + ":MODEL and add it under `prices` in config.yaml"
+                            : "--max-cost needs a price for " + contender.model() + "; add `prices: {"
+                                    + contender.model()
+                                    + ": {input: USD, output: USD}}` to config.yaml, for a million tokens");
+        }
+    }
+
     private static Contender scripted(TaskRequest.Script script) {
         return new Contender(
                 "shell",

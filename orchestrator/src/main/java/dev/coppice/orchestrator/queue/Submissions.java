@@ -1,40 +1,41 @@
 package dev.coppice.orchestrator.queue;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.orchestrator.api.BatchRequest;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
-import dev.coppice.orchestrator.config.Config;
-import dev.coppice.orchestrator.config.Profile;
-import dev.coppice.orchestrator.config.RepositorySettings;
+import dev.coppice.orchestrator.config.HomeSettings;
 import dev.coppice.orchestrator.config.Settings;
-import dev.coppice.orchestrator.keys.Grant;
+import dev.coppice.orchestrator.config.TaskList;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.Purse;
+import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
-import dev.coppice.orchestrator.task.Contender;
-import dev.coppice.orchestrator.task.Names;
 import dev.coppice.orchestrator.task.NewTask;
-import dev.coppice.orchestrator.task.Options;
+import dev.coppice.orchestrator.task.Reference;
 import dev.coppice.orchestrator.task.Source;
 import dev.coppice.orchestrator.task.Task;
-import dev.coppice.worker.egress.HostRule;
-import dev.coppice.worker.mounts.Toolchains;
+import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Problem;
+import dev.coppice.worker.workspace.HostGit;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks requests and queues them. A request that is refused leaves nothing behind. Every call blocks. */
 public final class Submissions {
+    private static final String PREVIOUS = "previous";
+
     private final Ledger ledger;
     private final Tasks tasks;
     private final Settings settings;
@@ -54,27 +55,130 @@ public final class Submissions {
         this.sandboxProblem = sandboxProblem;
     }
 
-    private record Checked(NewTask task, Checkout checkout, Purse purse) {}
+    /** {@code follows} is the index of an earlier task of the same list, which has no id yet. */
+    private record Checked(NewTask task, @Nullable Integer follows) {}
 
     public TaskJson submit(TaskRequest request) {
-        Checked checked;
-        try {
-            checked = check(request, settings.fresh());
-        } catch (IOException e) {
-            throw Refusal.unavailable(
-                    "cannot read the repository (" + e.getMessage() + "); check it with `git status`");
+        return submit(request, (tables, id) -> {});
+    }
+
+    /** {@code alongside} gets the new task's id inside the transaction, and can undo it by throwing. */
+    public TaskJson submit(TaskRequest request, BiConsumer<Tables, Long> alongside) {
+        return submit(List.of(new TaskList.Entry("", request)), request.environment(), alongside)
+                .get(0);
+    }
+
+    /** All or nothing. */
+    public List<TaskJson> submit(BatchRequest batch) {
+        String file = Inputs.text(requireNonNullElse(batch.file(), "the list"), "the file's name", 4096);
+        TaskRequest defaults = requireNonNullElse(batch.defaults(), TaskRequest.of(Map.of()));
+        Path folder = file.startsWith("/")
+                ? Path.of(file).resolveSibling("")
+                : Path.of(requireNonNullElse(defaults.repo(), "/"));
+        List<TaskList.Entry> entries = TaskList.read(file, requireNonNullElse(batch.text(), "")).stream()
+                .map(entry -> new TaskList.Entry(
+                        entry.where() + ": ",
+                        withRepoFrom(folder, entry.request()).over(defaults)))
+                .toList();
+        return submit(entries, defaults.environment(), (tables, id) -> {});
+    }
+
+    /** Refuses what {@link #submit} would refuse as bad input, and queues nothing. */
+    public NewTask check(TaskRequest request) {
+        return check(
+                        new RequestChecker(settings, keyring.purse(request.environment())),
+                        new TaskList.Entry("", request),
+                        List.of())
+                .task();
+    }
+
+    private TaskRequest withRepoFrom(Path folder, TaskRequest request) {
+        if (request.repo() == null) {
+            return request;
         }
+        String repo = Inputs.text(request.repo(), "the repository's path", 4096);
+        Path path =
+                HomeSettings.resolve(repo.startsWith("~") ? settings.folders().home() : folder, repo);
+        return TaskRequest.of(Map.of("repo", path.toString())).over(request);
+    }
+
+    private List<TaskJson> submit(
+            List<TaskList.Entry> entries,
+            @Nullable Map<String, String> environment,
+            BiConsumer<Tables, Long> alongside) {
+        Purse purse = keyring.purse(environment);
+        RequestChecker checker = new RequestChecker(settings, purse);
+        List<Checked> checked = new ArrayList<>();
+        entries.forEach(entry -> checked.add(check(checker, entry, checked)));
         sandboxProblem.get().ifPresent(problem -> {
             throw Refusal.unavailable(problem.line());
         });
-        checked.checkout().pin(checked.task().source().base());
-        return tasks.view(ledger.change(transaction -> insert(transaction, checked)));
+        checked.stream()
+                .map(one -> one.task().source())
+                .filter(Source::settled)
+                .distinct()
+                .forEach(this::pin);
+        List<Task> queued = ledger.change(transaction -> {
+            List<Task> inserted = new ArrayList<>();
+            for (Checked one : checked) {
+                Task task = insert(
+                        transaction,
+                        one.follows() == null
+                                ? one.task()
+                                : one.task().after(inserted.get(one.follows()).id()));
+                alongside.accept(transaction.tables(), task.id());
+                keyring.keep(task.id(), purse);
+                inserted.add(task);
+            }
+            return inserted;
+        });
+        return queued.stream().map(tasks::view).toList();
     }
 
-    private Task insert(Transaction transaction, Checked checked) {
-        NewTask task = checked.task();
+    private Checked check(RequestChecker checker, TaskList.Entry entry, List<Checked> earlier) {
+        try {
+            TaskRequest request = checker.withTemplate(entry.request());
+            String after = request.after();
+            if (after == null) {
+                return new Checked(checker.check(request, null), null);
+            }
+            if (entry.where().isEmpty() || Reference.parse(after).isPresent()) {
+                return new Checked(
+                        checker.check(request, tasks.task(after).source().followedAs(Tasks.reference(after))), null);
+            }
+            int index = after.equals(PREVIOUS)
+                    ? earlier.size() - 1
+                    : earlier.stream().map(one -> one.task().title()).toList().lastIndexOf(after);
+            if (index < 0 && !after.equals(PREVIOUS)) {
+                throw Refusal.badInput("no earlier task has the title '" + TerminalText.line(after, 80)
+                        + "'; set `after` to a title, an id or `previous`");
+            }
+            // The first task of a list that is one chain has nothing to wait for.
+            return index < 0
+                    ? new Checked(checker.check(request, null), null)
+                    : new Checked(
+                            checker.check(
+                                    request, earlier.get(index).task().source().followedAs(null)),
+                            index);
+        } catch (Refusal refusal) {
+            throw refusal.at(entry.where());
+        } catch (IOException e) {
+            throw Refusal.unavailable(
+                    entry.where() + "cannot read the repository (" + e.getMessage() + "); check it with `git status`");
+        }
+    }
+
+    private void pin(Source source) {
+        try {
+            HostGit.in(source.repo(), keyring.environment()).pin(source.base());
+        } catch (IOException e) {
+            throw Refusal.unavailable("cannot write to " + source.repo() + " (" + e.getMessage()
+                    + "); check its permissions and the disk");
+        }
+    }
+
+    private static Task insert(Transaction transaction, NewTask task) {
         long id = transaction.tables().tasks().insert(task, transaction.now());
-        keyring.keep(id, checked.purse());
         Task queued = transaction.save(
                 id,
                 IntStream.range(0, task.contenders().size())
@@ -87,62 +191,5 @@ public final class Submissions {
             transaction.settle(queued);
         }
         return transaction.task(id);
-    }
-
-    private Checked check(TaskRequest request, Config config) throws IOException {
-        Purse purse = keyring.purse(request.environment());
-        String prompt = Inputs.prompt(request.prompt(), "the prompt");
-        Checkout checkout = Checkout.open(requireNonNullElse(request.repo(), ""), keyring.environment());
-        Source source = checkout.source(request.base());
-        String profileName = requireNonNullElse(request.profile(), config.profile());
-        Profile profile = settings.profiles(config).resolve(profileName);
-        Options options = options(request, config, checkout, profileName, profile, purse);
-        List<Contender> contenders = new Lineup(
-                        config, settings.folders().home(), purse.environment().getOrDefault("PATH", ""))
-                .of(request);
-
-        List<String> warnings = new ArrayList<>(checkout.warnings(source));
-        contenders.stream().map(Contender::agent).distinct().forEach(agent -> {
-            Grant grant = purse.grant(agent, config.definition(agent), profile);
-            grant.missing().ifPresent(missing -> warnings.add(missing.reason()));
-            warnings.addAll(grant.warnings());
-        });
-        String title = Names.title(request.title() == null || request.title().isBlank() ? prompt : request.title());
-        return new Checked(
-                new NewTask(
-                        title,
-                        prompt,
-                        source,
-                        options,
-                        0,
-                        contenders,
-                        warnings.stream().distinct().toList()),
-                checkout,
-                purse);
-    }
-
-    private static Options options(
-            TaskRequest request, Config config, Checkout checkout, String profileName, Profile profile, Purse purse)
-            throws IOException {
-        RepositorySettings repository = RepositorySettings.of(checkout.root());
-        List<String> allow = requireNonNullElse(request.allow(), List.of());
-        Inputs.check(() -> allow.forEach(HostRule::parse));
-        Map<String, String> userVariables = new TreeMap<>(purse.environment());
-        userVariables.keySet().retainAll(Toolchains.VARIABLES);
-        return new Options(
-                requireNonNullElse(
-                        Inputs.duration(request.budget(), "budget"),
-                        requireNonNullElse(repository.budget(), config.budget())),
-                config.stall(),
-                null,
-                Inputs.command("setup", request.setup(), repository.setup(), config.setup()),
-                Inputs.command("the check", request.check(), repository.check(), config.check()),
-                0,
-                false,
-                profileName,
-                request.network() == null ? requireNonNull(profile.network()) : Inputs.network(request.network()),
-                allow,
-                checkout.included(profile),
-                userVariables);
     }
 }

@@ -58,6 +58,13 @@ final class UsageLimits {
         return Collections.min(List.of(Collections.max(List.of(named, guess)), LONGEST_WAIT));
     }
 
+    static void expireAll(Transaction transaction) {
+        QueueTables queue = transaction.tables().queue();
+        queue.holds()
+                .forEach(hold -> queue.hold(
+                        new QueueTables.Hold(hold.agent(), transaction.now(), hold.strikes(), hold.reason())));
+    }
+
     static void holdBack(Transaction transaction) {
         for (QueueTables.Hold hold : transaction.tables().queue().holds()) {
             if (hold.until().isAfter(transaction.now())) {
@@ -65,8 +72,7 @@ final class UsageLimits {
                         .tables()
                         .attempts()
                         .queuedFor(hold.agent())
-                        .forEach(attempt ->
-                                transaction.save(attempt.await(hold.reason(), hold.until(), List.of(), false)));
+                        .forEach(attempt -> transaction.save(attempt.await(hold.reason(), hold.until(), null, false)));
             }
         }
     }

@@ -55,6 +55,12 @@ public final class AttemptTable {
         return select("WHERE state = ? ORDER BY task_id, number", state.label());
     }
 
+    public int count(State state) {
+        return handle.select("SELECT count(*) FROM attempts WHERE state = ?", state.label())
+                .mapTo(int.class)
+                .one();
+    }
+
     public List<Attempt> due(Instant now) {
         return select("WHERE state = 'waiting' AND until <= ?", now.toEpochMilli());
     }

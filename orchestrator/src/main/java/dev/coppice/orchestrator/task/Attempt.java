@@ -49,26 +49,26 @@ public record Attempt(
     /** An attempt that waited for a secret after a restart keeps the boot id under which its sandbox began. */
     public Attempt start(String boot) {
         require(State.QUEUED);
-        return with(new Status(
-                State.RUNNING, null, Phase.PREPARE, null, List.of(), requireNonNullElse(status.boot(), boot)));
+        return with(
+                new Status(State.RUNNING, null, Phase.PREPARE, null, null, requireNonNullElse(status.boot(), boot)));
     }
 
     public Attempt enter(Phase phase, @Nullable Instant deadline, Instant now) {
         require(State.RUNNING);
-        Status next = new Status(State.RUNNING, null, phase, deadline, List.of(), status.boot());
+        Status next = new Status(State.RUNNING, null, phase, deadline, null, status.boot());
         return new Attempt(
                 id, contender, next, instruction, cancelRequested, findings, requireNonNullElse(startedAt, now), null);
     }
 
     /** Waits without having used its turn. {@code begun} if that turn's sandbox exists, and must be collected later. */
-    public Attempt await(String reason, Instant until, List<String> missing, boolean begun) {
+    public Attempt await(String reason, Instant until, @Nullable List<String> missing, boolean begun) {
         require(State.QUEUED, State.RUNNING, State.WAITING);
         return with(new Status(State.WAITING, reason, null, until, missing, begun ? status.boot() : null));
     }
 
     public Attempt wake() {
         require(State.WAITING);
-        return with(new Status(State.QUEUED, null, null, null, List.of(), status.boot()));
+        return with(new Status(State.QUEUED, null, null, null, null, status.boot()));
     }
 
     /** Whether a sandbox of its current turn may exist. */
@@ -115,7 +115,7 @@ public record Attempt(
         if (cancelRequested && (limited || repair)) {
             verdict = Verdict.of(Ending.CANCELLED, CANCELLED);
         } else if (limited) {
-            Status waiting = new Status(State.WAITING, verdict.reason(), null, resumeAt, List.of(), null);
+            Status waiting = new Status(State.WAITING, verdict.reason(), null, resumeAt, null, null);
             return new Attempt(
                     id, contender, waiting, instruction.resumedAfter(result.agentTime()), false, all, startedAt, null);
         } else if (repair) {

@@ -25,6 +25,8 @@ public final class Names {
     public static String branch(AttemptId id, String title) {
         String slug = Normalizer.normalize(title, Normalizer.Form.NFKD)
                 .replaceAll("\\p{M}", "")
+                // By way of upper case, which spells ß as SS.
+                .toUpperCase(Locale.ROOT)
                 .toLowerCase(Locale.ROOT)
                 .replaceAll("[^a-z0-9]+", "-")
                 .replaceAll("^-|-$", "");

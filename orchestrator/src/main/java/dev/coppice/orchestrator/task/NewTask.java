@@ -10,4 +10,10 @@ public record NewTask(
         Options options,
         int priority,
         List<Contender> contenders,
-        List<String> warnings) {}
+        List<String> warnings) {
+
+    public NewTask after(long task) {
+        return new NewTask(
+                title, prompt, source.followedAs(new Reference(task, null)), options, priority, contenders, warnings);
+    }
+}

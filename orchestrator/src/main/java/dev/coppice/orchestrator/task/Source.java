@@ -16,7 +16,8 @@ public record Source(
         @Nullable String branch,
         @Nullable Reference after,
         boolean settled) {
-    public Source from(String commit) {
-        return new Source(repo, commit, branch, after, true);
+    /** The source of a task that follows the one with this source. */
+    public Source followedAs(@Nullable Reference reference) {
+        return new Source(repo, base, branch, reference, false);
     }
 }

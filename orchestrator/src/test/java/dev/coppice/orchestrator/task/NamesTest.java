@@ -14,6 +14,7 @@ class NamesTest {
         "Fix login, coppice/12.1-fix-login",
         "Café: déjà vu!, coppice/12.1-cafe-deja-vu",
         "../../HEAD.lock, coppice/12.1-head-lock",
+        "Größe ändern, coppice/12.1-grosse-andern",
         "修正, coppice/12.1-task",
         "Upgrade every single dependency of the payment service, coppice/12.1-upgrade-every-single-dependency-of-the"
     })

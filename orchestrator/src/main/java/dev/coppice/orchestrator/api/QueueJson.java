@@ -1,0 +1,13 @@
+package dev.coppice.orchestrator.api;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The queue as a whole.
+ *
+ * @param paused by the user
+ * @param reason why nothing new starts, if so
+ * @param spentTodayUsd of the costs that are known
+ */
+public record QueueJson(
+        boolean paused, @Nullable String reason, int running, int queued, int waiting, double spentTodayUsd) {}

@@ -1,0 +1,46 @@
+package dev.coppice.orchestrator.config;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.output.TerminalText;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** One kind of YAML file that ships with Coppice, and that users can add to in a folder beside config.yaml. */
+record NamedFiles(String kind, Path folder, List<String> builtIn) {
+    private static final List<String> ENDINGS = List.of(".yaml", ".yml");
+
+    Set<String> names() {
+        Set<String> names = new TreeSet<>(builtIn);
+        for (Path file : Trees.children(folder)) {
+            String name = file.getFileName().toString();
+            ENDINGS.stream()
+                    .filter(name::endsWith)
+                    .forEach(ending -> names.add(name.substring(0, name.length() - ending.length())));
+        }
+        return names;
+    }
+
+    void require(String name) {
+        if (!names().contains(name)) {
+            throw Refusal.badInput("there is no " + kind + " '" + TerminalText.line(name, 40) + "' in " + folder + "; "
+                    + Suggestions.forName(name, names()));
+        }
+    }
+
+    Optional<YamlFile> own(String name) {
+        return ENDINGS.stream()
+                .map(ending -> folder.resolve(name + ending))
+                .filter(Files::exists)
+                .findFirst()
+                .map(YamlFile::read);
+    }
+
+    Optional<YamlFile> shipped(String name) {
+        return YamlFile.builtIn(folder.getFileName() + "/" + name + ".yaml");
+    }
+}

@@ -1,0 +1,81 @@
+package dev.coppice.orchestrator.config;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskRequest;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a file of tasks: YAML, JSON or a Markdown checklist. */
+public final class TaskList {
+    public static final int MOST_TASKS = 5000;
+
+    private static final Pattern CHECKBOX = Pattern.compile("(?m)^\\s*(?:[-*+]|\\d+[.)])\\s+\\[[ xX]?]\\s");
+
+    private TaskList() {}
+
+    /** {@code where} names the file and line, for messages. */
+    public record Entry(String where, TaskRequest request) {}
+
+    /** The name's ending gives the format. Without a known one, checkboxes mean Markdown. */
+    public static List<Entry> read(String name, String text) {
+        String lowerName = name.toLowerCase(Locale.ROOT);
+        boolean markdown = lowerName.matches(".*\\.(md|markdown)")
+                || (!lowerName.matches(".*\\.(ya?ml|json)")
+                        && CHECKBOX.matcher(text).find());
+        List<Entry> entries = markdown ? Checklist.read(name, text) : structured(name, text);
+        if (entries.isEmpty()) {
+            throw Refusal.badInput(name + " has no tasks; write each as "
+                    + (markdown ? "an open item, `- [ ] what to do`" : "an item of a list, `- prompt: what to do`"));
+        }
+        if (entries.size() > MOST_TASKS) {
+            throw Refusal.badInput(name + " has " + entries.size() + " tasks, and at most " + MOST_TASKS
+                    + " are queued at once; split it");
+        }
+        return entries;
+    }
+
+    private record Document(@Nullable JsonNode defaults, List<JsonNode> tasks) {}
+
+    private static List<Entry> structured(String name, String text) {
+        // JSON is YAML, except that it may be indented with tabs, which it never has inside a string.
+        YamlFile file = new YamlFile(
+                name,
+                text.strip().matches("(?s)[\\[{].*")
+                        ? text.replace('\t', ' ').replaceAll("(?<!\\\\)((?:\\\\\\\\)*)\\\\/", "$1/")
+                        : text);
+        boolean bare = file.tree().isArray();
+        JsonPointer tasks = bare ? JsonPointer.empty() : JsonPointer.compile("/tasks");
+        JsonNode shared = bare ? null : file.as(Document.class).defaults();
+        TaskRequest defaults = shared == null || shared.isNull()
+                ? TaskRequest.of(Map.of())
+                : request(file, shared, JsonPointer.compile("/defaults"));
+        JsonNode items = file.tree().at(tasks);
+        if (!items.isArray() && !items.isMissingNode()) {
+            throw file.refusal(tasks, "this is not a list; begin each task with `- `");
+        }
+        return IntStream.range(0, items.size())
+                .mapToObj(index -> {
+                    JsonNode item = items.get(index);
+                    JsonPointer at = tasks.appendIndex(index);
+                    TaskRequest request = item.isTextual()
+                            ? TaskRequest.of(Map.of("prompt", item.asText()))
+                            : request(file, item, at);
+                    return new Entry(name + ", line " + file.line(at), request.over(defaults));
+                })
+                .toList();
+    }
+
+    static TaskRequest request(YamlFile file, JsonNode node, JsonPointer at) {
+        if (node.has("environment")) {
+            throw file.refusal(
+                    at.appendProperty("environment"), "a task has no variables of its own; set them in a profile");
+        }
+        return file.bind(node, at, TaskRequest.class);
+    }
+}

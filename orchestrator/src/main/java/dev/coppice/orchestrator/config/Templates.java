@@ -1,0 +1,139 @@
+package dev.coppice.orchestrator.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.api.TemplateJson;
+import dev.coppice.worker.output.TerminalText;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Task templates: the built-in ones, and the user's own in {@code templates/} beside config.yaml. Blocks. */
+public final class Templates {
+    private static final Pattern BLANK = Pattern.compile("\\{\\{\\s*([\\w-]+)\\s*}}");
+    private static final String PROMPT = "prompt";
+
+    private final NamedFiles files;
+
+    Templates(Path folder) {
+        files = new NamedFiles("template", folder, List.of("add-tests", "fix-tests", "review", "upgrade-dependencies"));
+    }
+
+    private record Parameter(
+            @Nullable String description,
+            @JsonProperty("default") @Nullable String fallback) {}
+
+    private record Header(@Nullable String description, Map<String, Parameter> parameters) {}
+
+    private record Template(Header header, TaskRequest task) {}
+
+    /** A broken one is listed with its error. */
+    public List<TemplateJson> list() {
+        return files.names().stream().map(this::describe).toList();
+    }
+
+    private TemplateJson describe(String name) {
+        try {
+            Header header = read(name).header();
+            return new TemplateJson(
+                    name,
+                    requireNonNullElse(header.description(), ""),
+                    header.parameters().entrySet().stream()
+                            .map(entry -> new TemplateJson.Parameter(
+                                    entry.getKey(),
+                                    requireNonNullElse(entry.getValue().description(), ""),
+                                    entry.getValue().fallback()))
+                            .toList());
+        } catch (Refusal broken) {
+            return new TemplateJson(name, broken.getMessage(), List.of());
+        }
+    }
+
+    /** The request on top of its template. Its own prompt fills {@code {{prompt}}}, or else follows the template's. */
+    public TaskRequest apply(TaskRequest request, Config config) {
+        Map<String, String> given = requireNonNullElse(request.parameters(), Map.of());
+        if (request.template() == null) {
+            if (!given.isEmpty()) {
+                throw Refusal.badInput("parameters were given without a template; name one with --template");
+            }
+            return request;
+        }
+        Template template = read(request.template());
+        Map<String, String> values =
+                values(request.template(), template.header().parameters(), given);
+        String own = requireNonNullElse(request.prompt(), "");
+        values.put(PROMPT, own);
+        TaskRequest task = template.task();
+        List<String> agents = requireNonNullElse(request.over(task).agents(), List.of());
+        boolean script = (agents.isEmpty() ? Stream.ofNullable(config.agent()) : agents.stream())
+                .anyMatch(agent -> config.definition(agent.split(":", 2)[0]).script());
+        String text = requireNonNullElse(task.prompt(), "");
+        boolean placed =
+                BLANK.matcher(text).results().anyMatch(blank -> blank.group(1).equals(PROMPT));
+        String prompt = (fill(text, values, script).strip() + (placed ? "" : "\n\n" + own)).strip();
+
+        Map<String, String> filled = new HashMap<>();
+        Optional.ofNullable(task.title()).ifPresent(title -> filled.put("title", fill(title, values, false)));
+        Optional.ofNullable(task.setup()).ifPresent(setup -> filled.put("setup", fill(setup, values, true)));
+        Optional.ofNullable(task.check()).ifPresent(check -> filled.put("check", fill(check, values, true)));
+        // A command that is all one blank, left empty, gives way to the repository's own.
+        filled.values().removeIf(String::isBlank);
+        ObjectNode rest = Json.MAPPER.<ObjectNode>valueToTree(task).remove(List.of("title", "setup", "check"));
+        TaskRequest defaults = TaskRequest.of(filled).over(Json.MAPPER.convertValue(rest, TaskRequest.class));
+        return TaskRequest.of(Map.of(PROMPT, prompt)).over(request).over(defaults);
+    }
+
+    private static Map<String, String> values(String name, Map<String, Parameter> declared, Map<String, String> given) {
+        for (String key : given.keySet()) {
+            if (!declared.containsKey(key)) {
+                throw Refusal.badInput("the template " + name + " has no parameter '" + TerminalText.line(key, 40)
+                        + "'; " + (declared.isEmpty() ? "it takes none" : Suggestions.forName(key, declared.keySet())));
+            }
+        }
+        Map<String, String> values = new HashMap<>();
+        declared.forEach((key, parameter) -> values.put(
+                key,
+                Optional.ofNullable(given.getOrDefault(key, parameter.fallback()))
+                        .orElseThrow(() -> Refusal.badInput("the template " + name + " needs the parameter " + key
+                                + "; add --param " + key + "=VALUE"))));
+        return values;
+    }
+
+    /** In a shell command a value is quoted and so stays one word, unless the blank is the whole command. */
+    private static String fill(String text, Map<String, String> values, boolean shell) {
+        boolean quote = shell && !BLANK.matcher(text.strip()).matches();
+        return BLANK.matcher(text).replaceAll(blank -> {
+            String value = values.get(blank.group(1));
+            return Matcher.quoteReplacement(
+                    value == null ? blank.group() : quote ? "'" + value.replace("'", "'\\''") + "'" : value);
+        });
+    }
+
+    private Template read(String name) {
+        files.require(name);
+        YamlFile file = files.own(name).or(() -> files.shipped(name)).orElseThrow();
+        if (!(file.tree() instanceof ObjectNode tree)) {
+            throw file.refusal(
+                    JsonPointer.empty(), "this is not a template; write keys with values, such as `prompt: ...`");
+        }
+        Header header =
+                file.bind(tree.deepCopy().retain("description", "parameters"), JsonPointer.empty(), Header.class);
+        ObjectNode task = tree.deepCopy().remove(List.of("description", "parameters"));
+        if (task.has("template")) {
+            throw file.refusal(JsonPointer.compile("/template"), "a template cannot name another; copy what it needs");
+        }
+        return new Template(header, TaskList.request(file, task, JsonPointer.empty()));
+    }
+}

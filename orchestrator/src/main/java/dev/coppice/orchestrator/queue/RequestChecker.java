@@ -1,0 +1,134 @@
+package dev.coppice.orchestrator.queue;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.config.Checks;
+import dev.coppice.orchestrator.config.Config;
+import dev.coppice.orchestrator.config.Profile;
+import dev.coppice.orchestrator.config.RepositorySettings;
+import dev.coppice.orchestrator.config.Settings;
+import dev.coppice.orchestrator.keys.Grant;
+import dev.coppice.orchestrator.keys.Purse;
+import dev.coppice.orchestrator.task.Contender;
+import dev.coppice.orchestrator.task.Names;
+import dev.coppice.orchestrator.task.NewTask;
+import dev.coppice.orchestrator.task.Options;
+import dev.coppice.orchestrator.task.Source;
+import dev.coppice.worker.egress.HostRule;
+import dev.coppice.worker.mounts.Toolchains;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Turns requests into tasks that are ready to queue, or refuses them. One serves one submission. Blocks. */
+final class RequestChecker {
+    private static final int MOST_REPAIRS = 20;
+    private static final int HIGHEST_PRIORITY = 1_000_000;
+
+    private final Settings settings;
+    private final Config config;
+    private final Purse purse;
+    // A list of many tasks asks git each question once.
+    private final Map<String, Checkout> checkouts = new HashMap<>();
+    private final Map<String, Profile> profiles = new HashMap<>();
+
+    RequestChecker(Settings settings, Purse purse) {
+        this.settings = settings;
+        this.config = settings.fresh();
+        this.purse = purse;
+    }
+
+    TaskRequest withTemplate(TaskRequest request) {
+        return settings.templates().apply(request, config);
+    }
+
+    /** {@code awaited} is the source of the task whose result this one starts from, if any. */
+    NewTask check(TaskRequest request, @Nullable Source awaited) throws IOException {
+        String prompt = Inputs.prompt(request.prompt(), "the prompt");
+        if (awaited != null && request.base() != null) {
+            throw Refusal.badInput("a task cannot start both from a base and after another; leave one out");
+        }
+        Checkout checkout = checkout(
+                awaited == null
+                        ? requireNonNullElse(request.repo(), "")
+                        : awaited.repo().toString());
+        Source source = awaited == null ? checkout.source(request.base()) : awaited;
+        String profileName = requireNonNullElse(request.profile(), config.profile());
+        Profile profile = profiles.computeIfAbsent(profileName, settings.profiles(config)::resolve);
+        Options options = options(request, checkout, profileName, profile);
+        Lineup lineup = new Lineup(
+                config, settings.folders().home(), purse.environment().getOrDefault("PATH", ""));
+        List<Contender> contenders = lineup.of(request);
+        if (options.maxCostUsd() != null) {
+            contenders.forEach(lineup::requirePrice);
+        }
+        Inputs.check(() -> Checks.between(request.priority(), -HIGHEST_PRIORITY, HIGHEST_PRIORITY, "the priority"));
+
+        Set<String> warnings = new LinkedHashSet<>(awaited == null ? checkout.warnings(source) : List.of());
+        contenders.stream().map(Contender::agent).distinct().forEach(agent -> {
+            Grant grant = purse.grant(agent, config.definition(agent), profile);
+            grant.missing().ifPresent(missing -> warnings.add(missing.reason()));
+            warnings.addAll(grant.warnings());
+        });
+        String title = Names.title(request.title() == null || request.title().isBlank() ? prompt : request.title());
+        return new NewTask(
+                title,
+                prompt,
+                source,
+                options,
+                requireNonNullElse(request.priority(), 0),
+                contenders,
+                List.copyOf(warnings));
+    }
+
+    private Checkout checkout(String path) throws IOException {
+        Checkout checkout = checkouts.get(path);
+        if (checkout == null) {
+            checkout = Checkout.open(path, purse.environment());
+            checkouts.put(path, checkout);
+            checkouts.put(checkout.root().toString(), checkout);
+        }
+        return checkout;
+    }
+
+    private Options options(TaskRequest request, Checkout checkout, String profileName, Profile profile)
+            throws IOException {
+        RepositorySettings repository = RepositorySettings.of(checkout.root());
+        List<String> allow = requireNonNullElse(request.allow(), List.of());
+        Inputs.check(() -> {
+            allow.forEach(HostRule::parse);
+            Checks.positive(request.maxCost(), "the cost limit");
+            Checks.between(request.repair(), 0, MOST_REPAIRS, "repair");
+        });
+        String check = Inputs.command("the check", request.check(), repository.check(), config.check());
+        int repair = requireNonNullElse(request.repair(), 0);
+        if (repair > 0 && check == null && request.template() == null) {
+            throw Refusal.badInput("--repair has no check to repair; add one with --check");
+        }
+        Map<String, String> userVariables = new TreeMap<>(purse.environment());
+        userVariables.keySet().retainAll(Toolchains.VARIABLES);
+        return new Options(
+                requireNonNullElse(
+                        Inputs.duration(request.budget(), "budget"),
+                        requireNonNullElse(repository.budget(), config.budget())),
+                request.stall() == null ? config.stall() : Inputs.duration(request.stall(), "stall"),
+                request.maxCost(),
+                Inputs.command("setup", request.setup(), repository.setup(), config.setup()),
+                check,
+                repair,
+                Boolean.TRUE.equals(request.plan()),
+                profileName,
+                request.network() == null ? requireNonNull(profile.network()) : Inputs.network(request.network()),
+                allow,
+                checkout.included(profile),
+                userVariables);
+    }
+}
