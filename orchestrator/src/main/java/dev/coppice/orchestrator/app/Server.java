@@ -90,7 +90,7 @@ public final class Server {
         notifier = new Notifier(
                 vertx,
                 new Outbox(database.jdbi()),
-                () -> settings.current().channels(),
+                () -> settings.latest().channels(),
                 keyring::environmentWithoutKeys,
                 () -> url,
                 clock);

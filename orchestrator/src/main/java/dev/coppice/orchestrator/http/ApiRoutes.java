@@ -13,7 +13,6 @@ import dev.coppice.orchestrator.review.Patches;
 import dev.coppice.orchestrator.task.Source;
 import dev.coppice.orchestrator.task.TaskFilter;
 import dev.coppice.worker.spec.Work;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -115,8 +114,8 @@ public final class ApiRoutes {
         router.post("/api/v1/tasks/:id/retry")
                 .handler(Replies.json(200, context -> services.controls().retry(id(context), environment(context))));
         router.get("/api/v1/tasks/:id/log")
-                .handler(LongPoll.until(
-                        context -> tasks.hasEnded(id(context)) || slice(context).bytes().length() > 0))
+                .handler(LongPoll.until(context ->
+                        tasks.hasEnded(id(context)) || slice(context).bytes().length() > 0))
                 .handler(this::log);
         router.get("/api/v1/tasks/:id/diff").handler(this::diff);
     }
@@ -135,8 +134,8 @@ public final class ApiRoutes {
                                 "Coppice-Offset", Long.toString(answer.slice().offset()))
                         .putHeader(
                                 "Coppice-Next-Offset",
-                                Long.toString(
-                                        answer.slice().offset() + answer.slice().bytes().length()))
+                                Long.toString(answer.slice().offset()
+                                        + answer.slice().bytes().length()))
                         .putHeader(
                                 "Coppice-Ended",
                                 Boolean.toString(

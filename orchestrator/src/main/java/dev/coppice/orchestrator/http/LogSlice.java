@@ -1,12 +1,11 @@
 package dev.coppice.orchestrator.http;
 
-import io.vertx.core.buffer.Buffer;
 import dev.coppice.worker.output.Lines;
+import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.util.Arrays;
 
 /** A bounded part of a log, cut between characters. */
 record LogSlice(long offset, Buffer bytes, boolean atEnd) {
