@@ -75,6 +75,7 @@ stage_everything() {
     [[ ! -e $path ]] || git update-index --no-skip-worktree -- "$path"
   done < <(git ls-files -z -v | grep -z '^[a-zS] ')
   if [[ ${LARGEST-} ]]; then
+    # shellcheck disable=SC2016 # the inner sh expands these
     while IFS= read -r -d '' path; do
       left_out+=(":(exclude,literal)$path")
       warn "$path is too large, and was left off the branch"
