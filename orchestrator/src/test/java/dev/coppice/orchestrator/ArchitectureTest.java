@@ -36,13 +36,15 @@ class ArchitectureTest {
             worker.home: spec files mounts
             worker.workspace: spec files output process
             worker.machine: spec files output process sandbox mounts limits
+            worker.image: spec files output process mounts machine
+            worker.console: spec files process mounts machine image
             worker.run: *
             webui.view:
             webui.page: view
             orchestrator.api:
             orchestrator.cli: api worker.files worker.output
             orchestrator.task: worker.spec worker.output
-            orchestrator.config: api worker.spec worker.files worker.output worker.agent worker.egress
+            orchestrator.config: api worker.spec worker.files worker.output worker.agent worker.egress worker.image
             orchestrator.store: api task worker.spec worker.files
             orchestrator.keys: api config worker.spec worker.files worker.output worker.mounts worker.packages worker.egress
             orchestrator.queue: api task config store keys worker.spec worker.files worker.output worker.egress worker.mounts worker.workspace

@@ -8,8 +8,10 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        // A lambda, since a method reference would load the server's classes for every command.
-        System.exit(
-                Cli.run(List.of(arguments), (folders, environment, ready) -> Server.run(folders, environment, ready)));
+        // Lambdas, since a method reference would load the server's classes for every command.
+        System.exit(Cli.run(
+                List.of(arguments),
+                (folders, environment, ready) -> Server.run(folders, environment, ready),
+                (request, result, progress) -> new ShellSession(request, result, progress).run()));
     }
 }

@@ -67,11 +67,7 @@ public final class Server {
         Clock clock = Clock.system(ZoneId.systemDefault());
         Database database = data.openDatabase();
         token = data.token();
-        vertx = Vertx.vertx(new VertxOptions()
-                .setEventLoopPoolSize(2)
-                .setUseDaemonThread(true)
-                .setMaxWorkerExecuteTime(Duration.ofHours(1).toNanos())
-                .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
+        vertx = newVertx();
         keyring = new Keyring(settings, environment);
         Changes changes = new Changes();
         Ledger ledger = new Ledger(database, changes, clock);
@@ -133,6 +129,14 @@ public final class Server {
             Thread.currentThread().interrupt();
         }
         return true;
+    }
+
+    static Vertx newVertx() {
+        return Vertx.vertx(new VertxOptions()
+                .setEventLoopPoolSize(2)
+                .setUseDaemonThread(true)
+                .setMaxWorkerExecuteTime(Duration.ofHours(1).toNanos())
+                .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
     }
 
     private void serve(Consumer<ServerInfo> ready) throws IOException, InterruptedException {

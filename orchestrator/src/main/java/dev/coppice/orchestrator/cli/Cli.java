@@ -30,16 +30,17 @@ public final class Cli {
             "resume",
             "templates",
             "notify",
+            "shell",
             "ui",
             "serve",
             "stop");
 
     private Cli() {}
 
-    public static int run(List<String> arguments, ServerRunner server) {
+    public static int run(List<String> arguments, ServerRunner server, ShellRunner shell) {
         Terminal terminal = Terminal.standard();
         try {
-            return dispatch(arguments, Context.of(terminal, server));
+            return dispatch(arguments, Context.of(terminal, server, shell));
         } catch (Refusal refusal) {
             terminal.error(refusal.getMessage());
             return refusal.kind().exitCode();
@@ -73,6 +74,7 @@ public final class Cli {
             case "resume" -> new QueueCommand.Resume();
             case "templates" -> new TemplatesCommand();
             case "notify" -> new NotifyCommand();
+            case "shell" -> new ShellCommand();
             case "ui" -> new UiCommand();
             case "serve" -> new ServeCommand();
             case "stop" -> new StopCommand();

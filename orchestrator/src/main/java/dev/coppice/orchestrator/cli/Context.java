@@ -10,10 +10,15 @@ import java.util.Map;
  * @param environment the user's variables, as they were before the launcher set a locale
  */
 record Context(
-        Terminal terminal, Map<String, String> environment, Folders folders, Client client, ServerRunner server) {
+        Terminal terminal,
+        Map<String, String> environment,
+        Folders folders,
+        Client client,
+        ServerRunner server,
+        ShellRunner shell) {
     private static final String SAVED_LOCALE = "COPPICE_SAVED_LC_ALL";
 
-    static Context of(Terminal terminal, ServerRunner server) {
+    static Context of(Terminal terminal, ServerRunner server, ShellRunner shell) {
         Map<String, String> environment = new HashMap<>(System.getenv());
         String locale = environment.remove(SAVED_LOCALE);
         if (locale != null) {
@@ -25,6 +30,6 @@ record Context(
             environment.put("COPPICE_HOME", folders.data().toString());
         }
         Client client = new Client(new Connection(folders, environment, terminal));
-        return new Context(terminal, environment, folders, client, server);
+        return new Context(terminal, environment, folders, client, server, shell);
     }
 }

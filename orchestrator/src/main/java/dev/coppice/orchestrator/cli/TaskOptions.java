@@ -3,10 +3,10 @@ package dev.coppice.orchestrator.cli;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -23,12 +23,8 @@ final class TaskOptions {
     @Nullable
     String promptFile;
 
-    @Option(names = "--repo", paramLabel = "DIR", description = "The repository (default: the one you are in).")
-    String repo = "";
-
-    @Option(names = "--base", paramLabel = "REV", description = "The commit to start from (default: HEAD).")
-    @Nullable
-    String base;
+    @Mixin
+    SandboxOptions sandbox = new SandboxOptions();
 
     @Option(names = "--agent", paramLabel = "NAME[:MODEL]", description = "The agent. Repeat it to race several.")
     @Nullable
@@ -42,28 +38,9 @@ final class TaskOptions {
     @Nullable
     String budget;
 
-    @Option(names = "--setup", paramLabel = "CMD", description = "Run in the sandbox before the agent.")
-    @Nullable
-    String setup;
-
     @Option(names = "--check", paramLabel = "CMD", description = "Run in the sandbox after the agent; it must pass.")
     @Nullable
     String check;
-
-    @Option(names = "--profile", paramLabel = "NAME", description = "The sandbox profile.")
-    @Nullable
-    String profile;
-
-    @Option(names = "--network", paramLabel = "MODE", description = "none, allowlist, public or host.")
-    @Nullable
-    String network;
-
-    @Option(
-            names = "--allow",
-            paramLabel = "HOST[:PORT]",
-            description = "A host that the sandbox may reach. Repeatable.")
-    @Nullable
-    List<String> allow;
 
     @Option(names = "--title", paramLabel = "TEXT", description = "The task's name (default: from the prompt).")
     @Nullable
@@ -117,23 +94,23 @@ final class TaskOptions {
     TaskRequest request(Client client, @Nullable String text) {
         return new TaskRequest(
                 text,
-                Path.of(repo).toAbsolutePath().toString(),
+                sandbox.repository(),
                 title,
-                base,
+                sandbox.base,
                 agents,
                 attempts,
                 template,
                 parameters,
-                profile,
+                sandbox.profile,
                 budget,
                 stall,
                 maxCost,
-                setup,
+                sandbox.setup,
                 check,
                 repair,
                 plan,
-                network,
-                allow,
+                sandbox.network,
+                sandbox.allow,
                 after,
                 priority,
                 null,

@@ -14,7 +14,10 @@ final class WarmUp {
     private WarmUp() {}
 
     public static void main(String[] arguments) throws IOException {
-        Cli.run(List.of("run", "--agent", "shell", "-n", "1", "--help"), (folders, environment, ready) -> false);
+        Cli.run(
+                List.of("run", "--agent", "shell", "-n", "1", "--help"),
+                (folders, environment, ready) -> false,
+                (request, result, progress) -> 0);
         Json.write(Json.read("{\"attempts\": [{}], \"createdAt\": \"2000-01-01T00:00:00Z\"}", TaskJson.class));
         Json.write(Json.read("{\"environment\": {\"NAME\": \"value\"}}", TaskRequest.class));
         SocketChannel.open(StandardProtocolFamily.UNIX).close();

@@ -4,11 +4,15 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.worker.egress.HostRule;
+import dev.coppice.worker.image.Images;
 import dev.coppice.worker.spec.Limits;
 import dev.coppice.worker.spec.NetworkMode;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -80,6 +84,15 @@ public record Profile(
                 either(over.worktreeInclude, worktreeInclude),
                 limits == null ? over.limits : limits.with(over.limits),
                 either(over.rootfs, rootfs));
+    }
+
+    /** Refuses a rootfs that cannot serve. Blocks. */
+    public void checkRootfs(Path userHome) {
+        Optional.ofNullable(rootfs)
+                .flatMap(path -> Images.fault(HomeSettings.resolve(userHome, path), userHome))
+                .ifPresent(fault -> {
+                    throw Refusal.badInput(fault);
+                });
     }
 
     public HomeSettings homeSettings() {

@@ -7,11 +7,15 @@ import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.config.AgentDefinition;
 import dev.coppice.orchestrator.config.Config;
 import dev.coppice.orchestrator.config.Profile;
+import dev.coppice.orchestrator.config.Profiles;
 import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.Purse;
 import dev.coppice.worker.files.Programs;
+import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.run.Worker;
+import dev.coppice.worker.spec.Problem;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,18 +42,54 @@ public final class Doctor {
     public List<Finding> examine(@Nullable Map<String, String> environment) {
         Purse purse = keyring.purse(environment);
         List<Finding> findings = new ArrayList<>();
-        findings.add(worker.problem()
-                .map(problem -> new Finding("sandbox", Finding.Status.FAILURE, problem.cause(), problem.fix()))
-                .orElseGet(() -> ok("sandbox", "a real sandbox started")));
+        Optional<Problem> unfit = worker.problem();
+        findings.add(
+                unfit.map(problem -> new Finding("sandbox", Finding.Status.FAILURE, problem.cause(), problem.fix()))
+                        .orElseGet(() -> ok("sandbox", "a real sandbox started")));
+        findings.addAll(machine(unfit.isEmpty()));
         try {
             Config config = settings.fresh();
             Profile profile = settings.profiles(config).resolve(config.profile());
             Path file = settings.folders().configFile();
             findings.add(ok("config", Files.exists(file) ? file.toString() : "defaults, as there is no " + file));
+            findings.addAll(brokenProfiles(settings.profiles(config)));
             config.agents().forEach((name, agent) -> findings.add(agent(name, agent, profile, purse)));
             findings.add(notifications.get());
         } catch (Refusal broken) {
             findings.add(new Finding("config", Finding.Status.FAILURE, broken.getMessage(), "correct the file"));
+        }
+        return findings;
+    }
+
+    private List<Finding> machine(boolean sandboxStarts) {
+        try {
+            return worker.survey(sandboxStarts).stream()
+                    .map(note -> new Finding(
+                            note.name(),
+                            note.fix() == null ? Finding.Status.OK : Finding.Status.WARNING,
+                            note.detail(),
+                            note.fix()))
+                    .toList();
+        } catch (Machine.Unfit toldAlready) {
+            return List.of();
+        } catch (IOException e) {
+            return List.of(new Finding(
+                    "machine", Finding.Status.WARNING, Worker.explain(e), "check the data folder and its disk"));
+        }
+    }
+
+    private List<Finding> brokenProfiles(Profiles profiles) {
+        List<Finding> findings = new ArrayList<>();
+        for (String name : profiles.names()) {
+            try {
+                profiles.resolve(name).checkRootfs(settings.folders().home());
+            } catch (Refusal broken) {
+                findings.add(new Finding(
+                        "profile " + name,
+                        Finding.Status.WARNING,
+                        broken.getMessage(),
+                        "correct or remove the profile"));
+            }
         }
         return findings;
     }

@@ -99,14 +99,24 @@ final class Lineup {
 
     /** Never one that runs scripts: prose is not a script. */
     private String defaultAgent() {
+        return preferredAgent()
+                .orElseThrow(
+                        () -> Refusal.badInput(
+                                "no coding agent is on your PATH; install one (`coppice doctor` says how), or run a script with --agent shell"));
+    }
+
+    String defaultOrScriptAgent() {
+        return preferredAgent()
+                .filter(name -> isInstalled(config.definition(name)))
+                .orElse("shell");
+    }
+
+    private Optional<String> preferredAgent() {
         return Optional.ofNullable(config.agent())
                 .or(() -> config.agents().entrySet().stream()
                         .filter(agent -> !agent.getValue().script() && isInstalled(agent.getValue()))
                         .map(Map.Entry::getKey)
-                        .findFirst())
-                .orElseThrow(
-                        () -> Refusal.badInput(
-                                "no coding agent is on your PATH; install one (`coppice doctor` says how), or run a script with --agent shell"));
+                        .findFirst());
     }
 
     private boolean isInstalled(AgentDefinition agent) {

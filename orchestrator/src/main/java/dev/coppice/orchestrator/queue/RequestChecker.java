@@ -63,9 +63,9 @@ final class RequestChecker {
         Source source = awaited == null ? checkout.source(request.base()) : awaited;
         String profileName = requireNonNullElse(request.profile(), config.profile());
         Profile profile = profiles.computeIfAbsent(profileName, settings.profiles(config)::resolve);
+        profile.checkRootfs(settings.folders().home());
         Options options = options(request, checkout, profileName, profile);
-        Lineup lineup = new Lineup(
-                config, settings.folders().home(), purse.environment().getOrDefault("PATH", ""));
+        Lineup lineup = lineup();
         List<Contender> contenders = lineup.of(request);
         if (options.maxCostUsd() != null) {
             contenders.forEach(lineup::requirePrice);
@@ -87,6 +87,15 @@ final class RequestChecker {
                 requireNonNullElse(request.priority(), 0),
                 contenders,
                 List.copyOf(warnings));
+    }
+
+    /** For a request whose prompt no agent will get, and that therefore needs no coding agent. */
+    NewTask checkSandboxOnly(TaskRequest request) throws IOException {
+        return check(request.over(TaskRequest.of(Map.of("agents", List.of(lineup().defaultOrScriptAgent())))), null);
+    }
+
+    private Lineup lineup() {
+        return new Lineup(config, settings.folders().home(), purse.environment().getOrDefault("PATH", ""));
     }
 
     private Checkout checkout(String path) throws IOException {

@@ -23,7 +23,9 @@ public final class Diagnosis {
             return inContainer(said);
         }
         if (errors.contains("namespace")) {
-            return Files.exists(Path.of("/.dockerenv")) || Files.exists(Path.of("/run/.containerenv"))
+            // A container's filter answers EPERM, so ENOSPC is the kernel's own limit.
+            return !errors.contains("ENOSPC")
+                            && (Files.exists(Path.of("/.dockerenv")) || Files.exists(Path.of("/run/.containerenv")))
                     ? inContainer(said)
                     : new Problem(
                             "the sandbox cannot start: user namespaces are turned off" + said,

@@ -2,6 +2,7 @@ package dev.coppice.worker.machine;
 
 import com.sun.security.auth.module.UnixSystem;
 import dev.coppice.worker.files.Programs;
+import dev.coppice.worker.limits.Cgroups;
 import dev.coppice.worker.mounts.Exposure;
 import dev.coppice.worker.mounts.SystemFolders;
 import dev.coppice.worker.mounts.Toolchains;
@@ -20,7 +21,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The host's programs that every sandbox needs, and whether a sandbox starts. */
-public record Machine(Path bubblewrap, Path bash, Path socat, Path git, SandboxPlan.Account account) {
+public record Machine(
+        Path bubblewrap, Path bash, Path socat, Path git, SandboxPlan.Account account, Optional<Path> cgroups) {
     private static final Duration PROBE_LIMIT = Duration.ofSeconds(60);
     private static final int ORDINARY_ID = 1000;
 
@@ -47,7 +49,8 @@ public record Machine(Path bubblewrap, Path bash, Path socat, Path git, SandboxP
                 program("bash", "bash", systemFirst),
                 program("socat", "socat", systemFirst),
                 program("git", "git", systemFirst),
-                currentAccount());
+                currentAccount(),
+                Cgroups.parent(environment));
     }
 
     private static Path program(String name, String packageName, String path) throws Unfit {
@@ -95,18 +98,25 @@ public record Machine(Path bubblewrap, Path bash, Path socat, Path git, SandboxP
     }
 
     private Optional<String> probe(List<Mount> more) throws IOException {
+        HostCommand.Result<String> result = runSealed(more, List.of("-c", ":"), PROBE_LIMIT);
+        return result.succeeded() ? Optional.empty() : Optional.of(result.errors());
+    }
+
+    /** Runs bash in a sandbox that has the system's folders, the given mounts and nothing else. */
+    public HostCommand.Result<String> runSealed(List<Mount> more, List<String> arguments, Duration limit)
+            throws IOException {
         Path nothing = Path.of("/nonexistent");
         Exposure exposure = new Exposure(nothing, List.of());
         expose(exposure);
         List<Mount> mounts = Stream.concat(exposure.mounts(nothing, nothing).stream(), more.stream())
                 .toList();
-        HostCommand.Result<String> result = HostCommand.run(
+        return HostCommand.run(
                 Bubblewrap.command(
                         new SandboxPlan(bubblewrap, mounts, account, "probe", false),
-                        List.of(),
-                        List.of(bash.toString(), "-c", ":")),
+                        List.of("--setenv", "PATH", toolPath()),
+                        Stream.concat(Stream.of(bash.toString()), arguments.stream())
+                                .toList()),
                 Map.of("PATH", toolPath()),
-                PROBE_LIMIT);
-        return result.succeeded() ? Optional.empty() : Optional.of(result.errors());
+                limit);
     }
 }

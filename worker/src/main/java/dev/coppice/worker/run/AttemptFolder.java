@@ -17,6 +17,11 @@ record AttemptFolder(Path root) {
         return root.resolve("turn-" + number);
     }
 
+    /** Unpacked root file systems, which all attempts read. */
+    Path images() {
+        return root.resolveSibling("images");
+    }
+
     Path socket() {
         return root.resolve("net/socket");
     }

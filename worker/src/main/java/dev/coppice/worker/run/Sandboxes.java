@@ -3,6 +3,7 @@ package dev.coppice.worker.run;
 import dev.coppice.worker.agent.Invocation;
 import dev.coppice.worker.egress.HostRule;
 import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.limits.Cgroup;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.mounts.MountPoints;
 import dev.coppice.worker.process.Launch;
@@ -25,15 +26,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The two kinds of sandbox in a turn: the user's, for setup, the agent and the check, and a bare one for git. */
 final class Sandboxes {
     private static final Duration GIT_LIMIT = Duration.ofMinutes(20);
     private static final Duration GIT_GRACE = Duration.ofSeconds(1);
     private static final long GIT_OUTPUT_BYTES = 1L << 20;
-    // The kernel counts threads too. Its cap is a backstop for when the watchdog is not there.
-    private static final int THREADS_FOR_EACH_PROCESS = 8;
-    private static final int SPARE_THREADS = 512;
 
     private final AttemptSpec spec;
     private final Stage stage;
@@ -49,7 +48,8 @@ final class Sandboxes {
 
     Launch script(String script) throws IOException {
         return user(
-                List.of(machine.bash().toString(), "-c", script),
+                join(stage.system().bash(), List.of("-c", script)),
+                List.of(),
                 Map.of(),
                 Path.of("/dev/null"),
                 spec.budget().phase(),
@@ -59,17 +59,31 @@ final class Sandboxes {
     Launch agent() throws IOException {
         Invocation agent = stage.agent();
         return user(
-                agent.command(),
+                join(
+                        stage.system().agent(),
+                        agent.command().subList(1, agent.command().size())),
+                List.of(),
                 agent.env(),
                 agent.input(),
                 spec.budget().agent(),
                 spec.agent().format() != StreamFormat.TEXT);
     }
 
-    private Launch user(
-            List<String> command, Map<String, String> more, Path input, Duration limit, boolean separateErrors)
+    /** {@code options} are for bubblewrap. */
+    Launch shell(List<String> command, Map<String, String> more, List<String> options, Duration limit)
             throws IOException {
-        Map<String, String> variables = new TreeMap<>(stage.env());
+        return user(command, options, more, Path.of("/dev/null"), limit, false);
+    }
+
+    private Launch user(
+            List<String> command,
+            List<String> options,
+            Map<String, String> more,
+            Path input,
+            Duration limit,
+            boolean separateErrors)
+            throws IOException {
+        Map<String, String> variables = new TreeMap<>(stage.system().env());
         variables.putAll(secrets.values());
         variables.putAll(more);
         boolean hostNetwork = stage.network().mode() == NetworkMode.HOST;
@@ -80,9 +94,10 @@ final class Sandboxes {
                         .filter(port -> port >= 1024 && port != stage.port())
                         .toList();
         int port = hostNetwork && spec.agent().gateway() == null ? 0 : stage.port();
-        Init init = new Init(machine.bash(), machine.socat(), input, tasks(), port, forwarded);
+        Init init = new Init(
+                stage.system().helper("bash"), stage.system().helper("socat"), input, tasks(), port, forwarded);
         return new Launch(
-                bubblewrap(stage.userMounts(), hostNetwork, init.around(command)),
+                bubblewrap(stage.userMounts(), hostNetwork, options, init.around(command)),
                 variables,
                 stage.seccompFilter(),
                 limit,
@@ -106,13 +121,14 @@ final class Sandboxes {
         List<Mount> mounts = new ArrayList<>(stage.gitMounts());
         mounts.add(Mount.writable(Files.createDirectories(scratch.resolve("tmp")), Inside.TMP));
         mounts.add(Mount.writable(Files.createDirectories(scratch.resolve("out")), Inside.OUT));
-        Init init = new Init(machine.bash(), machine.socat(), Path.of("/dev/null"), tasks(), 0, List.of());
+        Init init =
+                new Init(List.of(machine.bash().toString()), List.of(), Path.of("/dev/null"), tasks(), 0, List.of());
         List<String> command = List.of(
                 machine.bash().toString(),
                 Inside.KIT.resolve(PrivateRepository.SCRIPT).toString(),
                 action);
         return new Launch(
-                bubblewrap(mounts, false, init.around(command)),
+                bubblewrap(mounts, false, List.of(), init.around(command)),
                 variables,
                 stage.seccompFilter(),
                 GIT_LIMIT,
@@ -121,15 +137,20 @@ final class Sandboxes {
                 false);
     }
 
-    private List<String> bubblewrap(List<Mount> mounts, boolean hostNetwork, List<String> command) throws IOException {
+    private List<String> bubblewrap(List<Mount> mounts, boolean hostNetwork, List<String> more, List<String> command)
+            throws IOException {
         SandboxPlan plan = new SandboxPlan(
                 machine.bubblewrap(), MountPoints.prepare(mounts), machine.account(), stage.hostname(), hostNetwork);
-        List<String> options = new ArrayList<>(Bubblewrap.SUPERVISED);
+        List<String> options = new ArrayList<>(join(more, Bubblewrap.SUPERVISED));
         options.addAll(List.of("--chdir", Inside.WORKSPACE.toString()));
         return Bubblewrap.command(plan, options, command);
     }
 
     private long tasks() {
-        return (long) spec.sandbox().limits().processes() * THREADS_FOR_EACH_PROCESS + SPARE_THREADS;
+        return Cgroup.tasks(spec.sandbox().limits());
+    }
+
+    private static List<String> join(List<String> first, List<String> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
     }
 }

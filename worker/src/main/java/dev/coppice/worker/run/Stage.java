@@ -1,12 +1,15 @@
 package dev.coppice.worker.run;
 
 import dev.coppice.worker.agent.Invocation;
+import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.home.HomeState;
+import dev.coppice.worker.image.SystemLayer;
+import dev.coppice.worker.spec.AttemptSpec;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.NetworkSpec;
+import dev.coppice.worker.spec.Secrets;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -15,8 +18,7 @@ import java.util.stream.Collectors;
  * in the same surroundings.
  *
  * @param gitMounts for the sandbox that runs {@code workspace.sh}
- * @param userMounts for setup, the agent and the check
- * @param env of those three, without secrets
+ * @param system the mounts, programs and variables, but for secrets, of setup, the agent and the check
  * @param port where the gateway and proxy listen inside
  */
 record Stage(
@@ -24,13 +26,21 @@ record Stage(
         String hostname,
         Path home,
         List<Mount> gitMounts,
-        List<Mount> userMounts,
-        Map<String, String> env,
+        SystemLayer system,
         Invocation agent,
         int port,
         String placeholderKey,
         NetworkSpec network,
         HomeState homeBefore) {
+
+    List<Mount> userMounts() {
+        return system.mounts();
+    }
+
+    Egress.Options egress(AttemptSpec spec, Secrets secrets) {
+        return new Egress.Options(
+                network, spec.agent().gateway(), secrets.modelKeys(), placeholderKey, secrets.userEnvironment());
+    }
 
     Path seccompFilter() {
         return kit.resolve(StageBuilder.SECCOMP_FILTER);

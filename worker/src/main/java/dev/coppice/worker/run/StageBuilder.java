@@ -7,6 +7,9 @@ import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.files.Resources;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.home.HomeState;
+import dev.coppice.worker.image.Image;
+import dev.coppice.worker.image.Images;
+import dev.coppice.worker.image.SystemLayer;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.mounts.EtcFiles;
 import dev.coppice.worker.mounts.Exposure;
@@ -51,6 +54,7 @@ final class StageBuilder {
     private final SandboxSpec sandbox;
     private final Path kit;
     private final boolean hostNetwork;
+    private final List<Path> helpers;
 
     StageBuilder(AttemptSpec spec, AttemptFolder folder, Machine machine, Secrets secrets) {
         this.spec = spec;
@@ -60,6 +64,13 @@ final class StageBuilder {
         this.sandbox = spec.sandbox();
         this.kit = folder.turn(spec.turn()).resolve("kit");
         this.hostNetwork = sandbox.network().mode() == NetworkMode.HOST;
+        this.helpers = new ArrayList<>(List.of(machine.bash(), machine.socat()));
+    }
+
+    /** Adds programs of the host that must run inside, whatever the root file system. */
+    StageBuilder withHelpers(List<Path> more) {
+        helpers.addAll(more);
+        return this;
     }
 
     Stage build(SourceRepository source) throws IOException {
@@ -90,6 +101,7 @@ final class StageBuilder {
         String path = sandbox.userVariables().getOrDefault("PATH", Programs.SYSTEM_PATH);
         Toolchains toolchains = new Toolchains(exposure, sandbox.userVariables());
         toolchains.exposePath();
+        helpers.forEach(toolchains::exposeProgram);
         Programs.find(agent.command().get(0), path).ifPresent(toolchains::exposeProgram);
 
         PackageSettings packages = PackageSettings.read(sandbox.home().path(), secrets.userEnvironment());
@@ -106,18 +118,28 @@ final class StageBuilder {
         userMounts.add(Mount.readOnly(requireNonNull(folder.socket().getParent()), Inside.NETWORK));
 
         HomeState before = HomeState.of(folder.home(), Stage.mountPointsIn(home, userMounts));
+        SystemLayer system = SystemLayer.ofHost(
+                userMounts, environment(path, tools), helpers, agent.command().get(0));
         return new Stage(
                 kit,
                 hostname,
                 home,
                 gitMounts,
-                userMounts,
-                environment(path, tools),
+                sandbox.rootfs() == null ? system : onImage(sandbox.rootfs(), system, shared),
                 agent,
                 port,
                 placeholder,
                 network(packages),
                 before);
+    }
+
+    /** Of the host's system folders, only what the user has listed by name stays. */
+    private SystemLayer onImage(Path rootfs, SystemLayer system, List<Mount> shared) throws IOException {
+        Image image = Images.open(rootfs, sandbox.home().path(), folder.images(), machine);
+        Exposure listed = new Exposure(sandbox.home().path(), sandbox.home().hidden());
+        sandbox.home().readOnly().stream().filter(SystemLayer::isSystem).forEach(listed::add);
+        return system.on(
+                image, Stream.concat(shared.stream(), mounts(listed).stream()).toList(), machine);
     }
 
     /** Returns the mounts that all of the turn's sandboxes have. */
@@ -160,6 +182,10 @@ final class StageBuilder {
         Map<String, String> env = new TreeMap<>(sandbox.userVariables());
         // Cargo writes there, so it must be the private home's.
         env.remove("CARGO_HOME");
+        if (sandbox.rootfs() != null) {
+            // Such as a JAVA_HOME under /usr, which would name nothing in the image.
+            env.values().removeIf(value -> SystemLayer.isSystem(Path.of(value)));
+        }
         env.put(
                 "PATH",
                 Programs.folders(path + ":" + Programs.SYSTEM_PATH).stream()

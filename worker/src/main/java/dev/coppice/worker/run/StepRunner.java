@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.coppice.worker.agent.AgentReport;
 import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.limits.Cgroup;
 import dev.coppice.worker.limits.Watchdog;
 import dev.coppice.worker.machine.Diagnosis;
 import dev.coppice.worker.machine.Machine;
@@ -86,6 +87,7 @@ final class StepRunner {
         Supervised process = new Supervised(own);
         Files.deleteIfExists(process.output());
         Files.deleteIfExists(process.errors());
+        Cgroup.of(own).ifPresent(Cgroup::remove);
         return result;
     }
 
@@ -102,6 +104,10 @@ final class StepRunner {
                     Journal.read(startFile, Start.class).map(Start::logOffset).orElse(LogFile.length(folder.log()));
             Journal.write(
                     startFile, new Start(logOffset, LogFile.length(folder.rawLog()), Instant.now(), System.nanoTime()));
+            if (step.heading() != null && machine.cgroups().isPresent()) {
+                Cgroup.create(
+                        machine.cgroups().orElseThrow(), own, spec.sandbox().limits());
+            }
             process.start(launch, machine.toolPath());
         }
         try {
@@ -146,6 +152,7 @@ final class StepRunner {
     private Supervised.Exit watch(Step step, Path own, Supervised process, StepOutput output)
             throws IOException, InterruptedException {
         Watchdog watchdog = new Watchdog(spec.sandbox().limits(), folder.box());
+        Optional<Cgroup> cgroup = Cgroup.of(own);
         boolean isUsers = step.heading() != null;
         Optional<Stop> stop = Journal.read(own.resolve("stop.json"), Stop.class);
         long heardAt = System.nanoTime();
@@ -167,6 +174,9 @@ final class StepRunner {
                 measuredAt = now;
                 breach = watchdog.check(process.init().orElseThrow());
             }
+            breach = cgroup.flatMap(held -> held.breach(spec.sandbox().limits()))
+                    .map(Optional::of)
+                    .orElse(breach);
             if (stop.isEmpty()) {
                 stop = breach.map(passed ->
                         new Stop(Verdict.of(Ending.FAILED, subject(step) + " " + passed.reason()), passed.kind()));
@@ -222,7 +232,7 @@ final class StepRunner {
         return switch (step.phase()) {
             case PREPARE, SNAPSHOT -> "git";
             case SETUP -> "setup";
-            case AGENT -> "the agent";
+            case AGENT -> step.name().equals(Shell.STEP) ? "the command" : "the agent";
             case CHECK -> "the check";
         };
     }

@@ -56,13 +56,7 @@ final class Turn {
     private record Beginning(@Nullable Checkpoint checkpoint) {}
 
     Verdict run(Vertx vertx, Stage stage) throws IOException, InterruptedException {
-        Egress.Options options = new Egress.Options(
-                stage.network(),
-                spec.agent().gateway(),
-                secrets.modelKeys(),
-                stage.placeholderKey(),
-                secrets.userEnvironment());
-        try (Egress egress = Egress.open(vertx, folder.socket(), options, traffic)) {
+        try (Egress egress = Egress.open(vertx, folder.socket(), stage.egress(spec, secrets), traffic)) {
             traffic.onStop(() -> egress.serveModel(false));
             return phases(egress);
         } finally {

@@ -4,6 +4,7 @@ import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.Survey;
 import dev.coppice.worker.output.LogFile;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.AttemptResult;
@@ -53,6 +54,11 @@ public final class Worker {
         }
     }
 
+    /** What else there is to know of the machine. */
+    public List<Survey.Note> survey(boolean sandboxStarts) throws IOException {
+        return new Survey(Machine.find(environment.get()), root).notes(sandboxStarts);
+    }
+
     /** The spec of a turn that has begun, which {@link #run} picks up where it stands. */
     public Optional<AttemptSpec> begun(String id, int turn) throws IOException {
         return Journal.read(folder(id).turn(turn).resolve("spec.json"), AttemptSpec.class);
@@ -81,10 +87,15 @@ public final class Worker {
             return result;
         } catch (IOException | RuntimeException e) {
             LOG.warn("attempt {} failed", spec.id(), e);
-            // The message of a file system error may be no more than a path.
-            boolean explained = e.getClass() == IOException.class || e instanceof Machine.Unfit;
-            return evidence.result(Verdict.of(Ending.FAILED, explained ? e.getMessage() : e.toString()));
+            return evidence.result(Verdict.of(Ending.FAILED, explain(e)));
         }
+    }
+
+    /** The message of a file system error may be no more than a path, so it gets its kind too. */
+    public static String explain(Exception e) {
+        return e.getClass() == IOException.class || e instanceof Machine.Unfit
+                ? String.valueOf(e.getMessage())
+                : e.toString();
     }
 
     /** Whether a new turn would find the worktree, home and conversation of the last. */

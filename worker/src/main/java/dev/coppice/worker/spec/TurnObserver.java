@@ -6,6 +6,20 @@ import org.jspecify.annotations.Nullable;
 
 /** The caller's side of a running turn. */
 public interface TurnObserver {
+    /** Hears nothing and asks for nothing. */
+    TurnObserver NONE = new TurnObserver() {
+        @Override
+        public void phaseStarted(Phase phase, @Nullable Instant deadline) {}
+
+        @Override
+        public void spent(Spent spent) {}
+
+        @Override
+        public Optional<Verdict> stopRequest() {
+            return Optional.empty();
+        }
+    };
+
     /** Also called for the running phase when a turn is adopted. */
     void phaseStarted(Phase phase, @Nullable Instant deadline);
 

@@ -2,6 +2,7 @@
 # Runs one sandbox and holds its time limit, with or without the server. The current folder is its record:
 #   pid       this process; whoever makes the file runs the command, so it runs at most once
 #   requests  a pipe; any line asks for TERM, grace and KILL
+#   cgroup    names the sandbox's cgroup, if it has one
 #   status    bubblewrap's report       out, err  the command's output
 #   expired   the limit struck          exit      the exit code, written when no process is left
 limit_ms=$1 grace_ms=$2 output_limit=$3 separate_errors=$4 filter=$5
@@ -41,6 +42,11 @@ keep() {
 }
 
 sandbox() {
+  # This subshell stays outside, to record the exit when the kernel kills all that is in the cgroup.
+  if [[ -e cgroup ]] && read -r cgroup <cgroup; then
+    # shellcheck disable=SC2016 # for that bash to expand
+    set -- bash -c 'echo $$ >"$0/inside/cgroup.procs"; exec "$@"' "$cgroup" "$@"
+  fi
   # The outer timeout is a second line of defence, should hold_limit be killed.
   timeout --foreground -s KILL "$(seconds $((limit_ms + 2 * grace_ms + 10000)))" "$@" \
     3< <(printf '%s\0' "${variables[@]}") 4>status 5<"$filter" 7>&- 9>&-

@@ -1,8 +1,9 @@
 #!/bin/bash
 # The sandbox's first process. The kernel shields it from the command's signals, and ends every other process when it
 # exits. It uses only builtins, so that it runs on any root file system.
-#   init.sh INPUT TASKS PORT 'FORWARDED PORTS' SOCAT COMMAND...
-input=$1 tasks=$2 port=$3 forwarded=$4 socat=$5
+#   init.sh INPUT TASKS PORT 'FORWARDED PORTS' 'SOCAT, ONE WORD A LINE' COMMAND...
+input=$1 tasks=$2 port=$3 forwarded=$4
+mapfile -t socat < <(printf %s "$5")
 shift 5
 
 stopping=
@@ -24,7 +25,7 @@ listening() {
 
 # Without the large buffer and nodelay, each streamed chunk waits 40 ms.
 bridge() {
-  "$socat" -b 131072 -t 600 "TCP4-LISTEN:$1,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=256" "$2" \
+  "${socat[@]}" -b 131072 -t 600 "TCP4-LISTEN:$1,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=256" "$2" \
     </dev/null >/dev/null 2>&1 {never}<&- &
   until listening "$1"; do
     if ! kill -0 $! 2>/dev/null; then

@@ -1,0 +1,25 @@
+package dev.coppice.orchestrator.dispatch;
+
+import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.config.Settings;
+import dev.coppice.orchestrator.keys.Grant;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.queue.Submissions;
+import dev.coppice.orchestrator.task.Task;
+import dev.coppice.worker.spec.AttemptSpec;
+import java.io.IOException;
+import java.util.Map;
+
+/** What the first attempt of a request would be given, worked out without queueing it. */
+public record Rehearsal(AttemptSpec spec, Grant grant) {
+    /** Refuses what {@code add} would refuse, but for the lack of a coding agent. Blocks. */
+    public static Rehearsal of(Settings settings, Map<String, String> environment, TaskRequest request)
+            throws IOException {
+        Keyring keyring = new Keyring(settings, environment);
+        Task task = Submissions.rehearse(request, settings, keyring);
+        SpecWriter writer =
+                new SpecWriter(settings, keyring, task, task.attempts().get(0));
+        Grant grant = writer.grant();
+        return new Rehearsal(writer.write(grant, false), grant);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.coppice.worker.limits;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.sun.security.auth.module.UnixSystem;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds the version 2 cgroup, if any, in which Coppice may make one for each sandbox. */
+public final class Cgroups {
+    private static final Logger LOG = LoggerFactory.getLogger(Cgroups.class);
+    private static final String VARIABLE = "COPPICE_CGROUP";
+    private static final String LEAF = "server";
+    private static final List<String> CONTROLLERS = List.of("memory", "pids");
+
+    private Cgroups() {}
+
+    /** The one that {@code COPPICE_CGROUP} names, or else this process's own if it is delegated. */
+    public static synchronized Optional<Path> parent(Map<String, String> environment) {
+        try {
+            String named = environment.getOrDefault(VARIABLE, "");
+            return named.startsWith("/")
+                    ? enable(Path.of(named))
+                    : claim(Path.of("/sys/fs/cgroup"), Path.of("/proc/self/cgroup"));
+        } catch (IOException e) {
+            LOG.debug("no cgroup can be used", e);
+            return Optional.empty();
+        }
+    }
+
+    static Optional<Path> claim(Path mount, Path membership) throws IOException {
+        Optional<Path> own = Files.readAllLines(membership).stream()
+                .filter(line -> line.startsWith("0::/"))
+                .map(line -> mount.resolve(line.substring("0::/".length())))
+                .findFirst();
+        if (own.isEmpty()) {
+            return own;
+        }
+        Path unit = own.get().endsWith(LEAF) ? requireNonNull(own.get().getParent()) : own.get();
+        if (!offersControllers(unit) || !isDelegated(unit)) {
+            return Optional.empty();
+        }
+        List<String> members = words(unit.resolve("cgroup.procs"));
+        // A terminal's cgroup belongs to the user too, but holds the user's other programs.
+        if (!members.stream().allMatch(Cgroups::isOurs)) {
+            return Optional.empty();
+        }
+        // The kernel hands controllers down only from a cgroup that has no process of its own.
+        for (String member : members) {
+            Files.writeString(Files.createDirectories(unit.resolve(LEAF)).resolve("cgroup.procs"), member);
+        }
+        return enable(unit);
+    }
+
+    private static Optional<Path> enable(Path parent) throws IOException {
+        if (!offersControllers(parent)) {
+            return Optional.empty();
+        }
+        Path control = parent.resolve("cgroup.subtree_control");
+        if (!words(control).containsAll(CONTROLLERS)) {
+            Files.writeString(control, "+" + String.join(" +", CONTROLLERS));
+        }
+        return Optional.of(parent);
+    }
+
+    private static boolean offersControllers(Path cgroup) throws IOException {
+        return words(cgroup.resolve("cgroup.controllers")).containsAll(CONTROLLERS);
+    }
+
+    /** Root can write to every cgroup, so for root only systemd's own mark counts. */
+    private static boolean isDelegated(Path cgroup) {
+        if (new UnixSystem().getUid() != 0) {
+            return Files.isWritable(cgroup) && Files.isWritable(cgroup.resolve("cgroup.subtree_control"));
+        }
+        try {
+            return Files.getAttribute(cgroup, "user:delegate") instanceof byte[] mark
+                    && new String(mark, UTF_8).equals("1");
+        } catch (IOException | IllegalArgumentException | UnsupportedOperationException e) {
+            return false;
+        }
+    }
+
+    private static boolean isOurs(String pid) {
+        ProcessHandle self = ProcessHandle.current();
+        return Stream.concat(Stream.of(self), self.descendants())
+                .anyMatch(process -> Long.toString(process.pid()).equals(pid));
+    }
+
+    static List<String> words(Path file) throws IOException {
+        return Files.exists(file)
+                ? Pattern.compile("\\s+")
+                        .splitAsStream(Files.readString(file))
+                        .filter(word -> !word.isEmpty())
+                        .toList()
+                : List.of();
+    }
+}

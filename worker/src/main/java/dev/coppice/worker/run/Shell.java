@@ -1,0 +1,200 @@
+package dev.coppice.worker.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.worker.console.Console;
+import dev.coppice.worker.console.Trace;
+import dev.coppice.worker.egress.Egress;
+import dev.coppice.worker.files.Programs;
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.image.SystemLayer;
+import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.mounts.Wishes;
+import dev.coppice.worker.output.LogFile;
+import dev.coppice.worker.process.Launch;
+import dev.coppice.worker.spec.AttemptSpec;
+import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.Phase;
+import dev.coppice.worker.spec.Secrets;
+import dev.coppice.worker.spec.StreamFormat;
+import dev.coppice.worker.spec.TurnObserver;
+import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.workspace.SourceRepository;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A command of the user's in the sandbox that an attempt would get, on this process's own streams. Nothing is kept. */
+public final class Shell implements AutoCloseable {
+    static final String STEP = "shell";
+    private static final Duration NO_LIMIT = Duration.ofDays(365);
+
+    private final AttemptSpec spec;
+    private final Secrets secrets;
+    private final Machine machine;
+    private final AttemptFolder folder;
+    private final Janitor janitor;
+    private final List<String> command;
+    private final @Nullable Path strace;
+    private volatile boolean cancelled;
+    private long logShown;
+
+    /**
+     * How it ended.
+     *
+     * @param stopped why the command was ended or never ran
+     * @param profileLines for a traced command, what it missed
+     */
+    public record Outcome(
+            int exitCode, @Nullable String stopped, List<String> refusedHosts, List<String> profileLines) {}
+
+    /** An empty command stands for bash. With {@code strace}, the command is traced. */
+    public Shell(Path attempts, AttemptSpec spec, Secrets secrets, List<String> command, @Nullable Path strace)
+            throws IOException {
+        this.spec = spec;
+        this.secrets = secrets;
+        this.command = command;
+        this.strace = strace;
+        machine = Machine.find(secrets.userEnvironment());
+        machine.verify();
+        folder = new AttemptFolder(Files.createTempDirectory(Trees.createPrivate(attempts), "shell-"));
+        janitor = new Janitor(folder.root(), machine);
+    }
+
+    /** What {@link #run} would start. */
+    public Launch launch() throws IOException {
+        Stage stage = stage();
+        return launch(stage, new Console(stage.kit(), machine));
+    }
+
+    /** {@code progress} gets setup's output. */
+    public Outcome run(Vertx vertx, Consumer<String> progress) throws IOException, InterruptedException {
+        Stage stage = stage();
+        Traffic traffic = new Traffic(spec, folder.turn(spec.turn()).resolve("traffic.json"));
+        StepRunner steps = new StepRunner(spec, folder, machine, secrets.values(), TurnObserver.NONE);
+        Trace trace = new Trace();
+        try (Egress egress = Egress.open(vertx, folder.socket(), stage.egress(spec, secrets), traffic)) {
+            Optional<String> failure = prepare(new Sandboxes(spec, stage, machine, secrets), steps, progress);
+            if (failure.isPresent() || cancelled) {
+                return new Outcome(
+                        1, failure.orElse("cancelled"), traffic.seen().refused(), List.of());
+            }
+            egress.serveModel(true);
+            StepResult result = attach(stage, steps, trace);
+            if (result.stopped() == null && !result.output().isBlank()) {
+                progress.accept(result.output() + "\n");
+            }
+            if (spec.sandbox().rootfs() != null) {
+                trace.paths().removeIf(SystemLayer::isSystem);
+            }
+            return new Outcome(
+                    result.stopped() == null ? result.exitCode() : 1,
+                    result.stopped() == null ? null : result.stopped().reason(),
+                    traffic.seen().refused(),
+                    Wishes.asProfile(trace.paths(), spec.sandbox().home()));
+        }
+    }
+
+    /** Makes {@link #run} end soon. Any thread may call it. */
+    public void cancel() {
+        cancelled = true;
+    }
+
+    @Override
+    public void close() throws IOException {
+        janitor.close();
+    }
+
+    private Stage stage() throws IOException {
+        Trees.createPrivate(folder.turn(spec.turn()));
+        return new StageBuilder(spec, folder, machine, secrets)
+                .withHelpers(
+                        Stream.concat(Programs.find("setsid", machine.toolPath()).stream(), Stream.ofNullable(strace))
+                                .toList())
+                .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()));
+    }
+
+    private Optional<String> prepare(Sandboxes sandboxes, StepRunner steps, Consumer<String> progress)
+            throws IOException, InterruptedException {
+        StepResult created = new Worktree(spec, folder, sandboxes, steps).create(this::stop);
+        if (!created.succeeded()) {
+            return Optional.of(failure("making the worktree", created));
+        }
+        String setup = spec.setup();
+        if (setup == null) {
+            return Optional.empty();
+        }
+        logShown = LogFile.length(folder.log());
+        StepResult result = steps.run(new Step(
+                "setup",
+                Phase.SETUP,
+                "setup: " + setup,
+                StreamFormat.TEXT,
+                spec.budget().phase(),
+                () -> sandboxes.script(setup),
+                silence -> {
+                    showLog(progress);
+                    return stop(silence);
+                }));
+        showLog(progress);
+        return result.succeeded() ? Optional.empty() : Optional.of(failure("setup", result));
+    }
+
+    private StepResult attach(Stage stage, StepRunner steps, Trace trace) throws IOException, InterruptedException {
+        try (Console console = new Console(stage.kit(), machine)) {
+            if (strace != null) {
+                console.listen(Trace.PIPE, trace);
+            }
+            console.open();
+            return steps.run(new Step(
+                    STEP, Phase.AGENT, STEP, StreamFormat.TEXT, null, () -> launch(stage, console), this::stop));
+        }
+    }
+
+    private Launch launch(Stage stage, Console console) throws IOException {
+        List<String> words = new ArrayList<>();
+        if (strace != null) {
+            words.addAll(stage.system().helper("strace"));
+            words.addAll(Trace.options());
+        }
+        words.addAll(command.isEmpty() ? stage.system().bash() : command);
+        Map<String, String> variables = new TreeMap<>(stage.agent().env());
+        if (console.onTerminal()) {
+            variables.put("TERM", secrets.userEnvironment().getOrDefault("TERM", "xterm"));
+        }
+        return new Sandboxes(spec, stage, machine, secrets)
+                .shell(console.around(stage.system(), words), variables, console.options(), NO_LIMIT);
+    }
+
+    private void showLog(Consumer<String> progress) throws IOException {
+        if (LogFile.length(folder.log()) > logShown) {
+            try (InputStream log = Files.newInputStream(folder.log())) {
+                log.skipNBytes(logShown);
+                byte[] more = log.readAllBytes();
+                logShown += more.length;
+                progress.accept(new String(more, UTF_8));
+            }
+        }
+    }
+
+    private Optional<Verdict> stop(Duration silence) {
+        return cancelled ? Optional.of(Verdict.of(Ending.CANCELLED, "cancelled")) : Optional.empty();
+    }
+
+    private static String failure(String subject, StepResult result) {
+        return result.stopped() == null
+                ? AgentVerdict.exited(subject, result)
+                : String.valueOf(result.stopped().reason());
+    }
+}

@@ -1,0 +1,15 @@
+#!/bin/bash
+# Runs inside the sandbox, and connects a command to the pipes or the terminal beside this file.
+#   attach.sh pipes 'SOCAT' COMMAND...      attach.sh terminal 'SETSID AND BASH' COMMAND...
+here=${0%/*} mode=$1
+mapfile -t helper <<<"$2"
+shift 2
+if [[ $mode == pipes ]]; then
+  # Not the named pipe itself, where opening /dev/stdin after its end would wait for ever.
+  exec "$@" < <(exec "${helper[@]}" -u "OPEN:$here/in" STDOUT 2>/dev/null) >"$here/out" 2>"$here/err"
+fi
+exec <>"$here/terminal" >&0 2>&0
+[[ -p $here/err ]] && exec 2>"$here/err"
+# The session's leader outlives Ctrl-C, to report the command's exit code.
+# shellcheck disable=SC2016 # for that bash to expand
+exec "${helper[@]}" -c 'trap : INT QUIT; "$@"; exit' coppice "$@"
