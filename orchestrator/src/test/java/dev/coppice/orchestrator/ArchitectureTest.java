@@ -49,10 +49,11 @@ class ArchitectureTest {
             orchestrator.keys: api config worker.spec worker.files worker.output worker.mounts worker.packages worker.egress
             orchestrator.queue: api task config store keys worker.spec worker.files worker.output worker.egress worker.mounts worker.workspace
             orchestrator.dispatch: api task config keys queue worker.*
+            orchestrator.schedule: api task store queue worker.output
             orchestrator.doctor: api config keys notify worker.*
             orchestrator.notify: api config store worker.output worker.egress
             orchestrator.review: api
-            orchestrator.http: api task config keys queue dispatch doctor notify review webui.page worker.spec worker.output
+            orchestrator.http: api schedule task config keys queue dispatch doctor notify review webui.page worker.spec worker.output
             orchestrator.pages: api task config keys queue review http webui.* worker.spec worker.output
             orchestrator.app: * worker.* webui.*
             """;

@@ -4,5 +4,6 @@ port: 7420
 grace: 10s
 budget: 30m
 keep: 7d
+keepAwake: true
 profile: default
 author: {name: Coppice, email: coppice@localhost}

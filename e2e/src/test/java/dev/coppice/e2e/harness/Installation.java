@@ -48,6 +48,8 @@ public final class Installation implements AutoCloseable {
         environment.put("JAVA_HOME", System.getProperty("java.home"));
         environment.put("PATH", home().resolve(".local/bin") + ":/usr/local/bin:/usr/bin:/bin");
         environment.put("LANG", "C");
+        // So that no test asks this machine's own systemd to stay awake.
+        environment.put("DBUS_SYSTEM_BUS_ADDRESS", "unix:path=" + root.resolve("no-bus"));
         write(home().resolve(".gitconfig"), "[user]\nname = Test User\nemail = user@example.test\n");
         configure("");
         repository = emptyRepository("project");

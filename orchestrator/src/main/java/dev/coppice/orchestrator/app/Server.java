@@ -9,6 +9,7 @@ import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.dispatch.Dispatcher;
 import dev.coppice.orchestrator.dispatch.Housekeeping;
 import dev.coppice.orchestrator.dispatch.SandboxHealth;
+import dev.coppice.orchestrator.dispatch.SleepInhibitor;
 import dev.coppice.orchestrator.doctor.Doctor;
 import dev.coppice.orchestrator.http.Access;
 import dev.coppice.orchestrator.http.ApiRoutes;
@@ -24,6 +25,7 @@ import dev.coppice.orchestrator.queue.Ledger;
 import dev.coppice.orchestrator.queue.Reviews;
 import dev.coppice.orchestrator.queue.Submissions;
 import dev.coppice.orchestrator.queue.Tasks;
+import dev.coppice.orchestrator.schedule.Schedules;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.store.Outbox;
 import dev.coppice.orchestrator.task.Group;
@@ -57,6 +59,7 @@ public final class Server {
     private final Controls controls;
     private final Dispatcher dispatcher;
     private final Housekeeping housekeeping;
+    private final SleepInhibitor inhibitor;
     private final Notifier notifier;
     private final Services services;
     private final CountDownLatch stopped = new CountDownLatch(1);
@@ -83,6 +86,7 @@ public final class Server {
         Dispatcher.Parts parts = new Dispatcher.Parts(claims, tasks, settings, keyring, worker);
         dispatcher = new Dispatcher(parts, health);
         housekeeping = new Housekeeping(parts, new Reviews(ledger, keyring));
+        inhibitor = new SleepInhibitor(parts);
         notifier = new Notifier(
                 vertx,
                 new Outbox(database.jdbi()),
@@ -90,15 +94,17 @@ public final class Server {
                 keyring::environmentWithoutKeys,
                 () -> url,
                 clock);
+        Submissions submissions = new Submissions(ledger, tasks, settings, keyring, health::problem);
         services = new Services(
                 tasks,
-                new Submissions(ledger, tasks, settings, keyring, health::problem),
+                submissions,
                 controls,
                 changes,
                 settings,
                 keyring,
                 new Doctor(settings, keyring, worker, notifier::finding),
                 notifier,
+                new Schedules(database, submissions, changes, clock),
                 worker::log,
                 this::info,
                 this::stop);
@@ -151,6 +157,8 @@ public final class Server {
         notifier.start();
         dispatcher.start();
         housekeeping.start(vertx);
+        inhibitor.start(vertx);
+        services.schedules().start();
         listeners.onSocket(apiRouter(Router.router(vertx)), settings.folders().socket());
         ready.accept(info());
         stopped.await();
@@ -173,7 +181,7 @@ public final class Server {
     private ServerInfo info() {
         List<String> wanted = keyring.wantedVariables();
         Map<String, String> known = keyring.environment();
-        // Any key that is not known yet may be the one that an adopted agent waits for at the gateway.
+        // Any key that is not known yet may be the one that an adopted agent waits for, or that a schedule will need.
         boolean adopted = dispatcher.running() > 0 || tasks.counts().getOrDefault(Group.WAITING, 0) > 0;
         return new ServerInfo(
                 requireNonNullElse(Server.class.getPackage().getImplementationVersion(), "unknown"),
@@ -182,7 +190,7 @@ public final class Server {
                 token,
                 tasks.attemptsIn(State.RUNNING).size(),
                 wanted,
-                adopted
+                adopted || services.schedules().any()
                         ? keyring.secretVariables()
                                 .filter(name -> known.getOrDefault(name, "").isBlank())
                                 .toList()

@@ -29,10 +29,12 @@ public final class Cli {
             "pause",
             "resume",
             "templates",
+            "schedule",
             "notify",
             "shell",
             "ui",
             "serve",
+            "service",
             "stop");
 
     private Cli() {}
@@ -73,10 +75,13 @@ public final class Cli {
             case "pause" -> new QueueCommand.Hold();
             case "resume" -> new QueueCommand.Resume();
             case "templates" -> new TemplatesCommand();
+            case "schedule" -> new ScheduleCommand();
+            case "schedule add" -> new ScheduleCommand.Add();
             case "notify" -> new NotifyCommand();
             case "shell" -> new ShellCommand();
             case "ui" -> new UiCommand();
             case "serve" -> new ServeCommand();
+            case "service" -> new ServiceCommand();
             case "stop" -> new StopCommand();
             default ->
                 throw Refusal.badInput("'" + TerminalText.line(name, 40) + "' is not a command; use one of "
@@ -93,7 +98,9 @@ public final class Cli {
                 context.terminal()
                         .result(rest.isEmpty() ? overview() : usage(parser(rest.get(0), create(rest.get(0)))));
             default -> {
-                return execute(name, rest, context);
+                return name.equals("schedule") && rest.indexOf("add") == 0
+                        ? execute("schedule add", rest.subList(1, rest.size()), context)
+                        : execute(name, rest, context);
             }
         }
         return 0;

@@ -15,15 +15,29 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Run the server in the foreground. Other commands start it when they need it.")
 final class ServeCommand extends Subcommand {
+    private static final int TAKE_OVER_TRIES = 300;
+
     @Option(names = "--background", hidden = true)
     boolean background;
+
+    @Option(names = "--take-over", description = "Replace a server that runs already. Its attempts go on.")
+    boolean takeOver;
 
     @Override
     int run(Context context) throws IOException {
         Map<String, String> environment = background ? handedOver() : context.environment();
         Folders folders = Folders.of(environment);
-        if (context.server().run(folders, environment, server -> announce(context.terminal(), folders, server))) {
-            return 0;
+        for (int tries = takeOver ? TAKE_OVER_TRIES : 1; tries > 0; tries--) {
+            if (context.server().run(folders, environment, server -> announce(context.terminal(), folders, server))) {
+                return 0;
+            }
+            if (takeOver) {
+                // The other server may be on its way up, and not listen yet.
+                context.client()
+                        .connection()
+                        .probe()
+                        .ifPresentOrElse(other -> new StopCommand().stop(context, other), () -> Pause.millis(200));
+            }
         }
         if (background) {
             return ServerStarter.TAKEN;

@@ -42,7 +42,7 @@ final class StopCommand extends Subcommand {
         return 0;
     }
 
-    private int stop(Context context, ServerInfo server) {
+    int stop(Context context, ServerInfo server) {
         Optional<ProcessHandle> process = ProcessHandle.of(server.pid());
         new StopMark(context.folders()).set();
         ServerInfo last = context.client()

@@ -30,6 +30,7 @@ public final class Channel {
             "interrupted",
             "waiting",
             "paused",
+            "schedule_failed",
             DIGEST);
 
     private record Choice(String kind, Destination destination, String identity) {}
@@ -113,7 +114,11 @@ public final class Channel {
     }
 
     public boolean wants(String event) {
-        return event.equals(DIGEST) ? digest : events == null || events.contains(event);
+        return event.equals(DIGEST)
+                ? digest
+                : events == null
+                        || events.contains(event)
+                        || (event.equals("schedule_failed") && events.contains("failed"));
     }
 
     /** The environment variables that its secrets come from. */

@@ -23,6 +23,7 @@ public record Config(
         Duration grace,
         Duration budget,
         Duration keep,
+        boolean keepAwake,
         @Nullable Duration stall,
         @Nullable String setup,
         @Nullable String check,

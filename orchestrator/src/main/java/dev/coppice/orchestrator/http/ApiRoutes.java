@@ -46,6 +46,7 @@ public final class ApiRoutes {
         routes.queue(router);
         routes.tasks(router);
         NotifyRoutes.mount(router, services);
+        ScheduleRoutes.mount(router, services.schedules());
         router.route("/api/*")
                 .last()
                 .handler(context -> Replies.error(context, 404, "there is no such route; docs/api.md lists them"));

@@ -9,6 +9,7 @@ import dev.coppice.orchestrator.queue.Changes;
 import dev.coppice.orchestrator.queue.Controls;
 import dev.coppice.orchestrator.queue.Submissions;
 import dev.coppice.orchestrator.queue.Tasks;
+import dev.coppice.orchestrator.schedule.Schedules;
 import java.nio.file.Path;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -28,6 +29,7 @@ public record Services(
         Keyring keyring,
         Doctor doctor,
         Notifier notifier,
+        Schedules schedules,
         BiFunction<String, Boolean, Path> logs,
         Supplier<ServerInfo> info,
         Consumer<Boolean> stop) {}

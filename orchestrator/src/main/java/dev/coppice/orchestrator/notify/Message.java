@@ -69,7 +69,7 @@ record Message(String title, String body, String link, Tone tone) {
     private static Tone tone(Event event) {
         return switch (event.name()) {
             case "done", "planned" -> Tone.GOOD;
-            case "check_failed", "failed", "timed_out", "over_budget", "interrupted" -> Tone.BAD;
+            case "check_failed", "failed", "timed_out", "over_budget", "interrupted", "schedule_failed" -> Tone.BAD;
             default -> Tone.NEUTRAL;
         };
     }

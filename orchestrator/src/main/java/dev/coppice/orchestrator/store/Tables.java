@@ -25,6 +25,10 @@ public final class Tables {
         return new QueueTables(handle);
     }
 
+    public ScheduleTable schedules() {
+        return new ScheduleTable(handle);
+    }
+
     /** Puts a notification into the outbox, in the same transaction as what it tells of. */
     public void announce(String event, @Nullable TaskJson task, @Nullable String text, Instant now) {
         Outbox.add(handle, event, task, text, now);

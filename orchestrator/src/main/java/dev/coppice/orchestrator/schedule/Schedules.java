@@ -1,0 +1,167 @@
+package dev.coppice.orchestrator.schedule;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.ScheduleJson;
+import dev.coppice.orchestrator.api.ScheduleRequest;
+import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.queue.Changes;
+import dev.coppice.orchestrator.queue.Submissions;
+import dev.coppice.orchestrator.store.Database;
+import dev.coppice.orchestrator.store.ScheduleTable.Schedule;
+import dev.coppice.orchestrator.task.NewTask;
+import dev.coppice.worker.output.TerminalText;
+import java.time.Clock;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The user's schedules, and the alarm for the earliest of their slots. Every call blocks. */
+public final class Schedules {
+    private static final Logger LOG = LoggerFactory.getLogger(Schedules.class);
+    private static final int TIMES_SHOWN = 3;
+    private static final Duration STORE_RETRY = Duration.ofSeconds(30);
+
+    private final Database database;
+    private final Submissions submissions;
+    private final Firings firings;
+    private final Clock clock;
+    private boolean started;
+    private @Nullable Alarm alarm;
+
+    public Schedules(Database database, Submissions submissions, Changes changes, Clock clock) {
+        this.database = database;
+        this.submissions = submissions;
+        this.firings = new Firings(database, submissions, changes, clock);
+        this.clock = clock;
+    }
+
+    /** What was missed while no server ran fires shortly. */
+    public synchronized void start() {
+        started = true;
+        setAlarm();
+    }
+
+    public ScheduleJson add(ScheduleRequest request) {
+        ZoneId zone = request.zone() == null ? clock.getZone() : zone(request.zone());
+        String cron = requireNonNullElse(request.cron(), "").strip().replaceAll("\\s+", " ");
+        if (new Cron(cron, zone).after(clock.instant()).isEmpty()) {
+            throw Refusal.badInput(
+                    "'" + TerminalText.line(cron, 60) + "' never comes; choose a day that the month has");
+        }
+        TaskRequest typed = requireNonNullElse(request.task(), TaskRequest.of(Map.of()));
+        NewTask checked = submissions.check(typed);
+        TaskRequest stored = TaskRequest.of(Map.of(
+                        "repo", checked.source().repo().toString(),
+                        "environment", checked.options().userVariables()))
+                .over(typed.withoutEnvironment());
+        Schedule added = database.write(
+                tables -> tables.schedules().insert(cron, zone, checked.title(), stored, clock.instant()));
+        setAlarm();
+        return view(added, checked.warnings());
+    }
+
+    public List<ScheduleJson> list() {
+        return all().stream().map(schedule -> view(schedule, List.of())).toList();
+    }
+
+    public boolean any() {
+        return database.read(tables -> tables.schedules().any());
+    }
+
+    /** Returns it as it last was. The tasks that it has queued stay. */
+    public ScheduleJson remove(String id) {
+        ScheduleJson removed = list().stream()
+                .filter(schedule -> schedule.id().equals(id))
+                .findFirst()
+                .orElseThrow(() -> Refusal.notFound("there is no schedule " + TerminalText.line(id, 40)
+                        + "; `coppice schedule list` shows what there is"));
+        database.write(tables -> {
+            tables.schedules().remove(Long.parseLong(id));
+            return removed;
+        });
+        setAlarm();
+        return removed;
+    }
+
+    void look() {
+        try {
+            firings.look();
+            setAlarm();
+        } catch (RuntimeException e) {
+            LOG.error("cannot fire the schedules", e);
+            ringAt(clock.instant().plus(STORE_RETRY));
+        }
+    }
+
+    private synchronized void setAlarm() {
+        Optional<Instant> earliest = all().stream()
+                .flatMap(schedule -> new Cron(schedule.cron(), schedule.zone()).after(schedule.handledUntil()).stream())
+                .min(Comparator.naturalOrder());
+        if (earliest.isPresent()) {
+            ringAt(earliest.get());
+        } else if (alarm != null) {
+            alarm.close();
+            alarm = null;
+        }
+    }
+
+    // Quartz is not even loaded until there is something to wait for.
+    private synchronized void ringAt(Instant time) {
+        if (started) {
+            if (alarm == null) {
+                alarm = new Alarm(this::look);
+            }
+            alarm.set(time);
+        }
+    }
+
+    private List<Schedule> all() {
+        return database.read(tables -> tables.schedules().all());
+    }
+
+    private ScheduleJson view(Schedule schedule, List<String> warnings) {
+        Cron cron = new Cron(schedule.cron(), schedule.zone());
+        Instant from = Collections.max(List.of(clock.instant(), schedule.handledUntil()));
+        List<Instant> next = Stream.iterate(cron.after(from), slot -> slot.flatMap(cron::after))
+                .limit(TIMES_SHOWN)
+                .flatMap(Optional::stream)
+                .toList();
+        List<ScheduleJson.Firing> past =
+                database.read(tables -> tables.schedules().firings(schedule.id()));
+        return new ScheduleJson(
+                Long.toString(schedule.id()),
+                schedule.cron(),
+                schedule.zone().getId(),
+                schedule.title(),
+                requireNonNullElse(schedule.request().repo(), ""),
+                next,
+                schedule.lastTask(),
+                past.isEmpty() ? null : past.get(0).reason(),
+                past,
+                warnings);
+    }
+
+    private static ZoneId zone(String typed) {
+        try {
+            return ZoneId.of(ZoneId.getAvailableZoneIds().stream()
+                    .filter(typed.strip()::equalsIgnoreCase)
+                    .findFirst()
+                    .orElse(typed));
+        } catch (DateTimeException e) {
+            throw Refusal.badInput(
+                    "'" + TerminalText.line(typed, 60) + "' is not a time zone; name one like Europe/Berlin or UTC");
+        }
+    }
+}

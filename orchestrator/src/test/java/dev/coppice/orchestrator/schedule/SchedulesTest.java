@@ -1,0 +1,225 @@
+package dev.coppice.orchestrator.schedule;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.coppice.orchestrator.api.Folders;
+import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.api.ScheduleJson;
+import dev.coppice.orchestrator.api.ScheduleRequest;
+import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.config.Settings;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.queue.Changes;
+import dev.coppice.orchestrator.queue.Controls;
+import dev.coppice.orchestrator.queue.Gate;
+import dev.coppice.orchestrator.queue.Ledger;
+import dev.coppice.orchestrator.queue.Submissions;
+import dev.coppice.orchestrator.queue.Tasks;
+import dev.coppice.orchestrator.store.Database;
+import dev.coppice.orchestrator.task.TaskFilter;
+import dev.coppice.worker.workspace.HostGit;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Each {@link #at} is a new server, so all that is remembered is in the database. */
+class SchedulesTest {
+    @TempDir
+    Path home;
+
+    private Path repo;
+    private Database database;
+    private Tasks tasks;
+    private Controls controls;
+    private Keyring keyring;
+    private Runnable beforeQueueing = () -> {};
+
+    @BeforeEach
+    void open() throws IOException {
+        repo = Files.createDirectory(home.resolve("project"));
+        git().run("init", "-q");
+        commit();
+        database = Database.open(home.resolve("coppice.db"));
+    }
+
+    @AfterEach
+    void close() {
+        database.close();
+    }
+
+    @Test
+    void firesOnceForASlotHoweverOftenItLooksOrTheClockIsSetBack() {
+        addNightly();
+
+        lookAt("2027-01-02T00:59:59Z");
+        assertThat(queued()).isEmpty();
+        lookAt("2027-01-02T01:00:00Z");
+        controls.cancel("1");
+        lookAt("2027-01-02T01:00:00Z", "2027-01-02T09:00:00Z", "2026-12-30T01:00:00Z", "2027-01-02T01:00:01Z");
+
+        assertThat(queued()).hasSize(1);
+        assertThat(at("2026-12-30T01:00:00Z").list().get(0).next()).startsWith(Instant.parse("2027-01-03T01:00:00Z"));
+    }
+
+    @Test
+    void catchesUpOnceFromTheBaseOfThatMoment() throws IOException {
+        addNightly();
+        String later = commit();
+
+        lookAt("2027-01-09T12:00:00Z");
+        controls.cancel("1");
+        lookAt("2027-01-09T12:00:01Z");
+
+        assertThat(queued()).extracting(TaskJson::base).containsExactly(later);
+        assertThat(shown().firings())
+                .containsExactly(new ScheduleJson.Firing(Instant.parse("2027-01-09T01:00:00Z"), "queued", "1", null));
+    }
+
+    @Test
+    void skipsASlotThatMeetsTheLastTask() {
+        addNightly();
+
+        lookAt("2027-01-02T01:00:00Z", "2027-01-03T01:00:00Z");
+        assertThat(shown().lastError()).isEqualTo("task 1 had not ended");
+        assertThat(shown().lastTask()).isEqualTo("1");
+        controls.cancel("1");
+        lookAt("2027-01-03T05:00:00Z", "2027-01-04T01:00:00Z");
+
+        assertThat(shown().firings())
+                .extracting(ScheduleJson.Firing::outcome)
+                .containsExactly("queued", "skipped", "queued");
+        assertThat(shown().lastError()).isNull();
+    }
+
+    @Test
+    void aRefusedFiringIsNotifiedOnceAndTheNextOneIsTried() throws IOException {
+        addNightly();
+        Path away = Files.move(repo, home.resolve("away"));
+
+        lookAt("2027-01-02T01:00:00Z", "2027-01-02T01:01:00Z");
+
+        assertThat(shown().lastError()).contains(repo.toString());
+        List<String> notices = database.jdbi()
+                .withHandle(handle -> handle.createQuery("SELECT event || ' ' || text FROM outbox")
+                        .mapTo(String.class)
+                        .list());
+        assertThat(notices).singleElement().asString().startsWith("schedule_failed Schedule 1 (true) queued nothing");
+        Files.move(away, repo);
+        lookAt("2027-01-03T01:00:00Z");
+        assertThat(queued()).hasSize(1);
+    }
+
+    @Test
+    void ofTwoLooksThatRaceOneQueues() {
+        addNightly();
+        beforeQueueing = () -> {
+            beforeQueueing = () -> {};
+            lookAt("2027-01-02T01:00:00Z");
+        };
+
+        lookAt("2027-01-02T01:00:00Z");
+
+        assertThat(queued()).hasSize(1);
+    }
+
+    @Test
+    void oneThatIsRemovedAsItFiresQueuesNothing() {
+        addNightly();
+        beforeQueueing = () -> at("2027-01-02T01:00:00Z").remove("1");
+
+        lookAt("2027-01-02T01:00:00Z");
+
+        assertThat(queued()).isEmpty();
+    }
+
+    @Test
+    void storesThePathAndHandsOverTheKey() {
+        addNightly();
+
+        assertThat(keyring.environment()).containsEntry("ANTHROPIC_API_KEY", "made-up-key");
+        assertThat(Json.write(database.read(tables -> tables.schedules().all())))
+                .doesNotContain("made-up-key");
+        lookAt("2027-01-02T01:00:00Z");
+        assertThat(tasks.task("1").options().userVariables()).containsEntry("PATH", "/opt/tools:/usr/bin:/bin");
+    }
+
+    @Test
+    void refusesWhatCouldNeverFire() {
+        assertThatThrownBy(() -> add("0 0 30 2 *", "UTC", "shell")).hasMessageContaining("never comes");
+        assertThatThrownBy(() -> add("@daily", "Mars/Olympus", "shell")).hasMessageContaining("not a time zone");
+        assertThatThrownBy(() -> add("@daily", "UTC", "nobody")).hasMessageContaining("no agent 'nobody'");
+        assertThat(at("2027-01-01T12:00:00Z").any()).isFalse();
+    }
+
+    private void addNightly() {
+        add("0 2 * * *", "europe/berlin", "shell");
+    }
+
+    private void add(String cron, String zone, String agent) {
+        TaskRequest task = TaskRequest.of(Map.of(
+                "prompt", "true",
+                "repo", repo.toString(),
+                "agents", List.of(agent),
+                "environment", Map.of("PATH", "/opt/tools:/usr/bin:/bin", "ANTHROPIC_API_KEY", "made-up-key")));
+        at("2027-01-01T12:00:00Z").add(new ScheduleRequest(cron, zone, task));
+    }
+
+    private void lookAt(String... times) {
+        for (String time : times) {
+            at(time).look();
+        }
+    }
+
+    private Schedules at(String time) {
+        Clock clock = Clock.fixed(Instant.parse(time), ZoneOffset.UTC);
+        Settings settings = new Settings(new Folders(home, home.resolve("config"), home.resolve("data")));
+        Changes changes = new Changes();
+        Ledger ledger = new Ledger(database, changes, clock);
+        Gate gate = new Gate();
+        keyring = new Keyring(settings, Map.of("PATH", "/usr/bin:/bin"));
+        tasks = new Tasks(ledger, gate);
+        controls = new Controls(ledger, tasks, keyring, gate, settings);
+        Submissions submissions = new Submissions(ledger, tasks, settings, keyring, () -> {
+            beforeQueueing.run();
+            return Optional.empty();
+        });
+        return new Schedules(database, submissions, changes, clock);
+    }
+
+    private ScheduleJson shown() {
+        return at("2027-01-01T12:00:00Z").list().get(0);
+    }
+
+    private List<TaskJson> queued() {
+        return tasks.list(new TaskFilter(null, null, 100, null));
+    }
+
+    private String commit() throws IOException {
+        git().run(
+                        "-c",
+                        "user.name=Test",
+                        "-c",
+                        "user.email=test@example.test",
+                        "commit",
+                        "--allow-empty",
+                        "-qm",
+                        "More");
+        return git().run("rev-parse", "HEAD");
+    }
+
+    private HostGit git() {
+        return HostGit.in(repo, Map.of("HOME", home.toString()));
+    }
+}
