@@ -31,7 +31,7 @@ class ArchitectureTest {
             worker.sandbox: spec
             worker.agent: spec output
             worker.egress: spec files
-            worker.limits: spec files
+            worker.limits: spec files process
             worker.mounts: spec files sandbox
             worker.home: spec files mounts
             worker.workspace: spec files output process

@@ -14,7 +14,6 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -99,11 +98,5 @@ public final class Trees {
                 return FileVisitResult.CONTINUE;
             }
         });
-    }
-
-    public static long size(Path root) throws IOException {
-        AtomicLong total = new AtomicLong();
-        eachFile(root, (file, attributes) -> total.addAndGet(attributes.size()));
-        return total.get();
     }
 }

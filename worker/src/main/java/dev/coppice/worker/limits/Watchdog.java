@@ -2,7 +2,9 @@ package dev.coppice.worker.limits;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.Amounts;
 import dev.coppice.worker.spec.Limits;
 import java.io.File;
@@ -12,21 +14,23 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Measures a sandbox's whole process tree against its limits. */
 public final class Watchdog {
-    private static final long PAGE_BYTES = 4096;
-    private static final Duration LONGEST_BETWEEN_WALKS = Duration.ofSeconds(60);
-    private static final Pattern PROPORTIONAL_MEMORY = Pattern.compile("Pss_Anon:\\s+(\\d+) kB");
+    private static final Duration SHORTEST_BETWEEN_WALKS = Duration.ofSeconds(1);
+    private static final Duration WALK_LIMIT = Duration.ofMinutes(10);
+    private static final int REST_FOR_EACH_WALK = 100;
 
     private final Limits limits;
     private final Path disk;
     private long diskUsed;
     private long freeAtWalk;
-    private long walkedAt = System.nanoTime();
+    private long nextWalk = System.nanoTime() + SHORTEST_BETWEEN_WALKS.toNanos();
 
     /** Everything that the sandbox can write to lies below {@code disk}. */
     public Watchdog(Limits limits, Path disk) {
@@ -73,26 +77,50 @@ public final class Watchdog {
         if (processes.size() > limits.processes()) {
             return Optional.of(Breach.of(Breach.Kind.PROCESSES, limits));
         }
-        long room = limits.memoryBytes() - used(root.resolve("dev/shm").toFile());
+        long inFiles = used(root.resolve("dev/shm").toFile());
         // Forked processes share pages, so the quick sum only says when the exact one is worth its cost.
-        if (processes.stream().mapToLong(Watchdog::residentBytes).sum() > room
-                && processes.stream().mapToLong(Watchdog::proportionalBytes).sum() > room) {
+        if (memory(processes, Watchdog::resident, inFiles) > limits.memoryBytes()
+                && memory(processes, Watchdog::proportional, inFiles) > limits.memoryBytes()) {
             return Optional.of(Breach.of(Breach.Kind.MEMORY, limits));
         }
         return checkDisk();
     }
 
-    /** Walks the tree only when the file system has lost enough room for the limit to be near, and once a minute. */
+    /**
+     * Walks the tree when the file system has lost enough room for the limit to be near. Other programs free room too,
+     * so it also walks by the clock, for about a hundredth of the time.
+     */
     public Optional<Breach> checkDisk() throws IOException {
         long free = disk.toFile().getFreeSpace();
-        if (freeAtWalk - free > (limits.diskBytes() - diskUsed) / 2
-                || System.nanoTime() - walkedAt > LONGEST_BETWEEN_WALKS.toNanos()) {
-            diskUsed = Trees.size(disk);
+        long began = System.nanoTime();
+        if (freeAtWalk - free > (limits.diskBytes() - diskUsed) / 2 || began - nextWalk > 0) {
+            diskUsed = walk();
             freeAtWalk = free;
-            walkedAt = System.nanoTime();
+            long ended = System.nanoTime();
+            nextWalk = ended + Math.max(SHORTEST_BETWEEN_WALKS.toNanos(), (ended - began) * REST_FOR_EACH_WALK);
         }
         freeAtWalk = Math.max(freeAtWalk, free);
         return diskUsed > limits.diskBytes() ? Optional.of(Breach.of(Breach.Kind.DISK, limits)) : Optional.empty();
+    }
+
+    /** Unlike Java, du counts blocks, and a hard link once. It fails over a file that vanishes, but still sums. */
+    private long walk() throws IOException {
+        String output = HostCommand.run(
+                        List.of("du", "-sk", "--", disk.toString()),
+                        Map.of("PATH", Programs.SYSTEM_PATH + ":" + System.getenv("PATH")),
+                        WALK_LIMIT)
+                .output();
+        Matcher total = Pattern.compile("\\d+").matcher(output);
+        return total.lookingAt() ? Long.parseLong(total.group()) * 1024 : diskUsed;
+    }
+
+    private record Memory(long own, long shared) {}
+
+    /** A file of /dev/shm that is also mapped counts once. */
+    private static long memory(List<Path> processes, Function<Path, Memory> measure, long inFiles) {
+        List<Memory> each = processes.stream().map(measure).toList();
+        return each.stream().mapToLong(Memory::own).sum()
+                + Math.max(inFiles, each.stream().mapToLong(Memory::shared).sum());
     }
 
     private static long used(File fileSystem) {
@@ -102,14 +130,25 @@ public final class Watchdog {
         return fileSystem.exists() ? total - free : 0;
     }
 
-    private static long residentBytes(Path process) {
-        String[] pages = read(process.resolve("statm")).split(" ", -1);
-        return pages.length < 3 ? 0 : (Long.parseLong(pages[1]) - Long.parseLong(pages[2])) * PAGE_BYTES;
+    private static Memory resident(Path process) {
+        String status = read(process.resolve("status"));
+        return new Memory(bytes(status, "RssAnon"), bytes(status, "RssShmem"));
     }
 
-    private static long proportionalBytes(Path process) {
-        Matcher matcher = PROPORTIONAL_MEMORY.matcher(read(process.resolve("smaps_rollup")));
-        return matcher.find() ? Long.parseLong(matcher.group(1)) * 1024 : residentBytes(process);
+    private static Memory proportional(Path process) {
+        String rollup = read(process.resolve("smaps_rollup"));
+        return rollup.contains("Pss_Anon")
+                ? new Memory(bytes(rollup, "Pss_Anon"), bytes(rollup, "Pss_Shmem"))
+                : resident(process);
+    }
+
+    private static long bytes(String table, String field) {
+        int start = table.indexOf("\n" + field + ":");
+        return start < 0
+                ? 0
+                : 1024
+                        * Long.parseLong(table.substring(start + field.length() + 2, table.indexOf("kB", start))
+                                .strip());
     }
 
     private static String read(Path file) {
