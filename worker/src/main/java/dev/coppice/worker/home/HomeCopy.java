@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.mounts.CredentialFiles;
 import dev.coppice.worker.mounts.Exposure;
 import dev.coppice.worker.spec.HomeSpec;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import java.util.Optional;
 public final class HomeCopy {
     private static final long LARGEST_ENTRY = 16L << 20;
     private static final long LARGEST_PART = 1L << 20;
+    private static final int MOST_PARTS = 500;
     private static final int FILE_OVERHEAD = 4096;
     private static final ObjectMapper MAPPER = new ObjectMapper();
 
@@ -30,6 +32,7 @@ public final class HomeCopy {
     private final Path target;
     private final List<Path> tooLarge = new ArrayList<>();
     private final Deque<Path> entered = new ArrayDeque<>();
+    private long room;
 
     private HomeCopy(HomeSpec spec, Exposure exposure, Path target) {
         this.spec = spec;
@@ -41,34 +44,65 @@ public final class HomeCopy {
     public static List<Path> fill(HomeSpec spec, Exposure exposure, Path target) throws IOException {
         HomeCopy copy = new HomeCopy(spec, exposure, target);
         for (Path entry : spec.copy()) {
-            if (Files.isDirectory(entry) && isLarger(entry, LARGEST_ENTRY)) {
-                copy.copy(entry, LARGEST_PART, true);
-            } else {
-                copy.copy(entry, LARGEST_ENTRY, false);
-            }
+            copy.copyEntry(entry);
         }
         return copy.tooLarge;
     }
 
-    private void copy(Path source, long largest, boolean split) throws IOException {
-        Optional<Path> real =
-                Exposure.realPath(source).filter(exposure::mayShow).filter(Files::isReadable);
-        if (real.isEmpty() || entered.contains(real.get())) {
+    /** Of a large folder the small parts are copied, unless those are too many as well. */
+    private void copyEntry(Path entry) throws IOException {
+        Optional<Path> found = readable(entry);
+        if (found.isEmpty()) {
             return;
         }
+        Path real = found.get();
+        List<Path> parts = Trees.children(real);
+        room = LARGEST_ENTRY;
+        if (!isLarger(real, LARGEST_ENTRY)) {
+            copy(entry, real, LARGEST_ENTRY);
+        } else if (!parts.isEmpty() && parts.size() <= MOST_PARTS && weightOfSmall(parts) <= LARGEST_ENTRY) {
+            copy(entry, real, LARGEST_PART);
+        } else {
+            tooLarge.add(entry);
+        }
+    }
+
+    private Optional<Path> readable(Path path) {
+        return Exposure.realPath(path).filter(exposure::mayShow).filter(Files::isReadable);
+    }
+
+    private void copy(Path source, Path real, long largestPart) throws IOException {
         Path relative = spec.path().relativize(source);
-        if (!split && isLarger(real.get(), largest)) {
-            tooLarge.add(source);
-        } else if (Files.isDirectory(source)) {
+        if (Files.isRegularFile(real)) {
+            room -= real.toFile().length();
+            copyFile(source, relative);
+        } else if (Files.isDirectory(real)) {
             Trees.forceFolder(target, target.resolve(relative));
-            entered.push(real.get());
+            entered.push(real);
             for (Path child : Trees.children(source)) {
-                copy(child, largest, false);
+                // A cloned folder, such as an agent's skills, could hold a link to the user's keys.
+                Optional<Path> part = readable(child)
+                        .filter(found -> !entered.contains(found))
+                        .filter(found -> !CredentialFiles.isAmongKeys(found) || CredentialFiles.isAmongKeys(source));
+                if (part.isEmpty()) {
+                    continue;
+                }
+                // What a link leads to was not weighed with its folder.
+                if (isLarger(part.get(), Files.isSymbolicLink(child) ? Math.min(largestPart, room) : largestPart)) {
+                    tooLarge.add(child);
+                } else {
+                    copy(child, part.get(), largestPart);
+                }
             }
             entered.pop();
-        } else if (Files.isRegularFile(source)) {
-            copyFile(source, relative);
         }
+    }
+
+    private static long weightOfSmall(List<Path> parts) {
+        return parts.stream()
+                .mapToLong(part -> weigh(part, LARGEST_PART))
+                .filter(weight -> weight <= LARGEST_PART)
+                .sum();
     }
 
     private void copyFile(Path source, Path relative) throws IOException {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.StreamSupport;
 
 /** Knows credential files by their names. */
 public final class CredentialFiles {
@@ -32,12 +33,34 @@ public final class CredentialFiles {
             "Homebrew",
             "plugins",
             "jmods");
+    private static final Set<String> KEY_FOLDERS =
+            Set.of(".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".password-store");
+    // A project tracks these without harm, but a toolchain's own may hold a repository's password.
+    private static final Set<String> TOOLCHAIN_SETTINGS = Set.of("gradle.properties", ".condarc", ".yarnrc.yml");
     private static final int DEEPEST = 4;
+    private static final int DEEPEST_IN_LISTED = 2;
 
     private CredentialFiles() {}
 
     public static boolean isNamedLikeOne(String fileName) {
         return NAME.matcher(fileName).matches();
+    }
+
+    /** Whether the path is, or lies in, a folder of keys such as {@code .ssh}. */
+    public static boolean isAmongKeys(Path path) {
+        return StreamSupport.stream(path.spliterator(), false)
+                .map(Path::toString)
+                .anyMatch(KEY_FOLDERS::contains);
+    }
+
+    /** The credential files at the top of a folder that the user listed. Its history and sockets may be the point. */
+    public static List<Path> inListed(Path folder) {
+        List<Path> found = new ArrayList<>();
+        if (!isAmongKeys(folder)) {
+            collect(folder, DEEPEST_IN_LISTED, found);
+        }
+        found.removeIf(path -> !Files.isRegularFile(path) && !isAmongKeys(path));
+        return found;
     }
 
     /** The credential files, git folders and sockets near the top of a toolchain's folder. */
@@ -53,7 +76,7 @@ public final class CredentialFiles {
             if (Files.isSymbolicLink(entry)) {
                 continue;
             }
-            if (name.equals(".git") || name.equals(".ssh")) {
+            if (name.equals(".git") || KEY_FOLDERS.contains(name) || TOOLCHAIN_SETTINGS.contains(name)) {
                 found.add(entry);
             } else if (Files.isDirectory(entry)) {
                 if (depth > 1 && !CODE_FOLDERS.contains(name)) {

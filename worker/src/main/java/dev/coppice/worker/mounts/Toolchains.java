@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Shows the programs on the user's PATH with what they need to run, and none of the credentials beside them. */
@@ -37,6 +38,8 @@ public final class Toolchains {
             .toList();
 
     private static final Path NIX_STORE = Path.of("/nix/store");
+    // All of /usr is shown, and a tool that is installed there keeps its global settings here.
+    private static final List<Path> SYSTEM_SETTINGS = List.of(Path.of("/usr/etc"), Path.of("/usr/local/etc"));
     private static final List<String> BESIDE_BIN =
             List.of("lib", "lib64", "libexec", "include", "share", "pyvenv.cfg", "ssl/cacert.pem", "ssl/cert.pem");
     // Installations that need more of their folder, each known by a path that only it has.
@@ -45,13 +48,14 @@ public final class Toolchains {
             "bin/m2.conf", List.of("boot", "conf/logging"),
             "pkg/tool", List.of("pkg", "src", "go.env", "VERSION"),
             "Cellar", List.of("Cellar", "opt", "Homebrew", "etc/openssl@3", "etc/ca-certificates"));
-    private static final Pattern PRIVATE_FOLDER = Pattern.compile(
-            "\\.(ssh|gnupg|aws|azure|kube|docker|password-store)(/.*)?|\\.(config|cache|local|local/share|local/state)|Desktop|Documents|Downloads");
+    private static final Pattern PRIVATE_FOLDER =
+            Pattern.compile("\\.(config|cache|local|local/share|local/state)|Desktop|Documents|Downloads");
     private static final Pattern MISE_TOOL_TABLE = Pattern.compile("\\[(tools|settings|alias|tool_alias)[].].*");
 
     private final Exposure exposure;
     private final Path home;
     private final Map<String, String> variables;
+    private final Set<Path> mavens = new HashSet<>();
     private final Set<Path> seen = new HashSet<>();
     private final Set<VersionManager> managers = new HashSet<>();
 
@@ -62,6 +66,7 @@ public final class Toolchains {
     }
 
     public void exposePath() {
+        SYSTEM_SETTINGS.forEach(folder -> CredentialFiles.below(folder).forEach(exposure::hide));
         Programs.folders(variables.getOrDefault("PATH", "")).forEach(this::exposeFolder);
         Stream.of("JAVA_HOME", "GOROOT", "ASDF_DIR")
                 .filter(variables::containsKey)
@@ -101,6 +106,16 @@ public final class Toolchains {
         return files;
     }
 
+    /** Maven's global settings may hold passwords, and it refuses an empty file in their place. */
+    public Map<Path, String> replacements() {
+        Stream<Path> versions =
+                Trees.children(VersionManager.SDKMAN.root(home, variables).resolve("candidates/maven")).stream();
+        return Stream.concat(mavens.stream(), versions)
+                .flatMap(maven -> Exposure.realPath(maven.resolve("conf/settings.xml")).stream())
+                .distinct()
+                .collect(Collectors.toMap(file -> file, file -> "<settings/>\n"));
+    }
+
     private void exposeFolder(Path folder) {
         Optional<Path> found = Exposure.realPath(folder).filter(Files::isDirectory);
         if (found.isEmpty() || !mayShow(found.get())) {
@@ -137,6 +152,9 @@ public final class Toolchains {
         if (home.startsWith(prefix)) {
             return;
         }
+        if (Files.exists(prefix.resolve("bin/m2.conf"))) {
+            mavens.add(prefix);
+        }
         BESIDE_BIN.forEach(part -> show(prefix.resolve(part)));
         BESIDE_BIN_BY_MARK.forEach((mark, parts) -> {
             if (Files.exists(prefix.resolve(mark))) {
@@ -159,11 +177,10 @@ public final class Toolchains {
     }
 
     private boolean mayShow(Path real) {
+        Path inHome = real.startsWith(home) ? home.relativize(real) : Path.of("");
         return exposure.mayShow(real)
-                && !(real.startsWith(home)
-                        && PRIVATE_FOLDER
-                                .matcher(home.relativize(real).toString())
-                                .matches());
+                && !CredentialFiles.isAmongKeys(inHome)
+                && !PRIVATE_FOLDER.matcher(inHome.toString()).matches();
     }
 
     private static boolean isBin(Path folder) {

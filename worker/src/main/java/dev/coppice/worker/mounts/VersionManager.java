@@ -15,6 +15,7 @@ record VersionManager(String variable, String folder, List<String> parts) {
             List.of("bin", "libexec", "shims", "versions", "version", "plugins", "pyenv.d", "rbenv.d", "nodenv.d");
 
     static final VersionManager CARGO = new VersionManager("CARGO_HOME", ".cargo", List.of("bin"));
+    static final VersionManager SDKMAN = new VersionManager("SDKMAN_DIR", ".sdkman", List.of("candidates"));
     static final VersionManager RUSTUP =
             new VersionManager("RUSTUP_HOME", ".rustup", List.of("toolchains", "settings.toml"));
     static final VersionManager ASDF = new VersionManager(
@@ -29,7 +30,7 @@ record VersionManager(String variable, String folder, List<String> parts) {
             new VersionManager("PYENV_ROOT", ".pyenv", RBENV_FAMILY),
             new VersionManager("RBENV_ROOT", ".rbenv", RBENV_FAMILY),
             new VersionManager("NODENV_ROOT", ".nodenv", RBENV_FAMILY),
-            new VersionManager("SDKMAN_DIR", ".sdkman", List.of("candidates")),
+            SDKMAN,
             new VersionManager("VOLTA_HOME", ".volta", List.of("bin", "tools", "layout.v3", "layout.v4")),
             new VersionManager("PNPM_HOME", ".local/share/pnpm", List.of("global", "nodejs", ".tools")),
             CARGO,

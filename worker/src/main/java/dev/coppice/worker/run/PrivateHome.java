@@ -7,6 +7,7 @@ import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.home.HomeCopy;
 import dev.coppice.worker.home.HomeState;
 import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.mounts.CredentialFiles;
 import dev.coppice.worker.mounts.Exposure;
 import dev.coppice.worker.spec.HomeSpec;
 import dev.coppice.worker.spec.Mount;
@@ -18,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /** An attempt's home: copied settings, read-only parts, and package caches that keep their changes private. */
 final class PrivateHome {
@@ -40,13 +40,24 @@ final class PrivateHome {
     List<Mount> prepare() throws IOException {
         Layout layout = Journal.once(
                 folder.homeLayout(), Layout.class, () -> new Layout(HomeCopy.fill(spec, exposure, folder.home())));
-        Stream.concat(layout.tooLargeToCopy().stream(), spec.readOnly().stream())
-                .forEach(exposure::add);
+        layout.tooLargeToCopy().forEach(exposure::add);
+        spec.readOnly().forEach(this::showListed);
+        // Their keys can be left out only of a copy.
+        spec.omitKeys().keySet().stream().map(spec.path()::resolve).forEach(exposure::hide);
         List<Mount> mounts = new ArrayList<>(List.of(Mount.writable(folder.home(), exposure.home())));
         for (Path cache : spec.copyOnWrite()) {
             overlay(cache, mounts).ifPresent(mounts::add);
         }
         return mounts;
+    }
+
+    /** A credential file in a listed folder stays hidden, unless it is listed itself. */
+    private void showListed(Path path) {
+        exposure.add(path).stream()
+                .flatMap(real -> CredentialFiles.inListed(real).stream())
+                .filter(file -> spec.readOnly().stream()
+                        .noneMatch(listed -> Exposure.realPath(listed).equals(Optional.of(file))))
+                .forEach(exposure::hide);
     }
 
     /** Without an overlay, the cache is an ordinary folder of the private home and starts empty. */

@@ -113,7 +113,7 @@ final class StageBuilder {
         privateHome.write(tools.files());
         privateHome.write(agent.files());
         userMounts.addAll(mounts(exposure));
-        userMounts.addAll(replacements(tools, exposure));
+        userMounts.addAll(replacements(tools, toolchains, exposure));
         userMounts.add(Mount.writable(folder.tmp(), Inside.TMP));
         userMounts.add(Mount.readOnly(requireNonNull(folder.socket().getParent()), Inside.NETWORK));
 
@@ -166,9 +166,11 @@ final class StageBuilder {
     }
 
     /** Covers settings files of the toolchains themselves, such as a JDK's, with ones that name the proxy. */
-    private List<Mount> replacements(ToolSetup tools, Exposure exposure) throws IOException {
+    private List<Mount> replacements(ToolSetup tools, Toolchains toolchains, Exposure exposure) throws IOException {
         List<Mount> mounts = new ArrayList<>();
-        for (Map.Entry<Path, String> file : tools.replacements().entrySet()) {
+        Map<Path, String> files = new TreeMap<>(toolchains.replacements());
+        files.putAll(tools.replacements());
+        for (Map.Entry<Path, String> file : files.entrySet()) {
             if (exposure.shows(file.getKey()) && !exposure.isHidden(file.getKey())) {
                 mounts.add(Mount.readOnly(
                         Files.writeString(kit.resolve("replacement-" + mounts.size()), file.getValue()),
