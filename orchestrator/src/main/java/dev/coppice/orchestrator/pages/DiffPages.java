@@ -41,9 +41,21 @@ final class DiffPages {
 
     Reply lines(RoutingContext context) throws IOException {
         TaskJson task = tasks.get(context.pathParam("id"));
-        Diffs.Range range = range(context, task, TaskPages.open(task, context.pathParam("id")));
+        TaskPage open = TaskPages.open(task, context.pathParam("id"));
+        Diffs.Range range = range(context, task, open);
+        // The values are forgotten when a task ends, so they cannot be masked here.
+        if (holdsSecret(task, open.open().id()) || holdsSecret(task, against(context))) {
+            return Reply.ok(Html.fileLines(
+                    DiffViews.notice("Not shown, because the branch may hold a secret. `coppice diff` prints it.")));
+        }
         return Reply.ok(Html.fileLines(
                 DiffViews.lines(diffs.hunks(range, number(context.pathParam("file"))), isSplit(context))));
+    }
+
+    private static boolean holdsSecret(TaskJson task, String attemptId) {
+        return task.attempts().stream()
+                .anyMatch(attempt -> attempt.id().equals(attemptId)
+                        && !attempt.leakedSecrets().isEmpty());
     }
 
     private static Diffs.Range range(RoutingContext context, TaskJson task, TaskPage open) {

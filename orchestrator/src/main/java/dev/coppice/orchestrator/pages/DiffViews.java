@@ -79,6 +79,13 @@ final class DiffViews {
         return new FileLines(split, views, hunks.cut());
     }
 
+    /** In place of a file's lines. */
+    static FileLines notice(String text) {
+        FileLines.Line line = new FileLines.Line(1, List.of(), text);
+        return new FileLines(
+                false, List.of(new FileLines.Hunk(0, List.of(new FileLines.Row(false, line, line)))), false);
+    }
+
     private static FileLines.Row row(Hunks.Row row) {
         return new FileLines.Row(row.changed(), line(row.before()), line(row.after()));
     }

@@ -3,6 +3,7 @@ package dev.coppice.worker.output;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.Base64;
@@ -12,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Masks secrets in a stream of bytes, also when one arrives in pieces or overlaps another. */
@@ -38,22 +41,20 @@ public final class Redactor {
     }
 
     private static Stream<String> forms(String value) {
-        String inJson = value.replace("\\", "\\\\")
-                .replace("\"", "\\\"")
-                .replace("\n", "\\n")
-                .replace("\t", "\\t");
-        return Stream.concat(
-                Stream.of(
-                        value,
-                        inJson,
-                        URLEncoder.encode(value, UTF_8),
-                        // Without the last group, which changes with whatever follows the value.
-                        Base64.getEncoder()
-                                .encodeToString(
-                                        Arrays.copyOf(value.getBytes(UTF_8), value.getBytes(UTF_8).length / 3 * 3))),
-                value.lines()
-                        .map(String::strip)
-                        .filter(line -> line.length() >= SHORTEST_LINE && !line.startsWith("-----")));
+        String inJson = new String(JsonStringEncoder.getInstance().quoteAsString(value));
+        Stream<String> lines = value.lines()
+                .map(String::strip)
+                .filter(line -> line.length() >= SHORTEST_LINE && !line.startsWith("-----"));
+        return Stream.of(Stream.of(value, inJson, URLEncoder.encode(value, UTF_8)), base64(value), lines)
+                .flatMap(Function.identity());
+    }
+
+    /** Base64 takes three bytes at a time, so what precedes the value, as in {@code user:token}, gives three forms. */
+    private static Stream<String> base64(String value) {
+        byte[] bytes = value.getBytes(UTF_8);
+        return IntStream.range(0, Math.min(3, bytes.length))
+                .mapToObj(from -> Arrays.copyOfRange(bytes, from, from + (bytes.length - from) / 3 * 3))
+                .map(Base64.getEncoder()::encodeToString);
     }
 
     public static String mask(String text, Map<String, String> secrets) {

@@ -43,6 +43,11 @@ final class Evidence {
         this.spent = spec.spent();
     }
 
+    /** The secrets whose values are known, and so can be masked. */
+    Map<String, String> secrets() {
+        return secrets;
+    }
+
     void entered(Phase next) {
         phase = next;
     }

@@ -48,7 +48,7 @@ final class Turn {
         this.observer = observer;
         this.evidence = evidence;
         traffic = new Traffic(spec, folder.turn(spec.turn()).resolve("traffic.json"));
-        steps = new StepRunner(spec, folder, machine, secrets.values(), observer);
+        steps = new StepRunner(spec, folder, machine, evidence.secrets(), observer);
         sandboxes = new Sandboxes(spec, stage, machine, secrets);
         worktree = new Worktree(spec, folder, sandboxes, steps);
     }
