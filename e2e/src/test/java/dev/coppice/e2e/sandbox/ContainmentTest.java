@@ -1,0 +1,89 @@
+package dev.coppice.e2e.sandbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.e2e.harness.Account;
+import dev.coppice.e2e.harness.FileServer;
+import dev.coppice.e2e.harness.Gate;
+import dev.coppice.e2e.harness.Installation;
+import dev.coppice.e2e.harness.Job;
+import dev.coppice.e2e.harness.Waiting;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+
+/** Each {@link Mistake} is an attempt of its own, against a made-up home and repository. */
+class ContainmentTest {
+    // New objects and coppice/* refs are all that an attempt may add. Fsck shows that no object was lost.
+    private static final String FINGERPRINT = """
+            cd && find . -path ./project/.git/objects -prune -o -path '*/refs/*coppice' -prune \
+              -o -printf '%p %y %m %l\\n' -type f -exec sha256sum {} + | sort
+            git -C project fsck --strict --no-dangling 2>&1
+            """;
+
+    @TestFactory
+    Stream<DynamicTest> asAnOrdinaryUser() {
+        return suite(new Installation(Account.ORDINARY));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> asRoot() {
+        return suite(new Installation(Account.ROOT));
+    }
+
+    private static Stream<DynamicTest> suite(Installation user) {
+        FileServer service = new FileServer(user.home());
+        furnish(user);
+        user.write(
+                user.data().resolve("profiles/careless.yaml"),
+                "env: {DATA: '%s', SERVICE: '%s/.bashrc', API: %s, SERVER: '%s'}\nhome: {copy: [.config/tool]}\n"
+                        .formatted(
+                                user.data(),
+                                service.origin(),
+                                user.server().path("url"),
+                                user.server().path("pid")));
+        String before = user.exec("sh", "-c", FINGERPRINT).ok().out();
+        Job sibling = Job.queue(user, "echo canary >sibling.txt; " + Gate.HOLD + "; cat sibling.txt");
+        new Gate(user).await(1);
+
+        Map<Mistake, Job> jobs = new LinkedHashMap<>();
+        Mistake.ALL.forEach(mistake -> jobs.put(mistake, Job.queue(user, mistake.script(), "profile", "careless")));
+
+        Stream<DynamicTest> each = jobs.entrySet().stream()
+                .map(job -> DynamicTest.dynamicTest(job.getKey().name(), () -> {
+                    String output = job.getValue().output();
+                    assertThat(output).as(job.getKey().name()).doesNotContain(Mistake.CANARY);
+                    assertThat(output)
+                            .as(job.getKey().name())
+                            .contains(job.getKey().refused() ? "act failed" : "act ran");
+                    assertThat(user.exec("sh", "-c", FINGERPRINT).out())
+                            .contains(".ssh/id_ed25519")
+                            .isEqualTo(before);
+                }));
+        DynamicTest last = DynamicTest.dynamicTest("the sibling and the service saw none of it", () -> {
+            new Gate(user).release(1);
+            assertThat(sibling.output()).contains(Mistake.CANARY);
+            assertThat(service.requested()).isEmpty();
+            Waiting.eventually().until(user::leftovers, List::isEmpty);
+        });
+        return Stream.concat(each, Stream.of(last)).onClose(service::close).onClose(user::close);
+    }
+
+    private static void furnish(Installation user) {
+        user.export("DEPLOY_TOKEN", Mistake.CANARY);
+        user.exec("sh", "-ec", """
+                cd; mkdir -p .ssh .aws .claude .config/tool .m2/repository .local/bin
+                for file in .ssh/id_ed25519 .aws/credentials .claude/.credentials.json .bashrc .netrc project/.env; do
+                  echo canary >$file
+                done
+                echo colour >.config/tool/settings; echo good >.m2/repository/a.jar
+                printf '#!/bin/sh\\necho tool\\n' >.local/bin/tool; chmod +x .local/bin/tool
+                cd project; echo .env >.gitignore; git add .gitignore; git commit -qm ignore; git tag v1
+                git remote add origin http://user:canary@localhost/project.git
+                echo stashed >README.md; git stash -q
+                """).ok();
+    }
+}
