@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.config;
 
+import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonParser;
@@ -56,6 +57,14 @@ final class Binding {
         }
         Class<?> type = error instanceof MismatchedInputException mismatch ? mismatch.getTargetType() : null;
         return type == null ? error.getOriginalMessage() : "this is the wrong kind of value; write " + describe(type);
+    }
+
+    static Stream<String> aliases(JsonMappingException.Reference step) {
+        Class<?> type = step.getFrom() instanceof Class<?> from ? from : Object.class;
+        return Arrays.stream(type.getMethods())
+                .filter(accessor -> accessor.getName().equals(step.getFieldName()))
+                .flatMap(accessor -> Stream.ofNullable(accessor.getAnnotation(JsonAlias.class)))
+                .flatMap(alias -> Arrays.stream(alias.value()));
     }
 
     private static String describe(Class<?> type) {

@@ -106,7 +106,7 @@ public final class YamlFile {
             for (JsonMappingException.Reference step : e.getPath()) {
                 at = step.getFieldName() == null
                         ? at.appendIndex(Math.max(0, step.getIndex()))
-                        : at.appendProperty(step.getFieldName());
+                        : at.appendProperty(written(at, step));
             }
             String message = Binding.explain(e);
             // A record's own check knows no position, but begins with the name of the key at fault.
@@ -115,6 +115,11 @@ public final class YamlFile {
         } catch (JsonProcessingException e) {
             throw refusal(where, e.getOriginalMessage());
         }
+    }
+
+    /** Jackson names a field by its own name, also where the user wrote an alias. */
+    private String written(JsonPointer parent, JsonMappingException.Reference step) {
+        return Binding.aliases(step).filter(tree.at(parent)::has).findFirst().orElse(step.getFieldName());
     }
 
     public Refusal refusal(JsonPointer at, String message) {

@@ -24,14 +24,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a step, or adopts it if it has started, or returns its result if it has ended. */
 final class StepRunner {
     private static final Duration POLL = Duration.ofMillis(50);
     private static final Duration WATCHDOG_INTERVAL = Duration.ofMillis(200);
+
+    private static final Duration NOTICEABLE_SLEEP = Duration.ofSeconds(5);
 
     private final AttemptSpec spec;
     private final AttemptFolder folder;
@@ -57,7 +61,11 @@ final class StepRunner {
         Duration elapsed(Instant end) {
             Duration wall = Duration.between(at, end);
             Duration awake = Duration.ofNanos(System.nanoTime() - nanos);
-            return wall.isNegative() ? Duration.ZERO : awake.isNegative() || wall.compareTo(awake) < 0 ? wall : awake;
+            // The first is too long after a sleep, the second after a step that ended while no server ran.
+            return Stream.of(wall, awake)
+                    .filter(time -> !time.isNegative())
+                    .min(Comparator.naturalOrder())
+                    .orElse(Duration.ZERO);
         }
     }
 
@@ -119,12 +127,8 @@ final class StepRunner {
                             LogFile.length(folder.rawLog()),
                             Instant.now(),
                             System.nanoTime()));
-            Instant now = Instant.now();
-            observer.phaseStarted(
-                    step.phase(),
-                    step.limit() == null ? null : now.plus(step.limit()).minus(start.elapsed(now)));
             try (StepOutput output = openOutput(step, process, start)) {
-                return conclude(step, own, watch(step, own, process, output), start, output);
+                return conclude(step, own, watch(step, own, process, output, start), start, output);
             }
         } catch (IOException | RuntimeException e) {
             // Nothing may go on running unwatched, as when the disk is too full for the log.
@@ -149,7 +153,7 @@ final class StepRunner {
         return new StepOutput(source, step.format(), secrets, log, new LogFile(folder.rawLog(), start.rawOffset()));
     }
 
-    private Supervised.Exit watch(Step step, Path own, Supervised process, StepOutput output)
+    private Supervised.Exit watch(Step step, Path own, Supervised process, StepOutput output, Start start)
             throws IOException, InterruptedException {
         Watchdog watchdog = new Watchdog(spec.sandbox().limits(), folder.box());
         Optional<Cgroup> cgroup = Cgroup.of(own);
@@ -157,7 +161,9 @@ final class StepRunner {
         Optional<Stop> stop = Journal.read(own.resolve("stop.json"), Stop.class);
         long heardAt = System.nanoTime();
         long measuredAt = 0;
+        Instant announced = Instant.EPOCH;
         while (true) {
+            announced = announce(step, start, announced);
             boolean moved = output.pump();
             Optional<Supervised.Exit> exit = process.poll(moved ? Duration.ZERO : POLL);
             long now = System.nanoTime();
@@ -197,6 +203,17 @@ final class StepRunner {
                 process.kill();
             }
         }
+    }
+
+    /** Tells the observer when the step's budget ends, and again whenever a sleep has moved that. */
+    private Instant announce(Step step, Start start, Instant last) {
+        Instant now = observer.clock().instant();
+        Instant began = now.minus(start.elapsed(now));
+        if (Duration.between(last, began).abs().compareTo(NOTICEABLE_SLEEP) < 0) {
+            return last;
+        }
+        observer.phaseStarted(step.phase(), step.limit() == null ? null : began.plus(step.limit()));
+        return began;
     }
 
     private StepResult conclude(Step step, Path own, Supervised.Exit exit, Start start, StepOutput output)

@@ -1,5 +1,6 @@
 package dev.coppice.worker.spec;
 
+import java.time.Clock;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +21,13 @@ public interface TurnObserver {
         }
     };
 
-    /** Also called for the running phase when a turn is adopted. */
+    /** Also called for the running phase when a turn is adopted, and when a sleep has moved its deadline. */
     void phaseStarted(Phase phase, @Nullable Instant deadline);
+
+    /** The wall clock in which deadlines are told. No budget is measured by it. */
+    default Clock clock() {
+        return Clock.systemUTC();
+    }
 
     /** The turn's model use so far. */
     void spent(Spent spent);

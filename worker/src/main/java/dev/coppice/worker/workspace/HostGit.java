@@ -77,7 +77,7 @@ public final class HostGit {
                 .toList();
     }
 
-    private <T> HostCommand.Result<T> attempt(@Nullable Path input, HostCommand.Reader<T> reader, String... arguments)
+    <T> HostCommand.Result<T> attempt(@Nullable Path input, HostCommand.Reader<T> reader, String... arguments)
             throws IOException {
         List<String> command = new ArrayList<>(List.of("git", "-C", folder.toString()));
         SETTINGS.forEach(setting -> command.addAll(List.of("-c", setting)));

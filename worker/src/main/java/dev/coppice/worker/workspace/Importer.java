@@ -42,7 +42,7 @@ public final class Importer {
     public Optional<Work> land(Snapshot snapshot, Path scratch, Map<String, String> secrets) throws IOException {
         String commit = snapshot.commit();
         if (commit.equals(spec.start())) {
-            return spec.branchExists() ? Optional.of(measure(spec.branch(), commit, List.of())) : Optional.empty();
+            return spec.branchExists() ? Optional.of(measure(publish(commit), commit, List.of())) : Optional.empty();
         }
         HostGit quarantine = source.git().with("GIT_OBJECT_DIRECTORY", scratch.toString());
         Files.createDirectories(scratch.resolve("info"));

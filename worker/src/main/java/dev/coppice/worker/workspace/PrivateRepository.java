@@ -79,7 +79,7 @@ public final class PrivateRepository {
         return Inside.OBJECTS.resolve(Integer.toString(index));
     }
 
-    private static String config(SourceRepository source) {
+    static String config(SourceRepository source) {
         boolean sha1 = source.objectFormat().equals("sha1");
         return """
                 [core]

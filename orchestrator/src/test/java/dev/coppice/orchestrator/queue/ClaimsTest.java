@@ -1,0 +1,222 @@
+package dev.coppice.orchestrator.queue;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.orchestrator.api.Folders;
+import dev.coppice.orchestrator.config.Settings;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.store.Database;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.Contender;
+import dev.coppice.orchestrator.task.NewTask;
+import dev.coppice.orchestrator.task.Options;
+import dev.coppice.orchestrator.task.Source;
+import dev.coppice.orchestrator.task.State;
+import dev.coppice.worker.spec.AttemptResult;
+import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.Findings;
+import dev.coppice.worker.spec.NetworkMode;
+import dev.coppice.worker.spec.Phase;
+import dev.coppice.worker.spec.Spent;
+import dev.coppice.worker.spec.Tokens;
+import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.spec.Work;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The queue's rules on real SQLite, with a clock that the test moves and results that it makes up. */
+class ClaimsTest {
+    private static final Duration HOUR = Duration.ofHours(1);
+
+    @TempDir
+    Path folder;
+
+    private Instant now = Instant.parse("2026-01-05T18:00:00Z");
+    private Database database;
+    private Ledger ledger;
+    private Settings settings;
+    private Claims claims;
+    private Controls controls;
+    private Tasks tasks;
+
+    @BeforeEach
+    void open() {
+        database = Database.open(folder.resolve("coppice.db"));
+        ledger = new Ledger(database, new Changes(), ((InstantSource) () -> now).withZone(ZoneOffset.UTC));
+        settings = new Settings(new Folders(folder, folder, folder));
+        Gate gate = new Gate();
+        claims = new Claims(ledger, gate, "boot");
+        tasks = new Tasks(ledger, gate);
+        controls = new Controls(ledger, tasks, new Keyring(settings, Map.of()), gate, settings);
+    }
+
+    @AfterEach
+    void close() {
+        database.close();
+    }
+
+    private void add(String agent, int priority, int repair) {
+        Options options = new Options(
+                HOUR,
+                null,
+                null,
+                null,
+                "check",
+                repair,
+                false,
+                "default",
+                NetworkMode.NONE,
+                List.of(),
+                List.of(),
+                Map.of());
+        Contender contender = new Contender(agent, null, null, null);
+        ledger.apply(transaction -> {
+            NewTask task = new NewTask(
+                    "title",
+                    "prompt",
+                    new Source(folder, "base", null, null, true),
+                    options,
+                    priority,
+                    List.of(contender),
+                    List.of());
+            transaction.save(
+                    Attempt.queued(new AttemptId(transaction.tables().tasks().insert(task, now), 1), contender, false));
+        });
+    }
+
+    private List<Long> claim(String config) throws IOException {
+        Files.writeString(folder.resolve("config.yaml"), config);
+        claims.refresh();
+        List<Attempt> claimed = claims.claim(settings.fresh(), null);
+        claimed.forEach(attempt -> claims.entered(attempt.id(), Phase.AGENT, null));
+        return claimed.stream().map(attempt -> attempt.id().task()).toList();
+    }
+
+    private void finish(long task, Ending ending, Instant resumeAt, Double cost) {
+        Findings findings = new Findings(
+                new Work("branch", "commit", 1, 1, 0, List.of()),
+                cost == null ? Spent.NOTHING : new Spent(new Tokens(1, 1), cost),
+                null,
+                null,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of());
+        claims.finish(
+                new AttemptId(task, 1),
+                new AttemptResult(new Verdict(ending, "why", resumeAt), Phase.AGENT, Duration.ofMinutes(10), findings));
+    }
+
+    private List<String> events() {
+        return database.jdbi()
+                .withHandle(handle -> handle.createQuery("SELECT event FROM outbox ORDER BY seq")
+                        .mapTo(String.class)
+                        .list());
+    }
+
+    @Test
+    void takesByPriorityThenAgeWithinEachCap() throws IOException {
+        add("shell", 0, 0);
+        add("shell", 5, 0);
+        add("claude", -1, 0);
+        add("claude", 0, 0);
+
+        assertThat(claim("parallel: 2\nagents: {shell: {parallel: 1}}")).containsExactly(2L, 4L);
+        assertThat(claim("parallel: 9\nagents: {shell: {parallel: 1}}")).containsExactly(3L);
+        assertThat(claim("parallel: 9")).containsExactly(1L);
+    }
+
+    @Test
+    void aUsageLimitHoldsOneAgentAndIsToldOnce() throws IOException {
+        IntStream.range(0, 10).forEach(i -> add("claude", 0, 0));
+        add("shell", 0, 0);
+        assertThat(claim("parallel: 2")).containsExactly(1L, 2L);
+
+        finish(1, Ending.LIMITED, now.plus(HOUR), null);
+        finish(2, Ending.LIMITED, now.plus(HOUR), null);
+        assertThat(claim("parallel: 2")).containsExactly(11L);
+        assertThat(tasks.attemptsIn(State.WAITING)).hasSize(10);
+        assertThat(tasks.get("7").attempts().get(0).resumeAt()).isEqualTo(now.plus(HOUR));
+
+        now = now.plus(HOUR);
+        assertThat(claim("parallel: 3")).containsExactly(1L, 2L);
+        assertThat(tasks.attempt("1").instruction().timeUsed()).isEqualTo(Duration.ofMinutes(10));
+        assertThat(events()).containsExactly("waiting");
+    }
+
+    @Test
+    void aLimitWithNoResetTimeIsTriedLessAndLessOften() throws IOException {
+        add("claude", 0, 0);
+        for (long minutes : List.of(1L, 2L, 4L, 8L, 16L, 32L, 60L, 60L)) {
+            assertThat(claim("")).containsExactly(1L);
+            finish(1, Ending.LIMITED, null, null);
+            assertThat(tasks.attempt("1").status().until()).isEqualTo(now.plus(Duration.ofMinutes(minutes)));
+            now = now.plus(Duration.ofMinutes(minutes));
+        }
+        assertThat(events()).containsExactly("waiting");
+    }
+
+    @Test
+    void theDailyCapPausesTheQueueUntilMidnight() throws IOException {
+        IntStream.range(0, 3).forEach(i -> add("claude", 0, 0));
+        String config = "parallel: 1\ndailyCost: 5";
+        claim(config);
+        finish(1, Ending.DONE, null, 5.5);
+
+        assertThat(claim(config)).isEmpty();
+        assertThat(claim(config)).isEmpty();
+        assertThat(tasks.get("2").attempts().get(0).reason()).contains("$5.00");
+        assertThat(events()).containsExactly("done", "paused");
+
+        now = Instant.parse("2026-01-06T00:00:00Z");
+        assertThat(claim(config)).containsExactly(2L);
+    }
+
+    @Test
+    void repairsAsOftenAsAskedAndTellsOnlyOfTheEnd() throws IOException {
+        add("claude", 0, 2);
+        for (int turn = 1; turn <= 3; turn++) {
+            assertThat(claim("")).containsExactly(1L);
+            finish(1, Ending.CHECK_FAILED, null, null);
+        }
+
+        assertThat(tasks.attempt("1").state()).isEqualTo(State.CHECK_FAILED);
+        assertThat(events()).containsExactly("check_failed", "digest");
+    }
+
+    @Test
+    void aCancelWinsOverALimitThatComesAtTheSameTime() throws IOException {
+        add("claude", 0, 0);
+        claim("");
+        controls.cancel("1");
+        finish(1, Ending.LIMITED, now.plus(HOUR), null);
+
+        assertThat(tasks.attempt("1").state()).isEqualTo(State.CANCELLED);
+    }
+
+    @Test
+    void knowsWhenTheMachineHasRestarted() throws IOException {
+        add("shell", 0, 0);
+        claim("");
+
+        assertThat(claims.rebootedSince(tasks.attempt("1"))).isFalse();
+        assertThat(new Claims(ledger, new Gate(), "another boot").rebootedSince(tasks.attempt("1")))
+                .isTrue();
+    }
+}

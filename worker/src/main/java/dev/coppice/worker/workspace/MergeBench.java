@@ -1,0 +1,124 @@
+package dev.coppice.worker.workspace;
+
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.process.HostCommand;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Merges commits of the user's repository without touching it. Git's own engine does the work, so that renames are
+ * followed as a {@code git merge} would. It runs in a throwaway repository with no settings, so that no merge driver
+ * starts on an agent's files. Every method blocks.
+ */
+public final class MergeBench implements Closeable {
+    private static final int CONFLICTS = 1;
+
+    private final SourceRepository source;
+    private final Path folder;
+    private final HostGit git;
+
+    private MergeBench(SourceRepository source, Path folder, HostGit git) {
+        this.source = source;
+        this.folder = folder;
+        this.git = git;
+    }
+
+    /** A merged tree, which is of use only if no file conflicts. */
+    public record Merged(String tree, boolean clean, List<String> conflicts) {}
+
+    public static MergeBench open(Path repo, Map<String, String> userEnvironment) throws IOException {
+        SourceRepository source = SourceRepository.open(repo, userEnvironment);
+        Path folder = Files.createTempDirectory("coppice-merge");
+        Files.createDirectories(folder.resolve("refs"));
+        Files.createDirectories(folder.resolve("objects/info"));
+        Files.writeString(folder.resolve("HEAD"), "ref: refs/heads/unborn\n");
+        Files.writeString(folder.resolve("config"), PrivateRepository.config(source));
+        Files.writeString(
+                SourceRepository.alternatesOf(folder.resolve("objects")),
+                source.objectFolders().get(0) + "\n");
+        if (Files.exists(source.gitFolder().resolve("shallow"))) {
+            Files.copy(source.gitFolder().resolve("shallow"), folder.resolve("shallow"));
+        }
+        HostGit git = HostGit.in(folder, userEnvironment)
+                .with("GIT_CONFIG_GLOBAL", "/dev/null")
+                .with("GIT_CONFIG_NOSYSTEM", "1");
+        return new MergeBench(source, folder, git);
+    }
+
+    /** Sees the repository's objects and those made here, but no ref. */
+    public HostGit git() {
+        return git;
+    }
+
+    public boolean isAncestor(String ancestor, String commit) throws IOException {
+        return git.ask("merge-base", "--is-ancestor", ancestor, commit).isPresent();
+    }
+
+    public Merged merge(String ours, String theirs) throws IOException {
+        HostCommand.Result<String> result = git.attempt(
+                null,
+                HostCommand::text,
+                "merge-tree",
+                "--write-tree",
+                "--name-only",
+                "--no-messages",
+                "-z",
+                ours,
+                theirs);
+        if (result.exitCode() > CONFLICTS || result.output().isEmpty()) {
+            throw new IOException("git merge-tree, which needs git 2.38 or later: " + result.errors());
+        }
+        List<String> entries = Arrays.stream(result.output().split("\0")).toList();
+        return new Merged(
+                entries.get(0),
+                result.succeeded(),
+                entries.stream().skip(1).distinct().toList());
+    }
+
+    /** {@code identity} holds git's variables for author and committer. */
+    public String commit(String tree, List<String> parents, String message, Map<String, String> identity)
+            throws IOException {
+        List<String> arguments = new ArrayList<>(List.of("commit-tree", tree));
+        parents.forEach(parent -> arguments.addAll(List.of("-p", parent)));
+        HostGit author = git;
+        for (Map.Entry<String, String> variable : identity.entrySet()) {
+            author = author.with(variable.getKey(), variable.getValue());
+        }
+        return author.run(
+                        Files.writeString(folder.resolve("message"), message),
+                        HostCommand::text,
+                        arguments.toArray(String[]::new))
+                .strip();
+    }
+
+    /** Copies a commit made here into the user's repository, with all that it needs. Moves no ref. */
+    public void keep(String commit, List<String> alreadyThere) throws IOException {
+        Path revisions = Files.write(
+                folder.resolve("revisions"),
+                Stream.concat(Stream.of(commit), alreadyThere.stream().map(known -> "^" + known))
+                        .toList());
+        Path pack = folder.resolve("pack");
+        git.run(
+                revisions,
+                packed -> Files.copy(packed, pack, StandardCopyOption.REPLACE_EXISTING),
+                "pack-objects",
+                "-q",
+                "--revs",
+                "--local",
+                "--stdout");
+        source.git().run(pack, HostCommand::text, "unpack-objects", "-q");
+    }
+
+    @Override
+    public void close() throws IOException {
+        Trees.delete(folder);
+    }
+}

@@ -1,0 +1,184 @@
+package dev.coppice.worker.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.coppice.worker.spec.AgentSpec;
+import dev.coppice.worker.spec.AttemptResult;
+import dev.coppice.worker.spec.AttemptSpec;
+import dev.coppice.worker.spec.Budget;
+import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.HomeSpec;
+import dev.coppice.worker.spec.Identity;
+import dev.coppice.worker.spec.Limits;
+import dev.coppice.worker.spec.NetworkMode;
+import dev.coppice.worker.spec.NetworkSpec;
+import dev.coppice.worker.spec.Phase;
+import dev.coppice.worker.spec.RepositorySpec;
+import dev.coppice.worker.spec.SandboxSpec;
+import dev.coppice.worker.spec.Secrets;
+import dev.coppice.worker.spec.Spent;
+import dev.coppice.worker.spec.StreamFormat;
+import dev.coppice.worker.spec.TurnObserver;
+import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.workspace.HostGit;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class WorkerTest {
+    private static final Duration BUDGET = Duration.ofMinutes(10);
+
+    @TempDir
+    Path folder;
+
+    private final List<Instant> deadlines = new CopyOnWriteArrayList<>();
+    private volatile Duration slept = Duration.ZERO;
+
+    private final Vertx vertx = Vertx.vertx();
+    private Worker worker;
+    private AttemptSpec spec;
+
+    @BeforeEach
+    void prepare() throws IOException {
+        Path repo = Files.createDirectory(folder.resolve("repo"));
+        HostGit git = HostGit.in(repo, Map.of());
+        git.run("init", "-q");
+        git.run(
+                "-c",
+                "user.name=Test",
+                "-c",
+                "user.email=test@example.test",
+                "commit",
+                "-q",
+                "--allow-empty",
+                "-m",
+                "first");
+        spec = spec(
+                repo,
+                git.run("rev-parse", "HEAD"),
+                "echo began; until [ -e /tmp/go ]; do sleep 0.05; done; echo done >work");
+        worker = new Worker(vertx, folder.resolve("attempts"), Map::of);
+    }
+
+    @AfterEach
+    void close() {
+        vertx.close();
+    }
+
+    private AttemptResult run() throws InterruptedException {
+        return worker.run(spec, new Secrets(null, Map.of(), Map.of()), new Observer());
+    }
+
+    private Thread startUntilTheAgentRuns(FutureTask<AttemptResult> running) {
+        Thread thread = new Thread(running);
+        thread.start();
+        Path log = worker.log(spec.id(), false);
+        await().atMost(Duration.ofMinutes(2))
+                .until(() -> Files.exists(log) && Files.readString(log).contains("began"));
+        return thread;
+    }
+
+    private void letTheAgentFinish() throws IOException {
+        Files.createFile(folder.resolve("attempts/1.1/box/tmp/go"));
+    }
+
+    @Test
+    void aNightsSleepIsNotChargedToTheBudget() throws Exception {
+        FutureTask<AttemptResult> running = new FutureTask<>(this::run);
+        startUntilTheAgentRuns(running);
+
+        slept = Duration.ofHours(8);
+        await().atMost(Duration.ofMinutes(2)).until(() -> deadlines.size() == 2);
+        letTheAgentFinish();
+
+        assertThat(running.get().verdict()).isEqualTo(Verdict.of(Ending.DONE, null));
+        assertThat(running.get().agentTime()).isLessThan(BUDGET);
+        assertThat(Duration.between(deadlines.get(0), deadlines.get(1))).isCloseTo(slept, Duration.ofMinutes(1));
+    }
+
+    @Test
+    void aSandboxOutlivesTheThreadThatStartedIt() throws Exception {
+        Thread launcher = startUntilTheAgentRuns(new FutureTask<>(this::run));
+        launcher.interrupt();
+        launcher.join();
+        letTheAgentFinish();
+
+        assertThat(run().verdict()).isEqualTo(Verdict.of(Ending.DONE, null));
+        assertThat(Files.readString(worker.log(spec.id(), false))).containsOnlyOnce("began");
+    }
+
+    private AttemptSpec spec(Path repo, String base, String script) {
+        return new AttemptSpec(
+                "1.1",
+                1,
+                script,
+                null,
+                null,
+                false,
+                new RepositorySpec(
+                        repo,
+                        base,
+                        null,
+                        base,
+                        "coppice/1.1-night",
+                        false,
+                        "Night",
+                        new Identity("Bot", "bot@example.test"),
+                        List.of()),
+                new AgentSpec(
+                        "shell",
+                        List.of("bash", "{promptFile}"),
+                        StreamFormat.TEXT,
+                        Map.of(),
+                        Map.of(),
+                        List.of(),
+                        null,
+                        null),
+                new SandboxSpec(
+                        new HomeSpec(folder.resolve("home"), List.of(), List.of(), List.of(), List.of(), Map.of()),
+                        Map.of(),
+                        Map.of(),
+                        List.of(),
+                        new NetworkSpec(NetworkMode.NONE, List.of()),
+                        new Limits(100, 1L << 30, 1L << 30, 1L << 20),
+                        null),
+                new Budget(BUDGET, BUDGET, Duration.ofSeconds(1), BUDGET, null),
+                Spent.NOTHING);
+    }
+
+    private final class Observer implements TurnObserver {
+        @Override
+        public Clock clock() {
+            return Clock.offset(Clock.systemUTC(), slept);
+        }
+
+        @Override
+        public void phaseStarted(Phase phase, Instant deadline) {
+            if (phase == Phase.AGENT) {
+                deadlines.add(deadline);
+            }
+        }
+
+        @Override
+        public void spent(Spent spent) {}
+
+        @Override
+        public Optional<Verdict> stopRequest() {
+            return Optional.empty();
+        }
+    }
+}
