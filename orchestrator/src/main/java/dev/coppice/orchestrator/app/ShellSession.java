@@ -80,7 +80,8 @@ final class ShellSession {
     private static void cancel(Shell shell, CountDownLatch cleaned) {
         shell.cancel();
         try {
-            cleaned.await();
+            // Past this, as when nothing reads the output, the janitor is left to clean up alone.
+cleaned.await(1, TimeUnit.MINUTES);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -46,12 +46,10 @@ public final class Cgroups {
             return own;
         }
         Path unit = own.get().endsWith(LEAF) ? requireNonNull(own.get().getParent()) : own.get();
-        if (!offersControllers(unit) || !isDelegated(unit)) {
-            return Optional.empty();
-        }
+        if (!offersControllers(unit) || !Files.isWritable(unit)) { return Optional.empty(); }
         List<String> members = words(unit.resolve("cgroup.procs"));
         // A terminal's cgroup belongs to the user too, but holds the user's other programs.
-        if (!members.stream().allMatch(Cgroups::isOurs)) {
+        if (!members.stream().allMatch(Cgroups::isOurs) || (unit.equals(own.get()) && !isDelegated(unit))) {
             return Optional.empty();
         }
         // The kernel hands controllers down only from a cgroup that has no process of its own.
@@ -76,20 +74,25 @@ public final class Cgroups {
         return words(cgroup.resolve("cgroup.controllers")).containsAll(CONTROLLERS);
     }
 
-    /** Root can write to every cgroup, so for root only systemd's own mark counts. */
-    private static boolean isDelegated(Path cgroup) {
-        if (new UnixSystem().getUid() != 0) {
-            return Files.isWritable(cgroup) && Files.isWritable(cgroup.resolve("cgroup.subtree_control"));
-        }
-        try {
-            return Files.getAttribute(cgroup, "user:delegate") instanceof byte[] mark
-                    && new String(mark, UTF_8).equals("1");
-        } catch (IOException | IllegalArgumentException | UnsupportedOperationException e) {
-            return false;
-        }
-    }
+    /** Being writable is not enough: so is every cgroup for root, and every unit of a user's own systemd. */
+private static boolean isDelegated(Path cgroup) throws IOException {
+String name = cgroup.getFileName().toString();
+if (!name.endsWith(".service") && !name.endsWith(".scope")) {
+return new UnixSystem().getUid() != 0 || isMarked(cgroup);
+}
+String manager = cgroup.toString().contains("/user@") ? "--user" : "--system";
+return isMarked(cgroup) || HostCommand.run(List.of("systemctl", manager, "show", "--property=Delegate", "--", name), System.getenv(), Duration.ofSeconds(10)).output().strip().equals("Delegate=yes");
+}
 
-    private static boolean isOurs(String pid) {
+private static boolean isMarked(Path cgroup) {
+try {
+return Files.getAttribute(cgroup, "user:delegate") instanceof byte[] mark && new String(mark, UTF_8).equals("1");
+} catch (IOException | IllegalArgumentException | UnsupportedOperationException e) {
+return false;
+}
+}
+
+private static boolean isOurs(String pid) {
         ProcessHandle self = ProcessHandle.current();
         return Stream.concat(Stream.of(self), self.descendants())
                 .anyMatch(process -> Long.toString(process.pid()).equals(pid));

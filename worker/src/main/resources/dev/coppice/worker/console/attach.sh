@@ -4,6 +4,7 @@
 here=${0%/*} mode=$1
 mapfile -t helper <<<"$2"
 shift 2
+BASH_ARGV0=coppice
 if [[ $mode == pipes ]]; then
   # Not the named pipe itself, where opening /dev/stdin after its end would wait for ever.
   exec "$@" < <(exec "${helper[@]}" -u "OPEN:$here/in" STDOUT 2>/dev/null) >"$here/out" 2>"$here/err"
