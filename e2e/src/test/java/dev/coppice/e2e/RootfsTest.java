@@ -63,17 +63,19 @@ class RootfsTest {
     }
 
     @Test
-void anAgentFromTheHostsSystemFoldersComesAlong() {
-user.exec("sh", "-c", ASSEMBLE, user.home().resolve("image").toString()).ok();
-user.configure("sandbox: {rootfs: ~/image}\nagents: {copier: {command: [tee, copied]}}");
+    void anAgentFromTheHostsSystemFoldersComesAlong() {
+        user.exec("sh", "-c", ASSEMBLE, user.home().resolve("image").toString()).ok();
+        user.configure("sandbox: {rootfs: ~/image}\nagents: {copier: {command: [tee, copied]}}");
 
-JsonNode task = user.coppice("run", "--json", "--agent", "copier", "the prompt").ok().json();
+        JsonNode task = user.coppice("run", "--json", "--agent", "copier", "the prompt")
+                .ok()
+                .json();
 
-assertThat(user.repository().read(task.at("/attempts/0"), "copied")).isEqualTo("the prompt");
-}
+        assertThat(user.repository().read(task.at("/attempts/0"), "copied")).isEqualTo("the prompt");
+    }
 
-@Test
-void aRootfsThatCannotServeIsExplained() {
+    @Test
+    void aRootfsThatCannotServeIsExplained() {
         user.configure("sandbox: {rootfs: ~/image.tar}");
         assertThat(user.coppice("add", "--agent", "shell", "true").refusal(2)).contains("image.tar is missing");
 

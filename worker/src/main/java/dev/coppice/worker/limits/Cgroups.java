@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.security.auth.module.UnixSystem;
+import dev.coppice.worker.process.HostCommand;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,7 +48,9 @@ public final class Cgroups {
             return own;
         }
         Path unit = own.get().endsWith(LEAF) ? requireNonNull(own.get().getParent()) : own.get();
-        if (!offersControllers(unit) || !Files.isWritable(unit)) { return Optional.empty(); }
+        if (!offersControllers(unit) || !Files.isWritable(unit)) {
+            return Optional.empty();
+        }
         List<String> members = words(unit.resolve("cgroup.procs"));
         // A terminal's cgroup belongs to the user too, but holds the user's other programs.
         if (!members.stream().allMatch(Cgroups::isOurs) || (unit.equals(own.get()) && !isDelegated(unit))) {
@@ -75,24 +79,32 @@ public final class Cgroups {
     }
 
     /** Being writable is not enough: so is every cgroup for root, and every unit of a user's own systemd. */
-private static boolean isDelegated(Path cgroup) throws IOException {
-String name = cgroup.getFileName().toString();
-if (!name.endsWith(".service") && !name.endsWith(".scope")) {
-return new UnixSystem().getUid() != 0 || isMarked(cgroup);
-}
-String manager = cgroup.toString().contains("/user@") ? "--user" : "--system";
-return isMarked(cgroup) || HostCommand.run(List.of("systemctl", manager, "show", "--property=Delegate", "--", name), System.getenv(), Duration.ofSeconds(10)).output().strip().equals("Delegate=yes");
-}
+    private static boolean isDelegated(Path cgroup) throws IOException {
+        String name = cgroup.getFileName().toString();
+        if (!name.endsWith(".service") && !name.endsWith(".scope")) {
+            return new UnixSystem().getUid() != 0 || isMarked(cgroup);
+        }
+        String manager = cgroup.toString().contains("/user@") ? "--user" : "--system";
+        return isMarked(cgroup)
+                || HostCommand.run(
+                                List.of("systemctl", manager, "show", "--property=Delegate", "--", name),
+                                System.getenv(),
+                                Duration.ofSeconds(10))
+                        .output()
+                        .strip()
+                        .equals("Delegate=yes");
+    }
 
-private static boolean isMarked(Path cgroup) {
-try {
-return Files.getAttribute(cgroup, "user:delegate") instanceof byte[] mark && new String(mark, UTF_8).equals("1");
-} catch (IOException | IllegalArgumentException | UnsupportedOperationException e) {
-return false;
-}
-}
+    private static boolean isMarked(Path cgroup) {
+        try {
+            return Files.getAttribute(cgroup, "user:delegate") instanceof byte[] mark
+                    && new String(mark, UTF_8).equals("1");
+        } catch (IOException | IllegalArgumentException | UnsupportedOperationException e) {
+            return false;
+        }
+    }
 
-private static boolean isOurs(String pid) {
+    private static boolean isOurs(String pid) {
         ProcessHandle self = ProcessHandle.current();
         return Stream.concat(Stream.of(self), self.descendants())
                 .anyMatch(process -> Long.toString(process.pid()).equals(pid));
