@@ -33,6 +33,10 @@ final class ShellSession {
     }
 
     int run() {
+        if (!request.environment().containsKey("COPPICE_DEBUG")) {
+            // Standard error is the command's.
+            System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "off");
+        }
         CountDownLatch cleaned = new CountDownLatch(1);
         try {
             Path strace = request.trace() ? strace() : null;

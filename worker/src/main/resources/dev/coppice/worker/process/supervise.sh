@@ -43,9 +43,9 @@ keep() {
 
 sandbox() {
   # This subshell stays outside, to record the exit when the kernel kills all that is in the cgroup.
-  if [[ -e cgroup ]] && read -r cgroup <cgroup; then
+  if [[ -e cgroup ]] && read -r folder <cgroup; then
     # shellcheck disable=SC2016 # for that bash to expand
-    set -- bash -c 'echo $$ >"$0/inside/cgroup.procs"; exec "$@"' "$cgroup" "$@"
+    set -- bash -c 'echo $$ >"$0/inside/cgroup.procs"; exec "$@"' "$folder" "$@"
   fi
   # The outer timeout is a second line of defence, should hold_limit be killed.
   timeout --foreground -s KILL "$(seconds $((limit_ms + 2 * grace_ms + 10000)))" "$@" \

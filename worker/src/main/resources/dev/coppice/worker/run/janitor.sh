@@ -9,7 +9,7 @@ remove() {
 exec 8<"$folder" && flock 8 || exit 1
 # A folder that no janitor has locked was left by a power cut.
 while IFS= read -r -d '' other; do
-  { flock -n 7 && remove "$other"; } 7<"$other"
+  (exec 7<"$other" && flock -n 7 && remove "$other")
 done < <(find "${folder%/*}" -mindepth 1 -maxdepth 1 -name 'shell-*' -mmin +1 -print0)
 
 while read -r _; do :; done
