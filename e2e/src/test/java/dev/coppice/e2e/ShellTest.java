@@ -125,6 +125,11 @@ class ShellTest {
     }
 
     @Test
+    void namesAProgramThatIsMissing() {
+        assertThat(user.coppice("shell", "--", "absent").refusal(127)).contains("no program absent");
+    }
+
+    @Test
     void printsSecretsByNameOnly() {
         user.configure("sandbox: {secrets: {DEPLOY: {env: MADE_UP}}}");
         assertThat(user.coppice("shell", "--", "true").refusal(2)).contains("MADE_UP is not set");

@@ -4,7 +4,10 @@
 here=${0%/*} mode=$1
 mapfile -t helper <<<"$2"
 shift 2
-BASH_ARGV0=coppice
+if ! command -v -- "$1" >/dev/null; then
+  echo "coppice: the sandbox has no program $1; check its name, or add its folder to a profile's mounts" >&2
+  exit 127
+fi
 if [[ $mode == pipes ]]; then
   # Not the named pipe itself, where opening /dev/stdin after its end would wait for ever.
   exec "$@" < <(exec "${helper[@]}" -u "OPEN:$here/in" STDOUT 2>/dev/null) >"$here/out" 2>"$here/err"
