@@ -36,7 +36,8 @@ class ClaudeCodeTest {
     private Installation withClaude(Account account) {
         return new Installation(account)
                 .installClaude()
-                .configure("agents: {claude: {upstream: '" + model.origin() + "'}}");
+                .configure("sandbox: {network: none}\nagents: {claude: {account: api, upstream: '" + model.origin()
+                        + "'}}");
     }
 
     @ParameterizedTest

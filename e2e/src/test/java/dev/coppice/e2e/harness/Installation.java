@@ -102,8 +102,20 @@ public final class Installation implements AutoCloseable {
         Path link = home().resolve(".local/bin/claude");
         exec("mkdir", "-p", program.getParent().toString(), link.getParent().toString())
                 .ok();
-        Running.host("ln", Product.agent("claude").toString(), program.toString());
+        Running.host("ln", "-L", Product.agents().resolve(".bin/claude").toString(), program.toString());
         exec("ln", "-s", program.toString(), link.toString()).ok();
+        return this;
+    }
+
+    /** Puts all four real agents on the PATH as links into node_modules, as npm does. */
+    public Installation installAgents() {
+        Path bin = home().resolve(".local/bin");
+        exec("mkdir", "-p", bin.toString()).ok();
+        for (String agent : ScriptedAgents.NAMES) {
+            exec("ln", "-s", Product.agents().resolve(".bin").resolve(agent).toString(), bin.toString())
+                    .ok();
+        }
+        Running.host("sh", "-c", "ln -s \"$(node -p process.execPath)\" \"$0/node\"", bin.toString());
         return this;
     }
 

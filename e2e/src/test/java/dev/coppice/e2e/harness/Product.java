@@ -32,12 +32,24 @@ public final class Product {
         return link;
     }
 
-    /** An agent that is one native program, from those that {@code e2e/package.json} pins. */
-    static synchronized Path agent(String name) {
-        Path copy = SCRATCH.resolve(name);
-        return Files.exists(copy)
-                ? copy
-                : copy(checkout().resolve(".build/tools/node_modules/.bin").resolve(name), name);
+    /** The node_modules folder of the agents that {@code e2e/package.json} pins. */
+    static synchronized Path agents() {
+        Path source = checkout().resolve(".build/tools/node_modules");
+        Path copy = SCRATCH.resolve("node_modules");
+        if (!Files.exists(copy)) {
+            assertThat(source.resolve(".bin/opencode"))
+                    .as("run the tests with bin/test, which installs the agents")
+                    .exists();
+            // They weigh a gigabyte, so hard links are tried first.
+            Running.host(
+                    "sh",
+                    "-c",
+                    "cp -al \"$0\" \"$1\" || { rm -rf \"$1\" && cp -a \"$0\" \"$1\"; }",
+                    source.toString(),
+                    copy.toString());
+            Running.host("chmod", "-R", "a+rX", copy.toString());
+        }
+        return copy;
     }
 
     static Path scratch() {

@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -58,6 +59,7 @@ public final class ScriptedModel implements AutoCloseable {
     private final Loopback server = new Loopback(this::handle);
     private volatile String command;
     private volatile Failure failure = Failure.NONE;
+    private volatile Predicate<Request> failing = request -> true;
     private volatile Duration retryAfter;
 
     public ScriptedModel(String command) {
@@ -79,12 +81,24 @@ public final class ScriptedModel implements AutoCloseable {
 
     /** {@code wait} is sent as Retry-After, and as the time until a quota resets. */
     public void fail(Failure mode, Duration wait) {
+        failWhen(request -> true, mode, wait);
+    }
+
+    /** Fails only the requests that match. */
+    public void failWhen(Predicate<Request> which, Failure mode, Duration wait) {
+        failing = which;
         retryAfter = wait;
         failure = mode;
     }
 
     public List<Request> requests() {
         return List.copyOf(requests);
+    }
+
+    /** Forgets all requests and failures, for the next test. */
+    public void reset() {
+        requests.clear();
+        fail(Failure.NONE);
     }
 
     private void handle(HttpExchange exchange) throws IOException {
@@ -113,7 +127,7 @@ public final class ScriptedModel implements AutoCloseable {
     }
 
     private void answer(HttpExchange exchange, ModelApi api, Request request) throws IOException {
-        Failure mode = failure;
+        Failure mode = failing.test(request) ? failure : Failure.NONE;
         Duration wait = retryAfter;
         if (mode == Failure.NONE) {
             ModelApi.Answer answer = api.answer(request.path(), Json.parse(request.body()), command);

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the user has done with an attempt's result, or is doing.
  *
- * @param state {@code working}, then one of {@code accepted}, {@code pull_request}, {@code conflict}, {@code
+ * @param state {@code working}, then one of {@code accepted}, {@code pull_request}, "conflict", {@code
  *     check_failed} and {@code blocked}; or {@code discarded}
  * @param message one line that says what happened, and what to do next
  * @param commit the target's new tip

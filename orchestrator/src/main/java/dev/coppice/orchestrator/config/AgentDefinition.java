@@ -10,8 +10,10 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,8 @@ public record AgentDefinition(
         @Nullable URI upstream,
         @Nullable SecretSource key,
         @Nullable String keyHeader,
+        Map<String, Account> accounts,
+        @Nullable String account,
         List<String> hosts,
         Map<String, String> env,
         Map<String, SecretSource> secrets,
@@ -48,19 +52,17 @@ public record AgentDefinition(
             throw new IllegalArgumentException(
                     "the agent has no command; add one, such as command: [my-agent, \"{promptFile}\"]");
         }
-        if (upstream != null
-                && (upstream.getHost() == null
-                        || upstream.getUserInfo() != null
-                        || !String.valueOf(upstream.getScheme()).matches("https?"))) {
-            throw new IllegalArgumentException("upstream is not an origin; write it like https://api.example.com");
+        if (upstream != null) {
+            Account.checkUrl(upstream, "upstream");
         }
-        if (key != null && upstream == null) {
+        if (key != null && upstream == null && accounts.isEmpty()) {
             throw new IllegalArgumentException(
                     "key needs an upstream to send it to; add one, or pass the key in under `secrets`");
         }
-        if (keyHeader != null && !keyHeader.matches("[\\w-]+: .*\\{key}.*")) {
+        Account.checkKeyHeader(keyHeader);
+        if (account != null && !accounts.containsKey(account)) {
             throw new IllegalArgumentException(
-                    "keyHeader is not a header; write it like \"Authorization: Bearer {key}\"");
+                    "account is not one of the agent's accounts; " + Suggestions.forName(account, accounts.keySet()));
         }
         if (limitPattern != null) {
             requireNonNull(Pattern.compile(limitPattern));
@@ -97,6 +99,44 @@ public record AgentDefinition(
         Map<String, String> values =
                 Map.of("model", requireNonNullElse(chosenModel, ""), "session", requireNonNullElse(session, ""));
         return line.stream().map(word -> Invocation.fill(word, values)).toList();
+    }
+
+    public boolean usesGateway() {
+        return upstream != null || !accounts.isEmpty();
+    }
+
+    /** The accounts that could serve a model, in order of preference. The agent's own key leaves only the first. */
+    public Map<String, Account> accountsFor(@Nullable String chosenModel) {
+        Map<String, Account> all = accounts.isEmpty() && upstream != null
+                ? Map.of("api", new Account(upstream, null, null, null, null, Map.of(), Map.of(), null, null))
+                : accounts;
+        Map<String, Account> fit = new LinkedHashMap<>();
+        all.forEach((name, each) -> {
+            if (each.serves(chosenModel)
+                    && (account == null || account.equals(name))
+                    && (key == null || fit.isEmpty())) {
+                fit.put(name, each.under(this));
+            }
+        });
+        return fit;
+    }
+
+    /** Where any of its keys and secrets is read from. */
+    public Stream<SecretSource> secretSources() {
+        return Stream.of(
+                        Stream.ofNullable(key),
+                        accounts.values().stream().flatMap(each -> Stream.ofNullable(each.key())),
+                        secrets.values().stream())
+                .flatMap(Function.identity());
+    }
+
+    /** What no sandbox may see, whichever agent runs in it. */
+    public Stream<String> loginFiles() {
+        return Stream.concat(
+                hidden.stream(),
+                accounts.values().stream()
+                        .flatMap(each -> Stream.ofNullable(each.login()))
+                        .map(Login::file));
     }
 
     public boolean takesModel() {

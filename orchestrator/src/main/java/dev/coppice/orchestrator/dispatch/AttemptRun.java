@@ -74,7 +74,7 @@ final class AttemptRun implements Runnable, TurnObserver {
                         begun.orElseThrow(() -> gone),
                         parts.keyring().purseOf(attempt.id().task()).nothing());
             }
-            Grant grant = writer.grant();
+            Grant grant = writer.grant(begun);
             // A running agent can wait for its key at the gateway, but its output cannot be shown unmasked.
             boolean mustWait =
                     begun.isEmpty() || (!grant.canMask() && stopRequest().isEmpty());

@@ -9,6 +9,7 @@ import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.spec.AttemptSpec;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 
 /** What the first attempt of a request would be given, worked out without queueing it. */
 public record Rehearsal(AttemptSpec spec, Grant grant) {
@@ -19,7 +20,7 @@ public record Rehearsal(AttemptSpec spec, Grant grant) {
         Task task = Submissions.rehearse(request, settings, keyring);
         SpecWriter writer =
                 new SpecWriter(settings, keyring, task, task.attempts().get(0));
-        Grant grant = writer.grant();
+        Grant grant = writer.grant(Optional.empty());
         return new Rehearsal(writer.write(grant, false), grant);
     }
 }

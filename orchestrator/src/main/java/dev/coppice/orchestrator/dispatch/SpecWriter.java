@@ -3,6 +3,8 @@ package dev.coppice.orchestrator.dispatch;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.Folders;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.config.Account;
 import dev.coppice.orchestrator.config.AgentDefinition;
 import dev.coppice.orchestrator.config.Config;
 import dev.coppice.orchestrator.config.HomeSettings;
@@ -62,8 +64,17 @@ final class SpecWriter {
         this.profile = settings.profiles(config).resolve(task.options().profile());
     }
 
-    Grant grant() {
-        return keyring.purseOf(task.id()).grant(attempt.contender().agent(), agent, profile);
+    /** A turn that has begun keeps its account, so that one provider's key never goes to another's upstream. */
+    Grant grant(Optional<AttemptSpec> begun) {
+        Map<String, Account> accounts = agent.accountsFor(attempt.contender().model());
+        if (begun.isEmpty() && accounts.isEmpty() && agent.usesGateway()) {
+            throw Refusal.badInput(
+                    "the agent no longer has an account for its model; add one to config.yaml, then retry");
+        }
+        begun.map(spec -> spec.agent().gateway())
+                .map(GatewaySpec::account)
+                .ifPresent(name -> accounts.keySet().retainAll(List.of(name)));
+        return keyring.purseOf(task.id()).grantNow(attempt.contender().agent(), agent, accounts, profile);
     }
 
     /** {@code kept} if the worktree and home of the last turn are still there. */
@@ -88,7 +99,7 @@ final class SpecWriter {
                 options.check(),
                 instruction.planOnly(),
                 repository(),
-                agentSpec(session),
+                agentSpec(session, grant.chosen()),
                 sandbox(grant),
                 budget,
                 findings.spent());
@@ -119,10 +130,20 @@ final class SpecWriter {
                 task.options().include());
     }
 
-    private AgentSpec agentSpec(@Nullable String session) {
-        String model = attempt.contender().model();
-        Map<String, String> values = Map.of("model", requireNonNullElse(model, ""));
-        Map<String, String> env = Invocation.fill(agent.env(), values);
+    private AgentSpec agentSpec(@Nullable String session, Optional<Grant.Chosen> chosen) {
+        Optional<Account> account = chosen.map(Grant.Chosen::account);
+        String model = Optional.ofNullable(attempt.contender().model())
+                .or(() -> account.map(Account::model))
+                .orElse(null);
+        Map<String, String> values = Map.of(
+                "model",
+                requireNonNullElse(model, ""),
+                "account",
+                chosen.map(Grant.Chosen::name).orElse(""),
+                "path",
+                account.map(Account::path).orElse(""));
+        Map<String, String> env = Invocation.fill(account.map(Account::env).orElse(Map.of()), values);
+        env.putAll(Invocation.fill(agent.env(), values));
         CheckResult check = attempt.findings().check();
         if (attempt.instruction().kind() == Instruction.Kind.REPAIR && check != null && agent.script()) {
             env.put("COPPICE_CHECK_OUTPUT", check.output());
@@ -135,7 +156,8 @@ final class SpecWriter {
                 env,
                 Invocation.fill(agent.files(), values),
                 agent.state(),
-                agent.upstream() == null ? null : new GatewaySpec(agent.upstream(), prices(model)),
+                chosen.map(one -> new GatewaySpec(one.account().upstream(), prices(model), one.name()))
+                        .orElse(null),
                 agent.limitPattern());
     }
 
@@ -181,7 +203,7 @@ final class SpecWriter {
 
     /** Coppice's own files, every agent's login, and every file that a secret is read from. */
     private List<Path> hidden() {
-        Stream<String> logins = config.agents().values().stream().flatMap(other -> other.hidden().stream());
+        Stream<String> logins = config.agents().values().stream().flatMap(AgentDefinition::loginFiles);
         Stream<String> keyFiles = keyring.sources(config).flatMap(source -> Stream.ofNullable(source.file()));
         List<Path> hidden = new ArrayList<>(paths(Stream.concat(logins, keyFiles)));
         hidden.addAll(List.of(folders.configFile(), folders.run(), folders.store(), folders.attempts()));

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.Finding;
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.config.Account;
 import dev.coppice.orchestrator.config.AgentDefinition;
 import dev.coppice.orchestrator.config.Config;
 import dev.coppice.orchestrator.config.Profile;
 import dev.coppice.orchestrator.config.Profiles;
 import dev.coppice.orchestrator.config.Settings;
+import dev.coppice.orchestrator.keys.Grant;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.Purse;
 import dev.coppice.worker.files.Programs;
@@ -105,8 +107,11 @@ public final class Doctor {
                     program + " is not on your PATH",
                     requireNonNullElse(agent.install(), "install it"));
         }
-        return purse.grant(name, agent, profile)
-                .missing()
+        Map<String, Account> accounts = agent.accountsFor(agent.model());
+        Grant grant = purse.grant(name, agent, accounts, profile);
+        String order =
+                accounts.size() < 2 ? "" : " (the first at hand of: " + String.join(", ", accounts.keySet()) + ")";
+        return grant.missing()
                 .map(missing -> new Finding(
                         "agent " + name,
                         Finding.Status.WARNING,
@@ -115,9 +120,10 @@ public final class Doctor {
                 .orElseGet(() -> ok(
                         "agent " + name,
                         found.get()
-                                + (agent.key() == null
-                                        ? ""
-                                        : ", with a key from " + agent.key().describe())));
+                                + grant.chosen()
+                                        .map(chosen ->
+                                                ", with " + chosen.account().describe() + order)
+                                        .orElse("")));
     }
 
     private static Finding ok(String name, String detail) {

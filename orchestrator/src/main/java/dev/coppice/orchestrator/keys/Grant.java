@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.keys;
 
+import dev.coppice.orchestrator.config.Account;
 import dev.coppice.worker.output.Redactor;
 import dev.coppice.worker.spec.Secrets;
 import java.util.List;
@@ -10,7 +11,9 @@ import java.util.Optional;
  *
  * @param names of all the secrets to pass in, whether or not they could be read
  */
-public record Grant(List<String> names, Secrets secrets, Optional<Missing> missing) {
+public record Grant(List<String> names, Secrets secrets, Optional<Missing> missing, Optional<Chosen> chosen) {
+    /** The account that the gateway uses. */
+    public record Chosen(String name, Account account) {}
 
     /** Why the turn cannot start yet, and the variables that would let it. */
     public record Missing(String reason, List<String> variables) {}

@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.keys;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.config.AgentDefinition;
 import dev.coppice.orchestrator.config.Config;
 import dev.coppice.orchestrator.config.Profiles;
 import dev.coppice.orchestrator.config.SecretSource;
@@ -25,12 +26,14 @@ public final class Keyring {
             List.of("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy");
 
     private final Settings settings;
+    private final Logins logins;
     private final Map<String, String> environment;
     private final Map<Long, Purse> purses = new ConcurrentHashMap<>();
     private volatile Consumer<Set<String>> onArrival = names -> {};
 
     /** Starts from the environment of whoever started the server. */
     public Keyring(Settings settings, Map<String, String> environment) {
+        this.logins = new Logins(settings.folders().home());
         this.settings = settings;
         this.environment = new ConcurrentHashMap<>(environment);
         this.environment.put("HOME", settings.folders().home().toString());
@@ -96,7 +99,7 @@ public final class Keyring {
     /** A purse for a new task. Its own shell's variables come first, so that two tasks can use different keys. */
     public Purse purse(@Nullable Map<String, String> variables) {
         handOver(variables);
-        return new Purse(accepted(variables), this::environment);
+        return new Purse(accepted(variables), this::environment, logins);
     }
 
     public void keep(long task, Purse purse) {
@@ -109,7 +112,7 @@ public final class Keyring {
     }
 
     public Purse purseOf(long task) {
-        return purses.computeIfAbsent(task, id -> new Purse(Map.of(), this::environment));
+        return purses.computeIfAbsent(task, id -> new Purse(Map.of(), this::environment, logins));
     }
 
     public void forget(long task) {
@@ -126,8 +129,7 @@ public final class Keyring {
     }
 
     private static Stream<SecretSource> agentSources(Config config) {
-        return config.agents().values().stream()
-                .flatMap(agent -> Stream.concat(Stream.ofNullable(agent.key()), agent.secrets().values().stream()));
+        return config.agents().values().stream().flatMap(AgentDefinition::secretSources);
     }
 
     private static Stream<String> variablesOf(Stream<SecretSource> sources) {

@@ -3,9 +3,11 @@ package dev.coppice.orchestrator.keys;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.config.Account;
 import dev.coppice.orchestrator.config.AgentDefinition;
 import dev.coppice.orchestrator.config.Profile;
 import dev.coppice.orchestrator.config.SecretSource;
+import dev.coppice.worker.spec.ModelKeys;
 import dev.coppice.worker.spec.Secrets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,9 +25,11 @@ import java.util.function.Supplier;
 public final class Purse {
     private final Map<String, String> own;
     private final Supplier<Map<String, String>> shared;
+    private final Logins logins;
     private final Map<SecretSource, String> values = new ConcurrentHashMap<>();
 
-    Purse(Map<String, String> own, Supplier<Map<String, String>> shared) {
+    Purse(Map<String, String> own, Supplier<Map<String, String>> shared, Logins logins) {
+        this.logins = logins;
         this.own = own;
         this.shared = shared;
     }
@@ -36,26 +40,39 @@ public final class Purse {
         return environment;
     }
 
-    /** Gathers what an agent needs under a profile, and says what is missing. */
-    public Grant grant(String name, AgentDefinition agent, Profile profile) {
+    /** As {@link #grant}, for a turn that is about to run: a login that is due is refreshed first. */
+    public Grant grantNow(String name, AgentDefinition agent, Map<String, Account> accounts, Profile profile) {
+        grant(name, agent, accounts, profile)
+                .chosen()
+                .filter(chosen -> chosen.account().key() == null)
+                .ifPresent(chosen -> new AccountKeys(this, logins, chosen.account()).current());
+        return grant(name, agent, accounts, profile);
+    }
+
+    /** Gathers what an agent needs under a profile, with one of these accounts, and says what is missing. */
+    public Grant grant(String name, AgentDefinition agent, Map<String, Account> accounts, Profile profile) {
         List<Grant.Missing> missing = new ArrayList<>();
         Map<String, SecretSource> sources = new TreeMap<>(profile.secrets());
         sources.putAll(agent.secrets());
         Map<String, String> secrets = new TreeMap<>();
         sources.forEach((variable, source) ->
                 read(source, "the secret " + variable, missing).ifPresent(value -> secrets.put(variable, value)));
-        if (agent.key() != null) {
-            read(agent.key(), "the key of " + name, missing);
-        }
+        Optional<AccountChoice> choice =
+                accounts.isEmpty() ? Optional.empty() : Optional.of(AccountChoice.among(name, accounts, this, logins));
+        choice.flatMap(AccountChoice::missing).ifPresent(missing::add);
+        Optional<Grant.Chosen> chosen = choice.map(AccountChoice::chosen);
+        ModelKeys keys = chosen.<ModelKeys>map(one -> new AccountKeys(this, logins, one.account()))
+                .orElse(AccountKeys.NONE);
         return new Grant(
                 List.copyOf(sources.keySet()),
-                new Secrets(new ApiKey(this, agent), secrets, environment()),
-                missing.stream().findFirst());
+                new Secrets(keys, secrets, environment()),
+                missing.stream().findFirst(),
+                chosen);
     }
 
     /** No key and no secret. */
     public Secrets nothing() {
-        return new Secrets(ApiKey.NONE, Map.of(), environment());
+        return new Secrets(AccountKeys.NONE, Map.of(), environment());
     }
 
     private Optional<String> read(SecretSource source, String what, List<Grant.Missing> missing) {

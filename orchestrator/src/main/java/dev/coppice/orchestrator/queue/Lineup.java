@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.config.Account;
 import dev.coppice.orchestrator.config.AgentDefinition;
 import dev.coppice.orchestrator.config.Checks;
 import dev.coppice.orchestrator.config.Config;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Works out who attempts a task, and refuses an agent that could not run. */
 final class Lineup {
@@ -54,7 +56,7 @@ final class Lineup {
 
     /** A cost limit is only as good as the gateway's meter. */
     void requirePrice(Contender contender) {
-        if (config.definition(contender.agent()).upstream() == null) {
+        if (!config.definition(contender.agent()).usesGateway()) {
             throw Refusal.badInput("--max-cost cannot meter the agent " + contender.agent()
                     + ", which has no upstream behind the gateway and so no price; leave it out");
         }
@@ -88,6 +90,15 @@ final class Lineup {
         if (model != null && !agent.takesModel()) {
             throw Refusal.badInput(
                     "the agent " + parts[0] + " takes no model; name it alone, or give it modelArgs in config.yaml");
+        }
+        if (agent.usesGateway() && agent.accountsFor(model).isEmpty()) {
+            throw Refusal.badInput(
+                    "the agent " + parts[0] + " has no account for the model " + model + "; begin its name with "
+                            + agent.accountsFor(null).values().stream()
+                                    .map(Account::models)
+                                    .distinct()
+                                    .collect(Collectors.joining(" or "))
+                            + ", or add one under `accounts` in config.yaml");
         }
         if (!isInstalled(agent)) {
             throw Refusal.unavailable("the agent " + parts[0] + " needs the program " + agent.program(home)

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.config.AgentDefinition;
 import dev.coppice.orchestrator.config.Checks;
 import dev.coppice.orchestrator.config.Config;
 import dev.coppice.orchestrator.config.Profile;
@@ -73,8 +74,9 @@ final class RequestChecker {
         Inputs.check(() -> Checks.between(request.priority(), -HIGHEST_PRIORITY, HIGHEST_PRIORITY, "the priority"));
 
         Set<String> warnings = new LinkedHashSet<>(awaited == null ? checkout.warnings(source) : List.of());
-        contenders.stream().map(Contender::agent).distinct().forEach(agent -> {
-            Grant grant = purse.grant(agent, config.definition(agent), profile);
+        contenders.stream().distinct().forEach(contender -> {
+            AgentDefinition agent = config.definition(contender.agent());
+            Grant grant = purse.grant(contender.agent(), agent, agent.accountsFor(contender.model()), profile);
             grant.missing().ifPresent(missing -> warnings.add(missing.reason()));
             warnings.addAll(grant.warnings());
         });

@@ -1,5 +1,6 @@
 package dev.coppice.worker.mounts;
 
+import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.spec.Mount;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,12 +33,16 @@ public final class Exposure {
 
     private final Path home;
     private final Set<Path> hidden = new TreeSet<>();
+    private final List<Path> secretFiles;
     private final Set<Path> paths = new TreeSet<>();
     private final Map<Path, Path> links = new TreeMap<>();
 
     public Exposure(Path home, List<Path> hidden) {
         this.home = linksTo(home).orElse(home);
         hidden.forEach(this::hide);
+        secretFiles = this.hidden.stream()
+                .filter(path -> path.startsWith(this.home) && Files.isRegularFile(path))
+                .toList();
     }
 
     /** The home's real path, where the private home is mounted. */
@@ -84,7 +89,7 @@ public final class Exposure {
     /** Whatever is hidden below something shown is covered by {@code emptyFile} or {@code emptyFolder}. */
     public List<Mount> mounts(Path emptyFile, Path emptyFolder) {
         List<Mount> mounts = new ArrayList<>();
-        outermost(paths).forEach(path -> mounts.add(Mount.readOnly(path, path)));
+        outermost(paths).forEach(path -> mount(path, mounts));
         links.forEach((link, text) -> {
             if (!shows(link)) {
                 mounts.add(Mount.link(text, link));
@@ -94,6 +99,32 @@ public final class Exposure {
                 .filter(this::shows)
                 .forEach(path -> mounts.add(Mount.readOnly(Files.isDirectory(path) ? emptyFolder : emptyFile, path)));
         return mounts;
+    }
+
+    /**
+     * A folder that holds a login or key is shown entry by entry. A cover would not do: the kernel drops it when the
+     * file is replaced, as a refresh does.
+     */
+    private void mount(Path path, List<Mount> mounts) {
+        if (secretFiles.stream().noneMatch(file -> file.startsWith(path))) {
+            mounts.add(Mount.readOnly(path, path));
+            return;
+        }
+        for (Path entry : Trees.children(path)) {
+            if (Files.isSymbolicLink(entry)) {
+                linkText(entry).ifPresent(text -> mounts.add(Mount.link(text, entry)));
+            } else if (!isHidden(entry)) {
+                mount(entry, mounts);
+            }
+        }
+    }
+
+    private static Optional<Path> linkText(Path link) {
+        try {
+            return Optional.of(Files.readSymbolicLink(link));
+        } catch (IOException gone) {
+            return Optional.empty();
+        }
     }
 
     private static Stream<Path> outermost(Set<Path> all) {

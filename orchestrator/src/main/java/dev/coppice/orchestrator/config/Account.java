@@ -1,0 +1,93 @@
+package dev.coppice.orchestrator.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.URI;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One way for an agent to reach a model: where the gateway sends its requests, and with which credential.
+ *
+ * @param models serves only models whose names begin with this
+ * @param model used when the task names none
+ * @param path fills the blank {@code {path}}, since the same API can stand at different paths
+ * @param key used instead of {@code login} when both are given
+ */
+public record Account(
+        URI upstream,
+        @Nullable String path,
+        @Nullable SecretSource key,
+        @Nullable Login login,
+        @Nullable String keyHeader,
+        Map<String, String> headers,
+        Map<String, String> env,
+        @Nullable String models,
+        @Nullable String model) {
+
+    public Account {
+        checkUrl(upstream, "upstream");
+        checkKeyHeader(keyHeader);
+        checkHeaderNames(headers);
+        Checks.variables(env.keySet());
+        Checks.values(env.values());
+    }
+
+    static void checkUrl(@Nullable URI url, String key) {
+        if (url == null
+                || url.getHost() == null
+                || url.getUserInfo() != null
+                || !String.valueOf(url.getScheme()).matches("https?")) {
+            throw new IllegalArgumentException(key + " is not an origin or URL; write it like https://api.example.com");
+        }
+    }
+
+    static void checkKeyHeader(@Nullable String keyHeader) {
+        if (keyHeader != null && !keyHeader.matches("[\\w-]+: .*\\{key}.*")) {
+            throw new IllegalArgumentException(
+                    "keyHeader is not a header; write it like \"Authorization: Bearer {key}\"");
+        }
+    }
+
+    static void checkHeaderNames(Map<String, String> headers) {
+        if (!headers.keySet().stream().allMatch(name -> name.matches("[\\w-]+"))) {
+            throw new IllegalArgumentException("headers has a name that is not a header's; write it like X-Name");
+        }
+    }
+
+    boolean serves(@Nullable String chosenModel) {
+        return models == null || chosenModel == null || chosenModel.startsWith(models);
+    }
+
+    /** With what the agent's own keys of the same names say instead. */
+    Account under(AgentDefinition agent) {
+        return new Account(
+                requireNonNullElse(agent.upstream(), upstream),
+                path,
+                agent.key() == null ? key : agent.key(),
+                login,
+                agent.keyHeader() == null ? keyHeader : agent.keyHeader(),
+                headers,
+                env,
+                models,
+                model);
+    }
+
+    /** What the gateway adds to each request. */
+    public Map<String, String> headersWith(String secret) {
+        String[] header =
+                requireNonNullElse(keyHeader, "Authorization: Bearer {key}").split(": ", 2);
+        Map<String, String> all = new HashMap<>(headers);
+        all.put(header[0], header[1].replace("{key}", secret));
+        return all;
+    }
+
+    /** Names the credential in a sentence. */
+    public String describe() {
+        if (key != null) {
+            return "a key from " + key.describe();
+        }
+        return login == null ? "no key" : "the login in " + login.file();
+    }
+}

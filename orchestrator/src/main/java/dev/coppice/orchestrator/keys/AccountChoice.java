@@ -1,0 +1,67 @@
+package dev.coppice.orchestrator.keys;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.config.Account;
+import dev.coppice.orchestrator.config.Login;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The account that an attempt uses, and what it still lacks. */
+record AccountChoice(Grant.Chosen chosen, Optional<Grant.Missing> missing) {
+
+    /**
+     * Takes the first account that has a credential. One that is there but broken is reported, never passed over, so
+     * that no other account is billed by surprise.
+     */
+    static AccountChoice among(String agent, Map<String, Account> accounts, Purse purse, Logins logins) {
+        String waiting = "waiting for the key of " + agent + ": ";
+        List<Grant.Chosen> all = accounts.entrySet().stream()
+                .map(entry -> new Grant.Chosen(entry.getKey(), entry.getValue()))
+                .toList();
+        List<String> variables = all.stream()
+                .flatMap(each -> Stream.ofNullable(each.account().key()))
+                .flatMap(key -> Stream.ofNullable(key.env()))
+                .distinct()
+                .toList();
+        for (Grant.Chosen candidate : all) {
+            try {
+                if (hasCredential(candidate.account(), purse, logins)) {
+                    return new AccountChoice(candidate, Optional.empty());
+                }
+            } catch (Refusal broken) {
+                return new AccountChoice(
+                        candidate, Optional.of(new Grant.Missing(waiting + broken.getMessage(), variables)));
+            }
+        }
+        Stream<String> export = Stream.of(String.join(" or ", variables))
+                .filter(names -> !names.isEmpty())
+                .map(names -> names + " is not set; export it and run any coppice command, such as `coppice list`");
+        Stream<String> logIn = all.stream()
+                .filter(each -> each.account().key() == null)
+                .flatMap(each -> Stream.ofNullable(each.account().login()))
+                .map(login -> "log in " + login.how())
+                .distinct();
+        String reason =
+                waiting + String.join(", or ", Stream.concat(export, logIn).toList());
+        return new AccountChoice(all.get(0), Optional.of(new Grant.Missing(reason, variables)));
+    }
+
+    private static boolean hasCredential(Account account, Purse purse, Logins logins) {
+        Login login = account.login();
+        if (account.key() != null) {
+            return purse.read(account.key()).isPresent();
+        }
+        if (login == null) {
+            return true;
+        }
+        Refresher refresher = logins.of(login);
+        Optional<LoginFile> file = refresher.read(login);
+        Optional<String> problem = file.flatMap(found -> refresher.problem(login, found));
+        if (problem.isPresent()) {
+            throw Refusal.unavailable(problem.get());
+        }
+        return file.isPresent();
+    }
+}

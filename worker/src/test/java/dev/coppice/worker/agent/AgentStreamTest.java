@@ -1,0 +1,117 @@
+package dev.coppice.worker.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.worker.files.Resources;
+import dev.coppice.worker.spec.Spent;
+import dev.coppice.worker.spec.StreamFormat;
+import dev.coppice.worker.spec.Tokens;
+import java.time.Instant;
+import java.util.Locale;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The transcripts are the real CLIs' output against a scripted model. */
+class AgentStreamTest {
+    private static final String FINAL_TEXT = "Done: the scripted command has run.";
+
+    private final StringBuilder log = new StringBuilder();
+
+    private static String transcript(StreamFormat format, String name) {
+        return Resources.text(AgentStreamTest.class, format.name().toLowerCase(Locale.ROOT) + "-" + name + ".jsonl");
+    }
+
+    private AgentReport read(StreamFormat format, String text) {
+        AgentStream stream = new AgentStream(format, log::append);
+        text.lines().forEach(line -> stream.line(line + "\n"));
+        return stream.report();
+    }
+
+    private static void assertSuccess(AgentReport report) {
+        assertThat(report.error()).isNull();
+        assertThat(report.session()).isNotBlank();
+        assertThat(report.finalMessage()).isEqualTo(FINAL_TEXT);
+        assertThat(report.spent().tokens()).isEqualTo(new Tokens(200, 40));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = "TEXT", mode = EnumSource.Mode.EXCLUDE)
+    void tellsASuccessInThreeLines(StreamFormat format) {
+        assertSuccess(read(format, transcript(format, "success")));
+
+        assertThat(log.toString())
+                .matches("> \\w+: .*echo edited >> README.md.*\n  \\| committed\n" + FINAL_TEXT + "\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "CLAUDE, 401, false, Invalid API key",
+        "CODEX, 401, false, Invalid API key",
+        "GEMINI, 401, false, Invalid API key",
+        "OPENCODE, 401, false, Invalid API key",
+        "CODEX, 429, true, Too Many Requests",
+        "GEMINI, 429, true, Rate limit",
+        "OPENCODE, 429, true, Rate limit",
+        "CLAUDE, usage-limit, true, 5-hour limit",
+        "CODEX, usage-limit, true, usage limit",
+        "GEMINI, usage-limit, true, daily quota"
+    })
+    void tellsALimitFromOtherFailures(StreamFormat format, String name, boolean limited, String error) {
+        AgentReport report = read(format, transcript(format, name));
+
+        assertThat(report.error()).contains(error);
+        assertThat(report.limited()).isEqualTo(limited);
+        assertThat(report.finalMessage()).isNull();
+        assertThat(report.spent()).isEqualTo(Spent.NOTHING);
+    }
+
+    @Test
+    void readsWhenClaudesLimitResets() {
+        assertThat(read(StreamFormat.CLAUDE, transcript(StreamFormat.CLAUDE, "usage-limit"))
+                        .limitResetsAt())
+                .isEqualTo(Instant.ofEpochSecond(1_798_180_089));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = "TEXT", mode = EnumSource.Mode.EXCLUDE)
+    void unknownBrokenAndHugeLinesChangeNothing(StreamFormat format) {
+        String noise = String.join(
+                "\n",
+                "",
+                "a plain warning",
+                "{\"type\": \"from_the_future\", \"part\": [1], \"item\": 7}",
+                "{\"type\": {\"a\": null}}",
+                "{\"type\": \"assistant\", \"message\": \"cut sho",
+                "{\"a\":".repeat(5000),
+                "{\"type\": \"huge\", \"text\": \"" + "x".repeat(2_000_000) + "\"}",
+                "{\"type\": \"huge and cut" + "x".repeat(2_000_000),
+                "");
+
+        assertSuccess(read(format, transcript(format, "success").replace("\n", noise)));
+
+        assertThat(log).contains("a plain warning").hasSizeLessThan(100_000);
+    }
+
+    @Test
+    void aSessionIdCannotPassForAnOption() {
+        assertThat(read(StreamFormat.CODEX, "{\"type\": \"thread.started\", \"thread_id\": \"--last\"}")
+                        .session())
+                .isNull();
+    }
+
+    @Test
+    void aTotalThatTheAgentKeepsAcrossTurnsIsNotAddedTwice() {
+        Spent earlier = new Spent(new Tokens(100, 20), null);
+
+        assertThat(read(StreamFormat.CODEX, transcript(StreamFormat.CODEX, "success"))
+                        .total(earlier, Spent.NOTHING)
+                        .tokens())
+                .isEqualTo(new Tokens(200, 40));
+        assertThat(read(StreamFormat.GEMINI, transcript(StreamFormat.GEMINI, "success"))
+                        .total(earlier, Spent.NOTHING)
+                        .tokens())
+                .isEqualTo(new Tokens(300, 60));
+    }
+}
