@@ -1,6 +1,7 @@
 package dev.coppice.e2e;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static dev.coppice.e2e.harness.Chromium.audit;
 import static dev.coppice.e2e.harness.Chromium.photograph;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -203,7 +204,7 @@ class BrowserTest {
         page.navigate(url + "/tasks/" + id);
         assertThat(page.locator("main")).containsText("coppice ui");
         assertThat(page.content()).doesNotContain("Private matter");
-        photograph(page, "sign-in");
+        audit(page, "sign-in");
         errors.removeIf(error -> error.contains("status of 401"));
     }
 

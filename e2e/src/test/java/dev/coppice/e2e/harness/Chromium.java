@@ -1,11 +1,17 @@
 package dev.coppice.e2e.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.ColorScheme;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,6 +21,12 @@ import java.util.stream.Stream;
 
 /** The system's Chromium, headless. {@code COPPICE_CHROMIUM} names another. */
 public final class Chromium implements AutoCloseable {
+    private static final String SERIOUS_VIOLATIONS = """
+            async () => (await axe.run({resultTypes: ["violations"], preload: false})).violations
+                .filter(rule => ["serious", "critical"].includes(rule.impact))
+                .flatMap(rule => rule.nodes.map(node => `${rule.id} at ${node.target}: ${node.failureSummary}`))
+                .join("\\n")""";
+
     private final Playwright playwright =
             Playwright.create(new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
     private final Browser browser =
@@ -41,6 +53,26 @@ public final class Chromium implements AutoCloseable {
             }
         });
         return page;
+    }
+
+    /** Fails on what axe-core rates serious or critical, in light or in dark. Then takes a {@link #photograph}. */
+    public static void audit(Page page, String name) {
+        page.evaluate("() => { if (!window.axe) { " + axe() + "\n} }");
+        for (ColorScheme scheme : List.of(ColorScheme.DARK, ColorScheme.LIGHT)) {
+            page.emulateMedia(new Page.EmulateMediaOptions().setColorScheme(scheme));
+            assertThat((String) page.evaluate(SERIOUS_VIOLATIONS))
+                    .as("accessibility of %s, %s", name, scheme)
+                    .isEmpty();
+        }
+        photograph(page, name);
+    }
+
+    private static String axe() {
+        try (InputStream script = Chromium.class.getResourceAsStream("/axe.min.js")) {
+            return new String(script.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** With {@code -Dscreenshots}, saves the page to target/screenshots, light and dark, wide and narrow. */
