@@ -52,7 +52,7 @@ class ArchitectureTest {
             orchestrator.schedule: api task store queue worker.output
             orchestrator.doctor: api config keys notify worker.*
             orchestrator.notify: api config store worker.output worker.egress
-            orchestrator.review: api
+            orchestrator.review: api worker.workspace
             orchestrator.http: api schedule task config keys queue dispatch doctor notify review webui.page worker.spec worker.output
             orchestrator.pages: api task config keys queue review http webui.* worker.spec worker.output
             orchestrator.app: * worker.* webui.*

@@ -25,6 +25,7 @@ import dev.coppice.orchestrator.queue.Ledger;
 import dev.coppice.orchestrator.queue.Reviews;
 import dev.coppice.orchestrator.queue.Submissions;
 import dev.coppice.orchestrator.queue.Tasks;
+import dev.coppice.orchestrator.review.Comparisons;
 import dev.coppice.orchestrator.schedule.Schedules;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.store.Outbox;
@@ -104,6 +105,7 @@ public final class Server {
                 keyring,
                 new Doctor(settings, keyring, worker, notifier::finding),
                 notifier,
+                new Comparisons(keyring::environment, tasks::unreviewed),
                 new Schedules(database, submissions, changes, clock),
                 worker::log,
                 this::info,

@@ -22,6 +22,7 @@ public final class Cli {
             "show",
             "log",
             "wait",
+            "compare",
             "diff",
             "cancel",
             "retry",
@@ -68,6 +69,7 @@ public final class Cli {
             case "show" -> new ShowCommand();
             case "log" -> new LogCommand();
             case "wait" -> new WaitCommand();
+            case "compare" -> new CompareCommand();
             case "diff" -> new DiffCommand();
             case "cancel" -> new CancelCommand();
             case "retry" -> new RetryCommand();

@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.cli;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.BatchRequest;
 import dev.coppice.orchestrator.api.ChannelTestJson;
+import dev.coppice.orchestrator.api.ComparisonJson;
 import dev.coppice.orchestrator.api.DeliveryFailureJson;
 import dev.coppice.orchestrator.api.Finding;
 import dev.coppice.orchestrator.api.Handover;
@@ -119,6 +120,10 @@ record Client(Connection connection) {
                 reply.text(),
                 Long.parseLong(reply.header("coppice-next-offset")),
                 reply.header("coppice-ended").equals("true"));
+    }
+
+    ComparisonJson comparison(String id) {
+        return get("/tasks/" + id(id) + "/comparison").as(ComparisonJson.class);
     }
 
     byte[] diff(String id, @Nullable String against) {

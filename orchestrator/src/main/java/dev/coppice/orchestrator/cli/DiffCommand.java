@@ -2,6 +2,8 @@ package dev.coppice.orchestrator.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.orchestrator.cli.Styled.Style;
+import java.io.IOException;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -19,15 +21,37 @@ final class DiffCommand extends IdCommand {
     String against;
 
     @Override
-    int run(Context context) {
+    int run(Context context) throws IOException {
         byte[] patch = context.client().diff(id, against);
         if (json) {
             context.terminal().json(new TreeMap<>(Map.of("id", id, "patch", new String(patch, UTF_8))));
         } else if (patch.length == 0) {
             context.terminal().progress("No changes.");
+        } else if (context.terminal().interactive()) {
+            Pager pager = new Pager(context.terminal(), context.environment());
+            pager.show(colour(new String(patch, UTF_8), pager.newText()));
         } else {
             context.terminal().exact(patch);
         }
         return 0;
+    }
+
+    private static Styled colour(String patch, Styled out) {
+        boolean inHunk = false;
+        // Not lines(), which would let a carriage return start a line of the agent's choosing.
+        for (String line : patch.substring(0, patch.length() - 1).split("\n", -1)) {
+            inHunk = line.startsWith("@@") || (inHunk && !line.startsWith("diff --git "));
+            out.add(inHunk ? styleInHunk(line) : Style.BOLD, line).add("\n");
+        }
+        return out;
+    }
+
+    private static Style styleInHunk(String line) {
+        return switch (line.isEmpty() ? ' ' : line.charAt(0)) {
+            case '+' -> Style.GREEN;
+            case '-' -> Style.RED;
+            case '@' -> Style.CYAN;
+            default -> Style.PLAIN;
+        };
     }
 }

@@ -141,18 +141,22 @@ final class TaskReport {
         return commit.substring(0, Math.min(10, commit.length()));
     }
 
-    private static String tail(@Nullable String text, int mostLines) {
+    static String tail(@Nullable String text, int mostLines) {
         List<String> lines = text == null ? List.of() : text.strip().lines().toList();
         return lines.size() <= mostLines
                 ? String.join("\n", lines)
                 : "…\n" + String.join("\n", lines.subList(lines.size() - mostLines, lines.size()));
     }
 
-    // Further lines are indented, so that an agent's text cannot pose as a field.
     private void field(String label, @Nullable String value) {
         if (value != null && !value.isBlank()) {
-            String indented = value.strip().replace("\n", "\n  " + " ".repeat(LABEL_WIDTH));
-            terminal.result("  " + label + " ".repeat(LABEL_WIDTH - label.length()) + indented);
+            terminal.result(labelled(label, value));
         }
+    }
+
+    /** Further lines are indented, so that an agent's text cannot pose as a field. */
+    static String labelled(String label, String value) {
+        String indented = value.strip().replace("\n", "\n  " + " ".repeat(LABEL_WIDTH));
+        return "  " + label + " ".repeat(LABEL_WIDTH - label.length()) + indented;
     }
 }

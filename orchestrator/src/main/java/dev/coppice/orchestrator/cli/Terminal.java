@@ -63,6 +63,14 @@ final class Terminal {
         }
     }
 
+    boolean interactive() {
+        return interactive;
+    }
+
+    void styled(Styled text) {
+        write(text.toString().getBytes(UTF_8));
+    }
+
     void json(Object value) {
         String escaped = UNSAFE_IN_JSON
                 .matcher(Json.write(value))

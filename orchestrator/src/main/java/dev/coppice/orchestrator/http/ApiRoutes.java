@@ -119,6 +119,8 @@ public final class ApiRoutes {
                         tasks.hasEnded(id(context)) || slice(context).bytes().length() > 0))
                 .handler(this::log);
         router.get("/api/v1/tasks/:id/diff").handler(this::diff);
+        router.get("/api/v1/tasks/:id/comparison")
+                .handler(Replies.json(200, context -> services.comparisons().compare(tasks.get(id(context)))));
     }
 
     private record LogAnswer(LogSlice slice, boolean ended) {}

@@ -9,6 +9,7 @@ import dev.coppice.orchestrator.queue.Changes;
 import dev.coppice.orchestrator.queue.Controls;
 import dev.coppice.orchestrator.queue.Submissions;
 import dev.coppice.orchestrator.queue.Tasks;
+import dev.coppice.orchestrator.review.Comparisons;
 import dev.coppice.orchestrator.schedule.Schedules;
 import java.nio.file.Path;
 import java.util.function.BiFunction;
@@ -29,6 +30,7 @@ public record Services(
         Keyring keyring,
         Doctor doctor,
         Notifier notifier,
+        Comparisons comparisons,
         Schedules schedules,
         BiFunction<String, Boolean, Path> logs,
         Supplier<ServerInfo> info,

@@ -15,6 +15,8 @@ import java.util.Map;
 
 /** Looks tasks up. Every call blocks, and refuses an id that names nothing. */
 public final class Tasks {
+    private static final int MOST_UNREVIEWED = 100;
+
     private final Ledger ledger;
     private final Gate gate;
 
@@ -47,6 +49,11 @@ public final class Tasks {
         return ledger.read(tables -> tables.tasks().list(filter)).stream()
                 .map(this::view)
                 .toList();
+    }
+
+    /** The newest tasks of a repository that wait for review. */
+    public List<TaskJson> unreviewed(String repo) {
+        return list(new TaskFilter(Group.REVIEW, repo, MOST_UNREVIEWED, null));
     }
 
     public Map<Group, Integer> counts() {

@@ -35,11 +35,11 @@ public final class Diffs {
     public record Listing(int total, List<ChangedFile> files) {}
 
     public Listing files(Range range, int skip, int limit) throws IOException {
-        try (Comparison comparison = Comparison.in(range.repo())) {
-            List<DiffEntry> all = entries(comparison, range);
+        try (GitObjects objects = GitObjects.in(range.repo())) {
+            List<DiffEntry> all = entries(objects, range);
             List<ChangedFile> files = new ArrayList<>();
             for (int number = skip; number < all.size() && files.size() < limit; number++) {
-                files.add(describe(comparison, number, all.get(number)));
+                files.add(describe(objects, number, all.get(number)));
             }
             return new Listing(all.size(), files);
         }
@@ -47,30 +47,30 @@ public final class Diffs {
 
     /** The lines of the file with this {@link ChangedFile#number}; none if it is not text. */
     public Hunks hunks(Range range, int number) throws IOException {
-        try (Comparison comparison = Comparison.in(range.repo())) {
-            List<DiffEntry> all = entries(comparison, range);
+        try (GitObjects objects = GitObjects.in(range.repo())) {
+            List<DiffEntry> all = entries(objects, range);
             if (number < 0 || number >= all.size()) {
                 throw Refusal.notFound("this diff has no file " + number + "; open it again from its task");
             }
             DiffEntry entry = all.get(number);
-            return TextChange.of(comparison.content(entry, Side.OLD), comparison.content(entry, Side.NEW))
+            return TextChange.of(objects.content(entry, Side.OLD), objects.content(entry, Side.NEW))
                     .map(HunkReader::read)
                     .orElse(new Hunks(List.of(), false));
         }
     }
 
-    private List<DiffEntry> entries(Comparison comparison, Range range) throws IOException {
+    private List<DiffEntry> entries(GitObjects objects, Range range) throws IOException {
         List<DiffEntry> found = entries.get(range);
         if (found == null) {
-            found = comparison.entries(range.fromCommit(), range.toCommit());
+            found = objects.entries(range.fromCommit(), range.toCommit());
             entries.put(range, found);
         }
         return found;
     }
 
-    private static ChangedFile describe(Comparison comparison, int number, DiffEntry entry) throws IOException {
-        ObjectLoader before = comparison.content(entry, Side.OLD);
-        ObjectLoader after = comparison.content(entry, Side.NEW);
+    static ChangedFile describe(GitObjects objects, int number, DiffEntry entry) throws IOException {
+        ObjectLoader before = objects.content(entry, Side.OLD);
+        ObjectLoader after = objects.content(entry, Side.NEW);
         boolean same = entry.getOldId().equals(entry.getNewId());
         Optional<TextChange> text = same ? Optional.empty() : TextChange.of(before, after);
         List<Edit> edits = text.<List<Edit>>map(TextChange::edits).orElse(List.of());

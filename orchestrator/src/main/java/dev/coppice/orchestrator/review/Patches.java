@@ -22,12 +22,12 @@ public final class Patches {
 
     /** Leaves {@code out} open. Refuses before the first byte when the repository or a commit is gone. */
     public static void write(Path repo, String fromCommit, String toCommit, OutputStream out) throws IOException {
-        try (Comparison comparison = Comparison.in(repo)) {
+        try (GitObjects objects = GitObjects.in(repo)) {
             OutputStream buffered = new BufferedOutputStream(out);
-            for (DiffEntry entry : comparison.entries(fromCommit, toCommit)) {
+            for (DiffEntry entry : objects.entries(fromCommit, toCommit)) {
                 print(buffered, header(entry));
                 if (!entry.getOldId().equals(entry.getNewId())) {
-                    writeContent(comparison, entry, buffered);
+                    writeContent(objects, entry, buffered);
                 }
             }
             buffered.flush();
@@ -60,11 +60,11 @@ public final class Patches {
         return entry.getOldMode().getBits() == entry.getNewMode().getBits();
     }
 
-    private static void writeContent(Comparison comparison, DiffEntry entry, OutputStream out) throws IOException {
+    private static void writeContent(GitObjects objects, DiffEntry entry, OutputStream out) throws IOException {
         String mode = sameMode(entry) ? " " + entry.getNewMode() : "";
         print(out, "index " + entry.getOldId().name() + ".." + entry.getNewId().name() + mode + "\n");
-        ObjectLoader before = comparison.content(entry, Side.OLD);
-        ObjectLoader after = comparison.content(entry, Side.NEW);
+        ObjectLoader before = objects.content(entry, Side.OLD);
+        ObjectLoader after = objects.content(entry, Side.NEW);
         Optional<TextChange> text = TextChange.of(before, after);
         if (text.isEmpty()) {
             print(out, "GIT binary patch\n");

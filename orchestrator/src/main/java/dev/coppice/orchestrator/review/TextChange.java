@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.review;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Optional;
 import org.eclipse.jgit.diff.EditList;
 import org.eclipse.jgit.diff.HistogramDiff;
@@ -33,6 +34,13 @@ record TextChange(RawText before, RawText after, EditList edits) {
         RawText newText = new RawText(newBytes);
         EditList edits = new HistogramDiff().diff(RawTextComparator.DEFAULT, oldText, newText);
         return Optional.of(new TextChange(oldText, newText, edits));
+    }
+
+    /** Reads only the start, so it suits a file of any size. */
+    static boolean isBinary(ObjectLoader content) throws IOException {
+        try (InputStream in = content.openStream()) {
+            return isBinary(in.readNBytes(SNIFFED_BYTES));
+        }
     }
 
     /** Git's rule. JGit's own also calls a lone carriage return binary, which would hide a script from review. */

@@ -24,29 +24,29 @@ import org.eclipse.jgit.treewalk.TreeWalk;
 import org.eclipse.jgit.treewalk.filter.TreeFilter;
 
 /**
- * Two commits of one repository, open for reading. The trees are walked through an object reader alone, which knows
+ * The commits of one repository, open for reading. The trees are walked through an object reader alone, which knows
  * no attributes and no settings, so no filter or diff program can be started.
  */
-final class Comparison implements AutoCloseable {
+final class GitObjects implements AutoCloseable {
     private final Repository repository;
     private final ObjectReader reader;
     private final Path folder;
 
-    private Comparison(Repository repository, Path folder) {
+    private GitObjects(Repository repository, Path folder) {
         this.repository = repository;
         this.reader = repository.newObjectReader();
         this.folder = folder;
     }
 
     /** Opens a checkout, a linked worktree or a bare repository. */
-    static Comparison in(Path folder) {
+    static GitObjects in(Path folder) {
         try {
             FileRepositoryBuilder builder = new FileRepositoryBuilder().setMustExist(true);
             builder.addCeilingDirectory(folder.resolve("..").normalize().toFile());
             if (builder.findGitDir(folder.toFile()).getGitDir() == null) {
                 throw gone(folder);
             }
-            return new Comparison(builder.build(), folder);
+            return new GitObjects(builder.build(), folder);
         } catch (IOException e) {
             throw gone(folder);
         }
@@ -86,6 +86,11 @@ final class Comparison implements AutoCloseable {
         } catch (MissingObjectException e) {
             throw Refusal.notFound("object " + id.name() + " is not in " + folder + "; fetch it, or run git fsck");
         }
+    }
+
+    /** The size of a file after the change, without reading it. */
+    long size(DiffEntry entry) throws IOException {
+        return reader.getObjectSize(entry.getNewId().toObjectId(), Constants.OBJ_BLOB);
     }
 
     private RevTree tree(String commit) throws IOException {

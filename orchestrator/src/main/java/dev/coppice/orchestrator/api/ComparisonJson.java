@@ -1,0 +1,92 @@
+package dev.coppice.orchestrator.api;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task's attempts side by side. File names came from agents, and are untrusted.
+ *
+ * @param target the branch that results are merged into; null if the task started from none
+ * @param rule how attempts are ranked, in words
+ * @param notes what could not be worked out, and why
+ * @param attempts the best first
+ * @param fileCount how many files any attempt changed
+ * @param files the first of them, with those that most attempts changed on top
+ */
+public record ComparisonJson(
+        String task,
+        String title,
+        @Nullable String target,
+        String rule,
+        List<String> notes,
+        List<Entry> attempts,
+        int fileCount,
+        List<Row> files) {
+
+    /**
+     * One attempt.
+     *
+     * @param rank counted from one
+     * @param reason why it has that rank
+     * @param merge null when it has nothing to merge
+     * @param clashes the unreviewed results of other tasks that it conflicts with
+     */
+    public record Entry(
+            int rank,
+            String reason,
+            AttemptJson attempt,
+            List<Flag> flags,
+            @Nullable Merge merge,
+            List<Clash> clashes) {}
+
+    /** The first few of {@code count} names. */
+    public record Names(int count, List<String> first) {
+        private static final int MOST = 20;
+
+        public static Names of(List<String> all) {
+            return new Names(all.size(), all.stream().limit(MOST).toList());
+        }
+    }
+
+    /** Something that a reviewer must not miss. It names files, or for {@code secrets}, secrets. */
+    public record Flag(String kind, String title, Names names) {
+        public static final String SECRETS = "secrets";
+    }
+
+    /** What a merge into the target would do now. */
+    public record Merge(String state, Names conflicts) {
+        public static final String CLEAN = "clean";
+        public static final String CONFLICT = "conflict";
+        public static final String MERGED = "merged";
+        public static final String UNKNOWN = "unknown";
+
+        public static Merge of(String state) {
+            return new Merge(state, Names.of(List.of()));
+        }
+
+        public boolean is(String other) {
+            return state.equals(other);
+        }
+    }
+
+    /** An attempt of the task with this title, and the files in which the two conflict. */
+    public record Clash(String attempt, String title, Names conflicts) {}
+
+    /** A file, and the attempts that changed it. */
+    public record Row(String path, List<Cell> changes) {}
+
+    /**
+     * What one attempt did to one file.
+     *
+     * @param kind added, deleted, modified, renamed or copied
+     * @param number the file's place in the attempt's diff, from zero
+     * @param same a letter that it shares with the attempts that made the very same change; null if none did
+     */
+    public record Cell(
+            String attempt,
+            String kind,
+            int added,
+            int deleted,
+            int number,
+            @Nullable String same) {}
+}

@@ -1,0 +1,58 @@
+package dev.coppice.orchestrator.review;
+
+import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.ComparisonJson;
+import dev.coppice.orchestrator.api.ComparisonJson.Entry;
+import dev.coppice.orchestrator.api.TaskJson;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.eclipse.jgit.util.LRUMap;
+
+/** Compares a task's attempts with each other, with their target and with other results. Every call blocks. */
+public final class Comparisons {
+    private static final int FOOTPRINTS = 128;
+    private static final int TRIALS = 2048;
+
+    private final Supplier<Map<String, String>> environment;
+    private final Function<String, List<TaskJson>> unreviewed;
+
+    // Both are keyed by commits, so they never go stale.
+    private final Map<Diffs.Range, Footprint> footprints = Collections.synchronizedMap(new LRUMap<>(16, FOOTPRINTS));
+    private final Map<Diffs.Range, Merges.Trial> trials = Collections.synchronizedMap(new LRUMap<>(16, TRIALS));
+
+    /** {@code unreviewed} lists the tasks of a repository that wait for review, newest first. */
+    public Comparisons(Supplier<Map<String, String>> environment, Function<String, List<TaskJson>> unreviewed) {
+        this.environment = environment;
+        this.unreviewed = unreviewed;
+    }
+
+    /** What cannot be read, such as a deleted repository, becomes a note. */
+    public ComparisonJson compare(TaskJson task) {
+        return compare(task, unreviewed.apply(task.repo()));
+    }
+
+    /** The {@code done} attempt of the highest rank, unless none has a result left. */
+    public Optional<AttemptJson> best(TaskJson task) {
+        return compare(task, List.of()).attempts().stream()
+                .filter(entry -> entry.merge() != null)
+                .map(Entry::attempt)
+                .filter(attempt -> attempt.state().equals("done"))
+                .findFirst();
+    }
+
+    private ComparisonJson compare(TaskJson task, List<TaskJson> others) {
+        Map<String, String> variables = environment.get();
+        try (Merges merges = new Merges(Path.of(task.repo()), variables, trials)) {
+            return new Survey(task, merges, footprints).run(variables, others);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,252 @@
+package dev.coppice.orchestrator.review;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.ComparisonJson;
+import dev.coppice.orchestrator.api.ComparisonJson.Clash;
+import dev.coppice.orchestrator.api.ComparisonJson.Entry;
+import dev.coppice.orchestrator.api.ComparisonJson.Flag;
+import dev.coppice.orchestrator.api.ComparisonJson.Merge;
+import dev.coppice.orchestrator.api.ComparisonJson.Names;
+import dev.coppice.orchestrator.api.ComparisonJson.Row;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.review.Ranking.Candidate;
+import dev.coppice.worker.workspace.HostGit;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one comparison. A part that fails leaves a note, and the rest goes on. */
+final class Survey {
+    static final int MOST_OTHER_RESULTS = 50;
+    static final int MOST_PAIRS = 60;
+
+    private final TaskJson task;
+    private final Path repo;
+    private final Merges merges;
+    private final Map<Diffs.Range, Footprint> footprints;
+    private final Set<String> notes = new LinkedHashSet<>();
+    private final Map<String, String> branches = new HashMap<>();
+    private final Matrix matrix = new Matrix();
+    private int pairs;
+
+    private record Other(TaskJson task, AttemptJson attempt) {}
+
+    @FunctionalInterface
+    private interface Part<T> {
+        T read() throws IOException;
+    }
+
+    Survey(TaskJson task, Merges merges, Map<Diffs.Range, Footprint> footprints) {
+        this.task = task;
+        this.repo = Path.of(task.repo());
+        this.merges = merges;
+        this.footprints = footprints;
+    }
+
+    ComparisonJson run(Map<String, String> environment, List<TaskJson> unreviewed) {
+        try (GitObjects objects = GitObjects.in(repo)) {
+            readBranches(environment);
+            List<Candidate> ranked = Ranking.order(task.attempts().stream()
+                    .map(attempt -> new Candidate(attempt, merge(attempt)))
+                    .toList());
+            List<Other> others = others(unreviewed);
+            List<Entry> entries = new ArrayList<>();
+            for (Candidate candidate : ranked) {
+                entries.add(examine(objects, ranked, entries.size(), isOpen(candidate) ? others : List.of()));
+            }
+            return json(entries, orNote("The files could not be listed", () -> matrix.rows(objects), List.of()));
+        } catch (IOException | Refusal e) {
+            notes.add(repo + " cannot be read as a git repository. Put it back to see files, flags and conflicts.");
+            return withoutRepository();
+        }
+    }
+
+    private ComparisonJson withoutRepository() {
+        List<Candidate> ranked = Ranking.order(task.attempts().stream()
+                .map(attempt -> new Candidate(attempt, hasChanges(attempt) ? Merge.of(Merge.UNKNOWN) : null))
+                .toList());
+        List<Entry> entries = new ArrayList<>();
+        while (entries.size() < ranked.size()) {
+            entries.add(entry(ranked, entries.size(), List.of(), List.of()));
+        }
+        return json(entries, List.of());
+    }
+
+    private ComparisonJson json(List<Entry> entries, List<Row> rows) {
+        return new ComparisonJson(
+                task.id(),
+                task.title(),
+                task.baseBranch(),
+                Ranking.RULE,
+                List.copyOf(notes),
+                entries,
+                matrix.fileCount(),
+                rows);
+    }
+
+    private void readBranches(Map<String, String> environment) throws IOException {
+        HostGit.in(repo, environment)
+                .run(
+                        "for-each-ref",
+                        "--format=%(refname:lstrip=2) %(objectname)",
+                        "refs/heads/coppice",
+                        "refs/heads/" + (task.baseBranch() == null ? "coppice" : task.baseBranch()))
+                .lines()
+                .map(line -> line.split(" "))
+                .forEach(words -> branches.put(words[0], words[1]));
+    }
+
+    private static boolean hasChanges(AttemptJson attempt) {
+        AttemptJson.Diff diff = attempt.diff();
+        return attempt.commit() != null && diff != null && diff.files() > 0;
+    }
+
+    private static boolean isOpen(Candidate candidate) {
+        Merge merge = candidate.merge();
+        return merge != null && !merge.is(Merge.MERGED);
+    }
+
+    private @Nullable Merge merge(AttemptJson attempt) {
+        if (!hasChanges(attempt)) {
+            return null;
+        }
+        String commit = requireNonNull(attempt.commit());
+        String tip = branches.get(attempt.branch());
+        if (tip == null) {
+            return mergeOfDeleted(attempt, commit);
+        }
+        if (!tip.equals(commit) && attempt.ended()) {
+            notes.add("The branch of " + attempt.id() + " has moved since it ended. This shows what the agent left.");
+        }
+        String target = branches.get(task.baseBranch());
+        if (target == null) {
+            notes.add(
+                    task.baseBranch() == null
+                            ? "The task started from no branch, so there is no target to try a merge with."
+                            : "The branch " + task.baseBranch() + " is gone, so no merge was tried.");
+            return Merge.of(Merge.UNKNOWN);
+        }
+        return orNote(
+                "No merge of " + attempt.id() + " could be tried",
+                () -> merges.of(target, commit).json(),
+                Merge.of(Merge.UNKNOWN));
+    }
+
+    /** Deleting a branch after merging it is no loss. */
+    private @Nullable Merge mergeOfDeleted(AttemptJson attempt, String commit) {
+        String target = branches.get(task.baseBranch());
+        String note = "The branch of " + attempt.id() + " was deleted.";
+        try {
+            if (target != null && merges.of(target, commit).contained()) {
+                return Merge.of(Merge.MERGED);
+            }
+            notes.add(note + " `git branch " + attempt.branch() + " " + commit + "` brings it back.");
+        } catch (IOException e) {
+            notes.add(note + " Retry the attempt to make it again.");
+        }
+        return null;
+    }
+
+    private List<Other> others(List<TaskJson> unreviewed) {
+        List<Other> all = unreviewed.stream()
+                .filter(other -> other.repo().equals(task.repo()) && !other.id().equals(task.id()))
+                .flatMap(other -> other.attempts().stream().map(attempt -> new Other(other, attempt)))
+                .filter(other -> hasChanges(other.attempt())
+                        && branches.containsKey(other.attempt().branch()))
+                .toList();
+        if (all.size() > MOST_OTHER_RESULTS) {
+            notes.add("Only the newest " + MOST_OTHER_RESULTS + " other results were tried for conflicts.");
+        }
+        return all.stream().limit(MOST_OTHER_RESULTS).toList();
+    }
+
+    private Entry examine(GitObjects objects, List<Candidate> ranked, int index, List<Other> others) {
+        Candidate candidate = ranked.get(index);
+        AttemptJson attempt = candidate.attempt();
+        Entry bare = entry(ranked, index, List.of(), List.of());
+        if (candidate.merge() == null) {
+            return bare;
+        }
+        return orNote(
+                "The files of " + attempt.id() + " could not be read",
+                () -> {
+                    Footprint own = footprint(objects, task, attempt);
+                    matrix.add(attempt.id(), own);
+                    List<Clash> clashes = new ArrayList<>();
+                    for (Other other : others) {
+                        clashes.addAll(orNote(
+                                "No merge with " + other.attempt().id() + " could be tried",
+                                () -> clash(attempt, own, other, footprint(objects, other.task(), other.attempt())),
+                                List.of()));
+                    }
+                    return entry(ranked, index, own.flags(objects), clashes);
+                },
+                bare);
+    }
+
+    private static Entry entry(List<Candidate> ranked, int index, List<Flag> ofFiles, List<Clash> clashes) {
+        Candidate candidate = ranked.get(index);
+        List<String> secrets = candidate.attempt().leakedSecrets();
+        List<Flag> flags = new ArrayList<>(ofFiles);
+        if (!secrets.isEmpty()) {
+            flags.add(0, new Flag(Flag.SECRETS, "Secrets in the branch", Names.of(secrets)));
+        }
+        return new Entry(
+                index + 1, Ranking.reason(ranked, index), candidate.attempt(), flags, candidate.merge(), clashes);
+    }
+
+    private List<Clash> clash(AttemptJson attempt, Footprint own, Other other, Footprint theirs) throws IOException {
+        Set<String> shared = own.sharedWith(theirs);
+        if (shared.isEmpty()) {
+            return List.of();
+        }
+        if (++pairs > MOST_PAIRS) {
+            notes.add("Many other results touch the same files. Only " + MOST_PAIRS
+                    + " pairs were tried for conflicts, the best attempts first.");
+            return List.of();
+        }
+        // Between results of different bases, a conflict in a file that only one changed is with the target.
+        List<String> conflicts =
+                merges
+                        .of(
+                                requireNonNull(attempt.commit()),
+                                requireNonNull(other.attempt().commit()))
+                        .conflicts()
+                        .stream()
+                        .filter(path -> shared.contains(path)
+                                || own.touches(path) == theirs.touches(path)
+                                || task.base().equals(other.task().base()))
+                        .toList();
+        return conflicts.isEmpty()
+                ? List.of()
+                : List.of(new Clash(other.attempt().id(), other.task().title(), Names.of(conflicts)));
+    }
+
+    private Footprint footprint(GitObjects objects, TaskJson owner, AttemptJson attempt) throws IOException {
+        Diffs.Range range = new Diffs.Range(repo, owner.base(), requireNonNull(attempt.commit()));
+        Footprint footprint = footprints.get(range);
+        if (footprint == null) {
+            footprint = new Footprint(objects.entries(range.fromCommit(), range.toCommit()));
+            footprints.put(range, footprint);
+        }
+        return footprint;
+    }
+
+    private <T> T orNote(String failure, Part<T> part, T otherwise) {
+        try {
+            return part.read();
+        } catch (IOException | Refusal e) {
+            notes.add(failure + ": " + String.valueOf(e.getMessage()).strip());
+            return otherwise;
+        }
+    }
+}
