@@ -1,5 +1,6 @@
 package dev.coppice.e2e;
 
+import dev.coppice.e2e.harness.Gate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -52,6 +53,8 @@ class SnapshotTest {
                 "git switch -qc other; git add -A; git commit -qm other",
                 "git checkout -q --detach",
                 "git add -A; git commit -qm mine; git checkout -q main",
+                "git switch -qc feature; git add -A; git commit -qm feature; git switch -q -",
+                "git worktree add -q /tmp/side -b side; mv work.txt /tmp/side; cd /tmp/side; git add -A; git commit -qm side",
                 "git add -A; git commit -q --amend -m rewritten",
                 "git checkout -q --orphan fresh; git add -A; git commit -qm orphan",
                 "git add -A; git commit -qm mine; echo b >README.md; git commit -qam b; git rebase -q --exec false HEAD~2",
@@ -123,6 +126,58 @@ class SnapshotTest {
         assertThat(repository.git(
                         "diff", "--name-only", "main", attempt.path("branch").asText()))
                 .isEqualTo("touched");
+    }
+
+    @Test
+    void keepsAStashThatWasLeftBehind() {
+        JsonNode attempt = run("echo stashed >README.md; git stash -q");
+
+        assertThat(attempt.path("state").asText()).isEqualTo("no_changes");
+        String ref = attempt.at("/warnings/0").asText().replaceFirst(".* ", "");
+        assertThat(repository.git("show", ref + ":README.md")).isEqualTo("stashed");
+        assertThat(repository.git("stash", "list")).isEmpty();
+    }
+
+    @Test
+    void leavesOutAnotherWorktreeInsideTheFirst() {
+        JsonNode attempt = run("git worktree add -q trees/side -b side; echo 1 >one");
+
+        assertThat(repository.files(attempt)).containsExactly(".gitignore", "README.md", "one");
+    }
+
+    @Test
+    void saysThatWorkInsideASubmoduleIsNotOnTheBranch() {
+        Repository outer = user.emptyRepository("outer");
+        outer.git("update-index", "--add", "--cacheinfo", "160000," + repository.git("rev-parse", "HEAD") + ",lib");
+        outer.commit("README.md", "Outer\n");
+
+        assertThat(run("echo 1 >one", "repo", outer.path().toString()).path("warnings")).isEmpty();
+        assertThat(run("echo 1 >lib/one", "repo", outer.path().toString()).path("warnings").toString()).contains("submodule lib", "stays in");
+    }
+
+    @Test
+    void lineEndingsThatACheckoutWouldChangeAreNoChange() {
+        Repository mixed = user.emptyRepository("mixed");
+        mixed.commit("windows.txt", "a\r\nb\r\n");
+        mixed.commit(".gitattributes", "*.txt text\n");
+
+        assertThat(run("true", "repo", mixed.path().toString()).path("state").asText()).isEqualTo("no_changes");
+    }
+
+    @Test
+    void aReplyPicksUpWorkThatCouldNotBeSaved() {
+        Repository moving = user.emptyRepository("moving");
+        moving.commit("README.md", "Here\n");
+        String id = user.add("echo 1 >one; git add one; git commit -qm one; echo 2 >two; " + Gate.HOLD, "--repo", moving.path().toString());
+        new Gate(user).await(1);
+        user.exec("mv", moving.path().toString(), moving.path() + "-away").ok();
+        new Gate(user).release(1);
+        assertThat(user.awaitEnd(id).at("/attempts/0/reason").asText()).contains("stays in", "is gone");
+        user.exec("mv", moving.path() + "-away", moving.path().toString()).ok();
+
+        user.coppice("reply", id, "true").ok();
+
+        assertThat(moving.files(user.awaitEnd(id).at("/attempts/0"))).containsExactly("README.md", "one", "two");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.app;
 
+import java.nio.file.attribute.BasicFileAttributes;
 import dev.coppice.orchestrator.api.Folders;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.worker.files.Trees;
@@ -23,10 +24,12 @@ final class DataFolder {
 
     private final Folders folders;
     private final FileLock lock;
+    private final Optional<Object> lockFile;
 
     private DataFolder(Folders folders, FileLock lock) {
         this.folders = folders;
         this.lock = lock;
+        this.lockFile = identity(folders);
     }
 
     /** Empty if another server holds it. The kernel frees the lock however this process ends. */
@@ -72,9 +75,22 @@ final class DataFolder {
                         file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
     }
 
+    /** False once the folder has been deleted, after which no command could find this server. */
+    boolean isHeld() {
+        return lock.isValid() && lockFile.equals(identity(folders));
+    }
+
+    private static Optional<Object> identity(Folders folders) {
+        try {
+            return Optional.ofNullable(Files.readAttributes(folders.run().resolve("server.lock"), BasicFileAttributes.class).fileKey());
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
     /** Takes the socket away. The lock goes only with the process, whose threads may still be writing. */
     void close() throws IOException {
-        if (lock.isValid()) {
+        if (isHeld()) {
             Files.deleteIfExists(folders.socket());
         }
     }

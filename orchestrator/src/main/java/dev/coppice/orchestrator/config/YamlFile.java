@@ -59,7 +59,9 @@ public final class YamlFile {
         } catch (MarkedYAMLException e) {
             String fix = e.getProblem().contains("TAB")
                     ? "indent with spaces"
-                    : "check the indentation, brackets and quotes there";
+                    : text.indexOf('\u00A0') >= 0
+                            ? "replace the file's no-break spaces with ordinary ones"
+                            : "check the indentation, brackets and quotes there";
             throw Refusal.badInput(
                     name + ", line " + (e.getProblemMark().getLine() + 1) + ": " + e.getProblem() + "; " + fix);
         } catch (YAMLException e) {

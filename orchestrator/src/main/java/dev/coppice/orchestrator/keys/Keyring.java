@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.keys;
 
+import java.util.Collection;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.Refusal;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class Keyring {
     private static final List<String> PROXY_VARIABLES =
             List.of("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy");
+
+    /** What a task takes from the shell that queued it, besides secrets. */
+    static final List<String> SHELL_VARIABLES = Stream.of(Toolchains.VARIABLES, PackageSettings.VARIABLES, PROXY_VARIABLES).flatMap(Collection::stream).toList();
 
     private final Settings settings;
     private final Logins logins;
@@ -60,9 +64,7 @@ public final class Keyring {
     public List<String> wantedVariables() {
         Config config = settings.latest();
         return Stream.of(
-                        Toolchains.VARIABLES.stream(),
-                        PackageSettings.VARIABLES.stream(),
-                        PROXY_VARIABLES.stream(),
+                        SHELL_VARIABLES.stream(),
                         variablesOf(sources(config)),
                         config.channels().stream().flatMap(channel -> channel.variables().stream()))
                 .flatMap(Function.identity())

@@ -36,6 +36,10 @@ public final class Purse {
 
     public Map<String, String> environment() {
         Map<String, String> environment = new HashMap<>(shared.get());
+        // What the task's own shell left unset must not come from another's. Keys may.
+        if (own.containsKey("PATH")) {
+            environment.keySet().removeAll(Keyring.SHELL_VARIABLES);
+        }
         environment.putAll(own);
         return environment;
     }

@@ -80,11 +80,20 @@ final class Checkout {
             throw Refusal.badInput(
                     "a branch named 'coppice' keeps git from making coppice/* branches; rename it: git branch -m coppice coppice-old");
         }
+        requireFilesOf(commit);
         String branch = git.ask("rev-parse", "-q", "--verify", "--symbolic-full-name", "--end-of-options", name)
                 .filter(ref -> ref.startsWith("refs/heads/"))
                 .map(ref -> ref.substring("refs/heads/".length()))
                 .orElse(null);
         return new Source(root, commit, branch, null, true);
+    }
+
+    /** A partial clone fetches files when they are needed, which a sandbox cannot. */
+    private void requireFilesOf(String commit) throws IOException {
+        if (git.ask("config", "--get-regexp", "^(remote\\..*\\.promisor|extensions\\.partialclone)$").isPresent()
+                && git.run("rev-list", "--objects", "--no-walk", "--missing=print", commit).lines().anyMatch(line -> line.startsWith("?"))) {
+            throw Refusal.badInput("this partial clone lacks files of the base; fetch them with: git diff --shortstat $(git hash-object -t tree /dev/null) " + commit);
+        }
     }
 
     /** The ignored files that the profile lists. A link is left out: the repository could aim it at any file. */

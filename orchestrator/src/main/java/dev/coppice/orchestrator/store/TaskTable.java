@@ -52,6 +52,12 @@ public final class TaskTable {
                 .one();
     }
 
+    /** Makes sure that no new task gets this id or a lower one. */
+    public void skipPast(long id) {
+        handle.execute("INSERT INTO sqlite_sequence SELECT 'tasks', 0 WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'tasks')");
+        handle.execute("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'tasks'", id);
+    }
+
     public Optional<Task> find(long id) {
         return handle.select("SELECT * FROM tasks WHERE id = ?", id)
                 .map((row, context) -> read(row))

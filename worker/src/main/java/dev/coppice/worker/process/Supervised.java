@@ -148,6 +148,12 @@ public final class Supervised {
                 .ifPresent(supervisor -> init().flatMap(ProcessHandle::of).ifPresent(ProcessHandle::destroyForcibly));
     }
 
+    public void killAndWait() throws IOException, InterruptedException {
+        while (poll(Duration.ofMillis(50)).isEmpty()) {
+            kill();
+        }
+    }
+
     /** The host's id for the sandbox's first process. */
     public Optional<Long> init() {
         Matcher matcher = CHILD_PID.matcher(read(folder.resolve("status")));

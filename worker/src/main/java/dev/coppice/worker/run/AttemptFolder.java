@@ -56,6 +56,16 @@ record AttemptFolder(Path root) {
         return box().resolve("checkpoint.json");
     }
 
+    /** Exists from when an agent starts until its work is on the branch. */
+    Path unsavedMark() {
+        return box().resolve("unsaved");
+    }
+
+    /** Exists while the worktree holds work that no branch can take, such as changes inside a submodule. */
+    Path strandedMark() {
+        return box().resolve("stranded");
+    }
+
     Path homeLayout() {
         return box().resolve("home.json");
     }

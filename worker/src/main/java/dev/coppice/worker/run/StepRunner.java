@@ -132,9 +132,10 @@ final class StepRunner {
             }
         } catch (IOException | RuntimeException e) {
             // Nothing may go on running unwatched, as when the disk is too full for the log.
-            while (process.poll(POLL).isEmpty()) {
-                process.kill();
-            }
+            process.killAndWait();
+            // This also makes room for the snapshot.
+            Files.deleteIfExists(process.output());
+            Files.deleteIfExists(process.errors());
             throw e;
         }
     }

@@ -1,5 +1,7 @@
 package dev.coppice.worker.run;
 
+import java.nio.file.Files;
+import dev.coppice.worker.process.Launch;
 import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.machine.Machine;
@@ -53,7 +55,17 @@ final class Turn {
         worktree = new Worktree(spec, folder, sandboxes, steps);
     }
 
-    private record Beginning(@Nullable Checkpoint checkpoint) {}
+    /** {@code unsaved} if the last turn's work never reached the branch. It must then stay as it is. */
+    private record Beginning(@Nullable Checkpoint checkpoint, boolean unsaved) {}
+
+    /** Only prepare, setup and check, on the base itself. */
+    Verdict verify(Vertx vertx, Stage stage) throws IOException, InterruptedException {
+        try (Egress egress = Egress.open(vertx, folder.socket(), stage.egress(spec, secrets), traffic)) {
+            egress.serveModel(false);
+            Optional<Verdict> failed = prepareAfresh();
+            return failed.isPresent() ? failed.get() : check();
+        }
+    }
 
     Verdict run(Vertx vertx, Stage stage) throws IOException, InterruptedException {
         try (Egress egress = Egress.open(vertx, folder.socket(), stage.egress(spec, secrets), traffic)) {
@@ -66,28 +78,28 @@ final class Turn {
     }
 
     private Verdict phases(Egress egress) throws IOException, InterruptedException {
-        Checkpoint ready = Journal.once(
-                        folder.turn(spec.turn()).resolve("beginning.json"),
-                        Beginning.class,
-                        () -> new Beginning(Journal.read(folder.checkpoint(), Checkpoint.class)
-                                .orElse(null)))
-                .checkpoint();
-        StepResult prepared = ready == null ? worktree.create(this::stopAnyStep) : worktree.restore(ready);
-        if (!prepared.succeeded()) {
-            return failure(Phase.PREPARE, "making the worktree", prepared);
+        Beginning beginning = Journal.once(
+                folder.turn(spec.turn()).resolve("beginning.json"),
+                Beginning.class,
+                () -> new Beginning(Journal.read(folder.checkpoint(), Checkpoint.class).orElse(null), Files.exists(folder.unsavedMark())));
+        Checkpoint ready = beginning.checkpoint();
+        Optional<Verdict> failed = ready == null ? prepareAfresh() : beginning.unsaved() ? Optional.empty() : prepared(worktree.restore(ready));
+        if (failed.isPresent()) {
+            return failed.get();
         }
-        if (ready == null) {
-            Optional<Verdict> failed = setUp();
-            if (failed.isPresent()) {
-                return failed.get();
-            }
-            ready = worktree.markReady();
-        }
+        ready = ready == null ? worktree.markReady() : ready;
         return stopBefore("agent").isPresent() ? observer.stopRequest().orElseThrow() : work(egress, ready);
     }
 
     private Verdict work(Egress egress, Checkpoint ready) throws IOException, InterruptedException {
-        StepResult run = runAgent(egress);
+        StepResult run;
+        try {
+            run = runAgent(egress);
+        } catch (IOException e) {
+            // As when the log cannot be written. The agent has been ended, and its work may still fit.
+            Optional<Verdict> unsaved = spec.planOnly() ? Optional.empty() : save(ready, false);
+            return unsaved.orElse(Verdict.of(Ending.FAILED, "the agent could not be followed: " + Worker.explain(e)));
+        }
         Optional<Verdict> unfinished = AgentVerdict.of(run, traffic.seen(), spec.agent());
         unfinished.ifPresent(verdict -> evidence.failedWith(run));
         if (spec.planOnly()) {
@@ -95,13 +107,22 @@ final class Turn {
                     ? Verdict.of(Ending.PLANNED, null)
                     : Verdict.of(Ending.FAILED, "the agent ended without writing a plan"));
         }
-        Optional<Verdict> unsaved = save(ready, run);
+        Optional<Verdict> unsaved = save(ready, run.overDisk());
         if (unsaved.isPresent() || unfinished.isPresent()) {
             return unsaved.or(() -> unfinished).orElseThrow();
         }
         return evidence.hasChanges()
                 ? check()
                 : Verdict.of(Ending.NO_CHANGES, "the agent finished without changing anything");
+    }
+
+    private Optional<Verdict> prepareAfresh() throws IOException, InterruptedException {
+        Optional<Verdict> failed = prepared(worktree.create(this::stopAnyStep));
+        return failed.isPresent() ? failed : setUp();
+    }
+
+    private Optional<Verdict> prepared(StepResult result) {
+        return result.succeeded() ? Optional.empty() : Optional.of(failure(Phase.PREPARE, "making the worktree", result));
     }
 
     private Optional<Verdict> setUp() throws IOException, InterruptedException {
@@ -125,7 +146,7 @@ final class Turn {
                 heading,
                 spec.agent().format(),
                 spec.budget().agent(),
-                sandboxes::agent,
+                this::launchAgent,
                 this::stopAgent));
         egress.serveModel(false);
         traffic.save();
@@ -133,16 +154,20 @@ final class Turn {
         return run;
     }
 
-    private Optional<Verdict> save(Checkpoint ready, StepResult run) throws InterruptedException {
+    private Launch launchAgent() throws IOException {
+        if (!spec.planOnly()) {
+            Files.write(folder.unsavedMark(), new byte[0]);
+        }
+        return sandboxes.agent();
+    }
+
+    private Optional<Verdict> save(Checkpoint ready, boolean overDisk) throws InterruptedException {
         try {
-            evidence.saved(worktree.save(ready, run.overDisk(), secrets));
+            evidence.saved(worktree.save(ready, overDisk, secrets));
             return Optional.empty();
         } catch (IOException e) {
             evidence.entered(Phase.SNAPSHOT);
-            return Optional.of(Verdict.of(
-                    Ending.FAILED,
-                    "the work could not be put on a branch, and stays in " + folder.workspace() + ": "
-                            + e.getMessage()));
+            return Optional.of(Worker.failure(e, folder));
         }
     }
 

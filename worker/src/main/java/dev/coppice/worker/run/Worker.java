@@ -1,5 +1,6 @@
 package dev.coppice.worker.run;
 
+import dev.coppice.worker.process.Supervised;
 import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.files.Trees;
@@ -88,8 +89,57 @@ public final class Worker {
             return result;
         } catch (IOException | RuntimeException e) {
             LOG.warn("attempt {} failed", spec.id(), e);
-            return evidence.result(Verdict.of(Ending.FAILED, explain(e)));
+            endSteps(folder);
+            return evidence.result(failure(e, folder));
         }
+    }
+
+    /** Runs only setup and the check, on the base, in a sandbox that is then thrown away. */
+    public AttemptResult verify(AttemptSpec spec, Secrets secrets, TurnObserver observer) throws IOException, InterruptedException {
+        AttemptFolder folder = folder(spec.id());
+        abandon(spec.id());
+        try {
+            Trees.createPrivate(folder.turn(spec.turn()));
+            Machine machine = Machine.find(environment.get());
+            Stage stage = new StageBuilder(spec, folder, machine, secrets).build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()));
+            Evidence evidence = new Evidence(spec, secrets.values());
+            return evidence.result(new Turn(spec, folder, machine, stage, secrets, observer, evidence).verify(vertx, stage));
+        } finally {
+            abandon(spec.id());
+        }
+    }
+
+    /** Ends whatever runs under this id, and removes all of its files. */
+    public void abandon(String id) throws IOException, InterruptedException {
+        AttemptFolder folder = folder(id);
+        if (Files.exists(folder.root())) {
+            endSteps(folder);
+            Files.move(folder.root(), Files.createTempDirectory(Trees.createPrivate(trash()), id + "-").resolve("all"));
+        }
+    }
+
+    /** Nothing may go on running unwatched, and no spool may keep a secret unmasked. */
+    private static void endSteps(AttemptFolder folder) throws InterruptedException {
+        for (Path step : Trees.children(folder.root()).stream().flatMap(turn -> Trees.children(turn).stream()).toList()) {
+            Supervised process = new Supervised(step);
+            try {
+                if (!step.startsWith(folder.box()) && process.claimed()) {
+                    process.killAndWait();
+                    Files.deleteIfExists(process.output());
+                    Files.deleteIfExists(process.errors());
+                }
+            } catch (IOException e) {
+                LOG.warn("cannot end {}", step, e);
+            }
+        }
+    }
+
+    static Verdict failure(Exception cause, AttemptFolder folder) {
+        return Verdict.of(
+                Ending.FAILED,
+                Files.exists(folder.unsavedMark())
+                        ? "the work could not be put on a branch, and stays in " + folder.workspace() + ", where a reply picks it up: " + explain(cause)
+                        : explain(cause));
     }
 
     /** The message of a file system error may be no more than a path, so it gets its kind too. */
@@ -108,6 +158,25 @@ public final class Worker {
     public Path log(String id, boolean raw) {
         AttemptFolder folder = folder(id);
         return raw && LogFile.length(folder.rawLog()) > 0 ? folder.rawLog() : folder.log();
+    }
+
+    /** Whether the worktree is the only copy of some of the agent's work. */
+    public boolean holdsUnsavedWork(String id) {
+        return Files.exists(folder(id).unsavedMark()) || Files.exists(folder(id).strandedMark());
+    }
+
+    /** The ids that have a folder here. */
+    public List<String> ids() {
+        return Trees.children(root).stream().map(folder -> folder.getFileName().toString()).toList();
+    }
+
+    /** Walks the attempt's whole folder. */
+    public long bytes(String id) throws IOException {
+        return Trees.size(folder(id).root());
+    }
+
+    public long freeBytes() {
+        return root.toFile().getUsableSpace();
     }
 
     /** Moves all but an ended attempt's logs to the trash, which is quick. */

@@ -1,5 +1,6 @@
 package dev.coppice.worker.run;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.worker.files.Journal;
@@ -64,10 +65,9 @@ final class Worktree {
     /** Notes the files as setup left them, so that they do not pass for the agent's work. */
     Checkpoint markReady() throws IOException, InterruptedException {
         String start = spec.repository().start();
-        String setupTree = spec.setup() != null
-                        && git("mark", Phase.SETUP, Map.of(), Worktree::never).succeeded()
-                ? Snapshot.objectId(out("mark").resolve("tree"))
-                : null;
+        boolean marked = spec.setup() != null && git("mark", Phase.SETUP, Map.of(), Worktree::never).succeeded();
+        Path tree = out(marked ? "mark" : "create").resolve("tree");
+        String setupTree = Files.exists(tree) ? Snapshot.objectId(tree) : null;
         Checkpoint checkpoint = new Checkpoint(start, requireNonNullElse(setupTree, start), setupTree);
         if (!Files.exists(folder.checkpoint())) {
             Journal.write(folder.checkpoint(), checkpoint);
@@ -87,6 +87,7 @@ final class Worktree {
                 requireNonNullElse(ready.setupTree(), ""),
                 "LARGEST",
                 overDisk ? Long.toString(LARGEST_FILE_OVER_DISK) : "");
+        SourceRepository source = SourceRepository.open(spec.repository().root(), secrets.userEnvironment());
         String failure = "";
         for (String action : List.of("snapshot", "salvage")) {
             StepResult result = git(action, Phase.SNAPSHOT, variables, Worktree::never);
@@ -97,7 +98,7 @@ final class Worktree {
                 continue;
             }
             try {
-                Saved saved = land(action, ready, secrets);
+                Saved saved = land(action, source, ready, secrets);
                 Journal.write(record, saved);
                 Trees.delete(scratch(action));
                 return saved;
@@ -108,14 +109,20 @@ final class Worktree {
         throw new IOException(failure);
     }
 
-    private Saved land(String action, Checkpoint ready, Secrets secrets) throws IOException {
+    private Saved land(String action, SourceRepository source, Checkpoint ready, Secrets secrets) throws IOException {
         Snapshot snapshot = Snapshot.read(out(action));
-        SourceRepository source = SourceRepository.open(spec.repository().root(), secrets.userEnvironment());
         Path quarantine = Files.createTempDirectory(scratch(action), "quarantine");
         Optional<Work> work = new Importer(source, spec.repository()).land(snapshot, quarantine, secrets.values());
         String kept = work.map(Work::commit).orElse(spec.repository().start());
         Journal.write(folder.checkpoint(), new Checkpoint(kept, snapshot.tree(), ready.setupTree()));
-        return new Saved(work.orElse(null), snapshot.warnings());
+        List<String> warnings = new ArrayList<>(snapshot.warnings());
+        snapshot.aside().forEach(commit -> warnings.add("the agent left a stash or another branch behind, which is kept as " + Importer.asideRef(commit)));
+        if (snapshot.stranded()) {
+            Files.write(folder.strandedMark(), new byte[0]);
+            warnings.add("what is not on the branch stays in " + folder.workspace() + " until you discard the attempt");
+        }
+        Files.deleteIfExists(folder.unsavedMark());
+        return new Saved(work.orElse(null), warnings);
     }
 
     private StepResult git(String action, Phase phase, Map<String, String> variables, Step.Stopper stop)

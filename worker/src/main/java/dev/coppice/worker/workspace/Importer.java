@@ -41,7 +41,7 @@ public final class Importer {
      */
     public Optional<Work> land(Snapshot snapshot, Path scratch, Map<String, String> secrets) throws IOException {
         String commit = snapshot.commit();
-        if (commit.equals(spec.start())) {
+        if (commit.equals(spec.start()) && snapshot.aside().isEmpty()) {
             return spec.branchExists() ? Optional.of(measure(publish(commit), commit, List.of())) : Optional.empty();
         }
         HostGit quarantine = source.git().with("GIT_OBJECT_DIRECTORY", scratch.toString());
@@ -50,9 +50,8 @@ public final class Importer {
         Path alternates = Files.writeString(
                 SourceRepository.alternatesOf(scratch), source.objectFolders().get(0) + "\n");
         verify(quarantine, snapshot);
-        if (spec.start().equals(spec.base())
-                && !spec.branchExists()
-                && quarantine.ask("diff-tree", "--quiet", spec.base(), commit).isPresent()) {
+        boolean unchanged = !spec.branchExists() && quarantine.ask("diff-tree", "--quiet", spec.base(), commit).isPresent();
+        if (unchanged && snapshot.aside().isEmpty()) {
             return Optional.empty();
         }
         Files.delete(alternates);
@@ -60,11 +59,19 @@ public final class Importer {
         // The .keep file holds off a concurrent gc until the branch refers to the objects.
         String kept = source.git().run(snapshot.pack(), HostCommand::text, "index-pack", "--stdin", "--keep=coppice");
         try {
-            return Optional.of(measure(publish(commit), commit, leaked));
+            for (String aside : snapshot.aside()) {
+                source.git().run("update-ref", asideRef(aside), aside);
+            }
+            return unchanged ? Optional.empty() : Optional.of(measure(publish(commit), commit, leaked));
         } finally {
             String name = kept.substring(kept.indexOf('\t') + 1).strip();
             Files.deleteIfExists(source.objectFolders().get(0).resolve("pack/pack-" + name + ".keep"));
         }
+    }
+
+    /** Keeps a commit that the attempt's branch does not reach. */
+    public static String asideRef(String commit) {
+        return "refs/coppice/aside/" + commit.substring(0, 12);
     }
 
     private void verify(HostGit quarantine, Snapshot snapshot) throws Rejected {
@@ -76,7 +83,9 @@ public final class Importer {
                     "--strict",
                     "--stdin",
                     "--max-input-size=" + LARGEST_PACK);
-            quarantine.run("rev-list", "--objects", "--quiet", snapshot.commit(), "^" + spec.start());
+            List<String> connected = new ArrayList<>(List.of("rev-list", "--objects", "--quiet", "^" + spec.start(), snapshot.commit()));
+            snapshot.aside().forEach(aside -> connected.add(aside + "^{commit}"));
+            quarantine.run(connected.toArray(String[]::new));
             if (!quarantine.run("cat-file", "-t", snapshot.commit()).equals("commit")
                     || quarantine
                             .ask("merge-base", "--is-ancestor", spec.start(), snapshot.commit())

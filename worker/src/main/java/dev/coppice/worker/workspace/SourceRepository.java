@@ -17,7 +17,7 @@ public record SourceRepository(HostGit git, Path gitFolder, String objectFormat,
 
     public static SourceRepository open(Path root, Map<String, String> userEnvironment) throws IOException {
         if (!Files.isDirectory(root)) {
-            throw new IOException("the repository " + root + " is gone; put it back and retry");
+            throw new IOException("the repository " + root + " is gone; put it back first");
         }
         HostGit git = HostGit.in(root, userEnvironment);
         String[] facts = git.run("rev-parse", "--show-object-format", "--path-format=absolute", "--git-common-dir")

@@ -9,6 +9,7 @@ export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_NO_REPLACE_OBJECTS=
 cd /workspace
 
 warn() { echo "$1" >>"$out/warnings"; }
+strand() { warn "$1" && : >"$out/stranded"; }
 remove() { rm -rf -- "$@" 2>/dev/null || { chmod -R u+rwX -- "$@" 2>/dev/null || :; rm -rf -- "$@"; }; }
 descends() { git merge-base --is-ancestor "$1" "$2" 2>/dev/null; }
 changed_paths() { git diff-tree -r -z --no-renames --name-only "$1" "$2" | sort -z; }
@@ -33,11 +34,17 @@ seed_repository() {
 
 # Links /workspace to the repository again, whatever was done to either. Ends any half-done rebase or merge.
 relink() {
+  local part
   [[ ! -f $own/index ]] || cp -p "$own/index" /tmp/index 2>/dev/null || :
   seed_repository
   [[ -d /git/worktrees && ! -L /git/worktrees ]] || remove /git/worktrees
-  remove "$own" .git
+  [[ -d $own && ! -L $own ]] || remove "$own"
   mkdir -p "$own"
+  chmod u+rwx "$own"
+  # Submodules that the agent fetched keep their repositories in `modules`.
+  for part in "$own"/* .git; do
+    [[ $part == "$own/modules" ]] || remove "$part"
+  done
   echo "gitdir: $own" >.git
   echo /workspace/.git >"$own/gitdir"
   echo ../.. >"$own/commondir"
@@ -59,10 +66,37 @@ open_nested_repositories() {
   while [[ $again ]]; do
     again=
     while IFS= read -r -d '' path; do
+      if [[ -f $path.git ]] && grep -qs '^gitdir: /git/worktrees/' -- "$path.git"; then
+        printf '/%s\n' "$path" | sed 's/[][\\*? ]/\\&/g' >>/git/info/exclude
+        [[ ! $(git -C "$path" status --porcelain 2>&1) ]] || strand "$path is another worktree, whose uncommitted changes are not on the branch"
+        continue
+      fi
       mv -T -- "$path.git" "$(mktemp -d /git/nested.XXXXXX)/git"
       warn "$path was a repository of its own; its files are on the branch, its history is not"
       again=1
     done < <(git ls-files -z --others --exclude-standard | grep -z '/$')
+  done
+}
+
+report_submodules() {
+  local path
+  while IFS= read -r -d '' path; do
+    [[ -d $path && $(ls -A -- "$path") ]] || continue
+    if [[ ! -e $path/.git || $(git -C "$path" status --porcelain 2>&1) ||
+      $(git -C "$path" rev-parse HEAD 2>&1) != "$(git rev-parse "$START:$path")" ]]; then
+      strand "the submodule $path has changes of its own, which are not on the branch"
+    fi
+  done </tmp/submodules
+}
+
+# Branches, and other worktrees' commits, that $1 does not reach. The newest comes first.
+other_tips() {
+  local tip
+  {
+    git for-each-ref --sort=-committerdate --format='%(objectname)' --no-merged="$1" refs/heads
+    git worktree list --porcelain | sed -n 's/^HEAD //p'
+  } 2>/dev/null | while read -r tip; do
+    descends "$tip" "$1" || ! git cat-file -e "$tip" 2>/dev/null || echo "$tip"
   done
 }
 
@@ -111,7 +145,7 @@ commits_hold_included_files() {
 
 # Saves the files on top of $1. $2 is where the agent left the attempt's own branch.
 save() {
-  local tip=$1 branch_tip=$2 all tree commit parents
+  local tip=$1 branch_tip=$2 all tree commit parents other
   git ls-files >/dev/null 2>&1 || remove "$own/index"
   [[ -f $own/index ]] || git read-tree "$tip"
   if ! descends "$START" "$tip"; then
@@ -125,21 +159,31 @@ save() {
   fi
   move_branch "$tip"
   open_nested_repositories
+  report_submodules
   stage_everything
   all=$(git write-tree)
   unstage_what_is_not_the_agents "$tip" "$all"
   tree=$(git write-tree)
 
+  if [[ $tree == "$(git rev-parse "$START^{tree}")" && ! ${went_back-} ]]; then
+    # The agent may have committed its work somewhere, then gone back to look at the base.
+    for other in "$branch_tip" $(other_tips "$tip"); do
+      if ! descends "$other" "$tip" && descends "$START" "$other"; then
+        git reset -q --hard "$other"
+        went_back=1 save "$other" "$other"
+        return
+      fi
+    done
+  fi
   parents=(-p "$tip")
   if ! descends "$branch_tip" "$tip"; then
-    if [[ $tree == "$(git rev-parse "$START^{tree}")" ]]; then
-      # The agent committed its work, then went back to look at the base.
-      git reset -q --hard "$branch_tip"
-      save "$branch_tip" "$branch_tip"
-      return
-    fi
     warn "the agent left its branch; the commits that it made there are the second parent of the result"
     parents+=(-p "$branch_tip")
+  fi
+  # A merge that was resolved and not committed must stay a merge, or it would conflict again.
+  if [[ ${merging-} ]] && ! descends "$merging" "$tip"; then
+    parents+=(-p "$merging")
+    ! git diff --cached --check "$tip" | grep -q 'conflict marker' || warn "the agent left a merge with conflict markers in it"
   fi
   commit=$tip
   if [[ ${#parents[@]} -gt 2 || $tree != "$(git rev-parse "$tip^{tree}")" ]]; then
@@ -147,9 +191,21 @@ save() {
     move_branch "$commit"
   fi
   git update-ref refs/coppice/kept "$all"
-  printf '%s\n^%s\n' "$commit" "$START" | git pack-objects -q --revs --stdout --delta-base-offset >"$out/pack"
+  { git stash list --format=%H 2>/dev/null; other_tips "$commit"; } | sort -u | sed -n 1,20p >"$out/aside"
+  printf '%s\n^%s\n' "$commit" "$START" | cat - "$out/aside" |
+    git pack-objects -q --revs --stdout --delta-base-offset >"$out/pack"
   echo "$all" >"$out/tree"
   echo "$commit" >"$out/commit"
+}
+
+# Records the files as they are before the agent starts.
+mark() {
+  local tree
+  cp -p "$own/index" /tmp/index
+  GIT_INDEX_FILE=/tmp/index git -c core.fsmonitor=false add -A --ignore-errors 2>/dev/null || :
+  tree=$(GIT_INDEX_FILE=/tmp/index git write-tree)
+  git update-ref refs/coppice/setup "$tree"
+  echo "$tree" >"$out/tree"
 }
 
 # The agent may have left a pipe where git expects a file.
@@ -159,18 +215,17 @@ case $1 in
 create)
   seed_repository
   git -C /git -c checkout.workers=0 worktree add -q -B "$BRANCH" /workspace "$START"
+  # Attributes can make a file look changed the moment that it is checked out.
+  [[ ! $(git ls-files -- '*.gitattributes') ]] || mark
   ;;
 mark)
-  cp -p "$own/index" /tmp/index
-  GIT_INDEX_FILE=/tmp/index git -c core.fsmonitor=false add -A --ignore-errors 2>/dev/null || :
-  tree=$(GIT_INDEX_FILE=/tmp/index git write-tree)
-  git update-ref refs/coppice/setup "$tree"
-  echo "$tree" >"$out/tree"
+  mark
   ;;
 snapshot)
   seed_repository
   branch_tip=$(resolve /git "refs/heads/$BRANCH") || branch_tip=$START
   tip=$(resolve "$own" HEAD) || tip=$branch_tip
+  merging=$(resolve "$own" MERGE_HEAD) || :
   relink
   save "$tip" "$branch_tip"
   ;;
