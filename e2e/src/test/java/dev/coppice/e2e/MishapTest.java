@@ -1,15 +1,17 @@
 package dev.coppice.e2e;
 
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.e2e.harness.Gate;
 import dev.coppice.e2e.harness.Installation;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.nio.file.Path;
 import dev.coppice.e2e.harness.Processes;
 import dev.coppice.e2e.harness.Repository;
-import org.junit.jupiter.api.Test;
 import dev.coppice.e2e.harness.Waiting;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
 /** The user's own machine changes under a running Coppice. */
 class MishapTest {
     private final Installation user = new Installation();
@@ -37,7 +39,8 @@ class MishapTest {
         user.write(tools.resolve("tool"), "#!/bin/sh\n");
         user.export("PYENV_VERSION", "2.7").run("true");
 
-        String id = user.export("PYENV_VERSION", null).add("echo \"[$PYENV_VERSION]\" >seen; " + Gate.HOLD, "--check", "true");
+        String id = user.export("PYENV_VERSION", null)
+                .add("echo \"[$PYENV_VERSION]\" >seen; " + Gate.HOLD, "--check", "true");
         new Gate(user).await(1);
         user.exec("rm", "-r", tools.toString()).ok();
         new Gate(user).release(1);
@@ -52,11 +55,24 @@ class MishapTest {
         user.repository().commit("README.md", "Changed\n");
         user.repository().git("config", "uploadpack.allowFilter", "true");
         Repository clone = new Repository(user, user.home().resolve("partial"));
-        user.exec("git", "clone", "-q", "--filter=blob:none", user.repository().path().toUri().toString(), clone.path().toString()).ok();
+        user.exec(
+                        "git",
+                        "clone",
+                        "-q",
+                        "--filter=blob:none",
+                        user.repository().path().toUri().toString(),
+                        clone.path().toString())
+                .ok();
         String[] options = {"--repo", clone.path().toString(), "--base", "HEAD~1"};
 
-        String line = user.coppice("add", "--agent", "shell", "true", options[0], options[1], options[2], options[3]).refusal(2);
-        user.exec("sh", "-c", "cd \"$0\" && " + line.substring(line.indexOf("git diff")), clone.path().toString()).ok();
+        String line = user.coppice("add", "--agent", "shell", "true", options[0], options[1], options[2], options[3])
+                .refusal(2);
+        user.exec(
+                        "sh",
+                        "-c",
+                        "cd \"$0\" && " + line.substring(line.indexOf("git diff")),
+                        clone.path().toString())
+                .ok();
 
         assertThat(clone.read(user.run("cp README.md copy", options), "copy")).isEqualTo("A project.");
     }

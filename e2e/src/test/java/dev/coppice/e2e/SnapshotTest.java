@@ -1,10 +1,10 @@
 package dev.coppice.e2e;
 
-import dev.coppice.e2e.harness.Gate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.coppice.e2e.harness.Gate;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Json;
 import dev.coppice.e2e.harness.Repository;
@@ -151,8 +151,12 @@ class SnapshotTest {
         outer.git("update-index", "--add", "--cacheinfo", "160000," + repository.git("rev-parse", "HEAD") + ",lib");
         outer.commit("README.md", "Outer\n");
 
-        assertThat(run("echo 1 >one", "repo", outer.path().toString()).path("warnings")).isEmpty();
-        assertThat(run("echo 1 >lib/one", "repo", outer.path().toString()).path("warnings").toString()).contains("submodule lib", "stays in");
+        assertThat(run("echo 1 >one", "repo", outer.path().toString()).path("warnings"))
+                .isEmpty();
+        assertThat(run("echo 1 >lib/one", "repo", outer.path().toString())
+                        .path("warnings")
+                        .toString())
+                .contains("submodule lib", "stays in");
     }
 
     @Test
@@ -161,14 +165,18 @@ class SnapshotTest {
         mixed.commit("windows.txt", "a\r\nb\r\n");
         mixed.commit(".gitattributes", "*.txt text\n");
 
-        assertThat(run("true", "repo", mixed.path().toString()).path("state").asText()).isEqualTo("no_changes");
+        assertThat(run("true", "repo", mixed.path().toString()).path("state").asText())
+                .isEqualTo("no_changes");
     }
 
     @Test
     void aReplyPicksUpWorkThatCouldNotBeSaved() {
         Repository moving = user.emptyRepository("moving");
         moving.commit("README.md", "Here\n");
-        String id = user.add("echo 1 >one; git add one; git commit -qm one; echo 2 >two; " + Gate.HOLD, "--repo", moving.path().toString());
+        String id = user.add(
+                "echo 1 >one; git add one; git commit -qm one; echo 2 >two; " + Gate.HOLD,
+                "--repo",
+                moving.path().toString());
         new Gate(user).await(1);
         user.exec("mv", moving.path().toString(), moving.path() + "-away").ok();
         new Gate(user).release(1);

@@ -42,8 +42,8 @@ class ArchitectureTest {
             webui.view:
             webui.page: view
             orchestrator.api:
-            orchestrator.cli: api worker.files worker.output
-            orchestrator.task: worker.spec worker.output
+            orchestrator.cli: api worker.spec worker.files worker.output
+            orchestrator.task: api worker.spec worker.output
             orchestrator.config: api worker.spec worker.files worker.output worker.agent worker.egress worker.image
             orchestrator.store: api task worker.spec worker.files
             orchestrator.keys: api config worker.spec worker.files worker.output worker.mounts worker.packages worker.egress
@@ -53,8 +53,9 @@ class ArchitectureTest {
             orchestrator.doctor: api config keys notify worker.*
             orchestrator.notify: api config store worker.output worker.egress
             orchestrator.review: api worker.workspace
-            orchestrator.http: api schedule task config keys queue dispatch doctor notify review webui.page worker.spec worker.output
-            orchestrator.pages: api task config keys queue review http webui.* worker.spec worker.output
+            orchestrator.landing: api task config keys queue dispatch worker.*
+            orchestrator.http: landing api schedule task config keys queue dispatch doctor notify review webui.page worker.spec worker.output
+            orchestrator.pages: landing api task config keys queue review http webui.* worker.spec worker.output
             orchestrator.app: * worker.* webui.*
             """;
 

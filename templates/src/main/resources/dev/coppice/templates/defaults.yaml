@@ -4,6 +4,8 @@ port: 7420
 grace: 10s
 budget: 30m
 keep: 7d
+maxDisk: 10GiB
+minFreeDisk: 512MiB
 keepAwake: true
 profile: default
 author: {name: Coppice, email: coppice@localhost}

@@ -41,6 +41,7 @@ public record AttemptJson(
         List<String> includedFiles,
         List<String> leakedSecrets,
         List<String> warnings,
+        @Nullable ReviewJson review,
         @Nullable Instant startedAt,
         @Nullable Instant endedAt) {
 

@@ -8,6 +8,14 @@ import org.jspecify.annotations.Nullable;
  * @param paused by the user
  * @param reason why nothing new starts, if so
  * @param spentTodayUsd of the costs that are known
+ * @param diskBytes of ended attempts' worktrees, homes and logs
  */
 public record QueueJson(
-        boolean paused, @Nullable String reason, int running, int queued, int waiting, double spentTodayUsd) {}
+        boolean paused,
+        @Nullable String reason,
+        int running,
+        int queued,
+        int waiting,
+        double spentTodayUsd,
+        long diskBytes,
+        long freeBytes) {}

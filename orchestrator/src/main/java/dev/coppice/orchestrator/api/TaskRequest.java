@@ -34,6 +34,7 @@ public record TaskRequest(
         @Nullable String check,
         @Nullable Integer repair,
         @Nullable Boolean plan,
+        @Nullable Boolean pr,
         @Nullable String network,
         @Nullable List<String> allow,
         @Nullable String after,

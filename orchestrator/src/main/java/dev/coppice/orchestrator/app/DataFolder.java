@@ -1,8 +1,8 @@
 package dev.coppice.orchestrator.app;
 
-import java.nio.file.attribute.BasicFileAttributes;
 import dev.coppice.orchestrator.api.Folders;
 import dev.coppice.orchestrator.store.Database;
+import dev.coppice.orchestrator.task.Reference;
 import dev.coppice.worker.files.Trees;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -10,6 +10,7 @@ import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
@@ -53,7 +54,15 @@ final class DataFolder {
     }
 
     Database openDatabase() throws IOException {
-        return Database.open(privateFile("coppice.db"));
+        Database database = Database.open(privateFile("coppice.db"));
+        // If the database was replaced, a new attempt must not find the journal of an old one under its id.
+        long highest = Trees.children(folders.attempts()).stream()
+                .flatMap(folder -> Reference.parse(folder.getFileName().toString()).stream())
+                .mapToLong(Reference::task)
+                .max()
+                .orElse(0);
+        database.write(tables -> tables.tasks().skipPast(highest));
+        return database;
     }
 
     /** The same across restarts, so that a browser stays signed in. Deleting the file makes a new one. */
@@ -82,7 +91,9 @@ final class DataFolder {
 
     private static Optional<Object> identity(Folders folders) {
         try {
-            return Optional.ofNullable(Files.readAttributes(folders.run().resolve("server.lock"), BasicFileAttributes.class).fileKey());
+            return Optional.ofNullable(
+                    Files.readAttributes(folders.run().resolve("server.lock"), BasicFileAttributes.class)
+                            .fileKey());
         } catch (IOException e) {
             return Optional.empty();
         }

@@ -6,15 +6,19 @@ import dev.coppice.orchestrator.api.Folders;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.config.Settings;
+import dev.coppice.orchestrator.dispatch.Disk;
 import dev.coppice.orchestrator.dispatch.Dispatcher;
 import dev.coppice.orchestrator.dispatch.Housekeeping;
 import dev.coppice.orchestrator.dispatch.SandboxHealth;
 import dev.coppice.orchestrator.dispatch.SleepInhibitor;
+import dev.coppice.orchestrator.dispatch.Verifier;
 import dev.coppice.orchestrator.doctor.Doctor;
 import dev.coppice.orchestrator.http.Access;
 import dev.coppice.orchestrator.http.ApiRoutes;
 import dev.coppice.orchestrator.http.Services;
 import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.landing.Cleanup;
+import dev.coppice.orchestrator.landing.Landings;
 import dev.coppice.orchestrator.notify.Notifier;
 import dev.coppice.orchestrator.pages.Pages;
 import dev.coppice.orchestrator.queue.Changes;
@@ -22,6 +26,8 @@ import dev.coppice.orchestrator.queue.Claims;
 import dev.coppice.orchestrator.queue.Controls;
 import dev.coppice.orchestrator.queue.Gate;
 import dev.coppice.orchestrator.queue.Ledger;
+import dev.coppice.orchestrator.queue.Retention;
+import dev.coppice.orchestrator.queue.ReviewBook;
 import dev.coppice.orchestrator.queue.Reviews;
 import dev.coppice.orchestrator.queue.Submissions;
 import dev.coppice.orchestrator.queue.Tasks;
@@ -31,6 +37,7 @@ import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.store.Outbox;
 import dev.coppice.orchestrator.task.Group;
 import dev.coppice.orchestrator.task.State;
+import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.run.Worker;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -46,6 +53,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** Wires the server's parts together, and runs them until it is told to stop. */
@@ -53,6 +61,7 @@ public final class Server {
     private static final Duration LONGEST_CANCEL = Duration.ofMinutes(2);
 
     private final Settings settings;
+    private final DataFolder data;
     private final Vertx vertx;
     private final String token;
     private final Keyring keyring;
@@ -68,6 +77,7 @@ public final class Server {
 
     private Server(Settings settings, DataFolder data, Map<String, String> environment) throws IOException {
         this.settings = settings;
+        this.data = data;
         Clock clock = Clock.system(ZoneId.systemDefault());
         Database database = data.openDatabase();
         token = data.token();
@@ -86,7 +96,10 @@ public final class Server {
         SandboxHealth health = new SandboxHealth(worker, keyring);
         Dispatcher.Parts parts = new Dispatcher.Parts(claims, tasks, settings, keyring, worker);
         dispatcher = new Dispatcher(parts, health);
-        housekeeping = new Housekeeping(parts, new Reviews(ledger, keyring));
+        Disk disk = new Disk(new Retention(ledger), worker);
+        housekeeping = new Housekeeping(parts, new Reviews(ledger, keyring), disk);
+        Landings.Parts landing =
+                new Landings.Parts(tasks, new ReviewBook(ledger), controls, settings, keyring, new Verifier(parts));
         inhibitor = new SleepInhibitor(parts);
         notifier = new Notifier(
                 vertx,
@@ -107,6 +120,11 @@ public final class Server {
                 notifier,
                 new Comparisons(keyring::environment, tasks::unreviewed),
                 new Schedules(database, submissions, changes, clock),
+                new Landings(
+                        landing,
+                        task -> Optional.of(
+                                Task.best(tasks.task(task.id()).attempts()).id().toString())),
+                new Cleanup(landing, disk),
                 worker::log,
                 this::info,
                 this::stop);
@@ -148,12 +166,14 @@ public final class Server {
     }
 
     private void serve(Consumer<ServerInfo> ready) throws IOException, InterruptedException {
+        services.landings().start();
         Listeners listeners = new Listeners(vertx);
         url = listeners.onLoopback(webRouter(), settings.current().port(), !settings.namesPort());
         services.changes().subscribe(id -> {
             dispatcher.wake();
             if (id.equals(Changes.QUEUE)) {
                 notifier.wake();
+                services.landings().wake();
             }
         });
         notifier.start();
@@ -163,7 +183,10 @@ public final class Server {
         services.schedules().start();
         listeners.onSocket(apiRouter(Router.router(vertx)), settings.folders().socket());
         ready.accept(info());
-        stopped.await();
+        boolean stopping = false;
+        while (!stopping) {
+            stopping = stopped.await(5, TimeUnit.SECONDS) || !data.isHeld();
+        }
         listeners.close();
         notifier.close();
     }

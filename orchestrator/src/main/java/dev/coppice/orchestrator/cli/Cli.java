@@ -27,6 +27,10 @@ public final class Cli {
             "cancel",
             "retry",
             "reply",
+            "open",
+            "accept",
+            "discard",
+            "clean",
             "pause",
             "resume",
             "templates",
@@ -74,6 +78,10 @@ public final class Cli {
             case "cancel" -> new CancelCommand();
             case "retry" -> new RetryCommand();
             case "reply" -> new ReplyCommand();
+            case "open" -> new OpenCommand();
+            case "accept" -> new AcceptCommand();
+            case "discard" -> new DiscardCommand();
+            case "clean" -> new CleanCommand();
             case "pause" -> new QueueCommand.Hold();
             case "resume" -> new QueueCommand.Resume();
             case "templates" -> new TemplatesCommand();

@@ -1,12 +1,15 @@
 package dev.coppice.orchestrator.cli;
 
+import dev.coppice.orchestrator.api.AcceptRequest;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.BatchRequest;
 import dev.coppice.orchestrator.api.ChannelTestJson;
 import dev.coppice.orchestrator.api.ComparisonJson;
+import dev.coppice.orchestrator.api.CleanJson;
 import dev.coppice.orchestrator.api.DeliveryFailureJson;
 import dev.coppice.orchestrator.api.Finding;
 import dev.coppice.orchestrator.api.Handover;
+import dev.coppice.orchestrator.api.OpenJson;
 import dev.coppice.orchestrator.api.QueueJson;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ReplyRequest;
@@ -71,6 +74,26 @@ record Client(Connection connection) {
         return connection
                 .submit("/tasks/" + id(id) + "/reply", new ReplyRequest(text, approve, connection.wantedVariables()))
                 .as(TaskJson.class);
+    }
+
+    TaskJson accept(String id, AcceptRequest request) {
+        return connection.submit("/tasks/" + id(id) + "/accept", request).as(TaskJson.class);
+    }
+
+    TaskJson resolve(String id) {
+        return connection.submit("/tasks/" + id(id) + "/resolve", handover()).as(TaskJson.class);
+    }
+
+    OpenJson open(String id) {
+        return connection.send("POST", "/tasks/" + id(id) + "/open", null).as(OpenJson.class);
+    }
+
+    TaskJson discard(String id) {
+        return connection.send("POST", "/tasks/" + id(id) + "/discard", null).as(TaskJson.class);
+    }
+
+    CleanJson clean() {
+        return connection.send("POST", "/clean", null).as(CleanJson.class);
     }
 
     QueueJson steer(String verb) {

@@ -70,6 +70,10 @@ final class TaskOptions {
     @Nullable
     Boolean plan;
 
+    @Option(names = "--pr", description = "Push the best done attempt and open a pull request for it.")
+    @Nullable
+    Boolean pr;
+
     @Option(names = "--after", paramLabel = "ID", description = "Start from that task's result, once there is one.")
     @Nullable
     String after;
@@ -109,6 +113,7 @@ final class TaskOptions {
                 check,
                 repair,
                 plan,
+                pr,
                 sandbox.network,
                 sandbox.allow,
                 after,

@@ -80,6 +80,7 @@ final class TaskReport {
             field("phase", attempt.phase());
         }
         field("branch", attempt.branch());
+        field("review", attempt.review() == null ? null : attempt.review().message());
         field("changes", Wording.changes(attempt));
         AttemptJson.Check check = attempt.check();
         if (check != null) {

@@ -23,6 +23,8 @@ public record Config(
         Duration grace,
         Duration budget,
         Duration keep,
+        ByteSize maxDisk,
+        ByteSize minFreeDisk,
         boolean keepAwake,
         @Nullable Duration stall,
         @Nullable String setup,

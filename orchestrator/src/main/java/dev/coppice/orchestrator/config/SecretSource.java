@@ -48,7 +48,7 @@ public record SecretSource(
         }
         byte[] bytes =
                 file != null ? readFile(file, environment) : runCommand(Objects.requireNonNull(command), environment);
-        if (bytes.length >= HostCommand.MOST_OUTPUT_BYTES) {
+        if (bytes.length >= UserCommand.MOST_OUTPUT_BYTES) {
             throw Refusal.badInput(describe() + " gives 64 KiB or more; make it give the secret alone");
         }
         String value = TextFiles.decode(bytes, describe()).strip();
@@ -82,7 +82,7 @@ public record SecretSource(
             throw Refusal.badInput(describe() + " is missing or not a regular file; create it or correct its path");
         }
         try (InputStream stream = Files.newInputStream(path)) {
-            return stream.readNBytes(HostCommand.MOST_OUTPUT_BYTES);
+            return stream.readNBytes(UserCommand.MOST_OUTPUT_BYTES);
         } catch (IOException e) {
             throw Refusal.badInput("cannot read " + describe() + "; check its permissions");
         }
@@ -90,7 +90,7 @@ public record SecretSource(
 
     private byte[] runCommand(String script, Map<String, String> environment) {
         try {
-            HostCommand.Result result = HostCommand.run(script, environment, new byte[0], COMMAND_LIMIT);
+            UserCommand.Result result = UserCommand.run(script, environment, new byte[0], COMMAND_LIMIT);
             if (result.exitCode() != 0) {
                 throw Refusal.badInput(
                         describe() + " exited with code " + result.exitCode() + "; run it in a terminal to see why");

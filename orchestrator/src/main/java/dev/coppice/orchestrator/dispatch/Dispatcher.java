@@ -9,9 +9,11 @@ import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.State;
 import dev.coppice.worker.run.Worker;
+import dev.coppice.worker.spec.Amounts;
 import dev.coppice.worker.spec.Problem;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -90,9 +92,21 @@ public final class Dispatcher {
             boolean anyQueued = parts.claims().refresh();
             Config config =
                     anyQueued ? parts.settings().latest() : parts.settings().current();
-            String obstacle = anyQueued ? health.problem().map(Problem::line).orElse(null) : null;
+            String obstacle = anyQueued
+                    ? lowDisk(config)
+                            .or(() -> health.problem().map(Problem::line))
+                            .orElse(null)
+                    : null;
             parts.claims().claim(config, obstacle).forEach(this::launch);
         }
+    }
+
+    private Optional<String> lowDisk(Config config) {
+        long least = config.minFreeDisk().bytes();
+        return parts.worker().freeBytes() >= least
+                ? Optional.empty()
+                : Optional.of("the queue is paused, as less than " + Amounts.size(least)
+                        + " of disk is free; `coppice clean` may help, or lower minFreeDisk");
     }
 
     private void launch(Attempt attempt) {

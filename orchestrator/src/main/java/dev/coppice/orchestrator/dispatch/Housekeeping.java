@@ -16,9 +16,11 @@ public final class Housekeeping {
 
     private final Dispatcher.Parts parts;
     private final Reviews reviews;
+    private final Disk disk;
     private int rounds;
 
-    public Housekeeping(Dispatcher.Parts parts, Reviews reviews) {
+    public Housekeeping(Dispatcher.Parts parts, Reviews reviews, Disk disk) {
+        this.disk = disk;
         this.parts = parts;
         this.reviews = reviews;
     }
@@ -37,14 +39,7 @@ public final class Housekeeping {
         if (config.maxUnreviewed() != null || rounds++ % ROUNDS_BETWEEN_REVIEWS == 0) {
             reviews.refresh();
         }
-        parts.claims().releaseOlderThan(config.keep(), id -> {
-            try {
-                parts.worker().release(id.toString());
-            } catch (IOException e) {
-                LOG.warn("cannot remove the worktree of {}", id, e);
-            }
-        });
-        parts.worker().emptyTrash();
+        disk.reclaim(config.keep(), config.maxDisk().bytes());
         return true;
     }
 }

@@ -44,6 +44,7 @@ public final class ApiRoutes {
                 .failureHandler(Replies::failure);
         routes.server(router);
         routes.queue(router);
+        LandingRoutes.mount(router, services);
         routes.tasks(router);
         NotifyRoutes.mount(router, services);
         ScheduleRoutes.mount(router, services.schedules());

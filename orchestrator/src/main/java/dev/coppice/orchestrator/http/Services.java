@@ -4,6 +4,8 @@ import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.doctor.Doctor;
 import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.landing.Cleanup;
+import dev.coppice.orchestrator.landing.Landings;
 import dev.coppice.orchestrator.notify.Notifier;
 import dev.coppice.orchestrator.queue.Changes;
 import dev.coppice.orchestrator.queue.Controls;
@@ -32,6 +34,8 @@ public record Services(
         Notifier notifier,
         Comparisons comparisons,
         Schedules schedules,
+        Landings landings,
+        Cleanup cleanup,
         BiFunction<String, Boolean, Path> logs,
         Supplier<ServerInfo> info,
         Consumer<Boolean> stop) {}

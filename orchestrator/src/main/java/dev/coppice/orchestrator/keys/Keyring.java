@@ -1,6 +1,5 @@
 package dev.coppice.orchestrator.keys;
 
-import java.util.Collection;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.Refusal;
@@ -11,6 +10,7 @@ import dev.coppice.orchestrator.config.SecretSource;
 import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.worker.mounts.Toolchains;
 import dev.coppice.worker.packages.PackageSettings;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,21 @@ public final class Keyring {
             List.of("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy");
 
     /** What a task takes from the shell that queued it, besides secrets. */
-    static final List<String> SHELL_VARIABLES = Stream.of(Toolchains.VARIABLES, PackageSettings.VARIABLES, PROXY_VARIABLES).flatMap(Collection::stream).toList();
+    static final List<String> SHELL_VARIABLES = Stream.of(
+                    Toolchains.VARIABLES, PackageSettings.VARIABLES, PROXY_VARIABLES)
+            .flatMap(Collection::stream)
+            .toList();
+
+    /** For pushing and pull requests, which happen on the host. */
+    private static final List<String> PUSH_VARIABLES = List.of(
+            "SSH_AUTH_SOCK",
+            "GIT_SSH_COMMAND",
+            "GH_TOKEN",
+            "GITHUB_TOKEN",
+            "GH_ENTERPRISE_TOKEN",
+            "GH_HOST",
+            "GITLAB_TOKEN",
+            "GITLAB_HOST");
 
     private final Settings settings;
     private final Logins logins;
@@ -65,6 +79,7 @@ public final class Keyring {
         Config config = settings.latest();
         return Stream.of(
                         SHELL_VARIABLES.stream(),
+                        PUSH_VARIABLES.stream(),
                         variablesOf(sources(config)),
                         config.channels().stream().flatMap(channel -> channel.variables().stream()))
                 .flatMap(Function.identity())

@@ -7,8 +7,8 @@ import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.config.Destination;
-import dev.coppice.orchestrator.config.HostCommand;
 import dev.coppice.orchestrator.config.Secret;
+import dev.coppice.orchestrator.config.UserCommand;
 import dev.coppice.orchestrator.store.Outbox.Event;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -144,7 +144,7 @@ final class Courier {
     private static void run(String name, String script, String input, Map<String, String> environment)
             throws Undelivered, InterruptedException {
         try {
-            HostCommand.Result result = HostCommand.run(script, environment, input.getBytes(UTF_8), COMMAND_LIMIT);
+            UserCommand.Result result = UserCommand.run(script, environment, input.getBytes(UTF_8), COMMAND_LIMIT);
             if (result.exitCode() != 0) {
                 String problem = result.exitCode() == 127
                         ? " was not found (exit code 127); install it or put it on PATH"

@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.notify;
 
 import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.store.Outbox.Event;
 import dev.coppice.worker.output.TerminalText;
@@ -8,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 
 /**
  * An event in plain words, for people. What matters most comes first, since channels cut the end. Nothing here is
@@ -85,6 +87,10 @@ record Message(String title, String body, String link, Tone tone) {
         }
         if (attempt.branch() != null) {
             lines.add("Branch: " + detail(attempt.branch()));
+        }
+        ReviewJson review = attempt.review();
+        if (review != null) {
+            lines.add("Pull request: " + detail(Objects.requireNonNullElse(review.pullRequest(), review.message())));
         }
         return String.join("\n", lines);
     }

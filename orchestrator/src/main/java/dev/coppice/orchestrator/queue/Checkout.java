@@ -88,11 +88,23 @@ final class Checkout {
         return new Source(root, commit, branch, null, true);
     }
 
+    void requireRemote(Source source) throws IOException {
+        if (source.branch() == null || git.run("remote").isEmpty()) {
+            throw Refusal.badInput("--pr needs a branch to start from and a remote to push to; "
+                    + (source.branch() == null ? "name a branch with --base" : "add one with `git remote add`"));
+        }
+    }
+
     /** A partial clone fetches files when they are needed, which a sandbox cannot. */
     private void requireFilesOf(String commit) throws IOException {
-        if (git.ask("config", "--get-regexp", "^(remote\\..*\\.promisor|extensions\\.partialclone)$").isPresent()
-                && git.run("rev-list", "--objects", "--no-walk", "--missing=print", commit).lines().anyMatch(line -> line.startsWith("?"))) {
-            throw Refusal.badInput("this partial clone lacks files of the base; fetch them with: git diff --shortstat $(git hash-object -t tree /dev/null) " + commit);
+        if (git.ask("config", "--get-regexp", "^(remote\\..*\\.promisor|extensions\\.partialclone)$")
+                        .isPresent()
+                && git.run("rev-list", "--objects", "--no-walk", "--missing=print", commit)
+                        .lines()
+                        .anyMatch(line -> line.startsWith("?"))) {
+            throw Refusal.badInput(
+                    "this partial clone lacks files of the base; fetch them with: git diff --shortstat $(git hash-object -t tree /dev/null) "
+                            + commit);
         }
     }
 

@@ -18,7 +18,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The dispatcher's side of the queue: takes attempts, and records what becomes of them. Every call blocks. */
@@ -151,20 +150,5 @@ public final class Claims {
 
     private static double costOf(Attempt attempt) {
         return requireNonNullElse(attempt.findings().spent().costUsd(), 0.0);
-    }
-
-    /** Hands each attempt that ended at least {@code keep} ago to {@code release}, once; no reply can come between. */
-    public void releaseOlderThan(Duration keep, Consumer<AttemptId> release) {
-        ledger.apply(transaction -> transaction
-                .tables()
-                .attempts()
-                .keptSince(transaction.now().minus(keep))
-                .forEach(attempt -> {
-                    // Its worktree is the only copy of work that could not be put on a branch.
-                    if (attempt.status().phase() != Phase.SNAPSHOT) {
-                        release.accept(attempt.id());
-                    }
-                    transaction.tables().attempts().markReleased(attempt.id());
-                }));
     }
 }

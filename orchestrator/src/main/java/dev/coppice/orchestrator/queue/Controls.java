@@ -38,7 +38,9 @@ public final class Controls {
                 tables.attempts().count(State.RUNNING),
                 tables.attempts().count(State.QUEUED),
                 tables.attempts().count(State.WAITING),
-                gate.spent(tables.queue(), ledger.now().toLocalDate())));
+                gate.spent(tables.queue(), ledger.now().toLocalDate()),
+                tables.disk().bytes(),
+                Gate.freeBytes(settings.folders())));
     }
 
     /** What runs goes on to its end. */
@@ -61,7 +63,7 @@ public final class Controls {
     private QueueJson steer(Consumer<Transaction> change) {
         ledger.apply(transaction -> {
             change.accept(transaction);
-            gate.look(transaction, settings.current(), null);
+            gate.look(transaction, settings.current(), gate.lastObstacle());
             transaction.queueChanged();
         });
         return queue();
@@ -88,7 +90,7 @@ public final class Controls {
         return tasks.view(ledger.change(transaction -> {
             Task task = Tasks.find(transaction.tables(), reference);
             List<Attempt> old = task.attempts(reference);
-            old.forEach(attempt -> requireEnded(attempt, "retry"));
+            old.forEach(attempt -> ReviewBook.requireIdle(task, attempt, "retry"));
             List<Attempt> fresh = new ArrayList<>();
             old.stream()
                     .map(Attempt::contender)
@@ -111,7 +113,8 @@ public final class Controls {
         return tasks.view(ledger.change(transaction -> {
             Task task = Tasks.find(transaction.tables(), reference);
             Attempt attempt = Tasks.only(task, reference);
-            requireEnded(attempt, "reply");
+            ReviewBook.requireIdle(task, attempt, "reply");
+            transaction.tables().reviews().clear(attempt.id());
             if (approve && attempt.state() != State.PLANNED) {
                 throw Refusal.badInput(attempt.id() + " has no plan to approve, as it ended as "
                         + attempt.state().label() + "; reply without --approve");
@@ -127,12 +130,5 @@ public final class Controls {
             transaction.settle(reopened);
         }
         return transaction.task(task.id());
-    }
-
-    private static void requireEnded(Attempt attempt, String verb) {
-        if (!attempt.state().ended()) {
-            throw Refusal.badInput(
-                    attempt.id() + " is still " + attempt.state().label() + "; wait for it or cancel it, then " + verb);
-        }
     }
 }

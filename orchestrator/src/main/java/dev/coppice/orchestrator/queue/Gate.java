@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.queue;
 
+import dev.coppice.orchestrator.api.Folders;
 import dev.coppice.orchestrator.config.Config;
 import dev.coppice.orchestrator.store.QueueTables;
 import dev.coppice.orchestrator.store.Tables;
@@ -17,10 +18,12 @@ import org.jspecify.annotations.Nullable;
 public final class Gate {
     private static final String PAUSED = "paused";
     private static final String CAP_ANNOUNCED = "daily-cap-announced";
+    private static final String OBSTACLE_ANNOUNCED = "obstacle-announced";
     private static final String CAP_WAIVED = "daily-cap-waived";
 
     private final Map<AttemptId, Double> runningCosts = new ConcurrentHashMap<>();
     private volatile @Nullable String lastReason;
+    private volatile @Nullable String lastObstacle;
 
     /** How far the gate is open. */
     enum Opening {
@@ -34,6 +37,15 @@ public final class Gate {
         return lastReason;
     }
 
+    @Nullable
+    String lastObstacle() {
+        return lastObstacle;
+    }
+
+    static long freeBytes(Folders folders) {
+        return folders.data().toFile().getUsableSpace();
+    }
+
     void running(AttemptId id, double costUsd) {
         runningCosts.put(id, costUsd);
     }
@@ -45,6 +57,12 @@ public final class Gate {
     /** {@code obstacle} is a reason outside the queue, such as a sandbox that cannot start. */
     Opening look(Transaction transaction, Config config, @Nullable String obstacle) {
         Tables tables = transaction.tables();
+        lastObstacle = obstacle;
+        if (obstacle == null) {
+            tables.queue().clearMark(OBSTACLE_ANNOUNCED);
+        } else if (tables.queue().setMark(OBSTACLE_ANNOUNCED, "yes")) {
+            transaction.announce("paused", null, obstacle);
+        }
         Optional<String> closed = tables.queue()
                 .mark(PAUSED)
                 .map(mark -> "the queue is paused; `coppice resume` starts it again")
@@ -55,7 +73,7 @@ public final class Gate {
                 && cap != null
                 && tables.tasks().count(Group.REVIEW) + tables.attempts().tasksUnderWay() >= cap;
         String reason = full
-                ? "maxUnreviewed allows " + cap + " results at a time; merge or delete a task's branches"
+                ? "maxUnreviewed allows " + cap + " results at a time; accept or discard one"
                 : closed.orElse(null);
         if (!Objects.equals(reason, lastReason)) {
             lastReason = reason;

@@ -73,6 +73,9 @@ final class RequestChecker {
         }
         Inputs.check(() -> Checks.between(request.priority(), -HIGHEST_PRIORITY, HIGHEST_PRIORITY, "the priority"));
 
+        if (options.pullRequest()) {
+            checkout.requireRemote(source);
+        }
         Set<String> warnings = new LinkedHashSet<>(awaited == null ? checkout.warnings(source) : List.of());
         contenders.stream().distinct().forEach(contender -> {
             AgentDefinition agent = config.definition(contender.agent());
@@ -136,6 +139,7 @@ final class RequestChecker {
                 check,
                 repair,
                 Boolean.TRUE.equals(request.plan()),
+                Boolean.TRUE.equals(request.pr()),
                 profileName,
                 request.network() == null ? requireNonNull(profile.network()) : Inputs.network(request.network()),
                 allow,

@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -73,7 +72,7 @@ public final class Reviews {
 
     private static List<String> branches(Task task) {
         return task.attempts().stream()
-                .flatMap(attempt -> Stream.ofNullable(attempt.findings().work()))
+                .flatMap(attempt -> task.work(attempt).stream())
                 .map(Work::branch)
                 .toList();
     }

@@ -106,7 +106,8 @@ public final class Submissions {
                 task.warnings(),
                 Instant.EPOCH,
                 false,
-                List.of(Attempt.queued(new AttemptId(0, 1), task.contenders().get(0), false)));
+                List.of(Attempt.queued(new AttemptId(0, 1), task.contenders().get(0), false)),
+                Map.of());
     }
 
     private TaskRequest withRepoFrom(Path folder, TaskRequest request) {

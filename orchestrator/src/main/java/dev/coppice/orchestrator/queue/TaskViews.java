@@ -47,11 +47,11 @@ final class TaskViews {
                 task.attempts().stream().anyMatch(attempt -> attempt.state().succeeded()),
                 task.warnings(),
                 task.attempts().stream()
-                        .map(attempt -> of(attempt, queuedBecause))
+                        .map(attempt -> of(task, attempt, queuedBecause))
                         .toList());
     }
 
-    private static AttemptJson of(Attempt attempt, @Nullable String queuedBecause) {
+    private static AttemptJson of(Task task, Attempt attempt, @Nullable String queuedBecause) {
         Status status = attempt.status();
         Findings findings = attempt.findings();
         Work work = findings.work();
@@ -69,7 +69,7 @@ final class TaskViews {
                 attempt.state() == State.RUNNING ? status.until() : null,
                 attempt.state() == State.WAITING && status.missing() == null ? status.until() : null,
                 attempt.instruction().turn(),
-                work == null ? null : work.branch(),
+                task.work(attempt).map(Work::branch).orElse(null),
                 work == null ? null : work.commit(),
                 tokens == null ? null : new AttemptJson.TokenCounts(tokens.input(), tokens.output()),
                 findings.spent().costUsd(),
@@ -83,6 +83,7 @@ final class TaskViews {
                 findings.includedFiles(),
                 work == null ? List.of() : work.leakedSecrets(),
                 findings.warnings(),
+                task.review(attempt).orElse(null),
                 attempt.startedAt(),
                 attempt.endedAt());
     }

@@ -51,6 +51,10 @@ final class Transaction {
         queueChanged();
     }
 
+    void announceEnding(Task task) {
+        announce(Task.best(task.attempts()).state().label(), task, null);
+    }
+
     Task save(Attempt attempt) {
         return save(attempt.id().task(), List.of(attempt));
     }
@@ -62,8 +66,14 @@ final class Transaction {
         tables.tasks().regroup(task);
         changed.add(Long.toString(id));
         if (attempts.stream().anyMatch(attempt -> attempt.state().ended())) {
-            if (task.ended()) {
-                announce(Task.best(task.attempts()).state().label(), task, null);
+            if (task.ended()
+                    && task.options().pullRequest()
+                    && Task.best(task.attempts()).state() == State.DONE) {
+                // Announced once the pull request is open, so that the notification has its link.
+                tables.reviews().addPublication(id);
+                queueChanged();
+            } else if (task.ended()) {
+                announceEnding(task);
             }
             tables.tasks().followers(id).forEach(this::settle);
             if (task.ended()) {

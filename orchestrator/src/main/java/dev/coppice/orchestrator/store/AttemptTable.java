@@ -102,13 +102,8 @@ public final class AttemptTable {
                         WHERE standing IN ('RUNNING', 'WAITING') AND (started_at IS NOT NULL OR begun)""").mapTo(int.class).one();
     }
 
-    /** Ended before {@code cutoff}, with their worktrees still on disk. */
-    public List<Attempt> keptSince(Instant cutoff) {
-        return select("WHERE released = 0 AND ended_at <= ?", cutoff.toEpochMilli());
-    }
-
-    public void markReleased(AttemptId id) {
-        handle.execute("UPDATE attempts SET released = 1 WHERE task_id = ? AND number = ?", id.task(), id.number());
+    static AttemptId id(ResultSet row) throws SQLException {
+        return new AttemptId(row.getLong("task_id"), row.getInt("number"));
     }
 
     private List<Attempt> select(String rest, Object... arguments) {
@@ -119,7 +114,7 @@ public final class AttemptTable {
 
     private static Attempt read(ResultSet row) throws SQLException {
         return new Attempt(
-                new AttemptId(row.getLong("task_id"), row.getInt("number")),
+                id(row),
                 Json.read(row.getString("contender"), Contender.class),
                 Json.read(row.getString("status"), Status.class),
                 Json.read(row.getString("instruction"), Instruction.class),

@@ -21,6 +21,14 @@ public final class Tables {
         return new AttemptTable(handle);
     }
 
+    public ReviewTables reviews() {
+        return new ReviewTables(handle);
+    }
+
+    public DiskTable disk() {
+        return new DiskTable(handle);
+    }
+
     public QueueTables queue() {
         return new QueueTables(handle);
     }

@@ -52,10 +52,11 @@ public final class TaskTable {
                 .one();
     }
 
-    /** Makes sure that no new task gets this id or a lower one. */
-    public void skipPast(long id) {
-        handle.execute("INSERT INTO sqlite_sequence SELECT 'tasks', 0 WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'tasks')");
-        handle.execute("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'tasks'", id);
+    /** Makes sure that no new task gets this id or a lower one. Says whether one could have. */
+    public boolean skipPast(long id) {
+        handle.execute(
+                "INSERT INTO sqlite_sequence SELECT 'tasks', 0 WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'tasks')");
+        return handle.execute("UPDATE sqlite_sequence SET seq = ? WHERE name = 'tasks' AND seq < ?", id, id) > 0;
     }
 
     public Optional<Task> find(long id) {
@@ -154,6 +155,7 @@ public final class TaskTable {
                 List.of(Json.read(row.getString("warnings"), String[].class)),
                 Instant.ofEpochMilli(row.getLong("created_at")),
                 row.getBoolean("reviewed"),
-                new AttemptTable(handle).of(id));
+                new AttemptTable(handle).of(id),
+                new ReviewTables(handle).of(id));
     }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param allow the task's own network entries, beside its profile's
  * @param include ignored files to bring into the worktree
  * @param repair how many times a failed check goes back to the agent
+ * @param pullRequest whether the best result becomes a pull request by itself
  * @param userVariables PATH and the toolchain variables of the shell that queued it
  */
 public record Options(
@@ -22,6 +23,7 @@ public record Options(
         @Nullable String check,
         int repair,
         boolean plan,
+        boolean pullRequest,
         String profile,
         NetworkMode network,
         List<String> allow,

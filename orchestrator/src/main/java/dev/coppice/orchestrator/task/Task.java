@@ -1,9 +1,13 @@
 package dev.coppice.orchestrator.task;
 
+import dev.coppice.orchestrator.api.ReviewJson;
+import dev.coppice.worker.spec.Work;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** A task with its attempts. */
 public record Task(
@@ -16,7 +20,21 @@ public record Task(
         List<String> warnings,
         Instant createdAt,
         boolean reviewed,
-        List<Attempt> attempts) {
+        List<Attempt> attempts,
+        Map<Integer, ReviewJson> reviews) {
+
+    public Optional<ReviewJson> review(Attempt attempt) {
+        return Optional.ofNullable(reviews.get(attempt.id().number()));
+    }
+
+    public boolean reviewIs(Attempt attempt, String state) {
+        return review(attempt).filter(review -> review.is(state)).isPresent();
+    }
+
+    /** The attempt's branch, unless it has none or was discarded. */
+    public Optional<Work> work(Attempt attempt) {
+        return Optional.ofNullable(attempt.findings().work()).filter(work -> !reviewIs(attempt, ReviewJson.DISCARDED));
+    }
 
     public boolean ended() {
         return attempts.stream().allMatch(attempt -> attempt.state().ended());
@@ -48,6 +66,7 @@ public record Task(
             return Group.WAITING;
         }
         boolean hasResult = attempts.stream()
+                .filter(attempt -> !reviewIs(attempt, ReviewJson.DISCARDED))
                 .anyMatch(attempt -> attempt.findings().work() != null || attempt.state() == State.PLANNED);
         return hasResult && !reviewed ? Group.REVIEW : Group.FINISHED;
     }

@@ -54,7 +54,7 @@ class SecretSourceTest {
     @Test
     void aCommandThatOverrunsIsKilledWithItsChildren() throws Exception {
         String script = "(sleep 300 & echo $! >> pids); setsid sleep 300 & echo $! >> pids; wait";
-        assertThatThrownBy(() -> HostCommand.run(script, environment(), new byte[1 << 20], Duration.ofSeconds(3)))
+        assertThatThrownBy(() -> UserCommand.run(script, environment(), new byte[1 << 20], Duration.ofSeconds(3)))
                 .isInstanceOf(TimeoutException.class);
         List<String> pids = Files.readAllLines(home.resolve("pids"));
         assertThat(pids).hasSize(2);

@@ -77,6 +77,7 @@ class ClaimsTest {
                 "check",
                 repair,
                 false,
+                false,
                 "default",
                 NetworkMode.NONE,
                 List.of(),

@@ -2,9 +2,7 @@ package dev.coppice.worker.limits;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.files.Trees;
-import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.Amounts;
 import dev.coppice.worker.spec.Limits;
 import java.io.File;
@@ -14,16 +12,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Measures a sandbox's whole process tree against its limits. */
 public final class Watchdog {
     private static final Duration SHORTEST_BETWEEN_WALKS = Duration.ofSeconds(1);
-    private static final Duration WALK_LIMIT = Duration.ofMinutes(10);
     private static final int REST_FOR_EACH_WALK = 100;
 
     private final Limits limits;
@@ -94,24 +88,13 @@ public final class Watchdog {
         long free = disk.toFile().getFreeSpace();
         long began = System.nanoTime();
         if (freeAtWalk - free > (limits.diskBytes() - diskUsed) / 2 || began - nextWalk > 0) {
-            diskUsed = walk();
+            diskUsed = DiskUse.bytes(disk);
             freeAtWalk = free;
             long ended = System.nanoTime();
             nextWalk = ended + Math.max(SHORTEST_BETWEEN_WALKS.toNanos(), (ended - began) * REST_FOR_EACH_WALK);
         }
         freeAtWalk = Math.max(freeAtWalk, free);
         return diskUsed > limits.diskBytes() ? Optional.of(Breach.of(Breach.Kind.DISK, limits)) : Optional.empty();
-    }
-
-    /** Unlike Java, du counts blocks, and a hard link once. It fails over a file that vanishes, but still sums. */
-    private long walk() throws IOException {
-        String output = HostCommand.run(
-                        List.of("du", "-sk", "--", disk.toString()),
-                        Map.of("PATH", Programs.SYSTEM_PATH + ":" + System.getenv("PATH")),
-                        WALK_LIMIT)
-                .output();
-        Matcher total = Pattern.compile("\\d+").matcher(output);
-        return total.lookingAt() ? Long.parseLong(total.group()) * 1024 : diskUsed;
     }
 
     private record Memory(long own, long shared) {}

@@ -20,7 +20,8 @@ public final class MountPoints {
 
     /** Returns the mounts that are left for bubblewrap to make. */
     public static List<Mount> prepare(List<Mount> planned) throws IOException {
-        List<Mount> mounts = planned.stream().filter(mount -> !hasVanished(mount, planned)).toList();
+        List<Mount> mounts =
+                planned.stream().filter(mount -> !hasVanished(mount, planned)).toList();
         List<Mount> left = new ArrayList<>();
         for (Mount mount : mounts) {
             if (mount.kind() == Mount.Kind.WRITABLE) {
@@ -45,7 +46,8 @@ public final class MountPoints {
     /** The user may upgrade a toolchain or delete a cache between two phases. */
     private static boolean hasVanished(Mount mount, List<Mount> all) {
         return all.stream()
-                        .filter(other -> other.kind() == Mount.Kind.OVERLAY || other.source().equals(other.target().toString()))
+                        .filter(other -> other.kind() == Mount.Kind.OVERLAY
+                                || other.source().equals(other.target().toString()))
                         .anyMatch(shown -> mount.target().startsWith(shown.target()))
                 && !Files.exists(mount.target());
     }

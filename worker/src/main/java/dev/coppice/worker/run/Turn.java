@@ -1,10 +1,9 @@
 package dev.coppice.worker.run;
 
-import java.nio.file.Files;
-import dev.coppice.worker.process.Launch;
 import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.process.Launch;
 import dev.coppice.worker.spec.Amounts;
 import dev.coppice.worker.spec.AttemptSpec;
 import dev.coppice.worker.spec.Ending;
@@ -15,6 +14,7 @@ import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.Verdict;
 import io.vertx.core.Vertx;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -81,9 +81,13 @@ final class Turn {
         Beginning beginning = Journal.once(
                 folder.turn(spec.turn()).resolve("beginning.json"),
                 Beginning.class,
-                () -> new Beginning(Journal.read(folder.checkpoint(), Checkpoint.class).orElse(null), Files.exists(folder.unsavedMark())));
+                () -> new Beginning(
+                        Journal.read(folder.checkpoint(), Checkpoint.class).orElse(null),
+                        Files.exists(folder.unsavedMark())));
         Checkpoint ready = beginning.checkpoint();
-        Optional<Verdict> failed = ready == null ? prepareAfresh() : beginning.unsaved() ? Optional.empty() : prepared(worktree.restore(ready));
+        Optional<Verdict> failed = ready == null
+                ? prepareAfresh()
+                : beginning.unsaved() ? Optional.empty() : prepared(worktree.restore(ready));
         if (failed.isPresent()) {
             return failed.get();
         }
@@ -122,7 +126,9 @@ final class Turn {
     }
 
     private Optional<Verdict> prepared(StepResult result) {
-        return result.succeeded() ? Optional.empty() : Optional.of(failure(Phase.PREPARE, "making the worktree", result));
+        return result.succeeded()
+                ? Optional.empty()
+                : Optional.of(failure(Phase.PREPARE, "making the worktree", result));
     }
 
     private Optional<Verdict> setUp() throws IOException, InterruptedException {

@@ -1,13 +1,14 @@
 package dev.coppice.worker.run;
 
-import dev.coppice.worker.process.Supervised;
 import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.limits.DiskUse;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.machine.Survey;
 import dev.coppice.worker.output.LogFile;
 import dev.coppice.worker.process.HostCommand;
+import dev.coppice.worker.process.Supervised;
 import dev.coppice.worker.spec.AttemptResult;
 import dev.coppice.worker.spec.AttemptSpec;
 import dev.coppice.worker.spec.Ending;
@@ -95,15 +96,18 @@ public final class Worker {
     }
 
     /** Runs only setup and the check, on the base, in a sandbox that is then thrown away. */
-    public AttemptResult verify(AttemptSpec spec, Secrets secrets, TurnObserver observer) throws IOException, InterruptedException {
+    public AttemptResult verify(AttemptSpec spec, Secrets secrets, TurnObserver observer)
+            throws IOException, InterruptedException {
         AttemptFolder folder = folder(spec.id());
         abandon(spec.id());
         try {
             Trees.createPrivate(folder.turn(spec.turn()));
             Machine machine = Machine.find(environment.get());
-            Stage stage = new StageBuilder(spec, folder, machine, secrets).build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()));
+            Stage stage = new StageBuilder(spec, folder, machine, secrets)
+                    .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()));
             Evidence evidence = new Evidence(spec, secrets.values());
-            return evidence.result(new Turn(spec, folder, machine, stage, secrets, observer, evidence).verify(vertx, stage));
+            return evidence.result(
+                    new Turn(spec, folder, machine, stage, secrets, observer, evidence).verify(vertx, stage));
         } finally {
             abandon(spec.id());
         }
@@ -114,13 +118,18 @@ public final class Worker {
         AttemptFolder folder = folder(id);
         if (Files.exists(folder.root())) {
             endSteps(folder);
-            Files.move(folder.root(), Files.createTempDirectory(Trees.createPrivate(trash()), id + "-").resolve("all"));
+            Files.move(
+                    folder.root(),
+                    Files.createTempDirectory(Trees.createPrivate(trash()), id + "-")
+                            .resolve("all"));
         }
     }
 
     /** Nothing may go on running unwatched, and no spool may keep a secret unmasked. */
     private static void endSteps(AttemptFolder folder) throws InterruptedException {
-        for (Path step : Trees.children(folder.root()).stream().flatMap(turn -> Trees.children(turn).stream()).toList()) {
+        for (Path step : Trees.children(folder.root()).stream()
+                .flatMap(turn -> Trees.children(turn).stream())
+                .toList()) {
             Supervised process = new Supervised(step);
             try {
                 if (!step.startsWith(folder.box()) && process.claimed()) {
@@ -138,7 +147,8 @@ public final class Worker {
         return Verdict.of(
                 Ending.FAILED,
                 Files.exists(folder.unsavedMark())
-                        ? "the work could not be put on a branch, and stays in " + folder.workspace() + ", where a reply picks it up: " + explain(cause)
+                        ? "the work could not be put on a branch, and stays in " + folder.workspace()
+                                + ", where a reply picks it up: " + explain(cause)
                         : explain(cause));
     }
 
@@ -165,14 +175,9 @@ public final class Worker {
         return Files.exists(folder(id).unsavedMark()) || Files.exists(folder(id).strandedMark());
     }
 
-    /** The ids that have a folder here. */
-    public List<String> ids() {
-        return Trees.children(root).stream().map(folder -> folder.getFileName().toString()).toList();
-    }
-
     /** Walks the attempt's whole folder. */
     public long bytes(String id) throws IOException {
-        return Trees.size(folder(id).root());
+        return DiskUse.bytes(folder(id).root());
     }
 
     public long freeBytes() {

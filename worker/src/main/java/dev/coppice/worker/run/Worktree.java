@@ -1,6 +1,5 @@
 package dev.coppice.worker.run;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.worker.files.Journal;
@@ -20,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -65,7 +65,8 @@ final class Worktree {
     /** Notes the files as setup left them, so that they do not pass for the agent's work. */
     Checkpoint markReady() throws IOException, InterruptedException {
         String start = spec.repository().start();
-        boolean marked = spec.setup() != null && git("mark", Phase.SETUP, Map.of(), Worktree::never).succeeded();
+        boolean marked = spec.setup() != null
+                && git("mark", Phase.SETUP, Map.of(), Worktree::never).succeeded();
         Path tree = out(marked ? "mark" : "create").resolve("tree");
         String setupTree = Files.exists(tree) ? Snapshot.objectId(tree) : null;
         Checkpoint checkpoint = new Checkpoint(start, requireNonNullElse(setupTree, start), setupTree);
@@ -116,7 +117,9 @@ final class Worktree {
         String kept = work.map(Work::commit).orElse(spec.repository().start());
         Journal.write(folder.checkpoint(), new Checkpoint(kept, snapshot.tree(), ready.setupTree()));
         List<String> warnings = new ArrayList<>(snapshot.warnings());
-        snapshot.aside().forEach(commit -> warnings.add("the agent left a stash or another branch behind, which is kept as " + Importer.asideRef(commit)));
+        snapshot.aside()
+                .forEach(commit -> warnings.add("the agent left a stash or another branch behind, which is kept as "
+                        + Importer.asideRef(commit)));
         if (snapshot.stranded()) {
             Files.write(folder.strandedMark(), new byte[0]);
             warnings.add("what is not on the branch stays in " + folder.workspace() + " until you discard the attempt");

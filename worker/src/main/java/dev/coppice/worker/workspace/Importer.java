@@ -7,6 +7,7 @@ import dev.coppice.worker.spec.Work;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,7 +51,8 @@ public final class Importer {
         Path alternates = Files.writeString(
                 SourceRepository.alternatesOf(scratch), source.objectFolders().get(0) + "\n");
         verify(quarantine, snapshot);
-        boolean unchanged = !spec.branchExists() && quarantine.ask("diff-tree", "--quiet", spec.base(), commit).isPresent();
+        boolean unchanged = !spec.branchExists()
+                && quarantine.ask("diff-tree", "--quiet", spec.base(), commit).isPresent();
         if (unchanged && snapshot.aside().isEmpty()) {
             return Optional.empty();
         }
@@ -83,7 +85,8 @@ public final class Importer {
                     "--strict",
                     "--stdin",
                     "--max-input-size=" + LARGEST_PACK);
-            List<String> connected = new ArrayList<>(List.of("rev-list", "--objects", "--quiet", "^" + spec.start(), snapshot.commit()));
+            List<String> connected =
+                    new ArrayList<>(List.of("rev-list", "--objects", "--quiet", "^" + spec.start(), snapshot.commit()));
             snapshot.aside().forEach(aside -> connected.add(aside + "^{commit}"));
             quarantine.run(connected.toArray(String[]::new));
             if (!quarantine.run("cat-file", "-t", snapshot.commit()).equals("commit")

@@ -17,7 +17,8 @@ import java.util.regex.Pattern;
  * @param aside stashes and other branches that the commit does not reach; the pack has them too
  * @param stranded whether the worktree holds work that is in neither
  */
-public record Snapshot(String commit, String tree, Path pack, List<String> aside, boolean stranded, List<String> warnings) {
+public record Snapshot(
+        String commit, String tree, Path pack, List<String> aside, boolean stranded, List<String> warnings) {
     private static final Pattern OBJECT_ID = Pattern.compile("[0-9a-f]{40}|[0-9a-f]{64}");
     private static final int MOST_WARNINGS = 20;
 
@@ -27,7 +28,10 @@ public record Snapshot(String commit, String tree, Path pack, List<String> aside
                 objectId(out.resolve("commit")),
                 objectId(out.resolve("tree")),
                 regular(out.resolve("pack")),
-                start(out.resolve("aside")).lines().filter(OBJECT_ID.asMatchPredicate()).toList(),
+                start(out.resolve("aside"))
+                        .lines()
+                        .filter(OBJECT_ID.asMatchPredicate())
+                        .toList(),
                 Files.exists(out.resolve("stranded"), NOFOLLOW_LINKS),
                 Files.exists(warnings, NOFOLLOW_LINKS)
                         ? start(warnings)

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.concurrent.TimeoutException;
 
 /** Runs a command from the user's own configuration on the host, in their home and under a time limit. */
-public final class HostCommand {
+public final class UserCommand {
     public static final int MOST_OUTPUT_BYTES = 64 * 1024;
 
     /** A child left in the background may hold the pipes open for ever. */
@@ -48,7 +48,7 @@ public final class HostCommand {
         void run() throws IOException;
     }
 
-    private HostCommand() {}
+    private UserCommand() {}
 
     /**
      * Blocks until {@code sh -c script} ends. At the limit or on an interrupt, it is killed with its children.

@@ -1,0 +1,11 @@
+package dev.coppice.orchestrator.api;
+
+import java.util.List;
+
+/**
+ * What {@code coppice clean} did.
+ *
+ * @param worktrees how many it removed
+ * @param kept one line for each thing that it left, with the reason
+ */
+public record CleanJson(int worktrees, long freedBytes, long diskBytes, long freeBytes, List<String> kept) {}

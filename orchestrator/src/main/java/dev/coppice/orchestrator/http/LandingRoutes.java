@@ -1,0 +1,28 @@
+package dev.coppice.orchestrator.http;
+
+import dev.coppice.orchestrator.api.AcceptRequest;
+import dev.coppice.orchestrator.api.Handover;
+import io.vertx.ext.web.Router;
+
+/** The routes that land, open and drop results. */
+final class LandingRoutes {
+    private LandingRoutes() {}
+
+    static void mount(Router router, Services services) {
+        router.post("/api/v1/tasks/:id/accept")
+                .handler(Replies.json(
+                        202,
+                        context -> services.landings()
+                                .accept(context.pathParam("id"), Replies.body(context, AcceptRequest.class))));
+        router.post("/api/v1/tasks/:id/resolve").handler(Replies.json(200, context -> {
+            services.keyring().handOver(Replies.body(context, Handover.class).environment());
+            return services.landings().resolve(context.pathParam("id"));
+        }));
+        router.post("/api/v1/tasks/:id/open")
+                .handler(Replies.json(200, context -> services.cleanup().open(context.pathParam("id"))));
+        router.post("/api/v1/tasks/:id/discard")
+                .handler(Replies.json(200, context -> services.cleanup().discard(context.pathParam("id"))));
+        router.post("/api/v1/clean")
+                .handler(Replies.json(200, context -> services.cleanup().clean()));
+    }
+}

@@ -1,0 +1,144 @@
+package dev.coppice.orchestrator.landing;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.Identity;
+import dev.coppice.worker.spec.Work;
+import dev.coppice.worker.workspace.HostGit;
+import dev.coppice.worker.workspace.PrivateRepository;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The changes that a user asks for in their own repository. Git runs no hook for any of them. Blocks. */
+final class UserRepository {
+    private final Path root;
+    private final Map<String, String> environment;
+    private final HostGit git;
+
+    UserRepository(Path root, Map<String, String> environment) {
+        if (!Files.isDirectory(root)) {
+            throw Refusal.unavailable("the repository " + root + " is gone; put it back first");
+        }
+        this.root = root;
+        this.environment = environment;
+        this.git = HostGit.in(root, environment);
+    }
+
+    HostGit git() {
+        return git;
+    }
+
+    Optional<String> tip(String branch) throws IOException {
+        return git.ask("show-ref", "--verify", "--hash", "refs/heads/" + branch);
+    }
+
+    String requireTip(Work work) throws IOException {
+        return tip(work.branch())
+                .orElseThrow(() -> Refusal.badInput("the branch " + work.branch()
+                        + " is gone; bring it back with: git branch " + work.branch() + " " + work.commit()));
+    }
+
+    /** The user's identity, or {@code fallback} where git knows none. */
+    Map<String, String> identity(Identity fallback) throws IOException {
+        return PrivateRepository.identity(new Identity(
+                git.ask("config", "user.name").orElse(fallback.name()),
+                git.ask("config", "user.email").orElse(fallback.email())));
+    }
+
+    /** The worktree that has this branch checked out, if any. Refuses while one rebases or bisects it. */
+    Optional<Path> checkoutOf(String branch) throws IOException {
+        Path worktree = root;
+        for (String field : git.entries("worktree", "list", "--porcelain", "-z")) {
+            if (field.startsWith("worktree ")) {
+                worktree = Path.of(field.substring("worktree ".length()));
+            } else if (field.equals("branch refs/heads/" + branch)) {
+                return Optional.of(worktree);
+            } else if (field.equals("detached") && isBusyWith(worktree, branch)) {
+                throw Refusal.badInput(branch + " is being rebased or bisected in " + worktree + "; finish that first");
+            }
+        }
+        return Optional.empty();
+    }
+
+    private boolean isBusyWith(Path worktree, String branch) throws IOException {
+        Optional<Path> own = HostGit.in(worktree, environment)
+                .ask("rev-parse", "--absolute-git-dir")
+                .map(Path::of);
+        for (String note : List.of("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")) {
+            if (own.isPresent()
+                    && Files.exists(own.get().resolve(note))
+                    && Files.readString(own.get().resolve(note))
+                            .strip()
+                            .replaceFirst("^refs/heads/", "")
+                            .equals(branch)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /**
+     * Moves a branch forward, and its checkout with it. Refuses, having changed nothing, where that would overwrite
+     * any file that is not committed, an ignored one included.
+     *
+     * @return false if the branch no longer stands at {@code from}
+     */
+    boolean advance(String branch, String from, String to) throws IOException {
+        Optional<Path> checkout = checkoutOf(branch).filter(Files::isDirectory);
+        if (!tip(branch).equals(Optional.of(from))) {
+            return false;
+        }
+        try {
+            if (checkout.isEmpty()) {
+                git.run("update-ref", "-m", "coppice: accept", "refs/heads/" + branch, to, from);
+            } else {
+                HostGit.in(checkout.get(), environment)
+                        .run(
+                                "-c",
+                                "branch." + branch + ".mergeOptions=",
+                                "merge",
+                                "-q",
+                                "--ff-only",
+                                "--no-autostash",
+                                "--no-overwrite-ignore",
+                                "--no-verify-signatures",
+                                to);
+            }
+            return true;
+        } catch (IOException e) {
+            if (!tip(branch).equals(Optional.of(from))) {
+                return false;
+            }
+            String said = TerminalText.line(
+                    String.valueOf(e.getMessage())
+                            .replaceFirst("(?s)^git [^:]*: (error: |fatal: )?", "")
+                            .replaceFirst("(?s)Please .*", ""),
+                    400);
+            throw Refusal.badInput(branch + " is unchanged, as git would not update it (" + said
+                    + "); commit, stash or move what is in the way, then accept again");
+        }
+    }
+
+    /** Says what the user has added to a worktree, if anything. Ignored files count, since removal would take them. */
+    Optional<String> addedWork(Path worktree) throws IOException {
+        if (!Files.isDirectory(worktree)) {
+            return Optional.empty();
+        }
+        return HostGit.in(worktree, environment)
+                .entries(
+                        "status",
+                        "--porcelain",
+                        "-z",
+                        "--ignored",
+                        "--untracked-files=normal",
+                        "--ignore-submodules=none")
+                .stream()
+                .findFirst()
+                .map(entry -> worktree + " has files that are not committed, such as "
+                        + TerminalText.line(entry.substring(3), 80));
+    }
+}

@@ -1,0 +1,59 @@
+package dev.coppice.orchestrator.store;
+
+import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.api.ReviewJson;
+import dev.coppice.orchestrator.task.AttemptId;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
+
+/** What became of results, and the tasks whose pull request is still to be opened. */
+public final class ReviewTables {
+    private final Handle handle;
+
+    ReviewTables(Handle handle) {
+        this.handle = handle;
+    }
+
+    /** By the attempt's number. */
+    Map<Integer, ReviewJson> of(long task) {
+        return handle.select("SELECT * FROM reviews WHERE task_id = ?", task)
+                .map((row, context) ->
+                        Map.entry(row.getInt("number"), Json.read(row.getString("review"), ReviewJson.class)))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    public void save(AttemptId id, ReviewJson review) {
+        handle.execute(
+                "INSERT OR REPLACE INTO reviews VALUES (?, ?, ?, ?)",
+                id.task(),
+                id.number(),
+                review.state(),
+                Json.write(review));
+    }
+
+    public void clear(AttemptId id) {
+        handle.execute("DELETE FROM reviews WHERE task_id = ? AND number = ?", id.task(), id.number());
+    }
+
+    public List<AttemptId> in(String state) {
+        return handle.select("SELECT * FROM reviews WHERE state = ?", state)
+                .map((row, context) -> AttemptTable.id(row))
+                .list();
+    }
+
+    public void addPublication(long task) {
+        handle.execute("INSERT OR IGNORE INTO publications VALUES (?)", task);
+    }
+
+    public List<Long> publications() {
+        return handle.createQuery("SELECT task_id FROM publications")
+                .mapTo(Long.class)
+                .list();
+    }
+
+    public void removePublication(long task) {
+        handle.execute("DELETE FROM publications WHERE task_id = ?", task);
+    }
+}
