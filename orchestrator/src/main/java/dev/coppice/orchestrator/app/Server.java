@@ -2,6 +2,7 @@ package dev.coppice.orchestrator.app;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.Folders;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ServerInfo;
@@ -37,7 +38,6 @@ import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.store.Outbox;
 import dev.coppice.orchestrator.task.Group;
 import dev.coppice.orchestrator.task.State;
-import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.run.Worker;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -109,6 +109,7 @@ public final class Server {
                 () -> url,
                 clock);
         Submissions submissions = new Submissions(ledger, tasks, settings, keyring, health::problem);
+        Comparisons comparisons = new Comparisons(keyring::environment, tasks::unreviewed);
         services = new Services(
                 tasks,
                 submissions,
@@ -118,12 +119,9 @@ public final class Server {
                 keyring,
                 new Doctor(settings, keyring, worker, notifier::finding),
                 notifier,
-                new Comparisons(keyring::environment, tasks::unreviewed),
+                comparisons,
                 new Schedules(database, submissions, changes, clock),
-                new Landings(
-                        landing,
-                        task -> Optional.of(
-                                Task.best(tasks.task(task.id()).attempts()).id().toString())),
+                new Landings(landing, task -> comparisons.best(task).map(AttemptJson::id)),
                 new Cleanup(landing, disk),
                 worker::log,
                 this::info,

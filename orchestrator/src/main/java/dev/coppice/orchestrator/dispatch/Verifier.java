@@ -11,6 +11,7 @@ import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.Spent;
 import dev.coppice.worker.spec.TurnObserver;
 import java.io.IOException;
+import java.util.Optional;
 
 /** Runs a task's setup and check on any commit, in a fresh sandbox like its attempts'. Blocks. */
 public final class Verifier {
@@ -22,7 +23,7 @@ public final class Verifier {
 
     public AttemptResult verify(Task task, Attempt attempt, String commit) throws IOException, InterruptedException {
         SpecWriter writer = new SpecWriter(parts.settings(), parts.keyring(), task, attempt);
-        Grant grant = writer.grant();
+        Grant grant = writer.grant(Optional.empty());
         if (!grant.canMask()) {
             throw Refusal.unavailable(grant.missing().orElseThrow().reason());
         }
