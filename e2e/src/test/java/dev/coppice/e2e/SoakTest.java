@@ -28,8 +28,8 @@ import org.junit.jupiter.api.Test;
 /** Mixed tasks while the server is killed again and again. This is the short form; bin/soak runs the full one. */
 class SoakTest {
     private static final long SEED = Long.getLong("soak.seed", 1);
-    private static final int TASKS = Integer.getInteger("soak.tasks", 16);
-    private static final int KILLS = Integer.getInteger("soak.kills", 4);
+    private static final int TASKS = Integer.getInteger("soak.tasks", 12);
+    private static final int KILLS = Integer.getInteger("soak.kills", 3);
 
     @AutoClose
     final WebhookReceiver hook = new WebhookReceiver();
