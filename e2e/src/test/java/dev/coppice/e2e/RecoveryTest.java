@@ -9,6 +9,7 @@ import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Json;
 import dev.coppice.e2e.harness.Processes;
 import dev.coppice.e2e.harness.Running;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -60,6 +61,21 @@ class RecoveryTest {
                         .at("/0/attempts/0/check/passed")
                         .asBoolean())
                 .isTrue();
+    }
+
+    @Test
+    void aReplayTidiesWhatACrashLeftJustAfterAStepWasRecorded() {
+        String id = user.add(COUNTED, "--check", Gate.HOLD);
+        gate.await(1);
+        user.killServer();
+        Path journal = user.data().resolve("attempts/" + id + ".1/turn-1");
+        List<Path> left = List.of(journal.resolve("agent/out"), journal.resolve("snapshot/scratch/out/pack"));
+        left.forEach(file -> user.write(file, "unmasked"));
+
+        gate.release(1);
+        user.coppice("wait", id).ok();
+
+        assertThat(left).allSatisfy(file -> assertThat(file).doesNotExist());
     }
 
     @Test

@@ -79,6 +79,8 @@ final class StepRunner {
         Path own = folderOf(step.name());
         Optional<StepResult> recorded = Journal.read(own.resolve("result.json"), StepResult.class);
         if (recorded.isPresent()) {
+            // The last server may have died between the record and the tidying.
+            tidy(own);
             return recorded.get();
         }
         boolean adopted = hasStarted(step.name());
@@ -91,12 +93,16 @@ final class StepRunner {
             result = follow(step, own);
         }
         Journal.write(own.resolve("result.json"), result);
+        tidy(own);
+        return result;
+    }
+
+    private static void tidy(Path own) throws IOException {
         // The spools are the only place where a printed secret stands unmasked.
         Supervised process = new Supervised(own);
         Files.deleteIfExists(process.output());
         Files.deleteIfExists(process.errors());
         Cgroup.of(own).ifPresent(Cgroup::remove);
-        return result;
     }
 
     private Path folderOf(String name) {

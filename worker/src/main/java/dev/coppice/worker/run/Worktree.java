@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes an attempt's worktree, and turns what the agent left in it into a branch. */
 final class Worktree {
     private static final long LARGEST_FILE_OVER_DISK = 1L << 20;
+    private static final List<String> WAYS_TO_SAVE = List.of("snapshot", "salvage");
 
     private final AttemptSpec spec;
     private final AttemptFolder folder;
@@ -81,6 +82,7 @@ final class Worktree {
         Path record = journal.resolve("saved.json");
         Optional<Saved> recorded = Journal.read(record, Saved.class);
         if (recorded.isPresent()) {
+            deleteScratch();
             return recorded.get();
         }
         Map<String, String> variables = Map.of(
@@ -90,7 +92,7 @@ final class Worktree {
                 overDisk ? Long.toString(LARGEST_FILE_OVER_DISK) : "");
         SourceRepository source = SourceRepository.open(spec.repository().root(), secrets.userEnvironment());
         String failure = "";
-        for (String action : List.of("snapshot", "salvage")) {
+        for (String action : WAYS_TO_SAVE) {
             StepResult result = git(action, Phase.SNAPSHOT, variables, Worktree::never);
             if (!result.succeeded()) {
                 failure = result.stopped() == null
@@ -101,13 +103,19 @@ final class Worktree {
             try {
                 Saved saved = land(action, source, ready, secrets);
                 Journal.write(record, saved);
-                Trees.delete(scratch(action));
+                deleteScratch();
                 return saved;
             } catch (Importer.Rejected e) {
                 failure = String.valueOf(e.getMessage());
             }
         }
         throw new IOException(failure);
+    }
+
+    private void deleteScratch() throws IOException {
+        for (String action : WAYS_TO_SAVE) {
+            Trees.delete(scratch(action));
+        }
     }
 
     private Saved land(String action, SourceRepository source, Checkpoint ready, Secrets secrets) throws IOException {
