@@ -10,6 +10,9 @@
       <input id="search" type="search" name="q" value="${page.search()}" placeholder="Search tasks" aria-label="Search tasks" autocomplete="off" data-key="/">
     </form>
     <div id="live" data-events="/events" hx-get="" hx-trigger="refresh queue:last" hx-select="#live > *">
+      @if(page.total() > 0 || page.queue().paused())
+        @template.part.queue(queue = page.queue(), timeline = page.timeline())
+      @endif
       @if(page.total() == 0)
         <div class="welcome">
           <h2>No tasks yet</h2>
@@ -26,13 +29,29 @@
             <a id="show-${group.key()}" href="${page.url(group.key(), null)}" aria-current="${page.shown().equals(group.key()) ? "page" : null}">${group.title()} <span class="tally">${Wording.number(group.count())}</span></a>
           @endfor
         </nav>
+        @if(!page.failures().isEmpty())
+          <section class="group failures" data-group="failed">
+            <form class="spread" hx-post="/failures/dismiss" hx-swap="none" hx-sync="this:drop" data-background>
+              <h2>Failed without a result</h2>
+              @for(TaskView task : page.failures())
+                <input type="hidden" name="task" value="${task.id()}">
+              @endfor
+              <button class="link" id="dismiss">Dismiss</button>
+            </form>
+            <ul class="sheet">
+              @for(TaskView task : page.failures())
+                @template.part.boardRow(task = task, actions = page.actions(), toReview = false)
+              @endfor
+            </ul>
+          </section>
+        @endif
         @for(BoardPage.Group group : page.groups())
-          @if(!group.tasks().isEmpty())
+          @if(!group.tasks().isEmpty() || group.nextBefore() != null)
             <section class="group" data-group="${group.key()}">
               <h2>${group.title()}</h2>
               <ul class="sheet">
                 @for(TaskView task : group.tasks())
-                  @template.part.boardRow(task = task)
+                  @template.part.boardRow(task = task, actions = page.actions(), toReview = group.key().equals("review"))
                 @endfor
               </ul>
               <p class="pager">

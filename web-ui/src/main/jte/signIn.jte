@@ -10,7 +10,7 @@
     <img src="${Assets.url("icon.svg")}" alt="" width="48" height="48">
     <h1>Sign in to Coppice</h1>
     @if(wrongToken)
-      <p class="notice bad" role="alert">That link's token is not this server's.</p>
+      <p class="notice bad" role="alert">That link is used up, or is not this server's.</p>
     @endif
     <p>Run this on the machine where Coppice runs, and open the link that it prints.</p>
     <pre class="command">coppice ui</pre>

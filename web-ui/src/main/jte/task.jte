@@ -24,6 +24,9 @@
           <div><dt>Setup</dt><dd><code>${task.setup()}</code></dd></div>
         @endif
         <div><dt>Check</dt><dd>@if(task.check() == null)none@else<code>${task.check()}</code>@endif</dd></div>
+        @for(TaskView.Setting setting : task.extras())
+          <div><dt>${setting.name()}</dt><dd>${setting.value()}</dd></div>
+        @endfor
       </dl>
     </div>
   </details>
@@ -31,13 +34,22 @@
     <p class="notice warn">${warning}</p>
   @endfor
   <div id="live" class="stack" data-events="/events?task=${task.id()}" hx-get="${page.open().url()}" hx-trigger="refresh queue:last" hx-select="#live > *">
-    @if(task.attempts().size() > 1)
+    @if(task.attempts().size() > 1 || task.hasChanges())
       <div class="spread">
         <h2>${Wording.count(task.attempts().size(), "attempt")}</h2>
-        @if(!task.ended())
-          @template.part.action(url = task.url(), verb = "cancel", label = "Cancel all")
-        @endif
+        <div class="actions">
+          @if(!task.ended() && task.attempts().size() > 1)
+            @template.part.action(url = task.url(), verb = "cancel", label = "Cancel all")
+          @endif
+          @if(task.awaitsDecision())
+            <a class="button primary" id="compare" href="${task.url()}/compare" data-key="c">${task.attempts().size() > 1 ? "Compare and accept" : "Review and accept"}</a>
+          @elseif(task.hasChanges())
+            <a class="button" id="compare" href="${task.url()}/compare" data-key="c">Comparison</a>
+          @endif
+        </div>
       </div>
+    @endif
+    @if(task.attempts().size() > 1)
       <nav class="cards" aria-label="Attempts">
         @for(AttemptView attempt : task.attempts())
           @template.part.attemptCard(attempt = attempt, open = attempt.id().equals(page.open().id()))
@@ -45,6 +57,9 @@
       </nav>
     @endif
     @template.part.attemptPanel(attempt = page.open())
+    @if(page.open().ended())
+      @template.part.replyForm(attempt = page.open())
+    @endif
   </div>
   <section class="sheet log" data-log="/api/v1/tasks/${page.open().id()}/log" aria-label="Log">
     <header>

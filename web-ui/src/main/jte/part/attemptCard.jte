@@ -15,6 +15,9 @@
   @elseif(attempt.took() != null)
     <span class="quiet">${Wording.duration(attempt.took())} · cost ${Wording.cost(attempt.costUsd())}</span>
   @endif
+  @if(attempt.review() != null)
+    <strong class="flag ${attempt.review().state().tone()}">${attempt.review().state().label()}</strong>
+  @endif
   @for(AttemptView.Note alarm : attempt.notes(AttemptView.Weight.ALARM))
     <strong class="flag bad">${alarm.title()}</strong>
   @endfor

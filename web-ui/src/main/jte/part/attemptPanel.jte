@@ -1,8 +1,8 @@
 @import dev.coppice.webui.view.AttemptView
 @import dev.coppice.webui.view.Wording
 @param AttemptView attempt
-<%-- An ended attempt does not change, so refreshes leave it, and what is selected or scrolled in it, alone. --%>
-<section class="sheet panel" id="${attempt.ended() ? "ended-attempt" : "attempt"}" hx-preserve="${attempt.ended() ? "true" : null}" aria-label="Attempt ${attempt.id()}">
+<%-- While an ended attempt is unchanged, refreshes leave it, and what is selected or scrolled in it, alone. --%>
+<section class="sheet panel" id="${attempt.ended() ? "ended-" + Integer.toHexString(attempt.hashCode()) : "attempt"}" hx-preserve="${attempt.ended() ? "true" : null}" data-turn="${attempt.turn()}" aria-label="Attempt ${attempt.id()}">
   <header>
     <h2>${attempt.agent()} <span class="number">${attempt.id()}</span></h2>
     @template.part.state(state = attempt.state())
@@ -13,7 +13,7 @@
         @template.part.action(url = attempt.url(), verb = "cancel", label = "Cancel")
       @endif
       @if(attempt.changes() != null)
-        <a class="button primary" id="view-diff" href="${attempt.url()}/diff" data-key="d">View diff</a>
+        <a class="button" id="view-diff" href="${attempt.url()}/diff" data-key="d">View diff</a>
       @endif
     </div>
   </header>
@@ -21,7 +21,15 @@
     @template.part.progress(progress = attempt.progress())
   @endif
   @if(attempt.reason() != null)
-    <p class="notice ${attempt.state().tone()}">${attempt.reason()}</p>
+    <p class="notice ${attempt.state().tone()}">@template.part.sentence(text = attempt.reason())</p>
+  @endif
+  @if(attempt.review() != null)
+    <p class="notice ${attempt.review().state().tone()}" id="review">
+      @template.part.sentence(text = attempt.review().message())
+      @if(attempt.review().pullRequest() != null)
+        <a href="${attempt.review().pullRequest()}" rel="noreferrer">Open the pull request</a>
+      @endif
+    </p>
   @endif
   @for(AttemptView.Note note : attempt.notes())
     @if(note.weight() != AttemptView.Weight.DETAIL)
@@ -32,6 +40,12 @@
     @endif
   @endfor
   <dl class="facts">
+    @if(attempt.resumeAt() != null)
+      <div><dt>Goes on</dt><dd>@template.part.clock(time = attempt.resumeAt())</dd></div>
+    @endif
+    @if(attempt.turn() > 1)
+      <div><dt>Turn</dt><dd>${attempt.turn()}</dd></div>
+    @endif
     @if(attempt.took() != null)
       <div><dt>Time</dt><dd>${Wording.duration(attempt.took())}</dd></div>
     @endif
@@ -45,7 +59,7 @@
     @endif
   </dl>
   @if(attempt.finalMessage() != null)
-    <div><h3>Final message</h3><p class="prose" tabindex="0">${attempt.finalMessage()}</p></div>
+    <div><h3>${attempt.isPlan() ? "Plan" : "Final message"}</h3><p class="prose" tabindex="0">${attempt.finalMessage()}</p></div>
   @endif
   @if(attempt.errorLines() != null)
     <div><h3>Last output</h3><pre class="output" tabindex="0">${attempt.errorLines()}</pre></div>

@@ -1,13 +1,19 @@
 @import dev.coppice.webui.view.AttemptView
 @import dev.coppice.webui.view.TaskView
 @import dev.coppice.webui.view.Wording
+@import java.util.Map
 @param TaskView task
+@param Map<String, String> actions
+@param boolean toReview
 !{int shown = Math.min(task.attempts().size(), 6);}
 <li class="row" data-task="${task.id()}">
   <span class="number">${task.id()}</span>
-  <div>
+  <div class="summary">
     <a class="title" id="task-${task.id()}" href="${task.url()}" data-step>${task.title()}</a>
     @template.part.origin(task = task)
+    @if(toReview && task.hasChanges())
+      <a class="button review" id="review-${task.id()}" href="${task.url()}/compare">${task.attempts().size() > 1 ? "Compare" : "Review"}<span class="unseen"> task ${task.id()}</span></a>
+    @endif
   </div>
   <ul class="attempt-lines">
     @for(AttemptView attempt : task.attempts().subList(task.attempts().size() - shown, task.attempts().size()))
@@ -18,15 +24,28 @@
           @for(AttemptView.Note alarm : attempt.notes(AttemptView.Weight.ALARM))
             <strong class="flag bad">${alarm.title()}</strong>
           @endfor
+          @if(attempt.review() != null)
+            <strong class="flag ${attempt.review().state().tone()}">${attempt.review().state().label()}</strong>
+          @endif
           @if(attempt.progress() != null)
             @template.part.progress(progress = attempt.progress())
           @elseif(attempt.reason() != null)
-            <span class="quiet">${attempt.reason()}</span>
+            @if(attempt.resumeAt() != null)
+              <span>until @template.part.clock(time = attempt.resumeAt())</span>
+            @endif
+            <span class="quiet">@template.part.sentence(text = attempt.reason())</span>
+          @elseif(attempt.isPlan())
+            <span class="quiet">waits for your approval</span>
+          @elseif(attempt.state().name().equals("queued"))
+            <span class="quiet">waits for a free slot</span>
           @elseif(attempt.changes() != null)
             @template.part.lineCounts(added = attempt.changes().added(), deleted = attempt.changes().deleted())
             <span class="quiet">in ${Wording.count(attempt.changes().files(), "file")}</span>
           @endif
         </span>
+        @if(attempt.progress() != null)
+          <code class="latest" data-action-of="${attempt.id()}">${actions.getOrDefault(attempt.id(), "")}</code>
+        @endif
       </li>
     @endfor
     @if(shown < task.attempts().size())

@@ -12,7 +12,9 @@
   <link rel="stylesheet" href="${Assets.url("tasks.css")}">
   <script defer src="${Assets.url("htmx.js")}"></script>
   <script type="module" src="${Assets.url("page.js")}"></script>
+  <script type="module" src="${Assets.url("forms.js")}"></script>
   <script type="module" src="${Assets.url("live.js")}"></script>
+  <script type="module" src="${Assets.url("notify.js")}"></script>
   ${head}
 </head>
 <body class="${wide ? "wide" : "regular"}">
@@ -21,9 +23,11 @@
     <nav class="frame" aria-label="Site">
       <a class="brand" href="/" data-key="b"><img src="${Assets.url("icon.svg")}" alt="" width="24" height="24">Coppice</a>
       <span id="connection" class="state warn" role="status" hidden>Not connected</span>
+      <a class="section" href="/schedules" data-key="s">Schedules</a>
       <a class="button" href="/tasks/new" data-key="n">New task <kbd aria-hidden="true">n</kbd></a>
     </nav>
   </header>
   <main id="main" class="frame">${content}</main>
+  <p id="trouble" class="notice bad toast" role="alert" hidden></p>
 </body>
 </html>

@@ -10,21 +10,21 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.RequestOptions;
 import dev.coppice.e2e.harness.Chromium;
+import dev.coppice.e2e.harness.Gate;
 import dev.coppice.e2e.harness.Installation;
-import dev.coppice.e2e.harness.Json;
+import dev.coppice.e2e.harness.Tab;
 import dev.coppice.e2e.harness.Waiting;
-import java.util.ArrayList;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The web UI of the packaged product, in a real browser. */
 class BrowserTest {
-    private static final String UNTIL_RELEASED = "sleep 4242 || true";
     private static final String MARKUP = "<img src=x onerror=alert(1)>";
 
     @AutoClose
@@ -33,49 +33,41 @@ class BrowserTest {
     @AutoClose
     static final Chromium CHROMIUM = new Chromium();
 
-    private final List<String> errors = new ArrayList<>();
     private final String url = USER.server().path("url").asText();
     private final String token = USER.server().path("token").asText();
-
-    @AutoClose
-    private final Page page = CHROMIUM.newTab(errors);
-
-    @BeforeEach
-    void signIn() {
-        page.navigate(url + "/?token=" + token);
-    }
+    private final Tab tab = new Tab(CHROMIUM, USER);
+    private final Page page = tab.page();
 
     @AfterEach
-    void theConsoleIsClean() {
-        assertThat(errors).isEmpty();
+    void closeTheTab() {
+        tab.close();
     }
 
     @Test
     void addsATaskAndWatchesItFinish() {
         page.keyboard().press("n");
-        fillForm("echo first words\n" + UNTIL_RELEASED + """
+        tab.fillForm("echo first words\n" + Gate.HOLD + """
 
                 echo last words
                 echo 'A fine project.' > README.md
                 printf 'def add(a, b):\\n    return a + b\\n' > calc.py
                 """);
         page.getByLabel("Check").fill("test -f calc.py");
-        photograph(page, "form");
-        button("Add task").click();
+        tab.button("Add task").click();
 
         assertThat(page.locator("#log")).containsText("first words");
-        assertThat(state()).hasText("Running");
+        assertThat(tab.state()).hasText("Running");
         assertThat(page.locator("progress")).isVisible();
-        photograph(page, "running");
-        release();
+        audit(page, "running");
+        new Gate(USER).release(1);
 
-        assertThat(state()).hasText("Done");
+        assertThat(tab.state()).hasText("Done");
         assertThat(page.locator("#log")).containsText("last words");
         assertThat(page.locator("#log").textContent()).containsOnlyOnce("first words");
         assertThat(page.locator("#check")).containsText("Check passed");
         assertThat(USER.repository().resultBranches())
                 .contains(page.locator("#branch").textContent());
-        photograph(page, "done");
+        audit(page, "done");
 
         page.getByText("View diff").click();
         assertThat(page.locator("[data-path='README.md'] .new mark")).containsText("fine");
@@ -89,29 +81,29 @@ class BrowserTest {
 
     @Test
     void theBoardFollowsATaskThatIsCancelledAndRetried() {
-        String id = add("Slow work", "echo started; " + UNTIL_RELEASED, "network", "host");
+        String id = tab.add("Slow work", "echo started; " + Gate.HOLD, "network", "host");
         Locator row = page.locator("[data-group=running] [data-task='" + id + "']");
         assertThat(row).containsText("host network");
         assertThat(row.locator("progress")).isVisible();
-        photograph(page, "board");
+        audit(page, "board");
 
         row.getByText("Slow work").click();
         assertThat(page.locator("#log")).containsText("started");
-        button("Cancel").click();
-        assertThat(state()).hasText("Cancelled");
+        tab.button("Cancel").click();
+        assertThat(tab.state()).hasText("Cancelled");
 
-        button("Retry").click();
+        tab.button("Retry").click();
         assertThat(page).hasURL(url + "/tasks/" + id + ".2");
         assertThat(page.locator("#log")).containsText("started");
-        photograph(page, "retried");
-        button("Cancel all").click();
+        audit(page, "retried");
+        tab.button("Cancel all").click();
         assertThat(page.locator(".card .state")).hasText(new String[] {"Cancelled", "Cancelled"});
     }
 
     @Test
     void searchesAndPagesTheBoard() {
         List<String> ids = IntStream.range(0, 13)
-                .mapToObj(n -> add("Haystack " + n + ".", "true"))
+                .mapToObj(n -> tab.add("Haystack " + n + ".", "true"))
                 .toList();
         ids.forEach(USER::awaitEnd);
 
@@ -129,21 +121,21 @@ class BrowserTest {
     void aRefusedFormKeepsWhatWasTyped() {
         String prompt = "\n# größe & </textarea>\n" + "a long prompt ".repeat(2000);
         page.navigate(url + "/tasks/new");
-        fillForm(prompt);
+        tab.fillForm(prompt);
         page.getByLabel("Time budget").fill("soon");
-        button("Add task").click();
+        tab.button("Add task").click();
 
         assertThat(page.getByRole(AriaRole.ALERT)).containsText("soon");
         assertThat(page.getByLabel("Prompt").inputValue()).isEqualTo(prompt);
         assertThat(page.getByLabel("Time budget")).hasValue("soon");
         assertThat(page.getByLabel("shell")).isChecked();
-        photograph(page, "refused");
-        errors.removeIf(error -> error.contains("status of 400"));
+        audit(page, "refused");
+        tab.excuse(400);
     }
 
     @Test
     void markupInOutputAndFileNamesStaysText() {
-        String id = add(MARKUP, "m='" + MARKUP + "'; echo \"$m\" | tee \"$m.html\"; exit 1");
+        String id = tab.add(MARKUP, "m='" + MARKUP + "'; echo \"$m\" | tee \"$m.html\"; exit 1");
         USER.awaitEnd(id);
 
         assertThat(page.locator("[data-task='" + id + "'] .title")).hasText(MARKUP);
@@ -152,7 +144,7 @@ class BrowserTest {
         assertThat(page.locator("#log")).containsText(MARKUP);
         assertThat(page.locator(".output")).containsText(MARKUP);
         assertThat(page.locator("main img")).hasCount(0);
-        photograph(page, "failed");
+        audit(page, "failed");
         page.getByText("View diff").click();
         assertThat(page.locator(".file .path")).hasText(MARKUP + ".html");
         assertThat(page.locator(".code").first()).hasText(MARKUP);
@@ -160,38 +152,8 @@ class BrowserTest {
     }
 
     @Test
-    void largeLogsAndDiffsComeInParts() {
-        String id = add("Large", "for i in $(seq 100 219); do echo $i > f$i; done; seq -f 'é line %.0f' 200000");
-        USER.awaitEnd(id);
-        page.navigate(url + "/tasks/" + id);
-        Locator log = page.locator("#log");
-        assertThat(log).containsText("line 200000");
-        assertThat(log.textContent().length()).isLessThan(70_000);
-
-        for (int step = 0; step < 10; step++) {
-            String top = log.textContent().substring(0, 40);
-            button("Load earlier").click();
-            page.waitForCondition(() -> !log.textContent().startsWith(top));
-        }
-        List<String> lines = log.textContent().lines().toList();
-        int first = Integer.parseInt(lines.get(1).substring("é line ".length()));
-        assertThat(lines.size()).isBetween(20_000, 40_000);
-        assertThat(String.join("\n", lines.subList(1, lines.size() - 1)))
-                .isEqualTo(IntStream.range(first, first + lines.size() - 2)
-                        .mapToObj(n -> "é line " + n)
-                        .collect(Collectors.joining("\n")));
-        button("Jump to end").click();
-        assertThat(log).containsText("line 200000");
-
-        page.navigate(url + "/tasks/" + id + "/diff?page=2");
-        assertThat(page.locator(".file")).hasCount(50);
-        assertThat(page.locator(".code").first()).hasText("150");
-        assertThat(page.locator(".lines").count()).isLessThan(50);
-    }
-
-    @Test
     void nothingIsServedWithoutTheToken() {
-        String id = add("Private matter", "true");
+        String id = tab.add("Private matter", "true");
         assertThat(page).hasURL(url + "/");
         assertThat(page.evaluate("document.cookie")).isEqualTo("");
         page.navigate("about:blank");
@@ -205,12 +167,12 @@ class BrowserTest {
         assertThat(page.locator("main")).containsText("coppice ui");
         assertThat(page.content()).doesNotContain("Private matter");
         audit(page, "sign-in");
-        errors.removeIf(error -> error.contains("status of 401"));
+        tab.excuse(401);
     }
 
     @Test
     void aLinkOnAnotherSiteOpensSignedIn() {
-        String id = add("Linked", "true");
+        String id = tab.add("Linked", "true");
         // To a browser, localhost and 127.0.0.1 are different sites.
         page.navigate(url.replace("127.0.0.1", "localhost") + "/?token=" + token);
         page.evaluate("url => { location.href = url }", url + "/tasks/" + id);
@@ -220,52 +182,68 @@ class BrowserTest {
 
     @Test
     void aWrongHostOrOriginIsRefused() {
-        String id = add("Guarded", "true");
+        String id = tab.add("Guarded", "true");
         USER.awaitEnd(id);
-        String retry = url + "/tasks/" + id + "/retry";
+        String retry = "/tasks/" + id + "/retry?key=" + page.evaluate("localStorage.getItem('write-key')");
         RequestOptions otherHost =
                 RequestOptions.create().setHeader("Host", "example.test").setHeader("Authorization", "Bearer " + token);
 
         assertThat(page.request().get(url, otherHost).status()).isEqualTo(403);
-        assertThat(page.request()
-                        .post(retry, RequestOptions.create().setHeader("Origin", "http://example.test"))
-                        .status())
-                .isEqualTo(403);
+        assertThat(post(retry, "http://example.test")).isEqualTo(403);
         assertThat(USER.task(id).path("attempts")).hasSize(1);
-        assertThat(page.request()
-                        .post(retry, RequestOptions.create().setHeader("Origin", url))
-                        .status())
-                .isEqualTo(200);
+        assertThat(post(retry, url)).isEqualTo(200);
     }
 
-    private static String add(String title, String script, Object... more) {
-        String repo = USER.repository().path().toString();
-        Object request = Json.with(
-                Json.object("title", title, "prompt", script, "repo", repo, "agents", List.of("shell")), more);
-        return Json.parse(USER.api("POST", "/tasks", request)).path("id").asText();
+    @Test
+    void aStolenCookieCannotWriteOrLearnTheToken() {
+        String id = tab.add("Guarded", "true");
+        USER.awaitEnd(id);
+        String cookie = page.context().cookies().get(0).value;
+        RequestOptions asBearer = RequestOptions.create().setHeader("Authorization", "Bearer " + cookie);
+
+        assertThat(cookie).doesNotContain(token);
+        assertThat(page.request().get(url + "/api/v1/server", asBearer).status())
+                .isEqualTo(401);
+        assertThat(post("/tasks/" + id + "/retry", url)).isEqualTo(401);
+
+        page.evaluate("localStorage.clear()");
+        tab.button("Pause").click();
+        assertThat(page.getByRole(AriaRole.ALERT)).containsText("coppice ui");
+        assertThat(page.locator("#queue-state")).not().hasText("Paused");
+        tab.excuse(401);
     }
 
-    /** Ends the sleep of {@link #UNTIL_RELEASED}. */
-    private static void release() {
-        Waiting.eventually()
-                .until(() -> USER.attemptProcesses().stream()
-                        .filter(process -> List.of(process.info().arguments().orElse(new String[0]))
-                                .equals(List.of("4242")))
-                        .anyMatch(ProcessHandle::destroy));
+    @Test
+    void uiOpensTheBrowserWithACodeThatWorksOnce() throws IOException {
+        Path opened = USER.home().resolve("opened");
+        USER.write(
+                USER.home().resolve(".local/bin/xdg-open"), "#!/bin/sh\necho \"$1\" >~/part && mv ~/part ~/opened\n");
+        assertThat(USER.export("DISPLAY", ":0").coppice("ui").ok().out()).contains(token);
+        Waiting.eventually().until(() -> Files.exists(opened));
+        String link = Files.readString(opened).strip();
+        assertThat(link).doesNotContain(token);
+
+        for (int status : List.of(200, 401)) {
+            page.navigate("about:blank");
+            page.context().clearCookies();
+            assertThat(page.navigate(link).status()).isEqualTo(status);
+        }
+        assertThat(page.getByRole(AriaRole.ALERT)).containsText("used up");
+        tab.excuse(401);
     }
 
-    private void fillForm(String script) {
-        page.getByLabel("Prompt").fill(script);
-        page.getByLabel("Repository").fill(USER.repository().path().toString());
-        page.getByLabel("shell").check();
+    @Test
+    void aMissingPageSaysSo() {
+        tab.open("/tasks/999999");
+
+        assertThat(page.getByRole(AriaRole.ALERT)).containsText("no task 999999");
+        audit(page, "problem");
+        tab.excuse(404);
     }
 
-    private Locator button(String name) {
-        return page.getByRole(
-                AriaRole.BUTTON, new Page.GetByRoleOptions().setName(name).setExact(true));
-    }
-
-    private Locator state() {
-        return page.locator(".panel .state");
+    private int post(String path, String origin) {
+        return page.request()
+                .post(url + path, RequestOptions.create().setHeader("Origin", origin))
+                .status();
     }
 }

@@ -55,7 +55,7 @@ class ArchitectureTest {
             orchestrator.review: api worker.workspace
             orchestrator.landing: api task config keys queue dispatch worker.*
             orchestrator.http: landing api schedule task config keys queue dispatch doctor notify review webui.page worker.spec worker.output
-            orchestrator.pages: landing api task config keys queue review http webui.* worker.spec worker.output
+            orchestrator.pages: landing api task config keys queue schedule notify review http webui.* worker.spec worker.output
             orchestrator.app: * worker.* webui.*
             """;
 

@@ -6,6 +6,7 @@ import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.Folders;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ServerInfo;
+import dev.coppice.orchestrator.api.SignInCode;
 import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.dispatch.Disk;
 import dev.coppice.orchestrator.dispatch.Dispatcher;
@@ -16,6 +17,8 @@ import dev.coppice.orchestrator.dispatch.Verifier;
 import dev.coppice.orchestrator.doctor.Doctor;
 import dev.coppice.orchestrator.http.Access;
 import dev.coppice.orchestrator.http.ApiRoutes;
+import dev.coppice.orchestrator.http.Credentials;
+import dev.coppice.orchestrator.http.Replies;
 import dev.coppice.orchestrator.http.Services;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.landing.Cleanup;
@@ -64,6 +67,7 @@ public final class Server {
     private final DataFolder data;
     private final Vertx vertx;
     private final String token;
+    private final Credentials credentials;
     private final Keyring keyring;
     private final Tasks tasks;
     private final Controls controls;
@@ -81,6 +85,7 @@ public final class Server {
         Clock clock = Clock.system(ZoneId.systemDefault());
         Database database = data.openDatabase();
         token = data.token();
+        credentials = new Credentials(token, clock);
         vertx = newVertx();
         keyring = new Keyring(settings, environment);
         Changes changes = new Changes();
@@ -191,13 +196,15 @@ public final class Server {
 
     private Router webRouter() {
         Router router = Router.router(vertx);
-        router.route().handler(new Access(token, () -> settings.current().origins()));
+        router.route().handler(new Access(credentials, () -> settings.current().origins()));
         Pages.mount(apiRouter(router), services);
         return router;
     }
 
     private Router apiRouter(Router router) {
         ApiRoutes.mount(router, services);
+        router.post("/api/v1/sign-in-codes")
+                .handler(Replies.json(201, context -> new SignInCode(credentials.newCode())));
         return router;
     }
 

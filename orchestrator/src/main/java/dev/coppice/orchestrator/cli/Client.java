@@ -14,6 +14,7 @@ import dev.coppice.orchestrator.api.QueueJson;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ReplyRequest;
 import dev.coppice.orchestrator.api.ServerInfo;
+import dev.coppice.orchestrator.api.SignInCode;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.api.TemplateJson;
@@ -60,6 +61,15 @@ record Client(Connection connection) {
     String signInUrl() {
         ServerInfo server = connection.server();
         return server.url() + "/?token=" + server.token();
+    }
+
+    /** Unlike {@link #signInUrl}, it may stand in a command line. */
+    String singleUseUrl() {
+        return connection.server().url() + "/?code="
+                + connection
+                        .send("POST", "/sign-in-codes", null)
+                        .as(SignInCode.class)
+                        .code();
     }
 
     TaskJson add(TaskRequest request) {

@@ -20,12 +20,12 @@ final class UiCommand extends Subcommand {
             context.terminal().json(Address.of(context.client().connection().server()));
             return 0;
         }
-        String url = context.client().signInUrl();
-        context.terminal().result(url);
+        Client client = context.client();
+        context.terminal().result(client.signInUrl());
         // Without a display, xdg-open would start a text browser in the background.
         if (Stream.of("DISPLAY", "WAYLAND_DISPLAY")
                 .anyMatch(name -> !context.environment().getOrDefault(name, "").isEmpty())) {
-            open(context, url);
+            open(context, client.singleUseUrl());
         }
         return 0;
     }

@@ -11,8 +11,6 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.ext.web.RoutingContext;
-import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -24,10 +22,12 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Stands first on the TCP router and lets through only the token's holder, on a known host. */
+/** Stands first on the TCP router and lets through only the token's holder or a signed-in browser, on a known host. */
 public final class Access implements Handler<RoutingContext> {
     private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "[::1]");
-    private static final String TOKEN_PARAMETER = "token=";
+    private static final String TOKEN = "token=";
+    private static final String CODE = "code=";
+    private static final String WRITE_KEY = "key=";
     private static final String BEARER = "Bearer ";
     private static final Duration SIGNED_IN_FOR = Duration.ofDays(90);
     private static final Map<String, String> HEADERS = Map.of(
@@ -46,12 +46,12 @@ public final class Access implements Handler<RoutingContext> {
             "Cache-Control",
             "no-store");
 
-    private final byte[] token;
+    private final Credentials credentials;
     private final Supplier<List<String>> extraOrigins;
 
     /** {@code extraOrigins} are those of proxies in front, such as {@code https://coppice.example.org}. */
-    public Access(String token, Supplier<List<String>> extraOrigins) {
-        this.token = token.getBytes(StandardCharsets.UTF_8);
+    public Access(Credentials credentials, Supplier<List<String>> extraOrigins) {
+        this.credentials = credentials;
         this.extraOrigins = extraOrigins;
     }
 
@@ -70,44 +70,46 @@ public final class Access implements Handler<RoutingContext> {
         boolean reads =
                 request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD);
         boolean bearer = hasBearer(request);
-        Cookie cookie = request.getCookie(cookieName(request));
         if (reads && Assets.isForSignIn(context.normalizedPath())) {
             context.next();
-        } else if (reads && !isApi(context) && offeredToken(request).isPresent()) {
-            signIn(context, host, cookie);
-        } else if (!bearer && !isToken(cookie)) {
+        } else if (reads && !isApi(context) && parameters(request).stream().anyMatch(Access::signsIn)) {
+            signIn(context, host);
+        } else if (!bearer && !(hasCookie(request) && isForBrowsers(context))) {
             askForToken(context, false);
         } else if (!reads && !isOwnOrigin(request.getHeader("Origin"), host, bearer)) {
             refuse(context, 403, "this request came from another site; use Coppice's own pages, or the command line");
+        } else if (!reads && !bearer && !credentials.isWriteKey(parameter(request, WRITE_KEY))) {
+            askForToken(context, false);
         } else {
             context.next();
         }
     }
 
-    private void signIn(RoutingContext context, HostAndPort host, @Nullable Cookie held) {
+    private void signIn(RoutingContext context, HostAndPort host) {
         HttpServerRequest request = context.request();
-        String offered = offeredToken(request).orElse("");
-        if (isToken(offered)) {
-            // Lax, so that a link in a notification opens signed in. Writes are guarded by their Origin.
+        boolean proven = credentials.isToken(parameter(request, TOKEN)) || credentials.redeem(parameter(request, CODE));
+        if (proven) {
+            // Lax, so that a link in a notification opens signed in. Writes need the origin and the write key too.
             context.response()
-                    .addCookie(Cookie.cookie(cookieName(request), offered)
+                    .addCookie(Cookie.cookie(cookieName(request), credentials.cookie())
                             .setPath("/")
                             .setHttpOnly(true)
                             .setSameSite(CookieSameSite.LAX)
                             .setSecure(proxyOrigin(host).orElse("").startsWith("https:"))
                             .setMaxAge(SIGNED_IN_FOR.toSeconds()));
-        } else if (!isToken(held)) {
+        } else if (!hasCookie(request)) {
             askForToken(context, true);
             return;
         }
         String query = parameters(request).stream()
-                .filter(parameter -> !parameter.startsWith(TOKEN_PARAMETER))
+                .filter(parameter -> !signsIn(parameter))
                 .collect(Collectors.joining("&"));
+        String fragment = proven ? "#" + WRITE_KEY + credentials.writeKey() : "";
         // A browser reads two leading slashes, of either kind, as another host.
         String path = context.normalizedPath().replaceFirst("^[/\\\\]+", "/");
         context.response()
                 .setStatusCode(303)
-                .putHeader("Location", query.isEmpty() ? path : path + "?" + query)
+                .putHeader("Location", (query.isEmpty() ? path : path + "?" + query) + fragment)
                 .end();
     }
 
@@ -155,22 +157,29 @@ public final class Access implements Handler<RoutingContext> {
         String header = request.getHeader("Authorization");
         return header != null
                 && header.regionMatches(true, 0, BEARER, 0, BEARER.length())
-                && isToken(header.substring(BEARER.length()).strip());
+                && credentials.isToken(header.substring(BEARER.length()).strip());
     }
 
-    private boolean isToken(@Nullable Cookie cookie) {
-        return cookie != null && isToken(cookie.getValue());
+    private boolean hasCookie(HttpServerRequest request) {
+        Cookie cookie = request.getCookie(cookieName(request));
+        return cookie != null && credentials.isCookie(cookie.getValue());
     }
 
-    private boolean isToken(String offered) {
-        return !offered.isEmpty() && MessageDigest.isEqual(offered.getBytes(StandardCharsets.UTF_8), token);
+    /** The rest of the API tells the token, or makes codes. */
+    private static boolean isForBrowsers(RoutingContext context) {
+        return !isApi(context) || context.normalizedPath().startsWith("/api/v1/tasks/");
     }
 
-    private static Optional<String> offeredToken(HttpServerRequest request) {
+    private static boolean signsIn(String parameter) {
+        return parameter.startsWith(TOKEN) || parameter.startsWith(CODE);
+    }
+
+    private static @Nullable String parameter(HttpServerRequest request, String prefix) {
         return parameters(request).stream()
-                .filter(parameter -> parameter.startsWith(TOKEN_PARAMETER))
-                .map(parameter -> parameter.substring(TOKEN_PARAMETER.length()))
-                .findFirst();
+                .filter(parameter -> parameter.startsWith(prefix))
+                .map(parameter -> parameter.substring(prefix.length()))
+                .findFirst()
+                .orElse(null);
     }
 
     private static List<String> parameters(HttpServerRequest request) {

@@ -1,29 +1,47 @@
 package dev.coppice.orchestrator.pages;
 
+import dev.coppice.orchestrator.api.DeliveryFailureJson;
+import dev.coppice.orchestrator.api.QueueJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.http.Replies;
+import dev.coppice.orchestrator.http.Services;
 import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.task.Group;
+import dev.coppice.orchestrator.task.Span;
 import dev.coppice.orchestrator.task.TaskFilter;
 import dev.coppice.webui.page.Html;
 import dev.coppice.webui.view.BoardPage;
+import dev.coppice.webui.view.QueueView;
+import dev.coppice.webui.view.State;
 import dev.coppice.webui.view.TaskView;
+import dev.coppice.webui.view.Timeline;
+import dev.coppice.worker.output.TerminalText;
 import io.vertx.ext.web.RoutingContext;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** The board: the newest few of every group, or a longer page of one. */
+/** The board: the queue, the last day, and the newest few tasks of every group or a longer page of one. */
 final class Board {
     private static final int ROWS_AMONG_GROUPS = 10;
     private static final int ROWS_ALONE = 50;
+    private static final int MOST_BARS = 200;
+    private static final Duration TIMELINE_REACH = Duration.ofHours(24);
 
+    /** Long enough for a failure on Friday to be there on Monday. */
+    private static final Duration FAILURES_REACH = Duration.ofDays(7);
+
+    private final Services services;
     private final Tasks tasks;
 
-    Board(Tasks tasks) {
-        this.tasks = tasks;
+    Board(Services services) {
+        this.services = services;
+        this.tasks = services.tasks();
     }
 
     Reply show(RoutingContext context) {
@@ -31,6 +49,13 @@ final class Board {
         String shown = context.request().getParam("show", "");
         Long before = Replies.number(context, "before").orElse(null);
         int rows = shown.isEmpty() ? ROWS_AMONG_GROUPS : ROWS_ALONE;
+        Instant now = Instant.now();
+        boolean overview = shown.isEmpty() && search.isEmpty() && before == null;
+        List<TaskView> failures = overview
+                ? tasks.failures(now.minus(FAILURES_REACH), ROWS_AMONG_GROUPS).stream()
+                        .map(task -> TaskViews.of(task, now))
+                        .toList()
+                : List.of();
         Map<Group, Integer> counts = tasks.counts();
         List<BoardPage.Group> groups = new ArrayList<>();
         for (Group group : Group.values()) {
@@ -41,12 +66,73 @@ final class Board {
                     : List.of();
             List<TaskView> page = found.stream()
                     .limit(rows)
-                    .map(task -> TaskViews.of(task, Instant.now()))
+                    .filter(task ->
+                            failures.stream().noneMatch(failure -> failure.id().equals(task.id())))
+                    .map(task -> TaskViews.of(task, now))
                     .toList();
-            String nextBefore = found.size() > rows ? page.get(rows - 1).id() : null;
+            String nextBefore = found.size() > rows ? found.get(rows - 1).id() : null;
             groups.add(new BoardPage.Group(key, title(group), counts.getOrDefault(group, 0), page, nextBefore));
         }
-        return Reply.ok(Html.board(new BoardPage(search, shown, before != null, groups)));
+        return Reply.ok(Html.board(new BoardPage(
+                search,
+                shown,
+                before != null,
+                groups,
+                queue(),
+                timeline(now),
+                failures,
+                LatestActions.read(services))));
+    }
+
+    Reply pause() {
+        services.controls().pause();
+        return new Reply.Done();
+    }
+
+    Reply resume() {
+        services.controls().resume();
+        return new Reply.Done();
+    }
+
+    Reply dismiss(RoutingContext context) {
+        services.controls().dismiss(context.request().formAttributes().getAll("task"));
+        return new Reply.Done();
+    }
+
+    private QueueView queue() {
+        QueueJson queue = services.controls().queue();
+        List<DeliveryFailureJson> failed = services.notifier().failures();
+        return new QueueView(
+                queue.paused(),
+                queue.reason(),
+                queue.running(),
+                queue.queued() + queue.waiting(),
+                queue.spentTodayUsd(),
+                services.settings().current().dailyCost(),
+                queue.diskBytes(),
+                queue.freeBytes(),
+                failed.isEmpty()
+                        ? null
+                        : new QueueView.Undelivered(
+                                failed.size(),
+                                failed.get(0).channel(),
+                                TerminalText.line(failed.get(0).error(), 200)));
+    }
+
+    private @Nullable Timeline timeline(Instant now) {
+        Instant since = now.minus(TIMELINE_REACH);
+        List<Span> spans = tasks.spans(since, MOST_BARS + 1);
+        List<Timeline.Run> runs = spans.stream()
+                .limit(MOST_BARS)
+                .map(span -> new Timeline.Run(
+                        span.id().toString(),
+                        TerminalText.plain(span.title()),
+                        span.agent(),
+                        new State(span.state().label()),
+                        span.start(),
+                        Objects.requireNonNullElse(span.end(), now)))
+                .toList();
+        return runs.isEmpty() ? null : Timeline.of(runs, since, spans.size() > MOST_BARS);
     }
 
     private static String title(Group group) {

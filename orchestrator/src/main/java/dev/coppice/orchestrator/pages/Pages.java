@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.pages;
 
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.http.Replies;
 import dev.coppice.orchestrator.http.Services;
 import dev.coppice.webui.page.Assets;
 import io.vertx.ext.web.Router;
@@ -15,20 +16,18 @@ public final class Pages {
 
     /** Add these last: they answer every address that is left outside the API. */
     public static void mount(Router router, Services services) {
-        Board board = new Board(services.tasks());
         TaskPages tasks = new TaskPages(services);
         DiffPages diffs = new DiffPages(services.tasks());
         ChangeStream changes = new ChangeStream();
         services.changes().subscribe(changes::changed);
 
-        router.get("/").handler(Reply.from(board::show));
+        BodyHandler form = BodyHandler.create(false).setBodyLimit(LARGEST_FORM_BYTES);
+        board(router, services, form);
+        adding(router, services, form);
         router.get("/events").handler(changes::open);
         router.get("/assets/:name").blockingHandler(Pages::asset, false);
-        router.get("/tasks/new").handler(Reply.from(context -> tasks.emptyForm()));
-        router.post("/tasks")
-                .handler(BodyHandler.create(false).setBodyLimit(LARGEST_FORM_BYTES))
-                .handler(Reply.from(tasks::add));
         router.get("/tasks/:id").handler(Reply.from(tasks::show));
+        router.post("/tasks/:id/continue").handler(form).handler(Reply.from(tasks::reply));
         router.post("/tasks/:id/cancel").handler(Reply.from(tasks::cancel));
         router.post("/tasks/:id/retry").handler(Reply.from(tasks::retry));
         router.get("/tasks/:id/diff").handler(Reply.from(diffs::files));
@@ -36,6 +35,29 @@ public final class Pages {
         router.getWithRegex("/(?!api/).*").handler(Reply.from(context -> {
             throw Refusal.notFound("There is no page at this address.");
         }));
+    }
+
+    private static void board(Router router, Services services, BodyHandler form) {
+        Board board = new Board(services);
+        router.get("/").handler(Reply.from(board::show));
+        router.get("/actions").handler(Reply.from(context -> new Reply.Data(LatestActions.read(services))));
+        router.get("/endings")
+                .handler(Reply.from(context -> new Reply.Data(
+                        Endings.after(Replies.number(context, "since").orElse(null), services.tasks()))));
+        router.post("/queue/pause").handler(Reply.from(context -> board.pause()));
+        router.post("/queue/resume").handler(Reply.from(context -> board.resume()));
+        router.post("/failures/dismiss").handler(form).handler(Reply.from(board::dismiss));
+    }
+
+    private static void adding(Router router, Services services, BodyHandler form) {
+        FormPages forms = new FormPages(services);
+        SchedulePages schedules = new SchedulePages(services.schedules());
+        router.get("/tasks/new").handler(Reply.from(context -> forms.empty(false)));
+        router.post("/tasks").handler(form).handler(Reply.from(forms::addTask));
+        router.get("/schedules").handler(Reply.from(context -> schedules.list()));
+        router.get("/schedules/new").handler(Reply.from(context -> forms.empty(true)));
+        router.post("/schedules").handler(form).handler(Reply.from(forms::addSchedule));
+        router.post("/schedules/:id/remove").handler(Reply.from(schedules::remove));
     }
 
     private static void asset(RoutingContext context) {

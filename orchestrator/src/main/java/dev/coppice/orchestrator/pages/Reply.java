@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.pages;
 
+import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.webui.page.Html;
 import dev.coppice.webui.view.ProblemPage;
@@ -35,6 +36,22 @@ sealed interface Reply {
         @Override
         public void send(HttpServerResponse response) {
             response.setStatusCode(303).putHeader("Location", path).end();
+        }
+    }
+
+    /** A write that a page sent in the background. The page refreshes itself. */
+    record Done() implements Reply {
+        @Override
+        public void send(HttpServerResponse response) {
+            response.setStatusCode(204).end();
+        }
+    }
+
+    /** Facts for a page's script. */
+    record Data(Object value) implements Reply {
+        @Override
+        public void send(HttpServerResponse response) {
+            response.putHeader("Content-Type", "application/json").end(Json.write(value));
         }
     }
 

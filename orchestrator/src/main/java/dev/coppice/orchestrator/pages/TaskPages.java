@@ -1,12 +1,10 @@
 package dev.coppice.orchestrator.pages;
 
 import dev.coppice.orchestrator.api.AttemptJson;
-import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.http.Services;
 import dev.coppice.webui.page.Html;
 import dev.coppice.webui.view.AttemptView;
-import dev.coppice.webui.view.FormPage;
 import dev.coppice.webui.view.TaskPage;
 import dev.coppice.webui.view.TaskView;
 import io.vertx.core.MultiMap;
@@ -14,10 +12,9 @@ import io.vertx.ext.web.RoutingContext;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 
-/** A task's page, what can be done there, and the form that adds one. */
+/** A task's page, and what can be done there. */
 final class TaskPages {
     private final Services services;
 
@@ -57,26 +54,10 @@ final class TaskPages {
         return new Reply.SeeOther("/tasks/" + attempts.get(attempts.size() - 1).id());
     }
 
-    Reply emptyForm() {
-        List<String> latestRepo =
-                services.tasks().recentRepos().stream().limit(1).toList();
-        return Reply.ok(Html.form(form(Map.of("repo", latestRepo), null)));
-    }
-
-    Reply add(RoutingContext context) {
+    Reply reply(RoutingContext context) {
         MultiMap fields = context.request().formAttributes();
-        Map<String, List<String>> typed =
-                fields.names().stream().collect(Collectors.toMap(name -> name, fields::getAll));
-        try {
-            TaskJson task = services.submissions().submit(new TaskForm(form(typed, null)).request());
-            return new Reply.SeeOther("/tasks/" + task.id());
-        } catch (Refusal refusal) {
-            return new Reply.Page(refusal.kind().status(), Html.form(form(typed, refusal.getMessage())));
-        }
-    }
-
-    private FormPage form(Map<String, List<String>> typed, @Nullable String error) {
-        List<String> agents = List.copyOf(services.settings().latest().agents().keySet());
-        return new FormPage(typed, agents, services.tasks().recentRepos(), error);
+        String text = TaskForm.withPlainNewlines(Objects.requireNonNullElse(fields.get("text"), ""));
+        services.controls().reply(context.pathParam("id"), text, fields.contains("approve"), Map.of());
+        return new Reply.Done();
     }
 }

@@ -1,15 +1,18 @@
 package dev.coppice.orchestrator.pages;
 
 import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.webui.view.AttemptView;
 import dev.coppice.webui.view.AttemptView.Note;
 import dev.coppice.webui.view.AttemptView.Weight;
 import dev.coppice.webui.view.State;
 import dev.coppice.webui.view.TaskView;
+import dev.coppice.webui.view.Wording;
 import dev.coppice.worker.output.TerminalText;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +35,29 @@ final class TaskViews {
                 task.check(),
                 task.profile(),
                 task.network(),
+                extras(task),
                 task.createdAt(),
                 task.warnings(),
                 task.attempts().stream()
                         .map(attempt -> of(attempt, budget, now))
                         .toList());
+    }
+
+    private static List<TaskView.Setting> extras(TaskJson task) {
+        List<TaskView.Setting> extras = new ArrayList<>();
+        if (task.repair() > 0) {
+            extras.add(new TaskView.Setting("Repairs", "up to " + task.repair()));
+        }
+        if (task.maxCostUsd() != null) {
+            extras.add(new TaskView.Setting("Cost limit", Wording.cost(task.maxCostUsd())));
+        }
+        if (task.priority() != 0) {
+            extras.add(new TaskView.Setting("Priority", Integer.toString(task.priority())));
+        }
+        if (task.after() != null) {
+            extras.add(new TaskView.Setting("After", task.after()));
+        }
+        return extras;
     }
 
     private static AttemptView of(AttemptJson attempt, Duration budget, Instant now) {
@@ -49,6 +70,9 @@ final class TaskViews {
                 new State(attempt.state()),
                 attempt.ended(),
                 plain(attempt.reason()),
+                attempt.resumeAt(),
+                attempt.turn(),
+                review(attempt.review()),
                 attempt.state().equals("running") ? progress(attempt, budget, now) : null,
                 between(attempt.startedAt(), attempt.endedAt()),
                 attempt.branch(),
@@ -63,6 +87,17 @@ final class TaskViews {
                         ? null
                         : new AttemptView.Check(check.passed(), check.exitCode(), TerminalText.plain(check.output())),
                 notes(attempt));
+    }
+
+    private static AttemptView.@Nullable Review review(@Nullable ReviewJson review) {
+        if (review == null) {
+            return null;
+        }
+        String link = review.pullRequest();
+        return new AttemptView.Review(
+                new State(review.state()),
+                TerminalText.plain(review.message()),
+                link != null && link.matches("https?://\\S+") ? link : null);
     }
 
     private static AttemptView.Progress progress(AttemptJson attempt, Duration budget, Instant now) {

@@ -7,6 +7,7 @@ import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.Group;
 import dev.coppice.orchestrator.task.Reference;
 import dev.coppice.orchestrator.task.State;
 import dev.coppice.orchestrator.task.Task;
@@ -81,6 +82,17 @@ public final class Controls {
                             .map(attempt -> attempt.cancel(Attempt.CANCELLED, transaction.now()))
                             .toList());
         }));
+    }
+
+    /** Takes failures that left nothing to review off the top of the board. */
+    public void dismiss(List<String> ids) {
+        ledger.apply(transaction -> {
+            ids.stream()
+                    .map(id -> Tasks.find(transaction.tables(), Tasks.reference(id)))
+                    .filter(task -> task.group() == Group.FINISHED)
+                    .forEach(task -> transaction.tables().tasks().setReviewed(task.id(), true));
+            transaction.queueChanged();
+        });
     }
 
     /** Adds a fresh attempt like the one named, or for a task, one for each of its different agents. */

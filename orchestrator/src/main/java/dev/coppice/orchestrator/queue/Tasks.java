@@ -6,12 +6,15 @@ import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Group;
 import dev.coppice.orchestrator.task.Reference;
+import dev.coppice.orchestrator.task.Span;
 import dev.coppice.orchestrator.task.State;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskFilter;
 import dev.coppice.worker.output.TerminalText;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Looks tasks up. Every call blocks, and refuses an id that names nothing. */
 public final class Tasks {
@@ -54,6 +57,29 @@ public final class Tasks {
     /** The newest tasks of a repository that wait for review. */
     public List<TaskJson> unreviewed(String repo) {
         return list(new TaskFilter(Group.REVIEW, repo, MOST_UNREVIEWED, null));
+    }
+
+    /** What runs, and what ended after {@code since}. */
+    public List<Span> spans(Instant since, int limit) {
+        return ledger.read(tables -> tables.activity().spans(since, limit));
+    }
+
+    /** Tasks that failed after {@code since} and left no branch, until they are dismissed. */
+    public List<TaskJson> failures(Instant since, int limit) {
+        return views(tables -> tables.activity().failures(since, limit));
+    }
+
+    public List<TaskJson> endings(Instant since, int limit) {
+        return views(tables -> tables.activity().endings(since, limit));
+    }
+
+    private List<TaskJson> views(Function<Tables, List<Long>> ids) {
+        return ledger
+                .read(tables ->
+                        ids.apply(tables).stream().map(tables.tasks()::get).toList())
+                .stream()
+                .map(this::view)
+                .toList();
     }
 
     public Map<Group, Integer> counts() {

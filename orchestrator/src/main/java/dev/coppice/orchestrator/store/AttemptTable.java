@@ -128,7 +128,7 @@ public final class AttemptTable {
         return instant == null ? null : instant.toEpochMilli();
     }
 
-    private static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
+    static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
         return row.getObject(column) == null ? null : Instant.ofEpochMilli(row.getLong(column));
     }
 }

@@ -43,7 +43,7 @@ public final class DiskTable {
     }
 
     public long bytes() {
-        return handle.createQuery("SELECT coalesce(sum(bytes), 0) FROM attempts")
+        return handle.createQuery("SELECT coalesce(sum(bytes), 0) FROM attempts WHERE bytes IS NOT NULL")
                 .mapTo(long.class)
                 .one();
     }

@@ -17,6 +17,10 @@ public final class Tables {
         return new TaskTable(handle);
     }
 
+    public Activity activity() {
+        return new Activity(handle);
+    }
+
     public AttemptTable attempts() {
         return new AttemptTable(handle);
     }

@@ -5,10 +5,12 @@ import dev.coppice.webui.view.DiffPage;
 import dev.coppice.webui.view.FileLines;
 import dev.coppice.webui.view.FormPage;
 import dev.coppice.webui.view.ProblemPage;
+import dev.coppice.webui.view.ScheduleView;
 import dev.coppice.webui.view.TaskPage;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
+import java.util.List;
 
 /** Renders view records as pages, or as the parts of pages that are fetched again. All text is escaped. */
 public final class Html {
@@ -28,6 +30,10 @@ public final class Html {
 
     public static String task(TaskPage view) {
         return render("task", view);
+    }
+
+    public static String schedules(List<ScheduleView> view) {
+        return render("schedules", view);
     }
 
     public static String form(FormPage view) {

@@ -1,12 +1,15 @@
 package dev.coppice.webui.view;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An attempt, as a line of the board, a card and a panel.
  *
+ * @param resumeAt when it goes on after a usage limit
+ * @param turn counts the agent's runs
  * @param took null until it has ended, or if it never started
  * @param costUsd null when unknown
  * @param changes null when there is no commit to look at
@@ -17,6 +20,9 @@ public record AttemptView(
         State state,
         boolean ended,
         @Nullable String reason,
+        @Nullable Instant resumeAt,
+        int turn,
+        @Nullable Review review,
         @Nullable Progress progress,
         @Nullable Duration took,
         @Nullable String branch,
@@ -30,6 +36,10 @@ public record AttemptView(
 
     /** What runs now. {@code left} is null while no budget counts down. */
     public record Progress(String phase, @Nullable Duration left, Duration budget) {}
+
+    /** What the user has done with the result. {@code pullRequest} is a web address. */
+    public record Review(
+            State state, String message, @Nullable String pullRequest) {}
 
     /** The size of the change against the base. */
     public record Changes(int files, long added, long deleted) {}
@@ -52,6 +62,14 @@ public record AttemptView(
 
     public List<Note> notes(Weight weight) {
         return notes.stream().filter(note -> note.weight() == weight).toList();
+    }
+
+    boolean reviewIs(String name) {
+        return review != null && review.state().name().equals(name);
+    }
+
+    public boolean isPlan() {
+        return state.name().equals("planned");
     }
 
     public String url() {

@@ -4,6 +4,7 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,8 +12,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param shown the key of the one group that is shown, or empty for all
  * @param paged whether newer tasks were skipped
+ * @param failures recent ones that left no branch, and so would sink among the finished
+ * @param actions the last line of each running attempt's log, by its id
  */
-public record BoardPage(String search, String shown, boolean paged, List<Group> groups) {
+public record BoardPage(
+        String search,
+        String shown,
+        boolean paged,
+        List<Group> groups,
+        QueueView queue,
+        @Nullable Timeline timeline,
+        List<TaskView> failures,
+        Map<String, String> actions) {
 
     /**
      * One group's tasks.
@@ -32,7 +43,8 @@ public record BoardPage(String search, String shown, boolean paged, List<Group> 
     }
 
     public boolean listsNothing() {
-        return groups.stream().allMatch(group -> group.tasks().isEmpty());
+        return failures.isEmpty()
+                && groups.stream().allMatch(group -> group.tasks().isEmpty());
     }
 
     /** The board's address with the same search. */

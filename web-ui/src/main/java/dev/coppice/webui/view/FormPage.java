@@ -4,12 +4,36 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The new-task form. {@code typed} holds the fields by name, exactly as they were sent. */
+/**
+ * The form for a new task, or for a schedule of one.
+ *
+ * @param typed the fields by name, exactly as they were sent
+ */
 public record FormPage(
+        boolean scheduled,
         Map<String, List<String>> typed,
-        List<String> agents,
+        List<Agent> agents,
+        List<Template> templates,
         List<String> recentRepos,
         @Nullable String error) {
+
+    /** An agent to tick. */
+    public record Agent(String name, boolean takesModel) {
+        public String modelField() {
+            return "model:" + name;
+        }
+    }
+
+    /** A template to choose. Its parameters are shown while it is chosen. */
+    public record Template(String name, String description, List<Parameter> parameters) {
+        public String field(Parameter parameter) {
+            return "parameter:" + name + ":" + parameter.name();
+        }
+    }
+
+    /** A blank of a template. Without a default it must be filled. */
+    public record Parameter(
+            String name, String description, @Nullable String defaultValue) {}
 
     public List<String> values(String field) {
         return typed.getOrDefault(field, List.of());

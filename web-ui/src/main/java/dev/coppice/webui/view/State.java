@@ -2,19 +2,23 @@ package dev.coppice.webui.view;
 
 import java.util.Locale;
 
-/** An attempt's state, by its name in the API. A name from a newer server is still shown. */
+/** The state of an attempt or of its review, by its name in the API. A name from a newer server is still shown. */
 public record State(String name) {
     public String label() {
         return name.substring(0, 1).toUpperCase(Locale.ROOT) + name.substring(1).replace('_', ' ');
     }
 
+    public boolean isTrouble() {
+        return tone().equals("bad") || tone().equals("warn");
+    }
+
     /** The class that gives it a colour and a shape. */
     public String tone() {
         return switch (name) {
-            case "done", "planned" -> "good";
-            case "running" -> "busy";
-            case "failed", "check_failed" -> "bad";
-            case "waiting", "timed_out", "over_budget", "interrupted" -> "warn";
+            case "done", "planned", "accepted", "pull_request" -> "good";
+            case "running", "working" -> "busy";
+            case "failed", "check_failed", "conflict" -> "bad";
+            case "waiting", "timed_out", "over_budget", "interrupted", "blocked" -> "warn";
             default -> "idle";
         };
     }

@@ -5,7 +5,11 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A task and its attempts. */
+/**
+ * A task and its attempts.
+ *
+ * @param extras the rarely used settings that it has
+ */
 public record TaskView(
         String id,
         String title,
@@ -18,9 +22,25 @@ public record TaskView(
         @Nullable String check,
         String profile,
         String network,
+        List<Setting> extras,
         Instant createdAt,
         List<String> warnings,
         List<AttemptView> attempts) {
+
+    /** A setting's name and value, as they read. */
+    public record Setting(String name, String value) {}
+
+    public boolean hasChanges() {
+        return attempts.stream().anyMatch(attempt -> attempt.changes() != null);
+    }
+
+    /** Whether it has ended with changes, and none has been taken, and not all thrown away. */
+    public boolean awaitsDecision() {
+        return ended()
+                && attempts.stream()
+                        .noneMatch(attempt -> attempt.reviewIs("accepted") || attempt.reviewIs("pull_request"))
+                && attempts.stream().anyMatch(attempt -> attempt.changes() != null && !attempt.reviewIs("discarded"));
+    }
 
     public String url() {
         return "/tasks/" + id;

@@ -38,6 +38,9 @@ public final class Wording {
         if (bytes < 1000) {
             return count(bytes, "byte");
         }
+        if (bytes >= 1_000_000_000) {
+            return String.format(Locale.ROOT, "%,.1f GB", bytes / 1e9);
+        }
         return bytes < 1_000_000
                 ? String.format(Locale.ROOT, "%.1f kB", bytes / 1e3)
                 : String.format(Locale.ROOT, "%,.1f MB", bytes / 1e6);

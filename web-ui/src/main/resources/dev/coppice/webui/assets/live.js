@@ -1,6 +1,8 @@
 // Keeps #live current. The stream only says that something changed; htmx then fetches the page again.
 
 const RECONNECT_MS = 2000;
+const ACTIONS_MS = 2000;
+const GAUGES_MS = 20_000;
 const live = document.getElementById("live");
 const connection = document.getElementById("connection");
 let stream;
@@ -48,7 +50,21 @@ function searchWhileTyping(field) {
   });
 }
 
+// A log grows without its task changing, so the stream says nothing of it.
+async function showLatestActions() {
+  if (!document.hidden && connection.hidden && live.querySelector("[data-action-of]")) {
+    const actions = await fetch("/actions").then((response) => response.json()).catch(() => ({}));
+    for (const line of live.querySelectorAll("[data-action-of]")) {
+      line.textContent = actions[line.dataset.actionOf] ?? line.textContent;
+    }
+  }
+  setTimeout(showLatestActions, ACTIONS_MS);
+}
+
 if (live) {
+  showLatestActions();
+  // Disk use, spending and failed deliveries change without a word from the stream.
+  setInterval(() => !document.hidden && connection.hidden && live.querySelector(".queue") && refresh(), GAUGES_MS);
   holdSwapsWhilePressed();
   document.querySelectorAll("#search").forEach(searchWhileTyping);
   document.addEventListener("visibilitychange", connect);

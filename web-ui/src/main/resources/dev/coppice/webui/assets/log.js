@@ -139,4 +139,13 @@ toEnd.addEventListener("click", () => {
   follow(true);
 });
 document.addEventListener("visibilitychange", () => follow(parts.length === 0));
+
+// A reply, from here or elsewhere, starts another turn, and an ended log grows again.
+const currentTurn = () => document.querySelector("[data-turn]").dataset.turn;
+let turn = currentTurn();
+document.addEventListener("htmx:afterSwap", () => {
+  if (turn === currentTurn()) return;
+  turn = currentTurn();
+  follow(parts.length === 0);
+});
 follow(true);

@@ -3,6 +3,16 @@
 const loadedAt = new WeakMap();
 const relative = new Intl.RelativeTimeFormat("en", { style: "short" });
 
+const HALF_A_YEAR_MS = 183 * 24 * 3600_000;
+const DAY = { weekday: "short", day: "numeric", month: "short", hour: "numeric", minute: "2-digit" };
+const [clock, day, farDay] = [{ timeStyle: "short" }, DAY, { ...DAY, year: "numeric" }].map(
+  (options) => new Intl.DateTimeFormat(undefined, options),
+);
+const FORMATS = {
+  clock: (date) => clock.format(date),
+  day: (date) => (date - Date.now() > HALF_A_YEAR_MS ? farDay : day).format(date),
+};
+
 function duration(seconds) {
   const minutes = Math.floor(seconds / 60);
   if (minutes >= 60) return `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
@@ -22,10 +32,10 @@ function write(element, text) {
 }
 
 function tick() {
-  for (const time of document.querySelectorAll("time")) {
-    const date = new Date(time.dateTime);
+  for (const time of document.querySelectorAll("[datetime]")) {
+    const date = new Date(time.getAttribute("datetime"));
     time.title ||= date.toLocaleString();
-    write(time, ago(date));
+    write(time, (FORMATS[time.dataset.format] ?? ago)(date));
   }
   // Counted from the server's figure, since this machine's clock may differ from the server's.
   for (const label of document.querySelectorAll("[data-seconds-left]")) {
@@ -45,8 +55,9 @@ function step(by) {
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
-  // A form page has no shortcuts: one stray key would lose what was typed.
-  const typing = event.target.matches("input, textarea, select") || document.querySelector("textarea");
+  // No shortcuts beside a draft: one stray key would lose it.
+  const drafting = document.querySelector(".new-task") || [...document.querySelectorAll("textarea")].some((area) => area.value);
+  const typing = drafting || event.target.matches("input, textarea, select");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "j" || event.key === "k") step(event.key === "j" ? 1 : -1);
   const target = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
@@ -67,16 +78,6 @@ document.addEventListener("click", async ({ target }) => {
     target.textContent = "Copied";
   }
 });
-
-// A double click must not queue a task twice.
-let sent = false;
-document.addEventListener("submit", (event) => {
-  if (event.target.method !== "post") return;
-  if (sent) event.preventDefault();
-  sent = true;
-  setTimeout(() => (sent = false), 10_000);
-});
-addEventListener("pageshow", () => (sent = false));
 
 document.addEventListener("htmx:afterSwap", tick);
 setInterval(tick, 1000);

@@ -8,9 +8,12 @@ import dev.coppice.webui.view.DiffPage;
 import dev.coppice.webui.view.FileLines;
 import dev.coppice.webui.view.FormPage;
 import dev.coppice.webui.view.ProblemPage;
+import dev.coppice.webui.view.QueueView;
+import dev.coppice.webui.view.ScheduleView;
 import dev.coppice.webui.view.State;
 import dev.coppice.webui.view.TaskPage;
 import dev.coppice.webui.view.TaskView;
+import dev.coppice.webui.view.Timeline;
 import dev.coppice.webui.view.Wording;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,7 +28,10 @@ class HtmlTest {
             TEXT,
             new State("check_failed"),
             true,
-            TEXT,
+            TEXT + "`" + TEXT + "`",
+            Instant.EPOCH,
+            2,
+            new AttemptView.Review(new State("conflict"), TEXT, TEXT),
             null,
             Duration.ofSeconds(75),
             TEXT,
@@ -48,12 +54,26 @@ class HtmlTest {
             TEXT,
             TEXT,
             "host",
+            List.of(new TaskView.Setting("After", TEXT)),
             Instant.EPOCH,
             List.of(TEXT),
             List.of(ATTEMPT, ATTEMPT));
+    private static final QueueView QUEUE =
+            new QueueView(false, TEXT, 0, 0, 1.5, 20.0, 1, 2, new QueueView.Undelivered(1, TEXT, TEXT));
+    private static final Timeline TIMELINE = Timeline.of(
+            List.of(new Timeline.Run("1.1", TEXT, TEXT, ATTEMPT.state(), Instant.EPOCH, Instant.EPOCH)),
+            Instant.EPOCH,
+            false);
 
     private final String board = Html.board(new BoardPage(
-            TEXT, "", false, List.of(new BoardPage.Group("finished", "Finished", 1, List.of(TASK), "1"))));
+            TEXT,
+            "",
+            false,
+            List.of(new BoardPage.Group("finished", "Finished", 1, List.of(TASK), "1")),
+            QUEUE,
+            TIMELINE,
+            List.of(TASK),
+            Map.of()));
     private final String task = Html.task(new TaskPage(TASK, ATTEMPT));
     private final String diff = Html.diff(new DiffPage(
             TASK,
@@ -72,9 +92,16 @@ class HtmlTest {
         String lines = Html.fileLines(new FileLines(
                 false, List.of(new FileLines.Hunk(0, List.of(new FileLines.Row(true, line, line)))), false));
         String form = Html.form(new FormPage(
-                Map.of("prompt", List.of(TEXT), "repo", List.of(TEXT)), List.of(TEXT), List.of(TEXT), TEXT));
+                true,
+                Map.of("prompt", List.of(TEXT), "repo", List.of(TEXT)),
+                List.of(new FormPage.Agent(TEXT, true)),
+                List.of(new FormPage.Template(TEXT, TEXT, List.of(new FormPage.Parameter(TEXT, TEXT, TEXT)))),
+                List.of(TEXT),
+                TEXT));
+        String schedules = Html.schedules(
+                List.of(new ScheduleView("1", TEXT, TEXT, TEXT, TEXT, List.of(Instant.EPOCH), "1", TEXT)));
 
-        assertThat(List.of(board, task, diff, lines, form, Html.problem(new ProblemPage("No", TEXT))))
+        assertThat(List.of(board, task, diff, lines, form, schedules, Html.problem(new ProblemPage("No", TEXT))))
                 .allSatisfy(html -> assertThat(html)
                         .contains("&lt;blink")
                         .doesNotContain("<blink", "<style", " style=", "://")
@@ -94,8 +121,15 @@ class HtmlTest {
     }
 
     @Test
+    void whatWaitsSaysUntilWhenAndSpendingIsShownAgainstItsCap() {
+        assertThat(board).containsPattern("until <time datetime=\"1970").containsPattern("\\$1.50 .*of \\$20.00");
+        assertThat(task).contains("<dt>Goes on</dt>");
+    }
+
+    @Test
     void anEmptyBoardTeachesTheFirstCommand() {
-        assertThat(Html.board(new BoardPage("", "", false, List.of()))).contains("coppice add");
+        assertThat(Html.board(new BoardPage("", "", false, List.of(), QUEUE, null, List.of(), Map.of())))
+                .contains("coppice add");
         assertThat(board).doesNotContain("coppice add");
     }
 

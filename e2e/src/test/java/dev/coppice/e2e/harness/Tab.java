@@ -1,0 +1,66 @@
+package dev.coppice.e2e.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.options.AriaRole;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A signed-in tab on an installation's board. Closing it asserts that its console stayed clean. */
+public final class Tab implements AutoCloseable {
+    private final List<String> errors = new ArrayList<>();
+    private final Installation user;
+    private final Page page;
+
+    public Tab(Chromium chromium, Installation user) {
+        this.user = user;
+        page = chromium.newTab(errors);
+        open("/?token=" + user.server().path("token").asText());
+    }
+
+    public Page page() {
+        return page;
+    }
+
+    public void open(String path) {
+        page.navigate(user.server().path("url").asText() + path);
+    }
+
+    public Locator button(String name) {
+        return page.getByRole(
+                AriaRole.BUTTON, new Page.GetByRoleOptions().setName(name).setExact(true));
+    }
+
+    /** The state of the attempt that is open on a task's page. */
+    public Locator state() {
+        return page.locator(".panel .state");
+    }
+
+    /** Fills the new-task form for the {@code shell} agent. */
+    public void fillForm(String script) {
+        page.getByLabel("Prompt").fill(script);
+        page.getByLabel("Repository").fill(user.repository().path().toString());
+        page.getByLabel("shell").check();
+    }
+
+    /** Queues a script through the API, with more fields as names and values in turn. Returns the task's id. */
+    public String add(String title, String script, Object... more) {
+        String repo = user.repository().path().toString();
+        Object request = Json.with(
+                Json.object("title", title, "prompt", script, "repo", repo, "agents", List.of("shell")), more);
+        return Json.parse(user.api("POST", "/tasks", request)).path("id").asText();
+    }
+
+    /** The browser logs a refusal as an error. */
+    public void excuse(int status) {
+        errors.removeIf(error -> error.contains("status of " + status) || error.contains("Error Code " + status));
+    }
+
+    @Override
+    public void close() {
+        page.close();
+        assertThat(errors).as("the browser's console").isEmpty();
+    }
+}

@@ -1,0 +1,74 @@
+package dev.coppice.orchestrator.pages;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TemplateJson;
+import dev.coppice.orchestrator.http.Services;
+import dev.coppice.webui.page.Html;
+import dev.coppice.webui.view.FormPage;
+import io.vertx.core.MultiMap;
+import io.vertx.ext.web.RoutingContext;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The form that adds a task or a schedule. When it is refused, it comes back as it was typed. */
+record FormPages(Services services) {
+    Reply empty(boolean scheduled) {
+        List<String> latestRepo =
+                services.tasks().recentRepos().stream().limit(1).toList();
+        return Reply.ok(Html.form(form(scheduled, Map.of("repo", latestRepo), null)));
+    }
+
+    Reply addTask(RoutingContext context) {
+        return add(
+                context,
+                false,
+                form -> "/tasks/"
+                        + services.submissions().submit(form.request()).id());
+    }
+
+    Reply addSchedule(RoutingContext context) {
+        return add(context, true, form -> {
+            services.schedules().add(form.schedule());
+            return "/schedules";
+        });
+    }
+
+    /** {@code save} returns the page to go to. */
+    private Reply add(RoutingContext context, boolean scheduled, Function<TaskForm, String> save) {
+        MultiMap fields = context.request().formAttributes();
+        Map<String, List<String>> typed =
+                fields.names().stream().collect(Collectors.toMap(name -> name, fields::getAll));
+        try {
+            return new Reply.SeeOther(save.apply(new TaskForm(form(scheduled, typed, null))));
+        } catch (Refusal refusal) {
+            return new Reply.Page(refusal.kind().status(), Html.form(form(scheduled, typed, refusal.getMessage())));
+        }
+    }
+
+    private FormPage form(boolean scheduled, Map<String, List<String>> typed, @Nullable String error) {
+        return new FormPage(
+                scheduled,
+                typed,
+                services.settings().latest().agents().entrySet().stream()
+                        .map(agent -> new FormPage.Agent(
+                                agent.getKey(), agent.getValue().takesModel()))
+                        .toList(),
+                services.settings().templates().list().stream()
+                        .map(FormPages::template)
+                        .toList(),
+                services.tasks().recentRepos(),
+                error);
+    }
+
+    private static FormPage.Template template(TemplateJson template) {
+        return new FormPage.Template(
+                template.name(),
+                template.description(),
+                template.parameters().stream()
+                        .map(blank -> new FormPage.Parameter(blank.name(), blank.description(), blank.defaultValue()))
+                        .toList());
+    }
+}

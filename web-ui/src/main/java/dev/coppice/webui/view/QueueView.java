@@ -1,0 +1,44 @@
+package dev.coppice.webui.view;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The queue as a whole.
+ *
+ * @param reason why nothing new starts, if so
+ * @param waiting attempts that are queued or wait for something
+ * @param undelivered null while every notification has reached its channel
+ */
+public record QueueView(
+        boolean paused,
+        @Nullable String reason,
+        int running,
+        int waiting,
+        double spentTodayUsd,
+        @Nullable Double dailyCapUsd,
+        long diskBytes,
+        long freeBytes,
+        @Nullable Undelivered undelivered) {
+
+    /** How many notifications have failed, and the newest one's channel and error. */
+    public record Undelivered(int count, String channel, String error) {}
+
+    public String label() {
+        if (reason != null || paused) {
+            return paused ? "Paused" : "Held";
+        }
+        return running + waiting > 0 ? "Working" : "Idle";
+    }
+
+    /** Resuming lifts a pause or the day's cap. It frees no disk and reviews no result. */
+    public boolean canResume() {
+        return paused || (reason != null && dailyCapUsd != null && spentTodayUsd >= dailyCapUsd);
+    }
+
+    public String tone() {
+        if (reason != null || paused) {
+            return "warn";
+        }
+        return running + waiting > 0 ? "busy" : "idle";
+    }
+}

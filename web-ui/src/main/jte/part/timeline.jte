@@ -1,0 +1,23 @@
+@import dev.coppice.webui.view.State
+@import dev.coppice.webui.view.Timeline
+@import java.util.Map
+@param Timeline timeline
+!{int height = timeline.lanes() * 14 + 2;}
+<div class="timeline">
+  <div class="legend">
+    <h2>${timeline.cut() ? "Latest " + timeline.bars().size() + " attempts" : "Last 24 hours"}</h2>
+    @for(Map.Entry<State, Long> count : timeline.tally().entrySet())
+      <span class="state ${count.getKey().tone()}"><span class="quiet">${count.getValue()} ${count.getKey().name().replace('_', ' ')}</span></span>
+    @endfor
+  </div>
+  <%-- A shortcut for the pointer: the legend and the lists below say the same to keyboards and screen readers. --%>
+  <svg width="100%" height="${height + 18}" aria-hidden="true">
+    @for(Timeline.Tick tick : timeline.ticks())
+      <line x1="${Timeline.percent(tick.left())}" x2="${Timeline.percent(tick.left())}" y1="0" y2="${height + 2}"></line>
+      <text x="${Timeline.percent(tick.left())}" y="${height + 15}" text-anchor="${tick.left() < 8 ? "start" : tick.left() > 92 ? "end" : "middle"}" datetime="${tick.time().toString()}" data-format="clock"></text>
+    @endfor
+    @for(Timeline.Bar bar : timeline.bars())
+      <a href="/tasks/${bar.run().id()}" tabindex="-1"><rect class="${bar.run().state().tone()}" x="${Timeline.percent(bar.left())}" width="${Timeline.percent(bar.width())}" y="${bar.lane() * 14 + 2}" height="11" rx="3"><title>${bar.run().caption()}</title></rect></a>
+    @endfor
+  </svg>
+</div>
