@@ -255,6 +255,21 @@ class AcceptTest {
     }
 
     @Test
+    void discardingATaskSparesTheAttemptThatWasAccepted() {
+        JsonNode chosen = run("echo $COPPICE_ATTEMPT >who", "attempts", 3);
+        accept(chosen).ok();
+
+        JsonNode task = user.coppice("discard", "--json", id(chosen).replaceFirst("\\..*", ""))
+                .ok()
+                .json();
+
+        assertThat(task.findValuesAsText("state"))
+                .containsExactly("done", "accepted", "done", "discarded", "done", "discarded");
+        assertThat(repository.resultBranches())
+                .containsExactly(chosen.path("branch").asText());
+    }
+
+    @Test
     void discardRemovesOnlyWhatCoppiceMade() {
         JsonNode attempt = run("echo 1 >one");
         Repository opened = new Repository(

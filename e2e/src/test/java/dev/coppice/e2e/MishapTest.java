@@ -78,6 +78,16 @@ class MishapTest {
     }
 
     @Test
+    void aMountThatWouldShowTheWholeHomeIsLeftOutWithAWarning() {
+        user.configure("sandbox: {mounts: ['~']}");
+
+        JsonNode task = user.awaitEnd(user.add("test ! -e ~/project && echo hidden >result"));
+
+        assertThat(task.path("warnings").toString()).contains("'~' is not mounted");
+        assertThat(task.path("succeeded").asBoolean()).isTrue();
+    }
+
+    @Test
     void theServerLeavesWhenItsDataFolderIsDeleted() {
         long pid = user.server().path("pid").asLong();
 

@@ -34,6 +34,11 @@ public record ReviewJson(
         return new ReviewJson(state, message, target, null, List.of(), null, null);
     }
 
+    /** Whether it was accepted, or has a pull request. */
+    public boolean landed() {
+        return is(ACCEPTED) || is(PULL_REQUEST);
+    }
+
     public boolean is(String other) {
         return state.equals(other);
     }

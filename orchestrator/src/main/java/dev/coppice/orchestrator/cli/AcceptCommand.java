@@ -68,7 +68,7 @@ final class AcceptCommand extends IdCommand {
                                 pr,
                                 client.connection().wantedVariables())));
         ReviewJson review = review(task);
-        boolean landed = review.is(ReviewJson.ACCEPTED) || review.is(ReviewJson.PULL_REQUEST);
+        boolean landed = review.landed();
         if (review.output() != null) {
             context.terminal().progress(review.output());
         }

@@ -10,6 +10,7 @@ import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Group;
+import dev.coppice.orchestrator.task.Reference;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.limits.DiskUse;
@@ -73,7 +74,11 @@ public final class Cleanup {
     /** Drops an attempt's branch and worktrees, or those of a whole task. If any is refused, none is touched. */
     public synchronized TaskJson discard(String id) throws IOException {
         Task seen = parts.tasks().task(id);
-        List<AttemptId> ids = seen.attempts(Tasks.reference(id)).stream()
+        Reference named = Tasks.reference(id);
+        List<AttemptId> ids = seen.attempts(named).stream()
+                // Of several attempts, the one that was chosen goes only when it is named.
+                .filter(attempt -> seen.attempts(named).size() == 1
+                        || !seen.review(attempt).map(ReviewJson::landed).orElse(false))
                 .filter(attempt -> !seen.reviewIs(attempt, ReviewJson.DISCARDED))
                 .map(Attempt::id)
                 .toList();

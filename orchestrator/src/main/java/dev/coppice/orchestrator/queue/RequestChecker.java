@@ -8,6 +8,7 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.AgentDefinition;
 import dev.coppice.orchestrator.config.Checks;
 import dev.coppice.orchestrator.config.Config;
+import dev.coppice.orchestrator.config.HomeSettings;
 import dev.coppice.orchestrator.config.Profile;
 import dev.coppice.orchestrator.config.RepositorySettings;
 import dev.coppice.orchestrator.config.Settings;
@@ -19,14 +20,17 @@ import dev.coppice.orchestrator.task.NewTask;
 import dev.coppice.orchestrator.task.Options;
 import dev.coppice.orchestrator.task.Source;
 import dev.coppice.worker.egress.HostRule;
+import dev.coppice.worker.mounts.Exposure;
 import dev.coppice.worker.mounts.Toolchains;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns requests into tasks that are ready to queue, or refuses them. One serves one submission. Blocks. */
@@ -77,6 +81,7 @@ final class RequestChecker {
             checkout.requireRemote(source);
         }
         Set<String> warnings = new LinkedHashSet<>(awaited == null ? checkout.warnings(source) : List.of());
+        warnings.addAll(mountWarnings(profile));
         contenders.stream().distinct().forEach(contender -> {
             AgentDefinition agent = config.definition(contender.agent());
             Grant grant = purse.grant(contender.agent(), agent, agent.accountsFor(contender.model()), profile);
@@ -101,6 +106,24 @@ final class RequestChecker {
 
     private Lineup lineup() {
         return new Lineup(config, settings.folders().home(), purse.environment().getOrDefault("PATH", ""));
+    }
+
+    /** The worker would pass over these without a word. */
+    private List<String> mountWarnings(Profile profile) {
+        Path home = settings.folders().home();
+        Exposure exposure = new Exposure(home, List.of());
+        return Stream.of(
+                        profile.mounts(),
+                        profile.homeSettings().readOnly(),
+                        profile.homeSettings().copyOnWrite())
+                .flatMap(List::stream)
+                .filter(path -> Exposure.realPath(HomeSettings.resolve(home, path))
+                        .filter(real -> !exposure.mayShow(real))
+                        .isPresent())
+                .map(
+                        path -> "'" + path
+                                + "' is not mounted, as it would show too much or cover the sandbox's own folders; list the parts of it that you need")
+                .toList();
     }
 
     private Checkout checkout(String path) throws IOException {

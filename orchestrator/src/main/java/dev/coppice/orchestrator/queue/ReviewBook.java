@@ -47,7 +47,7 @@ public final class ReviewBook {
             } else {
                 transaction.tables().reviews().save(id, review);
             }
-            if (review != null && (review.is(ReviewJson.ACCEPTED) || review.is(ReviewJson.PULL_REQUEST))) {
+            if (review != null && review.landed()) {
                 transaction.tables().tasks().setReviewed(id.task(), true);
             }
             transaction.save(id.task(), List.of());
