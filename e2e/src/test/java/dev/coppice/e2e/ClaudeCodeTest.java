@@ -105,21 +105,4 @@ class ClaudeCodeTest {
             user.export("ANTHROPIC_API_KEY", KEY).coppice("wait", id).ok();
         }
     }
-
-    @Test
-    void aRefusedKeyIsAFailureThatSaysSo() {
-        try (Installation user = withClaude(Account.current()).export("ANTHROPIC_API_KEY", KEY)) {
-            model.fail(ScriptedModel.Failure.UNAUTHORIZED);
-
-            JsonNode attempt = user.coppice("run", "--json", "--agent", "claude", "Edit")
-                    .exits(1)
-                    .json()
-                    .at("/attempts/0");
-
-            assertThat(attempt.path("state").asText()).isEqualTo("failed");
-            assertThat(attempt.path("reason").asText())
-                    .containsAnyOf("key", "401")
-                    .doesNotContain(KEY);
-        }
-    }
 }

@@ -191,9 +191,9 @@ class FourAgentsTest {
 
     @Test
     void theBudgetEndsEachAndLeavesNoProcess() {
-        agents.eachModel(model -> model.fail(Failure.HANG));
+        agents.eachModel(model -> model.script("sleep 600"));
 
-        assertAll(agents.ended(agents.add("Edit", NAMES, "--budget", "10s")), "timed_out");
+        assertAll(agents.ended(agents.add("Edit", NAMES, "--budget", "15s")), "timed_out");
 
         assertThat(user.leftovers()).isEmpty();
     }

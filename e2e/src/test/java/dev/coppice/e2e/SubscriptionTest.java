@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.e2e.harness.Account;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Json;
+import dev.coppice.e2e.harness.Processes;
 import dev.coppice.e2e.harness.ScriptedAgents;
 import dev.coppice.e2e.harness.ScriptedModel.Failure;
 import dev.coppice.e2e.harness.TokenServer;
@@ -172,6 +173,35 @@ class SubscriptionTest {
     }
 
     @Test
+    void aServerThatIsToldToExitSavesTheNewTokensFirst() {
+        Path file = logInToClaude(TokenServer.refreshToken(0), LONG_AGO);
+        long pid = user.server().path("pid").asLong();
+        agents.tokens().beforeAnswering(() -> {
+            ProcessHandle.of(pid).orElseThrow().destroy();
+            eventually().during(Duration.ofSeconds(2)).until(() -> true);
+        });
+
+        String id = Json.parse(user.api(
+                        "POST",
+                        "/tasks",
+                        Json.object(
+                                "prompt",
+                                "Look",
+                                "agent",
+                                List.of("claude"),
+                                "network",
+                                "none",
+                                "repo",
+                                user.repository().path().toString())))
+                .path("id")
+                .asText();
+
+        eventually().until(() -> !Processes.runs(pid));
+        assertThat(file).content().contains(TokenServer.refreshToken(1));
+        assertDoneWithoutSecrets(agents.ended(id));
+    }
+
+    @Test
     void aLoginThatCannotBeRefreshedIsLeftAloneAndItsTasksWaitForANewOne() throws IOException {
         Path file = logInToClaude("revoked", LONG_AGO);
         String before = Files.readString(file);
@@ -189,6 +219,45 @@ class SubscriptionTest {
         logInToClaude("unused", Instant.now().plus(Duration.ofHours(2)));
         user.coppice("resume").ok();
         assertDoneWithoutSecrets(agents.ended(id));
+    }
+
+    @Test
+    void aRunningAttemptKeepsItsAccountAcrossARestart() {
+        Path first = user.home().resolve("first.json");
+        user.write(user.home().resolve("second.json"), "{\"key\": \"for-the-second\"}");
+        String script = """
+        echo started
+        until curl -sf -o answer.json -d '{"model": "m", "messages": []}' $URL/v1/messages; do sleep 0.2; done""";
+        agents.configure(
+                "",
+                Json.object(
+                        "mine",
+                        Json.object(
+                                "command",
+                                List.of("bash", "-c", script),
+                                "env",
+                                Json.object("URL", "{gateway}"),
+                                "accounts",
+                                Json.object(
+                                        "first",
+                                        account("gemini", "~/first.json"),
+                                        "second",
+                                        account("opencode", "~/second.json")))));
+        agents.model("opencode").fail(Failure.SERVER_ERROR);
+        String id = agents.add("Ask", List.of("mine"));
+        user.awaitLog(id, "started");
+
+        user.killServer();
+        user.write(first, "{\"key\": \"for-the-first\"}");
+        agents.model("opencode").fail(Failure.NONE);
+
+        assertThat(agents.ended(id).get(0).path("state").asText()).isEqualTo("done");
+        assertThat(agents.lastCall("opencode").credentials()).containsExactly("for-the-second");
+    }
+
+    private JsonNode account(String model, String file) {
+        return Json.object(
+                "upstream", agents.model(model).origin(), "login", Json.object("file", file, "accessToken", "/key"));
     }
 
     @Test

@@ -13,6 +13,7 @@ public final class TokenServer implements AutoCloseable {
     private final Loopback server = new Loopback(this::refresh);
     private final List<JsonNode> requests = new ArrayList<>();
     private int generation;
+    private volatile Runnable beforeAnswering = () -> {};
 
     public static String accessToken(int number) {
         return "made-up-7f3a9c-access-" + number;
@@ -33,9 +34,16 @@ public final class TokenServer implements AutoCloseable {
     public synchronized void reset() {
         requests.clear();
         generation = 0;
+        beforeAnswering = () -> {};
+    }
+
+    /** Runs before each answer. */
+    public void beforeAnswering(Runnable action) {
+        beforeAnswering = action;
     }
 
     private synchronized void refresh(HttpExchange exchange) throws IOException {
+        beforeAnswering.run();
         JsonNode request = Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
         requests.add(request);
         if (!request.path("grant_type").asText().equals("refresh_token")

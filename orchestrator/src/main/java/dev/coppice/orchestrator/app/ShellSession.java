@@ -73,7 +73,7 @@ final class ShellSession {
     private void lack(Rehearsal rehearsal, Grant.Missing missing) {
         String what = missing.variables().isEmpty()
                 ? missing.reason().replaceFirst("^waiting for ", "cannot read ")
-                : String.join(", ", missing.variables()) + " is not set; export it first";
+                : String.join(" or ", missing.variables()) + " is not set; export it first";
         if (!rehearsal.grant().canMask()) {
             throw Refusal.badInput(what);
         }

@@ -32,7 +32,7 @@ record AccountChoice(Grant.Chosen chosen, Optional<Grant.Missing> missing) {
                 }
             } catch (Refusal broken) {
                 return new AccountChoice(
-                        candidate, Optional.of(new Grant.Missing(waiting + broken.getMessage(), variables)));
+                        candidate, Optional.of(new Grant.Missing(waiting + broken.getMessage(), List.of())));
             }
         }
         Stream<String> export = Stream.of(String.join(" or ", variables))

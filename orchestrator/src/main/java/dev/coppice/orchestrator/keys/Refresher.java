@@ -67,13 +67,14 @@ final class Refresher {
             return before;
         }
         LoginFile file = before.get();
-        try (FolderLocks locks = new FolderLocks()) {
+        try (ExitGuard guard = new ExitGuard();
+                FolderLocks locks = new FolderLocks()) {
             locks.take(login.locks().stream()
                     .map(lock -> HomeSettings.resolve(home, lock))
                     .toList());
             // The user's own CLI may have refreshed while it held the lock.
             Optional<LoginFile> due = read(login).filter(latest -> isDue(latest, refused));
-            if (due.isPresent()) {
+            if (due.isPresent() && guard.hold()) {
                 file = due.get();
                 refresh(login, file, refused != null, environment);
             }

@@ -43,6 +43,42 @@ class SettingsTest {
     }
 
     @Test
+    void anAgentsOwnKeyOrAccountLeavesOneAccountAndItsUpstreamCoversAll() throws IOException {
+        Config config = load("""
+        agents:
+          claude: {account: token}
+          codex: {upstream: 'http://127.0.0.1:1'}
+          opencode: {key: {file: ~/key}}
+        """).current();
+
+        assertThat(config.definition("claude").accountsFor(null)).containsOnlyKeys("token");
+        assertThat(config.definition("codex").accountsFor(null).values())
+                .hasSizeGreaterThan(1)
+                .allMatch(account -> account.upstream().getPort() == 1);
+        assertThat(config.definition("opencode").accountsFor(null)).containsOnlyKeys("anthropic");
+        assertThat(config.definition("opencode")
+                        .accountsFor("openai/gpt-5")
+                        .get("openai")
+                        .describe())
+                .contains("~/key");
+    }
+
+    @Test
+    void refusesAnAccountThatCouldNotWork() {
+        Map.of(
+                        "{account: logn}",
+                        "login",
+                        "{accounts: {mine: {key: {env: A}}}}",
+                        "upstream is not",
+                        "{accounts: {login: {login: {accessToken: token}}}}",
+                        "JSON pointer",
+                        "{accounts: {login: {login: {tokenUrl: nowhere}}}}",
+                        "tokenUrl is not")
+                .forEach((yaml, message) -> assertThatThrownBy(() -> load("agents: {claude: " + yaml + "}"))
+                        .hasMessageContainingAll("line 1", message));
+    }
+
+    @Test
     void keepsScalarsAsWrittenAndResolvesAliases() throws IOException {
         Config config = load("""
                 sandbox:
