@@ -30,6 +30,9 @@ public final class Checks {
 
     static void variables(Collection<String> names) {
         for (String name : names) {
+            if (name.matches("E?UID|PPID|SHELLOPTS|BASHOPTS|BASH_VERSINFO")) {
+                throw new IllegalArgumentException(name + " belongs to the shell, and cannot be set; use another name");
+            }
             if (!name.matches("[A-Za-z_]\\w*")) {
                 throw new IllegalArgumentException(
                         "'" + name + "' is not a variable's name; use letters, digits and _");

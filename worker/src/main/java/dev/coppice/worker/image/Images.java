@@ -1,12 +1,15 @@
 package dev.coppice.worker.image;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.mounts.CredentialFiles;
 import dev.coppice.worker.mounts.Exposure;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.process.HostCommand;
+import dev.coppice.worker.spec.HomeSpec;
 import dev.coppice.worker.spec.Inside;
 import dev.coppice.worker.spec.Mount;
 import java.io.IOException;
@@ -19,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Opens a profile's {@code rootfs}, and keeps the tarballs that it has unpacked. */
 public final class Images {
@@ -44,14 +48,18 @@ public final class Images {
                 : Optional.empty();
     }
 
-    public static Image open(Path rootfs, Path home, Path cache, Machine machine) throws IOException {
-        Optional<String> fault = fault(rootfs, home);
+    public static Image open(Path rootfs, HomeSpec home, Path cache, Machine machine) throws IOException {
+        Optional<String> fault = fault(rootfs, home.path());
         if (fault.isPresent()) {
             throw new IOException(fault.get());
         }
         Path real = rootfs.toRealPath();
+        if (new Exposure(home.path(), home.hidden()).overlaps(real) || CredentialFiles.isAmongKeys(real)) {
+            throw new IOException("the rootfs " + rootfs
+                    + " holds keys or Coppice's own files; name a folder with only an image in it");
+        }
         if (Files.isDirectory(real)) {
-            return new Image(real);
+            return requireSystem(real, rootfs);
         }
         String version = real + " " + Files.size(real) + " " + Files.getAttribute(real, "unix:ctime");
         Path unpacked =
@@ -59,7 +67,16 @@ public final class Images {
         if (!Files.isDirectory(unpacked)) {
             unpackOnce(real, unpacked, Trees.createPrivate(cache), machine);
         }
-        return new Image(unpacked);
+        return requireSystem(unpacked, rootfs);
+    }
+
+    /** {@code docker save} makes a tarball too, but of layers. */
+    private static Image requireSystem(Path root, Path named) throws IOException {
+        if (Stream.of("bin", "usr").noneMatch(top -> Files.exists(root.resolve(top), NOFOLLOW_LINKS))) {
+            throw new IOException("the rootfs " + named
+                    + " has no bin or usr at its top; make it with `docker export`, not `docker save`");
+        }
+        return new Image(root);
     }
 
     /** The file lock is for other processes, such as {@code coppice shell}. */

@@ -1,6 +1,10 @@
 package dev.coppice.worker.mounts;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.coppice.worker.files.Trees;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -82,9 +86,19 @@ public final class CredentialFiles {
                 if (depth > 1 && !CODE_FOLDERS.contains(name)) {
                     collect(entry, depth - 1, found);
                 }
-            } else if (!Files.isRegularFile(entry) || (isNamedLikeOne(name) && !Files.isExecutable(entry))) {
+            } else if (!Files.isRegularFile(entry) || (isNamedLikeOne(name) && !isProgram(entry))) {
                 found.add(entry);
             }
+        }
+    }
+
+    /** The mode alone says little: people run {@code chmod +x ~/bin/*}. */
+    private static boolean isProgram(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            String start = new String(in.readNBytes(4), ISO_8859_1);
+            return Files.isExecutable(file) && (start.startsWith("#!") || start.equals("\177ELF"));
+        } catch (IOException e) {
+            return false;
         }
     }
 }

@@ -23,6 +23,15 @@ import java.util.stream.Stream;
 
 /** Shows the programs on the user's PATH with what they need to run, and none of the credentials beside them. */
 public final class Toolchains {
+    /** Each names a file of certificate authorities, as behind a proxy that opens TLS. */
+    private static final List<String> TRUST_VARIABLES = List.of(
+            "SSL_CERT_FILE",
+            "NODE_EXTRA_CA_CERTS",
+            "REQUESTS_CA_BUNDLE",
+            "CURL_CA_BUNDLE",
+            "PIP_CERT",
+            "GIT_SSL_CAINFO");
+
     /** The user's variables that find or choose a toolchain. They are passed into the sandbox. */
     public static final List<String> VARIABLES = Stream.concat(
                     Stream.of(
@@ -34,7 +43,9 @@ public final class Toolchains {
                             "RBENV_VERSION",
                             "RUSTUP_TOOLCHAIN",
                             "TZ"),
-                    VersionManager.ALL.stream().map(VersionManager::variable))
+                    Stream.concat(
+                            TRUST_VARIABLES.stream(),
+                            VersionManager.ALL.stream().map(VersionManager::variable)))
             .toList();
 
     private static final Path NIX_STORE = Path.of("/nix/store");
@@ -66,6 +77,11 @@ public final class Toolchains {
     }
 
     public void exposePath() {
+        TRUST_VARIABLES.stream()
+                .filter(variables::containsKey)
+                .map(name -> home.resolve(variables.get(name)))
+                .filter(Files::isRegularFile)
+                .forEach(exposure::add);
         SYSTEM_SETTINGS.forEach(folder -> CredentialFiles.below(folder).forEach(exposure::hide));
         Programs.folders(variables.getOrDefault("PATH", "")).forEach(this::exposeFolder);
         Stream.of("JAVA_HOME", "GOROOT", "ASDF_DIR")

@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -18,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The mirrors and the profiles' repositories in Maven's settings. Servers, proxies and properties stay outside. */
 final class Maven implements PackageTool {
-    private static final String SETTINGS = ".m2/settings.xml";
+    static final String SETTINGS = ".m2/settings.xml";
+
+    private static final Pattern PROXIES = Pattern.compile("(?s)<proxies>.*?</proxies>|<proxies\\s*/>");
     private static final Set<String> COVERING_CENTRAL = Set.of("*", "external:*", "central");
 
     private final Optional<Path> installation;
@@ -35,6 +39,22 @@ final class Maven implements PackageTool {
                 .toList();
     }
 
+    /** Maven writes a repository's whole URL into its cache. */
+    boolean hasPasswordInUrl() {
+        return Stream.concat(firstOfEachId("mirrors/mirror"), repositories())
+                .anyMatch(source -> source.text("url").matches("(?s).*://[^/]*@.*"));
+    }
+
+    /** The user's own settings, with the sandbox's proxies in place of theirs. */
+    static String withProxies(String own, String generated) {
+        Matcher ours = PROXIES.matcher(generated);
+        return ours.find()
+                ? PROXIES.matcher(own.replaceAll("(?s)<!--.*?-->", ""))
+                        .replaceAll("")
+                        .replace("</settings>", ours.group() + "\n</settings>")
+                : own;
+    }
+
     private static Optional<Xml> read(Path file) {
         String text = UserMachine.text(file);
         Optional<Xml> parsed = Xml.parse(text);
@@ -46,10 +66,13 @@ final class Maven implements PackageTool {
 
     @Override
     public Stream<RegistryUrl> registries() {
-        Stream<Xml> repositories = profiles()
+        return Stream.concat(mirrors(), repositories()).flatMap(source -> url(source).stream());
+    }
+
+    private Stream<Xml> repositories() {
+        return profiles()
                 .flatMap(profile -> Stream.concat(
                         profile.all("repositories/repository"), profile.all("pluginRepositories/pluginRepository")));
-        return Stream.concat(mirrors(), repositories).flatMap(source -> url(source).stream());
     }
 
     /** From the POM that every project inherits, which lies in one of Maven's own jars. */

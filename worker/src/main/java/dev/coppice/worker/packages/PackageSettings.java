@@ -6,6 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,11 +31,13 @@ public final class PackageSettings {
             "CARGO_HOME");
 
     private final UserMachine machine;
+    private final Maven maven;
     private final List<PackageTool> tools;
 
     PackageSettings(UserMachine machine) {
         this.machine = machine;
-        tools = List.of(new Npm(machine), new Pip(machine), new Maven(machine), new Cargo(machine));
+        maven = new Maven(machine);
+        tools = List.of(new Npm(machine), new Pip(machine), maven, new Cargo(machine));
     }
 
     /** A file that is missing or broken counts as empty. No program is run. */
@@ -61,6 +66,26 @@ public final class PackageSettings {
                         tools.stream().flatMap(PackageTool::defaults).map(RegistryUrl::publicEntry))
                 .distinct()
                 .toList();
+    }
+
+    /** Caches that hold a registry's password, and so must not be shown. */
+    public List<Path> cachesWithPasswords() {
+        return maven.hasPasswordInUrl() ? List.of(machine.home().resolve(".m2/repository")) : List.of();
+    }
+
+    /** For a file of {@link ToolSetup#files} that the user wants copied: their own, with only the proxy added. */
+    public String keepingOwn(String file, String generated) {
+        String own = UserMachine.text(machine.home().resolve(file));
+        if (own.isBlank() || file.equals(Maven.SETTINGS)) {
+            return own.isBlank() ? generated : Maven.withProxies(own, generated);
+        }
+        Predicate<String> namesProxy = Pattern.compile(
+                        "^(systemProp\\.https?\\.proxy|https?Proxy:|(https?-)?proxy\\s*=)")
+                .asPredicate();
+        return Stream.concat(
+                        own.lines().filter(namesProxy.negate()),
+                        generated.lines().filter(namesProxy))
+                .collect(Collectors.joining("\n", "", "\n"));
     }
 
     /** With a null port, only the registry choices. */

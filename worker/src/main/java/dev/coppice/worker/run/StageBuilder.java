@@ -37,6 +37,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -108,18 +109,30 @@ final class StageBuilder {
         ToolSetup tools = packages.toolSetup(hostNetwork ? null : port);
         PrivateHome privateHome = new PrivateHome(folder, sandbox.home(), exposure, machine);
         List<Mount> userMounts = new ArrayList<>(shared);
+        packages.cachesWithPasswords().forEach(exposure::hide);
         userMounts.addAll(privateHome.prepare());
         privateHome.write(toolchains.homeFiles());
-        privateHome.write(tools.files());
+        Map<String, String> toolFiles = new TreeMap<>(tools.files());
+        toolFiles.replaceAll((file, text) ->
+                sandbox.home().copy().contains(sandbox.home().path().resolve(file))
+                        ? packages.keepingOwn(file, text)
+                        : text);
+        privateHome.write(toolFiles);
         privateHome.write(agent.files());
         userMounts.addAll(mounts(exposure));
         userMounts.addAll(replacements(tools, toolchains, exposure));
         userMounts.add(Mount.writable(folder.tmp(), Inside.TMP));
+        if (sandbox.rootfs() == null) {
+            userMounts.add(Mount.writable(Trees.createPrivate(folder.box().resolve("var-tmp")), Path.of("/var/tmp")));
+        }
         userMounts.add(Mount.readOnly(requireNonNull(folder.socket().getParent()), Inside.NETWORK));
 
         HomeState before = HomeState.of(folder.home(), Stage.mountPointsIn(home, userMounts));
         SystemLayer system = SystemLayer.ofHost(
-                userMounts, environment(path, tools), helpers, agent.command().get(0));
+                userMounts,
+                environment(path, tools, hostname),
+                helpers,
+                agent.command().get(0));
         return new Stage(
                 kit,
                 hostname,
@@ -135,7 +148,7 @@ final class StageBuilder {
 
     /** Of the host's system folders, only what the user has listed by name stays. */
     private SystemLayer onImage(Path rootfs, SystemLayer system, List<Mount> shared) throws IOException {
-        Image image = Images.open(rootfs, sandbox.home().path(), folder.images(), machine);
+        Image image = Images.open(rootfs, sandbox.home(), folder.images(), machine);
         Exposure listed = new Exposure(sandbox.home().path(), sandbox.home().hidden());
         sandbox.home().readOnly().stream().filter(SystemLayer::isSystem).forEach(listed::add);
         return system.on(
@@ -180,7 +193,7 @@ final class StageBuilder {
         return mounts;
     }
 
-    private Map<String, String> environment(String path, ToolSetup tools) {
+    private Map<String, String> environment(String path, ToolSetup tools, String hostname) {
         Map<String, String> env = new TreeMap<>(sandbox.userVariables());
         // Cargo writes there, so it must be the private home's.
         env.remove("CARGO_HOME");
@@ -190,7 +203,7 @@ final class StageBuilder {
         }
         env.put(
                 "PATH",
-                Programs.folders(path + ":" + Programs.SYSTEM_PATH).stream()
+                withOwnVirtualEnvironments(Programs.folders(path + ":" + Programs.SYSTEM_PATH))
                         .map(Path::toString)
                         .collect(Collectors.joining(":")));
         env.put("HOME", sandbox.home().path().toString());
@@ -202,8 +215,25 @@ final class StageBuilder {
         env.put("COPPICE_ATTEMPT", spec.id());
         env.putAll(PrivateRepository.identity(spec.repository().author()));
         env.putAll(tools.env());
+        if (!hostNetwork) {
+            // Development servers print these as their address.
+            List.of("NO_PROXY", "no_proxy").forEach(name -> env.merge(name, ",0.0.0.0," + hostname, String::concat));
+            env.put("NODE_USE_ENV_PROXY", "1");
+        }
         env.putAll(sandbox.env());
         return env;
+    }
+
+    /** One that is active in the user's checkout points at that checkout. The worktree's own takes its place. */
+    private Stream<Path> withOwnVirtualEnvironments(List<Path> path) {
+        Path root = spec.repository().root();
+        Predicate<Path> inCheckout =
+                entry -> entry.startsWith(root) && Files.exists(entry.resolveSibling("pyvenv.cfg"));
+        return Stream.concat(
+                path.stream()
+                        .map(entry ->
+                                inCheckout.test(entry) ? Inside.WORKSPACE.resolve(root.relativize(entry)) : entry),
+                path.stream().filter(inCheckout));
     }
 
     private NetworkSpec network(PackageSettings packages) {

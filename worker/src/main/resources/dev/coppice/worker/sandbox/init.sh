@@ -50,8 +50,10 @@ fi
   ulimit -u "$tasks" 2>/dev/null
   # When memory runs out, the kernel should pick from the sandbox, not from the user's programs.
   { echo 500 >/proc/self/oom_score_adj; } 2>/dev/null
+  # First, since the user's variables may have the same names as this script's.
+  exec <"$input" {never}<&-
   export "${variables[@]?}"
-  exec "$@" <"$input" {never}<&-
+  exec "$@"
 ) &
 command=$!
 set +m
