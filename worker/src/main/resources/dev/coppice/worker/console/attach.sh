@@ -10,7 +10,10 @@ if ! command -v -- "$1" >/dev/null; then
 fi
 if [[ $coppice_mode == pipes ]]; then
   # Not the named pipe itself, where opening /dev/stdin after its end would wait for ever.
-  exec "$@" < <(exec "${coppice_helper[@]}" -u "OPEN:$coppice_here/in" STDOUT 2>/dev/null) >"$coppice_here/out" 2>"$coppice_here/err"
+  exec < <("${coppice_helper[@]}" -u "OPEN:$coppice_here/in" STDOUT 2>/dev/null &)
+  # The command must inherit no child: strace would take its end for the tracer's, and start untraced.
+  wait $!
+  exec "$@" >"$coppice_here/out" 2>"$coppice_here/err"
 fi
 exec <>"$coppice_here/terminal" >&0 2>&0
 [[ -p $coppice_here/err ]] && exec 2>"$coppice_here/err"
