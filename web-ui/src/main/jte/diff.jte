@@ -5,11 +5,14 @@
 @param DiffPage page
 @template.part.layout(title = "Diff of " + page.attempt().id(), wide = page.split(), head = @`
   <link rel="stylesheet" href="${Assets.url("diff.css")}">
+  <link rel="stylesheet" href="${Assets.url("decide.css")}">
   <script defer src="${Assets.url("highlight.js")}"></script>
   <script type="module" src="${Assets.url("syntax.js")}"></script>
+  <script type="module" src="${Assets.url("decide.js")}"></script>
+  <script type="module" src="${Assets.url("comments.js")}"></script>
 `, content = @`
   <header class="heading">
-    <p><a href="${page.attempt().url()}">← Attempt ${page.attempt().id()}, ${page.attempt().agent()}</a></p>
+    <p class="trail"><a href="${page.task().url()}/compare" data-key="c">← Comparison</a> <a href="${page.attempt().url()}">Log of ${page.attempt().id()}, ${page.attempt().agent()}</a></p>
     <h1>${page.task().title()} <span class="number">#${page.attempt().id()}</span></h1>
     @template.part.origin(task = page.task())
   </header>
@@ -65,4 +68,5 @@
       @endif
     </nav>
   @endif
+  @template.review.comments(page = page)
 `)

@@ -16,11 +16,11 @@
       @endif
       @for(FileLines.Row row : file.split() ? hunk.rows() : hunk.unified())
         <tr>
-          <td class="line-number">@if(row.before() != null)${row.before().number()}@endif</td>
+          @template.review.lineNumber(line = row.before(), side = "old", commentable = row.changed())
           @if(file.split())
             @template.part.code(line = row.before(), side = "old", changed = row.changed())
           @endif
-          <td class="line-number">@if(row.after() != null)${row.after().number()}@endif</td>
+          @template.review.lineNumber(line = row.after(), side = "new", commentable = true)
           @if(file.split() || row.after() != null)
             @template.part.code(line = row.after(), side = file.split() || row.changed() ? "new" : "old new", changed = row.changed())
           @else

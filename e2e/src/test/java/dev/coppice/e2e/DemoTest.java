@@ -23,7 +23,7 @@ class DemoTest {
             assertThat(Json.ofAttempts(task, "agent")).allMatch(label -> label.contains("scripted"));
             assertThat(demo.out())
                     .contains(Json.ofAttempts(task, "branch"))
-                    .contains(user.server().path("url").asText() + "/?token=");
+                    .contains(user.server().path("url").asText() + "/tasks/1/compare?token=");
         }
     }
 }

@@ -47,12 +47,16 @@ record ComparisonReport(ComparisonJson comparison, Styled out) {
                 .add("\n");
         field("rank", Style.PLAIN, entry.reason());
         field("reason", Style.PLAIN, attempt.reason());
+        field(
+                "review",
+                Style.BOLD,
+                attempt.review() == null ? null : attempt.review().message());
         check(attempt);
         merge(entry.merge());
         entry.clashes()
                 .forEach(clash -> field("clash", Style.YELLOW, clash.attempt() + " in " + names(clash.conflicts())));
         field("changes", Style.PLAIN, Wording.changes(attempt));
-        field("spent", Style.PLAIN, (Wording.elapsed(attempt) + "  " + Wording.cost(attempt.costUsd())));
+        field("spent", Style.PLAIN, Wording.elapsed(attempt) + "  " + Wording.cost(attempt.costUsd()));
         for (Flag flag : entry.flags()) {
             field(
                     "flag",

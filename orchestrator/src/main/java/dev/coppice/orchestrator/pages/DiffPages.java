@@ -23,6 +23,11 @@ final class DiffPages {
         this.tasks = tasks;
     }
 
+    /** The address of a file in an attempt's diff against its base. */
+    static String url(String attemptId, int file) {
+        return "/tasks/" + attemptId + "/diff?page=" + (file / FILES_A_PAGE + 1) + "#file-" + file;
+    }
+
     Reply files(RoutingContext context) throws IOException {
         TaskJson task = tasks.get(context.pathParam("id"));
         TaskPage open = TaskPages.open(task, context.pathParam("id"));
@@ -31,6 +36,8 @@ final class DiffPages {
         return Reply.ok(Html.diff(new DiffPage(
                 open.task(),
                 open.open(),
+                task.attempts().stream()
+                        .anyMatch(attempt -> attempt.id().equals(open.open().id()) && ComparePages.isOpen(attempt)),
                 against(context),
                 isSplit(context),
                 listing.total(),

@@ -110,7 +110,7 @@ final class DiffViews {
         return new FileLines.Line(line.number(), spans, line.lacksNewline() ? "no newline at the end" : "");
     }
 
-    private static String visible(String text) {
+    static String visible(String text) {
         return UNSEEN.matcher(text)
                 .replaceAll(found -> String.format("‹U+%04X›", found.group().codePointAt(0)));
     }

@@ -30,6 +30,7 @@ public final class Pages {
         router.post("/tasks/:id/continue").handler(form).handler(Reply.from(tasks::reply));
         router.post("/tasks/:id/cancel").handler(Reply.from(tasks::cancel));
         router.post("/tasks/:id/retry").handler(Reply.from(tasks::retry));
+        router.get("/tasks/:id/compare").handler(Reply.from(new ComparePages(services)::show));
         router.get("/tasks/:id/diff").handler(Reply.from(diffs::files));
         router.get("/tasks/:id/diff/:file").handler(Reply.from(diffs::lines));
         router.getWithRegex("/(?!api/).*").handler(Reply.from(context -> {

@@ -95,7 +95,8 @@ final class Ranking {
             return "It has not ended yet.";
         }
         if (!own.competes()) {
-            return own.files() == 0 ? "It changed nothing." : "Its branch is gone.";
+            String gone = own.attempt().branch() == null ? "It was discarded." : "Its branch is gone.";
+            return own.files() == 0 ? "It changed nothing." : gone;
         }
         if (index == 0 && (ordered.size() == 1 || !ordered.get(1).competes())) {
             boolean more = ordered.stream().anyMatch(other -> !other.attempt().ended());

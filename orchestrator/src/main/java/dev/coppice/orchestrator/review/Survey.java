@@ -11,6 +11,7 @@ import dev.coppice.orchestrator.api.ComparisonJson.Merge;
 import dev.coppice.orchestrator.api.ComparisonJson.Names;
 import dev.coppice.orchestrator.api.ComparisonJson.Row;
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.review.Ranking.Candidate;
 import dev.coppice.worker.workspace.HostGit;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -107,7 +109,12 @@ final class Survey {
 
     private static boolean hasChanges(AttemptJson attempt) {
         AttemptJson.Diff diff = attempt.diff();
-        return attempt.commit() != null && diff != null && diff.files() > 0;
+        return attempt.commit() != null && diff != null && diff.files() > 0 && !reviewIs(attempt, ReviewJson.DISCARDED);
+    }
+
+    private static boolean reviewIs(AttemptJson attempt, String state) {
+        ReviewJson review = attempt.review();
+        return review != null && review.is(state);
     }
 
     private static boolean isOpen(Candidate candidate) {
@@ -119,13 +126,20 @@ final class Survey {
         if (!hasChanges(attempt)) {
             return null;
         }
+        if (reviewIs(attempt, ReviewJson.ACCEPTED)
+                && Objects.equals(requireNonNull(attempt.review()).target(), task.baseBranch())) {
+            // A squash or a rebase leaves no ancestry to find.
+            return Merge.of(Merge.MERGED);
+        }
         String commit = requireNonNull(attempt.commit());
         String tip = branches.get(attempt.branch());
         if (tip == null) {
             return mergeOfDeleted(attempt, commit);
         }
         if (!tip.equals(commit) && attempt.ended()) {
-            notes.add("The branch of " + attempt.id() + " has moved since it ended. This shows what the agent left.");
+            notes.add(
+                    "The branch of " + attempt.id()
+                            + " has moved since it ended. This shows what the agent left, but accepting takes the branch as it is.");
         }
         String target = branches.get(task.baseBranch());
         if (target == null) {

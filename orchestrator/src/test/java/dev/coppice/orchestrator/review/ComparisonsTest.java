@@ -10,6 +10,7 @@ import dev.coppice.orchestrator.api.ComparisonJson.Entry;
 import dev.coppice.orchestrator.api.ComparisonJson.Flag;
 import dev.coppice.orchestrator.api.ComparisonJson.Row;
 import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -159,6 +160,20 @@ class ComparisonsTest {
         assertThat(comparison.files()).hasSize(Matrix.MOST_ROWS);
         assertThat(comparison.attempts()).flatMap(Entry::clashes).hasSize(Survey.MOST_PAIRS);
         assertThat(comparison.notes()).hasSize(2).allMatch(note -> note.contains("tried for conflicts"));
+    }
+
+    @Test
+    void aSquashedResultIsMergedAndADiscardedOneIsOut() throws IOException {
+        TaskJson task = task(
+                attempt("1.1", "echo x >c", "branch", null, "review", ReviewJson.of("discarded", "", null)),
+                attempt("1.2", "seq 5 >c", "review", ReviewJson.of("accepted", "", "main")));
+        repository.commit("seq 6 >c; git branch -qD coppice/1.1");
+
+        ComparisonJson comparison = comparisons.compare(task);
+
+        assertThat(comparison.attempts().get(0).merge().state()).isEqualTo("merged");
+        assertThat(comparison.attempts().get(1).reason()).isEqualTo("It was discarded.");
+        assertThat(comparison.notes()).isEmpty();
     }
 
     @Test

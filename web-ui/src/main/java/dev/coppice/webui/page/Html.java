@@ -1,6 +1,7 @@
 package dev.coppice.webui.page;
 
 import dev.coppice.webui.view.BoardPage;
+import dev.coppice.webui.view.ComparePage;
 import dev.coppice.webui.view.DiffPage;
 import dev.coppice.webui.view.FileLines;
 import dev.coppice.webui.view.FormPage;
@@ -42,6 +43,10 @@ public final class Html {
 
     public static String diff(DiffPage view) {
         return render("diff", view);
+    }
+
+    public static String compare(ComparePage view) {
+        return render("compare", view);
     }
 
     public static String fileLines(FileLines view) {

@@ -5,12 +5,14 @@ import java.util.List;
 /**
  * One page of the files that an attempt changed.
  *
+ * @param open whether its result waits for a decision
  * @param against the sibling that it is compared with, or empty for the base
  * @param page counted from one
  */
 public record DiffPage(
         TaskView task,
         AttemptView attempt,
+        boolean open,
         String against,
         boolean split,
         int fileCount,

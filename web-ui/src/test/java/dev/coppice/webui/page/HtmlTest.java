@@ -78,6 +78,7 @@ class HtmlTest {
     private final String diff = Html.diff(new DiffPage(
             TASK,
             ATTEMPT,
+            true,
             "",
             false,
             1,

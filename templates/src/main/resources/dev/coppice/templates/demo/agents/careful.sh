@@ -1,8 +1,7 @@
 #!/bin/bash
 # A scripted stand-in for an agent: it fixes the fault, tests and commits.
 set -e
-echo 'Running the tests to see what fails.'
-bash test.sh || true
+echo "$(bash test.sh | grep -c FAIL) tests failed at first."
 sleep 1
 cat >slug.sh <<'SCRIPT'
 #!/bin/bash
@@ -12,6 +11,6 @@ read -ra words <<<"${slug//[^a-z0-9]/ }"
 IFS=-
 echo "${words[*]}"
 SCRIPT
-bash test.sh
+bash test.sh >/dev/null
 git commit -qam 'Build slugs from words alone'
 echo 'Slugs are now the words of the title, joined by single dashes.'

@@ -1,0 +1,138 @@
+package dev.coppice.orchestrator.pages;
+
+import static dev.coppice.orchestrator.pages.DiffViews.visible;
+
+import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.ComparisonJson;
+import dev.coppice.orchestrator.api.ComparisonJson.Clash;
+import dev.coppice.orchestrator.api.ComparisonJson.Entry;
+import dev.coppice.orchestrator.api.ComparisonJson.Flag;
+import dev.coppice.orchestrator.api.ComparisonJson.Merge;
+import dev.coppice.orchestrator.api.ComparisonJson.Names;
+import dev.coppice.orchestrator.api.ReviewJson;
+import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.http.Services;
+import dev.coppice.webui.page.Html;
+import dev.coppice.webui.view.ComparePage;
+import dev.coppice.webui.view.ComparePage.Column;
+import dev.coppice.webui.view.ComparePage.Finding;
+import dev.coppice.webui.view.ComparePage.Outcome;
+import dev.coppice.webui.view.TaskView;
+import dev.coppice.worker.output.TerminalText;
+import io.vertx.ext.web.RoutingContext;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** The comparison page. Its actions go to the API. */
+record ComparePages(Services services) {
+
+    Reply show(RoutingContext context) {
+        TaskJson json = services.tasks().get(context.pathParam("id"));
+        ComparisonJson comparison = services.comparisons().compare(json);
+        TaskView task = TaskViews.of(json, Instant.now());
+        return Reply.ok(Html.compare(new ComparePage(
+                task,
+                comparison.rule(),
+                comparison.notes().stream().map(TerminalText::plain).toList(),
+                comparison.attempts().stream().map(entry -> column(task, entry)).toList(),
+                comparison.fileCount(),
+                comparison.files().stream().map(ComparePages::file).toList())));
+    }
+
+    private static Column column(TaskView task, Entry entry) {
+        Merge merge = entry.merge();
+        ReviewJson review = entry.attempt().review();
+        return new Column(
+                entry.rank(),
+                entry.reason(),
+                task.attempts().stream()
+                        .filter(attempt -> attempt.id().equals(entry.attempt().id()))
+                        .findFirst()
+                        .orElseThrow(),
+                merge == null ? null : merge(merge, task.baseBranch()),
+                entry.clashes().stream().map(ComparePages::clash).toList(),
+                entry.flags().stream().map(ComparePages::flag).toList(),
+                review == null ? null : outcome(review),
+                isOpen(entry.attempt()) && merge != null && !merge.is(Merge.MERGED));
+    }
+
+    /** Whether its result waits for a decision. */
+    static boolean isOpen(AttemptJson attempt) {
+        ReviewJson review = attempt.review();
+        return attempt.ended()
+                && attempt.branch() != null
+                && (review == null || !(review.is(ReviewJson.WORKING) || review.is(ReviewJson.ACCEPTED)));
+    }
+
+    private static Finding merge(Merge merge, @Nullable String target) {
+        return switch (merge.state()) {
+            case Merge.CLEAN -> finding("good", "Merges cleanly into " + target, merge.conflicts(), null);
+            case Merge.MERGED -> finding("good", "Already in " + target, merge.conflicts(), null);
+            case Merge.CONFLICT -> finding("bad", "Conflicts with " + target, merge.conflicts(), null);
+            default -> finding("idle", "No merge tried", merge.conflicts(), null);
+        };
+    }
+
+    private static Finding clash(Clash clash) {
+        return finding(
+                "warn",
+                "Conflicts with " + clash.attempt() + ", " + TerminalText.line(clash.title(), 40),
+                clash.conflicts(),
+                "/tasks/" + clash.attempt() + "/compare");
+    }
+
+    private static Finding flag(Flag flag) {
+        return finding(flag.kind().equals(Flag.SECRETS) ? "bad" : "warn", flag.title(), flag.names(), null);
+    }
+
+    private static Finding finding(String tone, String title, Names names, @Nullable String url) {
+        return new Finding(
+                tone,
+                title,
+                names.count(),
+                names.first().stream().map(DiffViews::visible).toList(),
+                url);
+    }
+
+    private static Outcome outcome(ReviewJson review) {
+        String tone = switch (review.state()) {
+            case ReviewJson.WORKING -> "busy";
+            case ReviewJson.ACCEPTED, ReviewJson.PULL_REQUEST -> "good";
+            case ReviewJson.CONFLICT, ReviewJson.CHECK_FAILED -> "bad";
+            case ReviewJson.DISCARDED -> "idle";
+            default -> "warn";
+        };
+        String output = review.output();
+        String link = review.pullRequest();
+        return new Outcome(
+                review.state(),
+                tone,
+                message(review),
+                review.conflicts().stream().map(DiffViews::visible).toList(),
+                output == null || output.isBlank() ? null : TerminalText.plain(output),
+                link != null && link.matches("https?://\\S+") ? link : null,
+                review.is(ReviewJson.CONFLICT));
+    }
+
+    /** The messages of failures name files, output and options, which the page shows in its own way. */
+    private static String message(ReviewJson review) {
+        if (review.is(ReviewJson.CONFLICT)) {
+            return "Not accepted. It conflicts with " + review.target() + ", which is unchanged.";
+        }
+        return TerminalText.plain(review.message()).replace("with --no-check", "without the check");
+    }
+
+    private static ComparePage.File file(ComparisonJson.Row row) {
+        return new ComparePage.File(
+                visible(row.path()),
+                row.changes().stream()
+                        .map(cell -> new ComparePage.Change(
+                                cell.attempt(),
+                                cell.kind(),
+                                cell.added(),
+                                cell.deleted(),
+                                cell.same(),
+                                DiffPages.url(cell.attempt(), cell.number())))
+                        .toList());
+    }
+}

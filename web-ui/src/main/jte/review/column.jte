@@ -1,0 +1,103 @@
+@import dev.coppice.webui.view.AttemptView
+@import dev.coppice.webui.view.ComparePage
+@import dev.coppice.webui.view.Wording
+@param ComparePage page
+@param ComparePage.Column column
+!{AttemptView attempt = column.attempt(); String id = attempt.id(); boolean race = page.columns().size() > 1;}
+<%-- Always five parts, which line up across the columns. --%>
+<section class="sheet contender${race && column.recommended() ? " leader" : ""}" id="attempt-${id}" tabindex="-1" data-step aria-label="Attempt ${id}">
+  <header>
+    <div class="who">
+      @if(race)
+        <span class="rank"><span class="unseen">Rank </span>${column.rank()}</span>
+      @endif
+      <h3>${attempt.agent()} <span class="number">${id}</span></h3>
+      @template.part.state(state = attempt.state())
+    </div>
+    @if(attempt.progress() != null)
+      @template.part.progress(progress = attempt.progress())
+    @elseif(race)
+      <p class="why">${column.reason()}</p>
+    @endif
+  </header>
+  <dl class="figures">
+    <div>
+      <dt>${attempt.changes() == null ? "Changes" : Wording.count(attempt.changes().files(), "file")}</dt>
+      <dd>@if(attempt.changes() == null)<span class="quiet">${attempt.ended() ? "none" : "–"}</span>@else@template.part.lineCounts(added = attempt.changes().added(), deleted = attempt.changes().deleted())@endif</dd>
+    </div>
+    <div><dt>Time</dt><dd>@if(attempt.took() == null)<span class="quiet">–</span>@else${Wording.duration(attempt.took())}@endif</dd></div>
+    <div><dt>Cost</dt><dd class="${attempt.costUsd() == null ? "quiet" : null}">${Wording.cost(attempt.costUsd())}</dd></div>
+  </dl>
+  <div class="findings">
+    @if(attempt.check() != null)
+      <details class="finding ${attempt.check().passed() ? "good" : "bad"}" id="check-${id}" open="${!attempt.check().passed()}">
+        <summary id="check-title-${id}">${attempt.check().passed() ? "Check passed" : "Check failed with exit code " + attempt.check().exitCode()}</summary>
+        <pre class="output" id="check-output-${id}" tabindex="0" data-tail>${attempt.check().output().isBlank() ? "(no output)" : attempt.check().output().stripTrailing()}</pre>
+      </details>
+    @elseif(attempt.ended())
+      <p class="finding idle">${page.task().check() == null ? "No check was set" : "Check not run"}</p>
+    @endif
+    @if(column.merge() != null)
+      @template.review.finding(finding = column.merge())
+    @endif
+    @for(ComparePage.Finding flag : column.flags())
+      @template.review.finding(finding = flag)
+    @endfor
+    @if(column.clashes().size() > 2)
+      <details class="finding warn" id="clashes-${id}">
+        <summary id="clashes-title-${id}">Conflicts with ${column.clashes().size()} other results</summary>
+        @for(ComparePage.Finding clash : column.clashes())
+          @template.review.finding(finding = clash)
+        @endfor
+      </details>
+    @else
+      @for(ComparePage.Finding clash : column.clashes())
+        @template.review.finding(finding = clash)
+      @endfor
+    @endif
+    @for(AttemptView.Note note : attempt.notes())
+      @if(note.weight() != AttemptView.Weight.ALARM)
+        !{String key = id + "-" + note.title().replace(' ', '-');}
+        <details class="finding ${note.weight() == AttemptView.Weight.WARNING ? "warn" : "idle"}" id="note-${key}" open="${note.weight() == AttemptView.Weight.WARNING}">
+          <summary id="note-title-${key}">${note.title()} <span class="tally">${note.items().size()}</span></summary>
+          <p class="names listed" id="note-items-${key}" tabindex="0">${String.join("\n", note.items())}</p>
+        </details>
+      @endif
+    @endfor
+  </div>
+  <div class="words">
+    @if(attempt.reason() != null && !attempt.state().name().equals("check_failed"))
+      <p class="notice ${attempt.state().tone()}">${attempt.reason()}</p>
+    @endif
+    @if(attempt.finalMessage() != null)
+      <div><h4>Final message</h4><p class="prose" id="message-${id}" tabindex="0">${attempt.finalMessage()}</p></div>
+    @elseif(attempt.errorLines() != null && attempt.check() == null)
+      <div><h4>Last output</h4><pre class="output" id="last-output-${id}" tabindex="0" data-tail>${attempt.errorLines()}</pre></div>
+    @endif
+  </div>
+  <footer>
+    @if(column.outcome() != null)
+      @template.review.outcome(id = id, outcome = column.outcome())
+    @endif
+    <p class="sides">
+      <a id="log-${id}" href="${attempt.url()}">Log</a>
+      @if(column.merge() != null && page.results().size() > 1)
+        <span class="quiet">· Diff against</span>
+        @for(ComparePage.Column other : page.rivalsOf(column))
+          <a id="against-${id}-${other.attempt().id()}" href="${attempt.url()}/diff?against=${other.attempt().id()}" aria-label="Diff of ${id} against ${other.attempt().id()}">${other.attempt().id()}</a>
+        @endfor
+      @endif
+    </p>
+    @if(column.merge() != null)
+      <div class="decide">
+        @if(column.open())
+          @template.review.accept(attempt = attempt, primary = column.recommended(), cautions = column.cautions())
+        @endif
+        <a class="button" id="diff-${id}" href="${attempt.url()}/diff" data-key="${column.rank() == 1 ? "d" : null}">View diff</a>
+        @if(column.open())
+          <button class="link discard" id="discard-${id}" data-dialog="discard" data-attempt="${id}" data-agent="${attempt.agent()}">Discard</button>
+        @endif
+      </div>
+    @endif
+  </footer>
+</section>

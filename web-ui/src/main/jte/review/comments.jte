@@ -1,0 +1,36 @@
+@import dev.coppice.webui.view.AttemptView
+@import dev.coppice.webui.view.DiffPage
+@param DiffPage page
+!{AttemptView attempt = page.attempt();}
+<%-- Ids begin again in a new data folder, so the time is part of what comments are kept under. --%>
+<div class="sheet review-bar" id="review-bar" data-review="${attempt.id()} ${page.task().createdAt().toString()}" data-old-side="${page.against().isEmpty() ? "before your change" : "in attempt " + page.against() + ", not in yours"}">
+  <output></output>
+  <span class="quiet hint">Choose a line's number to comment on it.</span>
+  <div class="actions">
+    @if(attempt.ended())
+      <button class="button" data-dialog="reply" data-attempt="${attempt.id()}" data-agent="${attempt.agent()}" data-key="r">Reply…</button>
+    @endif
+    @if(page.open())
+      @template.review.accept(attempt = attempt, primary = true, cautions = String.join(" · ", attempt.notes(AttemptView.Weight.ALARM).stream().map(AttemptView.Note::title).toList()))
+    @endif
+  </div>
+</div>
+@template.review.dialog(verb = "reply", title = "Reply to", confirm = "Send reply", content = @`
+  <div class="field">
+    <label for="reply-text">The agent continues on its branch with this text</label>
+  </div>
+`)
+@template.review.dialogs(task = page.task())
+<template id="reply-field"><textarea id="reply-text" name="text" rows="12" required></textarea></template>
+<template id="comment-field"><textarea rows="3"></textarea></template>
+<template id="comment-row">
+  <tr class="comment"><td><div>
+    <p></p>
+    <footer>
+      <small></small>
+      <button class="link" data-remove>Remove</button>
+      <button class="link" data-edit>Edit</button>
+      <button class="button" data-done>Done</button>
+    </footer>
+  </div></td></tr>
+</template>

@@ -1,0 +1,27 @@
+@import dev.coppice.webui.view.TaskView
+@param TaskView task
+<%-- Outside the live part, so that a refresh never disturbs a decision. --%>
+<p class="unseen" id="announcer" role="status"></p>
+@template.review.dialog(verb = "accept", title = "Accept", confirm = "Accept", content = @`
+  <p class="notice warn" data-show="cautions"></p>
+  <fieldset class="ways">
+    <legend class="unseen">How to land it</legend>
+    <label><input type="radio" name="way" value="merge" checked> <strong>Merge</strong> <small>Keep its commits as they are.</small></label>
+    <label><input type="radio" name="way" value="squash"> <strong>Squash</strong> <small>One commit with the whole change.</small></label>
+    <label><input type="radio" name="way" value="rebase"> <strong>Rebase</strong> <small>Replay its commits on top of the target.</small></label>
+    <label><input type="radio" name="way" value="pr"> <strong>Pull request</strong> <small>Push the branch and open one.</small></label>
+  </fieldset>
+  <div class="field">
+    <label for="into">Target branch</label>
+    <input id="into" name="into" value="${task.baseBranch()}" required autocapitalize="off" spellcheck="false">
+  </div>
+  @if(task.check() != null)
+    <label class="recheck"><input type="checkbox" name="check" checked> Check the merged result first, if it is not what passed</label>
+  @endif
+`)
+@template.review.dialog(verb = "discard", title = "Discard", confirm = "Discard", style = "danger", content = @`
+  <p>This deletes the attempt's branch and its worktree.</p>
+`)
+@template.review.dialog(verb = "resolve", title = "Hand the conflict to", confirm = "Send to the agent", content = @`
+  <p>The agent gets another turn, to merge the target into its branch and resolve the conflict. The check then runs again.</p>
+`)

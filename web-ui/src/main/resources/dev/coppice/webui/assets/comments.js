@@ -1,0 +1,131 @@
+// Comments on the lines of a diff. They stay in this browser until they are sent, all as one reply.
+
+const bar = document.getElementById("review-bar");
+const dialog = document.getElementById("reply-dialog");
+const files = document.querySelector(".files");
+const KEY = `comments ${bar.dataset.review}`;
+
+// Read afresh each time, so that two tabs do not undo each other.
+const all = () => JSON.parse(localStorage.getItem(KEY) ?? "[]");
+const samePlace = (one, other) => ["path", "side", "line", "code"].every((key) => one[key] === other[key]);
+const textAt = (place) => all().find((comment) => samePlace(comment, place))?.text ?? "";
+const copyOf = (id) => document.getElementById(id).content.querySelector("tr, textarea").cloneNode(true);
+
+function save(place, text) {
+  const others = all().filter((comment) => !samePlace(comment, place));
+  localStorage.setItem(KEY, JSON.stringify(text.trim() ? [...others, { ...place, text }] : others));
+  showCount();
+}
+
+function showCount() {
+  const count = all().length;
+  bar.classList.toggle("pending", count > 0);
+  bar.querySelector("[data-dialog=reply]")?.classList.toggle("primary", count > 0);
+  bar.querySelector("[data-dialog=accept]")?.classList.toggle("primary", count === 0);
+  bar.querySelector("output").textContent = count ? `${count} comment${count === 1 ? "" : "s"} to send` : "";
+}
+
+/** The code is part of the place, so a comment never sticks to a line that has since changed. */
+function placeOf(button) {
+  const old = button.dataset.side === "old";
+  return {
+    path: button.closest("[data-path]").dataset.path,
+    side: old ? bar.dataset.oldSide : "",
+    line: Number(button.textContent),
+    code: button.closest("tr").querySelector(old ? ".old > code" : ".new > code").textContent,
+  };
+}
+
+const rows = new WeakMap();
+
+function rowFor(button) {
+  if (rows.get(button)?.isConnected) return rows.get(button);
+  const row = copyOf("comment-row");
+  row.cells[0].colSpan = button.closest("tr").cells.length;
+  row.querySelector("small").textContent = button.ariaLabel;
+  row.querySelector("[data-edit]").onclick = () => edit(button);
+  row.querySelector("[data-done]").onclick = () => finish(button);
+  row.querySelector("[data-remove]").onclick = () => {
+    save(placeOf(button), "");
+    finish(button);
+  };
+  button.closest("tr").after(row);
+  rows.set(button, row);
+  return row;
+}
+
+function show(button) {
+  const row = rowFor(button);
+  const text = textAt(placeOf(button));
+  row.querySelector("textarea")?.remove();
+  row.querySelector("p").textContent = text;
+  if (!text) row.remove();
+}
+
+function finish(button) {
+  button.focus();
+  show(button);
+}
+
+function edit(button) {
+  const row = rowFor(button);
+  if (!row.querySelector("textarea")) row.querySelector("p").after(copyOf("comment-field"));
+  const field = row.querySelector("textarea");
+  field.ariaLabel = `Your ${button.ariaLabel.toLowerCase()}`;
+  field.value = textAt(placeOf(button));
+  field.oninput = () => save(placeOf(button), field.value);
+  field.onkeydown = ({ key, ctrlKey, metaKey }) => {
+    if (key === "Escape" || (key === "Enter" && (ctrlKey || metaKey))) setTimeout(() => finish(button));
+  };
+  field.focus();
+  field.scrollIntoView({ block: "nearest" });
+}
+
+function replyText() {
+  const quoted = all()
+    .sort((one, other) => one.path.localeCompare(other.path) || one.line - other.line)
+    .map(({ path, side, line, code, text }) => `${path}, line ${line}${side && ` (${side})`}:\n> ${code}\n${text.trim()}`);
+  return quoted.length ? `Please address these comments on your changes.\n\n${quoted.join("\n\n")}\n` : "";
+}
+
+// A file is one stop for Tab, and the arrows move within it.
+function moveTo(button) {
+  button.closest("table").querySelector(".at[tabindex='0']")?.setAttribute("tabindex", "-1");
+  button.tabIndex = 0;
+  button.focus();
+}
+
+files.addEventListener("keydown", (event) => {
+  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!by || !event.target.matches(".at")) return;
+  event.preventDefault();
+  const buttons = [...event.target.closest("table").querySelectorAll(".at")];
+  moveTo(buttons[buttons.indexOf(event.target) + by] ?? event.target);
+});
+
+files.addEventListener("click", ({ target }) => {
+  if (!target.matches(".at")) return;
+  moveTo(target);
+  edit(target);
+});
+
+files.addEventListener("htmx:afterSwap", ({ target }) => {
+  const buttons = [...target.querySelectorAll(".at")];
+  const comments = all();
+  buttons[0]?.setAttribute("tabindex", "0");
+  buttons.filter((button) => comments.some((comment) => samePlace(comment, placeOf(button)))).forEach(show);
+});
+
+// The field is on the page only while it is needed, since a draft turns the shortcuts off.
+const reply = copyOf("reply-field");
+let offered;
+dialog.addEventListener("opening", () => {
+  if (offered !== replyText()) reply.value = offered = replyText();
+  dialog.querySelector("label").after(reply);
+});
+dialog.addEventListener("close", () => reply.remove());
+dialog.addEventListener("sent", () => localStorage.removeItem(KEY));
+
+addEventListener("storage", showCount);
+document.getElementById(location.hash.slice(1))?.closest(".file")?.setAttribute("open", "");
+showCount();
