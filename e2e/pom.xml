@@ -50,6 +50,13 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- For the benchmark, which multiplies a few real tasks into a long history. -->
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <version>3.54.1.0</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.icegreen</groupId>
       <artifactId>greenmail-junit5</artifactId>
