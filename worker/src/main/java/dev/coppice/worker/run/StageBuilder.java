@@ -75,17 +75,7 @@ final class StageBuilder {
     }
 
     Stage build(SourceRepository source) throws IOException {
-        if (!Files.exists(folder.checkpoint())) {
-            Trees.delete(folder.box());
-        }
-        for (Path part : List.of(
-                folder.workspace(),
-                folder.git(),
-                folder.home(),
-                folder.tmp(),
-                folder.socket().getParent())) {
-            Trees.createPrivate(part);
-        }
+        makeFolders();
         String hostname = "coppice-" + spec.id().replaceAll("\\W", "-");
         List<Mount> shared = writeKit(source, hostname);
 
@@ -144,6 +134,20 @@ final class StageBuilder {
                 placeholder,
                 network(packages),
                 before);
+    }
+
+    private void makeFolders() throws IOException {
+        if (!Files.exists(folder.checkpoint())) {
+            Trees.delete(folder.box());
+        }
+        for (Path part : List.of(
+                folder.workspace(),
+                folder.git(),
+                folder.home(),
+                folder.tmp(),
+                folder.socket().getParent())) {
+            Trees.createPrivate(part);
+        }
     }
 
     /** Of the host's system folders, only what the user has listed by name stays. */
