@@ -191,7 +191,11 @@ class FourAgentsTest {
 
     @Test
     void theBudgetEndsEachAndLeavesNoProcess() {
-        agents.eachModel(model -> model.script("sleep 600"));
+        agents.eachModel(model -> {
+            model.script("sleep 600");
+            // Codex stops waiting for a command after ten seconds, and asks the model what to do next.
+            model.failWhen(request -> request.body().contains("_call_output"), ScriptedModel.Failure.HANG, null);
+        });
 
         assertAll(agents.ended(agents.add("Edit", NAMES, "--budget", "15s")), "timed_out");
 

@@ -51,7 +51,7 @@ class MishapTest {
     }
 
     @Test
-    void aPartialCloneThatLacksTheBasesFilesIsRefusedWithTheFix() {
+    void aPartialCloneWhoseRemoteIsAwayIsRefusedWithTheFix() {
         user.repository().commit("README.md", "Changed\n");
         user.repository().git("config", "uploadpack.allowFilter", "true");
         Repository clone = new Repository(user, user.home().resolve("partial"));
@@ -63,10 +63,12 @@ class MishapTest {
                         user.repository().path().toUri().toString(),
                         clone.path().toString())
                 .ok();
+        clone.git("config", "protocol.file.allow", "never");
         String[] options = {"--repo", clone.path().toString(), "--base", "HEAD~1"};
 
         String line = user.coppice("add", "--agent", "shell", "true", options[0], options[1], options[2], options[3])
                 .refusal(2);
+        clone.git("config", "--unset", "protocol.file.allow");
         user.exec(
                         "sh",
                         "-c",

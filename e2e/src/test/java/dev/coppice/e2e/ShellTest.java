@@ -54,7 +54,7 @@ class ShellTest {
     @Test
     void isTheSandboxThatATaskGets() {
         String describe =
-                "{ cut -d' ' -f5,6 /proc/self/mountinfo; env | grep -v '^COPPICE_ATTEMPT=\\|^_=\\|^SHLVL=' | sort;"
+                "{ cut -d' ' -f5,6 /proc/self/mountinfo; env | grep -v '^COPPICE_ATTEMPT=\\|^_=\\|^SHLVL=' | sed s/$HOSTNAME// | sort;"
                         + " grep 'Seccomp\\|Cap' /proc/self/status; ulimit -u; id; }";
 
         String inShell =

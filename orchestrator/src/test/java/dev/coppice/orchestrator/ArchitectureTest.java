@@ -34,7 +34,8 @@ class ArchitectureTest {
             worker.limits: spec files process
             worker.mounts: spec files sandbox
             worker.home: spec files mounts
-            worker.workspace: spec files output process
+            worker.workspace: spec files output process mounts
+            worker.warm: spec files process limits machine workspace
             worker.machine: spec files output process sandbox mounts limits
             worker.image: spec files output process mounts machine
             worker.console: spec files process mounts machine image

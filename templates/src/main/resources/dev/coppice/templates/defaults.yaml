@@ -6,6 +6,7 @@ budget: 30m
 keep: 7d
 maxDisk: 10GiB
 minFreeDisk: 512MiB
+cacheSetup: true
 keepAwake: true
 profile: default
 author: {name: Coppice, email: coppice@localhost}

@@ -1,8 +1,10 @@
 package dev.coppice.e2e.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +22,41 @@ public record Repository(Installation installation, Path path) {
                 .ok()
                 .out()
                 .strip();
+    }
+
+    /** Runs a bash script in the checkout as the user, requires success, and returns the trimmed output. */
+    public String sh(String script) {
+        return installation
+                .start(path, script.getBytes(UTF_8), List.of("bash", "-e"))
+                .finish()
+                .ok()
+                .out()
+                .strip();
+    }
+
+    /** Queues a script for the {@code shell} agent through the API, and returns the task's id. */
+    public String submit(String script, Object... fields) {
+        ObjectNode request = Json.object("prompt", script, "repo", path.toString(), "agents", List.of("shell"));
+        return Json.parse(installation.api("POST", "/tasks", Json.with(request, fields)))
+                .path("id")
+                .asText();
+    }
+
+    /** Runs a script that must end as done, and returns its attempt. */
+    public JsonNode done(String script, Object... fields) {
+        String id = submit("set -e\n" + script, fields);
+        JsonNode attempt = installation.awaitEnd(id).at("/attempts/0");
+        assertThat(attempt.path("state").asText())
+                .as("%s\n%s", attempt, installation.log(id))
+                .isEqualTo("done");
+        return attempt;
+    }
+
+    /** The paths that an attempt's branch changes against HEAD. */
+    public List<String> changed(JsonNode attempt) {
+        return git("-c", "core.quotePath=false", "diff", "--no-renames", "--name-only", "HEAD", branch(attempt))
+                .lines()
+                .toList();
     }
 
     public void write(String file, String text) {

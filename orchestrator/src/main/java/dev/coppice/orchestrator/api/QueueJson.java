@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * @param paused by the user
  * @param reason why nothing new starts, if so
  * @param spentTodayUsd of the costs that are known
- * @param diskBytes of ended attempts' worktrees, homes and logs
+ * @param diskBytes of ended attempts' worktrees, homes and logs, ready worktrees and the setup cache
+ * @param warmTrees worktrees that are ready for an attempt
  */
 public record QueueJson(
         boolean paused,
@@ -18,4 +19,5 @@ public record QueueJson(
         int waiting,
         double spentTodayUsd,
         long diskBytes,
-        long freeBytes) {}
+        long freeBytes,
+        int warmTrees) {}

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * the server checks them all.
  *
  * @param repo an absolute path
+ * @param dirty whether to start from the checkout's uncommitted work
  * @param agents each {@code NAME} or {@code NAME:MODEL}
  * @param attempts for each agent
  * @param maxCost in US dollars, for each attempt
@@ -22,6 +23,7 @@ public record TaskRequest(
         @Nullable String repo,
         @Nullable String title,
         @Nullable String base,
+        @Nullable Boolean dirty,
         @JsonAlias("agent") @Nullable List<String> agents,
         @JsonAlias("n") @Nullable Integer attempts,
         @Nullable String template,

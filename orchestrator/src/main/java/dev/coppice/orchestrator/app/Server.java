@@ -92,12 +92,13 @@ public final class Server {
         Ledger ledger = new Ledger(database, changes, clock);
         Gate gate = new Gate();
         tasks = new Tasks(ledger, gate);
-        controls = new Controls(ledger, tasks, keyring, gate, settings);
+        Worker worker = new Worker(vertx, settings.folders().attempts(), keyring::environment);
+        worker.stores().keepWarm(() -> settings.current().warmth());
+        controls = new Controls(ledger, tasks, keyring, gate, settings, worker.stores()::stock);
         Claims claims = new Claims(
                 ledger,
                 gate,
                 Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip());
-        Worker worker = new Worker(vertx, settings.folders().attempts(), keyring::environment);
         SandboxHealth health = new SandboxHealth(worker, keyring);
         Dispatcher.Parts parts = new Dispatcher.Parts(claims, tasks, settings, keyring, worker);
         dispatcher = new Dispatcher(parts, health);

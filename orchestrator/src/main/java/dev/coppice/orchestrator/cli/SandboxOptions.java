@@ -14,6 +14,10 @@ final class SandboxOptions {
     @Nullable
     String base;
 
+    @Option(names = "--dirty", description = "Start from your uncommitted work, new files included.")
+    @Nullable
+    Boolean dirty;
+
     @Option(names = "--setup", paramLabel = "CMD", description = "Run in the sandbox before the agent.")
     @Nullable
     String setup;

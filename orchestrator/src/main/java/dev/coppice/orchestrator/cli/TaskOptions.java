@@ -101,6 +101,7 @@ final class TaskOptions {
                 sandbox.repository(),
                 title,
                 sandbox.base,
+                sandbox.dirty,
                 agents,
                 attempts,
                 template,

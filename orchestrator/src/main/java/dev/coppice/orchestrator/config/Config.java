@@ -8,6 +8,7 @@ import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Identity;
 import dev.coppice.worker.spec.Price;
+import dev.coppice.worker.spec.Warmth;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -25,6 +26,8 @@ public record Config(
         Duration keep,
         ByteSize maxDisk,
         ByteSize minFreeDisk,
+        @Nullable Integer warmTrees,
+        boolean cacheSetup,
         boolean keepAwake,
         @Nullable Duration stall,
         @Nullable String setup,
@@ -41,10 +44,12 @@ public record Config(
         @JsonProperty("notify") List<Channel> channels) {
 
     static final int MOST_PARALLEL = 1000;
+    private static final int MOST_WARM_BY_DEFAULT = 8;
 
     public Config {
         Checks.between(parallel, 1, MOST_PARALLEL, "parallel");
         Checks.between(port, 0, 65_535, "port");
+        Checks.between(warmTrees, 0, MOST_PARALLEL, "warmTrees");
         Checks.between(maxUnreviewed, 1, 100_000, "maxUnreviewed");
         Checks.positive(budget, "budget");
         Checks.positive(stall, "stall");
@@ -77,6 +82,13 @@ public record Config(
             return new Price(
                     in, requireNonNull(output), requireNonNullElse(cacheRead, in), requireNonNullElse(cacheWrite, in));
         }
+    }
+
+    public Warmth warmth() {
+        return new Warmth(
+                requireNonNullElse(warmTrees, Math.min(parallel, MOST_WARM_BY_DEFAULT)),
+                maxDisk.bytes() / 2,
+                minFreeDisk.bytes());
     }
 
     public AgentDefinition definition(String name) {

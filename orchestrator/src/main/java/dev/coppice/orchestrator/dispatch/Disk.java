@@ -26,6 +26,15 @@ public final class Disk {
         this.worker = worker;
     }
 
+    /** Also drops what is kept ready for later attempts. */
+    public CleanJson reclaimAll() throws IOException {
+        long stock = worker.stores().stock().bytes();
+        worker.stores().clear();
+        CleanJson rest = reclaim(Duration.ZERO, 0);
+        return new CleanJson(
+                rest.worktrees(), rest.freedBytes() + stock, rest.diskBytes(), rest.freeBytes(), rest.kept());
+    }
+
     /** Spares a worktree that is the only copy of some work. */
     public synchronized CleanJson reclaim(Duration keep, long mostBytes) throws IOException {
         long before = measure();
@@ -37,7 +46,7 @@ public final class Disk {
             }
             return release(id);
         });
-        worker.emptyTrash();
+        worker.stores().trash().sweep();
         long after = measure();
         return new CleanJson(released, Math.max(0, before - after), after, worker.freeBytes(), spared);
     }

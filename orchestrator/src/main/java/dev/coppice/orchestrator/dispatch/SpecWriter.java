@@ -31,6 +31,7 @@ import dev.coppice.worker.spec.NetworkSpec;
 import dev.coppice.worker.spec.Price;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.SandboxSpec;
+import dev.coppice.worker.spec.SetupSharing;
 import dev.coppice.worker.spec.StreamFormat;
 import dev.coppice.worker.spec.Work;
 import dev.coppice.worker.workspace.HostGit;
@@ -96,6 +97,9 @@ final class SpecWriter {
                 instruction.turn(),
                 Prompts.of(task, attempt, agent, session != null),
                 options.setup(),
+                config.cacheSetup()
+                        ? new SetupSharing(options.profile(), task.source().after() == null && findings.work() == null)
+                        : null,
                 options.check(),
                 instruction.planOnly(),
                 repository(),

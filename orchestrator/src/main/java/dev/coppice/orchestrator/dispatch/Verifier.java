@@ -8,6 +8,7 @@ import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.spec.AttemptResult;
 import dev.coppice.worker.spec.AttemptSpec;
 import dev.coppice.worker.spec.RepositorySpec;
+import dev.coppice.worker.spec.SetupSharing;
 import dev.coppice.worker.spec.Spent;
 import dev.coppice.worker.spec.TurnObserver;
 import java.io.IOException;
@@ -44,6 +45,9 @@ public final class Verifier {
                 1,
                 "",
                 own.setup(),
+                own.setupSharing() == null
+                        ? null
+                        : new SetupSharing(own.setupSharing().profile(), false),
                 own.check(),
                 false,
                 repository,

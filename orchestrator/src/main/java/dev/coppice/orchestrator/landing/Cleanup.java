@@ -19,7 +19,6 @@ import dev.coppice.worker.spec.Work;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -143,7 +142,7 @@ public final class Cleanup {
 
     /** Removes ended attempts' worktrees and homes, and opened worktrees of tasks that are dealt with. Branches and logs stay. */
     public synchronized CleanJson clean() throws IOException {
-        CleanJson reclaimed = disk.reclaim(Duration.ZERO, 0);
+        CleanJson reclaimed = disk.reclaimAll();
         List<String> kept = new ArrayList<>(reclaimed.kept());
         int removed = reclaimed.worktrees();
         long freed = reclaimed.freedBytes();

@@ -6,9 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.config.Profile;
 import dev.coppice.orchestrator.task.Source;
-import dev.coppice.worker.mounts.CredentialFiles;
 import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.Identity;
+import dev.coppice.worker.workspace.Gaps;
 import dev.coppice.worker.workspace.HostGit;
+import dev.coppice.worker.workspace.PartialClone;
+import dev.coppice.worker.workspace.TreeFacts;
+import dev.coppice.worker.workspace.UncommittedWork;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,13 +20,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The user's repository, as a new task finds it. Only reads. */
+/** The user's repository, as a new task finds it. Adds objects at most. */
 final class Checkout {
     private static final int MOST_INCLUDED = 1000;
-    private static final int MOST_NAMED = 5;
 
     private final Path root;
     private final boolean bare;
@@ -30,10 +33,15 @@ final class Checkout {
     private final Map<String, Source> sources = new HashMap<>();
     private final Map<Source, List<String>> warnings = new HashMap<>();
 
-    private Checkout(Path root, boolean bare, HostGit git) {
+    private final Map<String, String> environment;
+    private @Nullable Source uncommitted;
+    private @Nullable Boolean changed;
+
+    private Checkout(Path root, boolean bare, Map<String, String> environment) {
         this.root = root;
         this.bare = bare;
-        this.git = git;
+        this.environment = environment;
+        this.git = HostGit.in(root, environment);
     }
 
     static Checkout open(String path, Map<String, String> environment) throws IOException {
@@ -42,6 +50,10 @@ final class Checkout {
                     + "; give the full path of a git repository with --repo");
         }
         HostGit here = HostGit.in(Path.of(path), environment);
+        Optional<String> top = here.ask("rev-parse", "--show-toplevel");
+        if (top.isPresent()) {
+            return new Checkout(Path.of(top.get()), false, environment);
+        }
         boolean bare;
         try {
             bare = here.run("rev-parse", "--is-bare-repository").equals("true");
@@ -51,9 +63,10 @@ final class Checkout {
                             ? path + " belongs to another user, so git does not trust it; run Coppice as that user"
                             : path + " is not a git repository; run this inside one, or name one with --repo");
         }
-        Path root = Path.of(here.ask("rev-parse", bare ? "--absolute-git-dir" : "--show-toplevel")
-                .orElseThrow(() -> Refusal.badInput(path + " is inside a .git folder; name the checkout with --repo")));
-        return new Checkout(root, bare, HostGit.in(root, environment));
+        if (!bare) {
+            throw Refusal.badInput(path + " is inside a .git folder; name the checkout with --repo");
+        }
+        return new Checkout(Path.of(here.run("rev-parse", "--absolute-git-dir")), true, environment);
     }
 
     Path root() {
@@ -66,6 +79,17 @@ final class Checkout {
             sources.put(name, resolve(name));
         }
         return sources.get(name);
+    }
+
+    Source uncommitted(Identity author) throws IOException {
+        if (bare) {
+            throw Refusal.badInput(root + " is bare, and so has no uncommitted work; leave out --dirty");
+        }
+        if (uncommitted == null) {
+            Source head = source(null);
+            uncommitted = new Source(root, UncommittedWork.commit(git, head.base(), author), head.branch(), null, true);
+        }
+        return uncommitted;
     }
 
     private Source resolve(String name) throws IOException {
@@ -95,15 +119,10 @@ final class Checkout {
         }
     }
 
-    /** A partial clone fetches files when they are needed, which a sandbox cannot. */
     private void requireFilesOf(String commit) throws IOException {
-        if (git.ask("config", "--get-regexp", "^(remote\\..*\\.promisor|extensions\\.partialclone)$")
-                        .isPresent()
-                && git.run("rev-list", "--objects", "--no-walk", "--missing=print", commit)
-                        .lines()
-                        .anyMatch(line -> line.startsWith("?"))) {
+        if (!PartialClone.complete(git, commit)) {
             throw Refusal.badInput(
-                    "this partial clone lacks files of the base; fetch them with: git diff --shortstat $(git hash-object -t tree /dev/null) "
+                    "this partial clone lacks files of the base, and its remote did not give them; fetch them with: git diff --shortstat $(git hash-object -t tree /dev/null) "
                             + commit);
         }
     }
@@ -138,26 +157,29 @@ final class Checkout {
     }
 
     private List<String> look(Source source) throws IOException {
-        List<String> warnings = new ArrayList<>();
-        if (!bare
-                && git.ask("status", "--porcelain", "--ignore-submodules=dirty")
-                        .filter(changes -> !changes.isEmpty())
-                        .isPresent()) {
-            warnings.add(
-                    "your uncommitted changes are not in the base, so the agent will not see them; commit them first if it should");
-        }
-        List<String> secretLike = git.entries("ls-tree", "-r", "-z", "--name-only", source.base()).stream()
-                .filter(path -> CredentialFiles.isNamedLikeOne(path.substring(path.lastIndexOf('/') + 1)))
-                .toList();
+        List<String> found = new ArrayList<>(Gaps.of(root, source.base(), environment));
+        List<String> secretLike = TreeFacts.of(git, source.base()).namedLikeSecrets();
         if (!secretLike.isEmpty()) {
-            String names = secretLike.stream()
-                    .limit(MOST_NAMED)
-                    .map(path -> TerminalText.line(path, 100))
-                    .collect(Collectors.joining(", "));
-            warnings.add("tracked files look like secrets, and the agent can read them and all of git's history: "
-                    + names
-                    + (secretLike.size() > MOST_NAMED ? " and " + (secretLike.size() - MOST_NAMED) + " more" : ""));
+            found.add("tracked files look like secrets, and the agent can read them and all of git's history: "
+                    + Gaps.some(secretLike));
         }
-        return warnings;
+        return found;
+    }
+
+    boolean leavesOutChanges(Source source) {
+        if (bare || source.equals(uncommitted)) {
+            return false;
+        }
+        if (changed == null) {
+            try {
+                // On one core, since the attempt is starting meanwhile.
+                changed = !git.run(
+                                "-c", "core.preloadIndex=false", "status", "--porcelain", "--ignore-submodules=dirty")
+                        .isEmpty();
+            } catch (IOException e) {
+                changed = false;
+            }
+        }
+        return changed;
     }
 }

@@ -11,10 +11,12 @@ import dev.coppice.orchestrator.task.Group;
 import dev.coppice.orchestrator.task.Reference;
 import dev.coppice.orchestrator.task.State;
 import dev.coppice.orchestrator.task.Task;
+import dev.coppice.worker.spec.Stock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** What a user does to tasks that exist. Every call blocks. */
 public final class Controls {
@@ -23,8 +25,10 @@ public final class Controls {
     private final Keyring keyring;
     private final Gate gate;
     private final Settings settings;
+    private final Supplier<Stock> stock;
 
-    public Controls(Ledger ledger, Tasks tasks, Keyring keyring, Gate gate, Settings settings) {
+    public Controls(Ledger ledger, Tasks tasks, Keyring keyring, Gate gate, Settings settings, Supplier<Stock> stock) {
+        this.stock = stock;
         this.gate = gate;
         this.settings = settings;
         this.ledger = ledger;
@@ -33,6 +37,7 @@ public final class Controls {
     }
 
     public QueueJson queue() {
+        Stock ready = stock.get();
         return ledger.read(tables -> new QueueJson(
                 Gate.isPaused(tables),
                 gate.lastReason(),
@@ -40,8 +45,9 @@ public final class Controls {
                 tables.attempts().count(State.QUEUED),
                 tables.attempts().count(State.WAITING),
                 gate.spent(tables.queue(), ledger.now().toLocalDate()),
-                tables.disk().bytes(),
-                Gate.freeBytes(settings.folders())));
+                tables.disk().bytes() + ready.bytes(),
+                Gate.freeBytes(settings.folders()),
+                ready.trees()));
     }
 
     /** What runs goes on to its end. */

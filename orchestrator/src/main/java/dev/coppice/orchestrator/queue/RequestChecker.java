@@ -61,11 +61,17 @@ final class RequestChecker {
         if (awaited != null && request.base() != null) {
             throw Refusal.badInput("a task cannot start both from a base and after another; leave one out");
         }
+        boolean dirty = Boolean.TRUE.equals(request.dirty());
+        if (dirty && (awaited != null || request.base() != null)) {
+            throw Refusal.badInput("--dirty starts from your checkout as it is; leave out --base and --after");
+        }
         Checkout checkout = checkout(
                 awaited == null
                         ? requireNonNullElse(request.repo(), "")
                         : awaited.repo().toString());
-        Source source = awaited == null ? checkout.source(request.base()) : awaited;
+        Source source = awaited != null
+                ? awaited
+                : dirty ? checkout.uncommitted(config.author()) : checkout.source(request.base());
         String profileName = requireNonNullElse(request.profile(), config.profile());
         Profile profile = profiles.computeIfAbsent(profileName, settings.profiles(config)::resolve);
         profile.checkRootfs(settings.folders().home());
@@ -97,6 +103,12 @@ final class RequestChecker {
                 requireNonNullElse(request.priority(), 0),
                 contenders,
                 List.copyOf(warnings));
+    }
+
+    /** Takes a walk over the user's whole checkout, so it is asked once the task is on its way. */
+    boolean leavesOutChanges(Source source) {
+        Checkout checkout = checkouts.get(source.repo().toString());
+        return source.settled() && checkout != null && checkout.leavesOutChanges(source);
     }
 
     /** For a request whose prompt no agent will get, and that therefore needs no coding agent. */

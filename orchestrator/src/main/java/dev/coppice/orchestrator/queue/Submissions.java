@@ -36,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 /** Checks requests and queues them. A request that is refused leaves nothing behind. Every call blocks. */
 public final class Submissions {
     private static final String PREVIOUS = "previous";
+    private static final String LEFT_OUT =
+            "your uncommitted changes are not in the base, so the agent will not see them; add --dirty if it should";
 
     private final Ledger ledger;
     private final Tasks tasks;
@@ -150,7 +152,14 @@ public final class Submissions {
             }
             return inserted;
         });
-        return queued.stream().map(tasks::view).toList();
+        List<Task> behind = queued.stream()
+                .filter(task -> task.source().after() == null && checker.leavesOutChanges(task.source()))
+                .toList();
+        if (behind.isEmpty()) {
+            return queued.stream().map(tasks::view).toList();
+        }
+        ledger.apply(transaction -> behind.forEach(task -> transaction.warn(task, LEFT_OUT)));
+        return queued.stream().map(task -> tasks.get(Long.toString(task.id()))).toList();
     }
 
     private Checked check(RequestChecker checker, TaskList.Entry entry, List<Checked> earlier) {

@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One atomic change to the queue. */
@@ -49,6 +50,15 @@ final class Transaction {
     void announce(String event, @Nullable Task task, @Nullable String text) {
         tables.announce(event, task == null ? null : TaskViews.of(task, null), text, now());
         queueChanged();
+    }
+
+    void warn(Task task, String warning) {
+        tables.tasks()
+                .setWarnings(
+                        task.id(),
+                        Stream.concat(Stream.of(warning), task.warnings().stream())
+                                .toList());
+        changed.add(Long.toString(task.id()));
     }
 
     void announceEnding(Task task) {

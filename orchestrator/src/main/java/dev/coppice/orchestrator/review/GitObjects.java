@@ -17,7 +17,6 @@ import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ObjectLoader;
 import org.eclipse.jgit.lib.ObjectReader;
 import org.eclipse.jgit.lib.Repository;
-import org.eclipse.jgit.revwalk.RevTree;
 import org.eclipse.jgit.revwalk.RevWalk;
 import org.eclipse.jgit.storage.file.FileRepositoryBuilder;
 import org.eclipse.jgit.treewalk.TreeWalk;
@@ -32,9 +31,11 @@ final class GitObjects implements AutoCloseable {
     private final ObjectReader reader;
     private final Path folder;
 
-    private GitObjects(Repository repository, Path folder) {
+    private GitObjects(Repository repository, Path folder) throws IOException {
         this.repository = repository;
-        this.reader = repository.newObjectReader();
+        boolean sha256 =
+                "sha256".equalsIgnoreCase(repository.getConfig().getString("extensions", null, "objectFormat"));
+        this.reader = sha256 ? new Sha256Reader(folder) : repository.newObjectReader();
         this.folder = folder;
     }
 
@@ -93,12 +94,15 @@ final class GitObjects implements AutoCloseable {
         return reader.getObjectSize(entry.getNewId().toObjectId(), Constants.OBJ_BLOB);
     }
 
-    private RevTree tree(String commit) throws IOException {
-        if (!ObjectId.isId(commit)) {
+    private ObjectId tree(String commit) throws IOException {
+        if (!commit.matches(reader instanceof Sha256Reader ? "\\p{XDigit}{64}" : "\\p{XDigit}{40}")) {
             throw Refusal.badInput("'" + commit + "' is not a commit id; give all of its digits");
         }
         try (RevWalk walk = new RevWalk(reader)) {
-            return walk.parseTree(walk.parseCommit(ObjectId.fromString(commit)).getTree());
+            return reader instanceof Sha256Reader git
+                    ? git.treeOf(commit)
+                    : walk.parseTree(
+                            walk.parseCommit(ObjectId.fromString(commit)).getTree());
         } catch (MissingObjectException | IncorrectObjectTypeException e) {
             throw Refusal.notFound("commit " + commit + " is no longer in " + folder
                     + "; if its branch was deleted, retry the task to make it again");

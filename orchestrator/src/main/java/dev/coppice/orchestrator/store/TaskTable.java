@@ -120,6 +120,10 @@ public final class TaskTable {
         handle.execute("UPDATE tasks SET base = ?, settled = 1 WHERE id = ?", base, id);
     }
 
+    public void setWarnings(long id, List<String> warnings) {
+        handle.execute("UPDATE tasks SET warnings = ? WHERE id = ?", Json.write(warnings), id);
+    }
+
     public void setReviewed(long id, boolean reviewed) {
         handle.execute("UPDATE tasks SET reviewed = ? WHERE id = ?", reviewed, id);
     }

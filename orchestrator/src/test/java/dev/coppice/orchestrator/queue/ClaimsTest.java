@@ -19,6 +19,7 @@ import dev.coppice.worker.spec.Findings;
 import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.Spent;
+import dev.coppice.worker.spec.Stock;
 import dev.coppice.worker.spec.Tokens;
 import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.spec.Work;
@@ -60,7 +61,7 @@ class ClaimsTest {
         Gate gate = new Gate();
         claims = new Claims(ledger, gate, "boot");
         tasks = new Tasks(ledger, gate);
-        controls = new Controls(ledger, tasks, new Keyring(settings, Map.of()), gate, settings);
+        controls = new Controls(ledger, tasks, new Keyring(settings, Map.of()), gate, settings, () -> new Stock(0, 0));
     }
 
     @AfterEach

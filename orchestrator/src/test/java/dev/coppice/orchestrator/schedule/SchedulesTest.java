@@ -19,6 +19,7 @@ import dev.coppice.orchestrator.queue.Submissions;
 import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.task.TaskFilter;
+import dev.coppice.worker.spec.Stock;
 import dev.coppice.worker.workspace.HostGit;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -190,7 +191,7 @@ class SchedulesTest {
         Gate gate = new Gate();
         keyring = new Keyring(settings, Map.of("PATH", "/usr/bin:/bin"));
         tasks = new Tasks(ledger, gate);
-        controls = new Controls(ledger, tasks, keyring, gate, settings);
+        controls = new Controls(ledger, tasks, keyring, gate, settings, () -> new Stock(0, 0));
         Submissions submissions = new Submissions(ledger, tasks, settings, keyring, () -> {
             beforeQueueing.run();
             return Optional.empty();

@@ -20,6 +20,9 @@ public record AgentReport(
         boolean limited,
         @Nullable Instant limitResetsAt) {
 
+    public static final AgentReport NONE =
+            new AgentReport(null, null, Spent.NOTHING, Cumulative.NEITHER, null, false, null);
+
     /** Which of an agent's figures go on counting when a conversation is resumed. */
     public enum Cumulative {
         NEITHER,

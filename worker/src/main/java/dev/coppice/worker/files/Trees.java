@@ -12,7 +12,10 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -37,6 +40,28 @@ public final class Trees {
             }
         }
         Files.deleteIfExists(path);
+    }
+
+    /** For Coppice's own folders only. */
+    public static void copy(Path from, Path to) throws IOException {
+        if (Files.isDirectory(from)) {
+            createPrivate(to);
+            for (Path child : children(from)) {
+                copy(child, to.resolve(child.getFileName()));
+            }
+        } else {
+            Files.copy(from, to);
+        }
+    }
+
+    /** When a file was written, by the file system's own clock, in seconds as {@code find} takes them. */
+    public static String timeOf(Path file) throws IOException {
+        Instant time = Files.getLastModifiedTime(file).toInstant();
+        return String.format(Locale.ROOT, "%d.%09d", time.getEpochSecond(), time.getNano());
+    }
+
+    public static boolean isOlder(Path file, Duration age) {
+        return System.currentTimeMillis() - file.toFile().lastModified() > age.toMillis();
     }
 
     /** Sorted by name; none if the folder is missing or unreadable. */

@@ -22,7 +22,13 @@ import java.util.stream.Stream;
 
 /** The host's programs that every sandbox needs, and whether a sandbox starts. */
 public record Machine(
-        Path bubblewrap, Path bash, Path socat, Path git, SandboxPlan.Account account, Optional<Path> cgroups) {
+        Path bubblewrap,
+        Path bash,
+        Path socat,
+        Path git,
+        Optional<Path> lfs,
+        SandboxPlan.Account account,
+        Optional<Path> cgroups) {
     private static final Duration PROBE_LIMIT = Duration.ofSeconds(60);
     private static final int ORDINARY_ID = 1000;
 
@@ -49,6 +55,7 @@ public record Machine(
                 program("bash", "bash", systemFirst),
                 program("socat", "socat", systemFirst),
                 program("git", "git", systemFirst),
+                Programs.find("git-lfs", systemFirst),
                 currentAccount(),
                 Cgroups.parent(environment));
     }
@@ -72,7 +79,8 @@ public record Machine(
     /** For the supervisor, and for git's own sandbox. */
     public String toolPath() {
         return Stream.concat(
-                        Stream.of(git, bash).map(program -> String.valueOf(program.getParent())),
+                        Stream.concat(Stream.of(git, bash), lfs.stream())
+                                .map(program -> String.valueOf(program.getParent())),
                         Stream.of("/usr/bin", "/bin"))
                 .distinct()
                 .collect(Collectors.joining(":"));
@@ -81,7 +89,8 @@ public record Machine(
     /** The system's folders, and the programs above wherever they are installed. */
     public void expose(Exposure exposure) {
         SystemFolders.expose(exposure);
-        List.of(bash, socat, git).forEach(new Toolchains(exposure, Map.of())::exposeProgram);
+        Stream.concat(Stream.of(bash, socat, git), lfs.stream())
+                .forEach(new Toolchains(exposure, Map.of())::exposeProgram);
     }
 
     /** Starts a real sandbox. */

@@ -66,6 +66,11 @@ record AttemptFolder(Path root) {
         return box().resolve("stranded");
     }
 
+    /** Says which pool the worktree could go back to. Whatever is newer than this file is not the checkout's. */
+    Path origin() {
+        return box().resolve("origin.json");
+    }
+
     Path homeLayout() {
         return box().resolve("home.json");
     }

@@ -18,6 +18,7 @@ import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.StreamFormat;
 import dev.coppice.worker.workspace.PrivateRepository;
+import dev.coppice.worker.workspace.Seed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -106,8 +107,8 @@ final class Sandboxes {
                 separateErrors);
     }
 
-    /** Runs {@code workspace.sh}, whose results appear in {@code scratch/out}. */
-    Launch git(String action, Map<String, String> more, Path scratch) throws IOException {
+    /** Runs an action of the git scripts, whose results appear in {@code scratch/out}. */
+    Launch git(String action, Map<String, String> more, List<Mount> others, Path scratch) throws IOException {
         RepositorySpec repository = spec.repository();
         Map<String, String> variables = new TreeMap<>(more);
         variables.putAll(PrivateRepository.identity(repository.author()));
@@ -119,13 +120,14 @@ final class Sandboxes {
                 "BRANCH", repository.branch()));
         Trees.delete(scratch);
         List<Mount> mounts = new ArrayList<>(stage.gitMounts());
+        mounts.addAll(others);
         mounts.add(Mount.writable(Files.createDirectories(scratch.resolve("tmp")), Inside.TMP));
         mounts.add(Mount.writable(Files.createDirectories(scratch.resolve("out")), Inside.OUT));
         Init init =
                 new Init(List.of(machine.bash().toString()), List.of(), Path.of("/dev/null"), tasks(), 0, List.of());
         List<String> command = List.of(
                 machine.bash().toString(),
-                Inside.KIT.resolve(PrivateRepository.SCRIPT).toString(),
+                Inside.SEED.resolve(Seed.script(action)).toString(),
                 action);
         return new Launch(
                 bubblewrap(mounts, false, List.of(), init.around(command)),

@@ -19,6 +19,7 @@ import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.StreamFormat;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.warm.Stores;
 import dev.coppice.worker.workspace.SourceRepository;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -85,7 +86,10 @@ public final class Shell implements AutoCloseable {
         StepRunner steps = new StepRunner(spec, folder, machine, secrets.values(), TurnObserver.NONE);
         Trace trace = new Trace();
         try (Egress egress = Egress.open(vertx, folder.socket(), stage.egress(spec, secrets), traffic)) {
-            Optional<String> failure = prepare(new Sandboxes(spec, stage, machine, secrets), steps, progress);
+            Optional<String> failure = prepare(
+                    new Site(
+                            spec, folder, machine, stage, secrets, TurnObserver.NONE, new Stores(folder.root()), steps),
+                    progress);
             if (failure.isPresent() || cancelled) {
                 return new Outcome(
                         1, failure.orElse("cancelled"), traffic.seen().refused(), List.of());
@@ -125,9 +129,8 @@ public final class Shell implements AutoCloseable {
                 .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()));
     }
 
-    private Optional<String> prepare(Sandboxes sandboxes, StepRunner steps, Consumer<String> progress)
-            throws IOException, InterruptedException {
-        StepResult created = new Worktree(spec, folder, sandboxes, steps).create(this::stop);
+    private Optional<String> prepare(Site site, Consumer<String> progress) throws IOException, InterruptedException {
+        StepResult created = new Checkout(site).create(this::stop);
         if (!created.succeeded()) {
             return Optional.of(failure("making the worktree", created));
         }
@@ -136,17 +139,18 @@ public final class Shell implements AutoCloseable {
             return Optional.empty();
         }
         logShown = LogFile.length(folder.log());
-        StepResult result = steps.run(new Step(
-                "setup",
-                Phase.SETUP,
-                "setup: " + setup,
-                StreamFormat.TEXT,
-                spec.budget().phase(),
-                () -> sandboxes.script(setup),
-                silence -> {
-                    showLog(progress);
-                    return stop(silence);
-                }));
+        StepResult result = site.steps()
+                .run(new Step(
+                        "setup",
+                        Phase.SETUP,
+                        "setup: " + setup,
+                        StreamFormat.TEXT,
+                        spec.budget().phase(),
+                        () -> site.sandboxes().script(setup),
+                        silence -> {
+                            showLog(progress);
+                            return stop(silence);
+                        }));
         showLog(progress);
         return result.succeeded() ? Optional.empty() : Optional.of(failure("setup", result));
     }

@@ -8,6 +8,7 @@ import dev.coppice.worker.spec.AttemptSpec;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.NetworkSpec;
 import dev.coppice.worker.spec.Secrets;
+import dev.coppice.worker.workspace.Seed;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -17,7 +18,7 @@ import java.util.stream.Collectors;
  * What a turn's sandboxes are made of. It is worked out once and journalled, so that a turn that is adopted goes on
  * in the same surroundings.
  *
- * @param gitMounts for the sandbox that runs {@code workspace.sh}
+ * @param gitMounts for the sandbox that runs git
  * @param system the mounts, programs and variables, but for secrets, of setup, the agent and the check
  * @param port where the gateway and proxy listen inside
  */
@@ -25,6 +26,7 @@ record Stage(
         Path kit,
         String hostname,
         Path home,
+        Seed seed,
         List<Mount> gitMounts,
         SystemLayer system,
         Invocation agent,

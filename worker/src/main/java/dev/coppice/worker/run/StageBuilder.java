@@ -26,6 +26,7 @@ import dev.coppice.worker.spec.NetworkSpec;
 import dev.coppice.worker.spec.SandboxSpec;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.workspace.PrivateRepository;
+import dev.coppice.worker.workspace.Seed;
 import dev.coppice.worker.workspace.SourceRepository;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -77,7 +78,13 @@ final class StageBuilder {
     Stage build(SourceRepository source) throws IOException {
         makeFolders();
         String hostname = "coppice-" + spec.id().replaceAll("\\W", "-");
-        List<Mount> shared = writeKit(source, hostname);
+        Seed seed = PrivateRepository.writeSeed(
+                kit,
+                source,
+                spec.repository(),
+                sandbox.home().path(),
+                machine.lfs().isPresent());
+        List<Mount> shared = writeKit(seed, hostname);
 
         Exposure exposure = new Exposure(sandbox.home().path(), sandbox.home().hidden());
         machine.expose(exposure);
@@ -127,6 +134,7 @@ final class StageBuilder {
                 kit,
                 hostname,
                 home,
+                seed,
                 gitMounts,
                 sandbox.rootfs() == null ? system : onImage(sandbox.rootfs(), system, shared),
                 agent,
@@ -160,16 +168,14 @@ final class StageBuilder {
     }
 
     /** Returns the mounts that all of the turn's sandboxes have. */
-    private List<Mount> writeKit(SourceRepository source, String hostname) throws IOException {
+    private List<Mount> writeKit(Seed seed, String hostname) throws IOException {
         Files.createDirectories(emptyFolder());
         Files.write(emptyFile(), new byte[0]);
         Files.writeString(kit.resolve(Init.SCRIPT), Resources.text(Init.class, Init.SCRIPT));
         Files.writeString(kit.resolve(Inside.PROMPT.getFileName()), spec.prompt());
         Files.write(kit.resolve(SECCOMP_FILTER), Seccomp.filter(System.getProperty("os.arch")));
-        PrivateRepository.writeSeed(
-                kit, source, spec.repository(), sandbox.home().path());
 
-        List<Mount> mounts = new ArrayList<>(PrivateRepository.objectMounts(source, emptyFile()));
+        List<Mount> mounts = new ArrayList<>(seed.mounts());
         mounts.addAll(EtcFiles.write(
                 kit.resolve("etc"),
                 machine.account(),

@@ -14,6 +14,11 @@ import org.jspecify.annotations.Nullable;
  */
 record StepResult(
         int exitCode, @Nullable Verdict stopped, boolean overDisk, Duration used, String output, AgentReport report) {
+    /** Of a step that needed no command, or was stopped before it had one. */
+    static StepResult instant(@Nullable Verdict stopped) {
+        return new StepResult(0, stopped, false, Duration.ZERO, "", AgentReport.NONE);
+    }
+
     boolean succeeded() {
         return stopped == null && exitCode == 0;
     }

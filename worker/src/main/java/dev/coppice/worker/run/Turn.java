@@ -2,7 +2,6 @@ package dev.coppice.worker.run;
 
 import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.files.Journal;
-import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.process.Launch;
 import dev.coppice.worker.spec.Amounts;
 import dev.coppice.worker.spec.AttemptSpec;
@@ -32,27 +31,21 @@ final class Turn {
     private final Traffic traffic;
     private final StepRunner steps;
     private final Sandboxes sandboxes;
+    private final Site site;
     private final Worktree worktree;
     private final Evidence evidence;
 
-    Turn(
-            AttemptSpec spec,
-            AttemptFolder folder,
-            Machine machine,
-            Stage stage,
-            Secrets secrets,
-            TurnObserver observer,
-            Evidence evidence)
-            throws IOException {
-        this.spec = spec;
-        this.folder = folder;
-        this.secrets = secrets;
-        this.observer = observer;
+    Turn(Site site, Evidence evidence) throws IOException {
+        this.site = site;
+        this.spec = site.spec();
+        this.folder = site.folder();
+        this.secrets = site.secrets();
+        this.observer = site.observer();
         this.evidence = evidence;
         traffic = new Traffic(spec, folder.turn(spec.turn()).resolve("traffic.json"));
-        steps = new StepRunner(spec, folder, machine, evidence.secrets(), observer);
-        sandboxes = new Sandboxes(spec, stage, machine, secrets);
-        worktree = new Worktree(spec, folder, sandboxes, steps);
+        steps = site.steps();
+        sandboxes = site.sandboxes();
+        worktree = new Worktree(site);
     }
 
     /** {@code unsaved} if the last turn's work never reached the branch. It must then stay as it is. */
@@ -121,7 +114,7 @@ final class Turn {
     }
 
     private Optional<Verdict> prepareAfresh() throws IOException, InterruptedException {
-        Optional<Verdict> failed = prepared(worktree.create(this::stopAnyStep));
+        Optional<Verdict> failed = prepared(new Checkout(site).create(this::stopAnyStep));
         return failed.isPresent() ? failed : setUp();
     }
 
@@ -135,10 +128,12 @@ final class Turn {
         if (spec.setup() == null) {
             return Optional.empty();
         }
-        if (stopBefore("setup").isPresent()) {
+        if (observer.stopRequest().isPresent() && !Setup.hasStarted(steps)) {
             return observer.stopRequest();
         }
-        StepResult result = script(Phase.SETUP, spec.setup());
+        evidence.entered(Phase.SETUP);
+        StepResult result = new Setup(site, spec.setup(), this::stopAnyStep).run();
+        traffic.save();
         return result.succeeded() ? Optional.empty() : Optional.of(failure(Phase.SETUP, "setup", result));
     }
 

@@ -1,13 +1,11 @@
 package dev.coppice.worker.run;
 
 import dev.coppice.worker.files.Journal;
-import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.limits.DiskUse;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.machine.Survey;
 import dev.coppice.worker.output.LogFile;
-import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.process.Supervised;
 import dev.coppice.worker.spec.AttemptResult;
 import dev.coppice.worker.spec.AttemptSpec;
@@ -16,12 +14,12 @@ import dev.coppice.worker.spec.Problem;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.warm.Stores;
 import dev.coppice.worker.workspace.SourceRepository;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +33,7 @@ public final class Worker {
 
     private final Vertx vertx;
     private final Path root;
+    private final Stores stores;
     private final Supplier<Map<String, String>> environment;
 
     /** Bubblewrap is looked up on the PATH of {@code environment}. */
@@ -42,6 +41,12 @@ public final class Worker {
         this.vertx = vertx;
         this.root = root;
         this.environment = environment;
+        this.stores = new Stores(root);
+    }
+
+    /** The pool of worktrees and the setup cache. */
+    public Stores stores() {
+        return stores;
     }
 
     /** Starts a real sandbox. Empty if that works. */
@@ -85,7 +90,7 @@ public final class Worker {
                     () -> new StageBuilder(spec, folder, machine, secrets)
                             .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment())));
             AttemptResult result = evidence.result(
-                    new Turn(spec, folder, machine, stage, secrets, observer, evidence).run(vertx, stage));
+                    turn(spec, machine, stage, secrets, observer, evidence).run(vertx, stage));
             Journal.write(journal.resolve("result.json"), result);
             return result;
         } catch (IOException | RuntimeException e) {
@@ -107,10 +112,18 @@ public final class Worker {
                     .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()));
             Evidence evidence = new Evidence(spec, secrets.values());
             return evidence.result(
-                    new Turn(spec, folder, machine, stage, secrets, observer, evidence).verify(vertx, stage));
+                    turn(spec, machine, stage, secrets, observer, evidence).verify(vertx, stage));
         } finally {
             abandon(spec.id());
         }
+    }
+
+    private Turn turn(
+            AttemptSpec spec, Machine machine, Stage stage, Secrets secrets, TurnObserver observer, Evidence evidence)
+            throws IOException {
+        AttemptFolder folder = folder(spec.id());
+        StepRunner steps = new StepRunner(spec, folder, machine, evidence.secrets(), observer);
+        return new Turn(new Site(spec, folder, machine, stage, secrets, observer, stores, steps), evidence);
     }
 
     /** Ends whatever runs under this id, and removes all of its files. */
@@ -118,10 +131,8 @@ public final class Worker {
         AttemptFolder folder = folder(id);
         if (Files.exists(folder.root())) {
             endSteps(folder);
-            Files.move(
-                    folder.root(),
-                    Files.createTempDirectory(Trees.createPrivate(trash()), id + "-")
-                            .resolve("all"));
+            Checkout.giveBack(folder, stores);
+            stores.trash().take(folder.root());
         }
     }
 
@@ -187,26 +198,12 @@ public final class Worker {
     /** Moves all but an ended attempt's logs to the trash, which is quick. */
     public void release(String id) throws IOException {
         AttemptFolder folder = folder(id);
-        Path trash = Files.createTempDirectory(Trees.createPrivate(trash()), id + "-");
+        Checkout.giveBack(folder, stores);
         for (Path part : Trees.children(folder.root())) {
             if (!part.equals(folder.log()) && !part.equals(folder.rawLog())) {
-                Files.move(part, trash.resolve(part.getFileName()));
+                stores.trash().take(part);
             }
         }
-    }
-
-    /** By the system's own tools, which cope with any depth of folders. */
-    public void emptyTrash() throws IOException {
-        for (Path entry : Trees.children(trash())) {
-            HostCommand.run(
-                    List.of("nice", "sh", "-c", "chmod -R u+rwX -- \"$0\"; rm -rf -- \"$0\"", entry.toString()),
-                    Map.of("PATH", Programs.SYSTEM_PATH),
-                    Duration.ofHours(1));
-        }
-    }
-
-    private Path trash() {
-        return root.resolve("trash");
     }
 
     private AttemptFolder folder(String id) {

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
  * Everything the worker needs for one turn of an attempt, and no secret. The first turn starts from the base; a later
  * one continues in the same worktree and home.
  *
+ * @param setupSharing null if setup must run for this attempt itself
  * @param planOnly whether the agent's changes are dropped and only its final message kept
  * @param spent what earlier turns used
  */
@@ -14,6 +15,7 @@ public record AttemptSpec(
         int turn,
         String prompt,
         @Nullable String setup,
+        @Nullable SetupSharing setupSharing,
         @Nullable String check,
         boolean planOnly,
         RepositorySpec repository,

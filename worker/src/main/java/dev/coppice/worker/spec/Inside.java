@@ -13,5 +13,7 @@ public final class Inside {
     public static final Path OBJECTS = Path.of("/run/coppice/objects");
     public static final Path OUT = Path.of("/run/coppice/out");
 
+    public static final Path SEED = KIT.resolve("git");
+
     private Inside() {}
 }

@@ -3,6 +3,7 @@ package dev.coppice.worker.workspace;
 import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.process.HostCommand;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Runs git on the host, in the user's own repository only. It starts no hook, monitor or maintenance. */
 public final class HostGit {
     private static final Duration LIMIT = Duration.ofMinutes(15);
-    private static final List<String> INHERITED = List.of("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL");
+    private static final List<String> INHERITED =
+            List.of("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "SSH_AUTH_SOCK");
     private static final List<String> SETTINGS = List.of(
             "core.hooksPath=/dev/null",
             "core.fsmonitor=false",
@@ -40,7 +42,26 @@ public final class HostGit {
         return new HostGit(folder, environment);
     }
 
-    HostGit with(String variable, String value) {
+    HostGit at(Path other) {
+        return new HostGit(other, environment);
+    }
+
+    /** In a partial clone, an absent object then stays absent. */
+    public HostGit offline() {
+        return with("GIT_NO_LAZY_FETCH", "1");
+    }
+
+    /** Git's output, given these lines as its input. */
+    public String feed(List<String> lines, String... arguments) throws IOException {
+        Path input = Files.createTempFile("coppice", ".in");
+        try {
+            return run(Files.write(input, lines), HostCommand::text, arguments);
+        } finally {
+            Files.delete(input);
+        }
+    }
+
+    public HostGit with(String variable, String value) {
         Map<String, String> more = new HashMap<>(environment);
         more.put(variable, value);
         return new HostGit(folder, more);
@@ -79,10 +100,22 @@ public final class HostGit {
 
     <T> HostCommand.Result<T> attempt(@Nullable Path input, HostCommand.Reader<T> reader, String... arguments)
             throws IOException {
+        return HostCommand.run(command(arguments), environment, LIMIT, input, reader);
+    }
+
+    /** For a command that answers question after question. The caller ends it. */
+    public Process start(String... arguments) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(command(arguments)).redirectError(ProcessBuilder.Redirect.DISCARD);
+        builder.environment().clear();
+        builder.environment().putAll(environment);
+        return builder.start();
+    }
+
+    private List<String> command(String... arguments) {
         List<String> command = new ArrayList<>(List.of("git", "-C", folder.toString()));
         SETTINGS.forEach(setting -> command.addAll(List.of("-c", setting)));
         command.addAll(List.of(arguments));
-        return HostCommand.run(command, environment, LIMIT, input, reader);
+        return command;
     }
 
     private static String chomp(String output) {

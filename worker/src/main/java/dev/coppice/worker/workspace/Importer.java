@@ -1,5 +1,6 @@
 package dev.coppice.worker.workspace;
 
+import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.output.Redactor;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -13,14 +14,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Brings a snapshot into the user's repository. It is checked in quarantine first, so a bad one leaves no trace. */
 public final class Importer {
     private static final long LARGEST_PACK = 2L << 30;
+    private static final long LARGEST_UNPACKED = 1L << 20;
+    private static final int MOST_UNPACKED = 100;
     private static final int MOST_NAMES = 100;
 
     private final SourceRepository source;
     private final RepositorySpec spec;
+    private final List<String> warnings = new ArrayList<>();
 
     public Importer(SourceRepository source, RepositorySpec spec) {
         this.source = source;
@@ -37,38 +42,49 @@ public final class Importer {
     /**
      * Safe to repeat after a crash.
      *
+     * @param largeFiles the real path of the sandbox's Git LFS objects, which may not exist
      * @param scratch an empty folder
      * @return empty when the attempt has no branch and its files equal the base's
      */
-    public Optional<Work> land(Snapshot snapshot, Path scratch, Map<String, String> secrets) throws IOException {
+    public Optional<Work> land(Snapshot snapshot, Path largeFiles, Path scratch, Map<String, String> secrets)
+            throws IOException {
         String commit = snapshot.commit();
         if (commit.equals(spec.start()) && snapshot.aside().isEmpty()) {
-            return spec.branchExists() ? Optional.of(measure(publish(commit), commit, List.of())) : Optional.empty();
+            return spec.branchExists()
+                    ? Optional.of(work(publish(commit), commit, size(source.git(), commit), List.of()))
+                    : Optional.empty();
         }
         HostGit quarantine = source.git().with("GIT_OBJECT_DIRECTORY", scratch.toString());
         Files.createDirectories(scratch.resolve("info"));
         Files.createDirectories(scratch.resolve("pack"));
         Path alternates = Files.writeString(
                 SourceRepository.alternatesOf(scratch), source.objectFolders().get(0) + "\n");
-        verify(quarantine, snapshot);
-        boolean unchanged = !spec.branchExists()
-                && quarantine.ask("diff-tree", "--quiet", spec.base(), commit).isPresent();
+        List<String> objects = verify(quarantine, snapshot);
+        String size = size(quarantine, commit);
+        boolean unchanged = !spec.branchExists() && size.isEmpty();
         if (unchanged && snapshot.aside().isEmpty()) {
             return Optional.empty();
         }
+        Redactor finder = new Redactor(secrets);
+        if (Files.exists(largeFiles) && !objects.isEmpty()) {
+            takeLargeFiles(LargeFiles.pointersAmong(quarantine, objects), largeFiles, finder);
+        }
         Files.delete(alternates);
-        List<String> leaked = secrets.isEmpty() ? List.of() : findSecrets(quarantine, secrets);
-        // The .keep file holds off a concurrent gc until the branch refers to the objects.
-        String kept = source.git().run(snapshot.pack(), HostCommand::text, "index-pack", "--stdin", "--keep=coppice");
-        try {
+        if (!secrets.isEmpty()) {
+            readAll(quarantine, finder);
+        }
+        String branch = store(snapshot, objects, () -> {
             for (String aside : snapshot.aside()) {
                 source.git().run("update-ref", asideRef(aside), aside);
             }
-            return unchanged ? Optional.empty() : Optional.of(measure(publish(commit), commit, leaked));
-        } finally {
-            String name = kept.substring(kept.indexOf('\t') + 1).strip();
-            Files.deleteIfExists(source.objectFolders().get(0).resolve("pack/pack-" + name + ".keep"));
-        }
+            return unchanged ? "" : publish(commit);
+        });
+        return unchanged ? Optional.empty() : Optional.of(work(branch, commit, size, finder.found()));
+    }
+
+    /** What {@link #land} could not bring. */
+    public List<String> warnings() {
+        return warnings;
     }
 
     /** Keeps a commit that the attempt's branch does not reach. */
@@ -76,7 +92,8 @@ public final class Importer {
         return "refs/coppice/aside/" + commit.substring(0, 12);
     }
 
-    private void verify(HostGit quarantine, Snapshot snapshot) throws Rejected {
+    /** Returns the objects that the snapshot adds to its start. */
+    private List<String> verify(HostGit quarantine, Snapshot snapshot) throws Rejected {
         try {
             quarantine.run(
                     snapshot.pack(),
@@ -86,36 +103,92 @@ public final class Importer {
                     "--stdin",
                     "--max-input-size=" + LARGEST_PACK);
             List<String> connected =
-                    new ArrayList<>(List.of("rev-list", "--objects", "--quiet", "^" + spec.start(), snapshot.commit()));
-            snapshot.aside().forEach(aside -> connected.add(aside + "^{commit}"));
-            quarantine.run(connected.toArray(String[]::new));
-            if (!quarantine.run("cat-file", "-t", snapshot.commit()).equals("commit")
-                    || quarantine
-                            .ask("merge-base", "--is-ancestor", spec.start(), snapshot.commit())
-                            .isEmpty()) {
+                    new ArrayList<>(List.of("rev-list", "--objects", "--no-object-names", "^" + spec.start()));
+            Stream.concat(Stream.of(snapshot.commit()), snapshot.aside().stream())
+                    .forEach(tip -> connected.add(tip + "^{commit}"));
+            List<String> objects =
+                    quarantine.run(connected.toArray(String[]::new)).lines().toList();
+            // A tag would be peeled, and so not be listed itself.
+            if (!snapshot.commit().equals(spec.start())
+                    && (!objects.contains(snapshot.commit())
+                            || quarantine
+                                    .ask("merge-base", "--is-ancestor", spec.start(), snapshot.commit())
+                                    .isEmpty())) {
                 throw new IOException("the result does not build on the base");
             }
+            return objects;
         } catch (IOException e) {
             throw new Rejected(e);
         }
     }
 
-    private static List<String> findSecrets(HostGit quarantine, Map<String, String> secrets) throws IOException {
-        return quarantine.run(
+    private void takeLargeFiles(List<LargeFiles.Pointer> pointers, Path folder, Redactor finder) throws IOException {
+        int lost = LargeFiles.of(source, GitSettings.of(source.git()))
+                .take(pointers, folder, finder::accept)
+                .size();
+        if (lost > 0) {
+            warnings.add("the contents of " + lost
+                    + " of the branch's Git LFS files were missing or damaged in the sandbox");
+        }
+    }
+
+    private static void readAll(HostGit quarantine, Redactor finder) throws IOException {
+        quarantine.run(
                 null,
                 objects -> {
-                    Redactor redactor = new Redactor(secrets);
                     for (byte[] chunk = objects.readNBytes(1 << 16);
                             chunk.length > 0;
                             chunk = objects.readNBytes(1 << 16)) {
-                        redactor.accept(chunk);
+                        finder.accept(chunk);
                     }
-                    return redactor.found();
+                    return finder;
                 },
                 "cat-file",
                 "--batch-all-objects",
                 "--batch",
                 "--unordered");
+    }
+
+    /**
+     * A small result is stored as loose objects, as a fetch would, since every pack slows git a little. But a gc that
+     * has not seen the new refs may prune those, so near one the result is stored as a pack that gc must keep.
+     */
+    private String store(Snapshot snapshot, List<String> objects, Journal.Source<String> refer) throws IOException {
+        Path collecting = source.gitFolder().resolve("gc.pid");
+        if (objects.size() <= MOST_UNPACKED
+                && Files.size(snapshot.pack()) <= LARGEST_UNPACKED
+                && !Files.exists(collecting)) {
+            try {
+                source.git().run(snapshot.pack(), HostCommand::text, "unpack-objects", "-q");
+                String branch = refer.get();
+                if (!Files.exists(collecting) && hasAll(objects)) {
+                    return branch;
+                }
+            } catch (IOException e) {
+                if (hasAll(objects)) {
+                    throw e;
+                }
+            }
+        }
+        String kept = source.git().run(snapshot.pack(), HostCommand::text, "index-pack", "--stdin", "--keep=coppice");
+        try {
+            return refer.get();
+        } finally {
+            String name = kept.substring(kept.indexOf('\t') + 1).strip();
+            Files.deleteIfExists(source.objectFolders().get(0).resolve("pack/pack-" + name + ".keep"));
+        }
+    }
+
+    private boolean hasAll(List<String> objects) throws IOException {
+        Path folder = source.objectFolders().get(0);
+        List<String> notLoose = objects.stream()
+                .filter(id -> !Files.exists(folder.resolve(id.substring(0, 2)).resolve(id.substring(2))))
+                .toList();
+        return notLoose.isEmpty()
+                || !source.git()
+                        .offline()
+                        .feed(notLoose, "cat-file", "--batch-check")
+                        .contains("missing");
     }
 
     /** Moves the attempt's branch only from the value that it had, and never under a checkout. Else takes a new name. */
@@ -125,6 +198,11 @@ public final class Importer {
         for (int number = 1; number <= MOST_NAMES; number++) {
             String branch = number == 1 ? spec.branch() : spec.branch() + "-" + number;
             String ref = "refs/heads/" + branch;
+            boolean idle = !checkedOut.contains("branch " + ref);
+            boolean isNew = number == 1 && !spec.branchExists();
+            if (isNew && idle && source.git().ask(update(ref, commit, "")).isPresent()) {
+                return branch;
+            }
             String current =
                     source.git().ask("rev-parse", "-q", "--verify", ref).orElse("");
             if (current.equals(commit)) {
@@ -133,31 +211,26 @@ public final class Importer {
             boolean ours = number == 1 && spec.branchExists() && current.equals(spec.start());
             boolean free = current.isEmpty()
                     && source.git().run("for-each-ref", "--count=1", ref + "/").isEmpty();
-            if ((ours || free) && !checkedOut.contains("branch " + ref)) {
-                source.git()
-                        .run(
-                                "update-ref",
-                                "--no-deref",
-                                "-m",
-                                "coppice: save the attempt's work",
-                                ref,
-                                commit,
-                                current);
+            if ((ours || free) && idle) {
+                source.git().run(update(ref, commit, current));
                 return branch;
             }
         }
         throw new IOException("no free branch name like " + spec.branch() + "; delete some of them");
     }
 
-    private Work measure(String branch, String commit, List<String> leaked) throws IOException {
-        String summary = source.git().run("diff-tree", "-r", "-M", "--shortstat", spec.base(), commit);
+    private static String[] update(String ref, String commit, String from) {
+        return new String[] {"update-ref", "--no-deref", "-m", "coppice: save the attempt's work", ref, commit, from};
+    }
+
+    /** Empty if the files equal the base's. */
+    private String size(HostGit git, String commit) throws IOException {
+        return git.run("diff-tree", "-r", "-M", "--shortstat", spec.base(), commit);
+    }
+
+    private static Work work(String branch, String commit, String size, List<String> leaked) {
         return new Work(
-                branch,
-                commit,
-                (int) count(summary, "file"),
-                count(summary, "insertion"),
-                count(summary, "deletion"),
-                leaked);
+                branch, commit, (int) count(size, "file"), count(size, "insertion"), count(size, "deletion"), leaked);
     }
 
     private static long count(String summary, String noun) {

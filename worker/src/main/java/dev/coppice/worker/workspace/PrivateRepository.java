@@ -2,6 +2,7 @@ package dev.coppice.worker.workspace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.worker.files.Fingerprint;
 import dev.coppice.worker.files.Resources;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.spec.Identity;
@@ -11,50 +12,140 @@ import dev.coppice.worker.spec.RepositorySpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** The files from which {@code workspace.sh} makes an attempt's own repository, and the mounts that it needs. */
+/** Writes the files from which the scripts beside this class make an attempt's own repository. */
 public final class PrivateRepository {
-    public static final String SCRIPT = "workspace.sh";
+    private static final Map<String, String> SCRIPTS = Stream.of(
+                    "repository.sh", "checkout.sh", "setup.sh", "snapshot.sh")
+            .collect(Collectors.toMap(name -> name, name -> Resources.text(PrivateRepository.class, name)));
 
-    private PrivateRepository() {}
+    private final Path seed;
+    private final Path emptyFile;
+    private final SourceRepository source;
+    private final RepositorySpec spec;
+    private final List<Mount> mounts = new ArrayList<>();
+    private int borrowed;
 
-    public static void writeSeed(Path kit, SourceRepository source, RepositorySpec spec, Path home) throws IOException {
-        Path seed = Files.createDirectories(kit.resolve("git"));
-        Files.writeString(kit.resolve(SCRIPT), Resources.text(PrivateRepository.class, SCRIPT));
-        Files.writeString(seed.resolve("config"), config(source));
-        Files.write(
-                seed.resolve("alternates"),
-                IntStream.range(0, source.objectFolders().size())
-                        .mapToObj(index -> borrowed(index).toString())
-                        .toList());
-        Files.writeString(seed.resolve("packed-refs"), refs(source, spec));
-        Files.writeString(seed.resolve("exclude"), excludes(source, spec, home));
-        Files.writeString(seed.resolve("message"), spec.message() + "\n");
-        Files.writeString(
-                seed.resolve("included"),
-                spec.include().stream().map(path -> path + "\0").collect(Collectors.joining()));
-        Path shallow = source.gitFolder().resolve("shallow");
-        if (Files.exists(shallow)) {
-            Files.write(seed.resolve("shallow"), Files.readAllBytes(shallow));
+    private PrivateRepository(Path kit, SourceRepository source, RepositorySpec spec) {
+        this.seed = kit.resolve("git");
+        this.emptyFile = seed.resolve("empty");
+        this.source = source;
+        this.spec = spec;
+    }
+
+    /** {@code lfs} if the sandbox has git-lfs. */
+    public static Seed writeSeed(Path kit, SourceRepository source, RepositorySpec spec, Path home, boolean lfs)
+            throws IOException {
+        writeScripts(Files.createDirectories(kit.resolve("git")));
+        return new PrivateRepository(kit, source, spec).write(home, lfs);
+    }
+
+    private static void writeScripts(Path folder) throws IOException {
+        for (Map.Entry<String, String> script : SCRIPTS.entrySet()) {
+            Files.writeString(folder.resolve(script.getKey()), script.getValue());
         }
     }
 
-    public static List<Mount> objectMounts(SourceRepository source, Path emptyFile) {
-        List<Mount> mounts = new ArrayList<>();
-        for (int index = 0; index < source.objectFolders().size(); index++) {
-            Path objects = source.objectFolders().get(index);
-            mounts.add(Mount.readOnly(objects, borrowed(index)));
+    private Seed write(Path home, boolean lfs) throws IOException {
+        GitSettings settings = GitSettings.of(source.git());
+        TreeFacts facts = TreeFacts.of(source.git(), spec.start());
+        put("empty", "");
+        borrow(source, "repository");
+        String config = config(source) + settings.asConfig() + (lfs ? lfsConfig(settings, facts) : "");
+        String attributes = read(source.gitFolder().resolve("info/attributes"));
+        String sparse = settings.isSparse() ? read(source.worktreeFolder().resolve("info/sparse-checkout")) : "";
+        put("repository/HEAD", "ref: refs/heads/unborn\n");
+        put("repository/config", config);
+        put("repository/info/exclude", excludes(settings, home));
+        putUnlessEmpty("repository/info/attributes", attributes);
+        putUnlessEmpty("sparse-checkout", sparse);
+        putUnlessEmpty(
+                "has-attributes",
+                facts.hasAttributes() || !attributes.isEmpty() || config.contains("autocrlf") ? "yes" : "");
+        put("packed-refs", refs());
+        put("message", spec.message() + "\n");
+        put("included", fields(spec.include().stream()));
+        put(
+                "gitlinks",
+                fields(facts.gitlinks().entrySet().stream().map(link -> link.getValue() + " " + link.getKey())));
+        String kind = Fingerprint.of(List.of(source.objectFolders(), config, attributes, sparse));
+        return new Seed(kind, facts.files(), writeSubmodules(), mounts);
+    }
+
+    private boolean writeSubmodules() throws IOException {
+        List<Submodules.Copy> copies =
+                Submodules.of(source, spec.root(), spec.start()).found();
+        for (int index = 0; index < copies.size(); index++) {
+            borrow(copies.get(index).source(), "modules/" + (index + 1));
+        }
+        putUnlessEmpty(
+                "submodules",
+                fields(copies.stream()
+                        .flatMap(copy -> Stream.of(
+                                copy.parent(),
+                                copy.path(),
+                                copy.name(),
+                                copy.commit(),
+                                copy.source().objectFormat()))));
+        return !copies.isEmpty();
+    }
+
+    private void borrow(SourceRepository lender, String repository) throws IOException {
+        StringBuilder alternates = new StringBuilder();
+        for (Path objects : lender.objectFolders()) {
+            Path inside = Inside.OBJECTS.resolve(Integer.toString(borrowed++));
+            alternates.append(inside).append('\n');
+            mounts.add(Mount.readOnly(objects, inside));
             // It names host paths. The private repository lists the same folders by their paths inside.
             if (Files.exists(SourceRepository.alternatesOf(objects))) {
-                mounts.add(Mount.readOnly(emptyFile, SourceRepository.alternatesOf(borrowed(index))));
+                mounts.add(Mount.readOnly(emptyFile, SourceRepository.alternatesOf(inside)));
             }
         }
-        return mounts;
+        put(repository + "/objects/info/alternates", alternates.toString());
+        putUnlessEmpty(repository + "/shallow", read(lender.gitFolder().resolve("shallow")));
+    }
+
+    private String lfsConfig(GitSettings settings, TreeFacts facts) {
+        LargeFiles largeFiles = LargeFiles.of(source, settings);
+        if (Files.isDirectory(largeFiles.objects())) {
+            // Git-lfs looks for objects beside each alternate.
+            mounts.add(Mount.readOnly(largeFiles.objects(), Inside.OBJECTS.resolve("lfs/objects")));
+        }
+        String skip = largeFiles.whyPointers(facts.pointers(), true).isPresent() ? " --skip" : "";
+        return """
+                [filter "lfs"]
+                \tprocess = git-lfs filter-process%s
+                \tsmudge = git-lfs smudge%s -- %%f
+                \tclean = git-lfs clean -- %%f
+                [lfs]
+                \tskipDownloadErrors = true
+                """.formatted(skip, skip);
+    }
+
+    /**
+     * Gives a repository from the pool the refs and ignore rules of this seed, and puts it on a branch. No agent has
+     * written to it, so the host may.
+     */
+    public static void claim(Path kit, Path git, String branch, String commit) throws IOException {
+        Path seed = kit.resolve("git");
+        Files.deleteIfExists(git.resolve("shallow"));
+        for (String file : List.of("shallow", "info/exclude")) {
+            if (Files.exists(seed.resolve("repository").resolve(file))) {
+                Files.copy(
+                        seed.resolve("repository").resolve(file),
+                        git.resolve(file),
+                        StandardCopyOption.REPLACE_EXISTING);
+            }
+        }
+        Files.copy(seed.resolve("packed-refs"), git.resolve("packed-refs"), StandardCopyOption.REPLACE_EXISTING);
+        Files.writeString(Trees.clear(git, git.resolve("refs/heads").resolve(branch)), commit + "\n");
+        Files.writeString(git.resolve("worktrees/workspace/HEAD"), "ref: refs/heads/" + branch + "\n");
     }
 
     /** Copies the listed ignored files into a worktree. */
@@ -75,10 +166,6 @@ public final class PrivateRepository {
                 "GIT_COMMITTER_EMAIL", author.email());
     }
 
-    private static Path borrowed(int index) {
-        return Inside.OBJECTS.resolve(Integer.toString(index));
-    }
-
     static String config(SourceRepository source) {
         boolean sha1 = source.objectFormat().equals("sha1");
         return """
@@ -92,32 +179,50 @@ public final class PrivateRepository {
                 \tauto = false
                 [commit]
                 \tgpgSign = false
+                [submodule]
+                \tactive = .
                 """.formatted(sha1 ? 0 : 1)
                 + (sha1 ? "" : "[extensions]\n\tobjectFormat = " + source.objectFormat() + "\n");
     }
 
-    private static String refs(SourceRepository source, RepositorySpec spec) throws IOException {
+    private String refs() throws IOException {
         String tags = source.git().run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags");
         String branch = spec.baseBranch() == null ? "" : spec.base() + " refs/heads/" + spec.baseBranch() + "\n";
         return branch + (tags.isEmpty() ? "" : tags + "\n");
     }
 
     /** What the user ignores outside the tracked .gitignore files is ignored in the worktree too. */
-    private static String excludes(SourceRepository source, RepositorySpec spec, Path home) throws IOException {
-        Path global = source.git()
-                .ask("config", "--type=path", "core.excludesFile")
-                .map(spec.root()::resolve)
-                .orElse(home.resolve(".config/git/ignore"));
-        StringBuilder text = new StringBuilder();
-        for (Path file : List.of(global, source.gitFolder().resolve("info/exclude"))) {
-            if (Files.isRegularFile(file) && Files.isReadable(file)) {
-                text.append(new String(Files.readAllBytes(file), UTF_8)).append('\n');
-            }
+    private String excludes(GitSettings settings, Path home) throws IOException {
+        String global = settings.get("core.excludesfile").orElse("~/.config/git/ignore");
+        return read(
+                        global.startsWith("~/")
+                                ? home.resolve(global.substring(2))
+                                : spec.root().resolve(global)) + "\n"
+                + read(source.gitFolder().resolve("info/exclude")) + "\n"
+                + spec.include().stream()
+                        .map(path -> "/" + path.replaceAll("[\\\\*?\\[ ]", "\\\\$0") + "\n")
+                        .collect(Collectors.joining());
+    }
+
+    private static String fields(Stream<String> fields) {
+        return fields.map(field -> field + "\0").collect(Collectors.joining());
+    }
+
+    private static String read(Path file) throws IOException {
+        return Files.isRegularFile(file) && Files.isReadable(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
+    }
+
+    private void putUnlessEmpty(String name, String text) throws IOException {
+        if (!text.isEmpty()) {
+            put(name, text);
         }
-        spec.include()
-                .forEach(path -> text.append('/')
-                        .append(path.replaceAll("[\\\\*?\\[ ]", "\\\\$0"))
-                        .append('\n'));
-        return text.toString();
+    }
+
+    private void put(String name, String text) throws IOException {
+        Path file = seed.resolve(name);
+        if (name.contains("/")) {
+            Files.createDirectories(file.getParent());
+        }
+        Files.writeString(file, text);
     }
 }

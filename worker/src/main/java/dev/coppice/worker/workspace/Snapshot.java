@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * What {@code workspace.sh} saved. It ran beside the agent's files, so nothing here is taken on trust.
+ * What {@code snapshot.sh} saved. It ran beside the agent's files, so nothing here is taken on trust.
  *
  * @param tree the whole worktree, with what setup made
  * @param aside stashes and other branches that the commit does not reach; the pack has them too
@@ -31,6 +31,7 @@ public record Snapshot(
                 start(out.resolve("aside"))
                         .lines()
                         .filter(OBJECT_ID.asMatchPredicate())
+                        .distinct()
                         .toList(),
                 Files.exists(out.resolve("stranded"), NOFOLLOW_LINKS),
                 Files.exists(warnings, NOFOLLOW_LINKS)

@@ -11,21 +11,28 @@ import java.util.Set;
 /**
  * Where the user's repository keeps what a private one borrows.
  *
+ * @param gitFolder what all its worktrees share
+ * @param worktreeFolder what git keeps for this worktree alone
  * @param objectFolders its own first, then those that it borrows from in turn
  */
-public record SourceRepository(HostGit git, Path gitFolder, String objectFormat, List<Path> objectFolders) {
+public record SourceRepository(
+        HostGit git, Path gitFolder, Path worktreeFolder, String objectFormat, List<Path> objectFolders) {
 
     public static SourceRepository open(Path root, Map<String, String> userEnvironment) throws IOException {
         if (!Files.isDirectory(root)) {
             throw new IOException("the repository " + root + " is gone; put it back first");
         }
-        HostGit git = HostGit.in(root, userEnvironment);
-        String[] facts = git.run("rev-parse", "--show-object-format", "--path-format=absolute", "--git-common-dir")
-                .split("\n", 2);
+        return open(HostGit.in(root, userEnvironment));
+    }
+
+    static SourceRepository open(HostGit git) throws IOException {
+        String[] facts = git.run(
+                        "rev-parse", "--show-object-format", "--path-format=absolute", "--git-common-dir", "--git-dir")
+                .split("\n", 3);
         Path gitFolder = Path.of(facts[1]);
         Set<Path> objectFolders = new LinkedHashSet<>();
         addWithAlternates(gitFolder.resolve("objects"), objectFolders);
-        return new SourceRepository(git, gitFolder, facts[0], List.copyOf(objectFolders));
+        return new SourceRepository(git, gitFolder, Path.of(facts[2]), facts[0], List.copyOf(objectFolders));
     }
 
     private static void addWithAlternates(Path objects, Set<Path> found) throws IOException {

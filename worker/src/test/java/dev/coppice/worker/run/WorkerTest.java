@@ -128,6 +128,7 @@ class WorkerTest {
                 script,
                 null,
                 null,
+                null,
                 false,
                 new RepositorySpec(
                         repo,

@@ -1,68 +1,72 @@
 #!/bin/bash
-# Every git command on an attempt's tree. It runs in a sandbox with no network, home or secret.
-#   workspace.sh create | mark | snapshot | salvage | restore
+# Turns whatever an agent left in /git and /workspace into a pack, and readies the tree for another turn.
+#   snapshot.sh snapshot | salvage | restore
 # Variables: START, BRANCH, BASE; SETUP_TREE, KEPT_TREE, KEPT_COMMIT and LARGEST where they apply.
-# Results are files in $out. Only `create` may trust what it finds in /git and /workspace.
-set -euo pipefail
-seed=/run/coppice/kit/git out=/run/coppice/out own=/git/worktrees/workspace
-export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_NO_REPLACE_OBJECTS=1 LC_ALL=C
-cd /workspace
+# shellcheck source=repository.sh
+. "${0%/*}/repository.sh"
 
-warn() { echo "$1" >>"$out/warnings"; }
 strand() { warn "$1" && : >"$out/stranded"; }
-remove() { rm -rf -- "$@" 2>/dev/null || { chmod -R u+rwX -- "$@" 2>/dev/null || :; rm -rf -- "$@"; }; }
 descends() { git merge-base --is-ancestor "$1" "$2" 2>/dev/null; }
-changed_paths() { git diff-tree -r -z --no-renames --name-only "$1" "$2" | sort -z; }
 unstage() { git --literal-pathspecs reset -q "$1" --pathspec-from-file="$2" --pathspec-file-nul; }
 
-# Writes the private repository's settings afresh, keeping only objects, refs and their logs.
-seed_repository() {
-  local part
-  for part in objects refs logs; do
-    [[ -d /git/$part && ! -L /git/$part ]] || remove "/git/$part"
-  done
-  remove /git/{HEAD,config,commondir,hooks,info,shallow,objects/info,packed-refs.lock}
-  mkdir -p /git/{info,objects/info,objects/pack,refs/heads}
-  find /git/refs -name '*.lock' -delete
-  cp "$seed/config" /git/
-  cp "$seed/alternates" /git/objects/info/
-  cp "$seed/exclude" /git/info/
-  [[ ! -f $seed/shallow ]] || cp "$seed/shallow" /git/
-  [[ -f /git/packed-refs ]] || { remove /git/packed-refs && cp "$seed/packed-refs" /git/; }
-  echo 'ref: refs/heads/unborn' >/git/HEAD
+# The commit of each submodule at START, by path.
+declare -A pinned
+while IFS=' ' read -r -d '' entry; do pinned[${entry#* }]=${entry%% *}; done <"$seed/gitlinks"
+
+# One pass over the index finds its submodules, and the marks that hide edits from git.
+read_index() {
+  git ls-files -z -v --stage 2>/dev/null | sed -zE '/^H 1[02]/d' >/tmp/unusual
 }
 
-# Links /workspace to the repository again, whatever was done to either. Ends any half-done rebase or merge.
-relink() {
-  local part
-  [[ ! -f $own/index ]] || cp -p "$own/index" /tmp/index 2>/dev/null || :
-  seed_repository
-  [[ -d /git/worktrees && ! -L /git/worktrees ]] || remove /git/worktrees
-  [[ -d $own && ! -L $own ]] || remove "$own"
-  mkdir -p "$own"
-  chmod u+rwx "$own"
-  # Submodules that the agent fetched keep their repositories in `modules`.
-  for part in "$own"/* .git; do
-    [[ $part == "$own/modules" ]] || remove "$part"
-  done
-  echo "gitdir: $own" >.git
-  echo /workspace/.git >"$own/gitdir"
-  echo ../.. >"$own/commondir"
-  echo "ref: refs/heads/$BRANCH" >"$own/HEAD"
-  [[ ! -f /tmp/index ]] || cp -p /tmp/index "$own/index"
+unhide_edits() {
+  local entry assumed=() skipped=()
+  while IFS= read -r -d '' entry; do
+    [[ $entry != [a-z]* ]] || assumed+=("${entry#*$'\t'}")
+    [[ $entry != [sS]* || ! -e ${entry#*$'\t'} ]] || skipped+=("${entry#*$'\t'}")
+  done </tmp/unusual
+  [[ ${#assumed[@]} == 0 ]] || printf '%s\0' "${assumed[@]}" | git update-index --no-assume-unchanged -z --stdin
+  [[ ${#skipped[@]} == 0 ]] || printf '%s\0' "${skipped[@]}" | git update-index --no-skip-worktree -z --stdin
 }
 
-move_branch() { git update-ref --no-deref "refs/heads/$BRANCH" "$1"; }
+# Whether a submodule's commit exists outside this sandbox: on its remote, or in the user's own copy.
+is_published() {
+  local objects
+  [[ $(git -C "$1" for-each-ref --count=1 --contains "$2" refs/remotes) ]] || {
+    read -r objects <"$(git -C "$1" rev-parse --absolute-git-dir)/objects/info/alternates" &&
+      GIT_OBJECT_DIRECTORY=$objects git -C "$1" cat-file -e "$2"
+  }
+} 2>/dev/null
+
+is_declared() { git config -f .gitmodules --fixed-value --get-regexp '\.path$' "$1" >/dev/null 2>&1; }
+
+# The branch may name only commits that others can get. Sets left_out, and nested if a repository is no submodule.
+settle_submodules() {
+  local entry path head
+  while IFS= read -r -d '' entry; do
+    path=${entry#*$'\t'} head=
+    [[ $entry == ?\ 160000* && -d $path && ! -L $path ]] || continue
+    [[ ! -e $path/.git ]] || head=$(timeout 20 git -C "$path" rev-parse -q --verify HEAD 2>/dev/null) || :
+    if [[ ! ${pinned[$path]-} && -e $path/.git ]] && ! { is_declared "$path" && is_published "$path" "$head"; }; then
+      git update-index --force-remove -- "$path"
+      nested=1
+      continue
+    fi
+    left_out+=(":(exclude,literal)$path")
+    [[ $(ls -A -- "$path" 2>&1) ]] || continue
+    if [[ ! $head || $(timeout 60 git -C "$path" status --porcelain 2>&1) ]]; then
+      strand "the submodule $path has changes of its own, which are not on the branch"
+    fi
+    if [[ $head && $head != "${pinned[$path]-}" ]] && ! is_published "$path" "$head"; then
+      strand "the submodule $path has commits of its own, which are not on the branch"
+      head=${pinned[$path]}
+    fi
+    [[ ! $head || $entry == *" $head "* ]] || git update-index --cacheinfo "160000,$head,$path"
+  done </tmp/unusual
+}
 
 # Git would record a repository inside the tree as a bare pointer, and its files would be lost.
 open_nested_repositories() {
-  local path again=1 mode
-  git ls-tree -r -z "$START" | { grep -z '^160000 ' || :; } | cut -z -f2- >/tmp/submodules
-  while IFS=$'\t' read -r -d '' mode path; do
-    if [[ $mode == 160000* && -e $path/.git ]] && ! grep -qzxF -- "$path" /tmp/submodules; then
-      git update-index --force-remove -- "$path"
-    fi
-  done < <(git ls-files -z --stage | grep -z '^160000 ')
+  local path again=1
   while [[ $again ]]; do
     again=
     while IFS= read -r -d '' path; do
@@ -78,36 +82,33 @@ open_nested_repositories() {
   done
 }
 
-report_submodules() {
-  local path
-  while IFS= read -r -d '' path; do
-    [[ -d $path && $(ls -A -- "$path") ]] || continue
-    if [[ ! -e $path/.git || $(git -C "$path" status --porcelain 2>&1) ||
-      $(git -C "$path" rev-parse HEAD 2>&1) != "$(git rev-parse "$START:$path")" ]]; then
-      strand "the submodule $path has changes of its own, which are not on the branch"
-    fi
-  done </tmp/submodules
-}
+stashes() { [[ ! -e /git/logs/refs/stash ]] || git stash list --format=%H 2>/dev/null || :; }
 
 # Branches, and other worktrees' commits, that $1 does not reach. The newest comes first.
 other_tips() {
-  local tip
+  local tip worktrees=(/git/worktrees/*)
   {
     git for-each-ref --sort=-committerdate --format='%(objectname)' --no-merged="$1" refs/heads
-    git worktree list --porcelain | sed -n 's/^HEAD //p'
+    [[ ${#worktrees[@]} == 1 ]] || git worktree list --porcelain | sed -n 's/^HEAD //p'
   } 2>/dev/null | while read -r tip; do
     descends "$tip" "$1" || ! git cat-file -e "$tip" 2>/dev/null || echo "$tip"
   done
 }
 
+add_all() { git add -A --sparse "$@" -- . "${left_out[@]}" 2>/tmp/errors; }
+
 stage_everything() {
-  local entry path left_out=()
-  # These marks hide edits from git.
-  while IFS= read -r -d '' entry; do
-    path=${entry:2}
-    git update-index --no-assume-unchanged -- "$path"
-    [[ ! -e $path ]] || git update-index --no-skip-worktree -- "$path"
-  done < <(git ls-files -z -v | grep -z '^[a-zS] ')
+  local path nested='' left_out=()
+  unhide_edits
+  settle_submodules
+  if [[ ! $nested && ! ${LARGEST-} ]]; then
+    # One walk of the tree is enough, unless git finds something to remark on.
+    add_all && [[ ! -s /tmp/errors ]] && return
+    read_index
+    left_out=()
+    settle_submodules
+  fi
+  open_nested_repositories
   if [[ ${LARGEST-} ]]; then
     # shellcheck disable=SC2016 # the inner sh expands these
     while IFS= read -r -d '' path; do
@@ -118,9 +119,9 @@ stage_everything() {
       cut -z -c3-)
   fi
   # Git only warns of a folder that it cannot read.
-  if ! git add -A -- . "${left_out[@]}" 2>/tmp/errors || grep -q 'Permission denied' /tmp/errors; then
+  if ! add_all || grep -q 'Permission denied' /tmp/errors; then
     chmod -R u+rX . 2>/dev/null || :
-    git add -A --ignore-errors -- . "${left_out[@]}" 2>/tmp/errors ||
+    add_all --ignore-errors ||
       { [[ $? == 1 ]] && warn "some files could not be saved: $(head -n 1 /tmp/errors)"; } ||
       { cat /tmp/errors >&2 && return 1; }
   fi
@@ -145,27 +146,30 @@ commits_hold_included_files() {
 
 # Saves the files on top of $1. $2 is where the agent left the attempt's own branch.
 save() {
-  local tip=$1 branch_tip=$2 all tree commit parents other
-  git ls-files >/dev/null 2>&1 || remove "$own/index"
-  [[ -f $own/index ]] || git read-tree "$tip"
-  if ! descends "$START" "$tip"; then
+  local tip=$1 branch_tip=$2 all tree trees commit parents other aside
+  if [[ ! -f $own/index ]] || ! read_index; then
+    rebuild_index "$tip"
+    read_index
+  fi
+  if [[ $tip != "$START" ]] && ! descends "$START" "$tip"; then
     warn "the agent's history does not build on the base, so its files were saved as one commit"
     tip=$START
   fi
-  descends "$START" "$branch_tip" || branch_tip=$tip
+  [[ $branch_tip == "$tip" ]] || descends "$START" "$branch_tip" || branch_tip=$tip
   if commits_hold_included_files "$tip" || commits_hold_included_files "$branch_tip"; then
     warn "the agent committed a file from the include list, so its work was saved as one commit without it"
     tip=$START branch_tip=$START
   fi
   move_branch "$tip"
-  open_nested_repositories
-  report_submodules
   stage_everything
-  all=$(git write-tree)
-  unstage_what_is_not_the_agents "$tip" "$all"
-  tree=$(git write-tree)
+  all=$(git write-tree) tree=$all
+  if [[ -s $seed/included || ${SETUP_TREE-} ]]; then
+    unstage_what_is_not_the_agents "$tip" "$all"
+    [[ ! -s $seed/included && ! -s /tmp/setup-only ]] || tree=$(git write-tree)
+  fi
+  trees=$(git rev-parse "$START^{tree}" "$tip^{tree}")
 
-  if [[ $tree == "$(git rev-parse "$START^{tree}")" && ! ${went_back-} ]]; then
+  if [[ $tree == "${trees%$'\n'*}" && ! ${went_back-} ]]; then
     # The agent may have committed its work somewhere, then gone back to look at the base.
     for other in "$branch_tip" $(other_tips "$tip"); do
       if ! descends "$other" "$tip" && descends "$START" "$other"; then
@@ -176,7 +180,7 @@ save() {
     done
   fi
   parents=(-p "$tip")
-  if ! descends "$branch_tip" "$tip"; then
+  if [[ $branch_tip != "$tip" ]] && ! descends "$branch_tip" "$tip"; then
     warn "the agent left its branch; the commits that it made there are the second parent of the result"
     parents+=(-p "$branch_tip")
   fi
@@ -186,46 +190,34 @@ save() {
     ! git diff --cached --check "$tip" | grep -q 'conflict marker' || warn "the agent left a merge with conflict markers in it"
   fi
   commit=$tip
-  if [[ ${#parents[@]} -gt 2 || $tree != "$(git rev-parse "$tip^{tree}")" ]]; then
+  if [[ ${#parents[@]} -gt 2 || $tree != "${trees#*$'\n'}" ]]; then
     commit=$(git commit-tree "${parents[@]}" -F "$seed/message" "$tree")
     move_branch "$commit"
   fi
-  git update-ref refs/coppice/kept "$all"
-  { git stash list --format=%H 2>/dev/null; other_tips "$commit"; } | sort -u | sed -n 1,20p >"$out/aside"
-  printf '%s\n^%s\n' "$commit" "$START" | cat - "$out/aside" |
-    git pack-objects -q --revs --stdout --delta-base-offset >"$out/pack"
+  [[ $all == "$tree" ]] || git update-ref refs/coppice/kept "$all"
+  mapfile -t -n 20 aside < <(stashes; other_tips "$commit")
+  printf '%s\n' "${aside[@]}" >"$out/aside"
+  printf '%s\n' "$commit" "^$START" "${aside[@]}" | git pack-objects -q --revs --stdout --delta-base-offset >"$out/pack"
   echo "$all" >"$out/tree"
   echo "$commit" >"$out/commit"
 }
 
-# Records the files as they are before the agent starts.
-mark() {
-  local tree
-  cp -p "$own/index" /tmp/index
-  GIT_INDEX_FILE=/tmp/index git -c core.fsmonitor=false add -A --ignore-errors 2>/dev/null || :
-  tree=$(GIT_INDEX_FILE=/tmp/index git write-tree)
-  git update-ref refs/coppice/setup "$tree"
-  echo "$tree" >"$out/tree"
+# Files that a sparse checkout leaves out must not pass for deleted.
+rebuild_index() {
+  remove "$own/index"
+  git read-tree "$1"
+  [[ ! -f $seed/sparse-checkout ]] || git sparse-checkout reapply 2>/dev/null
 }
 
 # The agent may have left a pipe where git expects a file.
 resolve() { timeout 20 git --git-dir="$1" rev-parse -q --verify "$2^{commit}" 2>/dev/null; }
 
 case $1 in
-create)
-  seed_repository
-  git -C /git -c checkout.workers=0 worktree add -q -B "$BRANCH" /workspace "$START"
-  # Attributes can make a file look changed the moment that it is checked out.
-  [[ ! $(git ls-files -- '*.gitattributes') ]] || mark
-  ;;
-mark)
-  mark
-  ;;
 snapshot)
   seed_repository
   branch_tip=$(resolve /git "refs/heads/$BRANCH") || branch_tip=$START
   tip=$(resolve "$own" HEAD) || tip=$branch_tip
-  merging=$(resolve "$own" MERGE_HEAD) || :
+  [[ ! -e $own/MERGE_HEAD ]] || merging=$(resolve "$own" MERGE_HEAD) || :
   relink
   save "$tip" "$branch_tip"
   ;;
@@ -233,16 +225,18 @@ salvage)
   # The repository is damaged, or its history was refused. Set it aside and save the files alone.
   damaged=$(mktemp -d /git/damaged.XXXXXX)
   find /git -mindepth 1 -maxdepth 1 ! -path "$damaged" -exec mv -t "$damaged" {} +
+  seed_repository
   relink
   warn "the agent's commits could not be used, so its files were saved as one commit"
   save "$START" "$START"
   ;;
 restore)
   # Undoes what the check wrote. Ignored files stay, so that setup need not run again.
+  seed_repository
   relink
   move_branch "$KEPT_COMMIT"
-  git ls-files >/dev/null 2>&1 || remove "$own/index"
-  git add -A --ignore-errors 2>/dev/null || :
+  read_index || rebuild_index "$KEPT_COMMIT"
+  git add -A --sparse --ignore-errors 2>/dev/null || :
   git cat-file -e "$KEPT_TREE" 2>/dev/null || KEPT_TREE=$KEPT_COMMIT
   git read-tree --reset -u "$KEPT_TREE"
   git reset -q "$KEPT_COMMIT"

@@ -1,0 +1,201 @@
+package dev.coppice.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.e2e.harness.Gate;
+import dev.coppice.e2e.harness.Installation;
+import dev.coppice.e2e.harness.Repository;
+import java.nio.file.Path;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each kind of repository that people have gives the sandbox a true checkout, and takes the result back. */
+class RealRepositoriesTest {
+    private static Installation user;
+    private static Repository origin;
+
+    @BeforeAll
+    static void install() {
+        user = new Installation();
+        origin = user.repository();
+        origin.sh("""
+                git config --global protocol.file.allow always
+                git config uploadpack.allowFilter true; git config uploadpack.allowAnySHA1InWant true
+                mkdir app docs; echo 1 >app/main; echo 2 >docs/guide; git add -A; git commit -qm second
+                git branch other; echo 3 >app/main; git commit -qam third""");
+    }
+
+    @AfterAll
+    static void remove() {
+        user.close();
+    }
+
+    /** The script makes the folder named {@code $it}. */
+    private static Repository made(String script) {
+        String name = "repo " + UUID.randomUUID() + " é";
+        origin.sh("cd ..; it='" + name + "'; url=file://$PWD/project\n" + script);
+        return new Repository(user, Path.of(user.home().toString()).resolve(name));
+    }
+
+    private static String taskWarnings(JsonNode attempt) {
+        return user.task(attempt.path("id").asText()).path("warnings").toString();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "git clone -q --depth 1 $url \"$it\"",
+                "git clone -q --filter=blob:none $url \"$it\"",
+                "git clone -q --filter=tree:0 --no-checkout $url \"$it\"",
+                "git clone -q --shared project \"$it.lender\"; git clone -q --shared \"$it.lender\" \"$it\"",
+                "git clone -q --bare project \"$it\"",
+                "git clone -q project \"$it.main\"; git -C \"$it.main\" worktree add -q -b linked \"../$it\"",
+                "git clone -q --separate-git-dir \"$it.git\" project \"$it\"; git -C \"$it\" checkout -q --detach",
+                "git init -q --object-format=sha256 \"$it\"; cd \"$it\"; cp -r ../project/* .; git add -A; git commit -qm first"
+            })
+    void aTaskRunsAndItsDiffCanBeRead(String script) {
+        Repository repository = made(script);
+
+        JsonNode attempt = repository.done(
+                "grep 3 app/main; git mv docs manual; git commit -qm moved; echo 4 >app/main; echo x >'日本 語.txt'");
+
+        assertThat(repository.changed(attempt)).containsExactly("app/main", "docs/guide", "manual/guide", "日本 語.txt");
+        assertThat(user.coppice("diff", attempt.path("id").asText()).ok().out())
+                .contains("-3\n+4\n", "rename to manual/guide");
+        user.api("GET", "/tasks/" + attempt.path("id").asText() + "/comparison", "");
+        repository.git("fsck", "--strict");
+    }
+
+    @Test
+    void aSubfolderStandsForItsRepository() {
+        assertThat(origin.changed(origin.done(
+                        "test -d docs; touch new",
+                        "repo",
+                        origin.path().resolve("app").toString())))
+                .containsExactly("new");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "--filter=blob:none"})
+    void aSparseCheckoutStaysSparseAndLosesNothingOutsideIt(String filter) {
+        Repository sparse =
+                made("git clone -q --sparse " + filter + " $url \"$it\"; git -C \"$it\" sparse-checkout set app");
+
+        assertThat(sparse.changed(sparse.done("test ! -e docs; echo 4 >app/main; mkdir new; touch new/file")))
+                .containsExactly("app/main", "new/file");
+        assertThat(sparse.changed(sparse.done("echo 4 >app/main; rm /git/worktrees/workspace/index")))
+                .containsExactly("app/main");
+    }
+
+    @Test
+    void nestedSubmodulesAtUnpushedCommitsComeFromTheLocalCopies() {
+        Repository top = made("""
+                git clone -q project "$it.middle"; git -C "$it.middle" submodule -q add $url 'deep one'; git -C "$it.middle" commit -qm deep
+                git clone -q project "$it"; cd "$it"; git submodule -q add "$PWD.middle" lib; git submodule -q update --init --recursive
+                for at in 'lib/deep one' lib .; do echo unpushed >"$at/local"; git -C "$at" add -A; git -C "$at" commit -qm local; done""");
+
+        JsonNode read = top.done(
+                "cat 'lib/deep one/local' >seen; git submodule update --init --recursive; test -z \"$(git status -s -uno)\"",
+                "network",
+                "none");
+        assertThat(top.read(read, "seen")).isEqualTo("unpushed");
+        assertThat(read.path("warnings")).isEmpty();
+
+        assertThat(top.changed(top.done(
+                        "git -C lib checkout -q HEAD~1; git -C lib submodule -q update; rm -f 'lib/deep one/local'")))
+                .containsExactly("lib");
+
+        JsonNode inside = top.done(
+                "touch outer lib/inner; git -C lib add inner; git -C lib commit -qm inner; git commit -qam bump");
+        assertThat(top.changed(inside)).containsExactly("outer");
+        assertThat(inside.path("warnings").toString()).contains("submodule lib has commits", "stays in");
+
+        assertThat(top.changed(top.done("touch outer; rm -rf /git/*"))).containsExactly("outer");
+
+        Repository without = made("git clone -q '" + top.path() + "' \"$it\"");
+        assertThat(taskWarnings(without.done("touch one"))).contains("submodules will be empty", "lib");
+    }
+
+    @Test
+    void largeFilesAreFilledInAndNewOnesComeBack() {
+        Repository large = made("""
+                git clone -q project "$it"; cd "$it"; git lfs install --local; git lfs track '*.bin'
+                echo contents >old.bin; git add -A; git commit -qm large""");
+
+        JsonNode attempt = large.done(
+                "grep contents old.bin; touch old.bin; test -z \"$(git status -s)\"; echo fresh >new.bin",
+                "network",
+                "none");
+
+        assertThat(large.changed(attempt)).containsExactly("new.bin");
+        assertThat(large.read(attempt, "new.bin")).contains("oid sha256:");
+        assertThat(large.git("cat-file", "--filters", attempt.path("branch").asText() + ":new.bin"))
+                .isEqualTo("fresh");
+
+        JsonNode forged = large.done(
+                "echo good >x.bin; git add -A; git commit -qm x; touch -d yesterday x.bin; git status; find /git/lfs/objects -type f -exec ln -sf /etc/passwd {} ';'");
+        assertThat(forged.path("warnings").toString()).contains("missing or damaged");
+
+        large.sh("rm -r .git/lfs/objects");
+        JsonNode pointers = large.done("grep 'oid sha256' old.bin; touch old.bin other");
+        assertThat(large.changed(pointers)).containsExactly("other");
+        assertThat(taskWarnings(pointers)).contains("will be pointers", "git lfs pull");
+    }
+
+    @Test
+    void lineEndingsFollowTheUsersSettingsAndOtherFiltersAreNamed() {
+        Repository windows = made("""
+                git clone -q -c core.autocrlf=true project "$it"; cd "$it"; echo 'docs/* -text' >.git/info/attributes
+                echo '*.key filter=crypt' >.gitattributes; git add .gitattributes; git commit -qm attributes""");
+
+        JsonNode attempt = windows.done(
+                "grep -q $'\\r' app/main; test $(wc -c <docs/guide) = 2; touch app/main; printf 'a\\r\\nb\\r\\n' >new");
+
+        assertThat(windows.changed(attempt)).containsExactly("new");
+        assertThat(windows.read(attempt, "new")).isEqualTo("a\nb");
+        assertThat(taskWarnings(attempt)).contains("filters do not run", "crypt");
+    }
+
+    @Test
+    void aGcDuringARunTakesNothingAway() {
+        Repository repository = made(
+                "git clone -q project \"$it\"; cd \"$it\"; git switch -qc doomed; echo only >here; git add -A; git commit -qm doomed");
+        String id = repository.submit(
+                "echo 1 >one; git add -A; git commit -qm one; " + Gate.HOLD + "; git show HEAD~:here >seen");
+        new Gate(user).await(1);
+        repository.sh(
+                "git switch -q main; git branch -qD doomed; git reflog expire --expire=now --all; git gc -q --prune=now; touch .git/gc.pid");
+        new Gate(user).release(1);
+
+        JsonNode attempt = user.awaitEnd(id).at("/attempts/0");
+        repository.sh("rm .git/gc.pid; git gc -q --prune=now; git fsck --strict");
+        assertThat(repository.read(attempt, "seen")).isEqualTo("only");
+    }
+
+    @Test
+    void dirtyStartsFromUncommittedWorkAndLeavesItAsItWas() {
+        Repository repository = made("""
+                git clone -q project "$it"; cd "$it"; echo stashed >README.md; git stash -q; echo .env >.git/info/exclude
+                echo staged >app/main; git add app; echo edited >app/main; echo new >untracked; rm docs/guide; echo key >.env""");
+        String state = "cksum .git/index; git stash list; git rev-parse HEAD; GIT_OPTIONAL_LOCKS=0 git status -s";
+        String before = repository.sh(state);
+
+        JsonNode attempt = user.run(
+                "test ! -e .env -a ! -e docs && cat app/main untracked >seen",
+                "--dirty",
+                "--repo",
+                repository.path().toString());
+
+        assertThat(repository.read(attempt, "seen")).isEqualTo("edited\nnew");
+        assertThat(attempt.at("/diff/files").asInt()).isOne();
+        assertThat(taskWarnings(attempt)).isEqualTo("[]");
+        assertThat(repository.sh(state)).isEqualTo(before);
+        user.coppice("add", "--agent", "shell", "--dirty", "--base", "other", "true")
+                .exits(2);
+    }
+}

@@ -1,0 +1,131 @@
+package dev.coppice.worker.run;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.coppice.worker.files.Journal;
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.process.Launch;
+import dev.coppice.worker.spec.Phase;
+import dev.coppice.worker.spec.RepositorySpec;
+import dev.coppice.worker.spec.StreamFormat;
+import dev.coppice.worker.warm.Stores;
+import dev.coppice.worker.warm.Tree;
+import dev.coppice.worker.warm.TreePool;
+import dev.coppice.worker.workspace.PrivateRepository;
+import dev.coppice.worker.workspace.Seed;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Gives an attempt its worktree: from the pool where one is ready, else by a fresh checkout. */
+final class Checkout {
+    private final Site site;
+    private final AttemptFolder folder;
+    private final RepositorySpec repository;
+    private final Seed seed;
+    private final TreePool pool;
+
+    Checkout(Site site) {
+        this.site = site;
+        this.folder = site.folder();
+        this.repository = site.spec().repository();
+        this.seed = site.stage().seed();
+        this.pool = site.stores().trees();
+    }
+
+    /** What the worktree was when the file with this record was written. */
+    record Origin(String kind, String commit) {}
+
+    /** {@code commit} is null if the pool had none. */
+    private record Taken(@Nullable String commit) {}
+
+    StepResult create(Step.Stopper stop) throws IOException, InterruptedException {
+        StepResult result = fill(stop);
+        if (result.succeeded()
+                && !Setup.hasStarted(site.steps())
+                && !site.steps().hasStarted("agent")) {
+            if (pool.serves(seed)) {
+                Journal.write(folder.origin(), new Origin(seed.kind(), repository.start()));
+                pool.want(seed, site.stage().kit(), repository.start(), site.machine());
+                site.stores().wake();
+            }
+            PrivateRepository.copyIncluded(repository, folder.workspace());
+        }
+        return result;
+    }
+
+    /** Where the checkout noted its files, if attributes could make them differ from the commit's. */
+    Path mark() {
+        return site.out(Stream.of("create", "move")
+                        .filter(site.steps()::hasStarted)
+                        .findFirst()
+                        .orElse("warm"))
+                .resolve("tree");
+    }
+
+    private StepResult fill(Step.Stopper stop) throws IOException, InterruptedException {
+        String from = pool.serves(seed) || Files.exists(takenRecord())
+                ? Journal.once(takenRecord(), Taken.class, this::take).commit()
+                : null;
+        if (repository.start().equals(from) && !seed.hasSubmodules()) {
+            return StepResult.instant(null);
+        }
+        if (from != null) {
+            StepResult moved = site.git("move", Phase.PREPARE, Map.of("FROM", from), List.of(), stop);
+            if (moved.succeeded() || moved.stopped() != null) {
+                return moved;
+            }
+        }
+        Journal.Source<Launch> launch = () -> {
+            // An earlier try may have been cut short.
+            clear();
+            return site.sandboxes().git("create", Map.of(), List.of(), site.scratch("create"));
+        };
+        return site.steps().run(new Step("create", Phase.PREPARE, null, StreamFormat.TEXT, null, launch, stop));
+    }
+
+    private Taken take() throws IOException {
+        Optional<Tree> taken = site.steps().hasStarted("create")
+                ? Optional.empty()
+                : pool.take(seed, repository.start(), site.journal());
+        if (taken.isEmpty()) {
+            return new Taken(null);
+        }
+        Tree tree = taken.get();
+        clear();
+        Files.move(tree.workspace(), folder.workspace(), StandardCopyOption.ATOMIC_MOVE);
+        Files.move(tree.git(), folder.git(), StandardCopyOption.ATOMIC_MOVE);
+        Files.move(tree.out(), Trees.clear(site.journal(), site.out("warm")));
+        Trees.delete(tree.folder());
+        PrivateRepository.claim(site.stage().kit(), folder.git(), repository.branch(), tree.commit());
+        return new Taken(tree.commit());
+    }
+
+    private void clear() throws IOException {
+        for (Path part : List.of(folder.git(), folder.workspace())) {
+            if (!Trees.children(part).isEmpty()) {
+                site.stores().trash().take(part);
+            }
+            Trees.createPrivate(part);
+        }
+    }
+
+    private Path takenRecord() {
+        return site.journal().resolve("taken.json");
+    }
+
+    /** Offers an attempt's worktree to the pool, when the attempt has no more use for it. */
+    static void giveBack(AttemptFolder folder, Stores stores) throws IOException {
+        Optional<Origin> origin = Journal.read(folder.origin(), Origin.class);
+        if (origin.isPresent() && Files.isDirectory(folder.workspace(), NOFOLLOW_LINKS)) {
+            stores.trees().offer(origin.get().kind(), origin.get().commit(), folder.workspace(), folder.origin());
+            stores.wake();
+        }
+    }
+}

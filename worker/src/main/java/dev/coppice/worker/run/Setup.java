@@ -1,0 +1,176 @@
+package dev.coppice.worker.run;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.coppice.worker.files.Fingerprint;
+import dev.coppice.worker.files.Journal;
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.process.Launch;
+import dev.coppice.worker.spec.AttemptSpec;
+import dev.coppice.worker.spec.Mount;
+import dev.coppice.worker.spec.Phase;
+import dev.coppice.worker.spec.RepositorySpec;
+import dev.coppice.worker.spec.SandboxSpec;
+import dev.coppice.worker.spec.SetupSharing;
+import dev.coppice.worker.spec.StreamFormat;
+import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.warm.SetupStore;
+import dev.coppice.worker.workspace.HostGit;
+import dev.coppice.worker.workspace.TreeEntry;
+import dev.coppice.worker.workspace.TreeFacts;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs an attempt's setup command, or copies what the same command made for another. */
+final class Setup {
+    private static final String RUN = "setup";
+    private static final String REUSE = "reuse-setup";
+    private static final String KEEP = "keep-setup";
+    private static final Path BOX = Path.of("/box");
+    private static final Path KEPT = Path.of("/run/coppice/kept");
+    private static final Duration POLL = Duration.ofMillis(100);
+    private static final int MOST_WORDS = 200;
+
+    private final Site site;
+    private final AttemptSpec spec;
+    private final String command;
+    private final SetupStore store;
+    private final Step.Stopper stop;
+
+    Setup(Site site, String command, Step.Stopper stop) {
+        this.site = site;
+        this.spec = site.spec();
+        this.command = command;
+        this.store = site.stores().setups();
+        this.stop = stop;
+    }
+
+    /** Whether a turn that is picked up again has got this far. */
+    static boolean hasStarted(StepRunner steps) {
+        return steps.hasStarted(RUN) || steps.hasStarted(REUSE);
+    }
+
+    StepResult run() throws IOException, InterruptedException {
+        SetupSharing sharing = spec.setupSharing();
+        if (sharing == null || site.steps().hasStarted(RUN)) {
+            return runItself();
+        } else if (site.steps().hasStarted(REUSE)) {
+            return reuse(site.folder().box());
+        }
+        List<String> keys = keys(sharing);
+        SetupStore.Claim claim = store.claim(keys);
+        if (claim instanceof SetupStore.Claim.Wait wait) {
+            site.observer().phaseStarted(Phase.SETUP, null);
+            while (!wait.done().await(POLL.toMillis(), TimeUnit.MILLISECONDS)) {
+                Optional<Verdict> stopped = stop.check(Duration.ZERO);
+                if (stopped.isPresent()) {
+                    return StepResult.instant(stopped.get());
+                }
+            }
+            claim = store.claim(keys);
+        }
+        if (claim instanceof SetupStore.Claim.Reuse found) {
+            try {
+                return reuse(found.entry());
+            } finally {
+                store.doneReading(found.entry());
+            }
+        }
+        // Where the first attempt left nothing to copy, the others do not take turns.
+        return claim instanceof SetupStore.Claim.Make ? runAndKeep(keys) : runItself();
+    }
+
+    private StepResult runItself() throws IOException, InterruptedException {
+        Journal.Source<Launch> launch = () -> {
+            Launch ready = site.sandboxes().script(command);
+            Files.writeString(began(), "setup\n");
+            return ready;
+        };
+        return site.steps().run(step(RUN, spec.budget().phase(), launch));
+    }
+
+    private StepResult reuse(Path entry) throws IOException, InterruptedException {
+        List<Mount> mounts = List.of(
+                Mount.readOnly(entry, KEPT), Mount.writable(site.folder().box(), BOX));
+        StepResult result = site.steps()
+                .run(step(REUSE, null, () -> site.sandboxes().git(REUSE, Map.of(), mounts, site.scratch(REUSE))));
+        return result.succeeded() || result.stopped() != null ? result : runItself();
+    }
+
+    private StepResult runAndKeep(List<String> keys) throws IOException, InterruptedException {
+        try {
+            StepResult result = runItself();
+            Path kept = site.out(KEEP).resolve("kept");
+            List<Mount> mounts = List.of(Mount.readOnly(site.folder().box(), BOX));
+            if (result.succeeded()
+                    && site.git(KEEP, Phase.SETUP, Map.of("SINCE", Trees.timeOf(began())), mounts, stop)
+                            .succeeded()
+                    && Files.isDirectory(kept, NOFOLLOW_LINKS)) {
+                store.put(keys.get(Files.exists(kept.resolve("changes-tracked-files")) ? keys.size() - 1 : 0), kept);
+            }
+            site.stores().trash().take(site.scratch(KEEP));
+            return result;
+        } finally {
+            store.doneMaking(keys.get(0));
+        }
+    }
+
+    /** The widest first. The last holds for this commit alone. */
+    private List<String> keys(SetupSharing sharing) throws IOException {
+        RepositorySpec repository = spec.repository();
+        SandboxSpec sandbox = spec.sandbox();
+        List<Object> parts = new ArrayList<>(List.of(
+                command,
+                sharing.profile(),
+                site.stage().seed().kind(),
+                new TreeMap<>(sandbox.env()),
+                new TreeMap<>(sandbox.userVariables()),
+                new TreeMap<>(site.secrets().values()),
+                sandbox.network().mode(),
+                sandbox.home().copyOnWrite(),
+                String.valueOf(sandbox.rootfs())));
+        for (String path : repository.include()) {
+            File file = repository.root().resolve(path).toFile();
+            parts.add(List.of(path, file.length(), file.lastModified()));
+        }
+        String exact = Fingerprint.of(List.of(parts, repository.start()));
+        HostGit git = HostGit.in(repository.root(), site.secrets().userEnvironment());
+        TreeFacts facts = TreeFacts.of(git, repository.start());
+        return sharing.acrossBases() && !facts.lockFiles().isEmpty()
+                ? List.of(Fingerprint.of(List.of(parts, facts.lockFiles(), facts.gitlinks(), namedFiles(git))), exact)
+                : List.of(exact);
+    }
+
+    /** Such as the script in {@code sh tools/setup.sh}, or what {@code make} reads. */
+    private List<TreeEntry> namedFiles(HostGit git) throws IOException {
+        Stream<String> words = Pattern.compile("[\\w@+-][\\w@+./-]*")
+                .matcher(command)
+                .results()
+                .map(word -> word.group().equals("make") ? "Makefile" : word.group())
+                .filter(word -> !word.contains(".."));
+        String[] paths = words.distinct().limit(MOST_WORDS).toArray(String[]::new);
+        return paths.length == 0
+                ? List.of()
+                : TreeEntry.list(git, spec.repository().start(), paths);
+    }
+
+    private Step step(String name, @Nullable Duration limit, Journal.Source<Launch> launch) {
+        return new Step(name, Phase.SETUP, "setup: " + command, StreamFormat.TEXT, limit, launch, stop);
+    }
+
+    private Path began() {
+        return site.journal().resolve("setup-began");
+    }
+}

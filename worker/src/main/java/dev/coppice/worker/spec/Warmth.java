@@ -1,0 +1,12 @@
+package dev.coppice.worker.spec;
+
+/**
+ * How much a worker may keep ready for later attempts.
+ *
+ * @param trees for each repository in use
+ * @param mostBytes for worktrees, and as much again for what setup made
+ * @param leastFreeBytes that the disk must have left
+ */
+public record Warmth(int trees, long mostBytes, long leastFreeBytes) {
+    public static final Warmth NONE = new Warmth(0, Long.MAX_VALUE, 0);
+}

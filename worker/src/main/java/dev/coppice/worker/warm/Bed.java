@@ -1,0 +1,106 @@
+package dev.coppice.worker.warm;
+
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.process.HostCommand;
+import dev.coppice.worker.spec.Identity;
+import dev.coppice.worker.spec.Inside;
+import dev.coppice.worker.spec.Mount;
+import dev.coppice.worker.workspace.PrivateRepository;
+import dev.coppice.worker.workspace.Seed;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * The pool's trees for one repository, and the sandboxed commands that make them. One thread calls all that does work.
+ *
+ * @param seed a copy of an attempt's, which outlives it
+ */
+record Bed(Path folder, Path seed, List<Mount> mounts, String commit, Machine machine) {
+    private static final Duration LIMIT = Duration.ofMinutes(30);
+    private static final Path STUMP = Path.of("/run/coppice/stump");
+
+    static Path ready(Path folder) {
+        return folder.resolve("ready");
+    }
+
+    /** Trees that an agent has had, each with its {@code since} file. */
+    static Path used(Path folder) {
+        return folder.resolve("used");
+    }
+
+    Path work() {
+        return folder.resolve("work");
+    }
+
+    /** With reflinks, each tree is a copy of one that is never handed out, and shares its blocks. */
+    Tree grow(boolean reflinks) throws IOException {
+        Tree tree = Tree.fresh(work(), commit);
+        if (!reflinks) {
+            return run("grow", tree, Map.of(), List.of());
+        }
+        Path stumps = folder.resolve("stump");
+        Optional<Tree> old = Tree.in(stumps).stream().findFirst();
+        Tree stump = old.filter(found -> found.commit().equals(commit)).orElse(null);
+        if (stump == null) {
+            Tree made = old.isPresent()
+                    ? advance(old.get().moveTo(work(), old.get().commit()).orElseThrow())
+                    : grow(false);
+            stump = made.moveTo(stumps, commit).orElseThrow();
+        }
+        return run("copy", tree, Map.of(), List.of(Mount.readOnly(stump.workspace(), STUMP)));
+    }
+
+    Tree advance(Tree tree) throws IOException {
+        return run("advance", tree, Map.of(), List.of());
+    }
+
+    /** Keeps only what nothing has touched since the checkout, and of that only what git finds equal by content. */
+    Tree wash(Tree tree) throws IOException {
+        run("weed", tree, Map.of("SINCE", Trees.timeOf(tree.folder().resolve("since"))), List.of());
+        // The top folder has a mode and attributes too.
+        Path old = Files.move(tree.workspace(), tree.folder().resolve("old"));
+        Trees.createPrivate(tree.workspace());
+        for (Path entry : Trees.children(old)) {
+            Files.move(entry, tree.workspace().resolve(entry.getFileName()), StandardCopyOption.ATOMIC_MOVE);
+        }
+        Files.delete(old);
+        return run("adopt", tree, Map.of(), List.of());
+    }
+
+    private Tree run(String action, Tree tree, Map<String, String> more, List<Mount> others) throws IOException {
+        Path tmp = tree.folder().resolve("tmp");
+        Trees.delete(tree.out());
+        List<Mount> all = new ArrayList<>(mounts);
+        all.addAll(others);
+        all.add(Mount.readOnly(seed, Inside.SEED));
+        all.add(Mount.writable(Trees.createPrivate(tree.workspace()), Inside.WORKSPACE));
+        all.add(Mount.writable(Trees.createPrivate(tree.git()), Inside.GIT));
+        all.add(Mount.writable(Trees.createPrivate(tree.out()), Inside.OUT));
+        all.add(Mount.writable(Trees.createPrivate(tmp), Inside.TMP));
+        Map<String, String> variables = new TreeMap<>(more);
+        variables.putAll(PrivateRepository.identity(new Identity("Coppice", "coppice@localhost")));
+        variables.putAll(
+                Map.of("HOME", Inside.TMP.toString(), "BRANCH", "unborn", "FROM", tree.commit(), "START", commit));
+        List<String> arguments = new ArrayList<>(List.of("-c", "exec env \"$@\"", "pool"));
+        variables.forEach((name, value) -> arguments.add(name + "=" + value));
+        arguments.addAll(List.of(
+                machine.bash().toString(),
+                Inside.SEED.resolve(Seed.script(action)).toString(),
+                action));
+        HostCommand.Result<String> result = machine.runSealed(all, arguments, LIMIT);
+        if (!result.succeeded()) {
+            throw new IOException(action + ": " + result.errors());
+        }
+        Trees.delete(tmp);
+        return tree;
+    }
+}

@@ -1,0 +1,99 @@
+package dev.coppice.worker.warm;
+
+import dev.coppice.worker.files.Journal;
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.limits.DiskUse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+
+/** Copies of what setup commands made, each under a key, and a note of which are being made or read just now. */
+public final class SetupStore {
+    private static final Duration OLDEST = Duration.ofDays(7);
+
+    private final Path root;
+    private final Trash trash;
+    private final Map<String, CountDownLatch> makers = new HashMap<>();
+    private final List<Path> read = new ArrayList<>();
+
+    public SetupStore(Path root, Trash trash) {
+        this.root = root;
+        this.trash = trash;
+    }
+
+    /** What an attempt is to do about its setup. */
+    public sealed interface Claim {
+        /** Copy this, then call {@link #doneReading}. */
+        record Reuse(Path entry) implements Claim {}
+
+        /** Run setup, then call {@link #doneMaking}. */
+        record Make() implements Claim {}
+
+        /** Another attempt runs it now. */
+        record Wait(CountDownLatch done) implements Claim {}
+    }
+
+    /** Any of the keys will do. Attempts wait for each other on the first. */
+    public synchronized Claim claim(List<String> keys) {
+        Optional<Path> entry =
+                keys.stream().map(root::resolve).filter(Files::isDirectory).findFirst();
+        if (entry.isPresent()) {
+            read.add(entry.get());
+            return new Claim.Reuse(entry.get());
+        }
+        CountDownLatch other = makers.putIfAbsent(keys.get(0), new CountDownLatch(1));
+        return other == null ? new Claim.Make() : new Claim.Wait(other);
+    }
+
+    public synchronized void doneReading(Path entry) {
+        read.remove(entry);
+    }
+
+    public synchronized void doneMaking(String key) {
+        Optional.ofNullable(makers.remove(key)).ifPresent(CountDownLatch::countDown);
+    }
+
+    /** Takes the folder over, unless the key has an entry. */
+    public void put(String key, Path folder) throws IOException {
+        Journal.write(folder.resolve("bytes"), DiskUse.bytes(folder));
+        synchronized (this) {
+            if (!Files.exists(root.resolve(key))) {
+                Files.move(folder, Trees.createPrivate(root).resolve(key), StandardCopyOption.ATOMIC_MOVE);
+            }
+        }
+    }
+
+    public long bytes() {
+        return Trees.children(root).stream().mapToLong(SetupStore::bytes).sum();
+    }
+
+    /** Drops the oldest until the rest fit. */
+    public synchronized void trim(long mostBytes) throws IOException {
+        List<Path> entries = new ArrayList<>(Trees.children(root));
+        entries.sort(Comparator.comparingLong(entry -> -entry.toFile().lastModified()));
+        long total = 0;
+        for (Path entry : entries) {
+            total += bytes(entry);
+            if ((total > mostBytes || Trees.isOlder(entry, OLDEST)) && !read.contains(entry)) {
+                trash.take(entry);
+            }
+        }
+    }
+
+    private static long bytes(Path entry) {
+        try {
+            return Journal.read(entry.resolve("bytes"), Long.class).orElse(1L);
+        } catch (IOException e) {
+            return 1;
+        }
+    }
+}

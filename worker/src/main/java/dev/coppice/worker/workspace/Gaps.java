@@ -1,0 +1,55 @@
+package dev.coppice.worker.workspace;
+
+import dev.coppice.worker.files.Programs;
+import dev.coppice.worker.output.TerminalText;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Where a sandbox's checkout of a commit will differ from the user's own. */
+public final class Gaps {
+    private static final int MOST_NAMED = 5;
+
+    private Gaps() {}
+
+    /** One sentence for each. */
+    public static List<String> of(Path root, String commit, Map<String, String> userEnvironment) throws IOException {
+        TreeFacts facts = TreeFacts.of(HostGit.in(root, userEnvironment), commit);
+        List<String> gaps = new ArrayList<>();
+        List<String> filters =
+                facts.filters().stream().filter(name -> !name.equals("lfs")).toList();
+        if (!filters.isEmpty()) {
+            gaps.add(
+                    "your git filters do not run in the sandbox, so their files are read and saved as they are stored: "
+                            + some(filters));
+        }
+        if (facts.gitlinks().isEmpty() && facts.pointers().isEmpty()) {
+            return gaps;
+        }
+        SourceRepository source = SourceRepository.open(root, userEnvironment);
+        List<String> missing = Submodules.of(source, root, commit).missing();
+        if (!missing.isEmpty()) {
+            gaps.add("submodules will be empty, as you have no copy at the base's commit: " + some(missing)
+                    + "; `git submodule update --init --recursive` fetches them");
+        }
+        LargeFiles.of(source, GitSettings.of(source.git()))
+                .whyPointers(
+                        facts.pointers(),
+                        Programs.find("git-lfs", userEnvironment.get("PATH") + ":" + Programs.SYSTEM_PATH)
+                                .isPresent())
+                .ifPresent(reason -> gaps.add("Git LFS files will be pointers, not their contents, as " + reason));
+        return gaps;
+    }
+
+    /** The first few, fit for one line. */
+    public static String some(List<String> names) {
+        return names.stream()
+                        .limit(MOST_NAMED)
+                        .map(name -> TerminalText.line(name, 100))
+                        .collect(Collectors.joining(", "))
+                + (names.size() > MOST_NAMED ? " and " + (names.size() - MOST_NAMED) + " more" : "");
+    }
+}

@@ -1,0 +1,21 @@
+package dev.coppice.worker.workspace;
+
+import dev.coppice.worker.spec.Mount;
+import java.util.List;
+
+/**
+ * What the scripts need to make an attempt's own repository, once {@link PrivateRepository} has written it to a kit.
+ *
+ * @param kind the same for all seeds that check a commit out as the same files
+ * @param mounts of the objects that it borrows
+ */
+public record Seed(String kind, int files, boolean hasSubmodules, List<Mount> mounts) {
+    /** The script with each action. */
+    public static String script(String action) {
+        return switch (action) {
+            case "snapshot", "salvage", "restore" -> "snapshot.sh";
+            case "mark", "keep-setup", "reuse-setup" -> "setup.sh";
+            default -> "checkout.sh";
+        };
+    }
+}

@@ -1,0 +1,123 @@
+#!/bin/bash
+# Makes a worktree at START. No agent has written to /git, and only `weed` meets files that one has touched.
+#   checkout.sh create | move                      for an attempt, on BRANCH
+#   checkout.sh grow | advance | adopt | copy | weed   for the pool, at low priority
+# FROM is the commit whose files are in /workspace already.
+# shellcheck source=repository.sh
+. "${0%/*}/repository.sh"
+
+start_repository() {
+  seed_repository
+  relink
+  echo "$1" >"$own/HEAD"
+}
+
+check_out() { git -c checkout.workers=0 read-tree --reset -u "$@"; }
+
+move_files() {
+  # Git would not rewrite a file whose attributes alone have changed.
+  if git diff-tree -r --quiet "$FROM" "$START" -- '*.gitattributes'; then
+    check_out "$FROM" "$START"
+  else
+    find . -mindepth 1 -maxdepth 1 ! -name .git -exec rm -rf -- {} +
+    rm "$own/index"
+    check_out "$START"
+  fi
+}
+
+# Each borrows the objects of the user's own copy. A parent comes before the submodules inside it.
+fill_submodules() {
+  local number=0 parent path name commit format folder url
+  while read_fields parent path name commit format; do
+    number=$((number + 1))
+    [[ -d $parent/$path ]] || continue
+    folder=$(git -C "$parent" rev-parse --absolute-git-dir)/modules/$name
+    mkdir -p "${folder%/*}"
+    git init -q --template= --object-format="$format" --separate-git-dir "$folder" "$parent/$path"
+    cp -r "$seed/modules/$number"/* "$folder/"
+    git -C "$parent/$path" config submodule.active .
+    url=$(git -C "$parent" config -f .gitmodules "submodule.$name.url") || url=.
+    [[ $url == .* ]] || git -C "$parent/$path" remote add origin -- "$url"
+    git -C "$parent/$path" checkout -q --detach "$commit"
+  done <"$seed/submodules"
+}
+
+read_fields() {
+  local field
+  for field; do IFS= read -r -d '' "${field?}" || return; done
+}
+
+finish() {
+  # Attributes can make a file look changed the moment that it is checked out.
+  [[ ! -e $seed/has-attributes ]] || mark
+  # These are copies of the user's own, which stay within reach.
+  [[ ! -d /git/lfs ]] || rm -rf /git/lfs
+}
+
+hand_to_attempt() {
+  echo "ref: refs/heads/$BRANCH" >"$own/HEAD"
+  move_branch "$START"
+  [[ ! -s $seed/submodules ]] || fill_submodules
+  finish
+}
+
+hand_to_pool() {
+  echo "$START" >"$own/HEAD"
+  # Git reads, on every status, each file that is as new as the index.
+  sleep 1
+  git update-index -q --refresh --force-write-index || :
+  finish
+}
+
+# Builds an index for files that came without one. Git compares each by content.
+adopt() {
+  start_repository "$FROM"
+  git read-tree "$FROM"
+  git update-index -q --refresh || :
+  check_out "$FROM"
+  git clean -qffdx
+  git ls-files -z --stage | sed -zn 's/^160000 [^\t]*\t//p' | while IFS= read -r -d '' path; do
+    [[ ! -d $path ]] || { remove "$path" && mkdir -- "$path"; }
+  done
+  move_files
+  hand_to_pool
+}
+
+if [[ $1 != create && $1 != move ]]; then
+  { renice -n 19 $$ && ionice -c 3 -p $$ && echo 19 >/proc/self/autogroup; } >/dev/null 2>&1 || :
+fi
+
+case $1 in
+create)
+  start_repository "$START"
+  check_out "$START"
+  hand_to_attempt
+  ;;
+move)
+  [[ $FROM == "$START" ]] || move_files
+  hand_to_attempt
+  ;;
+grow)
+  start_repository "$START"
+  git read-tree --reset -u "$START"
+  hand_to_pool
+  ;;
+advance)
+  move_files
+  hand_to_pool
+  ;;
+adopt)
+  adopt
+  ;;
+copy)
+  cp -a --reflink=auto /run/coppice/stump/. .
+  adopt
+  ;;
+weed)
+  # No program can set a change time. A changed folder goes whole, with its mode, attributes and new entries.
+  chmod u+rwx .
+  find . -mindepth 1 \( -newerct "@$SINCE" -o -name .git \) -prune -print0 >/tmp/touched
+  xargs -0 -r chmod -R u+rwX -- </tmp/touched 2>/dev/null || :
+  xargs -0 -r rm -rf -- </tmp/touched
+  ;;
+esac

@@ -1,0 +1,54 @@
+#!/bin/bash
+# What the scripts beside this one share. They run in a sandbox with no network, home or secret, and leave their
+# results as files in $out.
+set -euo pipefail
+seed=/run/coppice/kit/git out=/run/coppice/out own=/git/worktrees/workspace
+export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_NO_REPLACE_OBJECTS=1 GIT_NO_LAZY_FETCH=1 LC_ALL=C
+cd /workspace
+
+warn() { echo "$1" >>"$out/warnings"; }
+remove() { rm -rf -- "$@" 2>/dev/null || { chmod -R u+rwX -- "$@" 2>/dev/null || :; rm -rf -- "$@"; }; }
+changed_paths() { git diff-tree -r -z --no-renames --name-only "$1" "$2" | sort -z; }
+move_branch() { git update-ref --no-deref "refs/heads/$BRANCH" "$1"; }
+
+# Writes the private repository's settings afresh, keeping only objects, refs and their logs.
+seed_repository() {
+  local part stale=(/git/{HEAD,config,commondir,hooks,info,shallow,objects/info,packed-refs.lock})
+  for part in objects refs logs; do
+    [[ -d /git/$part && ! -L /git/$part ]] || stale=("/git/$part" "${stale[@]}")
+  done
+  [[ -f /git/packed-refs ]] || stale+=(/git/packed-refs)
+  remove "${stale[@]}"
+  cp -r "$seed"/repository/* /git/
+  [[ -d /git/objects/pack && -d /git/refs/heads ]] || mkdir -p /git/objects/pack /git/refs/heads
+  [[ -f /git/packed-refs ]] || cp "$seed/packed-refs" /git/
+  find /git/refs -name '*.lock' -delete
+}
+
+# Links /workspace to the repository, whatever was done to either. Ends any half-done rebase or merge.
+relink() {
+  local part stale=(.git)
+  for part in /git/worktrees "$own"; do
+    [[ -d $part && ! -L $part ]] || { remove "$part" && mkdir "$part"; }
+    [[ -r $part && -w $part && -x $part ]] || chmod u+rwx "$part"
+  done
+  for part in "$own"/*; do
+    [[ $part == "$own/modules" || ($part == "$own/index" && -f $part && ! -L $part) ]] || stale+=("$part")
+  done
+  remove "${stale[@]}"
+  echo "gitdir: $own" >.git
+  echo /workspace/.git >"$own/gitdir"
+  echo ../.. >"$own/commondir"
+  echo "ref: refs/heads/$BRANCH" >"$own/HEAD"
+  [[ ! -f $seed/sparse-checkout ]] || install -D -m 644 "$seed/sparse-checkout" "$own/info/sparse-checkout"
+}
+
+# Records the files as they are before the agent starts.
+mark() {
+  local tree
+  cp -p "$own/index" /tmp/index
+  GIT_INDEX_FILE=/tmp/index git -c core.fsmonitor=false add -A --sparse --ignore-errors 2>/dev/null || :
+  tree=$(GIT_INDEX_FILE=/tmp/index git write-tree)
+  git update-ref refs/coppice/setup "$tree"
+  echo "$tree" >"$out/tree"
+}

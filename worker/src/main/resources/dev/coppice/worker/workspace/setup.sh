@@ -1,0 +1,47 @@
+#!/bin/bash
+# Carries what setup made from one attempt to others, before any agent runs. /box is the attempt's own folder.
+#   setup.sh mark | keep-setup | reuse-setup
+# shellcheck source=repository.sh
+. "${0%/*}/repository.sh"
+kept=/run/coppice/kept
+
+# Leaves no $out/kept when a copy of files could not stand for what setup did.
+keep() {
+  local changes part parts=()
+  changes=$(GIT_OPTIONAL_LOCKS=0 git -c core.fsmonitor=false diff --no-renames --name-status "$START")
+  if [[ $'\n'$changes == *$'\n'[DT]* ]] ||
+    [[ $(find /git -newerct "@$SINCE" ! -type d ! -name config ! -name index ! -path '/git/hooks/*' \
+      ! -path '/git/lfs/*' -print -quit) ]]; then
+    return
+  fi
+  mkdir -p "$out/keeping/files"
+  cd /box
+  for part in workspace home tmp var-tmp layers git/config git/hooks; do
+    [[ ! -e $part ]] || parts+=("$part")
+  done
+  find "${parts[@]}" \( -path workspace/.git -o -regex 'layers/[^/]*/work' \) -prune -o \
+    -newerct "@$SINCE" ! -type s -print0 |
+    tar -c --xattrs --sparse --null --no-recursion -T - | tar -x --xattrs -p -C "$out/keeping/files"
+  [[ ! $changes ]] || : >"$out/keeping/changes-tracked-files"
+  echo "$START" >"$out/keeping/base"
+  mv "$out/keeping" "$out/kept"
+}
+
+reuse() {
+  local base
+  read -r base <"$kept/base"
+  changed_paths "$base" "$START" >/tmp/changed
+  find "$kept/files" -mindepth 1 -maxdepth 1 -exec cp -a --reflink=auto --remove-destination -t /box {} +
+  if [[ -s /tmp/changed ]]; then
+    # Written anew, so that a build tool sees them as newer than what setup built from their earlier versions.
+    xargs -0 rm -f -- </tmp/changed 2>/dev/null || :
+    git -c core.hooksPath=/dev/null reset -q --hard
+  fi
+  echo "Reused what this command made for an earlier attempt."
+}
+
+case $1 in
+mark) mark ;;
+keep-setup) keep ;;
+reuse-setup) reuse ;;
+esac
