@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Sourced by bin/coppice and bin/test.
+# Sourced by the other scripts here.
 
 # Prints the name under which a real Chromium is on the PATH.
 find_chromium() {
@@ -53,4 +53,34 @@ need() {
 
 need_runtime() {
   need git:git bwrap:bubblewrap socat:socat "$@"
+}
+
+use_browser() {
+  if [ -n "${COPPICE_CHROMIUM-}" ]; then
+    return
+  fi
+  if ! find_chromium >/dev/null && ! grep -qs '^ID=ubuntu' /etc/os-release; then
+    need chromium:chromium || exit 3
+  fi
+  COPPICE_CHROMIUM=$(find_chromium) || true
+  case $COPPICE_CHROMIUM in
+    '' | /snap/*)
+      # Ubuntu has Chromium only as a snap, which cannot run in a container or see the tests' /tmp.
+      echo "Fetching Playwright's own Chromium, since this system has only a snap." >&2
+      install_playwright_browser
+      ;;
+  esac
+  export COPPICE_CHROMIUM
+}
+
+install_playwright_browser() {
+  tools=$PWD/.build/browser
+  version=$(sed -n '/<artifactId>playwright</{n;s/.*<version>\(.*\)<.*/\1/p;q;}' e2e/pom.xml)
+  export PLAYWRIGHT_BROWSERS_PATH="$tools/browsers"
+  if [ ! -e "$tools/$version" ]; then
+    npm install --prefix "$tools" --no-package-lock --no-audit --no-fund "playwright-core@$version"
+    "$tools/node_modules/.bin/playwright-core" install --with-deps --no-shell chromium
+    : >"$tools/$version"
+  fi
+  COPPICE_CHROMIUM=$(cd "$tools" && node -p 'require("playwright-core").chromium.executablePath()')
 }

@@ -1,4 +1,4 @@
-package dev.coppice.e2e;
+package dev.coppice.e2e.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,0 +1,183 @@
+package dev.coppice.e2e.benchmark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.e2e.harness.Installation;
+import dev.coppice.e2e.harness.Repository;
+import dev.coppice.e2e.harness.Result;
+import dev.coppice.e2e.harness.Waiting;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.DoubleSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The measures on the large repository. They share one server, whose pool is resized between them. */
+final class Starts implements AutoCloseable {
+    private static final int USUAL_POOL = 4;
+    private static final int BURST = 8;
+    // It stays, as a real agent does, so that saving its work does not compete with the other starts of a burst.
+    private static final String STAYING_AGENT = Stopwatch.STAMP + "\nexec sleep 600";
+
+    private final Table table;
+    private Server server;
+    private int pool;
+
+    Starts(Table table) {
+        this.table = table;
+    }
+
+    void warm() {
+        prepare(USUAL_POOL, true);
+        List<Samples> times = byTurns(7, () -> submitted(1), () -> scripts(1));
+        table.faster("`warm`: API submit to first instruction", "ms", times.get(0), script(times.get(1)), 30);
+    }
+
+    void throughAdd() {
+        prepare(USUAL_POOL, true);
+        List<Samples> times = byTurns(7, this::added, new Sandcastle(server.repository())::start);
+        Table.Side peer = new Table.Side("Sandcastle", times.get(1));
+        table.faster("`add`: `coppice add` to first instruction", "ms", times.get(0), peer, 10);
+    }
+
+    void save() {
+        prepare(USUAL_POOL, true);
+        // The first one refreshes the index.
+        status();
+        List<Samples> times = byTurns(7, this::saved, this::status);
+        Table.Side peer = new Table.Side("`git status`", times.get(1));
+        table.within("`save`: agent's exit to branch", "ms", times.get(0), peer, 3);
+    }
+
+    void cold() {
+        prepare(BURST, false);
+        List<Samples> times = byTurns(7, () -> submitted(1), () -> scripts(1));
+        table.faster("`cold`: API submit to first instruction, no pool", "ms", times.get(0), script(times.get(1)), 1);
+    }
+
+    void burst() {
+        prepare(BURST, true);
+        compareBurst("`burst`: the slowest of 8");
+    }
+
+    void coldBurst() {
+        prepare(BURST, false);
+        compareBurst("`cold-burst`: the slowest of 8, no pool");
+    }
+
+    private void compareBurst(String measure) {
+        List<Samples> times = byTurns(3, () -> submitted(BURST), () -> scripts(1), () -> scripts(BURST));
+        table.faster(measure, "ms", times.get(0), new Table.Side("One script", times.get(1)), 1);
+        table.faster(measure, "ms", times.get(0), new Table.Side("8 scripts at once", times.get(2)), 1);
+    }
+
+    private static Table.Side script(Samples samples) {
+        return new Table.Side("The script", samples);
+    }
+
+    private void prepare(int parallel, boolean warm) {
+        if (server == null) {
+            server = new Server(LargeRepository.cloneFor(new Installation()));
+        }
+        pool = warm ? parallel : 0;
+        server.user().configure("parallel: " + parallel + (warm ? "" : "\nwarmTrees: 0"));
+        // Not counted: the pool fills only after a first attempt.
+        submitted(1);
+    }
+
+    private List<Samples> byTurns(int rounds, DoubleSupplier... sides) {
+        return Samples.byTurns(
+                rounds,
+                Stream.of(sides)
+                        .<DoubleSupplier>map(side -> () -> {
+                            server.settle(pool);
+                            return side.getAsDouble();
+                        })
+                        .toArray(DoubleSupplier[]::new));
+    }
+
+    private double scripts(int count) {
+        return new PlainScript(server.repository()).slowestStart(count);
+    }
+
+    private double submitted(int count) {
+        ExecutorService clients = Executors.newFixedThreadPool(count);
+        try {
+            Instant start = Instant.now();
+            List<CompletableFuture<String>> ids = IntStream.range(0, count)
+                    .mapToObj(n -> CompletableFuture.supplyAsync(() -> server.submit(STAYING_AGENT), clients))
+                    .toList();
+            return slowestStart(start, ids.stream().map(CompletableFuture::join).toList());
+        } finally {
+            clients.shutdown();
+        }
+    }
+
+    private double added() {
+        String repo = server.repository().path().toString();
+        Instant start = Instant.now();
+        Result added = server.user().coppice("add", "--repo", repo, "--agent", "shell", "--", STAYING_AGENT);
+        return slowestStart(start, List.of(added.ok().out().strip()));
+    }
+
+    private double slowestStart(Instant start, List<String> ids) {
+        Instant last = ids.stream()
+                .map(this::awaitStamp)
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        ids.forEach(id -> server.user().api("POST", "/tasks/" + id + "/cancel", ""));
+        ids.forEach(this::discard);
+        return Stopwatch.between(start, last);
+    }
+
+    private Instant awaitStamp(String id) {
+        // The agent notes the time itself, so looking seldom costs no accuracy.
+        Duration seldom = Duration.ofMillis(500);
+        Waiting.eventually()
+                .pollDelay(seldom)
+                .pollInterval(seldom)
+                .until(() -> server.user().log(id).contains("stamp=")
+                        || server.user().task(id).path("ended").asBoolean());
+        return Stopwatch.stampIn(server.user().log(id));
+    }
+
+    private double saved() {
+        String id = server.submit("sleep 2\necho more >>" + LargeRepository.A_FILE + "\n" + Stopwatch.STAMP);
+        Path ref = server.repository()
+                .path()
+                .resolve(
+                        ".git/refs/heads/" + server.awaitDone(id).path("branch").asText());
+        double millis = Stopwatch.between(
+                Stopwatch.stampIn(server.user().log(id)),
+                Instant.ofEpochMilli(ref.toFile().lastModified()));
+        assertThat(millis).as("the time until %s was written", ref).isPositive();
+        discard(id);
+        return millis;
+    }
+
+    private double status() {
+        Repository repository = server.repository();
+        repository.write(LargeRepository.A_FILE, "changed\n");
+        double millis = Stopwatch.time(() -> repository.git("status", "--porcelain"));
+        repository.git("checkout", "--", LargeRepository.A_FILE);
+        return millis;
+    }
+
+    private void discard(String id) {
+        server.awaitEnd(id);
+        server.user().api("POST", "/tasks/" + id + "/discard", "");
+    }
+
+    @Override
+    public void close() {
+        if (server != null) {
+            server.user().close();
+        }
+    }
+}
