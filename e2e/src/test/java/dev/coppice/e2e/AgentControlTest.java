@@ -140,6 +140,18 @@ class AgentControlTest {
     }
 
     @Test
+    void anAgentThatTheDailyCapCannotCountIsWarnedOf() {
+        agents.configure("dailyCost: 1000", Json.object());
+
+        String id = agents.add("Edit", List.of("codex", "claude"));
+        user.coppice("cancel", id).ok();
+
+        assertThat(user.awaitEnd(id).path("warnings").toString())
+                .contains("dailyCost does not count codex")
+                .doesNotContain("count claude");
+    }
+
+    @Test
     void theDailyCapHoldsTheQueueUntilResumed() {
         agents.configure(PRICES, Json.object());
         assertThat(run(PRICED).path("costUsd").asDouble()).isBetween(0.2799, 0.2801);

@@ -44,7 +44,8 @@ class NotificationTest {
     void eachTaskIsNotifiedOnceByWebhookAndCommand() {
         Path events = user.home().resolve("events");
         user.write(events, "");
-        user.configure("notify: [{webhook: '" + receiver.url() + "'}, {command: '{ cat; echo; } >>" + events + "'}]");
+        user.configure("origins: ['https://coppice.example.org/']\nnotify: [{webhook: '" + receiver.url()
+                + "'}, {command: '{ cat; echo; } >>" + events + "'}]");
 
         user.add("echo x >x.txt", "-n", "2");
         user.add("true");
@@ -64,5 +65,6 @@ class NotificationTest {
                                 .filter(line -> !line.isBlank())
                                 .map(Json::parse))
                         .containsExactlyInAnyOrderElementsOf(receiver.accepted()));
+        assertThat(receiver.await("1").path("url").asText()).isEqualTo("https://coppice.example.org/tasks/1");
     }
 }

@@ -96,6 +96,11 @@ class QueueControlTest {
                 .contains("night.yaml, line 4", "'soon' is not a duration");
         assertThat(user.coppice("list", "--json").ok().json()).isEmpty();
 
+        repository.git("clone", "-q", ".", "../other");
+        repository.write("two.yaml", "- a\n- {prompt: b, repo: ../other, after: previous}");
+        assertThat(user.coppice("add", "--from", "two.yaml", "--agent", "shell").refusal(2))
+                .contains("two.yaml, line 2", "leave out `repo` or `after`");
+
         repository.write("night.yaml", list.formatted("5m"));
         repository.write("todo.md", "- [x] false\r\n- [ ] echo 3 >three\r\n");
         assertThat(user.coppice("add", "--from", "night.yaml").ok().out()).isEqualTo("1\n2\n");

@@ -112,7 +112,7 @@ public final class Server {
                 new Outbox(database.jdbi()),
                 () -> settings.latest().channels(),
                 keyring::environmentWithoutKeys,
-                () -> url,
+                () -> settings.latest().linkBase(url),
                 clock);
         Submissions submissions = new Submissions(ledger, tasks, settings, keyring, health::problem);
         Comparisons comparisons = new Comparisons(keyring::environment, tasks::unreviewed);

@@ -1,7 +1,5 @@
 package dev.coppice.orchestrator.config;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.coppice.orchestrator.api.TaskRequest;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +14,7 @@ import org.commonmark.parser.Parser;
 
 /** Reads a Markdown checklist. Each open item is a task, with all that is indented below it. */
 final class Checklist extends AbstractVisitor {
-    private static final Pattern ITEM = Pattern.compile("\\s*(?:[-*+]|\\d+[.)])\\s+\\[([ xX]?)](?:\\s+(.*)|$)");
+    private static final Pattern ITEM = Pattern.compile("\\s*(?:[-*+]|\\d+[.)])\\s+\\[([ xX]?)](?![(\\[])(.*)");
 
     private final String name;
     private final List<String> lines;
@@ -44,12 +42,12 @@ final class Checklist extends AbstractVisitor {
         List<SourceSpan> spans = item.getSourceSpans();
         int first = spans.get(0).getLineIndex();
         Matcher box = ITEM.matcher(lines.get(first).substring(spans.get(0).getColumnIndex()));
-        if (!box.matches()) {
+        if (!box.matches() || !box.group(1).isBlank()) {
             visitChildren(item);
-        } else if (box.group(1).isBlank()) {
+        } else {
             List<String> below =
                     lines.subList(first + 1, spans.get(spans.size() - 1).getLineIndex() + 1);
-            String prompt = (requireNonNullElse(box.group(2), "").strip() + "\n"
+            String prompt = (box.group(2).strip() + "\n"
                             + String.join("\n", below).stripTrailing().stripIndent())
                     .strip();
             if (!prompt.isEmpty()) {

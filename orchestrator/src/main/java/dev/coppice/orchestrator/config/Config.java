@@ -91,6 +91,11 @@ public record Config(
                 minFreeDisk.bytes());
     }
 
+    /** Where a notification's link points. A phone cannot open {@code local}, so a proxy's origin comes first. */
+    public String linkBase(String local) {
+        return origins.isEmpty() ? local : origins.get(0).replaceFirst("/+$", "");
+    }
+
     public AgentDefinition definition(String name) {
         AgentDefinition definition = agents.get(name);
         if (definition == null) {

@@ -63,6 +63,7 @@ public final class TaskList {
                 .mapToObj(index -> {
                     JsonNode item = items.get(index);
                     JsonPointer at = tasks.appendIndex(index);
+                    file.requireUncut(at);
                     TaskRequest request = item.isTextual()
                             ? TaskRequest.of(Map.of("prompt", item.asText()))
                             : request(file, item, at);
@@ -76,6 +77,12 @@ public final class TaskList {
             throw file.refusal(
                     at.appendProperty("environment"), "a task has no variables of its own; set them in a profile");
         }
+        file.requireUncut(at.appendProperty("prompt"));
+        file.requireUncut(at.appendProperty("title"));
+        node.path("parameters")
+                .fieldNames()
+                .forEachRemaining(name ->
+                        file.requireUncut(at.appendProperty("parameters").appendProperty(name)));
         return file.bind(node, at, TaskRequest.class);
     }
 }

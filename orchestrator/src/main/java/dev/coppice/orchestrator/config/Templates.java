@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.config;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -22,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Task templates: the built-in ones, and the user's own in {@code templates/} beside config.yaml. Blocks. */
 public final class Templates {
-    private static final Pattern BLANK = Pattern.compile("\\{\\{\\s*([\\w-]+)\\s*}}");
+    private static final Pattern BLANK = Pattern.compile("(?<!\\\\)\\{\\{\\s*([\\w-]+)\\s*}}");
+    private static final Pattern BLANK_OR_ESCAPE = Pattern.compile(BLANK.pattern() + "|\\\\\\{\\{");
     private static final String PROMPT = "prompt";
 
     private final NamedFiles files;
@@ -114,10 +116,12 @@ public final class Templates {
     /** In a shell command a value is quoted and so stays one word, unless the blank is the whole command. */
     private static String fill(String text, Map<String, String> values, boolean shell) {
         boolean quote = shell && !BLANK.matcher(text.strip()).matches();
-        return BLANK.matcher(text).replaceAll(blank -> {
-            String value = values.get(blank.group(1));
-            return Matcher.quoteReplacement(
-                    value == null ? blank.group() : quote ? "'" + value.replace("'", "'\\''") + "'" : value);
+        return BLANK_OR_ESCAPE.matcher(text).replaceAll(blank -> {
+            if (blank.group(1) == null) {
+                return "{{";
+            }
+            String value = requireNonNull(values.get(blank.group(1)));
+            return Matcher.quoteReplacement(quote ? ShellWord.after(text.substring(0, blank.start()), value) : value);
         });
     }
 
@@ -134,6 +138,20 @@ public final class Templates {
         if (task.has("template")) {
             throw file.refusal(JsonPointer.compile("/template"), "a template cannot name another; copy what it needs");
         }
+        List.of("title", PROMPT, "setup", "check").forEach(key -> requireDeclared(file, key, header));
         return new Template(header, TaskList.request(file, task, JsonPointer.empty()));
+    }
+
+    private static void requireDeclared(YamlFile file, String key, Header header) {
+        Matcher blank = BLANK.matcher(file.tree().path(key).asText());
+        while (blank.find()) {
+            String name = blank.group(1);
+            if (!name.equals(PROMPT) && !header.parameters().containsKey(name)) {
+                throw file.refusal(
+                        JsonPointer.empty().appendProperty(key),
+                        blank.group() + " is no parameter; add `" + name
+                                + ": {}` under `parameters`, or keep the braces by writing \\" + blank.group());
+            }
+        }
     }
 }

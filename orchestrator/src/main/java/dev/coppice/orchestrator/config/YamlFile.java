@@ -19,9 +19,11 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -40,14 +42,18 @@ public final class YamlFile {
 
     private static final int MOST_NODES = 200_000;
     private static final int DEEPEST = 50;
+    private static final Pattern GLUED_COMMENT = Pattern.compile(" #[^\\s#]");
 
     private final String name;
     private final Map<String, Integer> lines = new HashMap<>();
+    private final Map<String, Mark> plainEnds = new HashMap<>();
+    private final String text;
     private final JsonNode tree;
     private int nodes;
 
     public YamlFile(String name, String text) {
         this.name = name;
+        this.text = text;
         LoaderOptions options = new LoaderOptions();
         options.setMergeOnCompose(true);
         options.setMaxAliasesForCollections(1000);
@@ -138,6 +144,21 @@ public final class YamlFile {
                 name + ", line " + line + ": " + (key.isEmpty() ? "" : key + ": ") + TerminalText.plain(message));
     }
 
+    /** To YAML, {@code Fix issue #12} is "Fix issue" and a comment, which its writer hardly meant. */
+    void requireUncut(JsonPointer at) {
+        Mark end = plainEnds.get(at.toString());
+        if (end != null
+                && GLUED_COMMENT
+                        .matcher(text)
+                        .region(text.offsetByCodePoints(0, end.getIndex()), text.length())
+                        .lookingAt()) {
+            throw refusal(
+                    at,
+                    end.getLine() + 1,
+                    "YAML drops all from the # on; put the text in quotes, or a space after the # of a comment");
+        }
+    }
+
     public int line(JsonPointer at) {
         return Stream.iterate(at, Objects::nonNull, JsonPointer::head)
                 .flatMap(pointer -> Stream.ofNullable(lines.get(pointer.toString())))
@@ -151,6 +172,9 @@ public final class YamlFile {
         }
         lines.putIfAbsent(at.toString(), node.getStartMark().getLine() + 1);
         if (node instanceof ScalarNode scalar) {
+            if (scalar.isPlain()) {
+                plainEnds.put(at.toString(), scalar.getEndMark());
+            }
             return Tag.NULL.equals(scalar.getTag())
                     ? JsonNodeFactory.instance.nullNode()
                     : JsonNodeFactory.instance.textNode(scalar.getValue());

@@ -55,12 +55,10 @@ public final class Controls {
         return steer(Gate::pause);
     }
 
-    /** Where nothing holds the queue itself, it tries at once what waits for a usage limit or a key. */
+    /** With no pause or daily cap to lift, it tries at once what waits for a usage limit or a key. */
     public QueueJson resume() {
         return steer(transaction -> {
-            boolean wasHeld = Gate.isPaused(transaction.tables()) || gate.lastReason() != null;
-            Gate.resume(transaction);
-            if (!wasHeld) {
+            if (!gate.resume(transaction, settings.current())) {
                 UsageLimits.expireAll(transaction);
                 transaction.tables().attempts().in(State.WAITING).forEach(attempt -> transaction.save(attempt.wake()));
             }

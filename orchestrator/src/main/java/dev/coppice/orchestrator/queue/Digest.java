@@ -36,15 +36,25 @@ final class Digest {
     static void sendIfDrained(Transaction transaction) {
         Tables tables = transaction.tables();
         Optional<String> counted = tables.queue().mark(MARK);
-        if (counted.isEmpty() || tables.tasks().anyUnfinished()) {
+        if (counted.isEmpty() || tables.tasks().anyUnderWay()) {
             return;
         }
         Tally tally = Json.read(counted.get(), Tally.class);
         String outcomes = tally.outcomes().entrySet().stream()
                 .map(entry -> entry.getValue() + " " + entry.getKey())
                 .collect(Collectors.joining(", "));
-        transaction.announce(
-                "digest", null, "The queue is empty: " + outcomes + ".\n" + String.join("\n", tally.lines()));
+        List<String> lines = new ArrayList<>(List.of("The queue is empty: " + outcomes + "."));
+        if (tables.tasks().anyUnfinished()) {
+            lines.add("More tasks follow once you approve a plan.");
+        }
+        lines.addAll(tally.lines());
+        int unlisted =
+                tally.outcomes().values().stream().mapToInt(Integer::intValue).sum()
+                        - tally.lines().size();
+        if (unlisted > 0) {
+            lines.add("and " + unlisted + " more");
+        }
+        transaction.announce("digest", null, String.join("\n", lines));
         tables.queue().clearMark(MARK);
     }
 }

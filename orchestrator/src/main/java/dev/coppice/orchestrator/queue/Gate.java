@@ -86,12 +86,13 @@ public final class Gate {
         QueueTables queue = transaction.tables().queue();
         LocalDate today = transaction.localNow().toLocalDate();
         Double cap = config.dailyCost();
-        if (cap == null || queue.mark(CAP_WAIVED).equals(Optional.of(today.toString())) || spent(queue, today) < cap) {
+        String todaysCap = today + " " + cap;
+        if (cap == null || queue.mark(CAP_WAIVED).equals(Optional.of(todaysCap)) || spent(queue, today) < cap) {
             return Optional.empty();
         }
         String reason = "the queue is paused until midnight, as today's cap of " + Amounts.dollars(cap)
                 + " is spent; `coppice resume` lifts it for today";
-        if (queue.setMark(CAP_ANNOUNCED, today.toString())) {
+        if (queue.setMark(CAP_ANNOUNCED, todaysCap)) {
             transaction.announce("paused", null, reason);
         }
         return Optional.of(reason);
@@ -112,10 +113,15 @@ public final class Gate {
         transaction.tables().queue().setMark(PAUSED, "by the user");
     }
 
-    /** Lifts the daily cap too, but only on a day when it has struck. */
-    static void resume(Transaction transaction) {
+    /** Lifts a daily cap that has struck too, for that day and amount. Says whether there was anything to lift. */
+    boolean resume(Transaction transaction, Config config) {
         QueueTables queue = transaction.tables().queue();
+        boolean capped = overDailyCap(transaction, config).isPresent();
+        boolean paused = isPaused(transaction.tables());
         queue.clearMark(PAUSED);
-        queue.mark(CAP_ANNOUNCED).ifPresent(day -> queue.setMark(CAP_WAIVED, day));
+        if (capped) {
+            queue.mark(CAP_ANNOUNCED).ifPresent(cap -> queue.setMark(CAP_WAIVED, cap));
+        }
+        return paused || capped;
     }
 }

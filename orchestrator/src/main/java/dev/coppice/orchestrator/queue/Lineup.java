@@ -12,6 +12,7 @@ import dev.coppice.orchestrator.task.Contender;
 import dev.coppice.orchestrator.task.Names;
 import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.StreamFormat;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -69,6 +70,21 @@ final class Lineup {
                                     + contender.model()
                                     + ": {input: USD, output: USD}}` to config.yaml, for a million tokens");
         }
+    }
+
+    /** Says so if the daily cap cannot count what this contender spends. */
+    Optional<String> dailyCapWarning(Contender contender) {
+        AgentDefinition agent = config.definition(contender.agent());
+        boolean reportsCost = agent.format() == StreamFormat.CLAUDE || agent.format() == StreamFormat.OPENCODE;
+        boolean priced = contender.model() == null
+                ? !config.prices().isEmpty()
+                : config.price(contender.model()).isPresent();
+        if (config.dailyCost() == null || agent.script() || reportsCost || (priced && agent.usesGateway())) {
+            return Optional.empty();
+        }
+        return Optional.of("dailyCost does not count " + contender.agent() + ", whose cost is unknown; "
+                + (agent.usesGateway() ? "add its model under `prices`" : "give it an `upstream` and a price")
+                + " in config.yaml");
     }
 
     private static Contender scripted(TaskRequest.Script script) {

@@ -93,6 +93,7 @@ final class RequestChecker {
             Grant grant = purse.grant(contender.agent(), agent, agent.accountsFor(contender.model()), profile);
             grant.missing().ifPresent(missing -> warnings.add(missing.reason()));
             warnings.addAll(grant.warnings());
+            lineup.dailyCapWarning(contender).ifPresent(warnings::add);
         });
         String title = Names.title(request.title() == null || request.title().isBlank() ? prompt : request.title());
         return new NewTask(
@@ -114,6 +115,14 @@ final class RequestChecker {
     /** For a request whose prompt no agent will get, and that therefore needs no coding agent. */
     NewTask checkSandboxOnly(TaskRequest request) throws IOException {
         return check(request.over(TaskRequest.of(Map.of("agents", List.of(lineup().defaultOrScriptAgent())))), null);
+    }
+
+    /** A task that follows another runs in that one's repository, and so may not name a different one. */
+    void requireRepository(String named, Path followed) throws IOException {
+        if (!checkout(named).root().equals(followed)) {
+            throw Refusal.badInput("a task runs in the repository of the task that it follows, " + followed
+                    + "; leave out `repo` or `after`");
+        }
     }
 
     private Lineup lineup() {

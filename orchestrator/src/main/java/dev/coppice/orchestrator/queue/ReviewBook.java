@@ -51,6 +51,7 @@ public final class ReviewBook {
                 transaction.tables().tasks().setReviewed(id.task(), true);
             }
             transaction.save(id.task(), List.of());
+            transaction.settleFollowers(id.task());
         });
     }
 

@@ -67,7 +67,7 @@ public final class Submissions {
 
     /** {@code alongside} gets the new task's id inside the transaction, and can undo it by throwing. */
     public TaskJson submit(TaskRequest request, BiConsumer<Tables, Long> alongside) {
-        return submit(List.of(new TaskList.Entry("", request)), request.environment(), alongside)
+        return submit(List.of(new TaskList.Entry("", request)), request, alongside)
                 .get(0);
     }
 
@@ -83,7 +83,7 @@ public final class Submissions {
                         entry.where() + ": ",
                         withRepoFrom(folder, entry.request()).over(defaults)))
                 .toList();
-        return submit(entries, defaults.environment(), (tables, id) -> {});
+        return submit(entries, defaults, (tables, id) -> {});
     }
 
     /** Refuses what {@link #submit} would refuse as bad input, and queues nothing. */
@@ -91,6 +91,7 @@ public final class Submissions {
         return check(
                         new RequestChecker(settings, keyring.purse(request.environment())),
                         new TaskList.Entry("", request),
+                        request,
                         List.of())
                 .task();
     }
@@ -123,13 +124,11 @@ public final class Submissions {
     }
 
     private List<TaskJson> submit(
-            List<TaskList.Entry> entries,
-            @Nullable Map<String, String> environment,
-            BiConsumer<Tables, Long> alongside) {
-        Purse purse = keyring.purse(environment);
+            List<TaskList.Entry> entries, TaskRequest defaults, BiConsumer<Tables, Long> alongside) {
+        Purse purse = keyring.purse(defaults.environment());
         RequestChecker checker = new RequestChecker(settings, purse);
         List<Checked> checked = new ArrayList<>();
-        entries.forEach(entry -> checked.add(check(checker, entry, checked)));
+        entries.forEach(entry -> checked.add(check(checker, entry, defaults, checked)));
         sandboxProblem.get().ifPresent(problem -> {
             throw Refusal.unavailable(problem.line());
         });
@@ -162,37 +161,46 @@ public final class Submissions {
         return queued.stream().map(task -> tasks.get(Long.toString(task.id()))).toList();
     }
 
-    private Checked check(RequestChecker checker, TaskList.Entry entry, List<Checked> earlier) {
+    private Checked check(RequestChecker checker, TaskList.Entry entry, TaskRequest defaults, List<Checked> earlier) {
         try {
-            TaskRequest request = checker.withTemplate(entry.request());
-            String after = request.after();
-            if (after == null) {
-                return new Checked(checker.check(request, null), null);
+            Checked checked = link(checker, entry, earlier);
+            String repo = entry.request().repo();
+            if (repo != null && !repo.equals(defaults.repo())) {
+                checker.requireRepository(repo, checked.task().source().repo());
             }
-            if (entry.where().isEmpty() || Reference.parse(after).isPresent()) {
-                return new Checked(
-                        checker.check(request, tasks.task(after).source().followedAs(Tasks.reference(after))), null);
-            }
-            int index = after.equals(PREVIOUS)
-                    ? earlier.size() - 1
-                    : earlier.stream().map(one -> one.task().title()).toList().lastIndexOf(after);
-            if (index < 0 && !after.equals(PREVIOUS)) {
-                throw Refusal.badInput("no earlier task has the title '" + TerminalText.line(after, 80)
-                        + "'; set `after` to a title, an id or `previous`");
-            }
-            // The first task of a list that is one chain has nothing to wait for.
-            return index < 0
-                    ? new Checked(checker.check(request, null), null)
-                    : new Checked(
-                            checker.check(
-                                    request, earlier.get(index).task().source().followedAs(null)),
-                            index);
+            return checked;
         } catch (Refusal refusal) {
             throw refusal.at(entry.where());
         } catch (IOException e) {
             throw Refusal.unavailable(
                     entry.where() + "cannot read the repository (" + e.getMessage() + "); check it with `git status`");
         }
+    }
+
+    private Checked link(RequestChecker checker, TaskList.Entry entry, List<Checked> earlier) throws IOException {
+        TaskRequest request = checker.withTemplate(entry.request());
+        String after = request.after();
+        if (after == null) {
+            return new Checked(checker.check(request, null), null);
+        }
+        if (entry.where().isEmpty() || Reference.parse(after).isPresent()) {
+            return new Checked(
+                    checker.check(request, tasks.task(after).source().followedAs(Tasks.reference(after))), null);
+        }
+        int index = after.equals(PREVIOUS)
+                ? earlier.size() - 1
+                : earlier.stream().map(one -> one.task().title()).toList().lastIndexOf(after);
+        if (index < 0 && !after.equals(PREVIOUS)) {
+            throw Refusal.badInput("no earlier task has the title '" + TerminalText.line(after, 80)
+                    + "'; set `after` to a title, an id or `previous`");
+        }
+        // The first task of a list that is one chain has nothing to wait for.
+        return index < 0
+                ? new Checked(checker.check(request, null), null)
+                : new Checked(
+                        checker.check(
+                                request, earlier.get(index).task().source().followedAs(null)),
+                        index);
     }
 
     private void pin(Source source) {

@@ -2,6 +2,7 @@ package dev.coppice.orchestrator.queue;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Reference;
@@ -10,7 +11,10 @@ import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.spec.Work;
 import java.time.Instant;
 import java.time.ZonedDateTime;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +24,7 @@ final class Transaction {
     private final Tables tables;
     private final ZonedDateTime now;
     private final Set<String> changed;
+    private final Deque<Long> unsettled = new ArrayDeque<>();
 
     Transaction(Tables tables, ZonedDateTime now, Set<String> changed) {
         this.tables = tables;
@@ -85,35 +90,63 @@ final class Transaction {
             } else if (task.ended()) {
                 announceEnding(task);
             }
-            tables.tasks().followers(id).forEach(this::settle);
             if (task.ended()) {
                 Digest.count(this, task);
             }
+            settleFollowers(id);
         }
         return task;
+    }
+
+    /** Works through a chain in a loop, since a long one would overflow the stack. */
+    void settleFollowers(long id) {
+        unsettled.add(id);
+        if (unsettled.size() == 1) {
+            while (!unsettled.isEmpty()) {
+                tables.tasks().followers(unsettled.element()).forEach(this::settle);
+                unsettled.remove();
+            }
+        }
     }
 
     /** Starts a task from the result that it waits for, or cancels it, once that is known. */
     void settle(Task follower) {
         Reference after = requireNonNull(follower.source().after());
-        List<Attempt> awaited = task(after.task()).attempts(after);
+        Task leader = task(after.task());
+        List<Attempt> awaited = leader.attempts(after);
         if (!awaited.stream().allMatch(attempt -> attempt.state().ended())) {
             return;
         }
-        Attempt best = Task.best(awaited);
+        List<Attempt> kept = awaited.stream()
+                .filter(attempt -> !leader.reviewIs(attempt, ReviewJson.DISCARDED))
+                .toList();
+        if (kept.isEmpty()) {
+            cancel(follower, "it was to start from the result of " + after + ", which was discarded");
+            return;
+        }
+        Optional<Attempt> chosen = kept.stream()
+                .filter(attempt ->
+                        leader.review(attempt).filter(ReviewJson::landed).isPresent())
+                .findFirst();
+        Attempt best = chosen.orElseGet(() -> Task.best(kept));
         Work work = best.findings().work();
-        if (best.state() == State.DONE && work != null) {
+        if ((chosen.isPresent() || best.state() == State.DONE) && work != null) {
             tables.tasks().settle(follower.id(), work.commit());
             changed.add(Long.toString(follower.id()));
         } else if (best.state() != State.PLANNED) {
-            String reason = "it was to start from the result of " + after + ", which ended as "
-                    + best.state().label();
-            save(
-                    follower.id(),
-                    follower.attempts().stream()
-                            .filter(attempt -> !attempt.state().ended())
-                            .map(attempt -> attempt.cancel(reason, now()))
-                            .toList());
+            cancel(
+                    follower,
+                    "it was to start from the result of " + after + ", which ended as "
+                            + best.state().label());
         }
+    }
+
+    private void cancel(Task follower, String reason) {
+        save(
+                follower.id(),
+                follower.attempts().stream()
+                        .filter(attempt -> !attempt.state().ended())
+                        .map(attempt -> attempt.cancel(reason, now()))
+                        .toList());
     }
 }

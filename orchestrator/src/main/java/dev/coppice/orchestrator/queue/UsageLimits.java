@@ -30,11 +30,13 @@ final class UsageLimits {
         Instant now = transaction.now();
         Optional<QueueTables.Hold> held = queue.holds().stream()
                 .filter(hold -> hold.agent().equals(agent))
+                // One that ran out long ago says nothing of today's limit.
+                .filter(hold -> hold.until().plus(LONGEST_GUESS).isAfter(now))
                 .findFirst();
         boolean active = held.filter(hold -> hold.until().isAfter(now)).isPresent();
         Verdict verdict = result.verdict();
         if (verdict.ending() != Ending.LIMITED) {
-            if (held.isPresent() && !active) {
+            if (!active) {
                 queue.lift(agent);
             }
             return new Update(now, Optional.empty());
@@ -46,7 +48,9 @@ final class UsageLimits {
         String notice = agent + " waits until "
                 + TIME.format(until.atZone(transaction.localNow().getZone())) + ", then goes on by itself ("
                 + verdict.reason() + ")";
-        return new Update(until, held.isEmpty() ? Optional.of(notice) : Optional.empty());
+        // As when a weekly limit follows an hourly one: the time that the user was told no longer holds.
+        boolean news = held.isEmpty() || (!active && until.isAfter(now.plus(LONGEST_GUESS)));
+        return new Update(until, news ? Optional.of(notice) : Optional.empty());
     }
 
     /** Doubles while the provider names no time, or keeps naming one that has passed. */

@@ -103,6 +103,14 @@ public final class TaskTable {
                 .isPresent();
     }
 
+    /** Leaves out tasks that wait for another's result: with nothing else left, they wait for a plan's approval. */
+    public boolean anyUnderWay() {
+        return handle.createQuery("SELECT 1 FROM tasks WHERE standing IN ('RUNNING', 'WAITING') AND settled LIMIT 1")
+                .mapTo(int.class)
+                .findOne()
+                .isPresent();
+    }
+
     public List<String> recentRepos() {
         return handle.createQuery("""
                         SELECT repo FROM (SELECT id, repo FROM tasks ORDER BY id DESC LIMIT 200)

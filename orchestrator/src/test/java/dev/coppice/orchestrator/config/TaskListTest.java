@@ -45,6 +45,18 @@ class TaskListTest {
     }
 
     @Test
+    void losesNoOpenItem() {
+        assertThat(prompts("a.md", "- [x] Done\n  - [ ] Left over\n- [ ]No space\n- [x](a-link)\n- [ ](another)"))
+                .containsExactly("Left over", "No space");
+    }
+
+    @Test
+    void keepsCommentsAndQuotedHashes() {
+        assertThat(prompts("a.yaml", "- One # why\n- 'Fix #12'\n- Port to C#\n"))
+                .containsExactly("One", "Fix #12", "Port to C#");
+    }
+
+    @Test
     void layersEachTaskOverTheDefaults() {
         List<TaskList.Entry> entries = TaskList.read("night.yaml", """
                 defaults: {agent: claude, budget: 10m}
@@ -77,6 +89,8 @@ class TaskListTest {
             a.yaml | - prompt: x\\n  n: many            | a.yaml, line 2: n: this is the wrong kind of value; write a whole number
             a.yaml | - prompt: x\\n  environment: {A: b} | a.yaml, line 2: environment: a task has no variables
             a.yaml | task:\\n- x                        | a.yaml, line 1: task: unknown key; did you mean 'tasks'?
+            a.yaml | - 🎉🎉\\n- Fix issue #12 now         | a.yaml, line 2: YAML drops all from the # on
+            a.yaml | - prompt: Fix issue #12           | a.yaml, line 1: prompt: YAML drops all from the # on
             a.yaml | # nothing                         | a.yaml has no tasks
             a.md   | - [x] done                        | a.md has no tasks
             """)

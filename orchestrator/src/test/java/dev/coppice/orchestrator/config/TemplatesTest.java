@@ -15,6 +15,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TemplatesTest {
     @TempDir
@@ -71,6 +73,41 @@ class TemplatesTest {
         assertThat(task.prompt()).isEqualTo("npm update 'it'\\''s; $(x)'");
         assertThat(task.check()).isEqualTo("npm ls 'it'\\''s; $(x)'");
         assertThat(task.title()).isEqualTo("Bump it's; $(x)");
+    }
+
+    private void own(String text) throws IOException {
+        Files.writeString(Files.createDirectories(folder.resolve("templates")).resolve("own.yaml"), text);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "printf %s '<'{{v}}'>'",
+                "printf %s \"<{{v}}>\"",
+                "printf %s '<{{v}}>'",
+                "printf %s \"<$(printf %s {{v}})>\"",
+                ": \\\" \"it's\"; printf %s \"<{{v}}>\"",
+                "# it's\n  printf %s \\<{{v}}\\>"
+            })
+    void aValueArrivesUnchangedWhateverQuotesStandAroundItsBlank(String script) throws IOException {
+        String value = "it's \"a\"  $(echo b) \\";
+        own("parameters: {v: {}}\nagent: shell\nprompt: |\n  " + script);
+
+        String prompt = apply(Map.of("template", "own", "parameters", Map.of("v", value)))
+                .prompt();
+
+        assertThat(new ProcessBuilder("bash", "-c", prompt).start().getInputStream())
+                .hasContent("<" + value + ">");
+    }
+
+    @Test
+    void aBlankWithoutAParameterIsRefusedUnlessItIsEscaped() throws IOException {
+        own("parameters: {name: {default: x}}\nprompt: Bump {{nmae}}");
+        assertThatThrownBy(() -> apply(Map.of("template", "own")))
+                .hasMessageContaining("own.yaml, line 2: prompt: {{nmae}} is no parameter");
+
+        own("parameters: {name: {default: x}}\nprompt: Rename \\{{user}} to {{name}}");
+        assertThat(apply(Map.of("template", "own")).prompt()).isEqualTo("Rename {{user}} to x");
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.orchestrator.api.Folders;
+import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.store.Database;
@@ -33,6 +34,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -70,6 +72,14 @@ class ClaimsTest {
     }
 
     private void add(String agent, int priority, int repair) {
+        add(agent, priority, repair, new Source(folder, "base", null, null, true));
+    }
+
+    private void follow(long task) {
+        add("shell", 0, 0, new Source(folder, "base", null, Tasks.reference(Long.toString(task)), false));
+    }
+
+    private void add(String agent, int priority, int repair, Source source) {
         Options options = new Options(
                 HOUR,
                 null,
@@ -86,14 +96,7 @@ class ClaimsTest {
                 Map.of());
         Contender contender = new Contender(agent, null, null, null);
         ledger.apply(transaction -> {
-            NewTask task = new NewTask(
-                    "title",
-                    "prompt",
-                    new Source(folder, "base", null, null, true),
-                    options,
-                    priority,
-                    List.of(contender),
-                    List.of());
+            NewTask task = new NewTask("title", "prompt", source, options, priority, List.of(contender), List.of());
             transaction.save(
                     Attempt.queued(new AttemptId(transaction.tables().tasks().insert(task, now), 1), contender, false));
         });
@@ -188,6 +191,91 @@ class ClaimsTest {
 
         now = Instant.parse("2026-01-06T00:00:00Z");
         assertThat(claim(config)).containsExactly(2L);
+    }
+
+    @Test
+    void aRaisedDailyCapHoldsAndIsToldAgain() throws IOException {
+        IntStream.range(0, 3).forEach(i -> add("claude", 0, 0));
+        claim("parallel: 1\ndailyCost: 5");
+        finish(1, Ending.DONE, null, 6.0);
+        assertThat(claim("parallel: 1\ndailyCost: 5")).isEmpty();
+        assertThat(claim("parallel: 1\ndailyCost: 10")).containsExactly(2L);
+        controls.pause();
+        controls.resume();
+        finish(2, Ending.DONE, null, 6.0);
+
+        assertThat(claim("parallel: 1\ndailyCost: 10")).isEmpty();
+        assertThat(events()).containsExactly("done", "paused", "done", "paused");
+    }
+
+    @Test
+    void aLongerOrLaterLimitIsToldAgain() throws IOException {
+        add("claude", 0, 0);
+        claim("");
+        finish(1, Ending.LIMITED, now.plus(HOUR), null);
+        now = now.plus(HOUR);
+        claim("");
+        finish(1, Ending.LIMITED, now.plus(Duration.ofDays(5)), null);
+        assertThat(events()).containsExactly("waiting", "waiting");
+
+        now = now.plus(Duration.ofDays(6));
+        claim("");
+        finish(1, Ending.LIMITED, null, null);
+        assertThat(events()).containsExactly("waiting", "waiting", "waiting");
+        assertThat(tasks.attempt("1").status().until()).isEqualTo(now.plusSeconds(60));
+    }
+
+    @Test
+    void resumeTriesALimitAtOnceThoughTheReviewCapIsFull() throws IOException {
+        add("claude", 0, 0);
+        claim("maxUnreviewed: 1");
+        finish(1, Ending.LIMITED, now.plus(HOUR), null);
+        assertThat(claim("maxUnreviewed: 1")).isEmpty();
+
+        controls.resume();
+
+        assertThat(claim("maxUnreviewed: 1")).containsExactly(1L);
+    }
+
+    @Test
+    void whatFollowsAPlanHoldsNoDigestBackAndEndsWhenThePlanIsDiscarded() throws IOException {
+        add("claude", 0, 0);
+        follow(1);
+        claim("");
+        finish(1, Ending.PLANNED, null, null);
+        assertThat(events()).containsExactly("planned", "digest");
+
+        new ReviewBook(ledger).record(new AttemptId(1, 1), ReviewJson.of(ReviewJson.DISCARDED, "gone", null));
+
+        assertThat(tasks.attempt("2").state()).isEqualTo(State.CANCELLED);
+        assertThat(tasks.attempt("2").status().reason()).endsWith("1, which was discarded");
+    }
+
+    @Test
+    void aFollowerTakesWhatTheUserAcceptedWhateverItsEnding() throws IOException {
+        add("claude", 0, 0);
+        follow(1);
+        claim("");
+        finish(1, Ending.CHECK_FAILED, null, null);
+        new ReviewBook(ledger).record(new AttemptId(1, 1), ReviewJson.of(ReviewJson.ACCEPTED, "merged", "main"));
+
+        controls.retry("2", Map.of());
+
+        assertThat(claim("")).containsExactly(2L);
+        assertThat(tasks.get("2").base()).isEqualTo("commit");
+    }
+
+    @Test
+    void aLongChainIsCancelledToItsEndOnASmallStack() throws InterruptedException {
+        add("shell", 0, 0);
+        LongStream.range(1, 600).forEach(this::follow);
+
+        Thread cancel = new Thread(null, () -> controls.cancel("1"), "cancel", 256 * 1024);
+        cancel.start();
+        cancel.join();
+
+        assertThat(controls.queue().queued()).isZero();
+        assertThat(events()).hasSize(601).endsWith("digest");
     }
 
     @Test
