@@ -8,7 +8,7 @@
     <dl class="facts">
       <div><dt>Queue</dt><dd><span id="queue-state" class="state ${queue.tone()}">${queue.label()}</span></dd></div>
       <div><dt>Attempts</dt><dd>${Wording.number(queue.running())} running <span class="quiet">· ${Wording.number(queue.waiting())} waiting</span></dd></div>
-      <div><dt>Spent today</dt><dd id="spent">${Wording.cost(queue.spentTodayUsd())}@if(queue.dailyCapUsd() != null) <span class="quiet">of ${Wording.cost(queue.dailyCapUsd())}</span>@endif</dd></div>
+      <div><dt>Known cost today</dt><dd id="spent">${Wording.cost(queue.spentTodayUsd())}@if(queue.dailyCapUsd() != null) <span class="quiet">of ${Wording.cost(queue.dailyCapUsd())}</span>@endif</dd></div>
       <div><dt>Disk</dt><dd id="disk">${Wording.bytes(queue.diskBytes())} <span class="quiet">· ${Wording.bytes(queue.freeBytes())} free</span></dd></div>
     </dl>
     <div class="actions">

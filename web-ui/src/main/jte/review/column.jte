@@ -93,6 +93,9 @@
         @if(column.open())
           @template.review.accept(attempt = attempt, primary = column.recommended(), cautions = column.cautions())
         @endif
+        @if(column.offersResolution())
+          <button class="button" id="resolve-${id}" data-dialog="resolve" data-attempt="${id}">Hand to the agent…</button>
+        @endif
         <a class="button" id="diff-${id}" href="${attempt.url()}/diff" data-key="${column.rank() == 1 ? "d" : null}">View diff</a>
         @if(column.open())
           <button class="link discard" id="discard-${id}" data-dialog="discard" data-attempt="${id}" data-agent="${attempt.agent()}">Discard</button>

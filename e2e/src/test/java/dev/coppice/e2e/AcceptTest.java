@@ -13,7 +13,6 @@ import dev.coppice.e2e.harness.Running;
 import dev.coppice.e2e.harness.WebhookReceiver;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -185,10 +184,18 @@ class AcceptTest {
                 """);
         JsonNode merging = run("Change it", "agents", List.of("merger"));
         repository.commit("README.md", "again\n");
+        repository.commit("Makefile", "all:\n");
         accept(merging).exits(1);
         accept(merging, "--resolve").ok();
-        user.awaitEnd(id(merging));
+        assertThat(user.awaitEnd(id(merging)).at("/attempts/0/diff").toString())
+                .isEqualTo("{\"files\":1,\"added\":1,\"deleted\":1}");
+        assertThat(user.api("GET", "/tasks/" + id(merging) + "/comparison", ""))
+                .contains("README.md")
+                .doesNotContain("Makefile");
         accept(merging).ok();
+        assertThat(user.api("GET", "/tasks/" + id(merging) + "/diff", ""))
+                .contains("-again\n+both")
+                .doesNotContain("Makefile");
         assertThat(repository.path().resolve("README.md")).hasContent("both");
     }
 
@@ -269,6 +276,79 @@ class AcceptTest {
                 .containsExactly(chosen.path("branch").asText());
     }
 
+    private Repository open(JsonNode attempt) {
+        JsonNode opened = Json.parse(user.api("POST", "/tasks/" + id(attempt) + "/open", ""));
+        return new Repository(user, Path.of(opened.path("path").asText()));
+    }
+
+    private String discard(JsonNode attempt) {
+        return user.http("POST", "/tasks/" + id(attempt) + "/discard", "").body();
+    }
+
+    private void reply(JsonNode attempt, String script) {
+        user.api(
+                "POST",
+                "/tasks/" + id(attempt) + "/reply",
+                Json.object("text", script).toString());
+        user.awaitEnd(id(attempt));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            git update-index --skip-worktree one; echo mine >one    | one
+            git update-index --assume-unchanged one; echo mine >one | one
+            echo mine >module/notes                                 | module/notes
+            git worktree lock .                                     | one
+            """)
+    void anOpenedWorktreeKeepsWhatGitsStatusDoesNotShow(String work, String file) {
+        repository.git("update-index", "--add", "--cacheinfo", "160000," + main() + ",module");
+        repository.git("commit", "-qm", "Add a submodule");
+        JsonNode attempt = run("echo 1 >one");
+        Path opened = open(attempt).path();
+        user.exec("sh", "-ec", "cd \"$0\"; " + work, opened.toString()).ok();
+
+        assertThat(discard(attempt)).contains("is not discarded");
+        accept(attempt).ok();
+        assertThat(user.coppice("clean").ok().err()).contains(opened.toString());
+
+        assertThat(opened.resolve(file)).exists();
+    }
+
+    @Test
+    void discardKeepsTheUsersCommitsUnderALaterReply() {
+        JsonNode attempt = run("echo 1 >one");
+        Repository opened = open(attempt);
+        opened.commit("mine", "mine\n");
+        repository.git("worktree", "remove", opened.path().toString());
+        reply(attempt, "echo 2 >two");
+
+        assertThat(discard(attempt)).contains("commits of yours");
+        assertThat(repository.read(attempt, "mine")).contains("mine");
+    }
+
+    @Test
+    void discardTakesTheBranchThatAReplyLeftBehind() {
+        JsonNode attempt = run("echo 1 >one");
+        Path opened = open(attempt).path();
+        reply(attempt, "echo 2 >two");
+        assertThat(repository.resultBranches()).hasSize(2);
+
+        assertThat(discard(attempt)).contains("brings it back");
+
+        assertThat(repository.resultBranches()).isEmpty();
+        assertThat(opened).doesNotExist();
+    }
+
+    @Test
+    void anOpenedWorktreeStaysForATaskThatWasAddedInIt() {
+        JsonNode attempt = run("echo 1 >one");
+        JsonNode inner = run("echo 2 >two", "repo", open(attempt).path().toString());
+
+        assertThat(discard(attempt)).contains("was added in");
+        assertThat(discard(inner)).contains("brings it back");
+        assertThat(discard(attempt)).contains("brings it back");
+    }
+
     @Test
     void discardRemovesOnlyWhatCoppiceMade() {
         JsonNode attempt = run("echo 1 >one");
@@ -276,15 +356,13 @@ class AcceptTest {
                 user, Path.of(user.coppice("open", id(attempt)).ok().out().strip()));
         assertThat(opened.git("rev-parse", "HEAD"))
                 .isEqualTo(attempt.path("commit").asText());
-        Supplier<String> refusal = () ->
-                user.http("POST", "/tasks/" + id(attempt) + "/discard", "").body();
 
         opened.write("notes.local", "mine\n");
-        assertThat(refusal.get()).contains("notes.local");
+        assertThat(discard(attempt)).contains("notes.local");
         assertThat(user.coppice("clean").ok().err()).contains(opened.path().toString());
         opened.git("clean", "-qfX");
         opened.commit("mine", "mine\n");
-        assertThat(refusal.get()).contains("commits of yours");
+        assertThat(discard(attempt)).contains("commits of yours");
         opened.git("reset", "-q", "--hard", "HEAD~1");
 
         assertThat(user.coppice("discard", id(attempt)).ok().out()).contains("brings it back");

@@ -150,6 +150,7 @@ class ReviewPagesTest {
         String moved = repository.commit("calc.py", "def add(a, b):\n    return b - a\n");
         page.navigate(url + "/tasks/" + id + "/compare");
         assertThat(card(id + ".1")).containsText("Conflicts with main calc.py");
+        assertThat(page.getByText("Hand to the agent")).isVisible();
 
         accept();
         assertThat(page.locator("[data-review=conflict]")).containsText("calc.py");

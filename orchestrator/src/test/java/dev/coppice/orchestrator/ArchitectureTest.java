@@ -49,7 +49,7 @@ class ArchitectureTest {
             orchestrator.store: api task worker.spec worker.files
             orchestrator.keys: api config worker.spec worker.files worker.output worker.mounts worker.packages worker.egress
             orchestrator.queue: api task config store keys worker.spec worker.files worker.output worker.egress worker.mounts worker.workspace
-            orchestrator.dispatch: api task config keys queue worker.*
+            orchestrator.dispatch: api task config keys queue review worker.*
             orchestrator.schedule: api task store queue worker.output
             orchestrator.doctor: api config keys notify worker.*
             orchestrator.notify: api config store worker.output worker.egress

@@ -98,7 +98,8 @@ final class AttemptRun implements Runnable, TurnObserver {
     }
 
     private Runnable ran(AttemptSpec spec, Secrets secrets) throws InterruptedException {
-        AttemptResult result = parts.worker().run(spec, secrets, this);
+        AttemptResult result =
+                OwnChanges.measure(spec.repository(), parts.worker().run(spec, secrets, this));
         return () -> parts.claims().finish(attempt.id(), result);
     }
 

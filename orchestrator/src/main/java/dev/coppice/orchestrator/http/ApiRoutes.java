@@ -9,6 +9,7 @@ import dev.coppice.orchestrator.api.ReplyRequest;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.queue.Tasks;
+import dev.coppice.orchestrator.review.Baseline;
 import dev.coppice.orchestrator.review.Patches;
 import dev.coppice.orchestrator.task.Source;
 import dev.coppice.orchestrator.task.TaskFilter;
@@ -168,8 +169,9 @@ public final class ApiRoutes {
         if (against != null && !tasks.task(against).source().repo().equals(source.repo())) {
             throw Refusal.badInput(id + " and " + against + " belong to different repositories; name attempts of one");
         }
-        String from = against == null ? source.base() : commitOf(against);
         String to = commitOf(id);
+        String from =
+                against == null ? Baseline.of(source.repo(), source.base(), source.branch(), to) : commitOf(against);
         Path file = Files.createTempFile(services.settings().folders().run(), "patch", "");
         try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
             Patches.write(source.repo(), from, to, out);

@@ -12,6 +12,7 @@ import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Group;
 import dev.coppice.orchestrator.task.Reference;
 import dev.coppice.orchestrator.task.Task;
+import dev.coppice.orchestrator.task.TaskFilter;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.limits.DiskUse;
 import dev.coppice.worker.output.TerminalText;
@@ -24,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Opens results for the user, and removes what Coppice made: never anything that the user has added to. Blocks. */
 public final class Cleanup {
@@ -84,18 +86,14 @@ public final class Cleanup {
         Task task = parts.book().begin(seen.id(), ids, ReviewJson.of(ReviewJson.WORKING, "discarding", null));
         Map<AttemptId, ReviewJson> done = new HashMap<>();
         try {
-            List<Attempt> withBranches = ids.stream()
-                    .map(task::attempt)
-                    .filter(attempt -> task.work(attempt).isPresent()
-                            && Files.isDirectory(task.source().repo()))
-                    .toList();
-            for (Attempt attempt : withBranches) {
-                requireOnlyOurs(repository(task), attempt.id(), Landings.workOf(task, attempt));
+            Map<AttemptId, List<ResultBranch>> branches = new HashMap<>();
+            for (AttemptId attempt : ids) {
+                branches.put(attempt, removableBranches(task, attempt));
             }
             for (AttemptId attempt : ids) {
                 Optional<Work> work = task.work(task.attempt(attempt));
-                if (withBranches.contains(task.attempt(attempt))) {
-                    remove(repository(task), work.orElseThrow());
+                for (ResultBranch branch : branches.getOrDefault(attempt, List.of())) {
+                    remove(repository(task), branch);
                 }
                 String undo = work.map(gone -> "; `git branch " + gone.branch() + " "
                                 + gone.commit().substring(0, 12) + "` brings it back")
@@ -110,34 +108,53 @@ public final class Cleanup {
         return parts.tasks().get(id);
     }
 
-    private void requireOnlyOurs(UserRepository repository, AttemptId id, Work work) throws IOException {
-        String refused = id + " is not discarded: ";
-        if (repository
-                .tip(work.branch())
-                .filter(tip -> !tip.equals(work.commit()))
-                .isPresent()) {
-            throw Refusal.badInput(
-                    refused + work.branch() + " has commits of yours; delete the branch with git if you mean to");
+    private List<ResultBranch> removableBranches(Task task, AttemptId id) throws IOException {
+        Optional<Work> work = task.work(task.attempt(id));
+        if (work.isEmpty() || !Files.isDirectory(task.source().repo())) {
+            return List.of();
         }
-        Optional<Path> checkout = repository.checkoutOf(work.branch());
-        if (checkout.isPresent() && !isOurs(checkout.get())) {
-            throw Refusal.badInput(
-                    refused + "its branch is checked out in " + checkout.get() + "; switch to another there first");
+        List<ResultBranch> branches = ResultBranch.of(repository(task), work.get());
+        for (ResultBranch branch : branches) {
+            Optional<String> reason = reasonToKeep(repository(task), branch);
+            if (reason.isPresent()) {
+                throw Refusal.badInput(id + " is not discarded: " + reason.get());
+            }
         }
-        Optional<String> added = checkout.isEmpty() ? Optional.empty() : repository.addedWork(checkout.get());
-        if (added.isPresent()) {
-            throw Refusal.badInput(refused + added.get() + "; move or delete them first");
-        }
+        return branches;
     }
 
-    private void remove(UserRepository repository, Work work) throws IOException {
-        Optional<Path> checkout = repository.checkoutOf(work.branch());
+    private Optional<String> reasonToKeep(UserRepository repository, ResultBranch branch) throws IOException {
+        if (branch.hasUsersCommits()) {
+            return Optional.of(branch.name() + " has commits of yours; delete the branch with git if you mean to");
+        }
+        Optional<Path> checkout = repository.checkoutOf(branch.name());
+        if (checkout.isEmpty()) {
+            return Optional.empty();
+        }
+        return isOurs(checkout.get())
+                ? reasonToKeep(repository, checkout.get())
+                : Optional.of("its branch is checked out in " + checkout.get() + "; switch to another there first");
+    }
+
+    /** A task that was added from inside a worktree finds its repository through that folder. */
+    private Optional<String> reasonToKeep(UserRepository repository, Path worktree) throws IOException {
+        Optional<TaskJson> dependent = Stream.of(Group.RUNNING, Group.WAITING, Group.REVIEW)
+                .map(group -> new TaskFilter(group, worktree.toString(), Integer.MAX_VALUE, null))
+                .flatMap(filter -> parts.tasks().list(filter).stream())
+                .filter(task -> task.repo().equals(worktree.toString()))
+                .findFirst();
+        return dependent.isPresent()
+                ? dependent.map(
+                        task -> "task " + task.id() + " was added in " + worktree + "; accept or discard that first")
+                : repository.addedWork(worktree);
+    }
+
+    private static void remove(UserRepository repository, ResultBranch branch) throws IOException {
+        Optional<Path> checkout = repository.checkoutOf(branch.name());
         if (checkout.isPresent()) {
             repository.git().run("worktree", "remove", checkout.get().toString());
         }
-        if (repository.tip(work.branch()).isPresent()) {
-            repository.git().run("update-ref", "--no-deref", "-d", "refs/heads/" + work.branch(), work.commit());
-        }
+        repository.git().run("update-ref", "--no-deref", "-d", "refs/heads/" + branch.name(), branch.tip());
     }
 
     /** Removes ended attempts' worktrees and homes, and opened worktrees of tasks that are dealt with. Branches and logs stay. */
@@ -162,11 +179,14 @@ public final class Cleanup {
             String id = folder.getFileName().toString().replaceFirst("-.*", "");
             Task task = parts.tasks().task(id);
             UserRepository repository = repository(task);
-            if (task.group() != Group.FINISHED
-                    || !repository.checkoutOf("coppice/" + folder.getFileName()).equals(Optional.of(folder))) {
+            if (task.group() != Group.FINISHED) {
                 return Optional.of(folder + " may be in use; accept or discard " + id + " first");
             }
-            Optional<String> added = repository.addedWork(folder);
+            if (!repository.checkoutOf("coppice/" + folder.getFileName()).equals(Optional.of(folder))) {
+                return Optional.of(
+                        folder + " has left its branch; remove it with `git worktree remove` if you mean to");
+            }
+            Optional<String> added = reasonToKeep(repository, folder);
             if (added.isEmpty()) {
                 repository.git().run("worktree", "remove", folder.toString());
             }

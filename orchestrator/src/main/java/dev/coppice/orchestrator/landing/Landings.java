@@ -113,12 +113,12 @@ public final class Landings {
         UserRepository repository =
                 new UserRepository(task.source().repo(), parts.keyring().environment());
         String tip = repository.tip(target).orElseThrow();
+        repository.git().pin(tip);
         if (parts.settings().latest().definition(attempt.contender().agent()).script()) {
             throw Refusal.badInput(
                     "a script cannot be asked to resolve a conflict; give it one that does: coppice reply "
                             + attempt.id() + " 'git merge " + tip + "; ...'");
         }
-        repository.git().pin(tip);
         String text = target + " has moved on, and your work conflicts with it. Run `git merge " + tip
                 + "`, resolve every conflict so that the intent of both sides is kept, and commit the merge. Do not rebase.";
         return parts.controls().reply(id, text, false, Map.of());

@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.landing;
 
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Identity;
 import dev.coppice.worker.spec.Work;
@@ -8,6 +9,7 @@ import dev.coppice.worker.workspace.HostGit;
 import dev.coppice.worker.workspace.PrivateRepository;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +36,10 @@ final class UserRepository {
 
     Optional<String> tip(String branch) throws IOException {
         return git.ask("show-ref", "--verify", "--hash", "refs/heads/" + branch);
+    }
+
+    boolean isAncestor(String ancestor, String commit) throws IOException {
+        return git.ask("merge-base", "--is-ancestor", ancestor, commit).isPresent();
     }
 
     String requireTip(Work work) throws IOException {
@@ -128,7 +134,11 @@ final class UserRepository {
         if (!Files.isDirectory(worktree)) {
             return Optional.empty();
         }
-        return HostGit.in(worktree, environment)
+        HostGit there = HostGit.in(worktree, environment);
+        if (Files.exists(Path.of(there.run("rev-parse", "--absolute-git-dir"), "locked"))) {
+            return Optional.of(worktree + " is locked; run `git worktree unlock` on it first");
+        }
+        Optional<String> uncommitted = there
                 .entries(
                         "status",
                         "--porcelain",
@@ -139,6 +149,22 @@ final class UserRepository {
                 .stream()
                 .findFirst()
                 .map(entry -> worktree + " has files that are not committed, such as "
-                        + TerminalText.line(entry.substring(3), 80));
+                        + TerminalText.line(entry.substring(3), 80) + "; move or delete them first");
+        return uncommitted.isPresent() ? uncommitted : unwatched(worktree, there);
+    }
+
+    /** Git's status says nothing of files marked skip-worktree or assume-unchanged, nor of those in an empty submodule. */
+    private static Optional<String> unwatched(Path worktree, HostGit there) throws IOException {
+        for (String entry : there.entries("ls-files", "-z", "-v", "--stage")) {
+            String name = entry.substring(entry.indexOf('\t') + 1);
+            boolean hidden = entry.startsWith("160000", 2)
+                    ? !Trees.children(worktree.resolve(name)).isEmpty()
+                    : !entry.startsWith("H") && Files.exists(worktree.resolve(name), LinkOption.NOFOLLOW_LINKS);
+            if (hidden) {
+                return Optional.of(worktree + " may have changes that git does not look for, in "
+                        + TerminalText.line(name, 80) + "; save them, then run `git worktree remove --force` on it");
+            }
+        }
+        return Optional.empty();
     }
 }

@@ -1,9 +1,12 @@
 package dev.coppice.orchestrator.pages;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.queue.Tasks;
+import dev.coppice.orchestrator.review.Baseline;
 import dev.coppice.orchestrator.review.Diffs;
 import dev.coppice.webui.page.Html;
 import dev.coppice.webui.view.DiffPage;
@@ -65,17 +68,19 @@ final class DiffPages {
                         && !attempt.leakedSecrets().isEmpty());
     }
 
-    private static Diffs.Range range(RoutingContext context, TaskJson task, TaskPage open) {
-        String from = against(context).isEmpty() ? task.base() : commit(task, against(context));
-        return new Diffs.Range(
-                Path.of(task.repo()), from, commit(task, open.open().id()));
+    private static Diffs.Range range(RoutingContext context, TaskJson task, TaskPage open) throws IOException {
+        AttemptJson to = result(task, open.open().id());
+        String from = against(context).isEmpty()
+                ? Baseline.of(task, to)
+                : requireNonNull(result(task, against(context)).commit());
+        return new Diffs.Range(Path.of(task.repo()), from, requireNonNull(to.commit()));
     }
 
-    private static String commit(TaskJson task, String attemptId) {
+    private static AttemptJson result(TaskJson task, String attemptId) {
         return task.attempts().stream()
                 .filter(attempt -> attempt.id().equals(attemptId))
+                .filter(attempt -> attempt.commit() != null)
                 .findFirst()
-                .map(AttemptJson::commit)
                 .orElseThrow(() -> Refusal.notFound(
                         "task " + task.id() + " has no changes from attempt " + attemptId + "; its page says why"));
     }

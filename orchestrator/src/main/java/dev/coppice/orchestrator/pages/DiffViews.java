@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns diffs into the views of the diff page. */
 final class DiffViews {
     /** Characters that would hide or reorder what a reviewer reads. */
-    private static final Pattern UNSEEN = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}&&[^\\t]]");
+    private static final Pattern UNSEEN = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}&&[^\\t]]");
 
     private static final int MOST_LINES_OPEN = 400;
 
@@ -111,7 +111,13 @@ final class DiffViews {
     }
 
     static String visible(String text) {
-        return UNSEEN.matcher(text)
-                .replaceAll(found -> String.format("‹U+%04X›", found.group().codePointAt(0)));
+        return UNSEEN.matcher(text).replaceAll(found -> number(found.group().codePointAt(0)));
+    }
+
+    /** A lone surrogate stands for a byte of a file name that is not UTF-8. */
+    private static String number(int codePoint) {
+        return Character.getType(codePoint) == Character.SURROGATE
+                ? "‹0x%02X›".formatted(codePoint & 0xFF)
+                : "‹U+%04X›".formatted(codePoint);
     }
 }

@@ -59,7 +59,12 @@ final class GitObjects implements AutoCloseable {
 
     /** The files that differ, with renames found. A change of type is a deletion and an addition, as in git. */
     List<DiffEntry> entries(String fromCommit, String toCommit) throws IOException {
-        try (TreeWalk walk = new TreeWalk(reader)) {
+        try (TreeWalk walk = new TreeWalk(reader) {
+            @Override
+            public String getPathString() {
+                return FileNames.decode(getRawPath());
+            }
+        }) {
             walk.addTree(tree(fromCommit));
             walk.addTree(tree(toCommit));
             walk.setRecursive(true);

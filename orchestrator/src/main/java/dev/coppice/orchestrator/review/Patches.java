@@ -13,7 +13,6 @@ import org.eclipse.jgit.diff.DiffEntry.ChangeType;
 import org.eclipse.jgit.diff.DiffEntry.Side;
 import org.eclipse.jgit.diff.DiffFormatter;
 import org.eclipse.jgit.lib.ObjectLoader;
-import org.eclipse.jgit.util.QuotedString;
 import org.eclipse.jgit.util.io.BinaryHunkOutputStream;
 
 /** Writes patches that {@code git apply} takes. The headers are ours because JGit's leave binary content out. */
@@ -38,11 +37,12 @@ public final class Patches {
         ChangeType type = entry.getChangeType();
         String from = type == ChangeType.ADD ? entry.getNewPath() : entry.getOldPath();
         String to = type == ChangeType.DELETE ? entry.getOldPath() : entry.getNewPath();
-        String header = "diff --git " + quote("a/" + from) + " " + quote("b/" + to) + "\n" + modes(entry);
+        String header =
+                "diff --git " + FileNames.quote("a/" + from) + " " + FileNames.quote("b/" + to) + "\n" + modes(entry);
         if (type == ChangeType.RENAME || type == ChangeType.COPY) {
             String verb = type == ChangeType.RENAME ? "rename" : "copy";
             header += "similarity index " + entry.getScore() + "%\n";
-            header += verb + " from " + quote(from) + "\n" + verb + " to " + quote(to) + "\n";
+            header += verb + " from " + FileNames.quote(from) + "\n" + verb + " to " + FileNames.quote(to) + "\n";
         }
         return header;
     }
@@ -88,11 +88,9 @@ public final class Patches {
 
     /** A tab marks the end of a name that has spaces. */
     private static String label(String prefix, String path) {
-        return path.equals(DiffEntry.DEV_NULL) ? path : quote(prefix + path) + (path.contains(" ") ? "\t" : "");
-    }
-
-    private static String quote(String path) {
-        return QuotedString.GIT_PATH.quote(path);
+        return path.equals(DiffEntry.DEV_NULL)
+                ? path
+                : FileNames.quote(prefix + path) + (path.contains(" ") ? "\t" : "");
     }
 
     private static void print(OutputStream out, String text) throws IOException {

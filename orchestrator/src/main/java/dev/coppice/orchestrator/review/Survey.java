@@ -195,6 +195,9 @@ final class Survey {
                 () -> {
                     Footprint own = footprint(objects, task, attempt);
                     matrix.add(attempt.id(), own);
+                    if (isOpen(candidate)) {
+                        noteUnseenCommits(Baseline.of(task, attempt));
+                    }
                     List<Clash> clashes = new ArrayList<>();
                     for (Other other : others) {
                         clashes.addAll(orNote(
@@ -205,6 +208,17 @@ final class Survey {
                     return entry(ranked, index, own.flags(objects), clashes);
                 },
                 bare);
+    }
+
+    /** As when the user has amended or dropped a commit since, which accepting would bring back. */
+    private void noteUnseenCommits(String baseline) throws IOException {
+        String target = task.baseBranch();
+        String tip = branches.get(target);
+        if (tip != null && !tip.equals(baseline) && !merges.of(tip, baseline).contained()) {
+            notes.add(target + " does not have the commit that this task started from. Accepting also brings in earlier"
+                    + " commits, which the diffs do not show: git log " + target + ".."
+                    + task.base().substring(0, 12));
+        }
     }
 
     private static Entry entry(List<Candidate> ranked, int index, List<Flag> ofFiles, List<Clash> clashes) {
@@ -246,7 +260,8 @@ final class Survey {
     }
 
     private Footprint footprint(GitObjects objects, TaskJson owner, AttemptJson attempt) throws IOException {
-        Diffs.Range range = new Diffs.Range(repo, owner.base(), requireNonNull(attempt.commit()));
+        String commit = requireNonNull(attempt.commit());
+        Diffs.Range range = new Diffs.Range(repo, Baseline.of(owner, attempt), commit);
         Footprint footprint = footprints.get(range);
         if (footprint == null) {
             footprint = new Footprint(objects.entries(range.fromCommit(), range.toCommit()));

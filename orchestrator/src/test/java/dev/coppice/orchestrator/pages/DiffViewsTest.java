@@ -16,6 +16,11 @@ class DiffViewsTest {
     }
 
     @Test
+    void theBytesOfANameThatIsNotUtf8AreShown() {
+        assertThat(DiffViews.visible("caf\uDCE9 🌳")).isEqualTo("caf‹0xE9› 🌳");
+    }
+
+    @Test
     void aLineEndingIsShownOnlyWhereItIsTheChange() {
         assertThat(shown(new Hunks.Span("a\r", false))).isEqualTo("a");
         assertThat(shown(new Hunks.Span("\r", true))).isEqualTo("‹U+000D›");

@@ -87,6 +87,24 @@ class ComparisonsTest {
     }
 
     @Test
+    void warnsThatAcceptingBringsBackADroppedCommit() throws IOException {
+        base = repository.commit("echo x >regretted");
+        TaskJson task = task(attempt("1.1", "echo x >c"));
+        repository.run("git reset -q --hard HEAD~1");
+
+        assertThat(comparisons.compare(task).notes()).singleElement().asString().contains("earlier commits");
+    }
+
+    @Test
+    void anAgentCannotHideAChangeBehindItsOwnMerge() throws IOException {
+        TaskJson task = task(attempt("1.1", """
+                git switch -qc side; echo x >hidden; git add hidden; git commit -qm side; git switch -q -
+                git update-ref refs/coppice/base/$(git rev-parse side) side; git merge -q --no-ff side -m merge""", "turn", 2));
+
+        assertThat(comparisons.compare(task).files()).extracting(Row::path).containsExactly("hidden");
+    }
+
+    @Test
     void namesTheOtherResultsThatItConflictsWith() throws IOException {
         TaskJson task = task(attempt("1.1", "sed -i 1s/1/uno/ a.txt b.txt; echo x >place"));
         unreviewed.addAll(List.of(

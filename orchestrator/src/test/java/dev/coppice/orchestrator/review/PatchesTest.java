@@ -47,6 +47,7 @@ class PatchesTest {
                 "rm -r folder text; echo file > folder; mkdir text; echo inner > text/inner",
                 "printf 'no newline' >> text; printf 'a\\r\\nb\\rc\\xff\\n' > returns",
                 "echo x > $'tab\\t\"quote\\\\\\n'; echo y > naïve-名前",
+                "echo a > $'caf\\xe9 \"'; echo b > $'caf\\xc3\\xa9 \"'; mkdir $'\\xff'; mv text $'\\xff/\\xfe'",
                 "seq 1500000 > large",
                 "git init -q module; git -C module commit -q --allow-empty -m first"
             })

@@ -34,6 +34,11 @@ public record ComparePage(
             return rank == 1 && attempt.state().name().equals("done") && merge != null;
         }
 
+        /** Once an accept has been tried, its outcome makes the offer. */
+        public boolean offersResolution() {
+            return open && outcome == null && merge != null && merge.tone().equals("bad");
+        }
+
         /** What to think of before accepting it, on one line. */
         public String cautions() {
             return String.join(" · ", flags.stream().map(Finding::title).toList());

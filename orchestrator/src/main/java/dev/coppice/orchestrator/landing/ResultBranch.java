@@ -1,0 +1,63 @@
+package dev.coppice.orchestrator.landing;
+
+import dev.coppice.worker.spec.Work;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A branch that Coppice saved an attempt's work on.
+ *
+ * @param hasUsersCommits also when a later turn has built on them
+ */
+record ResultBranch(String name, String tip, boolean hasUsersCommits) {
+    private static final String SAVED = "coppice: save";
+
+    private record Move(String commit, boolean ours) {}
+
+    /** A reply to an attempt whose branch is checked out goes on in {@code NAME-2}, so there can be several. Blocks. */
+    static List<ResultBranch> of(UserRepository repository, Work work) throws IOException {
+        List<ResultBranch> branches = new ArrayList<>();
+        for (String name = work.branch(); ; name = name.substring(0, name.lastIndexOf('-'))) {
+            read(repository, name, work).ifPresent(branches::add);
+            if (!name.matches(".*-\\d+")) {
+                return branches;
+            }
+        }
+    }
+
+    private static Optional<ResultBranch> read(UserRepository repository, String name, Work work) throws IOException {
+        Optional<String> tip = repository.tip(name);
+        if (tip.isEmpty()) {
+            return Optional.empty();
+        }
+        String saved = null;
+        boolean builtOn = false;
+        for (Move move : moves(repository, name)) {
+            if (move.ours() && repository.isAncestor(move.commit(), work.commit())) {
+                saved = move.commit();
+            } else if (saved != null) {
+                builtOn |= repository.isAncestor(move.commit(), work.commit())
+                        && !repository.isAncestor(move.commit(), saved);
+            }
+        }
+        String expected = name.equals(work.branch()) ? work.commit() : saved;
+        return expected == null
+                ? Optional.empty()
+                : Optional.of(
+                        new ResultBranch(name, tip.get(), builtOn || !tip.get().equals(expected)));
+    }
+
+    /** The reflog, oldest first. */
+    private static List<Move> moves(UserRepository repository, String name) throws IOException {
+        List<Move> moves = new ArrayList<>();
+        for (String entry : repository
+                .git()
+                .entries("log", "-g", "-z", "--no-show-signature", "--format=%H %gs", "refs/heads/" + name, "--")) {
+            String[] parts = entry.split(" ", 2);
+            moves.add(0, new Move(parts[0], parts[1].startsWith(SAVED)));
+        }
+        return moves;
+    }
+}
