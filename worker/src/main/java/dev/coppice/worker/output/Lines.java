@@ -20,9 +20,13 @@ public final class Lines {
         int start = 0;
         for (int at = 0; at < bytes.length; at++) {
             if (bytes[at] == '\n') {
-                pending.write(bytes, start, at + 1 - start);
+                if (pending.size() == 0) {
+                    consumer.accept(new String(bytes, start, at + 1 - start, UTF_8));
+                } else {
+                    pending.write(bytes, start, at + 1 - start);
+                    finish();
+                }
                 start = at + 1;
-                finish();
             }
         }
         pending.write(bytes, start, bytes.length - start);
