@@ -28,9 +28,10 @@ public final class AttemptTable {
     public void save(Attempt attempt) {
         handle.createUpdate("""
                         INSERT OR REPLACE INTO attempts (task_id, number, agent, state, until, begun, cancel_requested,
-                            started_at, ended_at, contender, status, instruction, findings)
+                            started_at, ended_at, contender, status, instruction, findings, priority)
                         VALUES (:task, :number, :agent, :state, :until, :begun, :cancel,
-                            :started, :ended, :contender, :status, :instruction, :findings)""")
+                            :started, :ended, :contender, :status, :instruction, :findings,
+                    (SELECT priority FROM tasks WHERE id = :task))""")
                 .bind("task", attempt.id().task())
                 .bind("number", attempt.id().number())
                 .bind("agent", attempt.contender().agent())
@@ -82,17 +83,17 @@ public final class AttemptTable {
     }
 
     /**
-     * By priority, then work that is under way, then age.
+     * By priority, then work that is under way, then age. The index has that order, so a long queue is never sorted.
      *
      * @param newTasks whether a task none of whose attempts has started may be taken
      */
     public Optional<Attempt> next(Set<String> exceptAgents, boolean newTasks) {
         return select("""
-                        JOIN tasks ON tasks.id = task_id
-                        WHERE state = 'queued' AND settled AND agent NOT IN (SELECT value FROM json_each(?))
+                        INDEXED BY attempts_in_line CROSS JOIN tasks ON tasks.id = task_id
+                WHERE state = 'queued' AND settled AND agent NOT IN (SELECT value FROM json_each(?))
                             AND (? OR EXISTS (SELECT 1 FROM attempts other WHERE other.task_id = tasks.id
                                 AND (other.started_at IS NOT NULL OR other.begun)))
-                        ORDER BY priority DESC, started_at IS NULL, task_id, number LIMIT 1""", Json.write(exceptAgents), newTasks).stream().findFirst();
+                        ORDER BY attempts.priority DESC, started_at IS NULL, task_id, number LIMIT 1""", Json.write(exceptAgents), newTasks).stream().findFirst();
     }
 
     /** Tasks that have started and not ended, each of which may add a result to review. */

@@ -17,8 +17,13 @@ import org.sqlite.SQLiteDataSource;
 /** The SQLite file, brought up to this version's schema. Every call blocks. */
 public final class Database implements AutoCloseable {
     /** In order. A released migration is never edited; {@code user_version} counts those applied. */
-    private static final List<String> MIGRATIONS =
-            List.of("001-tasks.sql", "002-outbox.sql", "003-schedules.sql", "004-reviews.sql", "005-activity.sql");
+    private static final List<String> MIGRATIONS = List.of(
+            "001-tasks.sql",
+            "002-outbox.sql",
+            "003-schedules.sql",
+            "004-reviews.sql",
+            "005-activity.sql",
+            "006-line.sql");
 
     private final Jdbi jdbi;
     private final Handle shared;

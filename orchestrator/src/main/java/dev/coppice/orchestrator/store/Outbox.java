@@ -88,9 +88,11 @@ public final class Outbox {
         });
     }
 
-    /** What a channel is still owed, oldest first. */
+    /** What a channel could send next, oldest first. Untried events go in order, so only the first of them counts. */
     public List<Delivery> pending(String channel) {
-        return deliveries(channel, "given_up = 0");
+        return deliveries(channel, """
+                given_up = 0 AND (tries > 0 OR seq = (
+                    SELECT seq FROM deliveries WHERE channel = :channel AND tries = 0 ORDER BY seq LIMIT 1))""");
     }
 
     /** What has failed at least once and has not arrived since, oldest first. */
@@ -101,8 +103,9 @@ public final class Outbox {
     private List<Delivery> deliveries(String channel, String condition) {
         String query = """
                 SELECT deliveries.*, id, event, task_id, created_at
-                FROM deliveries JOIN outbox USING (seq) WHERE channel = ? AND\s""" + condition + " ORDER BY seq";
-        return jdbi.withHandle(handle -> handle.select(query, channel)
+                FROM deliveries JOIN outbox USING (seq) WHERE channel = :channel AND\s""" + condition + " ORDER BY seq";
+        return jdbi.withHandle(handle -> handle.createQuery(query)
+                .bind("channel", channel)
                 .map((row, context) -> new Delivery(
                         row.getLong("seq"),
                         channel,
