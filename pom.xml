@@ -104,6 +104,10 @@
           <version>3.16.0</version>
           <configuration>
             <parameters>true</parameters>
+            <compilerArgs>
+              <!-- Otherwise each shape of string concatenation generates classes when a command starts. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
           </configuration>
         </plugin>
         <plugin>
@@ -192,7 +196,7 @@
               <execution>
                 <id>default-compile</id>
                 <configuration>
-                  <compilerArgs>
+                  <compilerArgs combine.children="append">
                     <arg>-Xlint:all,-processing,-serial,-classfile</arg>
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>

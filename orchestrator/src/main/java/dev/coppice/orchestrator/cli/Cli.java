@@ -1,6 +1,9 @@
 package dev.coppice.orchestrator.cli;
 
+import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.ServerInfo;
+import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.worker.output.TerminalText;
 import java.io.IOException;
 import java.util.List;
@@ -45,9 +48,10 @@ public final class Cli {
     private Cli() {}
 
     public static int run(List<String> arguments, ServerRunner server, ShellRunner shell) {
+        prepareJson();
         Terminal terminal = Terminal.standard();
         try {
-            return dispatch(arguments, Context.of(terminal, server, shell));
+            return dispatch(arguments, Context.of(terminal, System.getenv(), server, shell));
         } catch (Refusal refusal) {
             terminal.error(refusal.getMessage());
             return refusal.kind().exitCode();
@@ -60,6 +64,13 @@ public final class Cli {
             terminal.error("unexpected failure (" + e + "); set COPPICE_DEBUG=1 for details");
             return Refusal.Kind.UNAVAILABLE.exitCode();
         }
+    }
+
+    // Jackson takes about as long to start as picocli, so the two start side by side.
+    private static void prepareJson() {
+        Thread thread = new Thread(() -> Json.prepare(ServerInfo.class, TaskJson.class), "coppice-json");
+        thread.setDaemon(true);
+        thread.start();
     }
 
     // Only the command in use is built: picocli's reflection is much of the start-up time.
@@ -99,11 +110,13 @@ public final class Cli {
         };
     }
 
-    private static int dispatch(List<String> arguments, Context context) throws IOException {
+    static int dispatch(List<String> arguments, Context context) throws IOException {
         String name = arguments.isEmpty() ? "help" : arguments.get(0);
         List<String> rest = arguments.stream().skip(1).toList();
         switch (name) {
             case "--version", "-V" -> context.terminal().result("coppice " + version());
+            // For the launcher's --archive-classes.
+            case "--warm-up" -> WarmUp.run();
             case "help", "--help", "-h" ->
                 context.terminal()
                         .result(rest.isEmpty() ? overview() : usage(parser(rest.get(0), create(rest.get(0)))));
@@ -118,6 +131,10 @@ public final class Cli {
 
     private static int execute(String name, List<String> arguments, Context context) throws IOException {
         Subcommand command = create(name);
+        if (arguments.isEmpty() && command instanceof ListCommand) {
+            // The commonest command of all has nothing to parse.
+            return command.run(context);
+        }
         CommandLine parser = parser(name, command);
         try {
             parser.parseArgs(arguments.toArray(String[]::new));
@@ -132,6 +149,8 @@ public final class Cli {
     }
 
     private static CommandLine parser(String name, Subcommand command) {
+        // No option has one of these types, and picocli would load them all.
+        System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
         // A prompt may begin with @, which picocli would take for a file of arguments.
         CommandLine parser =
                 new CommandLine(command).setCommandName("coppice " + name).setExpandAtFiles(false);

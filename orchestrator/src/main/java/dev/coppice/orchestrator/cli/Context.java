@@ -18,8 +18,8 @@ record Context(
         ShellRunner shell) {
     private static final String SAVED_LOCALE = "COPPICE_SAVED_LC_ALL";
 
-    static Context of(Terminal terminal, ServerRunner server, ShellRunner shell) {
-        Map<String, String> environment = new HashMap<>(System.getenv());
+    static Context of(Terminal terminal, Map<String, String> variables, ServerRunner server, ShellRunner shell) {
+        Map<String, String> environment = new HashMap<>(variables);
         String locale = environment.remove(SAVED_LOCALE);
         if (locale != null) {
             environment.compute("LC_ALL", (name, ours) -> locale.isEmpty() ? null : locale);

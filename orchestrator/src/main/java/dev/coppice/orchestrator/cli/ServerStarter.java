@@ -108,6 +108,8 @@ final class ServerStarter {
         // The user's variables go through stdin, so that no key shows in the server's /proc/PID/environ.
         builder.environment().clear();
         builder.environment().put("LC_ALL", "C.UTF-8");
+        // glibc would keep freed memory in up to eight pools for each core.
+        builder.environment().put("MALLOC_ARENA_MAX", "2");
         Process server = builder.start();
         try (OutputStream stdin = server.getOutputStream()) {
             stdin.write(Json.write(new Handover(environment)).getBytes(UTF_8));

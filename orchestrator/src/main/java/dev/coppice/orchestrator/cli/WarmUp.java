@@ -1,26 +1,67 @@
 package dev.coppice.orchestrator.cli;
 
-import dev.coppice.orchestrator.api.Json;
-import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.api.TaskRequest;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.orchestrator.api.Folders;
+import dev.coppice.worker.files.Trees;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
-import java.nio.channels.Selector;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
-/** Loads the classes that a typical command needs, without a server, so that a build can archive them. */
+/** Runs the commonest commands against canned answers, so that a build can archive the classes that they need. */
 final class WarmUp {
+    private static final String SERVER = "{\"wantedVariables\": [\"HOME\"], \"missingVariables\": []}";
+    private static final String TASK = """
+            {"id": "1", "title": "A task", "repo": "/repo", "network": "none", "warnings": [],
+             "createdAt": "2000-01-01T00:00:00Z",
+             "attempts": [{"id": "1.1", "agent": "shell", "state": "done", "diff": {"files": 1},
+                           "startedAt": "2000-01-01T00:00:00Z", "endedAt": "2000-01-01T00:01:01Z"}]}""";
+
     private WarmUp() {}
 
-    public static void main(String[] arguments) throws IOException {
-        Cli.run(
-                List.of("run", "--agent", "shell", "-n", "1", "--help"),
-                (folders, environment, ready) -> false,
-                (request, result, progress) -> 0);
-        Json.write(Json.read("{\"attempts\": [{}], \"createdAt\": \"2000-01-01T00:00:00Z\"}", TaskJson.class));
-        Json.write(Json.read("{\"environment\": {\"NAME\": \"value\"}}", TaskRequest.class));
-        SocketChannel.open(StandardProtocolFamily.UNIX).close();
-        Selector.open().close();
+    static void run() throws IOException {
+        // Not java.io.tmpdir, which may be too long for a socket's name.
+        Path home = Files.createTempDirectory(Path.of("/tmp"), "coppice");
+        Map<String, String> environment = Map.of("HOME", home.toString(), "COPPICE_HOME", home.toString());
+        Folders folders = Folders.of(environment);
+        Files.createDirectories(folders.run());
+        try (ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+            listener.bind(UnixDomainSocketAddress.of(folders.socket()));
+            Thread server = new Thread(() -> answer(listener));
+            server.setDaemon(true);
+            server.start();
+            for (String command : List.of("list --limit 1", "list --limit 1 --json", "add --agent shell -n 1 true")) {
+                Cli.dispatch(
+                        List.of(command.split(" ")),
+                        Context.of(
+                                Terminal.standard(),
+                                environment,
+                                (where, variables, ready) -> false,
+                                (request, result, progress) -> 0));
+            }
+        } finally {
+            Trees.delete(home);
+        }
+    }
+
+    private static void answer(ServerSocketChannel listener) {
+        while (listener.isOpen()) {
+            try (SocketChannel client = listener.accept()) {
+                String request = new BufferedReader(Channels.newReader(client, UTF_8)).readLine();
+                String body =
+                        request.contains("/server") ? SERVER : request.startsWith("GET") ? "[" + TASK + "]" : TASK;
+                client.write(UTF_8.encode("HTTP/1.1 200 OK\r\nContent-Length: " + body.length() + "\r\n\r\n" + body));
+            } catch (IOException closed) {
+                return;
+            }
+        }
     }
 }
