@@ -3,6 +3,7 @@ package dev.coppice.e2e.benchmark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.e2e.harness.Gate;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Processes;
 import java.util.ArrayList;
@@ -18,9 +19,11 @@ record Memory(Table table) {
     // 12,500 lines of 80 bytes in every second.
     private static final String LOUD_AGENT = """
             megabyte=$(yes "$(printf 'a line of the kind that a build prints, with a path/to/some/File.java:%%09d' 1)" | head -n 12500)
+            %s
+            SECONDS=0
             for second in $(seq %d); do sleep 1 & cat <<<"$megabyte"; wait; done
             echo $SECONDS >seconds.txt
-            """.formatted(SECONDS);
+            """.formatted(Gate.HOLD, SECONDS);
 
     void measure() {
         Samples idle = new Samples(new ArrayList<>());
@@ -46,10 +49,7 @@ record Memory(Table table) {
         List<String> ids = IntStream.range(0, ATTEMPTS)
                 .mapToObj(n -> server.submit(LOUD_AGENT))
                 .toList();
-        server.user().awaitLog(ids.get(ATTEMPTS - 1), "File.java");
-        assertThat(server.queue().path("running").asInt())
-                .as("attempts at once")
-                .isEqualTo(ATTEMPTS);
+        new Gate(server.user()).release(ATTEMPTS);
         List<JsonNode> attempts = ids.stream().map(server::awaitDone).toList();
         return attempts.stream()
                 .mapToInt(attempt -> Integer.parseInt(server.repository().read(attempt, "seconds.txt")))

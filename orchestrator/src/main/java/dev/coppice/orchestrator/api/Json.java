@@ -18,13 +18,6 @@ public final class Json {
 
     private Json() {}
 
-    /** Does the slow part of the first {@link #read} of these types. */
-    public static void prepare(Class<?>... types) {
-        for (Class<?> type : types) {
-            MAPPER.readerFor(type);
-        }
-    }
-
     public static String write(Object value) {
         try {
             return MAPPER.writeValueAsString(value);

@@ -1,9 +1,6 @@
 package dev.coppice.orchestrator.cli;
 
-import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.Refusal;
-import dev.coppice.orchestrator.api.ServerInfo;
-import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.worker.output.TerminalText;
 import java.io.IOException;
 import java.util.List;
@@ -48,7 +45,6 @@ public final class Cli {
     private Cli() {}
 
     public static int run(List<String> arguments, ServerRunner server, ShellRunner shell) {
-        prepareJson();
         Terminal terminal = Terminal.standard();
         try {
             return dispatch(arguments, Context.of(terminal, System.getenv(), server, shell));
@@ -64,13 +60,6 @@ public final class Cli {
             terminal.error("unexpected failure (" + e + "); set COPPICE_DEBUG=1 for details");
             return Refusal.Kind.UNAVAILABLE.exitCode();
         }
-    }
-
-    // Jackson takes about as long to start as picocli, so the two start side by side.
-    private static void prepareJson() {
-        Thread thread = new Thread(() -> Json.prepare(ServerInfo.class, TaskJson.class), "coppice-json");
-        thread.setDaemon(true);
-        thread.start();
     }
 
     // Only the command in use is built: picocli's reflection is much of the start-up time.

@@ -3,7 +3,6 @@ package dev.coppice.orchestrator.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.orchestrator.api.ErrorJson;
-import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.Refusal;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -100,6 +99,6 @@ final class Reply {
     }
 
     <T> T as(Class<T> type) {
-        return Json.read(text(), type);
+        return Wire.read(text(), type);
     }
 }

@@ -2,7 +2,6 @@ package dev.coppice.orchestrator.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.worker.files.SocketPath;
 import java.io.BufferedInputStream;
@@ -35,7 +34,7 @@ final class SocketHttp {
     }
 
     Reply send(String method, String route, @Nullable Object body) throws IOException {
-        byte[] content = body == null ? new byte[0] : Json.write(body).getBytes(UTF_8);
+        byte[] content = body == null ? new byte[0] : Wire.write(body).getBytes(UTF_8);
         String head = method + " /api/v1" + route + " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
                 + "Content-Type: application/json\r\nContent-Length: " + content.length + "\r\n\r\n";
         ByteBuffer request = ByteBuffer.allocate(head.length() + content.length)

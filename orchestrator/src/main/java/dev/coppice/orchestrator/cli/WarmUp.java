@@ -3,6 +3,8 @@ package dev.coppice.orchestrator.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.orchestrator.api.Folders;
+import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.worker.files.Trees;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -18,10 +20,11 @@ import java.util.Map;
 
 /** Runs the commonest commands against canned answers, so that a build can archive the classes that they need. */
 final class WarmUp {
-    private static final String SERVER = "{\"wantedVariables\": [\"HOME\"], \"missingVariables\": []}";
+    private static final String SERVER = """
+            {"pid": 1, "running": 0, "wantedVariables": ["HOME"], "missingVariables": []}""";
     private static final String TASK = """
             {"id": "1", "title": "A task", "repo": "/repo", "network": "none", "warnings": [],
-             "createdAt": "2000-01-01T00:00:00Z",
+             "createdAt": "2000-01-01T00:00:00.001Z",
              "attempts": [{"id": "1.1", "agent": "shell", "state": "done", "diff": {"files": 1},
                            "startedAt": "2000-01-01T00:00:00Z", "endedAt": "2000-01-01T00:01:01Z"}]}""";
 
@@ -53,11 +56,13 @@ final class WarmUp {
     }
 
     private static void answer(ServerSocketChannel listener) {
+        // With every field, as a server sends it.
+        String task = Json.write(Json.read(TASK, TaskJson.class));
         while (listener.isOpen()) {
             try (SocketChannel client = listener.accept()) {
                 String request = new BufferedReader(Channels.newReader(client, UTF_8)).readLine();
                 String body =
-                        request.contains("/server") ? SERVER : request.startsWith("GET") ? "[" + TASK + "]" : TASK;
+                        request.contains("/server") ? SERVER : request.startsWith("GET") ? "[" + task + "]" : task;
                 client.write(UTF_8.encode("HTTP/1.1 200 OK\r\nContent-Length: " + body.length() + "\r\n\r\n" + body));
             } catch (IOException closed) {
                 return;
