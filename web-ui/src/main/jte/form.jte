@@ -67,7 +67,8 @@
         @template.part.field(page = page, name = "budget", label = "Time budget", example = "30m", hint = "The work so far is kept when it runs out.")
       </div>
       <label class="option"><input type="checkbox" name="plan" value="true" checked="${page.hasAny("plan")}"> <span>Plan first <span class="quiet">· nothing changes until you approve the plan</span></span></label>
-      <details open="${page.hasAny("title", "base", "attempts", "repair", "stall", "maxCost", "priority", "after", "pr", "setup", "profile", "network", "allow")}">
+      @template.part.loopFields(page = page)
+      <details open="${page.hasAny("title", "dirty", "base", "attempts", "repair", "stall", "maxCost", "priority", "after", "pr", "setup", "profile", "network", "allow")}">
         <summary>More options</summary>
         <div class="pair">
           @template.part.field(page = page, name = "title", label = "Title", hint = "Taken from the prompt if empty.")
@@ -91,6 +92,7 @@
             <small id="network-hint"><code>host</code> reaches this machine's local services too.</small>
           </div>
           @template.part.field(page = page, name = "allow", label = "Allowed hosts", example = "example.org db.test:5432", hint = "Separated by spaces or commas.")
+          <label class="option"><input type="checkbox" name="dirty" value="true" checked="${page.hasAny("dirty")}"> Start from my uncommitted work</label>
           <label class="option"><input type="checkbox" name="pr" value="true" checked="${page.hasAny("pr")}"> Open a pull request for the best result</label>
         </div>
       </details>

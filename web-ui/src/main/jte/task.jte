@@ -5,7 +5,7 @@
 @import dev.coppice.webui.view.Wording
 @param TaskPage page
 !{TaskView task = page.task();}
-@template.part.layout(title = task.id() + " " + task.title(), head = @`<script type="module" src="${Assets.url("log.js")}"></script>`, content = @`
+@template.part.layout(title = task.id() + " " + task.title(), head = @`<link rel="stylesheet" href="${Assets.url("loop.css")}"><script type="module" src="${Assets.url("log.js")}"></script>`, content = @`
   <header class="heading">
     <h1>${task.title()} <span class="number">#${task.id()}</span></h1>
     @template.part.origin(task = task)
@@ -36,28 +36,31 @@
   <div id="live" class="stack" data-events="/events?task=${task.id()}" hx-get="${page.open().url()}" hx-trigger="refresh queue:last" hx-select="#live > *">
     @if(task.attempts().size() > 1 || task.hasChanges())
       <div class="spread">
-        <h2>${Wording.count(task.attempts().size(), "attempt")}</h2>
+        <h2>${task.loop() == null ? Wording.count(task.attempts().size(), "attempt") : "Experiments"}</h2>
         <div class="actions">
           @if(!task.ended() && task.attempts().size() > 1)
             @template.part.action(url = task.url(), verb = "cancel", label = "Cancel all")
           @endif
           @if(task.awaitsDecision())
-            <a class="button primary" id="compare" href="${task.url()}/compare" data-key="c">${task.attempts().size() > 1 ? "Compare and accept" : "Review and accept"}</a>
+            <a class="button primary" id="compare" href="${task.url()}/compare" data-key="c">${task.results().size() > 1 ? "Compare and accept" : "Review and accept"}</a>
           @elseif(task.hasChanges())
             <a class="button" id="compare" href="${task.url()}/compare" data-key="c">Comparison</a>
           @endif
         </div>
       </div>
     @endif
-    @if(task.attempts().size() > 1)
+    @if(task.loop() != null)
+      @template.part.loop(loop = task.loop(), taskId = task.id())
+    @endif
+    @if(task.current().size() > 1 || !task.current().contains(page.open()))
       <nav class="cards" aria-label="Attempts">
-        @for(AttemptView attempt : task.attempts())
+        @for(AttemptView attempt : task.current())
           @template.part.attemptCard(attempt = attempt, open = attempt.id().equals(page.open().id()))
         @endfor
       </nav>
     @endif
-    @template.part.attemptPanel(attempt = page.open())
-    @if(page.open().ended())
+    @template.part.attemptPanel(attempt = page.open(), retriable = task.loop() == null)
+    @if(page.open().ended() && task.results().contains(page.open()))
       @template.part.replyForm(attempt = page.open())
     @endif
   </div>

@@ -1,15 +1,16 @@
 @import dev.coppice.webui.view.AttemptView
 @import dev.coppice.webui.view.Wording
 @param AttemptView attempt
+@param boolean retriable
 <%-- While an ended attempt is unchanged, refreshes leave it, and what is selected or scrolled in it, alone. --%>
 <section class="sheet panel" id="${attempt.ended() ? "ended-" + Integer.toHexString(attempt.hashCode()) : "attempt"}" hx-preserve="${attempt.ended() ? "true" : null}" data-turn="${attempt.turn()}" aria-label="Attempt ${attempt.id()}">
   <header>
     <h2>${attempt.agent()} <span class="number">${attempt.id()}</span></h2>
     @template.part.state(state = attempt.state())
     <div class="actions">
-      @if(attempt.ended())
+      @if(attempt.ended() && retriable)
         @template.part.action(url = attempt.url(), verb = "retry", label = "Retry")
-      @else
+      @elseif(!attempt.ended())
         @template.part.action(url = attempt.url(), verb = "cancel", label = "Cancel")
       @endif
       @if(attempt.changes() != null)

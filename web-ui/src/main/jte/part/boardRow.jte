@@ -5,18 +5,21 @@
 @param TaskView task
 @param Map<String, String> actions
 @param boolean toReview
-!{int shown = Math.min(task.attempts().size(), 6);}
+!{int shown = Math.min(task.current().size(), 6);}
 <li class="row" data-task="${task.id()}">
   <span class="number">${task.id()}</span>
   <div class="summary">
     <a class="title" id="task-${task.id()}" href="${task.url()}" data-step>${task.title()}</a>
     @template.part.origin(task = task)
+    @if(task.loop() != null)
+      <span class="quiet">Best: ${task.loop().best()}</span>
+    @endif
     @if(toReview && task.hasChanges())
-      <a class="button review" id="review-${task.id()}" href="${task.url()}/compare">${task.attempts().size() > 1 ? "Compare" : "Review"}<span class="unseen"> task ${task.id()}</span></a>
+      <a class="button review" id="review-${task.id()}" href="${task.url()}/compare">${task.results().size() > 1 ? "Compare" : "Review"}<span class="unseen"> task ${task.id()}</span></a>
     @endif
   </div>
   <ul class="attempt-lines">
-    @for(AttemptView attempt : task.attempts().subList(task.attempts().size() - shown, task.attempts().size()))
+    @for(AttemptView attempt : task.current().subList(task.current().size() - shown, task.current().size()))
       <li>
         @template.part.state(state = attempt.state())
         <span class="agent">${attempt.agent()}</span>
@@ -48,8 +51,8 @@
         @endif
       </li>
     @endfor
-    @if(shown < task.attempts().size())
-      <li class="quiet">${task.attempts().size() - shown} earlier</li>
+    @if(shown < task.current().size())
+      <li class="quiet">${task.current().size() - shown} earlier</li>
     @endif
   </ul>
 </li>

@@ -54,7 +54,8 @@ class ArchitectureTest {
             orchestrator.doctor: api config keys notify worker.*
             orchestrator.notify: api config store worker.output worker.egress
             orchestrator.review: api worker.workspace
-            orchestrator.landing: api task config keys queue dispatch worker.*
+            orchestrator.improve: api task config keys queue dispatch worker.*
+            orchestrator.landing: improve api task config keys queue dispatch worker.*
             orchestrator.http: landing api schedule task config keys queue dispatch doctor notify review webui.page worker.spec worker.output
             orchestrator.pages: landing api task config keys queue schedule notify review http webui.* worker.spec worker.output
             orchestrator.app: * worker.* webui.*

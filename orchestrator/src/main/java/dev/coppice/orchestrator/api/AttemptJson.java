@@ -43,7 +43,8 @@ public record AttemptJson(
         List<String> warnings,
         @Nullable ReviewJson review,
         @Nullable Instant startedAt,
-        @Nullable Instant endedAt) {
+        @Nullable Instant endedAt,
+        ImproveJson.@Nullable Experiment experiment) {
 
     /** {@code input} includes cached tokens. */
     public record TokenCounts(long input, long output) {}

@@ -2,6 +2,7 @@ package dev.coppice.orchestrator.api;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param base the commit that every attempt starts from
  * @param ended whether every attempt has ended
  * @param succeeded whether an attempt is {@code done} or {@code planned}
+ * @param improve set for a loop, as is {@code best}
  * @param warnings what the user should know about the task, such as uncommitted changes left out of the base
  */
 public record TaskJson(
@@ -32,4 +34,21 @@ public record TaskJson(
         boolean ended,
         boolean succeeded,
         List<String> warnings,
-        List<AttemptJson> attempts) {}
+        List<AttemptJson> attempts,
+        @Nullable ImproveJson improve,
+        ImproveJson.@Nullable Best best) {
+    /** Its attempts without a loop's experiments. */
+    public List<AttemptJson> results() {
+        return attempts.stream().filter(attempt -> attempt.experiment() == null).toList();
+    }
+
+    /** The commit that an attempt's changes are counted from. */
+    public String baseOf(String attemptId) {
+        return attempts.stream()
+                .filter(attempt -> attempt.id().equals(attemptId))
+                .flatMap(attempt -> Stream.ofNullable(attempt.experiment()))
+                .map(ImproveJson.Experiment::base)
+                .findFirst()
+                .orElse(base);
+    }
+}

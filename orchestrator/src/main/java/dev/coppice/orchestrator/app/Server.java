@@ -20,6 +20,7 @@ import dev.coppice.orchestrator.http.ApiRoutes;
 import dev.coppice.orchestrator.http.Credentials;
 import dev.coppice.orchestrator.http.Replies;
 import dev.coppice.orchestrator.http.Services;
+import dev.coppice.orchestrator.improve.Judge;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.landing.Cleanup;
 import dev.coppice.orchestrator.landing.Landings;
@@ -30,6 +31,7 @@ import dev.coppice.orchestrator.queue.Claims;
 import dev.coppice.orchestrator.queue.Controls;
 import dev.coppice.orchestrator.queue.Gate;
 import dev.coppice.orchestrator.queue.Ledger;
+import dev.coppice.orchestrator.queue.LoopBook;
 import dev.coppice.orchestrator.queue.Retention;
 import dev.coppice.orchestrator.queue.ReviewBook;
 import dev.coppice.orchestrator.queue.Reviews;
@@ -101,7 +103,7 @@ public final class Server {
                 Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip());
         SandboxHealth health = new SandboxHealth(worker, keyring);
         Dispatcher.Parts parts = new Dispatcher.Parts(claims, tasks, settings, keyring, worker);
-        dispatcher = new Dispatcher(parts, health);
+        dispatcher = new Dispatcher(parts, health, new Judge(parts, new LoopBook(ledger)));
         Disk disk = new Disk(new Retention(ledger), worker);
         housekeeping = new Housekeeping(parts, new Reviews(ledger, keyring), disk);
         Landings.Parts landing =

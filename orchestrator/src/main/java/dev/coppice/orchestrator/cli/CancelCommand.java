@@ -1,6 +1,5 @@
 package dev.coppice.orchestrator.cli;
 
-import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import picocli.CommandLine.Command;
 
@@ -9,7 +8,7 @@ final class CancelCommand extends IdCommand {
     @Override
     int run(Context context) {
         TaskJson task = context.client().cancel(id);
-        while (!Client.named(task, id).stream().allMatch(AttemptJson::ended)) {
+        while (!Client.hasEnded(task, id)) {
             task = context.client().taskAfterWaiting(id);
         }
         print(context, task);

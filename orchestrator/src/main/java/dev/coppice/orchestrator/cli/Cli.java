@@ -18,6 +18,7 @@ public final class Cli {
             "doctor",
             "add",
             "run",
+            "improve",
             "list",
             "show",
             "log",
@@ -69,6 +70,7 @@ public final class Cli {
             case "doctor" -> new DoctorCommand();
             case "add" -> new AddCommand();
             case "run" -> new RunCommand();
+            case "improve" -> new ImproveCommand();
             case "list" -> new ListCommand();
             case "show" -> new ShowCommand();
             case "log" -> new LogCommand();

@@ -47,7 +47,11 @@ record Client(Connection connection) {
         List<AttemptJson> one = task.attempts().stream()
                 .filter(attempt -> attempt.id().equals(id))
                 .toList();
-        return one.isEmpty() ? task.attempts() : one;
+        return one.isEmpty() ? task.results() : one;
+    }
+
+    static boolean hasEnded(TaskJson task, String id) {
+        return id.contains(".") ? named(task, id).stream().allMatch(AttemptJson::ended) : task.ended();
     }
 
     private Reply get(String route) {

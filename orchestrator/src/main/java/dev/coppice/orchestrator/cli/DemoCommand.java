@@ -2,31 +2,41 @@ package dev.coppice.orchestrator.cli;
 
 import dev.coppice.orchestrator.api.TaskJson;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(description = "Race three scripted agents on a sample repository. Needs no key.")
 final class DemoCommand extends Subcommand {
+    private static final String RACE = """
+            Three scripts stand in for agents, each in a real worktree and sandbox. No model is called.
+            One passes the check, one fails it, and one runs out of time.
+            """;
+    private static final String LOOP = """
+            A script stands in for an agent, with one idea for each round. No model is called.
+            The measurement is real: the steps that a shell takes to count primes.
+            """;
+
+    @Option(names = "--improve", description = "Show a loop of scripted experiments instead.")
+    boolean improve;
+
     @Override
     int run(Context context) throws IOException {
         Client client = context.client();
         // First the server, which makes the data folder and says what is wrong with it.
         client.connection().server();
-        TaskJson queued = client.add(DemoProject.request(
-                context.folders().data(), client.connection().wantedVariables()));
-        context.terminal().progress("""
-                Three scripts stand in for agents, each in a real worktree and sandbox. No model is called.
-                One passes the check, one fails it, and one runs out of time.
-                Watch them at %s
-                """.formatted(page(client, queued)));
+        Path data = context.folders().data();
+        Map<String, String> variables = client.connection().wantedVariables();
+        TaskJson queued =
+                client.add(improve ? DemoProject.loop(data, variables) : DemoProject.request(data, variables));
+        String page = client.signInUrl().replace("/?", "/tasks/" + queued.id() + (improve ? "?" : "/compare?"));
+        context.terminal().progress((improve ? LOOP : RACE) + "Watch at " + page + "\n");
         TaskJson task = Follower.toEnd(context, queued);
         print(context, task);
         if (!json) {
-            context.terminal().result("Compare them at " + page(client, task));
+            context.terminal().result((improve ? "See the rounds at " : "Compare them at ") + page);
         }
         return task.succeeded() ? 0 : 1;
-    }
-
-    private static String page(Client client, TaskJson task) {
-        return client.signInUrl().replace("/?", "/tasks/" + task.id() + "/compare?");
     }
 }

@@ -2,6 +2,7 @@ package dev.coppice.orchestrator.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.orchestrator.api.ImproveRequest;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskRequest;
 import java.io.IOException;
@@ -18,10 +19,44 @@ import java.util.stream.Stream;
 
 /** The sample repository and the scripts that race on it. */
 final class DemoProject {
-    private static final List<String> FILES = List.of("README.md", "slug.sh", "test.sh");
+    private static final Sample SLUGS =
+            new Sample("demo", "project/", List.of("README.md", "slug.sh", "test.sh"), "Turn titles into slugs");
+    private static final Sample PRIMES =
+            new Sample("demo-improve", "improve/", List.of("primes.sh", "measure.sh", "test.sh"), "Count primes");
     private static final List<String> SCRIPTS = List.of("careful", "hasty", "slow");
 
     private DemoProject() {}
+
+    private record Sample(String folder, String resources, List<String> files, String message) {}
+
+    static TaskRequest loop(Path data, Map<String, String> environment) throws IOException {
+        return TaskRequest.of(Map.of(
+                "prompt",
+                "Demo: count primes in fewer steps",
+                "repo",
+                repository(data, PRIMES).toString(),
+                "budget",
+                "1m",
+                "check",
+                "bash test.sh",
+                "network",
+                "none",
+                "improve",
+                new ImproveRequest(
+                        "bash measure.sh",
+                        "minimize",
+                        6,
+                        null,
+                        List.of("measure.sh", "test.sh"),
+                        null,
+                        null,
+                        null,
+                        null),
+                "scripts",
+                List.of(new TaskRequest.Script("scripted", resource("agents/experiments.sh"))),
+                "environment",
+                environment));
+    }
 
     static TaskRequest request(Path data, Map<String, String> environment) throws IOException {
         List<TaskRequest.Script> scripts = new ArrayList<>();
@@ -32,7 +67,7 @@ final class DemoProject {
                 "prompt",
                 resource("prompt.txt"),
                 "repo",
-                repository(data).toString(),
+                repository(data, SLUGS).toString(),
                 "title",
                 "Demo: fix slugs",
                 "budget",
@@ -47,23 +82,23 @@ final class DemoProject {
                 environment));
     }
 
-    private static Path repository(Path data) throws IOException {
-        Path repository = data.resolve("demo");
+    private static Path repository(Path data, Sample sample) throws IOException {
+        Path repository = data.resolve(sample.folder());
         try (FileChannel turn =
                 FileChannel.open(data.resolve("run/demo.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
             turn.lock();
             if (!Files.exists(repository.resolve(".git/refs/heads/main"))
                     && !Files.exists(repository.resolve(".git/packed-refs"))) {
-                create(repository);
+                create(repository, sample);
             }
         }
         return repository;
     }
 
-    private static void create(Path repository) throws IOException {
+    private static void create(Path repository, Sample sample) throws IOException {
         Files.createDirectories(repository);
-        for (String file : FILES) {
-            Files.writeString(repository.resolve(file), resource("project/" + file));
+        for (String file : sample.files()) {
+            Files.writeString(repository.resolve(file), resource(sample.resources() + file));
         }
         git(repository, "init", "--quiet", "--template=", "--initial-branch=main");
         git(repository, "add", ".");
@@ -75,7 +110,7 @@ final class DemoProject {
                 "user.email=coppice@localhost",
                 "commit",
                 "-qm",
-                "Turn titles into slugs");
+                sample.message());
     }
 
     // With an empty environment, the user's hooks, signing and GIT_DIR do not apply.

@@ -33,18 +33,21 @@ final class Follower implements AutoCloseable {
     /** Shows the live log of a single attempt, or the changes of state of several. */
     TaskJson watch(TaskJson queued) {
         TaskJson task = queued;
-        boolean single = task.attempts().size() == 1;
+        boolean single = task.results().size() == 1;
         long offset = 0;
         boolean logEnded = !single;
         while (!task.ended() || !logEnded) {
             AttemptJson first = task.attempts().get(0);
-            if (!logEnded && (first.ended() || first.state().equals("running"))) {
-                Client.LogPart part = client.log(first.id(), offset, false, true);
+            if (!logEnded && (first.ended() || first.state().equals("running") || hasNews(task, offset))) {
+                Client.LogPart part = client.log(first.id(), offset, false, task.improve() == null || first.ended());
+                if (part.text().isEmpty() && task.improve() != null) {
+                    Pause.millis(POLL_MILLIS);
+                }
                 terminal.progressPart(part.text());
                 offset = part.next();
                 logEnded = part.ended();
             } else {
-                showChanges(task.attempts());
+                showChanges(task.improve() == null ? task.attempts() : heldUp(task));
                 Pause.millis(POLL_MILLIS);
             }
             task = client.task(task.id());
@@ -56,10 +59,26 @@ final class Follower implements AutoCloseable {
         return task;
     }
 
+    /** A loop writes to its log and goes back to waiting, perhaps between two looks. */
+    private boolean hasNews(TaskJson task, long offset) {
+        return task.improve() != null
+                && !client.log(task.attempts().get(0).id(), offset, false, false)
+                        .text()
+                        .isEmpty();
+    }
+
+    private static List<AttemptJson> heldUp(TaskJson task) {
+        return task.attempts().stream()
+                .filter(attempt -> !attempt.ended()
+                        && attempt.reason() != null
+                        && !attempt.reason().startsWith("round "))
+                .toList();
+    }
+
     /** Says only why an attempt is held up. */
     TaskJson await(TaskJson known, String id) {
         TaskJson task = known;
-        while (!Client.named(task, id).stream().allMatch(AttemptJson::ended)) {
+        while (!Client.hasEnded(task, id)) {
             explainDelay(Client.named(task, id));
             task = client.taskAfterWaiting(id);
         }

@@ -48,7 +48,7 @@ final class ListCommand extends Subcommand {
         rows.add(List.of("ID", "STATE", "AGENT", "TIME", "CHANGES", "REPO", "TITLE"));
         for (TaskJson task : tasks) {
             String repo = TerminalText.line(task.repo().substring(task.repo().lastIndexOf('/') + 1), 20);
-            for (AttemptJson attempt : task.attempts()) {
+            for (AttemptJson attempt : task.results()) {
                 rows.add(List.of(
                         attempt.id(),
                         Wording.state(attempt),

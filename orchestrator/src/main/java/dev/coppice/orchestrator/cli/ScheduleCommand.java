@@ -111,6 +111,9 @@ final class ScheduleCommand extends Subcommand {
         @Mixin
         TaskOptions options = new TaskOptions();
 
+        @Mixin
+        GoalOptions goal = new GoalOptions();
+
         @Parameters(index = "1", arity = "0..1", hidden = true)
         @Nullable
         String promptAfterCron;
@@ -126,6 +129,7 @@ final class ScheduleCommand extends Subcommand {
             if (cron == null || !cron.strip().matches("(?s)[\\d*?@].*")) {
                 throw Refusal.badInput("the schedule has no times; give them like --cron '0 2 * * *'");
             }
+            options.improve = goal.any() ? goal.request() : null;
             ScheduleJson added = context.client()
                     .connection()
                     .submit("/schedules", new ScheduleRequest(cron, zone, options.request(context.client())))

@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.cli;
 
+import dev.coppice.orchestrator.api.ImproveRequest;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
@@ -82,6 +83,9 @@ final class TaskOptions {
     @Nullable
     Integer priority;
 
+    @Nullable
+    ImproveRequest improve;
+
     TaskJson submit(Client client) {
         return client.add(request(client));
     }
@@ -119,6 +123,7 @@ final class TaskOptions {
                 sandbox.allow,
                 after,
                 priority,
+                improve,
                 null,
                 client.connection().wantedVariables());
     }

@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.cli;
 
 import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.ImproveJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import java.util.List;
 import java.util.Locale;
@@ -60,6 +61,15 @@ final class TaskReport {
     }
 
     private void attempts(TaskJson task, String id, int mostLines) {
+        if (task.improve() != null && task.best() != null) {
+            field("metric", task.improve().metric() + " (" + task.improve().direction() + ")");
+            field("best", task.best().describe());
+            field(
+                    "rounds",
+                    task.improve().round() + " of " + task.improve().rounds() + ", "
+                            + Wording.cost(task.improve().costUsd()) + "; `coppice show " + task.id()
+                            + " --tsv` lists them");
+        }
         List<AttemptJson> attempts = Client.named(task, id);
         attempts.forEach(attempt -> attempt(attempt, mostLines));
         terminal.result("\nNext: " + next(attempts));
@@ -75,6 +85,11 @@ final class TaskReport {
                                 Wording.elapsed(attempt))
                         .strip());
         field("reason", attempt.reason());
+        ImproveJson.Experiment experiment = attempt.experiment();
+        if (experiment != null && experiment.verdict() != null) {
+            field("value", experiment.value() == null ? null : ImproveJson.number(experiment.value()));
+            field("verdict", experiment.verdict() + (experiment.reason() == null ? "" : ": " + experiment.reason()));
+        }
         field("resumes", attempt.resumeAt() == null ? null : Wording.time(attempt.resumeAt()));
         if (attempt.ended() && attempt.errorLines() != null) {
             field("phase", attempt.phase());

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.keys.Grant;
 import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.AttemptResult;
 import dev.coppice.worker.spec.AttemptSpec;
@@ -30,9 +31,12 @@ final class AttemptRun implements Runnable, TurnObserver {
 
     private final Attempt attempt;
     private final Dispatcher.Parts parts;
+    private final Steering steering;
     private volatile boolean cancelled;
+    private boolean steers;
 
-    AttemptRun(Attempt attempt, Dispatcher.Parts parts) {
+    AttemptRun(Attempt attempt, Dispatcher.Parts parts, Steering steering) {
+        this.steering = steering;
         this.attempt = attempt;
         this.parts = parts;
         this.cancelled = attempt.cancelRequested();
@@ -64,10 +68,10 @@ final class AttemptRun implements Runnable, TurnObserver {
         try {
             Optional<AttemptSpec> begun =
                     parts.worker().begun(id, attempt.instruction().turn());
+            Task task = parts.tasks().task(id);
             SpecWriter writer;
             try {
-                writer = new SpecWriter(
-                        parts.settings(), parts.keyring(), parts.tasks().task(id), attempt);
+                writer = new SpecWriter(parts.settings(), parts.keyring(), task, attempt);
             } catch (Refusal gone) {
                 // Its agent or profile was removed since. A sandbox that runs must be collected all the same.
                 return ran(
@@ -82,6 +86,10 @@ final class AttemptRun implements Runnable, TurnObserver {
                 Grant.Missing missing = grant.missing().get();
                 return () ->
                         parts.claims().awaitKey(attempt.id(), missing.reason(), missing.variables(), begun.isPresent());
+            }
+            steers = task.steers(attempt);
+            if (steers) {
+                return steering.steer(task, this);
             }
             return ran(
                     begun.isPresent()
@@ -129,7 +137,7 @@ final class AttemptRun implements Runnable, TurnObserver {
             return Optional.of(Verdict.of(Ending.CANCELLED, Attempt.CANCELLED));
         }
         // A power cut can lose the worker's note that a command ran, so after a reboot none is started.
-        return parts.claims().rebootedSince(attempt)
+        return !steers && parts.claims().rebootedSince(attempt)
                 ? Optional.of(Verdict.of(Ending.INTERRUPTED, "the machine restarted while it ran"))
                 : Optional.empty();
     }

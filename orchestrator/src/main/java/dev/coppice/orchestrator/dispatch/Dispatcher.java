@@ -29,6 +29,7 @@ public final class Dispatcher {
 
     private final Parts parts;
     private final SandboxHealth health;
+    private final Steering steering;
     private final Map<AttemptId, AttemptRun> runs = new ConcurrentHashMap<>();
     private final Semaphore wakeUps = new Semaphore(0);
     private volatile boolean starting = true;
@@ -36,7 +37,8 @@ public final class Dispatcher {
     /** What running an attempt takes. */
     public record Parts(Claims claims, Tasks tasks, Settings settings, Keyring keyring, Worker worker) {}
 
-    public Dispatcher(Parts parts, SandboxHealth health) {
+    public Dispatcher(Parts parts, SandboxHealth health, Steering steering) {
+        this.steering = steering;
         this.parts = parts;
         this.health = health;
     }
@@ -110,7 +112,7 @@ public final class Dispatcher {
     }
 
     private void launch(Attempt attempt) {
-        AttemptRun run = new AttemptRun(attempt, parts);
+        AttemptRun run = new AttemptRun(attempt, parts, steering);
         runs.put(attempt.id(), run);
         daemon("coppice-attempt-" + attempt.id(), () -> {
             try {

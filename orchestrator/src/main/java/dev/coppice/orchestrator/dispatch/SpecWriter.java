@@ -98,9 +98,15 @@ final class SpecWriter {
                 Prompts.of(task, attempt, agent, session != null),
                 options.setup(),
                 config.cacheSetup()
-                        ? new SetupSharing(options.profile(), task.source().after() == null && findings.work() == null)
+                        ? new SetupSharing(
+                                options.profile(),
+                                task.source().after() == null
+                                        && findings.work() == null
+                                        && task.baseOf(attempt)
+                                                .equals(task.source().base()))
                         : null,
-                options.check(),
+                // An experiment is checked in another sandbox. Its own check serves only repairs.
+                task.experiment(attempt).isPresent() && options.repair() == 0 ? null : options.check(),
                 instruction.planOnly(),
                 repository(),
                 agentSpec(session, grant.chosen()),
@@ -116,7 +122,7 @@ final class SpecWriter {
         HostGit git = HostGit.in(source.repo(), keyring.environment());
         Optional<String> tip =
                 work == null ? Optional.empty() : git.ask("rev-parse", "-q", "--verify", "refs/heads/" + work.branch());
-        String start = tip.orElse(work == null ? source.base() : work.commit());
+        String start = tip.orElse(work == null ? task.baseOf(attempt) : work.commit());
         if (work != null || source.after() != null) {
             git.pin(start);
         }
@@ -124,7 +130,7 @@ final class SpecWriter {
                 + attempt.contender().agent() + ").";
         return new RepositorySpec(
                 source.repo(),
-                source.base(),
+                task.baseOf(attempt),
                 source.branch(),
                 start,
                 work == null ? Names.branch(attempt.id(), task.title()) : work.branch(),
@@ -148,6 +154,7 @@ final class SpecWriter {
                 account.map(Account::path).orElse(""));
         Map<String, String> env = Invocation.fill(account.map(Account::env).orElse(Map.of()), values);
         env.putAll(Invocation.fill(agent.env(), values));
+        env.putAll(Prompts.variables(task, attempt));
         CheckResult check = attempt.findings().check();
         if (attempt.instruction().kind() == Instruction.Kind.REPAIR && check != null && agent.script()) {
             env.put("COPPICE_CHECK_OUTPUT", check.output());

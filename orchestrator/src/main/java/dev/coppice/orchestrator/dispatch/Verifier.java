@@ -14,7 +14,7 @@ import dev.coppice.worker.spec.TurnObserver;
 import java.io.IOException;
 import java.util.Optional;
 
-/** Runs a task's setup and check on any commit, in a fresh sandbox like its attempts'. Blocks. */
+/** Runs a task's setup and one command on any commit, in a fresh sandbox like its attempts'. Blocks. */
 public final class Verifier {
     private final Dispatcher.Parts parts;
 
@@ -22,7 +22,9 @@ public final class Verifier {
         this.parts = parts;
     }
 
-    public AttemptResult verify(Task task, Attempt attempt, String commit) throws IOException, InterruptedException {
+    /** The command takes the place of the check, in the result too. */
+    public AttemptResult run(Task task, Attempt attempt, String commit, String command, TurnObserver observer)
+            throws IOException, InterruptedException {
         SpecWriter writer = new SpecWriter(parts.settings(), parts.keyring(), task, attempt);
         Grant grant = writer.grant(Optional.empty());
         if (!grant.canMask()) {
@@ -48,14 +50,14 @@ public final class Verifier {
                 own.setupSharing() == null
                         ? null
                         : new SetupSharing(own.setupSharing().profile(), false),
-                own.check(),
+                command,
                 false,
                 repository,
                 own.agent(),
                 own.sandbox(),
                 own.budget(),
                 Spent.NOTHING);
-        return parts.worker().verify(spec, grant.secrets(), TurnObserver.NONE);
+        return parts.worker().verify(spec, grant.secrets(), observer);
     }
 
     /** Ends a check that an earlier server left running. */

@@ -6,6 +6,7 @@ import dev.coppice.orchestrator.api.BatchRequest;
 import dev.coppice.orchestrator.api.Handover;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ReplyRequest;
+import dev.coppice.orchestrator.api.RoundsTable;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.queue.Tasks;
@@ -121,6 +122,11 @@ public final class ApiRoutes {
                         tasks.hasEnded(id(context)) || slice(context).bytes().length() > 0))
                 .handler(this::log);
         router.get("/api/v1/tasks/:id/diff").handler(this::diff);
+        router.get("/api/v1/tasks/:id/rounds.tsv")
+                .handler(context -> Replies.blocking(context, ignored -> RoundsTable.tsv(tasks.get(id(context))))
+                        .onSuccess(table -> context.response()
+                                .putHeader(HttpHeaders.CONTENT_TYPE, "text/tab-separated-values; charset=utf-8")
+                                .end(table)));
         router.get("/api/v1/tasks/:id/comparison")
                 .handler(Replies.json(200, context -> services.comparisons().compare(tasks.get(id(context)))));
     }
@@ -170,8 +176,9 @@ public final class ApiRoutes {
             throw Refusal.badInput(id + " and " + against + " belong to different repositories; name attempts of one");
         }
         String to = commitOf(id);
-        String from =
-                against == null ? Baseline.of(source.repo(), source.base(), source.branch(), to) : commitOf(against);
+        String from = against == null
+                ? Baseline.of(source.repo(), tasks.task(id).baseOf(tasks.attempt(id)), source.branch(), to)
+                : commitOf(against);
         Path file = Files.createTempFile(services.settings().folders().run(), "patch", "");
         try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
             Patches.write(source.repo(), from, to, out);
@@ -184,7 +191,7 @@ public final class ApiRoutes {
 
     private String commitOf(String id) {
         Work work = tasks.attempt(id).findings().work();
-        return work == null ? tasks.task(id).source().base() : work.commit();
+        return work == null ? tasks.task(id).baseOf(tasks.attempt(id)) : work.commit();
     }
 
     private static String id(RoutingContext context) {

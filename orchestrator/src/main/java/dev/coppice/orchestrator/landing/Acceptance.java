@@ -1,5 +1,7 @@
 package dev.coppice.orchestrator.landing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.task.Attempt;
@@ -9,6 +11,7 @@ import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.AttemptResult;
 import dev.coppice.worker.spec.CheckResult;
 import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.Work;
 import dev.coppice.worker.workspace.MergeBench;
 import java.io.IOException;
@@ -73,7 +76,8 @@ record Acceptance(
                 .record(
                         attempt.id(),
                         ReviewJson.of(ReviewJson.WORKING, "running the check on the merged result", target));
-        AttemptResult result = parts.verifier().verify(task, attempt, commit);
+        AttemptResult result = parts.verifier()
+                .run(task, attempt, commit, requireNonNull(task.options().check()), TurnObserver.NONE);
         if (result.verdict().ending() == Ending.DONE) {
             return Optional.empty();
         }

@@ -6,6 +6,7 @@ import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.dispatch.Disk;
+import dev.coppice.orchestrator.improve.LoopRefs;
 import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -94,6 +95,10 @@ public final class Cleanup {
                 Optional<Work> work = task.work(task.attempt(attempt));
                 for (ResultBranch branch : branches.getOrDefault(attempt, List.of())) {
                     remove(repository(task), branch);
+                }
+                if (task.experiment(task.attempt(attempt)).isPresent()
+                        && Files.isDirectory(task.source().repo())) {
+                    repository(task).git().ask("update-ref", "-d", LoopRefs.experimentRef(attempt));
                 }
                 String undo = work.map(gone -> "; `git branch " + gone.branch() + " "
                                 + gone.commit().substring(0, 12) + "` brings it back")

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An event in plain words, for people. What matters most comes first, since channels cut the end. Nothing here is
@@ -46,8 +47,12 @@ record Message(String title, String body, String link, Tone tone) {
         if (event.text() != null) {
             lines.add(TerminalText.plain(event.text()).strip());
         }
+        if (task != null && task.best() != null && task.improve() != null) {
+            lines.add("Best: " + task.best().describe() + ", after "
+                    + task.improve().round() + " of " + task.improve().rounds() + " rounds");
+        }
         if (task != null) {
-            task.attempts().stream()
+            task.results().stream()
                     .sorted(Comparator.comparing(attempt -> !attempt.state().equals(event.name())))
                     .forEach(attempt -> lines.add(describe(attempt, task)));
         }
@@ -83,7 +88,11 @@ record Message(String title, String body, String link, Tone tone) {
             lines.add("Reason: " + detail(attempt.reason()));
         }
         if (attempt.ended()) {
-            lines.add(diff(attempt) + ", " + check(attempt, task) + ", " + cost(attempt));
+            lines.add(diff(attempt) + ", " + check(attempt, task) + ", "
+                    + cost(
+                            task.improve() == null
+                                    ? attempt.costUsd()
+                                    : task.improve().costUsd()));
         }
         if (attempt.branch() != null) {
             lines.add("Branch: " + detail(attempt.branch()));
@@ -111,8 +120,7 @@ record Message(String title, String body, String link, Tone tone) {
         return check.passed() ? "check passed" : "check failed (exit " + check.exitCode() + ")";
     }
 
-    private static String cost(AttemptJson attempt) {
-        Double cost = attempt.costUsd();
+    private static String cost(@Nullable Double cost) {
         if (cost == null) {
             return "cost unknown";
         }

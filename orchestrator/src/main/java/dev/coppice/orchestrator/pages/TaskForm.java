@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.pages;
 
+import dev.coppice.orchestrator.api.ImproveRequest;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ScheduleRequest;
 import dev.coppice.orchestrator.api.TaskRequest;
@@ -50,9 +51,28 @@ record TaskForm(FormPage page) {
         fields.put("repair", wholeNumber("repair", "a number of repairs"));
         fields.put("priority", wholeNumber("priority", "a priority"));
         fields.put("maxCost", dollars("maxCost"));
-        Stream.of("plan", "pr").filter(page::hasAny).forEach(field -> fields.put(field, true));
+        fields.put("improve", improve());
+        Stream.of("plan", "pr", "dirty").filter(page::hasAny).forEach(field -> fields.put(field, true));
         fields.put("allow", words("allow"));
         return TaskRequest.of(fields);
+    }
+
+    private @Nullable ImproveRequest improve() {
+        if (!page.isLoop()) {
+            return null;
+        }
+        String target =
+                matching("target", "[-+]?[0-9]*\\.?[0-9]+([eE][-+]?[0-9]+)?", "a target; give a number, such as 0.5");
+        return new ImproveRequest(
+                text("metric"),
+                text("direction"),
+                wholeNumber("rounds", "a number of rounds"),
+                text("total"),
+                words("protect"),
+                target == null ? null : Double.valueOf(target),
+                wholeNumber("patience", "a number of rounds"),
+                text("minGain"),
+                wholeNumber("samples", "a number of samples"));
     }
 
     private Stream<String> withModels(String agent) {

@@ -30,7 +30,8 @@ final class TaskPages {
                 .filter(attempt -> attempt.id().equals(id))
                 .findFirst()
                 .or(() -> attempts.stream()
-                        .filter(attempt -> attempt.state().name().equals("done"))
+                        .filter(attempt ->
+                                task.loop() != null || attempt.state().name().equals("done"))
                         .findFirst())
                 .or(() -> attempts.stream().filter(attempt -> !attempt.ended()).findFirst())
                 .orElse(attempts.get(attempts.size() - 1));

@@ -39,8 +39,16 @@ final class TaskViews {
                 task.createdAt(),
                 task.warnings(),
                 task.attempts().stream()
-                        .map(attempt -> of(attempt, budget, now))
-                        .toList());
+                        .map(attempt -> of(attempt, cost(task, attempt), budget, now))
+                        .toList(),
+                LoopViews.of(task));
+    }
+
+    /** A loop's result has cost what all its experiments have. */
+    private static @Nullable Double cost(TaskJson task, AttemptJson attempt) {
+        return task.improve() == null || attempt.experiment() != null
+                ? attempt.costUsd()
+                : task.improve().costUsd();
     }
 
     private static List<TaskView.Setting> extras(TaskJson task) {
@@ -60,7 +68,7 @@ final class TaskViews {
         return extras;
     }
 
-    private static AttemptView of(AttemptJson attempt, Duration budget, Instant now) {
+    private static AttemptView of(AttemptJson attempt, @Nullable Double cost, Duration budget, Instant now) {
         AttemptJson.Diff diff = attempt.diff();
         AttemptJson.TokenCounts tokens = attempt.tokens();
         AttemptJson.Check check = attempt.check();
@@ -80,7 +88,7 @@ final class TaskViews {
                         ? null
                         : new AttemptView.Changes(diff.files(), diff.added(), diff.deleted()),
                 tokens == null ? null : new AttemptView.Tokens(tokens.input(), tokens.output()),
-                attempt.costUsd(),
+                cost,
                 plain(attempt.finalMessage()),
                 plain(attempt.errorLines()),
                 check == null

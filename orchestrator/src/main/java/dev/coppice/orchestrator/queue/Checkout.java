@@ -8,6 +8,7 @@ import dev.coppice.orchestrator.config.Profile;
 import dev.coppice.orchestrator.task.Source;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Identity;
+import dev.coppice.worker.workspace.ChangedPaths;
 import dev.coppice.worker.workspace.Gaps;
 import dev.coppice.worker.workspace.HostGit;
 import dev.coppice.worker.workspace.PartialClone;
@@ -110,6 +111,10 @@ final class Checkout {
                 .map(ref -> ref.substring("refs/heads/".length()))
                 .orElse(null);
         return new Source(root, commit, branch, null, true);
+    }
+
+    boolean hasAny(Source source, String glob) throws IOException {
+        return !ChangedPaths.matching(git, null, source.base(), List.of(glob)).isEmpty();
     }
 
     void requireRemote(Source source) throws IOException {

@@ -79,12 +79,14 @@ public final class Controls {
         Reference reference = Tasks.reference(id);
         return tasks.view(ledger.change(transaction -> {
             Task task = Tasks.find(transaction.tables(), reference);
+            List<Attempt> named = task.attempts(reference);
             return transaction.save(
                     task.id(),
-                    task.attempts(reference).stream()
-                            .filter(attempt -> !attempt.state().ended())
-                            .map(attempt -> attempt.cancel(Attempt.CANCELLED, transaction.now()))
-                            .toList());
+                    (named.stream().anyMatch(task::steers) ? task.attempts() : named)
+                            .stream()
+                                    .filter(attempt -> !attempt.state().ended())
+                                    .map(attempt -> attempt.cancel(Attempt.CANCELLED, transaction.now()))
+                                    .toList());
         }));
     }
 
@@ -105,6 +107,10 @@ public final class Controls {
         keyring.renew(tasks.task(id).id(), environment);
         return tasks.view(ledger.change(transaction -> {
             Task task = Tasks.find(transaction.tables(), reference);
+            if (task.options().goal() != null) {
+                throw Refusal.badInput(
+                        "a loop is not retried; start another with `coppice improve`, and --base its branch to go on from it");
+            }
             List<Attempt> old = task.attempts(reference);
             old.forEach(attempt -> ReviewBook.requireIdle(task, attempt, "retry"));
             List<Attempt> fresh = new ArrayList<>();
@@ -129,6 +135,10 @@ public final class Controls {
         return tasks.view(ledger.change(transaction -> {
             Task task = Tasks.find(transaction.tables(), reference);
             Attempt attempt = Tasks.only(task, reference);
+            if (task.experiment(attempt).isPresent()) {
+                throw Refusal.badInput(
+                        attempt.id() + " is an experiment of a loop; reply to its result, " + task.id() + ".1");
+            }
             ReviewBook.requireIdle(task, attempt, "reply");
             transaction.tables().reviews().clear(attempt.id());
             if (approve && attempt.state() != State.PLANNED) {

@@ -25,7 +25,7 @@ final class Digest {
         Tally tally = queue.mark(MARK)
                 .map(json -> Json.read(json, Tally.class))
                 .orElseGet(() -> new Tally(new TreeMap<>(), new ArrayList<>()));
-        String outcome = Task.best(ended.attempts()).state().label();
+        String outcome = Task.best(ended.results()).state().label();
         tally.outcomes().merge(outcome, 1, Integer::sum);
         if (tally.lines().size() < MOST_LISTED) {
             tally.lines().add(ended.id() + " " + outcome + ": " + ended.title());

@@ -15,6 +15,7 @@ import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.keys.Grant;
 import dev.coppice.orchestrator.keys.Purse;
 import dev.coppice.orchestrator.task.Contender;
+import dev.coppice.orchestrator.task.Goal;
 import dev.coppice.orchestrator.task.Names;
 import dev.coppice.orchestrator.task.NewTask;
 import dev.coppice.orchestrator.task.Options;
@@ -75,9 +76,11 @@ final class RequestChecker {
         String profileName = requireNonNullElse(request.profile(), config.profile());
         Profile profile = profiles.computeIfAbsent(profileName, settings.profiles(config)::resolve);
         profile.checkRootfs(settings.folders().home());
-        Options options = options(request, checkout, profileName, profile);
+
         Lineup lineup = lineup();
         List<Contender> contenders = lineup.of(request);
+        Goal goal = request.improve() == null ? null : Goals.of(request.improve(), contenders, checkout.root());
+        Options options = options(request, checkout, profileName, profile, goal);
         if (options.maxCostUsd() != null) {
             contenders.forEach(lineup::requirePrice);
         }
@@ -88,6 +91,7 @@ final class RequestChecker {
         }
         Set<String> warnings = new LinkedHashSet<>(awaited == null ? checkout.warnings(source) : List.of());
         warnings.addAll(mountWarnings(profile));
+        warnings.addAll(goal == null ? List.of() : Goals.warnings(goal, checkout, source));
         contenders.stream().distinct().forEach(contender -> {
             AgentDefinition agent = config.definition(contender.agent());
             Grant grant = purse.grant(contender.agent(), agent, agent.accountsFor(contender.model()), profile);
@@ -102,7 +106,7 @@ final class RequestChecker {
                 source,
                 options,
                 requireNonNullElse(request.priority(), 0),
-                contenders,
+                goal == null ? contenders : List.of(contenders.get(0).labelled("improve")),
                 List.copyOf(warnings));
     }
 
@@ -157,8 +161,12 @@ final class RequestChecker {
         return checkout;
     }
 
-    private Options options(TaskRequest request, Checkout checkout, String profileName, Profile profile)
+    private Options options(
+            TaskRequest request, Checkout checkout, String profileName, Profile profile, @Nullable Goal goal)
             throws IOException {
+        if (goal != null && Boolean.TRUE.equals(request.plan())) {
+            throw Refusal.badInput("a loop measures changes, and a plan makes none; leave out --plan");
+        }
         RepositorySettings repository = RepositorySettings.of(checkout.root());
         List<String> allow = requireNonNullElse(request.allow(), List.of());
         Inputs.check(() -> {
@@ -188,6 +196,7 @@ final class RequestChecker {
                 request.network() == null ? requireNonNull(profile.network()) : Inputs.network(request.network()),
                 allow,
                 checkout.included(profile),
-                userVariables);
+                userVariables,
+                goal);
     }
 }

@@ -110,7 +110,8 @@ public final class Submissions {
                 Instant.EPOCH,
                 false,
                 List.of(Attempt.queued(new AttemptId(0, 1), task.contenders().get(0), false)),
-                Map.of());
+                Map.of(),
+                null);
     }
 
     private TaskRequest withRepoFrom(Path folder, TaskRequest request) {

@@ -44,11 +44,13 @@ final class TaskViews {
                 options.network().label(),
                 task.createdAt(),
                 task.ended(),
-                task.attempts().stream().anyMatch(attempt -> attempt.state().succeeded()),
+                task.results().stream().anyMatch(attempt -> attempt.state().succeeded()),
                 task.warnings(),
                 task.attempts().stream()
                         .map(attempt -> of(task, attempt, queuedBecause))
-                        .toList());
+                        .toList(),
+                LoopViews.improve(task),
+                LoopViews.best(task));
     }
 
     private static AttemptJson of(Task task, Attempt attempt, @Nullable String queuedBecause) {
@@ -85,6 +87,7 @@ final class TaskViews {
                 findings.warnings(),
                 task.review(attempt).orElse(null),
                 attempt.startedAt(),
-                attempt.endedAt());
+                attempt.endedAt(),
+                LoopViews.experiment(task, attempt));
     }
 }

@@ -114,7 +114,7 @@ public final class Tasks {
     }
 
     static Attempt only(Task task, Reference reference) {
-        List<Attempt> attempts = task.attempts(reference);
+        List<Attempt> attempts = reference.attempt() == null ? task.results() : task.attempts(reference);
         if (attempts.size() > 1) {
             throw Refusal.badInput("task " + task.id() + " has " + attempts.size() + " attempts; name one, from "
                     + attempts.get(0).id() + " to "

@@ -67,7 +67,7 @@ final class Transaction {
     }
 
     void announceEnding(Task task) {
-        announce(Task.best(task.attempts()).state().label(), task, null);
+        announce(Task.best(task.results()).state().label(), task, null);
     }
 
     Task save(Attempt attempt) {
@@ -78,12 +78,20 @@ final class Transaction {
     Task save(long id, List<Attempt> attempts) {
         attempts.forEach(tables.attempts()::save);
         Task task = task(id);
+        Attempt first = task.attempts().get(0);
+        if (task.steers(first)
+                && first.state() == State.WAITING
+                && !attempts.isEmpty()
+                && !attempts.contains(first)
+                && task.experimentsHaveEnded()) {
+            return save(first.wake());
+        }
         tables.tasks().regroup(task);
         changed.add(Long.toString(id));
         if (attempts.stream().anyMatch(attempt -> attempt.state().ended())) {
             if (task.ended()
                     && task.options().pullRequest()
-                    && Task.best(task.attempts()).state() == State.DONE) {
+                    && Task.best(task.results()).state() == State.DONE) {
                 // Announced once the pull request is open, so that the notification has its link.
                 tables.reviews().addPublication(id);
                 queueChanged();
@@ -113,7 +121,7 @@ final class Transaction {
     void settle(Task follower) {
         Reference after = requireNonNull(follower.source().after());
         Task leader = task(after.task());
-        List<Attempt> awaited = leader.attempts(after);
+        List<Attempt> awaited = after.attempt() == null ? leader.results() : leader.attempts(after);
         if (!awaited.stream().allMatch(attempt -> attempt.state().ended())) {
             return;
         }

@@ -15,8 +15,8 @@ public final class Baseline {
     public static String of(TaskJson task, AttemptJson attempt) throws IOException {
         String commit = attempt.commit();
         return commit == null || attempt.turn() <= 1
-                ? task.base()
-                : of(Path.of(task.repo()), task.base(), task.baseBranch(), commit);
+                ? task.baseOf(attempt.id())
+                : of(Path.of(task.repo()), task.baseOf(attempt.id()), task.baseBranch(), commit);
     }
 
     /**

@@ -57,7 +57,7 @@ final class Survey {
     ComparisonJson run(Map<String, String> environment, List<TaskJson> unreviewed) {
         try (GitObjects objects = GitObjects.in(repo)) {
             readBranches(environment);
-            List<Candidate> ranked = Ranking.order(task.attempts().stream()
+            List<Candidate> ranked = Ranking.order(task.results().stream()
                     .map(attempt -> new Candidate(attempt, merge(attempt)))
                     .toList());
             List<Other> others = others(unreviewed);
@@ -73,7 +73,7 @@ final class Survey {
     }
 
     private ComparisonJson withoutRepository() {
-        List<Candidate> ranked = Ranking.order(task.attempts().stream()
+        List<Candidate> ranked = Ranking.order(task.results().stream()
                 .map(attempt -> new Candidate(attempt, hasChanges(attempt) ? Merge.of(Merge.UNKNOWN) : null))
                 .toList());
         List<Entry> entries = new ArrayList<>();
@@ -173,7 +173,7 @@ final class Survey {
     private List<Other> others(List<TaskJson> unreviewed) {
         List<Other> all = unreviewed.stream()
                 .filter(other -> other.repo().equals(task.repo()) && !other.id().equals(task.id()))
-                .flatMap(other -> other.attempts().stream().map(attempt -> new Other(other, attempt)))
+                .flatMap(other -> other.results().stream().map(attempt -> new Other(other, attempt)))
                 .filter(other -> hasChanges(other.attempt())
                         && branches.containsKey(other.attempt().branch()))
                 .toList();

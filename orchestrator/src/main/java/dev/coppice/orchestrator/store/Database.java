@@ -23,7 +23,8 @@ public final class Database implements AutoCloseable {
             "003-schedules.sql",
             "004-reviews.sql",
             "005-activity.sql",
-            "006-line.sql");
+            "006-line.sql",
+            "007-loops.sql");
 
     private final Jdbi jdbi;
     private final Handle shared;

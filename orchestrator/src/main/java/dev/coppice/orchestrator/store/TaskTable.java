@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.task.Group;
+import dev.coppice.orchestrator.task.Loop;
 import dev.coppice.orchestrator.task.NewTask;
 import dev.coppice.orchestrator.task.Options;
 import dev.coppice.orchestrator.task.Reference;
@@ -132,6 +133,10 @@ public final class TaskTable {
         handle.execute("UPDATE tasks SET warnings = ? WHERE id = ?", Json.write(warnings), id);
     }
 
+    public void setLoop(long id, Loop loop) {
+        handle.execute("UPDATE tasks SET loop = ? WHERE id = ?", Json.write(loop), id);
+    }
+
     public void setReviewed(long id, boolean reviewed) {
         handle.execute("UPDATE tasks SET reviewed = ? WHERE id = ?", reviewed, id);
     }
@@ -168,6 +173,7 @@ public final class TaskTable {
                 Instant.ofEpochMilli(row.getLong("created_at")),
                 row.getBoolean("reviewed"),
                 new AttemptTable(handle).of(id),
-                new ReviewTables(handle).of(id));
+                new ReviewTables(handle).of(id),
+                row.getString("loop") == null ? null : Json.read(row.getString("loop"), Loop.class));
     }
 }

@@ -2,11 +2,14 @@ package dev.coppice.orchestrator.task;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.AttemptResult;
+import dev.coppice.worker.spec.CheckResult;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Findings;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.spec.Work;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +43,12 @@ public record Attempt(
         return status.state();
     }
 
+    /** The first line of the agent's last message. */
+    public String summary() {
+        String message = requireNonNullElse(findings.finalMessage(), "").strip();
+        return TerminalText.line(message.lines().findFirst().orElse(""), 200);
+    }
+
     long changedLines() {
         return findings.work() == null
                 ? 0
@@ -61,7 +70,7 @@ public record Attempt(
     }
 
     /** Waits without having used its turn. {@code begun} if that turn's sandbox exists, and must be collected later. */
-    public Attempt await(String reason, Instant until, @Nullable List<String> missing, boolean begun) {
+    public Attempt await(String reason, @Nullable Instant until, @Nullable List<String> missing, boolean begun) {
         require(State.QUEUED, State.RUNNING, State.WAITING);
         return with(new Status(State.WAITING, reason, null, until, missing, begun ? status.boot() : null));
     }
@@ -125,6 +134,21 @@ public record Attempt(
         }
         Status ended = Status.of(State.of(verdict.ending()), verdict.reason(), result.phase());
         return new Attempt(id, contender, ended, instruction, false, all, startedAt, now);
+    }
+
+    /** For a loop, whose branch grows while it runs. */
+    public Attempt kept(Work work, @Nullable CheckResult check) {
+        require(State.RUNNING);
+        return new Attempt(
+                id, contender, status, instruction, cancelRequested, findings.with(work, check), startedAt, null);
+    }
+
+    /** For an experiment, whose check runs after its turn, in another sandbox. */
+    public Attempt checked(CheckResult check, @Nullable String reason) {
+        require(State.DONE);
+        Status next = check.passed() ? status : Status.of(State.CHECK_FAILED, reason, Phase.CHECK);
+        return new Attempt(
+                id, contender, next, instruction, false, findings.with(findings.work(), check), startedAt, endedAt);
     }
 
     public Attempt reply(String text, boolean approve) {

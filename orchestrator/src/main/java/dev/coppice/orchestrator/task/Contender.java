@@ -12,4 +12,8 @@ public record Contender(
         String agent,
         @Nullable String model,
         @Nullable String label,
-        @Nullable String script) {}
+        @Nullable String script) {
+    public Contender labelled(String name) {
+        return new Contender(agent, model, name, script);
+    }
+}

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param repair how many times a failed check goes back to the agent
  * @param pullRequest whether the best result becomes a pull request by itself
  * @param userVariables PATH and the toolchain variables of the shell that queued it
+ * @param goal set for a loop of experiments
  */
 public record Options(
         Duration budget,
@@ -28,4 +29,5 @@ public record Options(
         NetworkMode network,
         List<String> allow,
         List<String> include,
-        Map<String, String> userVariables) {}
+        Map<String, String> userVariables,
+        @Nullable Goal goal) {}

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A task with its attempts. */
 public record Task(
@@ -21,7 +22,33 @@ public record Task(
         Instant createdAt,
         boolean reviewed,
         List<Attempt> attempts,
-        Map<Integer, ReviewJson> reviews) {
+        Map<Integer, ReviewJson> reviews,
+        @Nullable Loop loop) {
+    /** The attempts that offer a result: all of them, but of a loop only the first. */
+    public List<Attempt> results() {
+        return options.goal() == null ? attempts : attempts.subList(0, 1);
+    }
+
+    public Optional<Experiment> experiment(Attempt attempt) {
+        return Optional.ofNullable(
+                loop == null ? null : loop.experiments().get(attempt.id().number()));
+    }
+
+    /** Whether this attempt's turn is to steer a loop, not to run an agent. */
+    public boolean steers(Attempt attempt) {
+        return options.goal() != null
+                && attempt.id().number() == 1
+                && attempt.instruction().turn() == 1;
+    }
+
+    /** The commit that an attempt's changes are counted from. */
+    public String baseOf(Attempt attempt) {
+        return experiment(attempt).map(Experiment::base).orElse(source.base());
+    }
+
+    public boolean experimentsHaveEnded() {
+        return attempts.stream().skip(1).allMatch(attempt -> attempt.state().ended());
+    }
 
     public Optional<ReviewJson> review(Attempt attempt) {
         return Optional.ofNullable(reviews.get(attempt.id().number()));
@@ -31,9 +58,11 @@ public record Task(
         return review(attempt).filter(review -> review.is(state)).isPresent();
     }
 
-    /** The attempt's branch, unless it has none or was discarded. */
+    /** The attempt's branch, unless it has none, was discarded, or is an experiment that has been judged. */
     public Optional<Work> work(Attempt attempt) {
-        return Optional.ofNullable(attempt.findings().work()).filter(work -> !reviewIs(attempt, ReviewJson.DISCARDED));
+        return Optional.ofNullable(attempt.findings().work())
+                .filter(work -> !reviewIs(attempt, ReviewJson.DISCARDED))
+                .filter(work -> experiment(attempt).map(Experiment::outcome).isEmpty());
     }
 
     public boolean ended() {
@@ -65,7 +94,7 @@ public record Task(
         if (!ended()) {
             return Group.WAITING;
         }
-        boolean hasResult = attempts.stream()
+        boolean hasResult = results().stream()
                 .filter(attempt -> !reviewIs(attempt, ReviewJson.DISCARDED))
                 .anyMatch(attempt -> attempt.findings().work() != null || attempt.state() == State.PLANNED);
         return hasResult && !reviewed ? Group.REVIEW : Group.FINISHED;

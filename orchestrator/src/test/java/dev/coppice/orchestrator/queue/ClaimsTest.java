@@ -93,7 +93,8 @@ class ClaimsTest {
                 NetworkMode.NONE,
                 List.of(),
                 List.of(),
-                Map.of());
+                Map.of(),
+                null);
         Contender contender = new Contender(agent, null, null, null);
         ledger.apply(transaction -> {
             NewTask task = new NewTask("title", "prompt", source, options, priority, List.of(contender), List.of());

@@ -43,6 +43,10 @@ public record FormPage(
         return values(field).stream().findFirst().orElse("");
     }
 
+    public boolean isLoop() {
+        return hasAny("metric", "rounds", "total", "protect", "target", "patience", "minGain", "samples");
+    }
+
     public boolean hasAny(String... fields) {
         return List.of(fields).stream().anyMatch(field -> !value(field).isEmpty());
     }

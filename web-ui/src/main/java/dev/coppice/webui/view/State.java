@@ -15,9 +15,9 @@ public record State(String name) {
     /** The class that gives it a colour and a shape. */
     public String tone() {
         return switch (name) {
-            case "done", "planned", "accepted", "pull_request" -> "good";
+            case "done", "planned", "accepted", "pull_request", "kept" -> "good";
             case "running", "working" -> "busy";
-            case "failed", "check_failed", "conflict" -> "bad";
+            case "failed", "check_failed", "conflict", "rejected" -> "bad";
             case "waiting", "timed_out", "over_budget", "interrupted", "blocked" -> "warn";
             default -> "idle";
         };

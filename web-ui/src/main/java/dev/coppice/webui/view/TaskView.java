@@ -25,13 +25,26 @@ public record TaskView(
         List<Setting> extras,
         Instant createdAt,
         List<String> warnings,
-        List<AttemptView> attempts) {
+        List<AttemptView> attempts,
+        @Nullable LoopView loop) {
 
     /** A setting's name and value, as they read. */
     public record Setting(String name, String value) {}
 
+    /** The attempts that offer a result: all of them, but of a loop only the first. */
+    public List<AttemptView> results() {
+        return loop == null ? attempts : attempts.subList(0, 1);
+    }
+
+    /** The results, and the experiments that are under way. */
+    public List<AttemptView> current() {
+        return attempts.stream()
+                .filter(attempt -> results().contains(attempt) || !attempt.ended())
+                .toList();
+    }
+
     public boolean hasChanges() {
-        return attempts.stream().anyMatch(attempt -> attempt.changes() != null);
+        return results().stream().anyMatch(attempt -> attempt.changes() != null);
     }
 
     /** Whether it has ended with changes, and none has been taken, and not all thrown away. */
@@ -39,7 +52,7 @@ public record TaskView(
         return ended()
                 && attempts.stream()
                         .noneMatch(attempt -> attempt.reviewIs("accepted") || attempt.reviewIs("pull_request"))
-                && attempts.stream().anyMatch(attempt -> attempt.changes() != null && !attempt.reviewIs("discarded"));
+                && results().stream().anyMatch(attempt -> attempt.changes() != null && !attempt.reviewIs("discarded"));
     }
 
     public String url() {

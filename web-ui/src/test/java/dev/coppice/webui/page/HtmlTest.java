@@ -57,7 +57,8 @@ class HtmlTest {
             List.of(new TaskView.Setting("After", TEXT)),
             Instant.EPOCH,
             List.of(TEXT),
-            List.of(ATTEMPT, ATTEMPT));
+            List.of(ATTEMPT, ATTEMPT),
+            null);
     private static final QueueView QUEUE =
             new QueueView(false, TEXT, 0, 0, 1.5, 20.0, 1, 2, new QueueView.Undelivered(1, TEXT, TEXT));
     private static final Timeline TIMELINE = Timeline.of(

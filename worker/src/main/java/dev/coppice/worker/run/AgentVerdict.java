@@ -23,17 +23,19 @@ final class AgentVerdict {
         if (traffic.stop() != null) {
             return Optional.of(traffic.stop());
         }
-        if (run.exitCode() == 0 && report.error() == null) {
+        // Some agents exit 0 at a limit. Only their last line counts then, since their work may mention limits too.
+        boolean clean = run.exitCode() == 0 && report.error() == null;
+        boolean namesLimit = agent.limitPattern() != null
+                && Pattern.compile(agent.limitPattern())
+                        .matcher(clean ? run.lastLine() : run.output())
+                        .find();
+        if (clean && !namesLimit) {
             return Optional.empty();
         }
         if (traffic.lastLimit() != null) {
             return Optional.of(traffic.lastLimit());
         }
-        if (report.limited()
-                || (agent.limitPattern() != null
-                        && Pattern.compile(agent.limitPattern())
-                                .matcher(run.output())
-                                .find())) {
+        if (report.limited() || namesLimit) {
             return Optional.of(new Verdict(
                     Ending.LIMITED,
                     "usage limit: " + requireNonNullElse(report.error(), run.lastLine()),

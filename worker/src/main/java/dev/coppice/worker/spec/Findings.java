@@ -43,6 +43,27 @@ public record Findings(
                 union(earlier.warnings, warnings));
     }
 
+    public Findings with(@Nullable Work other, @Nullable CheckResult checked) {
+        return new Findings(
+                other,
+                spent,
+                session,
+                finalMessage,
+                errorLines,
+                checked,
+                reachedHosts,
+                blockedHosts,
+                homeChanges,
+                includedFiles,
+                warnings);
+    }
+
+    /** Findings that hold nothing but the last output of a failure. */
+    public static Findings ofError(@Nullable String lines) {
+        return new Findings(
+                null, Spent.NOTHING, null, null, lines, null, List.of(), List.of(), List.of(), List.of(), List.of());
+    }
+
     static List<String> union(List<String> first, List<String> second) {
         return Stream.concat(first.stream(), second.stream()).distinct().toList();
     }

@@ -62,8 +62,12 @@ public final class HostGit {
     }
 
     public HostGit with(String variable, String value) {
+        return with(Map.of(variable, value));
+    }
+
+    public HostGit with(Map<String, String> variables) {
         Map<String, String> more = new HashMap<>(environment);
-        more.put(variable, value);
+        more.putAll(variables);
         return new HostGit(folder, more);
     }
 

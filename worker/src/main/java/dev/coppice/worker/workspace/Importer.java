@@ -50,9 +50,7 @@ public final class Importer {
             throws IOException {
         String commit = snapshot.commit();
         if (commit.equals(spec.start()) && snapshot.aside().isEmpty()) {
-            return spec.branchExists()
-                    ? Optional.of(work(publish(commit), commit, size(source.git(), commit), List.of()))
-                    : Optional.empty();
+            return spec.branchExists() ? Optional.of(advance(commit)) : Optional.empty();
         }
         HostGit quarantine = source.git().with("GIT_OBJECT_DIRECTORY", scratch.toString());
         Files.createDirectories(scratch.resolve("info"));
@@ -80,6 +78,11 @@ public final class Importer {
             return unchanged ? "" : publish(commit);
         });
         return unchanged ? Optional.empty() : Optional.of(work(branch, commit, size, finder.found()));
+    }
+
+    /** Puts a commit that the repository has already on the attempt's branch. Safe to repeat. */
+    public Work advance(String commit) throws IOException {
+        return work(publish(commit), commit, size(source.git(), commit), List.of());
     }
 
     /** What {@link #land} could not bring. */

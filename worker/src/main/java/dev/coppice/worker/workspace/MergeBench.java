@@ -88,11 +88,8 @@ public final class MergeBench implements Closeable {
             throws IOException {
         List<String> arguments = new ArrayList<>(List.of("commit-tree", tree));
         parents.forEach(parent -> arguments.addAll(List.of("-p", parent)));
-        HostGit author = git;
-        for (Map.Entry<String, String> variable : identity.entrySet()) {
-            author = author.with(variable.getKey(), variable.getValue());
-        }
-        return author.run(
+        return git.with(identity)
+                .run(
                         Files.writeString(folder.resolve("message"), message),
                         HostCommand::text,
                         arguments.toArray(String[]::new))

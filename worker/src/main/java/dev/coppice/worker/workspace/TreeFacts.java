@@ -31,12 +31,12 @@ public record TreeFacts(
     private static final int REMEMBERED = 16;
     private static final Map<String, TreeFacts> RECENT = new ConcurrentHashMap<>();
     private static final Pattern FILTER = Pattern.compile("(?m)^[^#\\n].*[ \\t]filter=(\\S+)");
-    private static final Set<String> LOCK_NAMES = Set.of(("""
+    private static final Set<String> LOCK_NAMES = Set.of("""
             package.json npm-shrinkwrap.json pnpm-workspace.yaml .npmrc .yarnrc.yml .nvmrc .node-version deno.json
             pyproject.toml setup.py setup.cfg Pipfile environment.yml .python-version Cargo.toml rust-toolchain.toml
             go.mod go.sum pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts
             gradle-wrapper.properties libs.versions.toml build.sbt Gemfile .ruby-version composer.json mix.exs
-            pubspec.yaml Package.resolved Directory.Packages.props .tool-versions mise.toml""").split("\\s+"));
+            pubspec.yaml Package.resolved Directory.Packages.props .tool-versions mise.toml""".split("\\s+"));
     private static final List<String> LOCK_ENDINGS =
             List.of(".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".csproj", ".patch");
 

@@ -1,0 +1,37 @@
+package dev.coppice.orchestrator.cli;
+
+import dev.coppice.orchestrator.api.TaskJson;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Run short experiments against one metric, and keep only what is better.")
+final class ImproveCommand extends Subcommand {
+    @Mixin
+    GoalOptions goal = new GoalOptions();
+
+    @Option(names = "--detach", description = "Print the task's id at once, and do not follow the loop.")
+    boolean detach;
+
+    @Mixin
+    TaskOptions options = new TaskOptions();
+
+    @Override
+    int run(Context context) {
+        options.improve = goal.request();
+        TaskJson queued = options.submit(context.client());
+        if (!detach) {
+            TaskJson task = Follower.toEnd(context, queued);
+            print(context, task);
+            return task.succeeded() ? 0 : 1;
+        }
+        new TaskReport(context.terminal()).warn(List.of(queued));
+        if (json) {
+            context.terminal().json(queued);
+        } else {
+            context.terminal().result(queued.id());
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,120 @@
+package dev.coppice.orchestrator.improve;
+
+import dev.coppice.orchestrator.dispatch.Verifier;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.Experiment;
+import dev.coppice.orchestrator.task.Goal;
+import dev.coppice.orchestrator.task.State;
+import dev.coppice.orchestrator.task.Task;
+import dev.coppice.worker.spec.AttemptResult;
+import dev.coppice.worker.spec.CheckResult;
+import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.TurnObserver;
+import dev.coppice.worker.spec.Work;
+import dev.coppice.worker.workspace.ChangedPaths;
+import dev.coppice.worker.workspace.Gaps;
+import dev.coppice.worker.workspace.HostGit;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Checks and measures commits of a loop. Each command gets a fresh sandbox, so that none can prepare the ground for another. */
+record Examiner(Verifier verifier, Task task, Goal goal, TurnObserver observer) {
+    /** Measurements would disturb each other, so those of all loops take turns. */
+    private static final Semaphore BENCH = new Semaphore(1, true);
+
+    /** The user cancelled the loop. */
+    static final class Cancelled extends Exception {}
+
+    /** What the metric came to. */
+    sealed interface Reading {
+        record Value(double value) implements Reading {}
+
+        record Failure(String reason, @Nullable String output) implements Reading {}
+    }
+
+    /** An experiment with its value, or with the verdict that it has none. */
+    record Finding(Attempt attempt, Experiment experiment) {}
+
+    Finding examine(Attempt attempt, Experiment experiment, HostGit git)
+            throws IOException, InterruptedException, Cancelled {
+        Work work = attempt.findings().work();
+        List<String> touched =
+                work == null ? List.of() : ChangedPaths.matching(git, experiment.base(), work.commit(), goal.protect());
+        if (!touched.isEmpty()) {
+            return new Finding(
+                    attempt,
+                    experiment.judged(Experiment.Outcome.REJECTED, "it changed the protected " + Gaps.some(touched)));
+        } else if (attempt.state() != State.DONE || work == null) {
+            Experiment.Outcome outcome =
+                    attempt.state() == State.NO_CHANGES ? Experiment.Outcome.ROLLED_BACK : Experiment.Outcome.FAILED;
+            return new Finding(
+                    attempt, experiment.judged(outcome, attempt.status().reason()));
+        } else if (!work.leakedSecrets().isEmpty()) {
+            return new Finding(attempt, experiment.judged(Experiment.Outcome.REJECTED, "its commits hold a secret"));
+        }
+        Attempt checked = attempt;
+        if (task.options().check() != null) {
+            AttemptResult result = run(work.commit(), task.options().check());
+            CheckResult check = result.findings().check();
+            checked = check == null
+                    ? attempt
+                    : attempt.checked(check, result.verdict().reason());
+            if (result.verdict().ending() != Ending.DONE) {
+                return new Finding(
+                        checked,
+                        experiment.judged(
+                                Experiment.Outcome.FAILED, result.verdict().reason()));
+            }
+        }
+        Reading reading = measure(work.commit());
+        return new Finding(
+                checked,
+                reading instanceof Reading.Value read
+                        ? experiment.measured(read.value())
+                        : experiment.judged(Experiment.Outcome.FAILED, ((Reading.Failure) reading).reason()));
+    }
+
+    Reading measure(String commit) throws IOException, InterruptedException, Cancelled {
+        List<Double> samples = new ArrayList<>();
+        while (samples.size() < goal.samples()) {
+            AttemptResult result = run(commit, goal.metric());
+            CheckResult ran = result.findings().check();
+            if (ran == null || !ran.passed()) {
+                String reason = String.valueOf(result.verdict().reason()).replaceFirst("^the check", "the metric");
+                return new Reading.Failure(
+                        reason, ran == null ? result.findings().errorLines() : ran.output());
+            }
+            Optional<Double> value = Metric.in(ran.output());
+            if (value.isEmpty()) {
+                return new Reading.Failure(
+                        "the metric printed no number, or its last was NaN or infinite", ran.output());
+            }
+            samples.add(value.get());
+        }
+        return new Reading.Value(Metric.median(samples));
+    }
+
+    private AttemptResult run(String commit, String command) throws IOException, InterruptedException, Cancelled {
+        while (!BENCH.tryAcquire(200, TimeUnit.MILLISECONDS)) {
+            stopIfCancelled();
+        }
+        try {
+            AttemptResult result = verifier.run(task, task.attempts().get(0), commit, command, observer);
+            stopIfCancelled();
+            return result;
+        } finally {
+            BENCH.release();
+        }
+    }
+
+    private void stopIfCancelled() throws Cancelled {
+        if (observer.stopRequest().isPresent()) {
+            throw new Cancelled();
+        }
+    }
+}

@@ -1,0 +1,178 @@
+package dev.coppice.orchestrator.improve;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.orchestrator.api.ImproveJson;
+import dev.coppice.orchestrator.dispatch.Dispatcher;
+import dev.coppice.orchestrator.dispatch.Steering;
+import dev.coppice.orchestrator.dispatch.Verifier;
+import dev.coppice.orchestrator.queue.LoopBook;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.Experiment;
+import dev.coppice.orchestrator.task.Goal;
+import dev.coppice.orchestrator.task.History;
+import dev.coppice.orchestrator.task.Loop;
+import dev.coppice.orchestrator.task.Task;
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.TurnObserver;
+import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.workspace.SourceRepository;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steers a loop, in the turn of its first attempt: judges the round that has ended, then begins another or ends the
+ * loop. Each finding is stored at once, so after a crash it goes on where it was.
+ */
+public final class Judge implements Steering {
+    private static final String TIME_IS_UP = "the loop's total time is up";
+
+    private final Dispatcher.Parts parts;
+    private final LoopBook book;
+
+    public Judge(Dispatcher.Parts parts, LoopBook book) {
+        this.parts = parts;
+        this.book = book;
+    }
+
+    @Override
+    public Runnable steer(Task given, TurnObserver observer) throws IOException, InterruptedException {
+        Goal goal = requireNonNull(given.options().goal());
+        long id = given.id();
+        Instant began = requireNonNullElse(given.attempts().get(0).startedAt(), book.now());
+        Instant deadline = goal.total() == null ? null : began.plus(goal.total());
+        if (!given.experimentsHaveEnded()) {
+            return () -> book.awaitRound(id, deadline, isPast(deadline) ? TIME_IS_UP : null);
+        }
+        Examiner examiner = new Examiner(new Verifier(parts), given, goal, observer);
+        try {
+            Task task = given;
+            if (task.loop() == null) {
+                Examiner.Reading reading = examiner.measure(task.source().base());
+                if (reading instanceof Examiner.Reading.Failure failure) {
+                    tell(task, requireNonNullElse(failure.output(), ""));
+                    return () -> book.end(
+                            id, Verdict.of(Ending.FAILED, "on the base, " + failure.reason()), failure.output());
+                }
+                task = book.baseline(id, ((Examiner.Reading.Value) reading).value());
+                tell(
+                        task,
+                        "base: "
+                                + ImproveJson.number(requireNonNull(task.loop()).baseline()));
+            }
+            Loop loop = requireNonNull(judge(task, examiner).loop());
+            Optional<String> stop = reasonToStop(goal, loop, deadline);
+            Ending ending = loop.commit() == null ? Ending.NO_CHANGES : Ending.DONE;
+            return stop.isPresent()
+                    ? () -> book.end(
+                            id,
+                            Verdict.of(ending, (loop.commit() == null ? "nothing beat the base; " : "") + stop.get()),
+                            null)
+                    : () -> book.beginRound(
+                            id, requireNonNullElse(loop.commit(), given.source().base()), deadline);
+        } catch (Examiner.Cancelled e) {
+            return () -> book.end(id, Verdict.of(Ending.CANCELLED, Attempt.CANCELLED), null);
+        }
+    }
+
+    private Task judge(Task given, Examiner examiner) throws IOException, InterruptedException, Examiner.Cancelled {
+        SourceRepository source =
+                SourceRepository.open(given.source().repo(), parts.keyring().environment());
+        Task task = given;
+        for (Attempt attempt : round(given)) {
+            Experiment experiment = given.experiment(attempt).orElseThrow();
+            if (experiment.outcome() == null && experiment.value() == null) {
+                Examiner.Finding finding = examiner.examine(attempt, experiment, source.git());
+                task = book.examined(finding.attempt(), finding.experiment());
+            }
+        }
+        LoopRefs branch = new LoopRefs(task, source, parts.settings().current().author());
+        task = decide(task, examiner.goal(), branch);
+        for (Attempt attempt : round(task)) {
+            branch.retire(attempt);
+            tell(task, History.line(task, attempt));
+        }
+        return task;
+    }
+
+    private Task decide(Task task, Goal goal, LoopRefs branch) throws IOException {
+        double best = requireNonNull(task.loop()).best();
+        ToDoubleFunction<Attempt> value =
+                attempt -> requireNonNull(task.experiment(attempt).orElseThrow().value());
+        List<Attempt> measured = round(task).stream()
+                .filter(attempt -> task.experiment(attempt).orElseThrow().outcome() == null)
+                .sorted((one, other) -> goal.gain(value.applyAsDouble(other), value.applyAsDouble(one))
+                        .signum())
+                .toList();
+        Attempt winner = measured.stream()
+                .filter(attempt -> goal.beats(value.applyAsDouble(attempt), best))
+                .findFirst()
+                .orElse(null);
+        Map<Integer, Experiment> verdicts = new TreeMap<>();
+        for (Attempt attempt : measured) {
+            String reason = goal.gain(value.applyAsDouble(attempt), best).signum() <= 0
+                    ? "no better than " + ImproveJson.number(best)
+                    : winner == null
+                            ? "less than the minimum gain over " + ImproveJson.number(best)
+                            : winner.id() + " did as well or better";
+            Experiment experiment = task.experiment(attempt).orElseThrow();
+            verdicts.put(
+                    attempt.id().number(),
+                    attempt.equals(winner)
+                            ? experiment.judged(Experiment.Outcome.KEPT, null)
+                            : experiment.judged(Experiment.Outcome.ROLLED_BACK, reason));
+        }
+        return winner == null
+                ? book.decided(task.id(), verdicts, null, null)
+                : book.decided(
+                        task.id(),
+                        verdicts,
+                        branch.keep(winner, task.experiment(winner).orElseThrow(), best),
+                        winner.findings().check());
+    }
+
+    private static List<Attempt> round(Task task) {
+        int round = requireNonNull(task.loop()).round();
+        return task.attempts().stream()
+                .filter(attempt -> task.experiment(attempt)
+                        .filter(experiment -> experiment.round() == round)
+                        .isPresent())
+                .toList();
+    }
+
+    private Optional<String> reasonToStop(Goal goal, Loop loop, @Nullable Instant deadline) {
+        if (goal.isMetBy(loop.best())) {
+            return Optional.of("the target is met");
+        } else if (isPast(deadline)) {
+            return Optional.of(TIME_IS_UP);
+        } else if (loop.round() >= goal.rounds()) {
+            return Optional.of("all rounds have run");
+        }
+        return goal.patience() != null && loop.roundsWithoutGain() >= goal.patience()
+                ? Optional.of("its patience of " + goal.patience() + " without a gain has run out")
+                : Optional.empty();
+    }
+
+    private boolean isPast(@Nullable Instant deadline) {
+        // The queue wakes attempts by the millisecond.
+        return deadline != null && book.now().toEpochMilli() >= deadline.toEpochMilli();
+    }
+
+    /** The loop's log is its progress report. */
+    private void tell(Task task, String text) throws IOException {
+        Path log = parts.worker().log(task.attempts().get(0).id().toString(), false);
+        Trees.createPrivate(requireNonNull(log.getParent()));
+        Files.writeString(log, text + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.coppice.orchestrator.improve;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.orchestrator.api.ImproveJson;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.Experiment;
+import dev.coppice.orchestrator.task.Names;
+import dev.coppice.orchestrator.task.Task;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.Identity;
+import dev.coppice.worker.spec.RepositorySpec;
+import dev.coppice.worker.spec.Work;
+import dev.coppice.worker.workspace.Importer;
+import dev.coppice.worker.workspace.PrivateRepository;
+import dev.coppice.worker.workspace.SourceRepository;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A loop's refs in the user's repository. Each change is safe to repeat after a crash. */
+public record LoopRefs(Task task, SourceRepository source, Identity author) {
+    /** Keeps an experiment's commits once it has no branch. */
+    public static String experimentRef(AttemptId id) {
+        return "refs/coppice/experiments/" + id;
+    }
+
+    /** Adds the experiment's files as one commit. Its dates are fixed, so that a second try makes the same one. */
+    Work keep(Attempt attempt, Experiment experiment, double before) throws IOException {
+        Attempt own = task.attempts().get(0);
+        Work branch = own.findings().work();
+        String value = ImproveJson.number(requireNonNull(experiment.value()));
+        String message =
+                TerminalText.line(task.title(), 50) + ": " + ImproveJson.number(before) + " -> " + value + "\n\n"
+                        + (attempt.summary().isEmpty() ? "" : attempt.summary() + "\n\n")
+                        + "Kept by Coppice from round " + experiment.round() + ", attempt " + attempt.id() + " ("
+                        + attempt.contender().agent() + ").\n\n"
+                        + "Metric: " + value;
+        Map<String, String> variables = new HashMap<>(PrivateRepository.identity(author));
+        String date = "@" + requireNonNull(attempt.endedAt()).getEpochSecond() + " +0000";
+        variables.putAll(Map.of("GIT_AUTHOR_DATE", date, "GIT_COMMITTER_DATE", date));
+        String tree = requireNonNull(attempt.findings().work()).commit() + "^{tree}";
+        String commit = source.git()
+                .with(variables)
+                .run("commit-tree", "--no-gpg-sign", "-p", experiment.base(), "-m", message, tree);
+        RepositorySpec spec = new RepositorySpec(
+                task.source().repo(),
+                task.source().base(),
+                task.source().branch(),
+                experiment.base(),
+                branch == null ? Names.branch(own.id(), task.title()) : branch.branch(),
+                branch != null,
+                message,
+                author,
+                List.of());
+        return new Importer(source, spec).advance(commit);
+    }
+
+    /** Takes a judged experiment off the list of branches, unless the user has taken its branch up. */
+    void retire(Attempt attempt) throws IOException {
+        Work work = attempt.findings().work();
+        if (work != null) {
+            String ref = "refs/heads/" + work.branch();
+            source.git().run("update-ref", experimentRef(attempt.id()), work.commit());
+            if (source.git().run("worktree", "list", "--porcelain").lines().noneMatch(("branch " + ref)::equals)) {
+                source.git().ask("update-ref", "--no-deref", "-d", ref, work.commit());
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package dev.coppice.webui.view;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A loop's metric by round.
+ *
+ * @param best in words, with the base's value
+ * @param marks the base first, once it is measured
+ */
+public record LoopView(String metric, boolean maximize, int round, int rounds, String best, List<Mark> marks) {
+    private static final double TOP = 8;
+    private static final double BOTTOM = 76;
+    /** Below the scale, for what has no value. */
+    private static final double GUTTER = 88;
+
+    /** The base, or one experiment. {@code verdict} is its attempt's state until it is judged. */
+    public record Mark(
+            int round, String id, String verdict, @Nullable Double value, String number, String note, String url) {
+        public State state() {
+            return new State(verdict);
+        }
+
+        public boolean isOnBranch() {
+            return round == 0 || verdict.equals("kept");
+        }
+
+        public String caption() {
+            return (round == 0 ? "Base" : "Round " + round + ": " + state().label())
+                    + (value == null ? "" : ", " + number);
+        }
+    }
+
+    /** A piece of the line that the best value draws, in percent of the chart. */
+    public record Step(String x1, String y1, String x2, String y2) {}
+
+    private List<Mark> measured() {
+        return marks.stream()
+                .filter(mark -> mark.value() != null)
+                .sorted(Comparator.comparingDouble(LoopView::valueOf))
+                .toList();
+    }
+
+    private static double valueOf(Mark mark) {
+        return requireNonNull(mark.value());
+    }
+
+    /** The lowest and the highest, which label the scale. */
+    public List<Mark> ends() {
+        List<Mark> measured = measured();
+        Mark highest = measured.get(measured.size() - 1);
+        return valueOf(highest) == valueOf(measured.get(0)) ? List.of(highest) : List.of(measured.get(0), highest);
+    }
+
+    public String x(int ofRound) {
+        return percent(3 + 94.0 * ofRound / Math.max(1, round));
+    }
+
+    public String y(Mark mark) {
+        List<Mark> ends = ends();
+        if (mark.value() == null || ends.size() == 1) {
+            return percent(mark.value() == null ? GUTTER : (TOP + BOTTOM) / 2);
+        }
+        double low = valueOf(ends.get(0));
+        return percent(BOTTOM - (BOTTOM - TOP) * (valueOf(mark) - low) / (valueOf(ends.get(1)) - low));
+    }
+
+    public List<Step> steps() {
+        List<Mark> kept = marks.stream().filter(Mark::isOnBranch).toList();
+        List<Step> steps = new ArrayList<>();
+        for (int index = 0; index < kept.size(); index++) {
+            Mark from = kept.get(index);
+            Mark to = kept.get(Math.min(index + 1, kept.size() - 1));
+            String end = x(index + 1 < kept.size() ? to.round() : round);
+            steps.add(new Step(x(from.round()), y(from), end, y(from)));
+            steps.add(new Step(end, y(from), end, y(to)));
+        }
+        return steps;
+    }
+
+    /** The rounds that are numbered on the axis. */
+    public List<Integer> ticks() {
+        return IntStream.iterate(0, tick -> tick <= round, tick -> tick + round / 11 + 1)
+                .boxed()
+                .toList();
+    }
+
+    public List<Mark> latestFirst() {
+        return marks.stream()
+                .skip(1)
+                .sorted(Comparator.comparingInt(mark -> -mark.round()))
+                .toList();
+    }
+
+    private static String percent(double share) {
+        return String.format(Locale.ROOT, "%.2f%%", share);
+    }
+}
