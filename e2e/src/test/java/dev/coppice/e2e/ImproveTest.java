@@ -270,10 +270,43 @@ class ImproveTest {
     }
 
     @Test
-    void theTotalTimeEndsARoundThatStillRuns() {
-        JsonNode task = improve("sleep 600", "--minimize --total 3s").exits(1).json();
+    void anExperimentStaysUntilItIsJudgedAndFailsAloneIfItsCommitIsGone() {
+        String script = "if [[ $(git branch --show-current) == *.3-* ]]; then " + Gate.HOLD
+                + "; echo 71 >score; else echo 13 >score; fi";
+        String id = improve(script, "--minimize --rounds 1 -n 2 --detach")
+                .ok()
+                .json()
+                .path("id")
+                .asText();
+        Waiting.eventually()
+                .until(() -> user.task(id).at("/attempts/1/state").asText().equals("done"));
 
-        assertThat(task.at("/attempts/0/reason").asText()).contains("total time");
+        assertThat(user.coppice("discard", id + ".2").exits(2).err()).contains("still to be judged");
+        repository.git("branch", "-D", user.task(id).at("/attempts/1/branch").asText());
+        repository.git("gc", "-q", "--prune=now");
+        new Gate(user).release(1);
+
+        assertThat(verdicts(user.awaitEnd(id))).containsExactly("failed", "kept");
+    }
+
+    @Test
+    void theTotalTimeEndsARoundThatHasTheOnlyPlace() {
+        try (Installation narrow = new Installation().configure("parallel: 1")) {
+            narrow.repository();
+            Result result = narrow.coppice(
+                    "improve",
+                    "sleep 600",
+                    "--agent",
+                    "shell",
+                    "--metric",
+                    "echo 1",
+                    "--minimize",
+                    "--total",
+                    "4s",
+                    "--json");
+
+            assertThat(result.exits(1).json().at("/attempts/0/reason").asText()).contains("total time");
+        }
     }
 
     @ParameterizedTest

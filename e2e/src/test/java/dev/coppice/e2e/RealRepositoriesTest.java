@@ -178,6 +178,19 @@ class RealRepositoriesTest {
     }
 
     @Test
+    void dirtyNamesTheRepositoriesWhoseWorkItLeavesOut() {
+        Repository repository = made("""
+                git clone -q project "$it"; cd "$it"; git -c protocol.file.allow=always submodule -q add "$PWD/../project" sub
+                git commit -qm sub; echo edited >sub/README.md; git init -q inner; echo mine >untracked""");
+
+        JsonNode attempt = user.run(
+                "cp untracked seen", "--dirty", "--repo", repository.path().toString());
+
+        assertThat(taskWarnings(attempt)).contains("--dirty leaves out", "inner/, sub");
+        assertThat(repository.read(attempt, "seen")).isEqualTo("mine");
+    }
+
+    @Test
     void dirtyStartsFromUncommittedWorkAndLeavesItAsItWas() {
         Repository repository = made("""
                 git clone -q project "$it"; cd "$it"; echo stashed >README.md; git stash -q; echo .env >.git/info/exclude

@@ -92,7 +92,7 @@ class WarmStartTest {
     @Test
     void setupRunsAgainOnlyForOtherLockFilesOrScripts() {
         Repository repository = project("locks");
-        repository.commit("setup.sh", STAMP + "; touch source\n");
+        repository.commit("setup.sh", STAMP + "; touch -m source\n");
         Supplier<String> made = () -> repository.read(
                 repository.done(
                         "cat deps/id >id; test \"$(cat source)\" = \"$(git show HEAD:source)\"",
@@ -107,6 +107,24 @@ class WarmStartTest {
         String second = made.get();
         repository.commit("setup.sh", STAMP + "\n");
         assertThat(List.of(first, second, made.get())).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void setupRunsAgainWhenAFileThatItReadOrAFolderThatItListedHasChanged() {
+        Repository repository = project("reading");
+        repository.sh("mkdir parts; echo 1 >'parts/a b'; git add -A; git commit -qm parts");
+        repository.commit("build.sh", STAMP + "; cat parts/* >deps/built\n");
+        Supplier<String> made =
+                () -> repository.read(repository.done("cat deps/id deps/built >seen", "setup", "sh build.sh"), "seen");
+        made.get();
+
+        repository.commit("parts/a b", "2\n");
+        String second = made.get();
+        assertThat(second).endsWith("\n2");
+        repository.commit("source", "b\n");
+        assertThat(made.get()).isEqualTo(second);
+        repository.commit("parts/b", "3\n");
+        assertThat(made.get()).endsWith("\n2\n3");
     }
 
     @Test

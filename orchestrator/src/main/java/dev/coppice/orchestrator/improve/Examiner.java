@@ -6,6 +6,7 @@ import dev.coppice.orchestrator.task.Experiment;
 import dev.coppice.orchestrator.task.Goal;
 import dev.coppice.orchestrator.task.State;
 import dev.coppice.orchestrator.task.Task;
+import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.AttemptResult;
 import dev.coppice.worker.spec.CheckResult;
 import dev.coppice.worker.spec.Ending;
@@ -40,7 +41,17 @@ record Examiner(Verifier verifier, Task task, Goal goal, TurnObserver observer) 
     /** An experiment with its value, or with the verdict that it has none. */
     record Finding(Attempt attempt, Experiment experiment) {}
 
-    Finding examine(Attempt attempt, Experiment experiment, HostGit git)
+    /** One that cannot be examined, as when its commit is gone, fails alone. */
+    Finding examine(Attempt attempt, Experiment experiment, HostGit git) throws InterruptedException, Cancelled {
+        try {
+            return assess(attempt, experiment, git);
+        } catch (IOException e) {
+            String reason = "it could not be measured: " + TerminalText.line(String.valueOf(e.getMessage()), 300);
+            return new Finding(attempt, experiment.judged(Experiment.Outcome.FAILED, reason));
+        }
+    }
+
+    private Finding assess(Attempt attempt, Experiment experiment, HostGit git)
             throws IOException, InterruptedException, Cancelled {
         Work work = attempt.findings().work();
         List<String> touched =

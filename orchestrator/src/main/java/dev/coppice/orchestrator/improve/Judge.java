@@ -23,21 +23,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Steers a loop, in the turn of its first attempt: judges the round that has ended, then begins another or ends the
  * loop. Each finding is stored at once, so after a crash it goes on where it was.
  */
 public final class Judge implements Steering {
-    private static final String TIME_IS_UP = "the loop's total time is up";
-
     private final Dispatcher.Parts parts;
     private final LoopBook book;
 
@@ -50,10 +46,8 @@ public final class Judge implements Steering {
     public Runnable steer(Task given, TurnObserver observer) throws IOException, InterruptedException {
         Goal goal = requireNonNull(given.options().goal());
         long id = given.id();
-        Instant began = requireNonNullElse(given.attempts().get(0).startedAt(), book.now());
-        Instant deadline = goal.total() == null ? null : began.plus(goal.total());
         if (!given.experimentsHaveEnded()) {
-            return () -> book.awaitRound(id, deadline, isPast(deadline) ? TIME_IS_UP : null);
+            return () -> book.awaitRound(id);
         }
         Examiner examiner = new Examiner(new Verifier(parts), given, goal, observer);
         try {
@@ -72,7 +66,7 @@ public final class Judge implements Steering {
                                 + ImproveJson.number(requireNonNull(task.loop()).baseline()));
             }
             Loop loop = requireNonNull(judge(task, examiner).loop());
-            Optional<String> stop = reasonToStop(goal, loop, deadline);
+            Optional<String> stop = reasonToStop(goal, loop, task.isOverdue(book.now()));
             Ending ending = loop.commit() == null ? Ending.NO_CHANGES : Ending.DONE;
             return stop.isPresent()
                     ? () -> book.end(
@@ -80,7 +74,7 @@ public final class Judge implements Steering {
                             Verdict.of(ending, (loop.commit() == null ? "nothing beat the base; " : "") + stop.get()),
                             null)
                     : () -> book.beginRound(
-                            id, requireNonNullElse(loop.commit(), given.source().base()), deadline);
+                            id, requireNonNullElse(loop.commit(), given.source().base()));
         } catch (Examiner.Cancelled e) {
             return () -> book.end(id, Verdict.of(Ending.CANCELLED, Attempt.CANCELLED), null);
         }
@@ -151,22 +145,17 @@ public final class Judge implements Steering {
                 .toList();
     }
 
-    private Optional<String> reasonToStop(Goal goal, Loop loop, @Nullable Instant deadline) {
+    private Optional<String> reasonToStop(Goal goal, Loop loop, boolean overdue) {
         if (goal.isMetBy(loop.best())) {
             return Optional.of("the target is met");
-        } else if (isPast(deadline)) {
-            return Optional.of(TIME_IS_UP);
+        } else if (overdue) {
+            return Optional.of(LoopBook.TIME_IS_UP);
         } else if (loop.round() >= goal.rounds()) {
             return Optional.of("all rounds have run");
         }
         return goal.patience() != null && loop.roundsWithoutGain() >= goal.patience()
                 ? Optional.of("its patience of " + goal.patience() + " without a gain has run out")
                 : Optional.empty();
-    }
-
-    private boolean isPast(@Nullable Instant deadline) {
-        // The queue wakes attempts by the millisecond.
-        return deadline != null && book.now().toEpochMilli() >= deadline.toEpochMilli();
     }
 
     /** The loop's log is its progress report. */

@@ -61,9 +61,11 @@ public record LoopRefs(Task task, SourceRepository source, Identity author) {
     /** Takes a judged experiment off the list of branches, unless the user has taken its branch up. */
     void retire(Attempt attempt) throws IOException {
         Work work = attempt.findings().work();
-        if (work != null) {
+        if (work != null
+                && source.git()
+                        .ask("update-ref", experimentRef(attempt.id()), work.commit())
+                        .isPresent()) {
             String ref = "refs/heads/" + work.branch();
-            source.git().run("update-ref", experimentRef(attempt.id()), work.commit());
             if (source.git().run("worktree", "list", "--porcelain").lines().noneMatch(("branch " + ref)::equals)) {
                 source.git().ask("update-ref", "--no-deref", "-d", ref, work.commit());
             }

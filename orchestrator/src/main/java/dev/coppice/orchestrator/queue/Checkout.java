@@ -36,6 +36,7 @@ final class Checkout {
 
     private final Map<String, String> environment;
     private @Nullable Source uncommitted;
+    private List<String> leftOutOfUncommitted = List.of();
     private @Nullable Boolean changed;
 
     private Checkout(Path root, boolean bare, Map<String, String> environment) {
@@ -88,7 +89,9 @@ final class Checkout {
         }
         if (uncommitted == null) {
             Source head = source(null);
-            uncommitted = new Source(root, UncommittedWork.commit(git, head.base(), author), head.branch(), null, true);
+            UncommittedWork.Saved saved = UncommittedWork.save(git, head.base(), author);
+            leftOutOfUncommitted = saved.leftOut();
+            uncommitted = new Source(root, saved.commit(), head.branch(), null, true);
         }
         return uncommitted;
     }
@@ -163,6 +166,10 @@ final class Checkout {
 
     private List<String> look(Source source) throws IOException {
         List<String> found = new ArrayList<>(Gaps.of(root, source.base(), environment));
+        if (source.equals(uncommitted) && !leftOutOfUncommitted.isEmpty()) {
+            found.add("--dirty leaves out your work inside submodules and nested repositories: "
+                    + Gaps.some(leftOutOfUncommitted));
+        }
         List<String> secretLike = TreeFacts.of(git, source.base()).namedLikeSecrets();
         if (!secretLike.isEmpty()) {
             found.add("tracked files look like secrets, and the agent can read them and all of git's history: "

@@ -43,7 +43,11 @@ public final class Claims {
     /** Moves attempts between queued and waiting as their time comes, and says whether any is queued. */
     public boolean refresh() {
         return ledger.change(transaction -> {
-            transaction.tables().attempts().due(transaction.now()).forEach(attempt -> transaction.save(attempt.wake()));
+            transaction
+                    .tables()
+                    .attempts()
+                    .due(transaction.now())
+                    .forEach(attempt -> LoopBook.wake(transaction, attempt));
             UsageLimits.holdBack(transaction);
             return transaction.tables().attempts().anyQueued();
         });

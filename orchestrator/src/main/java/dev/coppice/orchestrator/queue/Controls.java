@@ -60,7 +60,13 @@ public final class Controls {
         return steer(transaction -> {
             if (!gate.resume(transaction, settings.current())) {
                 UsageLimits.expireAll(transaction);
-                transaction.tables().attempts().in(State.WAITING).forEach(attempt -> transaction.save(attempt.wake()));
+                transaction.tables().attempts().in(State.WAITING).stream()
+                        // A loop that waits for its round must keep its deadline.
+                        .filter(attempt -> {
+                            Task task = transaction.task(attempt.id().task());
+                            return !task.steers(attempt) || task.experimentsHaveEnded();
+                        })
+                        .forEach(attempt -> transaction.save(attempt.wake()));
             }
         });
     }

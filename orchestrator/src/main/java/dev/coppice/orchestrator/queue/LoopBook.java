@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Records the course of a loop. Every call blocks, and is made by the attempt that steers it. */
 public final class LoopBook {
+    public static final String TIME_IS_UP = "the loop's total time is up";
+
     private final Ledger ledger;
 
     public LoopBook(Ledger ledger) {
@@ -65,7 +67,7 @@ public final class LoopBook {
     }
 
     /** Queues the next round's attempts, and waits for them. */
-    public void beginRound(long id, String base, @Nullable Instant deadline) {
+    public void beginRound(long id, String base) {
         ledger.apply(transaction -> {
             Task task = transaction.task(id);
             Loop loop = requireNonNull(task.loop());
@@ -80,20 +82,18 @@ public final class LoopBook {
                     transaction,
                     task.attempts().get(0).cancelRequested()
                             ? task
-                            : save(transaction, id, loop.with(experiments), fresh),
-                    deadline);
+                            : save(transaction, id, loop.with(experiments), fresh));
         });
     }
 
-    /** Goes back to waiting for the round. With {@code cutShort}, its attempts are ended first. */
-    public void awaitRound(long id, @Nullable Instant deadline, @Nullable String cutShort) {
-        ledger.apply(transaction -> {
-            Task task = transaction.task(id);
-            rest(
-                    transaction,
-                    cutShort == null ? task : cancelExperiments(transaction, task, cutShort),
-                    cutShort == null ? deadline : null);
-        });
+    /** Goes back to waiting for the round. */
+    public void awaitRound(long id) {
+        ledger.apply(transaction -> rest(transaction, cutShortIfOverdue(transaction, transaction.task(id))));
+    }
+
+    /** Wakes any attempt. A loop's total time takes effect here, as the loop may get no turn while its round runs. */
+    static void wake(Transaction transaction, Attempt attempt) {
+        cutShortIfOverdue(transaction, transaction.save(attempt.wake()));
     }
 
     public void end(long id, Verdict verdict, @Nullable String output) {
@@ -107,24 +107,29 @@ public final class LoopBook {
         });
     }
 
-    private static void rest(Transaction transaction, Task task, @Nullable Instant deadline) {
+    private static void rest(Transaction transaction, Task task) {
         Attempt own = task.attempts().get(0);
         String round = "round " + requireNonNull(task.loop()).round() + " of "
                 + requireNonNull(task.options().goal()).rounds();
-        Attempt waiting = own.await(round, deadline, List.of(), false);
+        boolean ending =
+                task.attempts().stream().skip(1).allMatch(other -> other.state().ended() || other.cancelRequested());
+        Attempt waiting = own.await(round, ending ? null : task.deadline(), List.of(), false);
         transaction.save(
                 own.cancelRequested()
                         ? waiting.cancel(Attempt.CANCELLED, transaction.now())
                         : task.experimentsHaveEnded() ? waiting.wake() : waiting);
     }
 
-    private static Task cancelExperiments(Transaction transaction, Task task, String reason) {
+    private static Task cutShortIfOverdue(Transaction transaction, Task task) {
+        if (!task.isOverdue(transaction.now()) || task.experimentsHaveEnded()) {
+            return task;
+        }
         return transaction.save(
                 task.id(),
                 task.attempts().stream()
                         .skip(1)
                         .filter(attempt -> !attempt.state().ended())
-                        .map(attempt -> attempt.cancel(reason, transaction.now()))
+                        .map(attempt -> attempt.cancel(TIME_IS_UP, transaction.now()))
                         .toList());
     }
 

@@ -34,6 +34,10 @@ public final class ReviewBook {
             throw Refusal.badInput(
                     attempt.id() + " is still " + attempt.state().label() + "; wait for it or cancel it, then " + then);
         }
+        if (task.awaitsVerdict(attempt)) {
+            throw Refusal.badInput(
+                    attempt.id() + " is still to be judged; wait for its round or cancel the loop, then " + then);
+        }
         if (task.reviewIs(attempt, ReviewJson.WORKING)) {
             throw Refusal.badInput(attempt.id() + " is being accepted or discarded; wait for that, then " + then);
         }

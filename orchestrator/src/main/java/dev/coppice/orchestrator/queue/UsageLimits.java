@@ -72,10 +72,10 @@ final class UsageLimits {
     static void holdBack(Transaction transaction) {
         for (QueueTables.Hold hold : transaction.tables().queue().holds()) {
             if (hold.until().isAfter(transaction.now())) {
-                transaction
-                        .tables()
-                        .attempts()
-                        .queuedFor(hold.agent())
+                transaction.tables().attempts().queuedFor(hold.agent()).stream()
+                        // A loop needs no model to judge a round, or to end on time.
+                        .filter(attempt -> attempt.startedAt() == null
+                                || !transaction.task(attempt.id().task()).steers(attempt))
                         .forEach(attempt -> transaction.save(attempt.await(hold.reason(), hold.until(), null, false)));
             }
         }

@@ -46,6 +46,29 @@ public record Task(
         return experiment(attempt).map(Experiment::base).orElse(source.base());
     }
 
+    /** When a loop's total time is up. Null if it has no such limit, or has not begun. */
+    public @Nullable Instant deadline() {
+        Goal goal = options.goal();
+        Instant began = attempts.get(0).startedAt();
+        return goal == null || goal.total() == null || began == null ? null : began.plus(goal.total());
+    }
+
+    public boolean isOverdue(Instant now) {
+        Instant deadline = deadline();
+        // The queue wakes attempts by the millisecond.
+        return deadline != null && now.toEpochMilli() >= deadline.toEpochMilli();
+    }
+
+    /** Whether this is an experiment that its loop has yet to judge, and still will. */
+    public boolean awaitsVerdict(Attempt attempt) {
+        Attempt first = attempts.get(0);
+        return steers(first)
+                && !first.state().ended()
+                && experiment(attempt)
+                        .filter(experiment -> experiment.outcome() == null)
+                        .isPresent();
+    }
+
     public boolean experimentsHaveEnded() {
         return attempts.stream().skip(1).allMatch(attempt -> attempt.state().ended());
     }

@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 final class Setup {
     private static final String RUN = "setup";
     private static final String REUSE = "reuse-setup";
+    private static final String WATCH = "watch-reads";
     private static final String KEEP = "keep-setup";
     private static final Path BOX = Path.of("/box");
     private static final Path KEPT = Path.of("/run/coppice/kept");
@@ -69,7 +70,10 @@ final class Setup {
         } else if (site.steps().hasStarted(REUSE)) {
             return reuse(site.folder().box());
         }
-        List<String> keys = keys(sharing);
+        return share(keys(sharing));
+    }
+
+    private StepResult share(List<String> keys) throws IOException, InterruptedException {
         SetupStore.Claim claim = store.claim(keys);
         if (claim instanceof SetupStore.Claim.Wait wait) {
             site.observer().phaseStarted(Phase.SETUP, null);
@@ -82,11 +86,18 @@ final class Setup {
             claim = store.claim(keys);
         }
         if (claim instanceof SetupStore.Claim.Reuse found) {
+            List<String> changes;
             try {
-                return reuse(found.entry());
+                changes = SetupInputs.changed(
+                        found.entry(), git(), spec.repository().start());
+                if (changes.isEmpty()) {
+                    return reuse(found.entry());
+                }
             } finally {
                 store.doneReading(found.entry());
             }
+            // Commits that differ from that copy's in the same way share the next one.
+            return share(List.of(Fingerprint.of(List.of(keys.get(0), changes)), keys.get(keys.size() - 1)));
         }
         // Where the first attempt left nothing to copy, the others do not take turns.
         return claim instanceof SetupStore.Claim.Make ? runAndKeep(keys) : runItself();
@@ -111,6 +122,8 @@ final class Setup {
 
     private StepResult runAndKeep(List<String> keys) throws IOException, InterruptedException {
         try {
+            boolean acrossBases = keys.size() > 1
+                    && site.git(WATCH, Phase.SETUP, Map.of(), List.of(), stop).succeeded();
             StepResult result = runItself();
             Path kept = site.out(KEEP).resolve("kept");
             List<Mount> mounts = List.of(Mount.readOnly(site.folder().box(), BOX));
@@ -118,7 +131,8 @@ final class Setup {
                     && site.git(KEEP, Phase.SETUP, Map.of("SINCE", Trees.timeOf(began())), mounts, stop)
                             .succeeded()
                     && Files.isDirectory(kept, NOFOLLOW_LINKS)) {
-                store.put(keys.get(Files.exists(kept.resolve("changes-tracked-files")) ? keys.size() - 1 : 0), kept);
+                boolean wide = acrossBases && !Files.exists(kept.resolve("changes-tracked-files"));
+                store.put(keys.get(wide ? 0 : keys.size() - 1), kept);
             }
             site.stores().trash().take(site.scratch(KEEP));
             return result;
@@ -146,7 +160,7 @@ final class Setup {
             parts.add(List.of(path, file.length(), file.lastModified()));
         }
         String exact = Fingerprint.of(List.of(parts, repository.start()));
-        HostGit git = HostGit.in(repository.root(), site.secrets().userEnvironment());
+        HostGit git = git();
         TreeFacts facts = TreeFacts.of(git, repository.start());
         return sharing.acrossBases() && !facts.lockFiles().isEmpty()
                 ? List.of(Fingerprint.of(List.of(parts, facts.lockFiles(), facts.gitlinks(), namedFiles(git))), exact)
@@ -168,6 +182,10 @@ final class Setup {
 
     private Step step(String name, @Nullable Duration limit, Journal.Source<Launch> launch) {
         return new Step(name, Phase.SETUP, "setup: " + command, StreamFormat.TEXT, limit, launch, stop);
+    }
+
+    private HostGit git() {
+        return HostGit.in(spec.repository().root(), site.secrets().userEnvironment());
     }
 
     private Path began() {

@@ -14,7 +14,7 @@ public record Seed(String kind, int files, boolean hasSubmodules, List<Mount> mo
     public static String script(String action) {
         return switch (action) {
             case "snapshot", "salvage", "restore" -> "snapshot.sh";
-            case "mark", "keep-setup", "reuse-setup" -> "setup.sh";
+            case "mark", "watch-reads", "keep-setup", "reuse-setup" -> "setup.sh";
             default -> "checkout.sh";
         };
     }

@@ -6,13 +6,23 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
 
-/** Makes a commit of a checkout's files, through an index of its own. The user's index, stash and refs stay as they are. */
+/** Makes a commit of a checkout's files, through an index of its own. The user's index, stash and branches stay as they are. */
 public final class UncommittedWork {
     private UncommittedWork() {}
 
-    /** Returns {@code head} itself if nothing differs from it. Ignored files are left out. */
-    public static String commit(HostGit git, String head, Identity author) throws IOException {
+    /**
+     * A commit of uncommitted work.
+     *
+     * @param commit the head itself if nothing differs from it
+     * @param leftOut submodules with changes of their own, and other repositories inside this one
+     */
+    public record Saved(String commit, List<String> leftOut) {}
+
+    /** Ignored files are left out. */
+    public static Saved save(HostGit git, String head, Identity author) throws IOException {
         Path index = Path.of(git.run("rev-parse", "--path-format=absolute", "--git-path", "index"));
         Path folder = Files.createTempDirectory("coppice-index");
         try {
@@ -21,22 +31,20 @@ public final class UncommittedWork {
                 // With its time, by which git knows the files that it must read again.
                 Files.copy(index, folder.resolve("index"), StandardCopyOption.COPY_ATTRIBUTES);
             }
-            apart.run("-c", "core.splitIndex=false", "add", "-A");
+            List<String> leftOut = new ArrayList<>(apart.entries("ls-files", "-z", "--others", "--exclude-standard"));
+            leftOut.removeIf(path -> !path.endsWith("/"));
+            List<String> add =
+                    new ArrayList<>(List.of("-c", "core.splitIndex=false", "add", "-A", "--sparse", "--", "."));
+            leftOut.forEach(path -> add.add(":(exclude,literal)" + path));
+            apart.run(add.toArray(String[]::new));
+            leftOut.addAll(apart.entries("diff-files", "-z", "--name-only", "--ignore-submodules=none"));
             String tree = apart.run("-c", "core.splitIndex=false", "write-tree");
-            return tree.equals(git.run("rev-parse", head + "^{tree}"))
-                    ? head
-                    : git.run(
-                            "-c",
-                            "user.name=" + author.name(),
-                            "-c",
-                            "user.email=" + author.email(),
-                            "commit-tree",
-                            "--no-gpg-sign",
-                            "-p",
-                            head,
-                            "-m",
-                            "Uncommitted work",
-                            tree);
+            if (tree.equals(git.run("rev-parse", head + "^{tree}"))) {
+                return new Saved(head, leftOut);
+            }
+            String commit = git.with(PrivateRepository.identity(author))
+                    .run("commit-tree", "--no-gpg-sign", "-p", head, "-m", "Uncommitted work", tree);
+            return new Saved(commit, leftOut);
         } finally {
             Trees.delete(folder);
         }

@@ -1,13 +1,29 @@
 #!/bin/bash
 # Carries what setup made from one attempt to others, before any agent runs. /box is the attempt's own folder.
-#   setup.sh mark | keep-setup | reuse-setup
+#   setup.sh mark | watch-reads | keep-setup | reuse-setup
 # shellcheck source=repository.sh
 . "${0%/*}/repository.sh"
 kept=/run/coppice/kept
 
+# The kernel notes only the first read since a change, so earlier ones are taken back. This walk reads every folder.
+watch_reads() {
+  local type accessed changed path
+  find . -printf '%y %A@ %C@ %p/\0' | while IFS=' ' read -r -d '' type accessed changed path; do
+    [[ $type != d && ! $accessed > $changed ]] || printf '%s\0' "${path%/}"
+  done >/tmp/read
+  xargs -0 touch -h -a -d @1 </tmp/read
+}
+
+# The tracked files that setup read, and the folders that it listed.
+reads() {
+  find . -newerat "@$SINCE" -print0 | sed -z 's,^\./,,' | sort -z |
+    comm -z -12 - <({ printf '.\0' && git ls-tree -r -t -z --name-only "$START"; } | sort -z)
+}
+
 # Leaves no $out/kept when a copy of files could not stand for what setup did.
 keep() {
   local changes part parts=()
+  reads >/tmp/read
   changes=$(GIT_OPTIONAL_LOCKS=0 git -c core.fsmonitor=false diff --no-renames --name-status "$START")
   if [[ $'\n'$changes == *$'\n'[DT]* ]] ||
     [[ $(find /git -newerct "@$SINCE" ! -type d ! -name config ! -name index ! -path '/git/hooks/*' \
@@ -24,6 +40,7 @@ keep() {
     tar -c --xattrs --sparse --null --no-recursion -T - | tar -x --xattrs -p -C "$out/keeping/files"
   [[ ! $changes ]] || : >"$out/keeping/changes-tracked-files"
   echo "$START" >"$out/keeping/base"
+  cp /tmp/read "$out/keeping/read"
   mv "$out/keeping" "$out/kept"
 }
 
@@ -42,6 +59,7 @@ reuse() {
 
 case $1 in
 mark) mark ;;
+watch-reads) watch_reads ;;
 keep-setup) keep ;;
 reuse-setup) reuse ;;
 esac
