@@ -28,6 +28,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <jte.version>3.2.5</jte.version>
+    <temporal.version>1.38.0</temporal.version>
   </properties>
 
   <dependencyManagement>

@@ -55,6 +55,21 @@ need_runtime() {
   need git:git bwrap:bubblewrap socat:socat "$@"
 }
 
+# Sets COPPICE_TEMPORAL to a real Temporal server's program, or to `none`.
+use_temporal() {
+  installed=$PWD/.build/temporal
+  COPPICE_TEMPORAL=${COPPICE_TEMPORAL:-$(command -v temporal || true)}
+  if [ -z "$COPPICE_TEMPORAL" ] && { [ -x "$installed/bin/temporal" ] ||
+    { command -v micromamba >/dev/null && micromamba create -y -q -p "$installed" --override-channels -c conda-forge temporalio-cli >&2; }; }; then
+    COPPICE_TEMPORAL=$installed/bin/temporal
+  fi
+  export COPPICE_TEMPORAL="${COPPICE_TEMPORAL:-none}"
+  if [ "$COPPICE_TEMPORAL" = none ]; then
+    echo "No \`temporal\` on the PATH or from micromamba, so workers are tested on the SDK's test server." >&2
+    echo "NOT RUN there: restarts of Temporal, and the look at what it stores." >&2
+  fi
+}
+
 use_browser() {
   if [ -n "${COPPICE_CHROMIUM-}" ]; then
     return

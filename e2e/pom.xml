@@ -57,6 +57,13 @@
       <version>3.54.1.0</version>
       <scope>test</scope>
     </dependency>
+    <!-- Stands in where bin/test finds no real Temporal server. -->
+    <dependency>
+      <groupId>io.temporal</groupId>
+      <artifactId>temporal-test-server</artifactId>
+      <version>${temporal.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.icegreen</groupId>
       <artifactId>greenmail-junit5</artifactId>

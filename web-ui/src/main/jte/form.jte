@@ -68,7 +68,7 @@
       </div>
       <label class="option"><input type="checkbox" name="plan" value="true" checked="${page.hasAny("plan")}"> <span>Plan first <span class="quiet">· nothing changes until you approve the plan</span></span></label>
       @template.part.loopFields(page = page)
-      <details open="${page.hasAny("title", "dirty", "base", "attempts", "repair", "stall", "maxCost", "priority", "after", "pr", "setup", "profile", "network", "allow")}">
+      <details open="${page.hasAny("title", "dirty", "on", "base", "attempts", "repair", "stall", "maxCost", "priority", "after", "pr", "setup", "profile", "network", "allow")}">
         <summary>More options</summary>
         <div class="pair">
           @template.part.field(page = page, name = "title", label = "Title", hint = "Taken from the prompt if empty.")
@@ -80,6 +80,7 @@
           @template.part.field(page = page, name = "priority", label = "Priority", example = "0", hint = "Higher runs first.")
           @template.part.field(page = page, name = "after", label = "After", example = "12", hint = "Waits for that task, and starts from its result.")
           @template.part.field(page = page, name = "setup", label = "Setup", example = "npm ci", hint = "Runs in the sandbox before the agent.")
+          @template.part.field(page = page, name = "on", label = "Workers", hint = "A label. If empty, it runs on this machine.")
           @template.part.field(page = page, name = "profile", label = "Profile", hint = "A sandbox profile's name.")
           <div class="field">
             <label for="network">Network</label>

@@ -27,6 +27,7 @@
   @if(queue.undelivered() != null)
     <p class="notice bad" id="undelivered"><strong>${Wording.count(queue.undelivered().count(), "notification")} not delivered.</strong> ${queue.undelivered().channel()}: ${queue.undelivered().error()}. <code>coppice notify failures</code> lists them.</p>
   @endif
+  @template.part.fleet(fleet = queue.fleet())
   @if(timeline != null)
     @template.part.timeline(timeline = timeline)
   @endif

@@ -58,6 +58,10 @@ class ArchitectureTest {
             orchestrator.landing: improve api task config keys queue dispatch worker.*
             orchestrator.http: landing api schedule task config keys queue dispatch doctor notify review webui.page worker.spec worker.output
             orchestrator.pages: landing api task config keys queue schedule notify review http webui.* worker.spec worker.output
+            orchestrator.wire: dispatch worker.spec worker.workspace
+            orchestrator.temporal: config worker.output
+            orchestrator.fleet: api task config store keys queue dispatch http wire temporal worker.*
+            orchestrator.remote: api task config keys dispatch wire temporal worker.*
             orchestrator.app: * worker.* webui.*
             """;
 
@@ -100,6 +104,7 @@ class ArchitectureTest {
         "org.jdbi.., ..orchestrator.store..",
         "java.sql.., ..orchestrator.store..",
         "org.eclipse.jgit.., ..orchestrator.review..",
+        "io.temporal.., ..orchestrator.temporal..",
         "picocli.., ..orchestrator.cli..",
         "org.quartz.., ..orchestrator.schedule.."
     })

@@ -27,6 +27,7 @@ public record AttemptJson(
         @Nullable Instant deadline,
         @Nullable Instant resumeAt,
         int turn,
+        @Nullable String worker,
         @Nullable String branch,
         @Nullable String commit,
         @Nullable TokenCounts tokens,

@@ -30,6 +30,7 @@ public record TaskJson(
         @Nullable String after,
         String profile,
         String network,
+        @Nullable String on,
         Instant createdAt,
         boolean ended,
         boolean succeeded,

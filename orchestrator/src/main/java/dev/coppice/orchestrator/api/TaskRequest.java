@@ -41,6 +41,7 @@ public record TaskRequest(
         @Nullable List<String> allow,
         @Nullable String after,
         @Nullable Integer priority,
+        @Nullable String on,
         @Nullable ImproveRequest improve,
         @Nullable List<Script> scripts,
         @Nullable Map<String, String> environment) {

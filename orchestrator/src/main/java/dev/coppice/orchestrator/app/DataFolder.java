@@ -67,7 +67,16 @@ final class DataFolder {
 
     /** The same across restarts, so that a browser stays signed in. Deleting the file makes a new one. */
     String token() throws IOException {
-        Path file = privateFile("token");
+        return random("token");
+    }
+
+    /** Names a worker's folder to its orchestrator. */
+    String instance() throws IOException {
+        return random("instance").substring(0, 16);
+    }
+
+    private String random(String name) throws IOException {
+        Path file = privateFile(name);
         if (Files.readString(file).isBlank()) {
             byte[] random = new byte[32];
             new SecureRandom().nextBytes(random);

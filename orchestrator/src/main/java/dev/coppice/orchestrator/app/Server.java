@@ -1,12 +1,11 @@
 package dev.coppice.orchestrator.app;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.Folders;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.api.SignInCode;
+import dev.coppice.orchestrator.api.Version;
 import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.dispatch.Disk;
 import dev.coppice.orchestrator.dispatch.Dispatcher;
@@ -15,6 +14,7 @@ import dev.coppice.orchestrator.dispatch.SandboxHealth;
 import dev.coppice.orchestrator.dispatch.SleepInhibitor;
 import dev.coppice.orchestrator.dispatch.Verifier;
 import dev.coppice.orchestrator.doctor.Doctor;
+import dev.coppice.orchestrator.fleet.Fleet;
 import dev.coppice.orchestrator.http.Access;
 import dev.coppice.orchestrator.http.ApiRoutes;
 import dev.coppice.orchestrator.http.Credentials;
@@ -32,6 +32,7 @@ import dev.coppice.orchestrator.queue.Controls;
 import dev.coppice.orchestrator.queue.Gate;
 import dev.coppice.orchestrator.queue.Ledger;
 import dev.coppice.orchestrator.queue.LoopBook;
+import dev.coppice.orchestrator.queue.RemoteBook;
 import dev.coppice.orchestrator.queue.Retention;
 import dev.coppice.orchestrator.queue.ReviewBook;
 import dev.coppice.orchestrator.queue.Reviews;
@@ -43,14 +44,13 @@ import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.store.Outbox;
 import dev.coppice.orchestrator.task.Group;
 import dev.coppice.orchestrator.task.State;
+import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.run.Worker;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.ext.web.Router;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -77,6 +77,7 @@ public final class Server {
     private final Housekeeping housekeeping;
     private final SleepInhibitor inhibitor;
     private final Notifier notifier;
+    private final Fleet fleet;
     private final Services services;
     private final CountDownLatch stopped = new CountDownLatch(1);
     private volatile String url = "";
@@ -97,12 +98,14 @@ public final class Server {
         Worker worker = new Worker(vertx, settings.folders().attempts(), keyring::environment);
         worker.stores().keepWarm(() -> settings.current().warmth());
         controls = new Controls(ledger, tasks, keyring, gate, settings, worker.stores()::stock);
-        Claims claims = new Claims(
-                ledger,
-                gate,
-                Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip());
+        Claims claims = new Claims(ledger, gate, Machine.bootId());
+        fleet = new Fleet(
+                vertx,
+                new Fleet.Parts(
+                        new RemoteBook(ledger, gate), tasks, changes, settings, keyring, worker, Version.current()));
+        gate.explainPoolsWith(fleet::troubleOf);
         SandboxHealth health = new SandboxHealth(worker, keyring);
-        Dispatcher.Parts parts = new Dispatcher.Parts(claims, tasks, settings, keyring, worker);
+        Dispatcher.Parts parts = new Dispatcher.Parts(claims, tasks, settings, keyring, worker, fleet);
         dispatcher = new Dispatcher(parts, health, new Judge(parts, new LoopBook(ledger)));
         Disk disk = new Disk(new Retention(ledger), worker);
         housekeeping = new Housekeeping(parts, new Reviews(ledger, keyring), disk);
@@ -125,12 +128,13 @@ public final class Server {
                 changes,
                 settings,
                 keyring,
-                new Doctor(settings, keyring, worker, notifier::finding),
+                new Doctor(settings, keyring, worker, notifier::finding, fleet::describe),
                 notifier,
                 comparisons,
                 new Schedules(database, submissions, changes, clock),
                 new Landings(landing, task -> comparisons.best(task).map(AttemptJson::id)),
                 new Cleanup(landing, disk),
+                fleet::describe,
                 worker::log,
                 this::info,
                 this::stop);
@@ -183,6 +187,7 @@ public final class Server {
             }
         });
         notifier.start();
+        fleet.start();
         dispatcher.start();
         housekeeping.start(vertx);
         inhibitor.start(vertx);
@@ -192,6 +197,7 @@ public final class Server {
         boolean stopping = false;
         while (!stopping) {
             stopping = stopped.await(5, TimeUnit.SECONDS) || !data.isHeld();
+            fleet.start();
         }
         listeners.close();
         notifier.close();
@@ -206,6 +212,7 @@ public final class Server {
 
     private Router apiRouter(Router router) {
         ApiRoutes.mount(router, services);
+        fleet.mount(router);
         router.post("/api/v1/sign-in-codes")
                 .handler(Replies.json(201, context -> new SignInCode(credentials.newCode())));
         return router;
@@ -217,7 +224,7 @@ public final class Server {
         // Any key that is not known yet may be the one that an adopted agent waits for, or that a schedule will need.
         boolean adopted = dispatcher.running() > 0 || tasks.counts().getOrDefault(Group.WAITING, 0) > 0;
         return new ServerInfo(
-                requireNonNullElse(Server.class.getPackage().getImplementationVersion(), "unknown"),
+                Version.current(),
                 ProcessHandle.current().pid(),
                 url,
                 token,

@@ -1,10 +1,10 @@
 package dev.coppice.orchestrator.cli;
 
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.Version;
 import dev.coppice.worker.output.TerminalText;
 import java.io.IOException;
 import java.util.List;
-import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
@@ -38,6 +38,8 @@ public final class Cli {
             "schedule",
             "notify",
             "shell",
+            "workers",
+            "worker",
             "ui",
             "serve",
             "service",
@@ -45,10 +47,10 @@ public final class Cli {
 
     private Cli() {}
 
-    public static int run(List<String> arguments, ServerRunner server, ShellRunner shell) {
+    public static int run(List<String> arguments, Runners runners) {
         Terminal terminal = Terminal.standard();
         try {
-            return dispatch(arguments, Context.of(terminal, System.getenv(), server, shell));
+            return dispatch(arguments, Context.of(terminal, System.getenv(), runners));
         } catch (Refusal refusal) {
             terminal.error(refusal.getMessage());
             return refusal.kind().exitCode();
@@ -91,6 +93,8 @@ public final class Cli {
             case "schedule add" -> new ScheduleCommand.Add();
             case "notify" -> new NotifyCommand();
             case "shell" -> new ShellCommand();
+            case "workers" -> new WorkersCommand();
+            case "worker" -> new WorkerCommand();
             case "ui" -> new UiCommand();
             case "serve" -> new ServeCommand();
             case "service" -> new ServiceCommand();
@@ -105,7 +109,7 @@ public final class Cli {
         String name = arguments.isEmpty() ? "help" : arguments.get(0);
         List<String> rest = arguments.stream().skip(1).toList();
         switch (name) {
-            case "--version", "-V" -> context.terminal().result("coppice " + version());
+            case "--version", "-V" -> context.terminal().result("coppice " + Version.current());
             // For the launcher's --archive-classes.
             case "--warm-up" -> WarmUp.run();
             case "help", "--help", "-h" ->
@@ -185,9 +189,5 @@ public final class Cli {
 
                 `coppice COMMAND --help` lists a command's options, and `coppice --version` prints the version.
                 Exit codes: 0 success, 1 the work did not succeed, 2 bad input, 3 the machine cannot do it.""".formatted(commands);
-    }
-
-    private static String version() {
-        return Objects.requireNonNullElse(Cli.class.getPackage().getImplementationVersion(), "(unpackaged)");
     }
 }

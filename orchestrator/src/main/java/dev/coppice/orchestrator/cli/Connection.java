@@ -98,7 +98,11 @@ final class Connection {
 
     /** Sends a request that queues work, which is repeated only when it cannot have arrived. */
     Reply submit(String route, Object body) {
-        return exchange("POST", route, body, false);
+        return submit("POST", route, body);
+    }
+
+    Reply submit(String method, String route, @Nullable Object body) {
+        return exchange(method, route, body, false);
     }
 
     private Reply exchange(String method, String route, @Nullable Object body, boolean repeatable) {

@@ -9,16 +9,10 @@ import java.util.Map;
  *
  * @param environment the user's variables, as they were before the launcher set a locale
  */
-record Context(
-        Terminal terminal,
-        Map<String, String> environment,
-        Folders folders,
-        Client client,
-        ServerRunner server,
-        ShellRunner shell) {
+record Context(Terminal terminal, Map<String, String> environment, Folders folders, Client client, Runners runners) {
     private static final String SAVED_LOCALE = "COPPICE_SAVED_LC_ALL";
 
-    static Context of(Terminal terminal, Map<String, String> variables, ServerRunner server, ShellRunner shell) {
+    static Context of(Terminal terminal, Map<String, String> variables, Runners runners) {
         Map<String, String> environment = new HashMap<>(variables);
         String locale = environment.remove(SAVED_LOCALE);
         if (locale != null) {
@@ -30,6 +24,6 @@ record Context(
             environment.put("COPPICE_HOME", folders.data().toString());
         }
         Client client = new Client(new Connection(folders, environment, terminal));
-        return new Context(terminal, environment, folders, client, server, shell);
+        return new Context(terminal, environment, folders, client, runners);
     }
 }

@@ -28,7 +28,9 @@ final class ServeCommand extends Subcommand {
         Map<String, String> environment = background ? handedOver() : context.environment();
         Folders folders = Folders.of(environment);
         for (int tries = takeOver ? TAKE_OVER_TRIES : 1; tries > 0; tries--) {
-            if (context.server().run(folders, environment, server -> announce(context.terminal(), folders, server))) {
+            if (context.runners()
+                    .server()
+                    .run(folders, environment, server -> announce(context.terminal(), folders, server))) {
                 return 0;
             }
             if (takeOver) {

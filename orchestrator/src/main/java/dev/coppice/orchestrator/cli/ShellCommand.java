@@ -47,7 +47,8 @@ final class ShellCommand extends Subcommand {
         fields.put("network", sandbox.network);
         fields.put("allow", sandbox.allow);
         TaskRequest task = TaskRequest.of(fields);
-        return context.shell()
+        return context.runners()
+                .shell()
                 .run(
                         new ShellRunner.Request(context.folders(), context.environment(), task, command, print, trace),
                         context.terminal()::resultPart,

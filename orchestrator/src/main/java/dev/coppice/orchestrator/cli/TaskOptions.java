@@ -83,6 +83,13 @@ final class TaskOptions {
     @Nullable
     Integer priority;
 
+    @Option(
+            names = "--on",
+            paramLabel = "LABEL",
+            description = "Run on the workers with this label, not on this machine.")
+    @Nullable
+    String on;
+
     @Nullable
     ImproveRequest improve;
 
@@ -123,6 +130,7 @@ final class TaskOptions {
                 sandbox.allow,
                 after,
                 priority,
+                on,
                 improve,
                 null,
                 client.connection().wantedVariables());

@@ -48,6 +48,7 @@ final class TaskReport {
                 "limits",
                 "budget " + Wording.duration(task.budgetSeconds()) + ", network " + task.network() + ", profile "
                         + task.profile());
+        field("on", task.on());
         field("after", task.after());
         field("priority", task.priority() == 0 ? null : Integer.toString(task.priority()));
         field("max cost", task.maxCostUsd() == null ? null : Wording.cost(task.maxCostUsd()));
@@ -94,6 +95,7 @@ final class TaskReport {
         if (attempt.ended() && attempt.errorLines() != null) {
             field("phase", attempt.phase());
         }
+        field("worker", attempt.worker());
         field("branch", attempt.branch());
         field("review", attempt.review() == null ? null : attempt.review().message());
         field("changes", Wording.changes(attempt));

@@ -47,8 +47,10 @@ final class WarmUp {
                         Context.of(
                                 Terminal.standard(),
                                 environment,
-                                (where, variables, ready) -> false,
-                                (request, result, progress) -> 0));
+                                new Runners(
+                                        (where, variables, ready) -> false,
+                                        (request, result, progress) -> 0,
+                                        (request, progress) -> {})));
             }
         } finally {
             Trees.delete(home);

@@ -41,6 +41,7 @@ public record Config(
         Map<String, Rates> prices,
         Map<String, AgentDefinition> agents,
         @Nullable Profile sandbox,
+        @Nullable FleetSettings fleet,
         @JsonProperty("notify") List<Channel> channels) {
 
     static final int MOST_PARALLEL = 1000;

@@ -10,7 +10,6 @@ import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.AttemptResult;
 import dev.coppice.worker.spec.AttemptSpec;
 import dev.coppice.worker.spec.Ending;
-import dev.coppice.worker.spec.Findings;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.Spent;
@@ -69,9 +68,13 @@ final class AttemptRun implements Runnable, TurnObserver {
             Optional<AttemptSpec> begun =
                     parts.worker().begun(id, attempt.instruction().turn());
             Task task = parts.tasks().task(id);
+            steers = task.steers(attempt);
+            if (steers && task.options().on() != null) {
+                return steering.steer(task, this);
+            }
             SpecWriter writer;
             try {
-                writer = new SpecWriter(parts.settings(), parts.keyring(), task, attempt);
+                writer = new SpecWriter(parts.settings(), parts.keyring(), task.options(), attempt);
             } catch (Refusal gone) {
                 // Its agent or profile was removed since. A sandbox that runs must be collected all the same.
                 return ran(
@@ -87,21 +90,24 @@ final class AttemptRun implements Runnable, TurnObserver {
                 return () ->
                         parts.claims().awaitKey(attempt.id(), missing.reason(), missing.variables(), begun.isPresent());
             }
-            steers = task.steers(attempt);
             if (steers) {
                 return steering.steer(task, this);
+            } else if (begun.isPresent()) {
+                return ran(begun.get(), grant.secrets());
             }
+            Assignment assignment = Assignment.of(
+                    task, attempt, parts.settings().current(), parts.keyring().environment());
             return ran(
-                    begun.isPresent()
-                            ? begun.get()
-                            : writer.write(grant, parts.worker().canContinue(id)),
+                    writer.write(
+                            assignment,
+                            assignment.repository(),
+                            grant,
+                            parts.worker().canContinue(id)),
                     grant.secrets());
         } catch (IOException | RuntimeException e) {
             LOG.warn("cannot start attempt {}", id, e);
-            Verdict failed =
-                    Verdict.of(Ending.FAILED, TerminalText.line(requireNonNullElse(e.getMessage(), e.toString()), 600));
-            return () -> parts.claims()
-                    .finish(attempt.id(), new AttemptResult(failed, Phase.PREPARE, Duration.ZERO, Findings.NONE));
+            String reason = TerminalText.line(requireNonNullElse(e.getMessage(), e.toString()), 600);
+            return () -> parts.claims().finish(attempt.id(), AttemptResult.of(Ending.FAILED, reason));
         }
     }
 

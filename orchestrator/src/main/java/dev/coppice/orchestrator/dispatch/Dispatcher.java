@@ -35,7 +35,8 @@ public final class Dispatcher {
     private volatile boolean starting = true;
 
     /** What running an attempt takes. */
-    public record Parts(Claims claims, Tasks tasks, Settings settings, Keyring keyring, Worker worker) {}
+    public record Parts(
+            Claims claims, Tasks tasks, Settings settings, Keyring keyring, Worker worker, RemoteChecks remoteChecks) {}
 
     public Dispatcher(Parts parts, SandboxHealth health, Steering steering) {
         this.steering = steering;
@@ -44,7 +45,7 @@ public final class Dispatcher {
     }
 
     public void start() {
-        parts.tasks().attemptsIn(State.RUNNING).forEach(this::launch);
+        parts.tasks().runningHere().forEach(this::launch);
         daemon("coppice-dispatch", this::loop);
     }
 
@@ -64,7 +65,8 @@ public final class Dispatcher {
     /** Blocks until no attempt runs, or for {@code longest}. */
     public void awaitIdle(Duration longest) {
         long since = System.nanoTime();
-        while (!runs.isEmpty() && System.nanoTime() - since < longest.toNanos()) {
+        while (!(runs.isEmpty() && parts.tasks().attemptsIn(State.RUNNING).isEmpty())
+                && System.nanoTime() - since < longest.toNanos()) {
             LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
         }
     }
@@ -86,7 +88,7 @@ public final class Dispatcher {
     }
 
     private synchronized void pass() {
-        parts.tasks().attemptsIn(State.RUNNING).stream()
+        parts.tasks().runningHere().stream()
                 .filter(Attempt::cancelRequested)
                 .flatMap(attempt -> Stream.ofNullable(runs.get(attempt.id())))
                 .forEach(AttemptRun::cancel);

@@ -4,7 +4,6 @@ import dev.coppice.orchestrator.review.Baseline;
 import dev.coppice.orchestrator.review.ChangedFile;
 import dev.coppice.orchestrator.review.Diffs;
 import dev.coppice.worker.spec.AttemptResult;
-import dev.coppice.worker.spec.Findings;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.Work;
 import java.io.IOException;
@@ -13,13 +12,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sizes a result that has merged its target by its own changes, as its diff shows them. Blocks. */
-final class OwnChanges {
+public final class OwnChanges {
     private static final Logger LOG = LoggerFactory.getLogger(OwnChanges.class);
 
     private OwnChanges() {}
 
     /** A size that cannot be measured stays as the worker found it. */
-    static AttemptResult measure(RepositorySpec source, AttemptResult result) {
+    public static AttemptResult measure(RepositorySpec source, AttemptResult result) {
         Work work = result.findings().work();
         if (work == null || !source.branchExists()) {
             return result;
@@ -28,7 +27,10 @@ final class OwnChanges {
             String from = Baseline.of(source.root(), source.base(), source.baseBranch(), work.commit());
             return from.equals(source.base())
                     ? result
-                    : with(result, resized(work, new Diffs.Range(source.root(), from, work.commit())));
+                    : result.with(result.findings()
+                            .with(
+                                    resized(work, new Diffs.Range(source.root(), from, work.commit())),
+                                    result.findings().check()));
         } catch (IOException | RuntimeException e) {
             LOG.warn("cannot measure {}", work.branch(), e);
             return result;
@@ -44,25 +46,5 @@ final class OwnChanges {
                 files.stream().mapToLong(ChangedFile::added).sum(),
                 files.stream().mapToLong(ChangedFile::deleted).sum(),
                 work.leakedSecrets());
-    }
-
-    private static AttemptResult with(AttemptResult result, Work work) {
-        Findings found = result.findings();
-        return new AttemptResult(
-                result.verdict(),
-                result.phase(),
-                result.agentTime(),
-                new Findings(
-                        work,
-                        found.spent(),
-                        found.session(),
-                        found.finalMessage(),
-                        found.errorLines(),
-                        found.check(),
-                        found.reachedHosts(),
-                        found.blockedHosts(),
-                        found.homeChanges(),
-                        found.includedFiles(),
-                        found.warnings()));
     }
 }

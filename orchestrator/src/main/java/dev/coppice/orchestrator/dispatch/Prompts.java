@@ -11,12 +11,14 @@ import dev.coppice.orchestrator.task.Goal;
 import dev.coppice.orchestrator.task.History;
 import dev.coppice.orchestrator.task.Instruction;
 import dev.coppice.orchestrator.task.Loop;
+import dev.coppice.orchestrator.task.Options;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.spec.Amounts;
 import dev.coppice.worker.spec.CheckResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Words each turn's instruction for the agent. */
 final class Prompts {
@@ -27,9 +29,10 @@ final class Prompts {
     private Prompts() {}
 
     /** {@code remembers} if the agent resumes its own conversation, and so knows all that came before. */
-    static String of(Task task, Attempt attempt, AgentDefinition agent, boolean remembers) {
+    static String of(Assignment assignment, AgentDefinition agent, boolean remembers) {
+        Attempt attempt = assignment.attempt();
         Instruction instruction = attempt.instruction();
-        String original = requireNonNullElse(attempt.contender().script(), task.prompt());
+        String original = requireNonNullElse(attempt.contender().script(), assignment.prompt());
         List<String> replies =
                 instruction.texts().stream().filter(text -> !text.isBlank()).toList();
         if (agent.script()) {
@@ -38,12 +41,12 @@ final class Prompts {
         List<String> parts = new ArrayList<>();
         if (!remembers || instruction.kind() == Instruction.Kind.TASK) {
             parts.add(original);
-            task.experiment(attempt).ifPresent(experiment -> parts.add(briefing(task, experiment)));
+            Optional.ofNullable(assignment.briefing()).ifPresent(parts::add);
         }
         if (!remembers && instruction.kind() != Instruction.Kind.TASK) {
             parts.addAll(recap(attempt));
         }
-        parts.addAll(latest(task, attempt));
+        parts.addAll(latest(assignment.options(), attempt));
         if (instruction.resumed()) {
             parts.add(
                     "A usage limit cut your last run short. What you had done is in the working tree. Go on from there.");
@@ -54,7 +57,7 @@ final class Prompts {
         return requireNonNullElse(agent.promptPrefix(), "") + String.join("\n\n", parts);
     }
 
-    private static String briefing(Task task, Experiment experiment) {
+    static String briefing(Task task, Experiment experiment) {
         Goal goal = requireNonNull(task.options().goal());
         Loop loop = requireNonNull(task.loop());
         String history = History.of(task);
@@ -100,7 +103,7 @@ final class Prompts {
         return parts;
     }
 
-    private static List<String> latest(Task task, Attempt attempt) {
+    private static List<String> latest(Options options, Attempt attempt) {
         List<String> texts = attempt.instruction().texts();
         String text = texts.isEmpty() ? "" : texts.get(texts.size() - 1);
         CheckResult check = attempt.findings().check();
@@ -109,7 +112,7 @@ final class Prompts {
             case REPLY -> List.of(text);
             case APPROVAL -> List.of(("Your plan is approved. Carry it out now.\n\n" + text).strip());
             case REPAIR ->
-                List.of("The check `" + task.options().check()
+                List.of("The check `" + options.check()
                         + "` fails on your work. Fix the cause, without weakening the check."
                         + (check == null
                                 ? ""

@@ -18,9 +18,10 @@ public record Rehearsal(AttemptSpec spec, Grant grant) {
             throws IOException {
         Keyring keyring = new Keyring(settings, environment);
         Task task = Submissions.rehearse(request, settings, keyring);
-        SpecWriter writer =
-                new SpecWriter(settings, keyring, task, task.attempts().get(0));
+        SpecWriter writer = new SpecWriter(
+                settings, keyring, task.options(), task.attempts().get(0));
+        Assignment assignment = Assignment.of(task, task.attempts().get(0), settings.current(), keyring.environment());
         Grant grant = writer.grant(Optional.empty());
-        return new Rehearsal(writer.write(grant, false), grant);
+        return new Rehearsal(writer.write(assignment, assignment.repository(), grant, false), grant);
     }
 }

@@ -14,11 +14,9 @@ import dev.coppice.orchestrator.keys.Grant;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Instruction;
-import dev.coppice.orchestrator.task.Names;
 import dev.coppice.orchestrator.task.Options;
-import dev.coppice.orchestrator.task.Source;
-import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.agent.Invocation;
+import dev.coppice.worker.mounts.Toolchains;
 import dev.coppice.worker.spec.AgentSpec;
 import dev.coppice.worker.spec.AttemptSpec;
 import dev.coppice.worker.spec.Budget;
@@ -28,14 +26,10 @@ import dev.coppice.worker.spec.GatewaySpec;
 import dev.coppice.worker.spec.HomeSpec;
 import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.NetworkSpec;
-import dev.coppice.worker.spec.Price;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.SandboxSpec;
 import dev.coppice.worker.spec.SetupSharing;
 import dev.coppice.worker.spec.StreamFormat;
-import dev.coppice.worker.spec.Work;
-import dev.coppice.worker.workspace.HostGit;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,28 +39,28 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a claimed attempt and today's settings into the worker's spec. Blocks. */
-final class SpecWriter {
+/** Joins an assignment with this machine's agents, profiles and keys into the worker's spec. Blocks. */
+public final class SpecWriter {
     private final Folders folders;
     private final Config config;
     private final Keyring keyring;
-    private final Task task;
+    private final Options options;
     private final Attempt attempt;
     private final AgentDefinition agent;
     private final Profile profile;
 
-    SpecWriter(Settings settings, Keyring keyring, Task task, Attempt attempt) {
+    public SpecWriter(Settings settings, Keyring keyring, Options options, Attempt attempt) {
         this.folders = settings.folders();
         this.config = settings.current();
         this.keyring = keyring;
-        this.task = task;
+        this.options = options;
         this.attempt = attempt;
         this.agent = config.definition(attempt.contender().agent());
-        this.profile = settings.profiles(config).resolve(task.options().profile());
+        this.profile = settings.profiles(config).resolve(options.profile());
     }
 
     /** A turn that has begun keeps its account, so that one provider's key never goes to another's upstream. */
-    Grant grant(Optional<AttemptSpec> begun) {
+    public Grant grant(Optional<AttemptSpec> begun) {
         Map<String, Account> accounts = agent.accountsFor(attempt.contender().model());
         if (begun.isEmpty() && accounts.isEmpty() && agent.usesGateway()) {
             throw Refusal.badInput(
@@ -75,14 +69,13 @@ final class SpecWriter {
         begun.map(spec -> spec.agent().gateway())
                 .map(GatewaySpec::account)
                 .ifPresent(name -> accounts.keySet().retainAll(List.of(name)));
-        return keyring.purseOf(task.id()).grantNow(attempt.contender().agent(), agent, accounts, profile);
+        return keyring.purseOf(attempt.id().task()).grantNow(attempt.contender().agent(), agent, accounts, profile);
     }
 
     /** {@code kept} if the worktree and home of the last turn are still there. */
-    AttemptSpec write(Grant grant, boolean kept) throws IOException {
-        Options options = task.options();
-        Instruction instruction = attempt.instruction();
-        Findings findings = attempt.findings();
+    public AttemptSpec write(Assignment assignment, RepositorySpec repository, Grant grant, boolean kept) {
+        Instruction instruction = assignment.attempt().instruction();
+        Findings findings = assignment.attempt().findings();
         // An agent that never got an answer may not have saved its conversation.
         String session =
                 kept && !agent.resumeArgs().isEmpty() && findings.spent().tokens() != null ? findings.session() : null;
@@ -93,54 +86,21 @@ final class SpecWriter {
                 options.stall(),
                 options.maxCostUsd() == null ? null : options.maxCostUsd() + instruction.costBefore());
         return new AttemptSpec(
-                attempt.id().toString(),
+                assignment.id(),
                 instruction.turn(),
-                Prompts.of(task, attempt, agent, session != null),
+                Prompts.of(assignment, agent, session != null),
                 options.setup(),
-                config.cacheSetup()
-                        ? new SetupSharing(
-                                options.profile(),
-                                task.source().after() == null
-                                        && findings.work() == null
-                                        && task.baseOf(attempt)
-                                                .equals(task.source().base()))
-                        : null,
-                // An experiment is checked in another sandbox. Its own check serves only repairs.
-                task.experiment(attempt).isPresent() && options.repair() == 0 ? null : options.check(),
+                config.cacheSetup() ? new SetupSharing(options.profile(), assignment.usersBase()) : null,
+                assignment.check(),
                 instruction.planOnly(),
-                repository(),
-                agentSpec(session, grant.chosen()),
+                repository,
+                agentSpec(assignment, session, grant.chosen()),
                 sandbox(grant),
                 budget,
                 findings.spent());
     }
 
-    /** A later turn builds on the branch as it is now, with whatever the user has committed there. */
-    private RepositorySpec repository() throws IOException {
-        Source source = task.source();
-        Work work = attempt.findings().work();
-        HostGit git = HostGit.in(source.repo(), keyring.environment());
-        Optional<String> tip =
-                work == null ? Optional.empty() : git.ask("rev-parse", "-q", "--verify", "refs/heads/" + work.branch());
-        String start = tip.orElse(work == null ? task.baseOf(attempt) : work.commit());
-        if (work != null || source.after() != null) {
-            git.pin(start);
-        }
-        String message = task.title() + "\n\nSaved by Coppice from attempt " + attempt.id() + " ("
-                + attempt.contender().agent() + ").";
-        return new RepositorySpec(
-                source.repo(),
-                task.baseOf(attempt),
-                source.branch(),
-                start,
-                work == null ? Names.branch(attempt.id(), task.title()) : work.branch(),
-                work != null,
-                message,
-                config.author(),
-                task.options().include());
-    }
-
-    private AgentSpec agentSpec(@Nullable String session, Optional<Grant.Chosen> chosen) {
+    private AgentSpec agentSpec(Assignment assignment, @Nullable String session, Optional<Grant.Chosen> chosen) {
         Optional<Account> account = chosen.map(Grant.Chosen::account);
         String model = Optional.ofNullable(attempt.contender().model())
                 .or(() -> account.map(Account::model))
@@ -154,7 +114,7 @@ final class SpecWriter {
                 account.map(Account::path).orElse(""));
         Map<String, String> env = Invocation.fill(account.map(Account::env).orElse(Map.of()), values);
         env.putAll(Invocation.fill(agent.env(), values));
-        env.putAll(Prompts.variables(task, attempt));
+        env.putAll(assignment.variables());
         CheckResult check = attempt.findings().check();
         if (attempt.instruction().kind() == Instruction.Kind.REPAIR && check != null && agent.script()) {
             env.put("COPPICE_CHECK_OUTPUT", check.output());
@@ -167,19 +127,9 @@ final class SpecWriter {
                 env,
                 Invocation.fill(agent.files(), values),
                 agent.state(),
-                chosen.map(one -> new GatewaySpec(one.account().upstream(), prices(model), one.name()))
+                chosen.map(one -> new GatewaySpec(one.account().upstream(), assignment.prices(), one.name()))
                         .orElse(null),
                 agent.limitPattern());
-    }
-
-    /** Under a cost limit no request may go uncounted, so other models count at the named one's price. */
-    private Map<String, Price> prices(@Nullable String model) {
-        Map<String, Price> prices = new TreeMap<>();
-        config.prices().forEach((name, rates) -> prices.put(name, rates.price()));
-        if (task.options().maxCostUsd() != null) {
-            config.price(model).ifPresent(price -> prices.putIfAbsent("*", price));
-        }
-        return prices;
     }
 
     private SandboxSpec sandbox(Grant grant) {
@@ -193,7 +143,7 @@ final class SpecWriter {
                 agent.omitKeys());
         return new SandboxSpec(
                 homeSpec,
-                task.options().userVariables(),
+                options.on() == null ? options.userVariables() : ownVariables(),
                 profile.env(),
                 grant.names(),
                 network(),
@@ -201,10 +151,17 @@ final class SpecWriter {
                 profile.rootfs() == null ? null : HomeSettings.resolve(folders.home(), profile.rootfs()));
     }
 
+    /** On a worker, the paths of the shell that queued the task would mean nothing. */
+    private Map<String, String> ownVariables() {
+        Map<String, String> variables = new TreeMap<>(keyring.environment());
+        variables.keySet().retainAll(Toolchains.VARIABLES);
+        return variables;
+    }
+
     /** Mode none keeps only what this very task asked for. */
     private NetworkSpec network() {
-        NetworkMode mode = task.options().network();
-        List<String> allow = new ArrayList<>(task.options().allow());
+        NetworkMode mode = options.network();
+        List<String> allow = new ArrayList<>(options.allow());
         if (mode != NetworkMode.NONE) {
             allow.addAll(profile.allow());
             allow.addAll(agent.hosts());

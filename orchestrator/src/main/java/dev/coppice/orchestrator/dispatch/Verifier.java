@@ -6,10 +6,6 @@ import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.spec.AttemptResult;
-import dev.coppice.worker.spec.AttemptSpec;
-import dev.coppice.worker.spec.RepositorySpec;
-import dev.coppice.worker.spec.SetupSharing;
-import dev.coppice.worker.spec.Spent;
 import dev.coppice.worker.spec.TurnObserver;
 import java.io.IOException;
 import java.util.Optional;
@@ -25,47 +21,22 @@ public final class Verifier {
     /** The command takes the place of the check, in the result too. */
     public AttemptResult run(Task task, Attempt attempt, String commit, String command, TurnObserver observer)
             throws IOException, InterruptedException {
-        SpecWriter writer = new SpecWriter(parts.settings(), parts.keyring(), task, attempt);
+        Assignment assignment = Assignment.toCheck(
+                task, attempt, commit, command, parts.settings().current());
+        if (task.options().on() != null) {
+            return parts.remoteChecks().run(assignment, !attempt.state().ended(), observer);
+        }
+        SpecWriter writer = new SpecWriter(parts.settings(), parts.keyring(), task.options(), attempt);
         Grant grant = writer.grant(Optional.empty());
         if (!grant.canMask()) {
             throw Refusal.unavailable(grant.missing().orElseThrow().reason());
         }
-        AttemptSpec own = writer.write(grant, false);
-        RepositorySpec source = own.repository();
-        RepositorySpec repository = new RepositorySpec(
-                source.root(),
-                commit,
-                source.baseBranch(),
-                commit,
-                source.branch(),
-                false,
-                source.message(),
-                source.author(),
-                source.include());
-        AttemptSpec spec = new AttemptSpec(
-                idOf(attempt.id()),
-                1,
-                "",
-                own.setup(),
-                own.setupSharing() == null
-                        ? null
-                        : new SetupSharing(own.setupSharing().profile(), false),
-                command,
-                false,
-                repository,
-                own.agent(),
-                own.sandbox(),
-                own.budget(),
-                Spent.NOTHING);
-        return parts.worker().verify(spec, grant.secrets(), observer);
+        return parts.worker()
+                .verify(writer.write(assignment, assignment.repository(), grant, false), grant.secrets(), observer);
     }
 
     /** Ends a check that an earlier server left running. */
     public void abandon(AttemptId id) throws IOException, InterruptedException {
-        parts.worker().abandon(idOf(id));
-    }
-
-    private static String idOf(AttemptId id) {
-        return id + "-check";
+        parts.worker().abandon(Assignment.checkId(id));
     }
 }

@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.doctor;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.Finding;
+import dev.coppice.orchestrator.api.FleetJson;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.config.Account;
 import dev.coppice.orchestrator.config.AgentDefinition;
@@ -32,9 +33,16 @@ public final class Doctor {
     private final Settings settings;
     private final Keyring keyring;
     private final Worker worker;
+    private final Supplier<FleetJson> fleet;
     private final Supplier<Finding> notifications;
 
-    public Doctor(Settings settings, Keyring keyring, Worker worker, Supplier<Finding> notifications) {
+    public Doctor(
+            Settings settings,
+            Keyring keyring,
+            Worker worker,
+            Supplier<Finding> notifications,
+            Supplier<FleetJson> fleet) {
+        this.fleet = fleet;
         this.settings = settings;
         this.keyring = keyring;
         this.worker = worker;
@@ -57,6 +65,7 @@ public final class Doctor {
             findings.addAll(brokenProfiles(settings.profiles(config)));
             config.agents().forEach((name, agent) -> findings.add(agent(name, agent, profile, purse)));
             findings.add(notifications.get());
+            findings.addAll(workers(fleet.get()));
         } catch (Refusal broken) {
             findings.add(new Finding("config", Finding.Status.FAILURE, broken.getMessage(), "correct the file"));
         }
@@ -78,6 +87,31 @@ public final class Doctor {
             return List.of(new Finding(
                     "machine", Finding.Status.WARNING, Worker.explain(e), "check the data folder and its disk"));
         }
+    }
+
+    private static List<Finding> workers(FleetJson fleet) {
+        List<Finding> findings = new ArrayList<>();
+        if (fleet.url() != null && fleet.problem() == null) {
+            findings.add(ok("fleet", "workers reach this server at " + fleet.url()));
+        }
+        fleet.troubles()
+                .forEach(trouble ->
+                        findings.add(new Finding("fleet", Finding.Status.WARNING, trouble, "see docs/fleet.md")));
+        for (FleetJson.Worker worker : fleet.workers()) {
+            String name = "worker " + worker.name();
+            findings.add(
+                    worker.state().matches("ready|draining")
+                            ? ok(
+                                    name,
+                                    worker.state() + ", running " + worker.running() + " of " + worker.slots() + " for "
+                                            + String.join(", ", worker.labels()))
+                            : new Finding(
+                                    name,
+                                    Finding.Status.WARNING,
+                                    worker.state(),
+                                    "start `coppice worker` there, or `coppice workers revoke " + worker.name() + "`"));
+        }
+        return findings;
     }
 
     private List<Finding> brokenProfiles(Profiles profiles) {

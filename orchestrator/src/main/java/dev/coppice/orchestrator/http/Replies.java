@@ -77,7 +77,7 @@ public final class Replies {
         });
     }
 
-    static void failure(RoutingContext context) {
+    public static void failure(RoutingContext context) {
         if (context.response().headWritten()) {
             context.response().reset();
         } else if (context.failure() instanceof Refusal refusal) {
@@ -100,7 +100,7 @@ public final class Replies {
         return error.getCause() == null ? error.toString() : rootCause(error.getCause());
     }
 
-    static void error(RoutingContext context, int status, String message) {
+    public static void error(RoutingContext context, int status, String message) {
         send(context, status, Json.write(new ErrorJson(message)));
     }
 

@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.http;
 
+import dev.coppice.orchestrator.api.FleetJson;
 import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.doctor.Doctor;
@@ -36,6 +37,7 @@ public record Services(
         Schedules schedules,
         Landings landings,
         Cleanup cleanup,
+        Supplier<FleetJson> fleet,
         BiFunction<String, Boolean, Path> logs,
         Supplier<ServerInfo> info,
         Consumer<Boolean> stop) {}

@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.pages;
 
 import dev.coppice.orchestrator.api.DeliveryFailureJson;
+import dev.coppice.orchestrator.api.FleetJson;
 import dev.coppice.orchestrator.api.QueueJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.http.Replies;
@@ -11,6 +12,7 @@ import dev.coppice.orchestrator.task.Span;
 import dev.coppice.orchestrator.task.TaskFilter;
 import dev.coppice.webui.page.Html;
 import dev.coppice.webui.view.BoardPage;
+import dev.coppice.webui.view.FleetView;
 import dev.coppice.webui.view.QueueView;
 import dev.coppice.webui.view.State;
 import dev.coppice.webui.view.TaskView;
@@ -116,7 +118,21 @@ final class Board {
                         : new QueueView.Undelivered(
                                 failed.size(),
                                 failed.get(0).channel(),
-                                TerminalText.line(failed.get(0).error(), 200)));
+                                TerminalText.line(failed.get(0).error(), 200)),
+                fleet(services.fleet().get()));
+    }
+
+    private static FleetView fleet(FleetJson fleet) {
+        return new FleetView(
+                fleet.workers().stream()
+                        .map(worker -> new FleetView.Worker(
+                                worker.name(),
+                                new State(worker.state()),
+                                String.join(", ", worker.labels()),
+                                worker.running(),
+                                worker.slots()))
+                        .toList(),
+                fleet.troubles());
     }
 
     private @Nullable Timeline timeline(Instant now) {

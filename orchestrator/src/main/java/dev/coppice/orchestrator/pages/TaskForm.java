@@ -40,6 +40,7 @@ record TaskForm(FormPage page) {
                         "check",
                         "network",
                         "template",
+                        "on",
                         "after")
                 .forEach(field -> fields.put(field, text(field)));
         fields.put("prompt", withPlainNewlines(page.value("prompt")));

@@ -62,6 +62,9 @@ final class TaskViews {
         if (task.priority() != 0) {
             extras.add(new TaskView.Setting("Priority", Integer.toString(task.priority())));
         }
+        if (task.on() != null) {
+            extras.add(new TaskView.Setting("Runs on", task.on()));
+        }
         if (task.after() != null) {
             extras.add(new TaskView.Setting("After", task.after()));
         }
@@ -119,6 +122,10 @@ final class TaskViews {
                         note("Warnings", Weight.WARNING, attempt.warnings()),
                         note("Refused hosts", Weight.WARNING, attempt.blockedHosts()),
                         note("Changes to its private home", Weight.DETAIL, attempt.homeChanges()),
+                        note(
+                                "Worker",
+                                Weight.DETAIL,
+                                Stream.ofNullable(attempt.worker()).toList()),
                         note("Hosts reached", Weight.DETAIL, attempt.reachedHosts()),
                         note("Files copied in", Weight.DETAIL, attempt.includedFiles()))
                 .filter(note -> !note.items().isEmpty())

@@ -40,7 +40,7 @@ public final class Claims {
         return !boot.equals(attempt.status().boot());
     }
 
-    /** Moves attempts between queued and waiting as their time comes, and says whether any is queued. */
+    /** Moves attempts between queued and waiting as their time comes, and says whether any is queued for this machine. */
     public boolean refresh() {
         return ledger.change(transaction -> {
             transaction
@@ -64,12 +64,13 @@ public final class Claims {
             List<Attempt> claimed = new ArrayList<>();
             UsageLimits.holdBack(transaction);
             attempts.toCollect().forEach(attempt -> claimed.add(start(transaction, attempt)));
-            List<Attempt> running = new ArrayList<>(attempts.in(State.RUNNING));
+            List<Attempt> running = new ArrayList<>(attempts.runningHere());
             while (true) {
                 Gate.Opening opening = gate.look(transaction, config, obstacle);
                 Optional<Attempt> next = opening == Gate.Opening.NOTHING || running.size() >= config.parallel()
                         ? Optional.empty()
-                        : attempts.next(agentsAtCap(running, config), opening == Gate.Opening.ALL);
+                        : attempts.next("", agentsAtCap(attempts, config), opening == Gate.Opening.ALL, 1).stream()
+                                .findFirst();
                 if (next.isEmpty()) {
                     return claimed;
                 }
@@ -86,15 +87,10 @@ public final class Claims {
         return started;
     }
 
-    private static Set<String> agentsAtCap(List<Attempt> running, Config config) {
+    static Set<String> agentsAtCap(AttemptTable attempts, Config config) {
         Set<String> full = new HashSet<>();
         config.agents().forEach((name, agent) -> {
-            if (agent.parallel() != null
-                    && running.stream()
-                                    .filter(attempt ->
-                                            attempt.contender().agent().equals(name))
-                                    .count()
-                            >= agent.parallel()) {
+            if (agent.parallel() != null && attempts.running(name) >= agent.parallel()) {
                 full.add(name);
             }
         });
@@ -136,20 +132,26 @@ public final class Claims {
 
     /** Stores a turn's result, its cost and its notification together. */
     public void finish(AttemptId id, AttemptResult result) {
-        ledger.apply(transaction -> {
-            Task task = transaction.task(id.task());
-            Attempt before = task.attempt(id);
-            UsageLimits.Update limit =
-                    UsageLimits.learn(transaction, before.contender().agent(), result);
-            Attempt after = before.finish(result, task.options(), limit.resumeAt(), transaction.now());
-            double cost = costOf(after) - costOf(before);
-            if (cost > 0) {
-                transaction.tables().queue().spend(transaction.localNow().toLocalDate(), cost);
-            }
-            gate.finished(id);
-            Task saved = transaction.save(after);
-            limit.notice().ifPresent(text -> transaction.announce("waiting", saved, text));
-        });
+        ledger.apply(transaction -> finish(transaction, gate, id, result));
+    }
+
+    static void finish(Transaction transaction, Gate gate, AttemptId id, AttemptResult result) {
+        Task task = transaction.task(id.task());
+        Attempt before = task.attempt(id);
+        UsageLimits.Update limit =
+                UsageLimits.learn(transaction, before.contender().agent(), result);
+        Attempt after = before.finish(result, task.options(), limit.resumeAt(), transaction.now());
+        charge(transaction, before, after);
+        gate.finished(id);
+        Task saved = transaction.save(after);
+        limit.notice().ifPresent(text -> transaction.announce("waiting", saved, text));
+    }
+
+    static void charge(Transaction transaction, Attempt before, Attempt after) {
+        double cost = costOf(after) - costOf(before);
+        if (cost > 0) {
+            transaction.tables().queue().spend(transaction.localNow().toLocalDate(), cost);
+        }
     }
 
     private static double costOf(Attempt attempt) {

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether the queue may start work: not while paused, over the day's cap, or with too much to review. */
@@ -30,6 +31,19 @@ public final class Gate {
         ALL,
         ONLY_STARTED_TASKS,
         NOTHING
+    }
+
+    private volatile Function<String, Optional<String>> poolTrouble = pool -> Optional.empty();
+
+    /** {@code trouble} says why a pool of workers takes nothing. It must not block. */
+    public void explainPoolsWith(Function<String, Optional<String>> trouble) {
+        poolTrouble = trouble;
+    }
+
+    @Nullable
+    String reasonFor(@Nullable String pool) {
+        String reason = lastReason;
+        return reason != null || pool == null ? reason : poolTrouble.apply(pool).orElse(null);
     }
 
     /** Why the queue held back when it last looked. */

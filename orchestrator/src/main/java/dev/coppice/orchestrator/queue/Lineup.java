@@ -30,11 +30,18 @@ final class Lineup {
     private final Config config;
     private final Path home;
     private final String path;
+    private boolean elsewhere;
 
     Lineup(Config config, Path home, String path) {
         this.config = config;
         this.home = home;
         this.path = path + ":" + Programs.SYSTEM_PATH;
+    }
+
+    /** For workers, which have programs of their own. */
+    Lineup elsewhere() {
+        elsewhere = true;
+        return this;
     }
 
     List<Contender> of(TaskRequest request) {
@@ -147,6 +154,6 @@ final class Lineup {
     }
 
     private boolean isInstalled(AgentDefinition agent) {
-        return Programs.find(agent.program(home), path).isPresent();
+        return elsewhere || Programs.find(agent.program(home), path).isPresent();
     }
 }

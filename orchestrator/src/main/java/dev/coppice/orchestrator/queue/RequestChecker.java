@@ -25,6 +25,7 @@ import dev.coppice.worker.mounts.Exposure;
 import dev.coppice.worker.mounts.Toolchains;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -75,9 +76,10 @@ final class RequestChecker {
                 : dirty ? checkout.uncommitted(config.author()) : checkout.source(request.base());
         String profileName = requireNonNullElse(request.profile(), config.profile());
         Profile profile = profiles.computeIfAbsent(profileName, settings.profiles(config)::resolve);
-        profile.checkRootfs(settings.folders().home());
-
-        Lineup lineup = lineup();
+        Lineup lineup = request.on() == null ? lineup() : onWorkers(request.on());
+        if (request.on() == null) {
+            profile.checkRootfs(settings.folders().home());
+        }
         List<Contender> contenders = lineup.of(request);
         Goal goal = request.improve() == null ? null : Goals.of(request.improve(), contenders, checkout.root());
         Options options = options(request, checkout, profileName, profile, goal);
@@ -90,15 +92,16 @@ final class RequestChecker {
             checkout.requireRemote(source);
         }
         Set<String> warnings = new LinkedHashSet<>(awaited == null ? checkout.warnings(source) : List.of());
-        warnings.addAll(mountWarnings(profile));
+
         warnings.addAll(goal == null ? List.of() : Goals.warnings(goal, checkout, source));
-        contenders.stream().distinct().forEach(contender -> {
-            AgentDefinition agent = config.definition(contender.agent());
-            Grant grant = purse.grant(contender.agent(), agent, agent.accountsFor(contender.model()), profile);
-            grant.missing().ifPresent(missing -> warnings.add(missing.reason()));
-            warnings.addAll(grant.warnings());
-            lineup.dailyCapWarning(contender).ifPresent(warnings::add);
-        });
+        contenders.stream()
+                .distinct()
+                .forEach(contender -> lineup.dailyCapWarning(contender).ifPresent(warnings::add));
+        if (request.on() == null) {
+            warnings.addAll(localWarnings(contenders, profile));
+        } else if (!checkout.included(profile).isEmpty()) {
+            warnings.add("the ignored files that the profile includes are not sent to workers");
+        }
         String title = Names.title(request.title() == null || request.title().isBlank() ? prompt : request.title());
         return new NewTask(
                 title,
@@ -127,6 +130,26 @@ final class RequestChecker {
             throw Refusal.badInput("a task runs in the repository of the task that it follows, " + followed
                     + "; leave out `repo` or `after`");
         }
+    }
+
+    private List<String> localWarnings(List<Contender> contenders, Profile profile) {
+        List<String> warnings = new ArrayList<>(mountWarnings(profile));
+        contenders.stream().distinct().forEach(contender -> {
+            AgentDefinition agent = config.definition(contender.agent());
+            Grant grant = purse.grant(contender.agent(), agent, agent.accountsFor(contender.model()), profile);
+            grant.missing().ifPresent(missing -> warnings.add(missing.reason()));
+            warnings.addAll(grant.warnings());
+        });
+        return warnings;
+    }
+
+    private Lineup onWorkers(String label) {
+        Inputs.check(() -> Names.plain(label, "a label"));
+        if (config.fleet() == null) {
+            throw Refusal.badInput(
+                    "--on needs workers, and config.yaml has no `fleet`; docs/fleet.md says how to set one up");
+        }
+        return lineup().elsewhere();
     }
 
     private Lineup lineup() {
@@ -195,8 +218,9 @@ final class RequestChecker {
                 profileName,
                 request.network() == null ? requireNonNull(profile.network()) : Inputs.network(request.network()),
                 allow,
-                checkout.included(profile),
-                userVariables,
-                goal);
+                request.on() == null ? checkout.included(profile) : List.of(),
+                request.on() == null ? userVariables : Map.of(),
+                goal,
+                request.on());
     }
 }

@@ -111,7 +111,8 @@ public final class Submissions {
                 false,
                 List.of(Attempt.queued(new AttemptId(0, 1), task.contenders().get(0), false)),
                 Map.of(),
-                null);
+                null,
+                Map.of());
     }
 
     private TaskRequest withRepoFrom(Path folder, TaskRequest request) {
@@ -130,9 +131,11 @@ public final class Submissions {
         RequestChecker checker = new RequestChecker(settings, purse);
         List<Checked> checked = new ArrayList<>();
         entries.forEach(entry -> checked.add(check(checker, entry, defaults, checked)));
-        sandboxProblem.get().ifPresent(problem -> {
-            throw Refusal.unavailable(problem.line());
-        });
+        if (checked.stream().anyMatch(one -> one.task().options().on() == null)) {
+            sandboxProblem.get().ifPresent(problem -> {
+                throw Refusal.unavailable(problem.line());
+            });
+        }
         checked.stream()
                 .map(one -> one.task().source())
                 .filter(Source::settled)

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.Job;
 import dev.coppice.orchestrator.task.Options;
 import dev.coppice.orchestrator.task.Source;
 import dev.coppice.orchestrator.task.State;
@@ -42,6 +43,7 @@ final class TaskViews {
                 source.after() == null ? null : source.after().toString(),
                 options.profile(),
                 options.network().label(),
+                options.on(),
                 task.createdAt(),
                 task.ended(),
                 task.results().stream().anyMatch(attempt -> attempt.state().succeeded()),
@@ -71,6 +73,7 @@ final class TaskViews {
                 attempt.state() == State.RUNNING ? status.until() : null,
                 attempt.state() == State.WAITING && status.missing() == null ? status.until() : null,
                 attempt.instruction().turn(),
+                task.holder(attempt.id()).map(Job.Holder::name).orElse(null),
                 task.work(attempt).map(Work::branch).orElse(null),
                 work == null ? null : work.commit(),
                 tokens == null ? null : new AttemptJson.TokenCounts(tokens.input(), tokens.output()),

@@ -94,8 +94,13 @@ public final class Tasks {
         return ledger.read(tables -> tables.attempts().in(state));
     }
 
+    /** Those that no worker has. */
+    public List<Attempt> runningHere() {
+        return ledger.read(tables -> tables.attempts().runningHere());
+    }
+
     TaskJson view(Task task) {
-        return TaskViews.of(task, gate.lastReason());
+        return TaskViews.of(task, gate.reasonFor(task.options().on()));
     }
 
     public static Reference reference(String id) {

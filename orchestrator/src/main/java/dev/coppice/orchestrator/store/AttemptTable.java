@@ -12,8 +12,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +30,15 @@ public final class AttemptTable {
     public void save(Attempt attempt) {
         handle.createUpdate("""
                         INSERT OR REPLACE INTO attempts (task_id, number, agent, state, until, begun, cancel_requested,
-                            started_at, ended_at, contender, status, instruction, findings, priority)
+                            started_at, ended_at, contender, status, instruction, findings, priority, pool)
                         VALUES (:task, :number, :agent, :state, :until, :begun, :cancel,
                             :started, :ended, :contender, :status, :instruction, :findings,
-                    (SELECT priority FROM tasks WHERE id = :task))""")
+                    (SELECT priority FROM tasks WHERE id = :task),
+                    (SELECT CASE WHEN options ->> 'on' IS NOT NULL AND options ->> 'goal' IS NOT NULL AND :first THEN ''
+                        ELSE options ->> 'on' END FROM tasks WHERE id = :task))""")
+                .bind(
+                        "first",
+                        attempt.id().number() == 1 && attempt.instruction().turn() == 1)
                 .bind("task", attempt.id().task())
                 .bind("number", attempt.id().number())
                 .bind("agent", attempt.contender().agent())
@@ -56,6 +63,24 @@ public final class AttemptTable {
         return select("WHERE state = ? ORDER BY task_id, number", state.label());
     }
 
+    public List<Attempt> runningHere() {
+        return select("WHERE state = 'running' AND coalesce(pool, '') = '' ORDER BY task_id, number");
+    }
+
+    public int running(String agent) {
+        return handle.select("SELECT count(*) FROM attempts WHERE state = 'running' AND agent = ?", agent)
+                .mapTo(int.class)
+                .one();
+    }
+
+    /** How many attempts are queued for each pool of workers. */
+    public Map<String, Integer> queuedByPool() {
+        return handle.createQuery(
+                        "SELECT pool, count(*) FROM attempts WHERE state = 'queued' AND pool > '' GROUP BY pool")
+                .map((row, context) -> Map.entry(row.getString(1), row.getInt(2)))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Integer::sum, TreeMap::new));
+    }
+
     public int count(State state) {
         return handle.select("SELECT count(*) FROM attempts WHERE state = ?", state.label())
                 .mapTo(int.class)
@@ -76,7 +101,7 @@ public final class AttemptTable {
     }
 
     public boolean anyQueued() {
-        return handle.createQuery("SELECT 1 FROM attempts WHERE state = 'queued' LIMIT 1")
+        return handle.createQuery("SELECT 1 FROM attempts WHERE state = 'queued' AND pool IS NULL LIMIT 1")
                 .mapTo(int.class)
                 .findOne()
                 .isPresent();
@@ -85,15 +110,16 @@ public final class AttemptTable {
     /**
      * By priority, then work that is under way, then age. The index has that order, so a long queue is never sorted.
      *
+     * @param pool a label of workers; empty for this machine
      * @param newTasks whether a task none of whose attempts has started may be taken
      */
-    public Optional<Attempt> next(Set<String> exceptAgents, boolean newTasks) {
+    public List<Attempt> next(String pool, Set<String> exceptAgents, boolean newTasks, int limit) {
         return select("""
                         INDEXED BY attempts_in_line CROSS JOIN tasks ON tasks.id = task_id
-                WHERE state = 'queued' AND settled AND agent NOT IN (SELECT value FROM json_each(?))
+                WHERE state = 'queued' AND settled AND coalesce(pool, '') = ? AND agent NOT IN (SELECT value FROM json_each(?))
                             AND (? OR EXISTS (SELECT 1 FROM attempts other WHERE other.task_id = tasks.id
                                 AND (other.started_at IS NOT NULL OR other.begun)))
-                        ORDER BY attempts.priority DESC, started_at IS NULL, task_id, number LIMIT 1""", Json.write(exceptAgents), newTasks).stream().findFirst();
+                        ORDER BY attempts.priority DESC, started_at IS NULL, task_id, number LIMIT ?""", pool, Json.write(exceptAgents), newTasks, limit);
     }
 
     /** Tasks that have started and not ended, each of which may add a result to review. */

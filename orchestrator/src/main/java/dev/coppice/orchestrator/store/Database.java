@@ -24,7 +24,8 @@ public final class Database implements AutoCloseable {
             "004-reviews.sql",
             "005-activity.sql",
             "006-line.sql",
-            "007-loops.sql");
+            "007-loops.sql",
+            "008-fleet.sql");
 
     private final Jdbi jdbi;
     private final Handle shared;

@@ -37,6 +37,10 @@ public final class Tables {
         return new QueueTables(handle);
     }
 
+    public FleetTables fleet() {
+        return new FleetTables(handle);
+    }
+
     public ScheduleTable schedules() {
         return new ScheduleTable(handle);
     }

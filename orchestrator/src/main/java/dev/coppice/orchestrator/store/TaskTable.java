@@ -133,6 +133,12 @@ public final class TaskTable {
         handle.execute("UPDATE tasks SET warnings = ? WHERE id = ?", Json.write(warnings), id);
     }
 
+    public int priority(long id) {
+        return handle.select("SELECT priority FROM tasks WHERE id = ?", id)
+                .mapTo(int.class)
+                .one();
+    }
+
     public void setLoop(long id, Loop loop) {
         handle.execute("UPDATE tasks SET loop = ? WHERE id = ?", Json.write(loop), id);
     }
@@ -157,6 +163,7 @@ public final class TaskTable {
                 : new Reference(
                         row.getLong("after_task"),
                         row.getObject("after_attempt") == null ? null : row.getInt("after_attempt"));
+        Options options = Json.read(row.getString("options"), Options.class);
         return new Task(
                 id,
                 row.getString("title"),
@@ -167,13 +174,14 @@ public final class TaskTable {
                         row.getString("base_branch"),
                         after,
                         row.getBoolean("settled")),
-                Json.read(row.getString("options"), Options.class),
+                options,
                 row.getInt("priority"),
                 List.of(Json.read(row.getString("warnings"), String[].class)),
                 Instant.ofEpochMilli(row.getLong("created_at")),
                 row.getBoolean("reviewed"),
                 new AttemptTable(handle).of(id),
                 new ReviewTables(handle).of(id),
-                row.getString("loop") == null ? null : Json.read(row.getString("loop"), Loop.class));
+                row.getString("loop") == null ? null : Json.read(row.getString("loop"), Loop.class),
+                options.on() == null ? Map.of() : new FleetTables(handle).holders(id));
     }
 }

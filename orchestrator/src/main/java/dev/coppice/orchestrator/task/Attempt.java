@@ -151,6 +151,22 @@ public record Attempt(
                 id, contender, next, instruction, false, findings.with(findings.work(), check), startedAt, endedAt);
     }
 
+    /** Adds what a lost worker brought after all. The ending stays, since the user has been told of it. */
+    public Attempt deliveredLate(AttemptResult result) {
+        require(State.INTERRUPTED);
+        String reason = "its worker was lost, and came back later with a turn that had ended as "
+                + State.of(result.verdict().ending()).label();
+        return new Attempt(
+                id,
+                contender,
+                Status.of(State.INTERRUPTED, reason, result.phase()),
+                instruction,
+                false,
+                result.findings().after(findings),
+                startedAt,
+                endedAt);
+    }
+
     public Attempt reply(String text, boolean approve) {
         if (!state().ended()) {
             throw new IllegalStateException(id + " is " + state().label());

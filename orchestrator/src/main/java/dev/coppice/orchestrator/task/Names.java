@@ -22,6 +22,15 @@ public final class Names {
                 .orElse("task");
     }
 
+    /** For a worker or a label. Throws IllegalArgumentException with the fix. */
+    public static String plain(String name, String what) {
+        if (!name.matches("[A-Za-z0-9][\\w.-]{0,39}")) {
+            throw new IllegalArgumentException("'" + TerminalText.line(name, 40) + "' is not " + what
+                    + "; use up to 40 letters, digits, dots and dashes");
+        }
+        return name;
+    }
+
     public static String branch(AttemptId id, String title) {
         String slug = Normalizer.normalize(title, Normalizer.Form.NFKD)
                 .replaceAll("\\p{M}", "")

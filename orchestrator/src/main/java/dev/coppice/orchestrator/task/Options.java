@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param repair how many times a failed check goes back to the agent
  * @param pullRequest whether the best result becomes a pull request by itself
  * @param userVariables PATH and the toolchain variables of the shell that queued it
+ * @param on the label of the workers that run it; null for this machine
  * @param goal set for a loop of experiments
  */
 public record Options(
@@ -30,4 +31,5 @@ public record Options(
         List<String> allow,
         List<String> include,
         Map<String, String> userVariables,
-        @Nullable Goal goal) {}
+        @Nullable Goal goal,
+        @Nullable String on) {}

@@ -23,7 +23,13 @@ public record Task(
         boolean reviewed,
         List<Attempt> attempts,
         Map<Integer, ReviewJson> reviews,
-        @Nullable Loop loop) {
+        @Nullable Loop loop,
+        Map<Integer, Job.Holder> holders) {
+    /** The worker that has the attempt, or had it last. */
+    public Optional<Job.Holder> holder(AttemptId attempt) {
+        return Optional.ofNullable(holders.get(attempt.number()));
+    }
+
     /** The attempts that offer a result: all of them, but of a loop only the first. */
     public List<Attempt> results() {
         return options.goal() == null ? attempts : attempts.subList(0, 1);

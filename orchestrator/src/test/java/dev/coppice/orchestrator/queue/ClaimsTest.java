@@ -94,6 +94,7 @@ class ClaimsTest {
                 List.of(),
                 List.of(),
                 Map.of(),
+                null,
                 null);
         Contender contender = new Contender(agent, null, null, null);
         ledger.apply(transaction -> {

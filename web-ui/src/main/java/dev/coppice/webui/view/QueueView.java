@@ -18,7 +18,8 @@ public record QueueView(
         @Nullable Double dailyCapUsd,
         long diskBytes,
         long freeBytes,
-        @Nullable Undelivered undelivered) {
+        @Nullable Undelivered undelivered,
+        FleetView fleet) {
 
     /** How many notifications have failed, and the newest one's channel and error. */
     public record Undelivered(int count, String channel, String error) {}

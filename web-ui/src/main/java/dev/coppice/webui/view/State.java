@@ -15,10 +15,10 @@ public record State(String name) {
     /** The class that gives it a colour and a shape. */
     public String tone() {
         return switch (name) {
-            case "done", "planned", "accepted", "pull_request", "kept" -> "good";
+            case "done", "planned", "accepted", "pull_request", "kept", "ready" -> "good";
             case "running", "working" -> "busy";
-            case "failed", "check_failed", "conflict", "rejected" -> "bad";
-            case "waiting", "timed_out", "over_budget", "interrupted", "blocked" -> "warn";
+            case "failed", "check_failed", "conflict", "rejected", "lost" -> "bad";
+            case "waiting", "timed_out", "over_budget", "interrupted", "blocked", "silent" -> "warn";
             default -> "idle";
         };
     }

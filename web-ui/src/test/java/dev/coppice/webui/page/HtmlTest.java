@@ -6,6 +6,7 @@ import dev.coppice.webui.view.AttemptView;
 import dev.coppice.webui.view.BoardPage;
 import dev.coppice.webui.view.DiffPage;
 import dev.coppice.webui.view.FileLines;
+import dev.coppice.webui.view.FleetView;
 import dev.coppice.webui.view.FormPage;
 import dev.coppice.webui.view.ProblemPage;
 import dev.coppice.webui.view.QueueView;
@@ -59,8 +60,17 @@ class HtmlTest {
             List.of(TEXT),
             List.of(ATTEMPT, ATTEMPT),
             null);
-    private static final QueueView QUEUE =
-            new QueueView(false, TEXT, 0, 0, 1.5, 20.0, 1, 2, new QueueView.Undelivered(1, TEXT, TEXT));
+    private static final QueueView QUEUE = new QueueView(
+            false,
+            TEXT,
+            0,
+            0,
+            1.5,
+            20.0,
+            1,
+            2,
+            new QueueView.Undelivered(1, TEXT, TEXT),
+            new FleetView(List.of(new FleetView.Worker(TEXT, new State("ready"), TEXT, 1, 2)), List.of(TEXT)));
     private static final Timeline TIMELINE = Timeline.of(
             List.of(new Timeline.Run("1.1", TEXT, TEXT, ATTEMPT.state(), Instant.EPOCH, Instant.EPOCH)),
             Instant.EPOCH,

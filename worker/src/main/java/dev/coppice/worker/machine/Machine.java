@@ -12,6 +12,7 @@ import dev.coppice.worker.sandbox.SandboxPlan;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.Problem;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -58,6 +59,11 @@ public record Machine(
                 Programs.find("git-lfs", systemFirst),
                 currentAccount(),
                 Cgroups.parent(environment));
+    }
+
+    /** Differs after every reboot. */
+    public static String bootId() throws IOException {
+        return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
     }
 
     private static Path program(String name, String packageName, String path) throws Unfit {

@@ -170,6 +170,13 @@ public final class Worker {
                 : e.toString();
     }
 
+    /** The commits that a turn saved beside its branch, such as stashes. */
+    public List<String> aside(String id, int turn) throws IOException {
+        return Journal.read(folder(id).turn(turn).resolve("saved.json"), Worktree.Saved.class)
+                .map(Worktree.Saved::aside)
+                .orElse(List.of());
+    }
+
     /** Whether a new turn would find the worktree, home and conversation of the last. */
     public boolean canContinue(String id) {
         return Files.exists(folder(id).checkpoint());
@@ -179,6 +186,11 @@ public final class Worker {
     public Path log(String id, boolean raw) {
         AttemptFolder folder = folder(id);
         return raw && LogFile.length(folder.rawLog()) > 0 ? folder.rawLog() : folder.log();
+    }
+
+    /** Where a log is written, whether or not it has anything in it. */
+    public Path logFile(String id, boolean raw) {
+        return raw ? folder(id).rawLog() : folder(id).log();
     }
 
     /** Whether the worktree is the only copy of some of the agent's work. */

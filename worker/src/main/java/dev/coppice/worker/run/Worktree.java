@@ -36,7 +36,7 @@ final class Worktree {
     }
 
     /** What a snapshot came to. No work means no changes. */
-    record Saved(@Nullable Work work, List<String> warnings) {}
+    record Saved(@Nullable Work work, List<String> aside, List<String> warnings) {}
 
     StepResult restore(Checkpoint checkpoint) throws IOException, InterruptedException {
         return git(
@@ -116,7 +116,7 @@ final class Worktree {
             warnings.add("what is not on the branch stays in " + folder.workspace() + " until you discard the attempt");
         }
         Files.deleteIfExists(folder.unsavedMark());
-        return new Saved(work.orElse(null), warnings);
+        return new Saved(work.orElse(null), snapshot.aside(), warnings);
     }
 
     private StepResult git(String action, Phase phase, Map<String, String> variables)

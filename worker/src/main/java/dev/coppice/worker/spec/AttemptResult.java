@@ -8,4 +8,13 @@ import java.time.Duration;
  * @param phase the last phase that ran a command of the user's or the agent's, or the one that failed
  * @param agentTime how much of the agent's budget this turn used
  */
-public record AttemptResult(Verdict verdict, Phase phase, Duration agentTime, Findings findings) {}
+public record AttemptResult(Verdict verdict, Phase phase, Duration agentTime, Findings findings) {
+    /** Of a turn that never got to run, or of which nothing more is known. */
+    public static AttemptResult of(Ending ending, String reason) {
+        return new AttemptResult(Verdict.of(ending, reason), Phase.PREPARE, Duration.ZERO, Findings.NONE);
+    }
+
+    public AttemptResult with(Findings others) {
+        return new AttemptResult(verdict, phase, agentTime, others);
+    }
+}

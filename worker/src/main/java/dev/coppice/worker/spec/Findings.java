@@ -58,6 +58,21 @@ public record Findings(
                 warnings);
     }
 
+    public Findings warning(List<String> more) {
+        return new Findings(
+                work,
+                spent,
+                session,
+                finalMessage,
+                errorLines,
+                check,
+                reachedHosts,
+                blockedHosts,
+                homeChanges,
+                includedFiles,
+                union(warnings, more));
+    }
+
     /** Findings that hold nothing but the last output of a failure. */
     public static Findings ofError(@Nullable String lines) {
         return new Findings(

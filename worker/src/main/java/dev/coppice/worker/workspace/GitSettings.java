@@ -1,5 +1,6 @@
 package dev.coppice.worker.workspace;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +31,7 @@ public record GitSettings(Map<String, String> values) {
         return get(name).filter(value -> value.matches("(?i)true|yes|on|1")).isPresent();
     }
 
+    @JsonIgnore
     public boolean isSparse() {
         return isOn("core.sparsecheckout");
     }

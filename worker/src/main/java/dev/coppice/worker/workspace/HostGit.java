@@ -5,13 +5,16 @@ import dev.coppice.worker.process.HostCommand;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs git on the host, in the user's own repository only. It starts no hook, monitor or maintenance. */
@@ -58,6 +61,25 @@ public final class HostGit {
             return run(Files.write(input, lines), HostCommand::text, arguments);
         } finally {
             Files.delete(input);
+        }
+    }
+
+    /** Writes a pack of what {@code tips} reach and {@code known} do not. */
+    void pack(Collection<String> tips, List<String> known, Path file, String... options) throws IOException {
+        Path revisions = Files.write(
+                file.resolveSibling(file.getFileName() + ".revisions"),
+                Stream.concat(tips.stream(), known.stream().map(commit -> "^" + commit))
+                        .toList());
+        try {
+            run(
+                    revisions,
+                    packed -> Files.copy(packed, file, StandardCopyOption.REPLACE_EXISTING),
+                    Stream.concat(
+                                    Stream.of("pack-objects", "-q", "--revs", "--stdout", "--delta-base-offset"),
+                                    Stream.of(options))
+                            .toArray(String[]::new));
+        } finally {
+            Files.delete(revisions);
         }
     }
 

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** Brings a snapshot into the user's repository. It is checked in quarantine first, so a bad one leaves no trace. */
 public final class Importer {
-    private static final long LARGEST_PACK = 2L << 30;
+    public static final long LARGEST_PACK = 2L << 30;
     private static final long LARGEST_UNPACKED = 1L << 20;
     private static final int MOST_UNPACKED = 100;
     private static final int MOST_NAMES = 100;

@@ -35,7 +35,7 @@ public final class LargeFiles {
 
     /** What git holds in place of a large file. */
     public record Pointer(String id, long size) {
-        Path in(Path objects) {
+        public Path in(Path objects) {
             return objects.resolve(id.substring(0, 2))
                     .resolve(id.substring(2, 4))
                     .resolve(id);

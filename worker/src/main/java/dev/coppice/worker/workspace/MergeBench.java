@@ -6,12 +6,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * Merges commits of the user's repository without touching it. Git's own engine does the work, so that renames are
@@ -40,7 +38,7 @@ public final class MergeBench implements Closeable {
         Files.createDirectories(folder.resolve("refs"));
         Files.createDirectories(folder.resolve("objects/info"));
         Files.writeString(folder.resolve("HEAD"), "ref: refs/heads/unborn\n");
-        Files.writeString(folder.resolve("config"), PrivateRepository.config(source));
+        Files.writeString(folder.resolve("config"), PrivateRepository.config(source.objectFormat()));
         Files.writeString(
                 SourceRepository.alternatesOf(folder.resolve("objects")),
                 source.objectFolders().get(0) + "\n");
@@ -98,19 +96,9 @@ public final class MergeBench implements Closeable {
 
     /** Copies a commit made here into the user's repository, with all that it needs. Moves no ref. */
     public void keep(String commit, List<String> alreadyThere) throws IOException {
-        Path revisions = Files.write(
-                folder.resolve("revisions"),
-                Stream.concat(Stream.of(commit), alreadyThere.stream().map(known -> "^" + known))
-                        .toList());
+
         Path pack = folder.resolve("pack");
-        git.run(
-                revisions,
-                packed -> Files.copy(packed, pack, StandardCopyOption.REPLACE_EXISTING),
-                "pack-objects",
-                "-q",
-                "--revs",
-                "--local",
-                "--stdout");
+        git.pack(List.of(commit), alreadyThere, pack, "--local");
         source.git().run(pack, HostCommand::text, "unpack-objects", "-q");
     }
 

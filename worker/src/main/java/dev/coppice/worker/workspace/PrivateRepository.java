@@ -1,7 +1,5 @@
 package dev.coppice.worker.workspace;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.coppice.worker.files.Fingerprint;
 import dev.coppice.worker.files.Resources;
 import dev.coppice.worker.files.Trees;
@@ -57,12 +55,13 @@ public final class PrivateRepository {
         TreeFacts facts = TreeFacts.of(source.git(), spec.start());
         put("empty", "");
         borrow(source, "repository");
-        String config = config(source) + settings.asConfig() + (lfs ? lfsConfig(settings, facts) : "");
-        String attributes = read(source.gitFolder().resolve("info/attributes"));
-        String sparse = settings.isSparse() ? read(source.worktreeFolder().resolve("info/sparse-checkout")) : "";
+        String config = config(source.objectFormat()) + settings.asConfig() + (lfs ? lfsConfig(settings, facts) : "");
+        InfoFiles info = InfoFiles.of(source, settings, spec.root(), home);
+        String attributes = info.attributes();
+        String sparse = info.sparse();
         put("repository/HEAD", "ref: refs/heads/unborn\n");
         put("repository/config", config);
-        put("repository/info/exclude", excludes(settings, home));
+        put("repository/info/exclude", info.exclude() + excludeIncluded());
         putUnlessEmpty("repository/info/attributes", attributes);
         putUnlessEmpty("sparse-checkout", sparse);
         putUnlessEmpty(
@@ -108,7 +107,8 @@ public final class PrivateRepository {
             }
         }
         put(repository + "/objects/info/alternates", alternates.toString());
-        putUnlessEmpty(repository + "/shallow", read(lender.gitFolder().resolve("shallow")));
+        putUnlessEmpty(
+                repository + "/shallow", InfoFiles.read(lender.gitFolder().resolve("shallow")));
     }
 
     private String lfsConfig(GitSettings settings, TreeFacts facts) {
@@ -166,8 +166,8 @@ public final class PrivateRepository {
                 "GIT_COMMITTER_EMAIL", author.email());
     }
 
-    static String config(SourceRepository source) {
-        boolean sha1 = source.objectFormat().equals("sha1");
+    static String config(String objectFormat) {
+        boolean sha1 = objectFormat.equals("sha1");
         return """
                 [core]
                 \trepositoryformatversion = %d
@@ -181,8 +181,7 @@ public final class PrivateRepository {
                 \tgpgSign = false
                 [submodule]
                 \tactive = .
-                """.formatted(sha1 ? 0 : 1)
-                + (sha1 ? "" : "[extensions]\n\tobjectFormat = " + source.objectFormat() + "\n");
+                """.formatted(sha1 ? 0 : 1) + (sha1 ? "" : "[extensions]\n\tobjectFormat = " + objectFormat + "\n");
     }
 
     private String refs() throws IOException {
@@ -191,25 +190,14 @@ public final class PrivateRepository {
         return branch + (tags.isEmpty() ? "" : tags + "\n");
     }
 
-    /** What the user ignores outside the tracked .gitignore files is ignored in the worktree too. */
-    private String excludes(GitSettings settings, Path home) throws IOException {
-        String global = settings.get("core.excludesfile").orElse("~/.config/git/ignore");
-        return read(
-                        global.startsWith("~/")
-                                ? home.resolve(global.substring(2))
-                                : spec.root().resolve(global)) + "\n"
-                + read(source.gitFolder().resolve("info/exclude")) + "\n"
-                + spec.include().stream()
-                        .map(path -> "/" + path.replaceAll("[\\\\*?\\[ ]", "\\\\$0") + "\n")
-                        .collect(Collectors.joining());
+    private String excludeIncluded() {
+        return spec.include().stream()
+                .map(path -> "/" + path.replaceAll("[\\\\*?\\[ ]", "\\\\$0") + "\n")
+                .collect(Collectors.joining());
     }
 
     private static String fields(Stream<String> fields) {
         return fields.map(field -> field + "\0").collect(Collectors.joining());
-    }
-
-    private static String read(Path file) throws IOException {
-        return Files.isRegularFile(file) && Files.isReadable(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
     }
 
     private void putUnlessEmpty(String name, String text) throws IOException {

@@ -43,6 +43,10 @@ public record Snapshot(
                         : List.of());
     }
 
+    public static boolean isObjectId(String text) {
+        return OBJECT_ID.matcher(text).matches();
+    }
+
     public static String objectId(Path file) throws IOException {
         String id = start(file).strip();
         if (!OBJECT_ID.matcher(id).matches()) {

@@ -1,0 +1,310 @@
+package dev.coppice.e2e.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.microsoft.playwright.assertions.PlaywrightAssertions;
+import dev.coppice.e2e.harness.Chromium;
+import dev.coppice.e2e.harness.Gate;
+import dev.coppice.e2e.harness.Installation;
+import dev.coppice.e2e.harness.Json;
+import dev.coppice.e2e.harness.Repository;
+import dev.coppice.e2e.harness.ScriptedModel;
+import dev.coppice.e2e.harness.Tab;
+import dev.coppice.e2e.harness.Waiting;
+import dev.coppice.e2e.harness.WebhookReceiver;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntConsumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Three workers, a real Temporal, and what can go wrong between them. */
+class FleetTest {
+    private static final String AGENTS = """
+            agents:
+              limited: {command: [sh, -c, '[ -e ~/again ] && touch made || { touch ~/again; echo used up; }'], limitPattern: used up}
+            """;
+
+    private static Rig rig;
+    private static Installation user;
+    private static Repository repository;
+    private static List<WorkerMachine> workers;
+    private static WorkerMachine first;
+
+    @BeforeAll
+    static void start() throws IOException {
+        rig = new Rig().configure("lostAfter: 20s", AGENTS);
+        user = rig.user;
+        repository = user.repository();
+        repository.commit(".gitignore", "ignored\n");
+        workers = List.of(rig.machine("a", 2), rig.machine("b", 2), rig.machine("c", 2));
+        workers.forEach(worker -> worker.user.configure(AGENTS));
+        workers.forEach(WorkerMachine::start);
+        workers.forEach(WorkerMachine::awaitReady);
+        first = workers.get(0);
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
+        rig.close();
+    }
+
+    private static JsonNode attempt(String id) {
+        return user.task(id).at("/attempts/0");
+    }
+
+    private static JsonNode ended(String id) {
+        return user.awaitEnd(id).at("/attempts/0");
+    }
+
+    @Test
+    void sixtyTasksRunExactlyOnceThroughKillsAndACutLink() throws IOException {
+        try (WebhookReceiver runs = new WebhookReceiver()) {
+            // Each run reports under a name of its own, and may repeat itself while its worker's proxy is down.
+            String script =
+                    "run=$COPPICE_ATTEMPT/$(cat /proc/sys/kernel/random/uuid); until curl -sf -o /dev/null -d \"\\\"$run\\\"\" "
+                            + runs.url()
+                            + "; do sleep 0.2; done; echo began; sleep 0.5; echo $COPPICE_ATTEMPT >mine; echo ended";
+            String allow = runs.url().replaceAll("http://|/hook", "");
+            int before = repository.resultBranches().size();
+            user.api("POST", "/queue/pause", "");
+            List<String> ids = new ArrayList<>();
+            for (int number = 0; number < 60; number++) {
+                ids.add(repository.submit(script, "on", "pool", "allow", List.of(allow)));
+            }
+            IntConsumer after = count ->
+                    Waiting.eventually().until(() -> repository.resultBranches().size() >= count);
+            user.api("POST", "/queue/resume", "");
+
+            after.accept(before + 3);
+            user.killServer();
+            user.server();
+            after.accept(before + 10);
+            first.kill();
+            first.start();
+            workers.get(1).toOrchestrator.cut();
+            after.accept(before + 18);
+            workers.get(1).toOrchestrator.mend();
+            if (Temporal.isReal()) {
+                rig.temporal.kill();
+                rig.temporal.start();
+            }
+
+            for (String id : ids) {
+                JsonNode attempt = ended(id);
+                assertThat(attempt.path("state").asText())
+                        .as(attempt.toString())
+                        .isEqualTo("done");
+                assertThat(repository.read(attempt, "mine")).isEqualTo(id + ".1");
+                assertThat(user.log(id)).containsOnlyOnce("began\nended");
+            }
+            assertThat(runs.accepted().stream()
+                            .distinct()
+                            .map(run -> run.asText().replaceFirst("\\..*", "")))
+                    .containsExactlyInAnyOrderElementsOf(ids);
+            assertThat(ids.stream().map(id -> attempt(id).path("worker").asText()))
+                    .contains("a", "b", "c");
+            repository.git("fsck", "--strict");
+        }
+        first.awaitReady();
+    }
+
+    @Test
+    void aRestartOfTemporalLosesNothingAndItNeverSawAPrompt() throws IOException {
+        Temporal.requireReal("restarting Temporal, and reading what it stores");
+        String running = repository.submit("echo marker-of-the-prompt | tr a-z A-Z | tee one; " + Gate.HOLD, "on", "a");
+        first.gate().await(1);
+
+        rig.temporal.kill();
+        String queued = repository.submit("touch two", "on", "pool");
+        Waiting.eventually().until(() -> attempt(queued).path("reason").asText().contains("does not answer"));
+        rig.temporal.start();
+
+        assertThat(ended(queued).path("state").asText()).isEqualTo("done");
+        first.gate().release(1);
+        assertThat(ended(running).path("state").asText()).isEqualTo("done");
+        assertThat(rig.temporal.contents()).contains("CoppiceJob").doesNotContainIgnoringCase("marker-of-the-prompt");
+    }
+
+    @Test
+    void aLostWorkersAttemptsEndAsInterruptedAndALateResultOverwritesNothing() {
+        WorkerMachine lost = workers.get(2);
+        user.api("POST", "/queue/pause", "");
+        String script = "echo old >file; " + Gate.HOLD;
+        List<String> ids = List.of(repository.submit(script, "on", "c"), repository.submit(script, "on", "c"));
+        assertThat(attempt(ids.get(0)).path("reason").asText()).contains("paused");
+        user.api("POST", "/queue/resume", "");
+        lost.gate().await(2);
+
+        lost.kill();
+        ids.forEach(id -> assertThat(ended(id).path("state").asText()).isEqualTo("interrupted"));
+        assertThat(rig.stateOf(lost)).isEqualTo("lost");
+        user.api("POST", "/tasks/" + ids.get(0) + "/reply", Json.object("text", "echo new >file"));
+        assertThat(user.coppice("doctor").out()).contains("no worker with the label c is ready");
+        lost.gate().release(2);
+        lost.start().awaitReady();
+
+        assertThat(repository.read(ended(ids.get(0)), "file")).isEqualTo("new");
+        JsonNode late = Waiting.eventually()
+                .until(
+                        () -> attempt(ids.get(1)),
+                        attempt -> attempt.path("branch").isTextual());
+        assertThat(late.path("state").asText()).isEqualTo("interrupted");
+        assertThat(repository.read(late, "file")).isEqualTo("old");
+        assertThat(repository.git(
+                        "rev-list",
+                        "--count",
+                        "main.." + attempt(ids.get(0)).path("branch").asText()))
+                .isEqualTo("1");
+    }
+
+    @Test
+    void aWorkerThatIsCutOffKeepsTheBudgetAndDeliversLater() {
+        String id = repository.submit(
+                "echo before; echo kept >file; trap 'echo after; exit' TERM; " + Gate.HOLD, "on", "a", "budget", "5s");
+        user.awaitLog(id, "before");
+
+        first.toOrchestrator.cut();
+        first.toTemporal.cut();
+        first.gate().await(0);
+        first.toOrchestrator.mend();
+        first.toTemporal.mend();
+
+        JsonNode attempt = ended(id);
+        assertThat(attempt.path("state").asText()).isEqualTo("timed_out");
+        assertThat(repository.read(attempt, "file")).isEqualTo("kept");
+        assertThat(user.log(id)).containsOnlyOnce("before").contains("after");
+    }
+
+    @Test
+    void cancelEndsWhatRunsAndWhatNoWorkerCanTake() {
+        String running = repository.submit("echo kept >file; " + Gate.HOLD, "on", "a");
+        String unplaced = repository.submit("true", "on", "gpu");
+        first.gate().await(1);
+        assertThat(attempt(unplaced).path("state").asText()).isEqualTo("queued");
+        try (Chromium chromium = new Chromium();
+                Tab tab = new Tab(chromium, user)) {
+            PlaywrightAssertions.assertThat(tab.page().locator(".queue")).containsText("no worker with the label gpu");
+            PlaywrightAssertions.assertThat(tab.page().locator("#workers")).containsText("1 of 2 busy");
+            Chromium.audit(tab.page(), "workers");
+        }
+
+        List.of(running, unplaced).forEach(id -> user.api("POST", "/tasks/" + id + "/cancel", ""));
+
+        assertThat(repository.read(ended(running), "file")).isEqualTo("kept");
+        assertThat(Stream.of(running, unplaced)
+                        .map(id -> ended(id).path("state").asText()))
+                .containsOnly("cancelled");
+        assertThat(first.gate().held()).isEmpty();
+    }
+
+    @Test
+    void aReplyGoesToTheSameWorkerOrAfreshToAnotherOnceThatHasDrained() {
+        String id =
+                repository.done("touch ignored one", "on", "pool").path("id").asText();
+        WorkerMachine same = workers.stream()
+                .filter(worker -> worker.name.equals(attempt(id).path("worker").asText()))
+                .findFirst()
+                .orElseThrow();
+        user.api("POST", "/tasks/" + id + "/reply", Json.object("text", "test -e ignored && touch two; " + Gate.HOLD));
+        same.gate().await(1);
+
+        same.terminate();
+        Waiting.eventually().until(() -> rig.stateOf(same).equals("draining"));
+        same.gate().release(1);
+        same.process().finish().ok();
+        assertThat(repository.changed(ended(id))).containsExactly("one", "two");
+
+        user.api("POST", "/tasks/" + id + "/reply", Json.object("text", "test ! -e ignored && touch three"));
+        assertThat(repository.changed(ended(id))).containsExactly("one", "three", "two");
+        assertThat(attempt(id).path("worker").asText()).isNotEqualTo(same.name);
+        same.start().awaitReady();
+    }
+
+    @Test
+    void aUsageLimitWaitsAndGoesOn() {
+        String id = repository.submit("Go", "on", "pool", "agents", List.of("limited"));
+        Waiting.eventually().until(() -> attempt(id).path("state").asText().equals("waiting"));
+
+        user.api("POST", "/queue/resume", "");
+
+        assertThat(repository.changed(ended(id))).containsExactly("made");
+    }
+
+    @Test
+    void aLoopIsMeasuredAndItsMergeCheckedOnWorkers() {
+        Repository scored = user.emptyRepository("scored");
+        scored.commit("score", "100\n");
+        String onWorker = "test $HOME != " + user.home();
+        JsonNode task = user.coppice(
+                        "improve",
+                        "echo $((COPPICE_ROUND * 10)) >score",
+                        "--json",
+                        "--agent",
+                        "shell",
+                        "--on",
+                        "pool",
+                        "--repo",
+                        scored.path().toString(),
+                        "--metric",
+                        onWorker + " && cat score",
+                        "--check",
+                        onWorker,
+                        "--minimize",
+                        "--rounds",
+                        "2")
+                .ok()
+                .json();
+        assertThat(task.at("/best/value").asInt()).isEqualTo(10);
+
+        scored.commit("other", "moved on\n");
+        user.api("GET", "/tasks/" + task.path("id").asText() + "/comparison", "");
+        user.coppice("accept", task.path("id").asText()).ok();
+
+        assertThat(scored.git("show", "main:score")).isEqualTo("10");
+    }
+
+    @Test
+    void aWorkerFetchesOnlyWhatItLacksWithSubmodulesTagsAndLargeFiles() {
+        Repository rich = user.emptyRepository("rich");
+        rich.sh("""
+                git lfs install --local; git lfs track '*.bin'; echo contents >old.bin; head -c 2000000 /dev/urandom >weight
+                git -c protocol.file.allow=always submodule -q add ../project lib; git add -A; git commit -qm first; git tag -am one v1""");
+        JsonNode attempt = rich.done(
+                "cat old.bin lib/README.md >seen; git describe >>seen; echo x >weight; git stash -q; echo fresh >new.bin",
+                "on",
+                "a");
+        assertThat(rich.read(attempt, "seen")).isEqualTo("contents\nA project.\nv1");
+        assertThat(rich.git("cat-file", "--filters", attempt.path("branch").asText() + ":new.bin"))
+                .isEqualTo("fresh");
+        assertThat(rich.git("for-each-ref", "refs/coppice/aside")).hasLineCount(1);
+
+        rich.commit("later", "small\n");
+        long before = first.toOrchestrator.returnedBytes();
+        rich.done("cp later seen", "on", "a");
+
+        assertThat(first.toOrchestrator.returnedBytes() - before).isLessThan(100_000);
+    }
+
+    @Test
+    void theRealClaudeCodeGetsTheWorkersOwnKey() {
+        try (ScriptedModel model = new ScriptedModel("echo edited >by-claude")) {
+            first.user.installClaude().write(first.user.home().resolve("key"), "the-workers-own-key");
+            first.user.configure(AGENTS + "  claude: {upstream: '" + model.origin() + "', key: {file: ~/key}}");
+
+            JsonNode attempt = ended(repository.submit("Edit", "on", "a", "agents", List.of("claude")));
+
+            assertThat(repository.read(attempt, "by-claude")).isEqualTo("edited");
+            assertThat(model.requests().stream().flatMap(request -> request.credentials().stream()))
+                    .containsOnly("the-workers-own-key");
+            assertThat(ended(repository.submit("Edit", "on", "b", "agents", List.of("claude")))
+                            .path("reason")
+                            .asText())
+                    .contains("on the worker b", "ANTHROPIC_API_KEY");
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package dev.coppice.e2e.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.e2e.harness.Installation;
+import dev.coppice.e2e.harness.Running;
+import dev.coppice.e2e.harness.Waiting;
+import io.temporal.testserver.TestServer;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Assumptions;
+
+/** The real Temporal server that {@code COPPICE_TEMPORAL} names, on loopback. With {@code none}, the SDK's test server. */
+final class Temporal implements AutoCloseable {
+    private static final String PROGRAM = System.getenv("COPPICE_TEMPORAL");
+
+    private final Installation owner = new Installation();
+    private final int port = freePort();
+    private Closeable running;
+
+    Temporal() {
+        assertThat(PROGRAM)
+                .as("run the tests with bin/test, which sets COPPICE_TEMPORAL")
+                .isNotBlank();
+        start();
+    }
+
+    static boolean isReal() {
+        return !"none".equals(PROGRAM);
+    }
+
+    /** Ends a test that the SDK's server cannot serve, and says so. */
+    static void requireReal(String what) {
+        if (!isReal()) {
+            System.err.println("NOT RUN, for lack of a real Temporal server: " + what);
+        }
+        Assumptions.assumeTrue(isReal());
+    }
+
+    /** Below the range that the kernel hands out, so that no other test takes it while its server is down. */
+    static int freePort() {
+        while (true) {
+            try (ServerSocket socket =
+                    new ServerSocket(12_000 + new Random().nextInt(18_000), 1, InetAddress.getLoopbackAddress())) {
+                return socket.getLocalPort();
+            } catch (IOException taken) {
+                Thread.onSpinWait();
+            }
+        }
+    }
+
+    int port() {
+        return port;
+    }
+
+    void start() {
+        if (!isReal()) {
+            running = TestServer.createPortBoundServer(port, true);
+            return;
+        }
+        Running server = owner.start(
+                owner.home(),
+                new byte[0],
+                List.of(
+                        PROGRAM,
+                        "server",
+                        "start-dev",
+                        "--headless",
+                        "--ip",
+                        "127.0.0.1",
+                        "--port",
+                        Integer.toString(port),
+                        "--db-filename",
+                        owner.home().resolve("temporal.db").toString(),
+                        "--log-level",
+                        "error"));
+        running = () -> {
+            server.handle().destroyForcibly();
+            server.finish();
+        };
+        Waiting.eventually()
+                .until(() -> !server.handle().isAlive() || server.out().contains("Server:"));
+        assertThat(server.handle().isAlive()).as(server.err()).isTrue();
+    }
+
+    void kill() throws IOException {
+        running.close();
+    }
+
+    /** All that the server has stored. */
+    String contents() {
+        return owner.exec("sh", "-c", "cat ~/temporal.db* | tr -cd '[:print:]'")
+                .ok()
+                .out();
+    }
+
+    @Override
+    public void close() throws IOException {
+        kill();
+        owner.close();
+    }
+}

@@ -1,0 +1,97 @@
+package dev.coppice.orchestrator.fleet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.dispatch.Assignment;
+import dev.coppice.orchestrator.store.FleetTables;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.Job;
+import dev.coppice.worker.spec.AttemptResult;
+import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.Phase;
+import dev.coppice.worker.spec.TurnObserver;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** Has workers run the checks and measurements of their tasks. A check changes nothing, so a lost one is simply run again. */
+final class Checks {
+    private static final Duration POLL = Duration.ofMillis(200);
+
+    private final Fleet.Parts parts;
+    private final Jobs jobs;
+    private final Roster roster;
+    private final Map<String, CompletableFuture<Optional<AttemptResult>>> awaited = new ConcurrentHashMap<>();
+
+    /** Whoever waited for a check of an earlier server is gone, and asks anew if need be. */
+    Checks(Fleet.Parts parts, Jobs jobs, Roster roster) {
+        this.parts = parts;
+        this.jobs = jobs;
+        this.roster = roster;
+        parts.book().read(FleetTables::open).stream()
+                .filter(Job::isCheck)
+                .forEach(job -> close(job.id(), Optional.empty()));
+    }
+
+    AttemptResult run(Assignment assignment, boolean patient, TurnObserver observer)
+            throws IOException, InterruptedException {
+        String pool = requireNonNull(assignment.options().on());
+        String commission = Json.write(jobs.commission(assignment));
+        observer.phaseStarted(Phase.CHECK, null);
+        while (true) {
+            Job job = new Job(
+                    assignment.id() + "-" + UUID.randomUUID(),
+                    assignment.attempt().id(),
+                    0,
+                    pool,
+                    null,
+                    Job.Standing.OPEN,
+                    0,
+                    0);
+            CompletableFuture<Optional<AttemptResult>> answer = new CompletableFuture<>();
+            awaited.put(job.id(), answer);
+            parts.book().write(tables -> tables.insert(job, commission));
+            try {
+                Optional<AttemptResult> result = await(job, answer, patient, observer);
+                if (result.isPresent()) {
+                    return result.get();
+                }
+            } finally {
+                close(job.id(), Optional.empty());
+            }
+        }
+    }
+
+    private Optional<AttemptResult> await(
+            Job job, CompletableFuture<Optional<AttemptResult>> answer, boolean patient, TurnObserver observer)
+            throws InterruptedException {
+        while (true) {
+            try {
+                return answer.get(POLL.toMillis(), TimeUnit.MILLISECONDS);
+            } catch (TimeoutException | ExecutionException notYet) {
+                boolean untaken = jobs.find(job.id()).map(Job::holder).isEmpty();
+                if (untaken && observer.stopRequest().isPresent()) {
+                    return Optional.of(AttemptResult.of(Ending.CANCELLED, Attempt.CANCELLED));
+                } else if (untaken && !patient && !roster.serves(job.pool())) {
+                    throw Refusal.unavailable("no worker with the label " + job.pool()
+                            + " can run the check; start one, or accept with --no-check");
+                }
+            }
+        }
+    }
+
+    /** With no result, it was lost. */
+    void close(String id, Optional<AttemptResult> result) {
+        parts.book().write(tables -> tables.mark(id, Job.Standing.CLOSED));
+        Optional.ofNullable(awaited.remove(id)).ifPresent(answer -> answer.complete(result));
+    }
+}

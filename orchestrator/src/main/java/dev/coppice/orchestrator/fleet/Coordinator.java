@@ -1,0 +1,203 @@
+package dev.coppice.orchestrator.fleet;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.orchestrator.config.FleetSettings;
+import dev.coppice.orchestrator.config.TemporalAddress;
+import dev.coppice.orchestrator.queue.Changes;
+import dev.coppice.orchestrator.store.FleetTables;
+import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.Job;
+import dev.coppice.orchestrator.temporal.JobLedger;
+import dev.coppice.orchestrator.temporal.Placement;
+import dev.coppice.orchestrator.temporal.Queues;
+import dev.coppice.orchestrator.wire.Messages;
+import dev.coppice.worker.spec.Amounts;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps Temporal's workflows in step with the queue, and answers their questions. It runs only where a fleet is configured. */
+final class Coordinator implements JobLedger {
+    private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
+    private static final Duration TICK = Duration.ofSeconds(1);
+    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(3);
+    /** Said again now and then, which also mends a Temporal that has lost its data. */
+    private static final Duration REPEAT = Duration.ofSeconds(30);
+
+    private final Fleet.Parts parts;
+    private final FleetSettings settings;
+    private final Roster roster;
+    private final Jobs jobs;
+    private final Checks checks;
+    private final Queues queues;
+    private final Semaphore wakeUps = new Semaphore(0);
+    private final Map<String, Said> said = new HashMap<>();
+    private @Nullable Placement placement;
+    private Instant lookedAt = Instant.EPOCH;
+    private volatile Instant troubleAt = Instant.now();
+    private volatile @Nullable String problem;
+
+    private record Said(Instant at, boolean cancelled) {}
+
+    Coordinator(Fleet.Parts parts, FleetSettings settings, Roster roster, Jobs jobs, Checks checks) {
+        this.parts = parts;
+        this.settings = settings;
+        this.roster = roster;
+        this.jobs = jobs;
+        this.checks = checks;
+        this.queues = new Queues(parts.book().constant("fleet-id").substring(0, 12));
+    }
+
+    Messages.Welcome welcome(String name) {
+        return new Messages.Welcome(name, queues.installation(), address().namespace());
+    }
+
+    Optional<String> problem() {
+        return Optional.ofNullable(problem);
+    }
+
+    void wake() {
+        wakeUps.release();
+    }
+
+    void loop() {
+        try {
+            while (true) {
+                try {
+                    pass(look());
+                } catch (IOException | RuntimeException e) {
+                    troubleAt = Instant.now();
+                    report(requireNonNullElse(e.getMessage(), e.toString()));
+                    lookedAt = Instant.EPOCH;
+                    Thread.sleep(TICK.toMillis());
+                }
+                wakeUps.tryAcquire(TICK.toMillis(), TimeUnit.MILLISECONDS);
+                wakeUps.drainPermits();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private TemporalAddress address() {
+        return settings.temporalAddress(parts.settings().folders().home());
+    }
+
+    private Placement look() throws IOException {
+        Placement temporal = placement == null ? Placement.open(address(), queues, this) : placement;
+        placement = temporal;
+        if (lookedAt.plus(BETWEEN_LOOKS).isBefore(Instant.now())) {
+            temporal.ping();
+            report(null);
+            roster.all().stream()
+                    .filter(member -> !member.state().matches("new|stopped"))
+                    .forEach(member ->
+                            temporal.lastPoll(member.instance()).ifPresent(when -> roster.polled(member, when)));
+            lookedAt = Instant.now();
+        }
+        return temporal;
+    }
+
+    private void report(@Nullable String latest) {
+        if (!Objects.equals(latest, problem)) {
+            LOG.warn(latest == null ? "Temporal answers again" : latest);
+            problem = latest;
+            parts.changes().publish(Changes.QUEUE);
+        }
+    }
+
+    private void pass(Placement temporal) throws IOException {
+        Set<String> wanted = new LinkedHashSet<>();
+        parts.book().offers(parts.settings().current()).forEach(attempt -> wanted.add(jobs.idOf(attempt)));
+        parts.book().read(FleetTables::open).forEach(job -> wanted.add(job.id()));
+        Set<String> cancelled = parts.book().read(FleetTables::cancelled);
+        for (String id : wanted) {
+            Said before = said.get(id);
+            boolean cancel = cancelled.contains(id);
+            if (before == null
+                    || before.cancelled() != cancel
+                    || before.at().plus(REPEAT).isBefore(Instant.now())) {
+                if (cancel) {
+                    temporal.cancel(id);
+                } else {
+                    temporal.start(id);
+                }
+                said.put(id, new Said(Instant.now(), cancel));
+            }
+        }
+        for (String id :
+                said.keySet().stream().filter(id -> !wanted.contains(id)).toList()) {
+            // The workflow of a job that a worker took ends by itself.
+            if (jobs.find(id).map(Job::holder).isEmpty()) {
+                temporal.withdraw(id);
+            }
+            said.remove(id);
+        }
+    }
+
+    @Override
+    public @Nullable Whereabouts locate(String id) {
+        // In this order, since a claim turns an offer into a job.
+        Optional<Jobs.Offer> offer = jobs.offer(id);
+        Optional<Job> job = jobs.find(id);
+        if (job.isPresent()) {
+            return job.get().standing() == Job.Standing.OPEN
+                    ? whereabouts(
+                            job.get().attempt(), job.get().pool(), job.get().holder())
+                    : null;
+        }
+        return offer.map(open -> whereabouts(open.attempt().id(), open.pool(), null))
+                .orElse(null);
+    }
+
+    private Whereabouts whereabouts(AttemptId attempt, String pool, Job.@Nullable Holder holder) {
+        Optional<Job.Holder> last = parts.tasks()
+                .task(attempt.toString())
+                .holder(attempt)
+                .filter(one -> roster.find(one.name())
+                        .filter(member -> member.state().equals("ready"))
+                        .isPresent());
+        return new Whereabouts(
+                queues.pool(pool),
+                last.map(one -> queues.own(one.instance())).orElse(null),
+                holder == null ? null : queues.own(holder.instance()),
+                settings.patience().toMillis());
+    }
+
+    @Override
+    public void lost(String id) {
+        // Silence proves nothing while Temporal or this server was away, so the worker is then asked again.
+        if (troubleAt.plus(settings.patience()).isAfter(Instant.now())) {
+            return;
+        }
+        jobs.find(id).filter(job -> job.standing() == Job.Standing.OPEN).ifPresent(job -> {
+            Job.Holder holder = requireNonNull(job.holder());
+            roster.lost(holder);
+            giveUp(
+                    job,
+                    "its worker " + holder.name() + " was not heard for " + Amounts.duration(settings.patience())
+                            + "; retry or reply to run it again");
+        });
+    }
+
+    void giveUp(Job job, String reason) {
+        if (job.isCheck()) {
+            checks.close(job.id(), Optional.empty());
+        } else {
+            parts.book().lose(job, reason);
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.coppice.orchestrator.fleet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.AttemptResult;
+import dev.coppice.worker.spec.CheckResult;
+import dev.coppice.worker.spec.Findings;
+import dev.coppice.worker.spec.Spent;
+import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.spec.Work;
+import java.util.List;
+
+/** Makes a worker's report as plain and as short as one made here. */
+final class Hearsay {
+    private static final int LONGEST_LINE = 600;
+    private static final int LONGEST_TEXT = 200_000;
+    private static final int MOST_LINES = 1000;
+
+    private Hearsay() {}
+
+    static AttemptResult cleaned(AttemptResult told) {
+        try {
+            Verdict verdict = told.verdict();
+            return new AttemptResult(
+                    new Verdict(
+                            requireNonNull(verdict.ending()),
+                            verdict.reason() == null ? null : line(verdict.reason()),
+                            verdict.resumeAt()),
+                    requireNonNull(told.phase()),
+                    told.agentTime().abs(),
+                    cleaned(told.findings()));
+        } catch (NullPointerException incomplete) {
+            throw Refusal.badInput("the result lacks a part; run the same version of Coppice on both machines");
+        }
+    }
+
+    private static Findings cleaned(Findings told) {
+        Work work = told.work();
+        CheckResult check = told.check();
+        Double cost = told.spent().costUsd();
+        return new Findings(
+                work == null ? null : new Work("", requireNonNull(work.commit()), 0, 0, 0, lines(work.leakedSecrets())),
+                new Spent(told.spent().tokens(), cost != null && Double.isFinite(cost) && cost >= 0 ? cost : null),
+                told.session() == null ? null : line(told.session()),
+                told.finalMessage() == null ? null : text(told.finalMessage()),
+                told.errorLines() == null ? null : text(told.errorLines()),
+                check == null ? null : new CheckResult(check.passed(), check.exitCode(), text(check.output())),
+                lines(told.reachedHosts()),
+                lines(told.blockedHosts()),
+                lines(told.homeChanges()),
+                List.of(),
+                lines(told.warnings()));
+    }
+
+    private static List<String> lines(List<String> texts) {
+        return texts.stream().limit(MOST_LINES).map(Hearsay::line).toList();
+    }
+
+    private static String line(String text) {
+        return TerminalText.line(text, LONGEST_LINE);
+    }
+
+    private static String text(String text) {
+        return TerminalText.shorten(TerminalText.plain(text), LONGEST_TEXT);
+    }
+}

@@ -1,0 +1,167 @@
+package dev.coppice.orchestrator.fleet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.dispatch.OwnChanges;
+import dev.coppice.orchestrator.task.Job;
+import dev.coppice.orchestrator.wire.Messages;
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.output.LogFile;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.run.Worker;
+import dev.coppice.worker.spec.AttemptResult;
+import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.Findings;
+import dev.coppice.worker.spec.Phase;
+import dev.coppice.worker.spec.RepositorySpec;
+import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.spec.Work;
+import dev.coppice.worker.workspace.Importer;
+import dev.coppice.worker.workspace.Snapshot;
+import dev.coppice.worker.workspace.SourceRepository;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes in what workers send: progress, logs and results. None of it is taken on trust. Every call blocks. */
+final class Reports {
+    private static final Logger LOG = LoggerFactory.getLogger(Reports.class);
+    private static final long LONGEST_LOG = 1L << 30;
+    private static final int MOST_ASIDE = 20;
+
+    private final Fleet.Parts parts;
+    private final Jobs jobs;
+    private final Checks checks;
+    private final Set<String> arriving = ConcurrentHashMap.newKeySet();
+
+    Reports(Fleet.Parts parts, Jobs jobs, Checks checks) {
+        this.parts = parts;
+        this.jobs = jobs;
+        this.checks = checks;
+    }
+
+    Messages.Received progress(Job job, Messages.Progress progress) throws IOException {
+        if (job.isCheck()) {
+            return new Messages.Received(0, 0);
+        }
+        if (progress.phase() != null) {
+            parts.book()
+                    .progressed(
+                            job,
+                            progress.phase(),
+                            progress.timeLeft() == null ? null : Instant.now().plus(progress.timeLeft()));
+        }
+        if (progress.costUsd() != null && progress.costUsd() > 0 && job.standing() == Job.Standing.OPEN) {
+            parts.book().spending(job, progress.costUsd());
+        }
+        return new Messages.Received(append(job, false, progress.log()), append(job, true, progress.raw()));
+    }
+
+    /** Bytes that have arrived before, or that would leave a gap, are passed over. */
+    private long append(Job job, boolean raw, Messages.Chunk chunk) throws IOException {
+        Path file = parts.worker().logFile(job.attempt().toString(), raw);
+        long start = raw ? job.rawStart() : job.logStart();
+        long have = Math.max(0, LogFile.length(file) - start);
+        byte[] bytes = new byte[chunk.bytes().remaining()];
+        chunk.bytes().get(bytes);
+        if (have >= LONGEST_LOG) {
+            return chunk.offset() + bytes.length;
+        } else if (chunk.offset() != have || bytes.length == 0) {
+            return have;
+        }
+        for (int index = 0; index < bytes.length && !raw; index++) {
+            boolean control = bytes[index] >= 0 && bytes[index] < ' ' && bytes[index] != '\n' && bytes[index] != '\t';
+            bytes[index] = control ? (byte) '?' : bytes[index];
+        }
+        Trees.createPrivate(requireNonNull(file.getParent()));
+        try (LogFile log = new LogFile(file, start + have)) {
+            log.write(bytes);
+        }
+        return have + bytes.length;
+    }
+
+    /** Where a job's pack and Git LFS objects wait for its result. */
+    Path inbox(Job job) throws IOException {
+        return Trees.createPrivate(
+                        parts.settings().folders().attempts().resolve("inbox").resolve(job.id()))
+                .toRealPath();
+    }
+
+    void deliver(Job job, Messages.Delivery delivery) throws IOException {
+        if (!arriving.add(job.id())) {
+            throw Refusal.unavailable("the result is being taken in; ask again");
+        }
+        try {
+            AttemptResult told = Hearsay.cleaned(delivery.result());
+            if (job.isCheck()) {
+                checks.close(job.id(), Optional.of(told));
+            } else if (parts.book().isCurrent(job)) {
+                parts.book().finish(job, land(job, told, delivery.aside()));
+                Trees.delete(inbox(job));
+            }
+        } finally {
+            arriving.remove(job.id());
+        }
+    }
+
+    /** The same checks as for a local sandbox's pack. The branch and its size are this machine's own findings. */
+    private AttemptResult land(Job job, AttemptResult told, List<String> aside) {
+        RepositorySpec spec = jobs.commission(job).assignment().repository();
+        Findings findings = told.findings();
+        Work claimed = findings.work();
+        if (claimed == null && aside.isEmpty()) {
+            return told.verdict().ending() == Ending.DONE ? refused(job, told, "it came with no commit") : told;
+        }
+        String commit = claimed == null ? spec.start() : claimed.commit();
+        if (aside.size() > MOST_ASIDE
+                || !Stream.concat(Stream.of(commit), aside.stream()).allMatch(Snapshot::isObjectId)) {
+            return refused(job, told, "it names no commit");
+        }
+        try {
+            Path inbox = inbox(job);
+            Importer importer = new Importer(
+                    SourceRepository.open(spec.root(), parts.keyring().environment()), spec);
+            Optional<Work> work = importer.land(
+                    new Snapshot(commit, commit, inbox.resolve("pack"), aside, false, List.of()),
+                    inbox.resolve("lfs"),
+                    Files.createTempDirectory(inbox, "quarantine"),
+                    Map.of());
+            if (work.isEmpty() && told.verdict().ending() == Ending.DONE) {
+                return refused(job, told, "it changes nothing");
+            }
+            Work landed = work.map(own -> new Work(
+                            own.branch(),
+                            own.commit(),
+                            own.files(),
+                            own.added(),
+                            own.deleted(),
+                            claimed == null ? List.of() : claimed.leakedSecrets()))
+                    .orElse(null);
+            return OwnChanges.measure(
+                    spec, told.with(findings.with(landed, findings.check()).warning(importer.warnings())));
+        } catch (IOException e) {
+            LOG.warn("cannot take the result of {}", job.attempt(), e);
+            return refused(job, told, Worker.explain(e));
+        }
+    }
+
+    private static AttemptResult refused(Job job, AttemptResult told, String why) {
+        String reason = "the result could not be put on a branch, and stays on the worker "
+                + requireNonNull(job.holder()).name() + ": " + why;
+        return new AttemptResult(
+                Verdict.of(Ending.FAILED, TerminalText.line(reason, 600)),
+                Phase.SNAPSHOT,
+                told.agentTime(),
+                told.findings().with(null, null));
+    }
+}

@@ -1,0 +1,174 @@
+package dev.coppice.orchestrator.fleet;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.http.Replies;
+import dev.coppice.orchestrator.task.Job;
+import dev.coppice.orchestrator.wire.Messages;
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.run.Worker;
+import dev.coppice.worker.spec.Amounts;
+import dev.coppice.worker.workspace.Importer;
+import dev.coppice.worker.workspace.LargeFiles;
+import io.vertx.core.Vertx;
+import io.vertx.core.file.OpenOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.BodyHandler;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** All that a worker's token can reach. It is served on a port of its own, which has no other route. */
+final class WorkerRoutes {
+    private static final long LARGEST_BODY = 16L << 20;
+    private static final String HOLDER = "holder";
+    private static final String JOB = Messages.PREFIX + "/jobs/:job";
+
+    private final Roster roster;
+    private final Jobs jobs;
+    private final Reports reports;
+    private final BiFunction<Job.Holder, Messages.Hello, Messages.Welcome> greet;
+
+    WorkerRoutes(
+            Roster roster, Jobs jobs, Reports reports, BiFunction<Job.Holder, Messages.Hello, Messages.Welcome> greet) {
+        this.roster = roster;
+        this.jobs = jobs;
+        this.reports = reports;
+        this.greet = greet;
+    }
+
+    Router router(Vertx vertx) {
+        Router router = Router.router(vertx);
+        router.route().handler(this::admit).failureHandler(Replies::failure);
+        router.put(JOB + "/pack").handler(context -> receive(context, inbox -> inbox.resolve("pack")));
+        router.put(JOB + "/large-files/:id")
+                .handler(context -> receive(
+                        context, inbox -> new LargeFiles.Pointer(largeFileId(context), 0).in(inbox.resolve("lfs"))));
+        router.post().handler(BodyHandler.create(false).setBodyLimit(LARGEST_BODY));
+        router.post(Messages.PREFIX + "/hello")
+                .handler(Replies.json(
+                        200, context -> greet.apply(holder(context), Replies.body(context, Messages.Hello.class))));
+        router.post(JOB + "/claim")
+                .handler(Replies.json(200, context -> jobs.claim(context.pathParam("job"), holder(context))));
+        router.post(JOB + "/objects/:part")
+                .handler(context -> Replies.blocking(context, this::pack)
+                        .onSuccess(file -> context.response()
+                                .sendFile(file.toString())
+                                .onComplete(sent -> vertx.fileSystem().delete(file.toString()))));
+        router.post(JOB + "/large-files/:id")
+                .handler(context -> Replies.blocking(context, this::largeFile)
+                        .onSuccess(file ->
+                                context.response().sendFile(file.toString()).onFailure(context::fail)));
+        router.post(JOB + "/progress")
+                .handler(Replies.json(
+                        200,
+                        context -> reports.progress(job(context), Replies.body(context, Messages.Progress.class))));
+        router.post(JOB + "/result").handler(Replies.json(200, context -> {
+            reports.deliver(job(context), Replies.body(context, Messages.Delivery.class));
+            return Map.of();
+        }));
+        router.route()
+                .handler(context ->
+                        Replies.error(context, 404, "this port serves workers only; the API is on the other"));
+        return router;
+    }
+
+    private void admit(RoutingContext context) {
+        String token = requireNonNullElse(context.request().getHeader("Authorization"), "")
+                .replaceFirst("^Bearer ", "");
+        String instance = requireNonNullElse(context.request().getHeader(Messages.INSTANCE_HEADER), "");
+        Optional<String> name = roster.nameOf(token);
+        if (name.isEmpty()) {
+            Replies.error(
+                    context, 401, "the worker's token is unknown or revoked; make one with `coppice workers add NAME`");
+        } else if (!instance.matches("\\w{1,40}")) {
+            Replies.error(context, 400, "the request names no instance; use `coppice worker`");
+        } else {
+            roster.heard(name.get(), Instant.now());
+            context.put(HOLDER, new Job.Holder(name.get(), instance)).next();
+        }
+    }
+
+    private static Job.Holder holder(RoutingContext context) {
+        return context.get(HOLDER);
+    }
+
+    private Job job(RoutingContext context) {
+        return jobs.heldBy(holder(context), context.pathParam("job"));
+    }
+
+    private Path pack(RoutingContext context) throws IOException {
+        Job job = job(context);
+        Messages.Commission commission = jobs.commission(job);
+        int part = IntStream.range(0, commission.shipment().parts().size())
+                .filter(index -> Integer.toString(index).equals(context.pathParam("part")))
+                .findFirst()
+                .orElseThrow(() -> Refusal.badInput("the job has no such part; ask for one that it lists"));
+        List<String> haves =
+                requireNonNullElse(Replies.body(context, Messages.Haves.class).ids(), List.of());
+        Path file = reports.inbox(job).resolveSibling("out-" + UUID.randomUUID());
+        try {
+            jobs.exporter(commission.assignment().repository()).pack(commission.shipment(), part, haves, file);
+            return file;
+        } catch (IOException e) {
+            Files.deleteIfExists(file);
+            throw Refusal.badInput("the orchestrator cannot read the repository: " + Worker.explain(e));
+        }
+    }
+
+    private Path largeFile(RoutingContext context) throws IOException {
+        Messages.Commission commission = jobs.commission(job(context));
+        Path file = jobs.exporter(commission.assignment().repository())
+                .largeFile(commission.shipment().largeFiles().stream()
+                        .filter(pointer -> pointer.id().equals(largeFileId(context)))
+                        .findFirst()
+                        .orElseThrow(() -> Refusal.badInput("the job has no such file; ask for one that it lists")));
+        if (!Files.exists(file)) {
+            throw Refusal.badInput("a Git LFS object has gone from the repository; run `git lfs pull`, then retry");
+        }
+        return file;
+    }
+
+    private static String largeFileId(RoutingContext context) {
+        String id = context.pathParam("id");
+        if (!id.matches("[0-9a-f]{64}")) {
+            throw Refusal.badInput("that is no id of a Git LFS object; send its SHA-256");
+        }
+        return id;
+    }
+
+    /** Straight to a file, so that a large pack needs no memory. */
+    private void receive(RoutingContext context, UnaryOperator<Path> inInbox) {
+        HttpServerRequest request = context.request().pause();
+        Replies.blocking(context, ignored -> {
+                    Path inbox = reports.inbox(job(context));
+                    String length = requireNonNullElse(request.getHeader("Content-Length"), "");
+                    if (!length.matches("\\d{1,18}") || Long.parseLong(length) > Importer.LARGEST_PACK) {
+                        throw Refusal.badInput("a result may hold at most " + Amounts.size(Importer.LARGEST_PACK)
+                                + "; keep large files out of git");
+                    } else if (Long.parseLong(length) > inbox.toFile().getUsableSpace() / 4) {
+                        throw Refusal.unavailable(
+                                "the orchestrator's disk is too full for the result; free some space there");
+                    }
+                    return Trees.clear(inbox, inInbox.apply(inbox));
+                })
+                .onFailure(refused -> request.resume())
+                .onSuccess(file -> context.vertx()
+                        .fileSystem()
+                        .open(file.toString(), new OpenOptions())
+                        .compose(request::pipeTo)
+                        .onSuccess(done -> context.response().end())
+                        .onFailure(context::fail));
+    }
+}

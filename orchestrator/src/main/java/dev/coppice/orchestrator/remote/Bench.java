@@ -1,0 +1,18 @@
+package dev.coppice.orchestrator.remote;
+
+import dev.coppice.orchestrator.config.Settings;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.worker.run.Worker;
+import java.nio.file.Path;
+
+/** What a worker machine runs its jobs with. */
+record Bench(Link link, Settings settings, Keyring keyring, Worker worker, String name, String boot) {
+    /** A folder for each job, kept for as long as the worktree that it used. */
+    Path jobs() {
+        return settings.folders().store().resolve("jobs");
+    }
+
+    Path mirrors() {
+        return settings.folders().attempts().resolve("mirrors");
+    }
+}

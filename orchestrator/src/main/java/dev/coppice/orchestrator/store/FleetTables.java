@@ -1,0 +1,117 @@
+package dev.coppice.orchestrator.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.task.Job;
+import dev.coppice.orchestrator.task.Member;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jdbi.v3.core.Handle;
+
+/** Rows of {@code workers} and {@code jobs}. */
+public final class FleetTables {
+    private static final String JOBS =
+            "SELECT id, task_id, number, turn, pool, worker, instance, state, log_start, raw_start FROM jobs ";
+
+    private final Handle handle;
+
+    FleetTables(Handle handle) {
+        this.handle = handle;
+    }
+
+    public List<Member> members() {
+        return handle.createQuery("SELECT record FROM workers")
+                .map((row, context) -> Json.read(row.getString(1), Member.class))
+                .list();
+    }
+
+    public void save(Member member) {
+        handle.execute("INSERT OR REPLACE INTO workers VALUES (?, ?)", member.name(), Json.write(member));
+    }
+
+    public void remove(String member) {
+        handle.execute("DELETE FROM workers WHERE name = ?", member);
+    }
+
+    public void insert(Job job, String commission) {
+        Job.Holder holder = job.holder();
+        handle.execute(
+                "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                job.id(),
+                job.attempt().task(),
+                job.attempt().number(),
+                job.turn(),
+                job.pool(),
+                holder == null ? null : holder.name(),
+                holder == null ? null : holder.instance(),
+                job.standing().name(),
+                job.logStart(),
+                job.rawStart(),
+                commission);
+    }
+
+    /** Does nothing if another has it. */
+    public void hand(String id, Job.Holder holder) {
+        handle.execute(
+                "UPDATE jobs SET worker = ?, instance = ? WHERE id = ? AND worker IS NULL",
+                holder.name(),
+                holder.instance(),
+                id);
+    }
+
+    public void mark(String id, Job.Standing standing) {
+        handle.execute(
+                "UPDATE jobs SET state = ?, commission = CASE WHEN ? THEN NULL ELSE commission END WHERE id = ?",
+                standing.name(),
+                standing == Job.Standing.CLOSED,
+                id);
+    }
+
+    public Optional<Job> find(String id) {
+        return select("WHERE id = ?", id).stream().findFirst();
+    }
+
+    public Optional<String> commission(String id) {
+        return handle.select("SELECT commission FROM jobs WHERE id = ? AND commission IS NOT NULL", id)
+                .mapTo(String.class)
+                .findOne();
+    }
+
+    public List<Job> open() {
+        return select("WHERE state = 'OPEN'");
+    }
+
+    public Set<String> cancelled() {
+        return handle.createQuery("""
+                SELECT id FROM jobs CROSS JOIN attempts USING (task_id, number)
+                WHERE jobs.state = 'OPEN' AND cancel_requested""").mapTo(String.class).set();
+    }
+
+    /** Who last had a job of each attempt of a task, by the attempt's number. */
+    public Map<Integer, Job.Holder> holders(long task) {
+        Map<Integer, Job.Holder> holders = new HashMap<>();
+        select("WHERE task_id = ? AND worker IS NOT NULL ORDER BY rowid", task)
+                .forEach(job -> holders.put(job.attempt().number(), requireNonNull(job.holder())));
+        return holders;
+    }
+
+    private List<Job> select(String rest, Object... arguments) {
+        return handle.select(JOBS + rest, arguments)
+                .map((row, context) -> new Job(
+                        row.getString("id"),
+                        AttemptTable.id(row),
+                        row.getInt("turn"),
+                        row.getString("pool"),
+                        row.getString("worker") == null
+                                ? null
+                                : new Job.Holder(row.getString("worker"), row.getString("instance")),
+                        Job.Standing.valueOf(row.getString("state")),
+                        row.getLong("log_start"),
+                        row.getLong("raw_start")))
+                .list();
+    }
+}
