@@ -57,7 +57,7 @@ record Memory(Table table) {
                 .orElseThrow();
     }
 
-    private static double megabytes(Server server, String field) {
+    static double megabytes(Server server, String field) {
         Matcher kibibytes = Pattern.compile(field + ":\\s+(\\d+) kB").matcher(Processes.read(server.pid(), "status"));
         assertThat(kibibytes.find()).as(field).isTrue();
         return Long.parseLong(kibibytes.group(1)) * 1024 / 1e6;

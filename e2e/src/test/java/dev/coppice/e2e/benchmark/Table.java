@@ -30,6 +30,17 @@ final class Table {
         compare(measure, unit, ours, peer, Samples.number(ratio) + " times as long", verdict(target, ratio <= times));
     }
 
+    void longerBy(String measure, String unit, Samples ours, Side peer, int most) {
+        double more = ours.median() - peer.samples().median();
+        compare(
+                measure,
+                unit,
+                ours,
+                peer,
+                Samples.number(more) + " " + unit + " more",
+                verdict("at most " + Samples.number(most) + " " + unit + " more", more <= most));
+    }
+
     void atMost(String measure, String unit, Samples ours, int most) {
         row(measure, ours.describe(unit), "", "", verdict("at most " + most + " " + unit, ours.median() <= most), ours);
     }
@@ -39,7 +50,7 @@ final class Table {
     }
 
     void printNotes() throws IOException {
-        if (begun) {
+        if (begun || !notes.isEmpty()) {
             System.out.println();
             notes.forEach(System.out::println);
             System.out.printf(

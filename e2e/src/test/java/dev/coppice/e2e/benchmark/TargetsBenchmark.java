@@ -29,6 +29,8 @@ class TargetsBenchmark {
         small.put("scale", throughput::scale);
         small.put("memory", new Memory(table)::measure);
         small.put("list", new Listing(table)::measure);
+        small.put("remote", new Workers(table)::start);
+        small.put("fleet", new Workers(table)::load);
         run(small, chosen);
         table.printNotes();
     }

@@ -6,13 +6,16 @@ import dev.coppice.worker.output.TerminalText;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** One kind of YAML file that ships with Coppice, and that users can add to in a folder beside config.yaml. */
 record NamedFiles(String kind, Path folder, List<String> builtIn) {
     private static final List<String> ENDINGS = List.of(".yaml", ".yml");
+    private static final Map<String, Optional<YamlFile>> SHIPPED = new ConcurrentHashMap<>();
 
     Set<String> names() {
         Set<String> names = new TreeSet<>(builtIn);
@@ -41,6 +44,7 @@ record NamedFiles(String kind, Path folder, List<String> builtIn) {
     }
 
     Optional<YamlFile> shipped(String name) {
-        return YamlFile.builtIn(folder.getFileName() + "/" + name + ".yaml");
+        String path = folder.getFileName() + "/" + name + ".yaml";
+        return builtIn.contains(name) ? SHIPPED.computeIfAbsent(path, YamlFile::builtIn) : Optional.empty();
     }
 }

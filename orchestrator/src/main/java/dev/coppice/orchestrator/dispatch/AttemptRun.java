@@ -31,10 +31,12 @@ final class AttemptRun implements Runnable, TurnObserver {
     private final Attempt attempt;
     private final Dispatcher.Parts parts;
     private final Steering steering;
+    private final SandboxHealth health;
     private volatile boolean cancelled;
     private boolean steers;
 
-    AttemptRun(Attempt attempt, Dispatcher.Parts parts, Steering steering) {
+    AttemptRun(Attempt attempt, Dispatcher.Parts parts, Steering steering, SandboxHealth health) {
+        this.health = health;
         this.steering = steering;
         this.attempt = attempt;
         this.parts = parts;
@@ -114,6 +116,9 @@ final class AttemptRun implements Runnable, TurnObserver {
     private Runnable ran(AttemptSpec spec, Secrets secrets) throws InterruptedException {
         AttemptResult result =
                 OwnChanges.measure(spec.repository(), parts.worker().run(spec, secrets, this));
+        if (result.verdict().ending() == Ending.FAILED) {
+            health.doubt();
+        }
         return () -> parts.claims().finish(attempt.id(), result);
     }
 

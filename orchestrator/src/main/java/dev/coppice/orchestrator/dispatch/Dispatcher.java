@@ -88,8 +88,7 @@ public final class Dispatcher {
     }
 
     private synchronized void pass() {
-        parts.tasks().runningHere().stream()
-                .filter(Attempt::cancelRequested)
+        parts.tasks().cancelling().stream()
                 .flatMap(attempt -> Stream.ofNullable(runs.get(attempt.id())))
                 .forEach(AttemptRun::cancel);
         if (starting) {
@@ -114,7 +113,7 @@ public final class Dispatcher {
     }
 
     private void launch(Attempt attempt) {
-        AttemptRun run = new AttemptRun(attempt, parts, steering);
+        AttemptRun run = new AttemptRun(attempt, parts, steering, health);
         runs.put(attempt.id(), run);
         daemon("coppice-attempt-" + attempt.id(), () -> {
             try {

@@ -12,6 +12,8 @@ import dev.coppice.worker.workspace.ChangedPaths;
 import dev.coppice.worker.workspace.Gaps;
 import dev.coppice.worker.workspace.HostGit;
 import dev.coppice.worker.workspace.PartialClone;
+import dev.coppice.worker.workspace.Snapshot;
+import dev.coppice.worker.workspace.SourceRepository;
 import dev.coppice.worker.workspace.TreeFacts;
 import dev.coppice.worker.workspace.UncommittedWork;
 import java.io.IOException;
@@ -35,6 +37,7 @@ final class Checkout {
     private final Map<Source, List<String>> warnings = new HashMap<>();
 
     private final Map<String, String> environment;
+    private @Nullable Source head;
     private @Nullable Source uncommitted;
     private List<String> leftOutOfUncommitted = List.of();
     private @Nullable Boolean changed;
@@ -52,6 +55,15 @@ final class Checkout {
                     + "; give the full path of a git repository with --repo");
         }
         HostGit here = HostGit.in(Path.of(path), environment);
+        // One question answers all that most tasks need.
+        String[] usual = here.ask("rev-parse", "HEAD^{commit}", "--symbolic-full-name", "HEAD", "--show-toplevel")
+                .orElse("")
+                .split("\n", 3);
+        if (usual.length == 3 && Snapshot.isObjectId(usual[0])) {
+            Checkout checkout = new Checkout(Path.of(usual[2]), false, environment);
+            checkout.head = new Source(checkout.root, usual[0], branchOf(usual[1]), null, true);
+            return checkout;
+        }
         Optional<String> top = here.ask("rev-parse", "--show-toplevel");
         if (top.isPresent()) {
             return new Checkout(Path.of(top.get()), false, environment);
@@ -78,7 +90,9 @@ final class Checkout {
     Source source(@Nullable String revision) throws IOException {
         String name = Inputs.text(requireNonNullElse(revision, "HEAD"), "the base", 1000);
         if (!sources.containsKey(name)) {
-            sources.put(name, resolve(name));
+            Source source = name.equals("HEAD") && head != null ? head : resolve(name);
+            requireUsable(source.base());
+            sources.put(name, source);
         }
         return sources.get(name);
     }
@@ -88,10 +102,10 @@ final class Checkout {
             throw Refusal.badInput(root + " is bare, and so has no uncommitted work; leave out --dirty");
         }
         if (uncommitted == null) {
-            Source head = source(null);
-            UncommittedWork.Saved saved = UncommittedWork.save(git, head.base(), author);
+            Source committed = source(null);
+            UncommittedWork.Saved saved = UncommittedWork.save(git, committed.base(), author);
             leftOutOfUncommitted = saved.leftOut();
-            uncommitted = new Source(root, saved.commit(), head.branch(), null, true);
+            uncommitted = new Source(root, saved.commit(), committed.branch(), null, true);
         }
         return uncommitted;
     }
@@ -104,16 +118,13 @@ final class Checkout {
                                 ? root + " has no commits yet; commit something first"
                                 : "there is no commit '" + TerminalText.line(name, 80) + "' in " + root
                                         + "; give a branch, tag or commit as the base"));
-        if (git.ask("rev-parse", "-q", "--verify", "refs/heads/coppice").isPresent()) {
-            throw Refusal.badInput(
-                    "a branch named 'coppice' keeps git from making coppice/* branches; rename it: git branch -m coppice coppice-old");
-        }
-        requireFilesOf(commit);
-        String branch = git.ask("rev-parse", "-q", "--verify", "--symbolic-full-name", "--end-of-options", name)
-                .filter(ref -> ref.startsWith("refs/heads/"))
-                .map(ref -> ref.substring("refs/heads/".length()))
-                .orElse(null);
-        return new Source(root, commit, branch, null, true);
+        String ref = git.ask("rev-parse", "-q", "--verify", "--symbolic-full-name", "--end-of-options", name)
+                .orElse("");
+        return new Source(root, commit, branchOf(ref), null, true);
+    }
+
+    private static @Nullable String branchOf(String ref) {
+        return ref.startsWith("refs/heads/") ? ref.substring("refs/heads/".length()) : null;
     }
 
     boolean hasAny(Source source, String glob) throws IOException {
@@ -127,8 +138,15 @@ final class Checkout {
         }
     }
 
-    private void requireFilesOf(String commit) throws IOException {
-        if (!PartialClone.complete(git, commit)) {
+    private void requireUsable(String commit) throws IOException {
+        SourceRepository repository = SourceRepository.open(root, environment);
+        // Git would have removed that folder to make such a branch.
+        if (!Files.isDirectory(repository.gitFolder().resolve("refs/heads/coppice"))
+                && git.ask("rev-parse", "-q", "--verify", "refs/heads/coppice").isPresent()) {
+            throw Refusal.badInput(
+                    "a branch named 'coppice' keeps git from making coppice/* branches; rename it: git branch -m coppice coppice-old");
+        }
+        if (!PartialClone.complete(repository, commit)) {
             throw Refusal.badInput(
                     "this partial clone lacks files of the base, and its remote did not give them; fetch them with: git diff --shortstat $(git hash-object -t tree /dev/null) "
                             + commit);

@@ -64,19 +64,18 @@ public final class Claims {
             List<Attempt> claimed = new ArrayList<>();
             UsageLimits.holdBack(transaction);
             attempts.toCollect().forEach(attempt -> claimed.add(start(transaction, attempt)));
-            List<Attempt> running = new ArrayList<>(attempts.runningHere());
+
             while (true) {
                 Gate.Opening opening = gate.look(transaction, config, obstacle);
-                Optional<Attempt> next = opening == Gate.Opening.NOTHING || running.size() >= config.parallel()
+                Optional<Attempt> next = opening == Gate.Opening.NOTHING
+                                || attempts.countRunningHere() >= config.parallel()
                         ? Optional.empty()
                         : attempts.next("", agentsAtCap(attempts, config), opening == Gate.Opening.ALL, 1).stream()
                                 .findFirst();
                 if (next.isEmpty()) {
                     return claimed;
                 }
-                Attempt started = start(transaction, next.get());
-                running.add(started);
-                claimed.add(started);
+                claimed.add(start(transaction, next.get()));
             }
         });
     }

@@ -94,6 +94,11 @@ public final class Tasks {
         return ledger.read(tables -> tables.attempts().in(state));
     }
 
+    /** Those that run, and that the user wants ended. */
+    public List<Attempt> cancelling() {
+        return ledger.read(tables -> tables.attempts().cancelling());
+    }
+
     /** Those that no worker has. */
     public List<Attempt> runningHere() {
         return ledger.read(tables -> tables.attempts().runningHere());

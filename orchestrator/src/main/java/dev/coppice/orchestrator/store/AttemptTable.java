@@ -67,6 +67,16 @@ public final class AttemptTable {
         return select("WHERE state = 'running' AND coalesce(pool, '') = '' ORDER BY task_id, number");
     }
 
+    public int countRunningHere() {
+        return handle.select("SELECT count(*) FROM attempts WHERE state = 'running' AND coalesce(pool, '') = ''")
+                .mapTo(int.class)
+                .one();
+    }
+
+    public List<Attempt> cancelling() {
+        return select("WHERE state = 'running' AND cancel_requested");
+    }
+
     public int running(String agent) {
         return handle.select("SELECT count(*) FROM attempts WHERE state = 'running' AND agent = ?", agent)
                 .mapTo(int.class)

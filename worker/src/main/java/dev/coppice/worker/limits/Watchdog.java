@@ -19,15 +19,19 @@ import java.util.function.Function;
 public final class Watchdog {
     private static final Duration SHORTEST_BETWEEN_WALKS = Duration.ofSeconds(1);
     private static final int REST_FOR_EACH_WALK = 100;
+    private static final long NANOS_A_FILE = 5000;
+    private static final long MOST_FILES_FORESEEN = 100_000;
 
     private final Limits limits;
     private final Path disk;
     private long diskUsed;
     private long freeAtWalk;
-    private long nextWalk = System.nanoTime() + SHORTEST_BETWEEN_WALKS.toNanos();
+    private long nextWalk;
 
-    /** Everything that the sandbox can write to lies below {@code disk}. */
-    public Watchdog(Limits limits, Path disk) {
+    /** Everything that the sandbox can write to lies below {@code disk}, which is thought to hold about {@code files}. */
+    public Watchdog(Limits limits, Path disk, long files) {
+        long rest = Math.min(files, MOST_FILES_FORESEEN) * NANOS_A_FILE * REST_FOR_EACH_WALK;
+        this.nextWalk = System.nanoTime() + Math.max(SHORTEST_BETWEEN_WALKS.toNanos(), rest);
         this.limits = limits;
         this.disk = disk;
         this.freeAtWalk = disk.toFile().getFreeSpace();

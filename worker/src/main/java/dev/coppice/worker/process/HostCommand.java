@@ -1,7 +1,9 @@
 package dev.coppice.worker.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.worker.files.Journal;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,6 +29,8 @@ public final class HostCommand {
         return thread;
     });
     private static final int LONGEST_ERRORS = 8192;
+    /** Keeps Ctrl-C in this process's terminal from failing a program halfway, and looks it up on the given PATH. */
+    private static final List<String> OWN_SESSION = List.of("setsid", "-w");
 
     private HostCommand() {}
 
@@ -48,6 +52,21 @@ public final class HostCommand {
         return run(command, environment, limit, null, HostCommand::text);
     }
 
+    /** Starts blocking work on another thread, and returns how to wait for it. */
+    public static <T> Journal.Source<T> meanwhile(Journal.Source<T> work) {
+        Future<T> answer = READERS.submit(work::get);
+        return () -> {
+            try {
+                return answer.get();
+            } catch (ExecutionException e) {
+                throw new IOException(requireNonNullElse(e.getCause(), e).getMessage(), e);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new IOException(e);
+            }
+        };
+    }
+
     public static String text(InputStream output) throws IOException {
         return new String(output.readAllBytes(), UTF_8);
     }
@@ -59,9 +78,9 @@ public final class HostCommand {
             @Nullable Path input,
             Reader<T> reader)
             throws IOException {
-        // A session of its own keeps Ctrl-C in the server's terminal from failing the program halfway.
-        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of("setsid", "-w"), command.stream())
-                        .toList())
+
+        ProcessBuilder builder = new ProcessBuilder(
+                        Stream.concat(OWN_SESSION.stream(), command.stream()).toList())
                 .directory(new File("/"))
                 .redirectInput(input == null ? new File("/dev/null") : input.toFile());
         builder.environment().clear();

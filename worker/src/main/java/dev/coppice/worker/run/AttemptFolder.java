@@ -39,6 +39,11 @@ record AttemptFolder(Path root) {
         return box().resolve("git");
     }
 
+    /** A guess from the size of git's index. */
+    long filesInIndex() {
+        return git().resolve("worktrees/workspace/index").toFile().length() / 80;
+    }
+
     Path home() {
         return box().resolve("home");
     }

@@ -90,7 +90,7 @@ final class StageBuilder {
         machine.expose(exposure);
         Path home = exposure.home();
         List<Mount> gitMounts = new ArrayList<>(shared);
-        gitMounts.addAll(mounts(exposure));
+        mounts(exposure).stream().filter(StageBuilder::servesGit).forEach(gitMounts::add);
 
         int port = hostNetwork ? freePort() : PROXY_PORT;
         String placeholder =
@@ -142,6 +142,12 @@ final class StageBuilder {
                 placeholder,
                 network(packages),
                 before);
+    }
+
+    /** Each mount costs time, and git needs next to nothing of /etc. */
+    private static boolean servesGit(Mount mount) {
+        return !mount.target().startsWith("/etc")
+                || mount.target().toString().matches("/etc/(ld\\.so\\.cache|alternatives|localtime)");
     }
 
     private void makeFolders() throws IOException {

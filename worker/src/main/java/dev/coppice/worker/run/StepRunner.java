@@ -162,7 +162,7 @@ final class StepRunner {
 
     private Supervised.Exit watch(Step step, Path own, Supervised process, StepOutput output, Start start)
             throws IOException, InterruptedException {
-        Watchdog watchdog = new Watchdog(spec.sandbox().limits(), folder.box());
+        Watchdog watchdog = new Watchdog(spec.sandbox().limits(), folder.box(), folder.filesInIndex());
         Optional<Cgroup> cgroup = Cgroup.of(own);
         boolean isUsers = step.heading() != null;
         Optional<Stop> stop = Journal.read(own.resolve("stop.json"), Stop.class);

@@ -114,7 +114,10 @@ public final class HostGit {
 
     /** Keeps a commit from git's garbage collection, whatever becomes of the user's branches. */
     public void pin(String commit) throws IOException {
-        run("update-ref", "refs/coppice/base/" + commit, commit);
+        String ref = "refs/coppice/base/" + commit;
+        if (folder.resolve(".git").resolve(ref).toFile().length() == 0) {
+            run("update-ref", ref, commit);
+        }
     }
 
     /** The entries of a command that was given {@code -z}. */

@@ -11,7 +11,11 @@ public final class PartialClone {
     private PartialClone() {}
 
     /** Says whether the repository now has every file that a checkout of {@code commit} needs. */
-    public static boolean complete(HostGit git, String commit) throws IOException {
+    public static boolean complete(SourceRepository source, String commit) throws IOException {
+        if (!source.mayBePartial()) {
+            return true;
+        }
+        HostGit git = source.git();
         GitSettings settings = GitSettings.of(git);
         Optional<String> remote = settings.promisor();
         if (remote.isEmpty()) {

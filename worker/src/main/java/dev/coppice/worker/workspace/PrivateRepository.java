@@ -1,8 +1,10 @@
 package dev.coppice.worker.workspace;
 
 import dev.coppice.worker.files.Fingerprint;
+import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.files.Resources;
 import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.Identity;
 import dev.coppice.worker.spec.Inside;
 import dev.coppice.worker.spec.Mount;
@@ -51,6 +53,7 @@ public final class PrivateRepository {
     }
 
     private Seed write(Path home, boolean lfs) throws IOException {
+        Journal.Source<String> refs = HostCommand.meanwhile(this::refs);
         GitSettings settings = GitSettings.of(source.git());
         TreeFacts facts = TreeFacts.of(source.git(), spec.start());
         put("empty", "");
@@ -67,7 +70,7 @@ public final class PrivateRepository {
         putUnlessEmpty(
                 "has-attributes",
                 facts.hasAttributes() || !attributes.isEmpty() || config.contains("autocrlf") ? "yes" : "");
-        put("packed-refs", refs());
+        put("packed-refs", refs.get());
         put("message", spec.message() + "\n");
         put("included", fields(spec.include().stream()));
         put(

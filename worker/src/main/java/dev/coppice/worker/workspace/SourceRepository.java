@@ -1,10 +1,12 @@
 package dev.coppice.worker.workspace;
 
+import dev.coppice.worker.files.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
@@ -22,17 +24,40 @@ public record SourceRepository(
         if (!Files.isDirectory(root)) {
             throw new IOException("the repository " + root + " is gone; put it back first");
         }
-        return open(HostGit.in(root, userEnvironment));
+        HostGit git = HostGit.in(root, userEnvironment);
+        return isPlain(root.resolve(".git"))
+                ? of(git, root.resolve(".git").toRealPath(), root.resolve(".git"), "sha1")
+                : open(git);
+    }
+
+    /** The usual layout, of which git need not be asked. */
+    private static boolean isPlain(Path gitFolder) throws IOException {
+        return Files.isDirectory(gitFolder.resolve("objects"))
+                && !Files.exists(gitFolder.resolve("commondir"))
+                && !InfoFiles.read(gitFolder.resolve("config"))
+                        .toLowerCase(Locale.ROOT)
+                        .contains("objectformat");
+    }
+
+    /** Whether a remote has promised objects that are not here. */
+    boolean mayBePartial() {
+        return objectFolders.stream()
+                .flatMap(objects -> Trees.children(objects.resolve("pack")).stream())
+                .anyMatch(file -> file.toString().endsWith(".promisor"));
     }
 
     static SourceRepository open(HostGit git) throws IOException {
         String[] facts = git.run(
                         "rev-parse", "--show-object-format", "--path-format=absolute", "--git-common-dir", "--git-dir")
                 .split("\n", 3);
-        Path gitFolder = Path.of(facts[1]);
+        return of(git, Path.of(facts[1]), Path.of(facts[2]), facts[0]);
+    }
+
+    private static SourceRepository of(HostGit git, Path gitFolder, Path worktreeFolder, String objectFormat)
+            throws IOException {
         Set<Path> objectFolders = new LinkedHashSet<>();
         addWithAlternates(gitFolder.resolve("objects"), objectFolders);
-        return new SourceRepository(git, gitFolder, Path.of(facts[2]), facts[0], List.copyOf(objectFolders));
+        return new SourceRepository(git, gitFolder, worktreeFolder, objectFormat, List.copyOf(objectFolders));
     }
 
     private static void addWithAlternates(Path objects, Set<Path> found) throws IOException {

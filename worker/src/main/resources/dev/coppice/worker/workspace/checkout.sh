@@ -7,8 +7,10 @@
 . "${0%/*}/repository.sh"
 
 start_repository() {
-  seed_repository
-  relink
+  local ref=/git/refs/heads/$BRANCH
+  mkdir -p /git/objects/pack "${ref%/*}" "$own"
+  cp -r "$seed"/repository/* "$seed/packed-refs" /git/
+  link_worktree
   echo "$1" >"$own/HEAD"
 }
 
@@ -56,7 +58,7 @@ finish() {
 
 hand_to_attempt() {
   echo "ref: refs/heads/$BRANCH" >"$own/HEAD"
-  move_branch "$START"
+  echo "$START" >"/git/refs/heads/$BRANCH"
   [[ ! -s $seed/submodules ]] || fill_submodules
   finish
 }

@@ -22,7 +22,10 @@ seed_repository() {
   cp -r "$seed"/repository/* /git/
   [[ -d /git/objects/pack && -d /git/refs/heads ]] || mkdir -p /git/objects/pack /git/refs/heads
   [[ -f /git/packed-refs ]] || cp "$seed/packed-refs" /git/
-  find /git/refs -name '*.lock' -delete
+  shopt -s globstar
+  stale=(/git/refs/**/*.lock)
+  shopt -u globstar
+  [[ ! -e ${stale[0]} && ! -L ${stale[0]} ]] || remove "${stale[@]}"
 }
 
 # Links /workspace to the repository, whatever was done to either. Ends any half-done rebase or merge.
@@ -36,6 +39,10 @@ relink() {
     [[ $part == "$own/modules" || ($part == "$own/index" && -f $part && ! -L $part) ]] || stale+=("$part")
   done
   remove "${stale[@]}"
+  link_worktree
+}
+
+link_worktree() {
   echo "gitdir: $own" >.git
   echo /workspace/.git >"$own/gitdir"
   echo ../.. >"$own/commondir"

@@ -91,7 +91,7 @@ other_tips() {
     git for-each-ref --sort=-committerdate --format='%(objectname)' --no-merged="$1" refs/heads
     [[ ${#worktrees[@]} == 1 ]] || git worktree list --porcelain | sed -n 's/^HEAD //p'
   } 2>/dev/null | while read -r tip; do
-    descends "$tip" "$1" || ! git cat-file -e "$tip" 2>/dev/null || echo "$tip"
+    [[ $tip == "$1" ]] || descends "$tip" "$1" || ! git cat-file -e "$tip" 2>/dev/null || echo "$tip"
   done
 }
 
@@ -146,7 +146,7 @@ commits_hold_included_files() {
 
 # Saves the files on top of $1. $2 is where the agent left the attempt's own branch.
 save() {
-  local tip=$1 branch_tip=$2 all tree trees commit parents other aside
+  local tip=$1 branch_tip=$2 left_at=$2 all tree trees commit parents other aside
   if [[ ! -f $own/index ]] || ! read_index; then
     rebuild_index "$tip"
     read_index
@@ -160,7 +160,7 @@ save() {
     warn "the agent committed a file from the include list, so its work was saved as one commit without it"
     tip=$START branch_tip=$START
   fi
-  move_branch "$tip"
+  [[ $tip == "$left_at" && ${on_branch-} ]] || move_branch "$tip"
   stage_everything
   all=$(git write-tree) tree=$all
   if [[ -s $seed/included || ${SETUP_TREE-} ]]; then
@@ -172,7 +172,7 @@ save() {
   if [[ $tree == "${trees%$'\n'*}" && ! ${went_back-} ]]; then
     # The agent may have committed its work somewhere, then gone back to look at the base.
     for other in "$branch_tip" $(other_tips "$tip"); do
-      if ! descends "$other" "$tip" && descends "$START" "$other"; then
+      if [[ $other != "$tip" ]] && ! descends "$other" "$tip" && descends "$START" "$other"; then
         git reset -q --hard "$other"
         went_back=1 save "$other" "$other"
         return
@@ -215,8 +215,13 @@ resolve() { timeout 20 git --git-dir="$1" rev-parse -q --verify "$2^{commit}" 2>
 case $1 in
 snapshot)
   seed_repository
-  branch_tip=$(resolve /git "refs/heads/$BRANCH") || branch_tip=$START
-  tip=$(resolve "$own" HEAD) || tip=$branch_tip
+  if branch_tip=$(resolve /git "refs/heads/$BRANCH"); then
+    [[ ! -f $own/HEAD || $(<"$own/HEAD") != "ref: refs/heads/$BRANCH" ]] || on_branch=1
+  else
+    branch_tip=$START
+  fi 2>/dev/null
+  tip=$branch_tip
+  [[ ${on_branch-} ]] || tip=$(resolve "$own" HEAD) || tip=$branch_tip
   [[ ! -e $own/MERGE_HEAD ]] || merging=$(resolve "$own" MERGE_HEAD) || :
   relink
   save "$tip" "$branch_tip"

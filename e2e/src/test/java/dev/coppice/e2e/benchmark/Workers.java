@@ -1,0 +1,100 @@
+package dev.coppice.e2e.benchmark;
+
+import dev.coppice.e2e.fleet.Rig;
+import dev.coppice.e2e.harness.Gate;
+import dev.coppice.e2e.harness.Processes;
+import dev.coppice.e2e.harness.Waiting;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/** The cost of a remote start, and of many attempts at once for their orchestrator. Everything shares one machine. */
+record Workers(Table table) {
+    private static final int AT_ONCE = 200;
+    private static final int WORKERS = 4;
+    private static final int WATCHED_SECONDS = 30;
+
+    void start() {
+        try (Rig rig = new Rig().configure("", "")) {
+            rig.addWorker("only", 4);
+            Server server = new Server(rig.user.repository());
+            // Not counted: they make the mirror, and load both sides' classes.
+            IntStream.range(0, 3).forEach(round -> started(server, "on", "pool"));
+            started(server);
+            List<Samples> times = Samples.byTurns(15, () -> started(server, "on", "pool"), () -> started(server));
+            table.longerBy(
+                    "`remote`: API submit to first instruction on a worker",
+                    "ms",
+                    times.get(0),
+                    new Table.Side("On this machine", times.get(1)),
+                    1000);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static double started(Server server, Object... fields) {
+        Instant start = Instant.now();
+        String id = server.repository().submit(Stopwatch.STAMP, fields);
+        server.awaitEnd(id);
+        return Stopwatch.between(start, Stopwatch.stampIn(server.user().log(id)));
+    }
+
+    void load() {
+        try (Rig rig = new Rig().configure("", "")) {
+            List<Gate> gates = new ArrayList<>();
+            for (int number = 0; number < WORKERS; number++) {
+                gates.add(rig.addWorker("worker" + number, AT_ONCE / WORKERS));
+            }
+            Server server = new Server(rig.user.repository());
+            String agent =
+                    "while echo a line of the kind that a build prints; do read -rt 1 <> <(:); done &\necho done >result.txt\n"
+                            + Gate.HOLD;
+            List<String> ids = IntStream.range(0, AT_ONCE)
+                    .mapToObj(n -> server.repository().submit(agent, "on", "pool"))
+                    .toList();
+            Waiting.eventually()
+                    .atMost(Duration.ofMinutes(10))
+                    .pollInterval(Duration.ofSeconds(2))
+                    .until(() -> server.queue().path("running").asInt() == AT_ONCE);
+            gates.forEach(gate -> gate.await(AT_ONCE / WORKERS));
+            double share = cpuShare(server);
+            Duration before = cpu(server);
+            gates.forEach(gate -> gate.release(AT_ONCE / WORKERS));
+            ids.forEach(server::awaitDone);
+            table.note(String.format(
+                    Locale.ROOT,
+                    "In `fleet`, with %d attempts at once, the orchestrator used %.0f%% of one core and at most %.0f MB. Taking in a result cost it %d ms of CPU.",
+                    AT_ONCE,
+                    100 * share,
+                    Memory.megabytes(server, "VmHWM"),
+                    cpu(server).minus(before).toMillis() / AT_ONCE));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static double cpuShare(Server server) {
+        Duration before = cpu(server);
+        Instant end = Instant.now().plusSeconds(WATCHED_SECONDS);
+        double millis = Stopwatch.time(
+                () -> Waiting.eventually().until(() -> Instant.now().isAfter(end)));
+        return cpu(server).minus(before).toMillis() / millis;
+    }
+
+    /** Its own and its ended children's, in ticks of 10 ms. */
+    private static Duration cpu(Server server) {
+        String[] fields = Processes.read(server.pid(), "stat")
+                .replaceFirst("(?s).*\\) ", "")
+                .split(" ");
+        return Duration.ofMillis(10
+                * IntStream.rangeClosed(11, 14)
+                        .mapToLong(index -> Long.parseLong(fields[index]))
+                        .sum());
+    }
+}
