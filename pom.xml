@@ -29,6 +29,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <jte.version>3.2.5</jte.version>
     <temporal.version>1.38.0</temporal.version>
+    <vertx.version>5.2.3</vertx.version>
   </properties>
 
   <dependencyManagement>
@@ -50,9 +51,21 @@
       <dependency>
         <groupId>io.vertx</groupId>
         <artifactId>vertx-stack-depchain</artifactId>
-        <version>5.2.3</version>
+        <version>${vertx.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.vertx</groupId>
+        <artifactId>vertx-core</artifactId>
+        <version>${vertx.version}</version>
+        <exclusions>
+          <!-- It adds Jackson 3 when Maven runs on Java 21 or later. Every JDK should build the same product. -->
+          <exclusion>
+            <groupId>tools.jackson.core</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>

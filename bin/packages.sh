@@ -55,12 +55,51 @@ need_runtime() {
   need git:git bwrap:bubblewrap socat:socat "$@"
 }
 
+# from_conda_forge FOLDER PROGRAM PACKAGE makes sure of FOLDER/bin/PROGRAM, and fails where there is no micromamba.
+from_conda_forge() {
+  [ -x "$1/bin/$2" ] ||
+    { command -v micromamba >/dev/null && micromamba create -y -q -p "$1" --override-channels -c conda-forge "$3" >&2; }
+}
+
+# Puts Node 20 or newer, and its npm, on the PATH. Debian 12 and Ubuntu 24.04 ship 18, which Gemini CLI does not run on.
+use_node() {
+  has_new_node && command -v npm >/dev/null && return
+  if from_conda_forge "$PWD/.build/node" node 'nodejs=22'; then
+    export PATH="$PWD/.build/node/bin:$PATH"
+  elif has_new_node || apt-cache policy nodejs 2>/dev/null | grep -Eq 'Candidate: ([0-9]+:)?[2-9][0-9]\.'; then
+    need node:nodejs npm:npm || return 3
+  fi
+  has_new_node && return
+  echo "coppice: the tests need Node 20 or newer, and found $(node --version 2>/dev/null || echo none);" \
+    "put one on the PATH (with nvm: nvm install 22), or put micromamba there and run this again" >&2
+  return 3
+}
+
+has_new_node() {
+  node --version 2>/dev/null | grep -Eq '^v([2-9][0-9]|[0-9]{3})\.'
+}
+
+# find_jdk VERSION prints the home of that JDK, fetching it if need be, or `none`.
+find_jdk() {
+  for jdk in "${JAVA_HOME-}" /usr/lib/jvm/*; do
+    if [ -x "$jdk/bin/javac" ] && grep -qs "^JAVA_VERSION=\"$1[.\"]" "$jdk/release"; then
+      echo "$jdk"
+      return
+    fi
+  done
+  if from_conda_forge "$PWD/.build/java-$1" javac "openjdk=$1"; then
+    echo "$PWD/.build/java-$1"
+  else
+    echo "NOT RUN: the install tests on Java $1. Set COPPICE_JAVA_$1 to such a JDK, or put micromamba on the PATH." >&2
+    echo none
+  fi
+}
+
 # Sets COPPICE_TEMPORAL to a real Temporal server's program, or to `none`.
 use_temporal() {
   installed=$PWD/.build/temporal
   COPPICE_TEMPORAL=${COPPICE_TEMPORAL:-$(command -v temporal || true)}
-  if [ -z "$COPPICE_TEMPORAL" ] && { [ -x "$installed/bin/temporal" ] ||
-    { command -v micromamba >/dev/null && micromamba create -y -q -p "$installed" --override-channels -c conda-forge temporalio-cli >&2; }; }; then
+  if [ -z "$COPPICE_TEMPORAL" ] && from_conda_forge "$installed" temporal temporalio-cli; then
     COPPICE_TEMPORAL=$installed/bin/temporal
   fi
   export COPPICE_TEMPORAL="${COPPICE_TEMPORAL:-none}"

@@ -92,6 +92,9 @@
         <configuration>
           <systemPropertyVariables>
             <coppice.checkout>${project.basedir}/..</coppice.checkout>
+            <coppice.version>${project.version}</coppice.version>
+            <coppice.mavenHome>${maven.home}</coppice.mavenHome>
+            <coppice.mavenRepository>${settings.localRepository}</coppice.mavenRepository>
           </systemPropertyVariables>
         </configuration>
       </plugin>

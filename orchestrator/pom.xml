@@ -123,6 +123,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>2.0.8</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
       <version>1.9.3</version>
@@ -141,6 +147,10 @@
               <addClasspath>true</addClasspath>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
+            <manifestEntries>
+              <!-- For SQLite and Netty. Java 24 and later would warn. -->
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+            </manifestEntries>
           </archive>
         </configuration>
       </plugin>
@@ -166,4 +176,128 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The tarball and the .deb. Off with -Dquick, unless -Prelease is given too. -->
+    <profile>
+      <id>release</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <properties>
+        <release.name>coppice-${project.version}</release.name>
+        <release.tarball>${project.build.directory}/${release.name}.tar.gz</release.tarball>
+        <release.share>${project.build.directory}/share</release.share>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>java</goal>
+                </goals>
+                <configuration>
+                  <mainClass>dev.coppice.orchestrator.cli.ReleaseFiles</mainClass>
+                  <arguments>
+                    <argument>${release.share}</argument>
+                    <argument>${project.version}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>tarball</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/main/dist/tarball.xml</descriptor>
+                  </descriptors>
+                  <finalName>${release.name}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>gnu</tarLongFileMode>
+                  <overrideUid>0</overrideUid>
+                  <overrideGid>0</overrideGid>
+                  <overrideUserName>root</overrideUserName>
+                  <overrideGroupName>root</overrideGroupName>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.vafer</groupId>
+            <artifactId>jdeb</artifactId>
+            <version>1.15</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>jdeb</goal>
+                </goals>
+                <configuration>
+                  <deb>${project.build.directory}/coppice_${project.version}_all.deb</deb>
+                  <controlDir>${project.basedir}/src/main/dist/deb</controlDir>
+                  <attach>false</attach>
+                  <!-- Nearly all of it is jars, which are compressed already. -->
+                  <compression>none</compression>
+                  <dataSet>
+                    <data>
+                      <type>archive</type>
+                      <src>${release.tarball}</src>
+                      <includes>*/bin/**,*/lib/**</includes>
+                      <mapper>
+                        <type>perm</type>
+                        <strip>1</strip>
+                        <prefix>/usr/lib/coppice</prefix>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>archive</type>
+                      <src>${release.tarball}</src>
+                      <includes>*/share/**</includes>
+                      <excludes>*/share/zsh/**,*/share/systemd/**</excludes>
+                      <mapper>
+                        <type>perm</type>
+                        <strip>1</strip>
+                        <prefix>/usr</prefix>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${release.share}/zsh/site-functions/_coppice</src>
+                      <dst>/usr/share/zsh/vendor-completions/_coppice</dst>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${release.share}/systemd/user/coppice.service</src>
+                      <dst>/usr/lib/systemd/user/coppice.service</dst>
+                    </data>
+                    <data>
+                      <type>link</type>
+                      <linkName>/usr/bin/coppice</linkName>
+                      <linkTarget>../lib/coppice/bin/coppice</linkTarget>
+                    </data>
+                  </dataSet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

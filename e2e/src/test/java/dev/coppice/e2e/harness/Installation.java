@@ -115,7 +115,8 @@ public final class Installation implements AutoCloseable {
             exec("ln", "-s", Product.agents().resolve(".bin").resolve(agent).toString(), bin.toString())
                     .ok();
         }
-        Running.host("sh", "-c", "ln -s \"$(node -p process.execPath)\" \"$0/node\"", bin.toString());
+        exec("ln", "-s", Product.node().toString(), bin.resolve("node").toString())
+                .ok();
         return this;
     }
 

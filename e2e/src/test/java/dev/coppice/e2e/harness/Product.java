@@ -40,16 +40,62 @@ public final class Product {
             assertThat(source.resolve(".bin/opencode"))
                     .as("run the tests with bin/test, which installs the agents")
                     .exists();
-            // They weigh a gigabyte, so hard links are tried first.
-            Running.host(
-                    "sh",
-                    "-c",
-                    "cp -al \"$0\" \"$1\" || { rm -rf \"$1\" && cp -a \"$0\" \"$1\"; }",
-                    source.toString(),
-                    copy.toString());
-            Running.host("chmod", "-R", "a+rX", copy.toString());
+            link(source, copy);
         }
         return copy;
+    }
+
+    /** A tool's folder, or its copy if bin/test fetched it into the checkout, which other users may not enter. */
+    static synchronized Path readable(Path tool) {
+        if (!tool.resolveSibling("").endsWith(".build")) {
+            return tool;
+        }
+        Path copy = SCRATCH.resolve(tool.getFileName());
+        if (!Files.exists(copy)) {
+            link(tool, copy);
+        }
+        return copy;
+    }
+
+    static Path node() {
+        Path program = Path.of(Running.host("node", "-p", "process.execPath").strip());
+        return readable(program.getParent().getParent()).resolve("bin").resolve(program.getFileName());
+    }
+
+    // Tools weigh up to a gigabyte, so hard links are tried first.
+    private static void link(Path source, Path copy) {
+        Running.host(
+                "sh",
+                "-c",
+                "cp -al \"$0\" \"$1\" || { rm -rf \"$1\" && cp -a \"$0\" \"$1\"; }",
+                source.toString(),
+                copy.toString());
+        Running.host("chmod", "-R", "a+rX", copy.toString());
+    }
+
+    /** A file of the release, such as the tarball. */
+    public static synchronized Path release(String name) {
+        Path copy = SCRATCH.resolve(name);
+        return Files.exists(copy)
+                ? copy
+                : copy(checkout().resolve("orchestrator/target").resolve(name), name);
+    }
+
+    /** The checkout as it is now, committed or not, in a tar file. */
+    public static Path sources() {
+        Path tar = SCRATCH.resolve("sources.tar");
+        Running.host(
+                "tar",
+                "-cf",
+                tar.toString(),
+                "--exclude=target",
+                "--exclude=.build",
+                "--exclude=.git",
+                "-C",
+                checkout().toString(),
+                ".");
+        Running.host("chmod", "a+r", tar.toString());
+        return tar;
     }
 
     static Path scratch() {
@@ -58,7 +104,9 @@ public final class Product {
 
     private static Path copy(Path source, String name) {
         assertThat(source)
-                .as("run the tests with bin/test, which provides %s", source)
+                .as(
+                        "run the tests with bin/test, which provides %s; -Dquick leaves out the release without -Prelease",
+                        source)
                 .exists();
         Path copy = SCRATCH.resolve(name);
         Running.host("cp", "-RL", source.toString(), copy.toString());

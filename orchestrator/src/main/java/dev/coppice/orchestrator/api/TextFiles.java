@@ -22,8 +22,11 @@ public final class TextFiles {
         Charset charset = charsetOf(bytes);
         try {
             String text = charset.newDecoder().decode(input).toString();
-            if (text.indexOf('\0') >= 0) {
-                throw Refusal.badInput(name + " holds a NUL byte, so it is not text; save it as UTF-8");
+            int nul = text.indexOf('\0');
+            if (nul >= 0) {
+                throw Refusal.badInput(
+                        name + ", line " + text.substring(0, nul + 1).lines().count()
+                                + ": there is a NUL byte, so this is not text; save it as UTF-8");
             }
             return text.replaceFirst("^\uFEFF", "").replaceAll("\r\n?", "\n");
         } catch (CharacterCodingException e) {

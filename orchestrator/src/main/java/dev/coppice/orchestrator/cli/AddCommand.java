@@ -17,6 +17,7 @@ final class AddCommand extends Subcommand {
 
     @Option(
             names = "--from",
+            order = 21,
             paramLabel = "FILE",
             description = "Queue every task of a YAML or JSON list, or a Markdown checklist; - is stdin.")
     @Nullable

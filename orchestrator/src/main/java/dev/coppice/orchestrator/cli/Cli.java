@@ -1,49 +1,19 @@
 package dev.coppice.orchestrator.cli;
 
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.Suggestions;
 import dev.coppice.orchestrator.api.Version;
 import dev.coppice.worker.output.TerminalText;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Finds the command that was asked for, runs it, and turns any failure into one line and an exit code. */
 public final class Cli {
     private static final int BROKEN_PIPE = 141;
-    private static final List<String> NAMES = List.of(
-            "demo",
-            "doctor",
-            "add",
-            "run",
-            "improve",
-            "list",
-            "show",
-            "log",
-            "wait",
-            "compare",
-            "diff",
-            "cancel",
-            "retry",
-            "reply",
-            "open",
-            "accept",
-            "discard",
-            "clean",
-            "pause",
-            "resume",
-            "templates",
-            "schedule",
-            "notify",
-            "shell",
-            "workers",
-            "worker",
-            "ui",
-            "serve",
-            "service",
-            "stop");
 
     private Cli() {}
 
@@ -65,46 +35,6 @@ public final class Cli {
         }
     }
 
-    // Only the command in use is built: picocli's reflection is much of the start-up time.
-    private static Subcommand create(String name) {
-        return switch (name) {
-            case "demo" -> new DemoCommand();
-            case "doctor" -> new DoctorCommand();
-            case "add" -> new AddCommand();
-            case "run" -> new RunCommand();
-            case "improve" -> new ImproveCommand();
-            case "list" -> new ListCommand();
-            case "show" -> new ShowCommand();
-            case "log" -> new LogCommand();
-            case "wait" -> new WaitCommand();
-            case "compare" -> new CompareCommand();
-            case "diff" -> new DiffCommand();
-            case "cancel" -> new CancelCommand();
-            case "retry" -> new RetryCommand();
-            case "reply" -> new ReplyCommand();
-            case "open" -> new OpenCommand();
-            case "accept" -> new AcceptCommand();
-            case "discard" -> new DiscardCommand();
-            case "clean" -> new CleanCommand();
-            case "pause" -> new QueueCommand.Hold();
-            case "resume" -> new QueueCommand.Resume();
-            case "templates" -> new TemplatesCommand();
-            case "schedule" -> new ScheduleCommand();
-            case "schedule add" -> new ScheduleCommand.Add();
-            case "notify" -> new NotifyCommand();
-            case "shell" -> new ShellCommand();
-            case "workers" -> new WorkersCommand();
-            case "worker" -> new WorkerCommand();
-            case "ui" -> new UiCommand();
-            case "serve" -> new ServeCommand();
-            case "service" -> new ServiceCommand();
-            case "stop" -> new StopCommand();
-            default ->
-                throw Refusal.badInput("'" + TerminalText.line(name, 40) + "' is not a command; use one of "
-                        + String.join(", ", NAMES));
-        };
-    }
-
     static int dispatch(List<String> arguments, Context context) throws IOException {
         String name = arguments.isEmpty() ? "help" : arguments.get(0);
         List<String> rest = arguments.stream().skip(1).toList();
@@ -113,8 +43,7 @@ public final class Cli {
             // For the launcher's --archive-classes.
             case "--warm-up" -> WarmUp.run();
             case "help", "--help", "-h" ->
-                context.terminal()
-                        .result(rest.isEmpty() ? overview() : usage(parser(rest.get(0), create(rest.get(0)))));
+                context.terminal().result(rest.isEmpty() ? overview() : usage(Commands.parser(helpTopic(rest))));
             default -> {
                 return name.equals("schedule") && rest.indexOf("add") == 0
                         ? execute("schedule add", rest.subList(1, rest.size()), context)
@@ -125,16 +54,16 @@ public final class Cli {
     }
 
     private static int execute(String name, List<String> arguments, Context context) throws IOException {
-        Subcommand command = create(name);
+        Subcommand command = Commands.create(name);
         if (arguments.isEmpty() && command instanceof ListCommand) {
             // The commonest command of all has nothing to parse.
             return command.run(context);
         }
-        CommandLine parser = parser(name, command);
+        CommandLine parser = Commands.parser(name, command);
         try {
             parser.parseArgs(arguments.toArray(String[]::new));
         } catch (ParameterException e) {
-            throw Refusal.badInput(explain(e) + "; see `coppice " + name + " --help`");
+            throw Refusal.badInput(explain(e, "see `coppice " + name + " --help`"));
         }
         if (parser.isUsageHelpRequested()) {
             context.terminal().result(usage(parser));
@@ -143,30 +72,28 @@ public final class Cli {
         return command.run(context);
     }
 
-    private static CommandLine parser(String name, Subcommand command) {
-        // No option has one of these types, and picocli would load them all.
-        System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
-        // A prompt may begin with @, which picocli would take for a file of arguments.
-        CommandLine parser =
-                new CommandLine(command).setCommandName("coppice " + name).setExpandAtFiles(false);
-        parser.getCommandSpec()
-                .usageMessage()
-                .sortOptions(false)
-                .abbreviateSynopsis(true)
-                .width(100)
-                .longOptionsMaxWidth(26);
-        return parser;
+    private static String helpTopic(List<String> words) {
+        return words.equals(List.of("schedule", "add")) ? "schedule add" : words.get(0);
     }
 
-    private static String explain(ParameterException problem) {
+    private static String explain(ParameterException problem, String seeHelp) {
         if (problem instanceof UnmatchedArgumentException unmatched
                 && !unmatched.getUnmatched().isEmpty()) {
             String word = TerminalText.line(unmatched.getUnmatched().get(0), 40);
-            return unmatched.isUnknownOption()
-                    ? "unknown option '" + word + "' (put -- before text that begins with a dash)"
-                    : "unexpected argument '" + word + "' (put text of several words in quotes)";
+            if (!unmatched.isUnknownOption()) {
+                return "unexpected argument '" + word + "' (put text of several words in quotes); " + seeHelp;
+            }
+            List<String> known = problem.getCommandLine().getCommandSpec().options().stream()
+                    .filter(option -> !option.hidden())
+                    .map(OptionSpec::longestName)
+                    .toList();
+            return "unknown option '" + word + "'"
+                    + Suggestions.question(word.split("=", 2)[0], known)
+                            .map(question -> "; " + question + " If not, ")
+                            .orElse(" (put -- before text that begins with a dash); ")
+                    + seeHelp;
         }
-        return TerminalText.line(String.valueOf(problem.getMessage()), 200);
+        return TerminalText.line(String.valueOf(problem.getMessage()), 200) + "; " + seeHelp;
     }
 
     private static String usage(CommandLine parser) {
@@ -175,10 +102,8 @@ public final class Cli {
 
     private static String overview() {
         StringBuilder commands = new StringBuilder();
-        for (String name : NAMES) {
-            String summary =
-                    create(name).getClass().getAnnotation(Command.class).description()[0];
-            commands.append("  %-11s%s\n".formatted(name, summary));
+        for (String name : Commands.NAMES) {
+            commands.append("  %-12s%s\n".formatted(name, Commands.summary(name)));
         }
         return """
                 Usage: coppice COMMAND [OPTIONS]

@@ -48,6 +48,7 @@ final class Connection {
         if (known == null) {
             known = probe().or(this::awaitRestart)
                     .orElseGet(() -> new ServerStarter(folders, environment).start(this::probe));
+            ServerVersion.requireCurrent(known);
             server = known;
             Map<String, String> missing = variables(known.missingVariables());
             if (!missing.isEmpty()) {

@@ -11,7 +11,7 @@ final class ImproveCommand extends Subcommand {
     @Mixin
     GoalOptions goal = new GoalOptions();
 
-    @Option(names = "--detach", description = "Print the task's id at once, and do not follow the loop.")
+    @Option(names = "--detach", order = 79, description = "Print the task's id at once, and do not follow the loop.")
     boolean detach;
 
     @Mixin

@@ -24,9 +24,7 @@ final class NotifyCommand extends Subcommand {
         return switch (action) {
             case "test" -> test(context);
             case "failures" -> failures(context);
-            default ->
-                throw Refusal.badInput(
-                        "notify needs an action; use `coppice notify test` or `coppice notify failures`");
+            default -> throw noSuchAction("notify", action, "test", "failures");
         };
     }
 

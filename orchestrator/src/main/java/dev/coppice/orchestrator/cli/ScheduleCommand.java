@@ -50,8 +50,7 @@ final class ScheduleCommand extends Subcommand {
                     context.terminal().result("Removed schedule " + id + ": " + TerminalText.line(removed.title(), 72));
                 }
             }
-            default ->
-                throw Refusal.badInput("schedule needs an action first; use `coppice schedule add`, list or remove");
+            default -> throw noSuchAction("schedule", action, "add", "list", "remove");
         }
         return 0;
     }

@@ -38,6 +38,8 @@ final class ServerStarter {
             "-Xms16m",
             "-Xmx512m",
             "-Xss512k",
+            // Java 24 and later would warn of Netty's and Protobuf's use of it.
+            "-Dsun.misc.unsafe.memory.access=allow",
             "-Dfile.encoding=UTF-8");
 
     private final Folders folders;

@@ -39,8 +39,7 @@ final class ServiceCommand extends Subcommand {
                 case "install" -> install(context, unit);
                 case "remove", "uninstall" -> remove(context, unit);
                 case "print" -> unit.text().stripTrailing();
-                default ->
-                    throw Refusal.badInput("service needs an action; use `coppice service install`, remove or print");
+                default -> throw noSuchAction("service", action, "install", "remove", "print");
             };
         } catch (IOException e) {
             throw Refusal.unavailable(

@@ -41,7 +41,15 @@ record ServiceUnit(Context context) {
                 .map(variable -> "Environment=" + quoted(variable.getKey() + "=" + variable.getValue()))
                 .collect(Collectors.joining("\n"));
         // Only a command line expands variables.
-        String launcher = quoted(launcher()).replace("$", "$$");
+        return filled(environment, "/bin/sh " + quoted(launcher()).replace("$", "$$"));
+    }
+
+    /** The unit that a package ships, which knows neither the user nor where it was unpacked. */
+    static String packaged() {
+        return filled("Environment=PATH=%h/.local/bin:/usr/local/bin:/usr/bin:/bin", "/usr/bin/env coppice");
+    }
+
+    private static String filled(String environment, String launcher) {
         return PLACEHOLDER
                 .matcher(Resources.text(ServiceUnit.class, NAME))
                 .replaceAll(

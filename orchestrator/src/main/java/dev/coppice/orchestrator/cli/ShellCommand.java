@@ -25,10 +25,13 @@ final class ShellCommand extends Subcommand {
     @Mixin
     SandboxOptions sandbox = new SandboxOptions();
 
-    @Option(names = "--print", description = "Print the bubblewrap command line, and run nothing.")
+    @Option(names = "--print", order = 80, description = "Print the bubblewrap command line, and run nothing.")
     boolean print;
 
-    @Option(names = "--trace", description = "List the paths that the command missed, as lines for a profile.")
+    @Option(
+            names = "--trace",
+            order = 81,
+            description = "List the paths that the command missed, as lines for a profile.")
     boolean trace;
 
     @Override

@@ -11,7 +11,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The options that describe a task. The server checks their values. */
+/**
+ * The options that describe a task. The server checks their values. {@code order} weaves them with the other mixins' in
+ * the help: what to do, who does it, from where, the checks, the limits, the sandbox, the queue.
+ */
 final class TaskOptions {
     @Parameters(
             arity = "0..1",
@@ -20,71 +23,112 @@ final class TaskOptions {
     @Nullable
     String prompt;
 
-    @Option(names = "--prompt-file", paramLabel = "FILE", description = "Read the prompt from a file; - is stdin.")
+    @Option(
+            names = "--prompt-file",
+            order = 20,
+            paramLabel = "FILE",
+            description = "Read the prompt from a file; - is stdin.")
     @Nullable
     String promptFile;
 
     @Mixin
     SandboxOptions sandbox = new SandboxOptions();
 
-    @Option(names = "--agent", paramLabel = "NAME[:MODEL]", description = "The agent. Repeat it to race several.")
+    @Option(
+            names = "--agent",
+            order = 30,
+            paramLabel = "NAME[:MODEL]",
+            description = "The agent. Repeat it to race several.")
     @Nullable
     List<String> agents;
 
-    @Option(names = "-n", paramLabel = "N", description = "Attempts for each agent (default: 1).")
+    @Option(names = "-n", order = 31, paramLabel = "N", description = "Attempts for each agent (default: 1).")
     @Nullable
     Integer attempts;
 
-    @Option(names = "--budget", paramLabel = "TIME", description = "The time limit, such as 90s, 30m or 2h.")
+    @Option(
+            names = "--budget",
+            order = 55,
+            paramLabel = "TIME",
+            description = "The time limit, such as 90s, 30m or 2h.")
     @Nullable
     String budget;
 
-    @Option(names = "--check", paramLabel = "CMD", description = "Run in the sandbox after the agent; it must pass.")
+    @Option(
+            names = "--check",
+            order = 51,
+            paramLabel = "CMD",
+            description = "Run in the sandbox after the agent; it must pass.")
     @Nullable
     String check;
 
-    @Option(names = "--title", paramLabel = "TEXT", description = "The task's name (default: from the prompt).")
+    @Option(
+            names = "--title",
+            order = 24,
+            paramLabel = "TEXT",
+            description = "The task's name (default: from the prompt).")
     @Nullable
     String title;
 
-    @Option(names = "--template", paramLabel = "NAME", description = "A task template; `coppice templates` lists them.")
+    @Option(
+            names = "--template",
+            order = 22,
+            paramLabel = "NAME",
+            description = "A task template; `coppice templates` lists them.")
     @Nullable
     String template;
 
-    @Option(names = "--param", paramLabel = "NAME=VALUE", description = "A parameter of the template. Repeatable.")
+    @Option(
+            names = "--param",
+            order = 23,
+            paramLabel = "NAME=VALUE",
+            description = "A parameter of the template. Repeatable.")
     @Nullable
     Map<String, String> parameters;
 
-    @Option(names = "--stall", paramLabel = "TIME", description = "End an agent that is silent for this long.")
+    @Option(
+            names = "--stall",
+            order = 56,
+            paramLabel = "TIME",
+            description = "End an agent that is silent for this long.")
     @Nullable
     String stall;
 
-    @Option(names = "--max-cost", paramLabel = "USD", description = "End an attempt that has cost more.")
+    @Option(names = "--max-cost", order = 57, paramLabel = "USD", description = "End an attempt that has cost more.")
     @Nullable
     Double maxCost;
 
-    @Option(names = "--repair", paramLabel = "N", description = "Hand a failed check back to the agent, up to N times.")
+    @Option(
+            names = "--repair",
+            order = 52,
+            paramLabel = "N",
+            description = "Hand a failed check back to the agent, up to N times.")
     @Nullable
     Integer repair;
 
-    @Option(names = "--plan", description = "Only write a plan, for `reply --approve` to carry out.")
+    @Option(names = "--plan", order = 32, description = "Only write a plan, for `reply --approve` to carry out.")
     @Nullable
     Boolean plan;
 
-    @Option(names = "--pr", description = "Push the best done attempt and open a pull request for it.")
+    @Option(names = "--pr", order = 72, description = "Push the best done attempt and open a pull request for it.")
     @Nullable
     Boolean pr;
 
-    @Option(names = "--after", paramLabel = "ID", description = "Start from that task's result, once there is one.")
+    @Option(
+            names = "--after",
+            order = 43,
+            paramLabel = "ID",
+            description = "Start from that task's result, once there is one.")
     @Nullable
     String after;
 
-    @Option(names = "--priority", paramLabel = "N", description = "Higher runs first (default: 0).")
+    @Option(names = "--priority", order = 71, paramLabel = "N", description = "Higher runs first (default: 0).")
     @Nullable
     Integer priority;
 
     @Option(
             names = "--on",
+            order = 70,
             paramLabel = "LABEL",
             description = "Run on the workers with this label, not on this machine.")
     @Nullable

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.coppice.orchestrator.api.Folders;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.api.Version;
 import dev.coppice.worker.files.Trees;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -21,7 +22,7 @@ import java.util.Map;
 /** Runs the commonest commands against canned answers, so that a build can archive the classes that they need. */
 final class WarmUp {
     private static final String SERVER = """
-            {"pid": 1, "running": 0, "wantedVariables": ["HOME"], "missingVariables": []}""";
+            {"version": "%s", "pid": 1, "running": 0, "wantedVariables": ["HOME"], "missingVariables": []}""".formatted(Version.current());
     private static final String TASK = """
             {"id": "1", "title": "A task", "repo": "/repo", "network": "none", "warnings": [],
              "createdAt": "2000-01-01T00:00:00.001Z",

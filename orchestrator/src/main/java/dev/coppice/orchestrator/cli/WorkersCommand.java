@@ -43,8 +43,7 @@ final class WorkersCommand extends Subcommand {
                                     + ", for `coppice worker --token-file`.");
                 }
             }
-            default ->
-                throw Refusal.badInput("workers needs an action first; use `coppice workers list`, add or revoke");
+            default -> throw noSuchAction("workers", action, "list", "add", "revoke");
         }
         return 0;
     }

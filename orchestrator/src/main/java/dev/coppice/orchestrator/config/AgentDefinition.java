@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.config;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.orchestrator.api.Suggestions;
 import dev.coppice.worker.agent.Invocation;
 import dev.coppice.worker.egress.HostRule;
 import dev.coppice.worker.spec.StreamFormat;

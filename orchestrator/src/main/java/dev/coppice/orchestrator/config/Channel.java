@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** One entry of the {@code notify:} list: a destination, and the events that it wants. */
 public final class Channel {
     private static final String DIGEST = "digest";
-    private static final List<String> EVENTS = List.of(
+    static final List<String> EVENTS = List.of(
             "done",
             "no_changes",
             "check_failed",

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.Suggestions;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Identity;
 import dev.coppice.worker.spec.Price;

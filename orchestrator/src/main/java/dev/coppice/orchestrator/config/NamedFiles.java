@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.config;
 
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.Suggestions;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.output.TerminalText;
 import java.nio.file.Files;

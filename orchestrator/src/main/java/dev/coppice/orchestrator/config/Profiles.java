@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.config;
 import dev.coppice.orchestrator.api.Refusal;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,12 @@ public final class Profiles {
         return apply(base, name, List.of());
     }
 
+    private Profile read(YamlFile file) {
+        Profile profile = file.as(Profile.class);
+        file.check("extends", () -> Optional.ofNullable(profile.parent()).ifPresent(files::require));
+        return profile;
+    }
+
     private Profile apply(Profile base, String name, List<String> children) {
         files.require(name);
         if (children.contains(name)) {
@@ -44,7 +51,7 @@ public final class Profiles {
                         .map(file -> base.with(file.as(Profile.class)))
                         .orElse(base);
         return files.own(name)
-                .map(file -> file.as(Profile.class))
+                .map(this::read)
                 .map(own -> (own.parent() == null
                                 ? below
                                 : apply(below, own.parent(), Profile.both(children, List.of(name))))

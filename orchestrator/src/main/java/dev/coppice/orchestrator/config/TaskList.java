@@ -40,7 +40,7 @@ public final class TaskList {
         return entries;
     }
 
-    private record Document(@Nullable JsonNode defaults, List<JsonNode> tasks) {}
+    record Document(@Nullable JsonNode defaults, List<JsonNode> tasks) {}
 
     private static List<Entry> structured(String name, String text) {
         // JSON is YAML, except that it may be indented with tabs, which it never has inside a string.

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.Suggestions;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.api.TemplateJson;
 import dev.coppice.worker.output.TerminalText;
@@ -37,9 +38,9 @@ public final class Templates {
             @Nullable String description,
             @JsonProperty("default") @Nullable String fallback) {}
 
-    private record Header(@Nullable String description, Map<String, Parameter> parameters) {}
+    record Header(@Nullable String description, Map<String, Parameter> parameters) {}
 
-    private record Template(Header header, TaskRequest task) {}
+    private record Template(YamlFile file, Header header, TaskRequest task) {}
 
     /** A broken one is listed with its error. */
     public List<TemplateJson> list() {
@@ -79,6 +80,12 @@ public final class Templates {
         values.put(PROMPT, own);
         TaskRequest task = template.task();
         List<String> agents = requireNonNullElse(request.over(task).agents(), List.of());
+        if (agents.equals(task.agents())) {
+            template.file()
+                    .check(
+                            template.file().tree().has("agent") ? "agent" : "agents",
+                            () -> agents.forEach(agent -> config.definition(agent.split(":", 2)[0])));
+        }
         boolean script = (agents.isEmpty() ? Stream.ofNullable(config.agent()) : agents.stream())
                 .anyMatch(agent -> config.definition(agent.split(":", 2)[0]).script());
         String text = requireNonNullElse(task.prompt(), "");
@@ -128,18 +135,24 @@ public final class Templates {
     private Template read(String name) {
         files.require(name);
         YamlFile file = files.own(name).or(() -> files.shipped(name)).orElseThrow();
-        if (!(file.tree() instanceof ObjectNode tree)) {
+        if (!(file.tree() instanceof ObjectNode tree) || tree.isEmpty()) {
             throw file.refusal(
                     JsonPointer.empty(), "this is not a template; write keys with values, such as `prompt: ...`");
         }
         Header header =
                 file.bind(tree.deepCopy().retain("description", "parameters"), JsonPointer.empty(), Header.class);
         ObjectNode task = tree.deepCopy().remove(List.of("description", "parameters"));
+        // Binding suggests only a task's keys, which do not include this one.
+        task.fieldNames()
+                .forEachRemaining(key -> Suggestions.question(key, List.of("description"))
+                        .ifPresent(question -> {
+                            throw file.refusal(JsonPointer.empty().appendProperty(key), "unknown key; " + question);
+                        }));
         if (task.has("template")) {
             throw file.refusal(JsonPointer.compile("/template"), "a template cannot name another; copy what it needs");
         }
         List.of("title", PROMPT, "setup", "check").forEach(key -> requireDeclared(file, key, header));
-        return new Template(header, TaskList.request(file, task, JsonPointer.empty()));
+        return new Template(file, header, TaskList.request(file, task, JsonPointer.empty()));
     }
 
     private static void requireDeclared(YamlFile file, String key, Header header) {

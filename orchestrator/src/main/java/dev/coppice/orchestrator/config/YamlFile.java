@@ -63,13 +63,7 @@ public final class YamlFile {
                     root == null ? JsonNodeFactory.instance.nullNode() : convert(root, JsonPointer.empty(), 0);
             tree = converted.isNull() ? JsonNodeFactory.instance.objectNode() : converted;
         } catch (MarkedYAMLException e) {
-            String fix = e.getProblem().contains("TAB")
-                    ? "indent with spaces"
-                    : text.indexOf('\u00A0') >= 0
-                            ? "replace the file's no-break spaces with ordinary ones"
-                            : "check the indentation, brackets and quotes there";
-            throw Refusal.badInput(
-                    name + ", line " + (e.getProblemMark().getLine() + 1) + ": " + e.getProblem() + "; " + fix);
+            throw Refusal.badInput(name + ", " + PastedYaml.explain(e, text));
         } catch (YAMLException e) {
             throw Refusal.badInput(name + ": " + e.getMessage() + "; make it plain YAML");
         }
@@ -78,6 +72,10 @@ public final class YamlFile {
     /** A missing file reads as an empty one. */
     public static YamlFile read(Path file) {
         if (!Files.exists(file)) {
+            Path misnamed = Path.of(file.toString().replaceFirst("\\.yaml$", ".yml"));
+            if (Files.exists(misnamed)) {
+                throw Refusal.badInput(misnamed + " would not be read; rename it to " + file.getFileName());
+            }
             return new YamlFile(file.toString(), "");
         }
         if (!Files.isRegularFile(file) || file.toFile().length() > LARGEST_BYTES) {
@@ -134,6 +132,15 @@ public final class YamlFile {
         return refusal(at, line(at), message);
     }
 
+    /** Runs a check of a top-level key's value, and adds the key's place to its refusal. */
+    void check(String key, Runnable check) {
+        try {
+            check.run();
+        } catch (Refusal refused) {
+            throw refusal(JsonPointer.empty().appendProperty(key), String.valueOf(refused.getMessage()));
+        }
+    }
+
     private Refusal refusal(JsonPointer at, int line, String message) {
         String key = at.toString()
                 .replaceAll("/\\d+", "")
@@ -172,6 +179,9 @@ public final class YamlFile {
         }
         lines.putIfAbsent(at.toString(), node.getStartMark().getLine() + 1);
         if (node instanceof ScalarNode scalar) {
+            if (PastedYaml.hasFalseSpace(at, scalar.getValue(), scalar.isPlain())) {
+                throw refusal(at, PastedYaml.NO_BREAK_FIX);
+            }
             if (scalar.isPlain()) {
                 plainEnds.put(at.toString(), scalar.getEndMark());
             }
@@ -197,6 +207,9 @@ public final class YamlFile {
             JsonPointer child = at.appendProperty(key.getValue());
             if (lines.put(child.toString(), key.getStartMark().getLine() + 1) != null) {
                 throw refusal(child, "the key is given twice; keep one");
+            }
+            if (PastedYaml.hasFalseSpace(at, key.getValue(), key.isPlain())) {
+                throw refusal(child, PastedYaml.NO_BREAK_FIX);
             }
             JsonNode value = convert(entry.getValueNode(), child, depth + 1);
             if (!value.isNull()) {

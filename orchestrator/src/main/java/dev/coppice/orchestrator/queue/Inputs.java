@@ -1,9 +1,9 @@
 package dev.coppice.orchestrator.queue;
 
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.Suggestions;
 import dev.coppice.orchestrator.config.Checks;
 import dev.coppice.orchestrator.config.Durations;
-import dev.coppice.orchestrator.config.Suggestions;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.NetworkMode;
 import java.time.Duration;

@@ -1,0 +1,35 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>tarball</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+  <componentDescriptors>
+    <componentDescriptor>program.xml</componentDescriptor>
+  </componentDescriptors>
+  <fileSets>
+    <fileSet>
+      <directory>${release.share}</directory>
+      <outputDirectory>share</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../schemas</directory>
+      <outputDirectory>share/coppice/schemas</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/..</directory>
+      <includes>
+        <include>README.md</include>
+        <include>LICENSE</include>
+        <include>docs/**</include>
+      </includes>
+      <outputDirectory>share/doc/coppice</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+  </fileSets>
+</assembly>

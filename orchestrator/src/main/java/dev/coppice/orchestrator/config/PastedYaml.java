@@ -1,0 +1,53 @@
+package dev.coppice.orchestrator.config;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+
+/** Names what editors, chats and web pages leave in YAML, which its parser reports badly or takes for text. */
+final class PastedYaml {
+    static final String NO_BREAK_FIX =
+            "there is a no-break space, as in text from a web page; replace it with an ordinary one";
+
+    private static final String NO_BREAK_SPACE = "\u00A0";
+    private static final Pattern MEANT_AS_SYNTAX = Pattern.compile("\u00A0|(?:[\\w-]+:|-)\u00A0");
+    private static final Pattern COMMAND_KEY = Pattern.compile("/(?:setup|check|metric|command)(?:/\\d+)?$");
+
+    private PastedYaml() {}
+
+    /** The line, the cause and the fix. */
+    static String explain(MarkedYAMLException error, String text) {
+        int line = error.getProblemMark().getLine();
+        List<String> lines = text.lines().limit(line + 1L).toList();
+        for (int i = lines.size() - 1; i >= 0; i--) {
+            String start = lines.get(i).strip();
+            // The parser may stumble only on a later line.
+            if (MEANT_AS_SYNTAX.matcher(start).lookingAt() || (i == line && start.contains(NO_BREAK_SPACE))) {
+                return at(i, NO_BREAK_FIX);
+            }
+            if (i == line && start.startsWith("```")) {
+                return at(i, "this is Markdown's fence around code; remove the lines with ```");
+            }
+            if (i >= line - 1 && start.startsWith("//")) {
+                return at(i, "// begins no comment here; remove the line, or begin it with #");
+            }
+        }
+        return at(
+                line,
+                error.getProblem().contains("TAB")
+                        ? "there is a tab; indent with spaces"
+                        : error.getProblem() + "; check the indentation, brackets and quotes there");
+    }
+
+    /** Whether a no-break space stands where YAML or a shell needs a real one. In prose it does no harm. */
+    static boolean hasFalseSpace(JsonPointer at, String value, boolean unquoted) {
+        return value.contains(NO_BREAK_SPACE)
+                && (COMMAND_KEY.matcher(at.toString()).find()
+                        || (unquoted && MEANT_AS_SYNTAX.matcher(value).lookingAt()));
+    }
+
+    private static String at(int index, String message) {
+        return "line " + (index + 1) + ": " + message;
+    }
+}
