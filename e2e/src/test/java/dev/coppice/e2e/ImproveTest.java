@@ -13,6 +13,7 @@ import dev.coppice.e2e.harness.Result;
 import dev.coppice.e2e.harness.Tab;
 import dev.coppice.e2e.harness.Waiting;
 import dev.coppice.e2e.harness.WebhookReceiver;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -154,6 +155,7 @@ class ImproveTest {
                 .startsWith("80 round 1")
                 .contains("Tried eighty", "no better than 80", "protected bench/metric.sh");
         assertThat(result.err()).contains("base: 100", "round 9 (" + id + ".10): 60, kept");
+        Waiting.eventually().until(() -> Files.notExists(user.data().resolve("attempts/" + id + ".10/box")));
 
         repository.git("gc", "-q", "--prune=now");
         assertThat(user.coppice("diff", id + ".3").ok().out()).contains("-80\n+90");

@@ -16,6 +16,8 @@ import dev.coppice.e2e.harness.WebhookReceiver;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -81,15 +83,18 @@ class FleetTest {
             user.api("POST", "/queue/resume", "");
 
             after.accept(before + 3);
-            user.killServer();
-            user.server();
+            // The SDK's server never hands a dead process's workflows to the next.
+            if (Temporal.serves("killing the orchestrator")) {
+                user.killServer();
+                user.server();
+            }
             after.accept(before + 10);
             first.kill();
             first.start();
             workers.get(1).toOrchestrator.cut();
             after.accept(before + 18);
             workers.get(1).toOrchestrator.mend();
-            if (Temporal.isReal()) {
+            if (Temporal.serves("restarting Temporal under load")) {
                 rig.temporal.kill();
                 rig.temporal.start();
             }
@@ -160,6 +165,10 @@ class FleetTest {
                         "--count",
                         "main.." + attempt(ids.get(0)).path("branch").asText()))
                 .isEqualTo("1");
+        String overtaken = Waiting.eventually()
+                .until(() -> attempt(ids.get(0)).path("warnings").toString(), text -> text.contains("aside/"));
+        assertThat(repository.git("show", overtaken.replaceFirst(".*(refs/coppice/aside/\\w+).*", "$1:file")))
+                .isEqualTo("old");
     }
 
     @Test
@@ -178,6 +187,19 @@ class FleetTest {
         assertThat(attempt.path("state").asText()).isEqualTo("timed_out");
         assertThat(repository.read(attempt, "file")).isEqualTo("kept");
         assertThat(user.log(id)).containsOnlyOnce("before").contains("after");
+    }
+
+    @Test
+    void aResultThatTheWorkerCannotPackFailsTheAttemptAndStaysInItsMirror() {
+        String id = repository.submit("echo kept >file; " + Gate.HOLD, "on", "a");
+        first.gate().await(1);
+        String data = "cd $COPPICE_HOME/worker/attempts/*; ";
+        first.user.repository().sh(data + "cd store/jobs/" + id + ".1-*; mkdir -p out.pack.revisions/in-the-way");
+        first.gate().release(1);
+
+        assertThat(ended(id).path("reason").asText()).contains("on the worker a");
+        assertThat(first.user.repository().sh(data + "ls attempts/mirrors/*/refs/coppice/results"))
+                .contains(id + ".1-1-");
     }
 
     @Test
@@ -210,13 +232,17 @@ class FleetTest {
                 .filter(worker -> worker.name.equals(attempt(id).path("worker").asText()))
                 .findFirst()
                 .orElseThrow();
+        user.api("POST", "/queue/pause", "");
+        user.api("POST", "/tasks/" + id + "/reply", Json.object("text", "this turn never runs"));
+        user.api("POST", "/tasks/" + id + "/cancel", "");
+        user.api("POST", "/queue/resume", "");
         user.api("POST", "/tasks/" + id + "/reply", Json.object("text", "test -e ignored && touch two; " + Gate.HOLD));
         same.gate().await(1);
 
         same.terminate();
         Waiting.eventually().until(() -> rig.stateOf(same).equals("draining"));
         same.gate().release(1);
-        same.process().finish().ok();
+        assertThat(same.process().finish().ok().err()).doesNotContain("shutdownNow");
         assertThat(repository.changed(ended(id))).containsExactly("one", "two");
 
         user.api("POST", "/tasks/" + id + "/reply", Json.object("text", "test ! -e ignored && touch three"));
@@ -240,6 +266,20 @@ class FleetTest {
         Repository scored = user.emptyRepository("scored");
         scored.commit("score", "100\n");
         String onWorker = "test $HOME != " + user.home();
+        String stuck = user.coppice(
+                        "improve",
+                        "true",
+                        "--detach",
+                        "--agent",
+                        "shell",
+                        "--on",
+                        "none",
+                        "--metric",
+                        "echo 1",
+                        "--minimize")
+                .ok()
+                .out()
+                .strip();
         JsonNode task = user.coppice(
                         "improve",
                         "echo $((COPPICE_ROUND * 10)) >score",
@@ -260,6 +300,13 @@ class FleetTest {
                 .ok()
                 .json();
         assertThat(task.at("/best/value").asInt()).isEqualTo(10);
+        user.api("POST", "/tasks/" + stuck + "/cancel", "");
+        String experiment = task.path("id").asText() + ".2";
+        assertThat(workers)
+                .allSatisfy(worker -> assertThat(worker.user
+                                .repository()
+                                .sh("find $COPPICE_HOME/worker -maxdepth 4 -name " + experiment))
+                        .isEmpty());
 
         scored.commit("other", "moved on\n");
         user.api("GET", "/tasks/" + task.path("id").asText() + "/comparison", "");
@@ -284,10 +331,35 @@ class FleetTest {
         assertThat(rich.git("for-each-ref", "refs/coppice/aside")).hasLineCount(1);
 
         rich.commit("later", "small\n");
+        rich.sh("git tag -d v1; git tag v1/final");
         long before = first.toOrchestrator.returnedBytes();
-        rich.done("cp later seen", "on", "a");
-
+        assertThat(rich.read(rich.done("git tag >seen", "on", "a"), "seen")).isEqualTo("v1/final");
         assertThat(first.toOrchestrator.returnedBytes() - before).isLessThan(100_000);
+    }
+
+    @Test
+    void shallowPartialAndSparseClonesOfSha256RunOnAWorker() {
+        repository.sh("""
+                cd; git init -q --object-format=sha256 origin; cd origin; git config uploadpack.allowFilter true; mkdir a b
+                for n in 1 2; do echo $n | tee a/f >b/f; git add -A; git commit -qm $n; done
+                git clone -q --depth 1 file://$PWD ../shallow
+                git clone -q --filter=tree:0 --sparse file://$PWD ../partial; git -C ../partial sparse-checkout set a""");
+        Map<String, String> ids = new TreeMap<>();
+        for (String name : List.of("shallow", "partial")) {
+            String script = "echo $(ls; git rev-list --count HEAD); echo 3 >a/f";
+            ids.put(
+                    name,
+                    repository.submit(
+                            script,
+                            "on",
+                            "pool",
+                            "repo",
+                            user.home().resolve(name).toString()));
+        }
+        assertThat(ids.values().stream().map(FleetTest::ended))
+                .extracting(attempt -> attempt.path("state").asText() + ": "
+                        + attempt.path("finalMessage").asText())
+                .containsExactly("done: a 2", "done: a b 1");
     }
 
     @Test

@@ -37,10 +37,16 @@ class FleetTrustTest {
     void aTokenReachesOnlyItsOwnJobsAndABadPackLeavesNoTrace() throws IOException, InterruptedException {
         try (Rig rig = new Rig().configure("", "")) {
             Installation user = rig.user;
-            WorkerMachine holder = rig.machine("holder", 2).start().awaitReady();
+            WorkerMachine holder = rig.machine("holder", 1);
+            holder.user
+                    .configure("sandbox: {mounts: [~/tools]}")
+                    .write(holder.user.home().resolve("tools/tool"), "shown");
+            holder.start().awaitReady();
             String other = rig.machine("other", 1).token();
-            String id = user.repository().submit(Gate.HOLD, "on", "pool");
+            String id = user.repository().submit("cat ~/tools/*; echo; " + Gate.HOLD, "on", "pool");
             holder.gate().await(1);
+            user.awaitLog(id, "shown");
+            assertThat(user.log(id)).doesNotContain(holder.token());
             String[] facts = holder.user
                     .repository()
                     .sh("cd $COPPICE_HOME/worker; ls attempts/*/store/jobs; head -c 16 store/instance")
@@ -76,11 +82,22 @@ class FleetTrustTest {
             assertThat(refused.path("finalMessage").asText()).isEqualTo("fine");
             assertThat(user.repository().git("count-objects", "-v")).isEqualTo(objects);
 
-            String next = user.repository().submit("echo going; while sleep 0.2; do echo on; done", "on", "pool");
+            holder.gate().held().forEach(ProcessHandle::destroy);
+            String stopped = user.repository().submit("echo going; " + Gate.HOLD, "on", "pool");
+            user.awaitLog(stopped, "going");
+            String next = user.repository().submit("echo going; " + Gate.HOLD, "on", "pool");
+            user.coppice("stop", "--now").ok();
+            assertThat(holder.gate().held())
+                    .as("nothing starts while the server stops")
+                    .isEmpty();
+            user.server();
+            assertThat(user.task(stopped).at("/attempts/0/state").asText()).isEqualTo("cancelled");
+
             user.awaitLog(next, "going");
             user.coppice("workers", "revoke", "holder").ok();
             assertThat(user.awaitEnd(next).at("/attempts/0/state").asText()).isEqualTo("interrupted");
             assertThat(holder.process().finish().exits(3).err()).contains("revoked");
+            assertThat(holder.gate().held()).isEmpty();
         }
     }
 

@@ -33,12 +33,16 @@ final class Temporal implements AutoCloseable {
         return !"none".equals(PROGRAM);
     }
 
-    /** Ends a test that the SDK's server cannot serve, and says so. */
-    static void requireReal(String what) {
+    /** For what the SDK's server cannot serve. Says so if it is left out. */
+    static boolean serves(String what) {
         if (!isReal()) {
             System.err.println("NOT RUN, for lack of a real Temporal server: " + what);
         }
-        Assumptions.assumeTrue(isReal());
+        return isReal();
+    }
+
+    static void requireReal(String what) {
+        Assumptions.assumeTrue(serves(what));
     }
 
     /** Below the range that the kernel hands out, so that no other test takes it while its server is down. */

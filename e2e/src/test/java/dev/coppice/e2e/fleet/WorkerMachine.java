@@ -31,7 +31,7 @@ public final class WorkerMachine implements AutoCloseable {
         String token = Json.parse(rig.user.api("POST", "/workers", Json.object("name", name)))
                 .path("token")
                 .asText();
-        user.write(user.home().resolve("token"), token + "\n");
+        user.write(user.home().resolve("tools/token"), token + "\n");
         Map<String, String> values = new LinkedHashMap<>(
                 Map.of("--temporal", toTemporal.address(), "--orchestrator", "http://" + toOrchestrator.address()));
         for (int index = 0; index < options.length; index += 2) {
@@ -47,7 +47,7 @@ public final class WorkerMachine implements AutoCloseable {
                 Product.launcher().toString(),
                 "worker",
                 "--token-file",
-                "token",
+                "tools/token",
                 "--slots",
                 Integer.toString(slots),
                 "--label",
@@ -71,7 +71,9 @@ public final class WorkerMachine implements AutoCloseable {
     }
 
     String token() {
-        return user.exec("cat", user.home().resolve("token").toString()).out().strip();
+        return user.exec("cat", user.home().resolve("tools/token").toString())
+                .out()
+                .strip();
     }
 
     Running process() {

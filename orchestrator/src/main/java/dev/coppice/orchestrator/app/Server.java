@@ -240,6 +240,7 @@ public final class Server {
     /** Blocks until what is cancelled has ended, so that its work is on its branch. */
     private void stop(boolean cancelRunning) {
         dispatcher.stopStarting();
+        fleet.stopStarting();
         if (cancelRunning) {
             tasks.attemptsIn(State.RUNNING)
                     .forEach(attempt -> controls.cancel(attempt.id().toString()));

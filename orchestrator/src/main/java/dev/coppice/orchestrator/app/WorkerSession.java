@@ -15,8 +15,10 @@ import dev.coppice.orchestrator.remote.Station;
 import dev.coppice.orchestrator.task.Names;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Checks the options of {@code coppice worker}, and wires it up. */
 final class WorkerSession {
@@ -69,6 +71,9 @@ final class WorkerSession {
             return new Station.Plan(
                     origin(request),
                     request.token(),
+                    Stream.concat(Stream.of(request.tokenFile()), Stream.ofNullable(request.temporalKey()))
+                            .map(Path::toAbsolutePath)
+                            .toList(),
                     request.ca(),
                     namespace -> new TemporalAddress(
                             temporal,

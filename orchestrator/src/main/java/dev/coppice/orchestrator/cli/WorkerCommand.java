@@ -74,6 +74,7 @@ final class WorkerCommand extends Subcommand {
                                 temporal,
                                 orchestrator,
                                 token,
+                                Path.of(tokenFile),
                                 slots,
                                 requireNonNullElse(labels, List.of("default")),
                                 ca,

@@ -18,6 +18,7 @@ public interface WorkerRunner {
             String temporal,
             String orchestrator,
             String token,
+            Path tokenFile,
             @Nullable Integer slots,
             List<String> labels,
             @Nullable Path ca,

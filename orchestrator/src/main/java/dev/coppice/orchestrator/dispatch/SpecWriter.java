@@ -48,6 +48,7 @@ public final class SpecWriter {
     private final Attempt attempt;
     private final AgentDefinition agent;
     private final Profile profile;
+    private final List<Path> alsoHidden = new ArrayList<>();
 
     public SpecWriter(Settings settings, Keyring keyring, Options options, Attempt attempt) {
         this.folders = settings.folders();
@@ -57,6 +58,12 @@ public final class SpecWriter {
         this.attempt = attempt;
         this.agent = config.definition(attempt.contender().agent());
         this.profile = settings.profiles(config).resolve(options.profile());
+    }
+
+    /** For files with secrets that no setting names. */
+    public SpecWriter hiding(List<Path> files) {
+        alsoHidden.addAll(files);
+        return this;
     }
 
     /** A turn that has begun keeps its account, so that one provider's key never goes to another's upstream. */
@@ -175,6 +182,7 @@ public final class SpecWriter {
         Stream<String> keyFiles = keyring.sources(config).flatMap(source -> Stream.ofNullable(source.file()));
         List<Path> hidden = new ArrayList<>(paths(Stream.concat(logins, keyFiles)));
         hidden.addAll(List.of(folders.configFile(), folders.run(), folders.store(), folders.attempts()));
+        hidden.addAll(alsoHidden);
         return hidden;
     }
 

@@ -1,6 +1,5 @@
 package dev.coppice.orchestrator.fleet;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.FleetJson;
@@ -74,7 +73,9 @@ public final class Fleet implements RemoteChecks {
         Jobs jobs = new Jobs(parts, roster);
         Checks checks = new Checks(parts, jobs, roster);
         Coordinator coordinator = new Coordinator(parts, settings, roster, jobs, checks);
-        WorkerRoutes routes = new WorkerRoutes(roster, jobs, new Reports(parts, jobs, checks), (holder, hello) -> {
+        Inbox inbox = new Inbox(parts.settings().folders().attempts().resolve("inbox"));
+        Reports reports = new Reports(parts, jobs, checks, inbox);
+        WorkerRoutes routes = new WorkerRoutes(roster, jobs, reports, inbox, (holder, hello) -> {
             if (!parts.version().equals(hello.version())) {
                 throw Refusal.badInput(
                         "the orchestrator is Coppice " + parts.version() + "; install the same version on this worker");
@@ -117,6 +118,11 @@ public final class Fleet implements RemoteChecks {
                 .join()
                 .actualPort();
         return (options.isSsl() ? "https://" : "http://") + door.host() + ":" + port;
+    }
+
+    /** Workers get nothing more. What they have goes on. Blocks. */
+    public void stopStarting() {
+        parts.book().stopOffering();
     }
 
     private Optional<String> problem() {
@@ -165,17 +171,21 @@ public final class Fleet implements RemoteChecks {
         return new FleetJson.Enrolment(name, roster.enrol(name));
     }
 
-    /** What the worker has ends as interrupted at once. */
+    /** What the worker has ends as interrupted at once, even if the fleet has been taken out of config.yaml. */
     public FleetJson revoke(String name) {
         roster.revoke(name);
         Running now = running;
-        parts.book().read(FleetTables::open).stream()
-                .filter(job -> now != null
-                        && job.holder() != null
-                        && job.holder().name().equals(name))
-                .forEach(job -> requireNonNull(now)
-                        .coordinator()
-                        .giveUp(job, "the token of its worker " + name + " was revoked"));
+        String reason = "the token of its worker " + name + " was revoked";
+        for (Job job : parts.book().read(FleetTables::open)) {
+            if (job.holder() == null || !job.holder().name().equals(name)) {
+                continue;
+            }
+            if (now != null) {
+                now.coordinator().giveUp(job, reason);
+            } else if (!job.isCheck()) {
+                parts.book().lose(job, reason);
+            }
+        }
         return describe();
     }
 

@@ -10,6 +10,7 @@ import dev.coppice.worker.spec.Findings;
 import dev.coppice.worker.spec.Spent;
 import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.spec.Work;
+import java.util.Arrays;
 import java.util.List;
 
 /** Makes a worker's report as plain and as short as one made here. */
@@ -17,6 +18,7 @@ final class Hearsay {
     private static final int LONGEST_LINE = 600;
     private static final int LONGEST_TEXT = 200_000;
     private static final int MOST_LINES = 1000;
+    private static final int LEADS_CONTROLS = 0xc2;
 
     private Hearsay() {}
 
@@ -52,6 +54,22 @@ final class Hearsay {
                 lines(told.homeChanges()),
                 List.of(),
                 lines(told.warnings()));
+    }
+
+    /** For a piece of a log in UTF-8, whose offsets must hold. Half of what may be a control is left for the next piece. */
+    static byte[] withoutControls(byte[] piece) {
+        byte[] plain = piece.clone();
+        for (int index = 0; index < piece.length; index++) {
+            int unit = piece[index] & 0xff;
+            if (unit == 0x7f || (unit < ' ' && unit != '\n' && unit != '\t')) {
+                plain[index] = '?';
+            } else if (unit == LEADS_CONTROLS && index + 1 == piece.length) {
+                return Arrays.copyOf(plain, index);
+            } else if (unit == LEADS_CONTROLS && (piece[index + 1] & 0xe0) == 0x80) {
+                Arrays.fill(plain, index, index + 2, (byte) '?');
+            }
+        }
+        return plain;
     }
 
     private static List<String> lines(List<String> texts) {

@@ -107,7 +107,7 @@ final class Jobs {
         try {
             commission = Json.write(commission(
                     Assignment.of(offer.task(), attempt, config, parts.keyring().environment())));
-        } catch (IOException e) {
+        } catch (IOException | Refusal e) {
             LOG.warn("cannot hand out attempt {}", attempt.id(), e);
             if (book.claim(job, "{}", config)) {
                 book.finish(job, AttemptResult.of(Ending.FAILED, TerminalText.line(Worker.explain(e), 600)));
@@ -125,7 +125,10 @@ final class Jobs {
         return new Messages.Commission(
                 assignment,
                 exporter(assignment.repository())
-                        .describe(parts.settings().folders().home()));
+                        .describe(parts.settings().folders().home()),
+                book.read(tables -> tables.lastTurn(assignment.attempt().id()))
+                        .map(Job::id)
+                        .orElse(null));
     }
 
     Messages.Commission commission(Job job) {
@@ -141,6 +144,12 @@ final class Jobs {
     /** Refuses a job that is another's, over, or overtaken by a newer turn, all in the same words. */
     Job heldBy(Job.Holder holder, String id) {
         return find(id).filter(job -> holder.equals(job.holder()) && book.isCurrent(job))
+                .orElseThrow(Jobs::gone);
+    }
+
+    /** As {@link #heldBy}, but an overtaken job may still hand in its work. */
+    Job awaitedFrom(Job.Holder holder, String id) {
+        return find(id).filter(job -> holder.equals(job.holder()) && book.isAwaited(job))
                 .orElseThrow(Jobs::gone);
     }
 

@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.fleet;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.dispatch.OwnChanges;
@@ -29,7 +30,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,9 +45,11 @@ final class Reports {
     private final Fleet.Parts parts;
     private final Jobs jobs;
     private final Checks checks;
+    private final Inbox inbox;
     private final Set<String> arriving = ConcurrentHashMap.newKeySet();
 
-    Reports(Fleet.Parts parts, Jobs jobs, Checks checks) {
+    Reports(Fleet.Parts parts, Jobs jobs, Checks checks, Inbox inbox) {
+        this.inbox = inbox;
         this.parts = parts;
         this.jobs = jobs;
         this.checks = checks;
@@ -79,22 +84,12 @@ final class Reports {
         } else if (chunk.offset() != have || bytes.length == 0) {
             return have;
         }
-        for (int index = 0; index < bytes.length && !raw; index++) {
-            boolean control = bytes[index] >= 0 && bytes[index] < ' ' && bytes[index] != '\n' && bytes[index] != '\t';
-            bytes[index] = control ? (byte) '?' : bytes[index];
-        }
+        byte[] taken = raw ? bytes : Hearsay.withoutControls(bytes);
         Trees.createPrivate(requireNonNull(file.getParent()));
         try (LogFile log = new LogFile(file, start + have)) {
-            log.write(bytes);
+            log.write(taken);
         }
-        return have + bytes.length;
-    }
-
-    /** Where a job's pack and Git LFS objects wait for its result. */
-    Path inbox(Job job) throws IOException {
-        return Trees.createPrivate(
-                        parts.settings().folders().attempts().resolve("inbox").resolve(job.id()))
-                .toRealPath();
+        return have + taken.length;
     }
 
     void deliver(Job job, Messages.Delivery delivery) throws IOException {
@@ -105,17 +100,76 @@ final class Reports {
             AttemptResult told = Hearsay.cleaned(delivery.result());
             if (job.isCheck()) {
                 checks.close(job.id(), Optional.of(told));
-            } else if (parts.book().isCurrent(job)) {
-                parts.book().finish(job, land(job, told, delivery.aside()));
-                Trees.delete(inbox(job));
+            } else if (parts.book().isAwaited(job)) {
+                takeIn(job, told, requireNonNullElse(delivery.aside(), List.of()));
             }
         } finally {
             arriving.remove(job.id());
         }
     }
 
+    private void takeIn(Job job, AttemptResult told, List<String> aside) throws IOException {
+        Path arrived = inbox.take(job);
+        try {
+            if ((told.findings().work() != null || !aside.isEmpty()) && !Files.exists(arrived.resolve("pack"))) {
+                throw Refusal.unavailable("the result's pack is not here; send it again");
+            } else if (parts.book().isCurrent(job)) {
+                parts.book().finish(job, land(job, told, aside, arrived));
+            } else {
+                parts.book().overtaken(job, setAside(job, told.findings().work(), aside, arrived));
+            }
+        } finally {
+            Trees.delete(arrived);
+        }
+        inbox.sweep();
+    }
+
+    /** Keeps the work of a turn that a reply has overtaken, and moves no branch. Returns what to tell the user. */
+    private Optional<String> setAside(Job job, @Nullable Work work, List<String> aside, Path arrived) {
+        RepositorySpec was = jobs.commission(job).assignment().repository();
+        List<String> tips = Stream.concat(
+                        Stream.ofNullable(work).map(Work::commit),
+                        aside.stream().limit(MOST_ASIDE))
+                .filter(tip -> Snapshot.isObjectId(tip) && !tip.equals(was.start()))
+                .toList();
+        if (tips.isEmpty()) {
+            return Optional.empty();
+        }
+        RepositorySpec unmoved = new RepositorySpec(
+                was.root(),
+                was.start(),
+                was.baseBranch(),
+                was.start(),
+                was.branch(),
+                false,
+                was.message(),
+                was.author(),
+                List.of());
+        String late = "the lost turn " + job.turn() + " came back after your reply; its work ";
+        try {
+            bring(importer(unmoved), was.start(), tips, arrived);
+            return Optional.of(
+                    late + "is kept as " + tips.stream().map(Importer::asideRef).collect(Collectors.joining(", ")));
+        } catch (IOException e) {
+            return Optional.of(TerminalText.line(late + "stays on the worker: " + Worker.explain(e), 600));
+        }
+    }
+
+    private Importer importer(RepositorySpec spec) throws IOException {
+        return new Importer(SourceRepository.open(spec.root(), parts.keyring().environment()), spec);
+    }
+
+    private static Optional<Work> bring(Importer importer, String commit, List<String> aside, Path arrived)
+            throws IOException {
+        return importer.land(
+                new Snapshot(commit, commit, arrived.resolve("pack"), aside, false, List.of()),
+                arrived.resolve("lfs"),
+                Files.createTempDirectory(arrived, "quarantine"),
+                Map.of());
+    }
+
     /** The same checks as for a local sandbox's pack. The branch and its size are this machine's own findings. */
-    private AttemptResult land(Job job, AttemptResult told, List<String> aside) {
+    private AttemptResult land(Job job, AttemptResult told, List<String> aside, Path arrived) {
         RepositorySpec spec = jobs.commission(job).assignment().repository();
         Findings findings = told.findings();
         Work claimed = findings.work();
@@ -128,14 +182,8 @@ final class Reports {
             return refused(job, told, "it names no commit");
         }
         try {
-            Path inbox = inbox(job);
-            Importer importer = new Importer(
-                    SourceRepository.open(spec.root(), parts.keyring().environment()), spec);
-            Optional<Work> work = importer.land(
-                    new Snapshot(commit, commit, inbox.resolve("pack"), aside, false, List.of()),
-                    inbox.resolve("lfs"),
-                    Files.createTempDirectory(inbox, "quarantine"),
-                    Map.of());
+            Importer importer = importer(spec);
+            Optional<Work> work = bring(importer, commit, aside, arrived);
             if (work.isEmpty() && told.verdict().ending() == Ending.DONE) {
                 return refused(job, told, "it changes nothing");
             }

@@ -6,7 +6,6 @@ import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.http.Replies;
 import dev.coppice.orchestrator.task.Job;
 import dev.coppice.orchestrator.wire.Messages;
-import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.run.Worker;
 import dev.coppice.worker.spec.Amounts;
 import dev.coppice.worker.workspace.Importer;
@@ -24,7 +23,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -38,10 +36,16 @@ final class WorkerRoutes {
     private final Roster roster;
     private final Jobs jobs;
     private final Reports reports;
+    private final Inbox inbox;
     private final BiFunction<Job.Holder, Messages.Hello, Messages.Welcome> greet;
 
     WorkerRoutes(
-            Roster roster, Jobs jobs, Reports reports, BiFunction<Job.Holder, Messages.Hello, Messages.Welcome> greet) {
+            Roster roster,
+            Jobs jobs,
+            Reports reports,
+            Inbox inbox,
+            BiFunction<Job.Holder, Messages.Hello, Messages.Welcome> greet) {
+        this.inbox = inbox;
         this.roster = roster;
         this.jobs = jobs;
         this.reports = reports;
@@ -51,10 +55,11 @@ final class WorkerRoutes {
     Router router(Vertx vertx) {
         Router router = Router.router(vertx);
         router.route().handler(this::admit).failureHandler(Replies::failure);
-        router.put(JOB + "/pack").handler(context -> receive(context, inbox -> inbox.resolve("pack")));
-        router.put(JOB + "/large-files/:id")
-                .handler(context -> receive(
-                        context, inbox -> new LargeFiles.Pointer(largeFileId(context), 0).in(inbox.resolve("lfs"))));
+        router.put(JOB + "/pack").handler(context -> receive(context, folder -> folder.resolve("pack")));
+        router.put(JOB + "/large-files/:id").handler(context -> {
+            LargeFiles.Pointer pointer = new LargeFiles.Pointer(largeFileId(context), 0);
+            receive(context, folder -> pointer.in(folder.resolve("lfs")));
+        });
         router.post().handler(BodyHandler.create(false).setBodyLimit(LARGEST_BODY));
         router.post(Messages.PREFIX + "/hello")
                 .handler(Replies.json(
@@ -75,7 +80,7 @@ final class WorkerRoutes {
                         200,
                         context -> reports.progress(job(context), Replies.body(context, Messages.Progress.class))));
         router.post(JOB + "/result").handler(Replies.json(200, context -> {
-            reports.deliver(job(context), Replies.body(context, Messages.Delivery.class));
+            reports.deliver(awaited(context), Replies.body(context, Messages.Delivery.class));
             return Map.of();
         }));
         router.route()
@@ -108,6 +113,10 @@ final class WorkerRoutes {
         return jobs.heldBy(holder(context), context.pathParam("job"));
     }
 
+    private Job awaited(RoutingContext context) {
+        return jobs.awaitedFrom(holder(context), context.pathParam("job"));
+    }
+
     private Path pack(RoutingContext context) throws IOException {
         Job job = job(context);
         Messages.Commission commission = jobs.commission(job);
@@ -117,7 +126,7 @@ final class WorkerRoutes {
                 .orElseThrow(() -> Refusal.badInput("the job has no such part; ask for one that it lists"));
         List<String> haves =
                 requireNonNullElse(Replies.body(context, Messages.Haves.class).ids(), List.of());
-        Path file = reports.inbox(job).resolveSibling("out-" + UUID.randomUUID());
+        Path file = inbox.scratch();
         try {
             jobs.exporter(commission.assignment().repository()).pack(commission.shipment(), part, haves, file);
             return file;
@@ -148,27 +157,39 @@ final class WorkerRoutes {
         return id;
     }
 
-    /** Straight to a file, so that a large pack needs no memory. */
+    /** Straight to a file, so that a large pack needs no memory. It counts only once it is whole. */
     private void receive(RoutingContext context, UnaryOperator<Path> inInbox) {
         HttpServerRequest request = context.request().pause();
         Replies.blocking(context, ignored -> {
-                    Path inbox = reports.inbox(job(context));
+                    if (awaited(context).isCheck()) {
+                        throw Refusal.badInput("a check brings no files; send its result alone");
+                    }
+                    Path file = inbox.scratch();
                     String length = requireNonNullElse(request.getHeader("Content-Length"), "");
                     if (!length.matches("\\d{1,18}") || Long.parseLong(length) > Importer.LARGEST_PACK) {
                         throw Refusal.badInput("a result may hold at most " + Amounts.size(Importer.LARGEST_PACK)
                                 + "; keep large files out of git");
-                    } else if (Long.parseLong(length) > inbox.toFile().getUsableSpace() / 4) {
+                    } else if (Long.parseLong(length)
+                            > file.resolveSibling(".").toFile().getUsableSpace() / 4) {
                         throw Refusal.unavailable(
                                 "the orchestrator's disk is too full for the result; free some space there");
                     }
-                    return Trees.clear(inbox, inInbox.apply(inbox));
+                    return file;
                 })
                 .onFailure(refused -> request.resume())
                 .onSuccess(file -> context.vertx()
                         .fileSystem()
                         .open(file.toString(), new OpenOptions())
                         .compose(request::pipeTo)
+                        .compose(whole -> context.vertx()
+                                .executeBlocking(
+                                        () -> {
+                                            inbox.put(awaited(context), file, inInbox);
+                                            return file;
+                                        },
+                                        false))
                         .onSuccess(done -> context.response().end())
-                        .onFailure(context::fail));
+                        .onFailure(context::fail)
+                        .onFailure(broken -> context.vertx().fileSystem().delete(file.toString())));
     }
 }

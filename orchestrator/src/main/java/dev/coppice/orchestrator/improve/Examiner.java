@@ -1,5 +1,7 @@
 package dev.coppice.orchestrator.improve;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.coppice.orchestrator.dispatch.Verifier;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Experiment;
@@ -18,15 +20,17 @@ import dev.coppice.worker.workspace.HostGit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Checks and measures commits of a loop. Each command gets a fresh sandbox, so that none can prepare the ground for another. */
 record Examiner(Verifier verifier, Task task, Goal goal, TurnObserver observer) {
-    /** Measurements would disturb each other, so those of all loops take turns. */
-    private static final Semaphore BENCH = new Semaphore(1, true);
+    /** Measurements would disturb each other, so they take turns: on this machine, and in each pool of workers. */
+    private static final Map<String, Semaphore> BENCHES = new ConcurrentHashMap<>();
 
     /** The user cancelled the loop. */
     static final class Cancelled extends Exception {}
@@ -111,7 +115,9 @@ record Examiner(Verifier verifier, Task task, Goal goal, TurnObserver observer) 
     }
 
     private AttemptResult run(String commit, String command) throws IOException, InterruptedException, Cancelled {
-        while (!BENCH.tryAcquire(200, TimeUnit.MILLISECONDS)) {
+        Semaphore bench =
+                BENCHES.computeIfAbsent(requireNonNullElse(task.options().on(), ""), pool -> new Semaphore(1, true));
+        while (!bench.tryAcquire(200, TimeUnit.MILLISECONDS)) {
             stopIfCancelled();
         }
         try {
@@ -119,7 +125,7 @@ record Examiner(Verifier verifier, Task task, Goal goal, TurnObserver observer) 
             stopIfCancelled();
             return result;
         } finally {
-            BENCH.release();
+            bench.release();
         }
     }
 

@@ -30,6 +30,7 @@ public final class RemoteBook {
 
     private final Ledger ledger;
     private final Gate gate;
+    private volatile boolean offering = true;
 
     public RemoteBook(Ledger ledger, Gate gate) {
         this.ledger = ledger;
@@ -62,6 +63,11 @@ public final class RemoteBook {
         return ledger.read(tables -> tables.attempts().queuedByPool());
     }
 
+    /** In a transaction, so that no claim is still under way when it returns. */
+    public void stopOffering() {
+        ledger.apply(transaction -> offering = false);
+    }
+
     /** The attempts that may start now. They stay queued until a worker takes them. */
     public List<Attempt> offers(Config config) {
         return ledger.change(transaction -> transaction.tables().attempts().queuedByPool().keySet().stream()
@@ -74,7 +80,7 @@ public final class RemoteBook {
         UsageLimits.holdBack(transaction);
         Gate.Opening opening = gate.look(transaction, config, gate.lastObstacle());
         AttemptTable attempts = transaction.tables().attempts();
-        List<Attempt> line = opening == Gate.Opening.NOTHING
+        List<Attempt> line = opening == Gate.Opening.NOTHING || !offering
                 ? List.of()
                 : attempts.next(pool, Claims.agentsAtCap(attempts, config), opening == Gate.Opening.ALL, OFFERS_A_POOL);
         TaskTable tasks = transaction.tables().tasks();
@@ -104,16 +110,31 @@ public final class RemoteBook {
         return ledger.read(tables -> isCurrent(tables, job.id()));
     }
 
+    /** Whether its work is still wanted, if only beside the branch because a reply has come since. */
+    public boolean isAwaited(Job job) {
+        return ledger.read(
+                tables -> isAwaited(tables, tables.fleet().find(job.id()).orElseThrow()));
+    }
+
     private static boolean isCurrent(Tables tables, String id) {
         Job job = tables.fleet().find(id).orElseThrow();
+        return job.standing() == Job.Standing.OPEN
+                || (isAwaited(tables, job)
+                        && tables.tasks()
+                                        .get(job.attempt().task())
+                                        .attempt(job.attempt())
+                                        .instruction()
+                                        .turn()
+                                == job.turn());
+    }
+
+    private static boolean isAwaited(Tables tables, Job job) {
         if (job.standing() != Job.Standing.LOST || job.isCheck()) {
             return job.standing() == Job.Standing.OPEN;
         }
         Task task = tables.tasks().get(job.attempt().task());
         Attempt attempt = task.attempt(job.attempt());
-        return attempt.instruction().turn() == job.turn()
-                && task.review(attempt).isEmpty()
-                && task.experiment(attempt).isEmpty();
+        return task.review(attempt).isEmpty() && task.experiment(attempt).isEmpty();
     }
 
     public void progressed(Job job, Phase phase, @Nullable Instant deadline) {
@@ -140,6 +161,18 @@ public final class RemoteBook {
                 transaction.tables().tasks().setReviewed(job.attempt().task(), false);
                 transaction.save(job.attempt().task(), List.of());
             }
+            transaction.tables().fleet().mark(job.id(), Job.Standing.CLOSED);
+        });
+    }
+
+    /** Ends a job that a newer turn has overtaken. */
+    public void overtaken(Job job, Optional<String> warning) {
+        ledger.apply(transaction -> {
+            warning.ifPresent(text -> transaction
+                    .tables()
+                    .attempts()
+                    .save(attempt(transaction, job).warned(text)));
+            transaction.save(job.attempt().task(), List.of());
             transaction.tables().fleet().mark(job.id(), Job.Standing.CLOSED);
         });
     }

@@ -34,7 +34,7 @@ public final class Retention {
 
     /**
      * Offers attempts to {@code release}, oldest first, while they are older than {@code keep} or hold more than {@code
-     * mostBytes} together. No reply can come between. Returns how many it took.
+     * mostBytes} together, and every judged experiment. No reply can come between. Returns how many it took.
      */
     public int release(Duration keep, long mostBytes, Predicate<AttemptId> release) {
         return ledger.change(transaction -> {
@@ -43,7 +43,9 @@ public final class Retention {
             long bytes = all.stream().mapToLong(DiskTable.Kept::bytes).sum();
             int released = 0;
             for (DiskTable.Kept kept : all) {
-                boolean due = bytes > mostBytes || !kept.endedAt().plus(keep).isAfter(transaction.now());
+                boolean due = kept.judged()
+                        || bytes > mostBytes
+                        || !kept.endedAt().plus(keep).isAfter(transaction.now());
                 if (due && release.test(kept.id())) {
                     disk.released(kept.id());
                     bytes -= kept.bytes();

@@ -4,9 +4,17 @@ import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.worker.run.Worker;
 import java.nio.file.Path;
+import java.util.List;
 
-/** What a worker machine runs its jobs with. */
-record Bench(Link link, Settings settings, Keyring keyring, Worker worker, String name, String boot) {
+/** What a worker machine runs its jobs with. {@code credentials} are the files that let it into the fleet. */
+record Bench(
+        Link link,
+        Settings settings,
+        Keyring keyring,
+        Worker worker,
+        String name,
+        String boot,
+        List<Path> credentials) {
     /** A folder for each job, kept for as long as the worktree that it used. */
     Path jobs() {
         return settings.folders().store().resolve("jobs");

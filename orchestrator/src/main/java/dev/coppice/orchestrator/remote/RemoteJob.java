@@ -24,6 +24,7 @@ import dev.coppice.worker.spec.Work;
 import dev.coppice.worker.workspace.LargeFiles;
 import dev.coppice.worker.workspace.Mirror;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -50,12 +52,14 @@ final class RemoteJob implements TurnObserver {
     private static final Logger LOG = LoggerFactory.getLogger(RemoteJob.class);
     private static final Duration BETWEEN_REPORTS = Duration.ofMillis(100);
     private static final String COMMISSION = "commission.json";
+    private static final String START = "start.json";
     private static final String SETTLED = "settled";
 
     private final Bench bench;
     private final String id;
     private final Path folder;
     private final Assignment assignment;
+    private final @Nullable String previous;
     private final Mirror mirror;
     private final CompletableFuture<Boolean> over = new CompletableFuture<>();
     private volatile boolean cancelled;
@@ -69,6 +73,7 @@ final class RemoteJob implements TurnObserver {
         this.id = id;
         this.folder = Trees.createPrivate(bench.jobs().resolve(id));
         this.assignment = commission.assignment();
+        this.previous = commission.previous();
         this.mirror = new Mirror(
                 bench.mirrors(),
                 assignment.repository().root(),
@@ -103,13 +108,11 @@ final class RemoteJob implements TurnObserver {
 
     void run() {
         try {
-            Start begun = Journal.once(folder.resolve("start.json"), Start.class, this::begin);
-            Reporter progress = new Reporter(bench.link(), id, source(false, begun.log()), source(true, begun.raw()));
-            start = begun;
-            reporter = progress;
-            FutureTask<AttemptResult> turn = new FutureTask<>(() -> execute(begun));
-            new Thread(turn, "coppice-turn-" + assignment.id()).start();
-            deliver(follow(turn, progress), progress);
+            try {
+                work();
+            } catch (IOException | RuntimeException e) {
+                breakOff(e);
+            }
             settle();
         } catch (IOException | RuntimeException e) {
             // Temporal brings it again, for as long as the orchestrator wants it.
@@ -121,11 +124,52 @@ final class RemoteJob implements TurnObserver {
         }
     }
 
-    /** A worktree is gone on from only if it had the very last turn. */
+    private void work() throws IOException, InterruptedException {
+        Start begun = Journal.once(folder.resolve(START), Start.class, this::begin);
+        // Without this note, a turn would run again after a power cut.
+        for (Path path : List.of(folder.resolve(START), folder, bench.jobs())) {
+            try (FileChannel channel = FileChannel.open(path)) {
+                channel.force(true);
+            }
+        }
+        Reporter progress = new Reporter(bench.link(), id, source(false, begun.log()), source(true, begun.raw()));
+        start = begun;
+        reporter = progress;
+        FutureTask<AttemptResult> turn = new FutureTask<>(() -> execute(begun));
+        new Thread(turn, "coppice-turn-" + assignment.id()).start();
+        AttemptResult result = follow(turn, progress);
+        deliver(result, progress);
+        // An experiment gets no reply, so only a limit or a repair could need its worktree again.
+        if (assignment.briefing() != null
+                && !Set.of(Ending.LIMITED, Ending.CHECK_FAILED)
+                        .contains(result.verdict().ending())
+                && !bench.worker().holdsUnsavedWork(assignment.id())) {
+            bench.worker().abandon(assignment.id());
+        }
+    }
+
+    /** Unless the orchestrator wants no more of it, it must hear of an ending, or the attempt would run for ever. */
+    private void breakOff(Exception cause) throws IOException, InterruptedException {
+        try {
+            if (cause instanceof Link.Refused refused && refused.isFinal()) {
+                throw refused;
+            }
+            Messages.Delivery failed = new Messages.Delivery(failure(cause), List.of());
+            Persistence.until(() -> false, () -> {
+                bench.link().deliver(id, failed);
+                return true;
+            });
+        } catch (Link.Refused refused) {
+            LOG.warn("the result of {} was not taken: {}", assignment.id(), refused.getMessage());
+        }
+    }
+
+    /** A worktree is gone on from only if no other worker has had a turn since. */
     private Start begin() throws IOException {
         Worker worker = bench.worker();
         boolean kept = worker.canContinue(assignment.id())
-                && worker.begun(assignment.id(), turn() - 1).isPresent();
+                && previous != null
+                && Files.exists(bench.jobs().resolve(previous).resolve(START));
         try {
             if (!kept) {
                 worker.abandon(assignment.id());
@@ -160,7 +204,8 @@ final class RemoteJob implements TurnObserver {
         bench.settings().latest();
         SpecWriter writer;
         try {
-            writer = new SpecWriter(bench.settings(), bench.keyring(), assignment.options(), assignment.attempt());
+            writer = new SpecWriter(bench.settings(), bench.keyring(), assignment.options(), assignment.attempt())
+                    .hiding(bench.credentials());
         } catch (Refusal gone) {
             return bench.worker()
                     .run(
@@ -223,34 +268,21 @@ final class RemoteJob implements TurnObserver {
         List<LargeFiles.Pointer> large = tips.isEmpty()
                 ? List.of()
                 : mirror.packResult(id, assignment.repository().start(), tips, pack);
-        try {
-            Persistence.until(() -> false, () -> {
-                while (progress.send()) {
-                    LOG.trace("{} sends the rest of its log", id);
-                }
-                for (LargeFiles.Pointer pointer : large) {
-                    bench.link().upload(id, "large-files/" + pointer.id(), mirror.largeFile(pointer));
-                }
-                if (!tips.isEmpty()) {
-                    bench.link().upload(id, "pack", pack);
-                }
-                bench.link().deliver(id, new Messages.Delivery(result, aside));
-                return true;
-            });
-            LOG.info(
-                    "{} ended as {}",
-                    assignment.id(),
-                    result.verdict().ending().name().toLowerCase(Locale.ROOT));
-        } catch (Link.Refused refused) {
-            LOG.warn("the result of {} was not taken: {}", assignment.id(), refused.getMessage());
-            if (!refused.isFinal() && !tips.isEmpty()) {
-                Files.deleteIfExists(pack);
-                Persistence.until(() -> false, () -> {
-                    bench.link().deliver(id, new Messages.Delivery(failure(refused), List.of()));
-                    return true;
-                });
+        Persistence.until(() -> false, () -> {
+            progress.finish();
+            for (LargeFiles.Pointer pointer : large) {
+                bench.link().upload(id, "large-files/" + pointer.id(), mirror.largeFile(pointer));
             }
-        }
+            if (!tips.isEmpty()) {
+                bench.link().upload(id, "pack", pack);
+            }
+            bench.link().deliver(id, new Messages.Delivery(result, aside));
+            return true;
+        });
+        LOG.info(
+                "{} ended as {}",
+                assignment.id(),
+                result.verdict().ending().name().toLowerCase(Locale.ROOT));
     }
 
     private void settle() throws IOException {

@@ -13,10 +13,16 @@ import java.time.Instant;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Sends a job's phase, cost and logs as they come, from where the orchestrator says it has them. It is silent when nothing is new. */
+/** Sends a job's phase, cost and logs as they come, from where the orchestrator says it has them. */
 final class Reporter {
+    private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
     private static final int CHUNK_BYTES = 512 * 1024;
+
+    /** Only an answer tells the worker that its token was revoked, or that the job is wanted no more. */
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(10);
 
     private final Link link;
     private final String job;
@@ -25,6 +31,7 @@ final class Reporter {
     private final AtomicReference<@Nullable Entered> entered = new AtomicReference<>();
     private volatile @Nullable Double cost;
     private @Nullable Double costSent;
+    private long sentAt = System.nanoTime();
     private Messages.Received received = new Messages.Received(0, 0);
 
     /** A log file, and where this job's part of it begins. */
@@ -54,6 +61,7 @@ final class Reporter {
         Messages.Chunk text = chunk(log, received.log());
         Messages.Chunk stream = chunk(raw, received.raw());
         if (phase == null
+                && System.nanoTime() - sentAt < LONGEST_SILENCE.toNanos()
                 && Objects.equals(spent, costSent)
                 && !text.bytes().hasRemaining()
                 && !stream.bytes().hasRemaining()) {
@@ -65,7 +73,20 @@ final class Reporter {
                 job, new Messages.Progress(phase == null ? null : phase.phase(), left, spent, text, stream));
         entered.compareAndSet(phase, null);
         costSent = spent;
+        sentAt = System.nanoTime();
         return true;
+    }
+
+    /** Sends all that is left. A job whose log is refused may still have a result that is wanted. */
+    void finish() throws IOException, InterruptedException {
+        try {
+            boolean more = true;
+            while (more) {
+                more = send();
+            }
+        } catch (Link.Refused refused) {
+            LOG.debug("the log of {} is not wanted", job, refused);
+        }
     }
 
     private static Messages.Chunk chunk(Source source, long offset) throws IOException {

@@ -150,6 +150,10 @@ final class Slots implements JobActivity {
 
     /** An earlier turn of the same attempt can still be here if this worker was given up. It is ended first. */
     private synchronized RemoteJob start(String id, Messages.Commission commission) throws IOException {
+        RemoteJob same = jobs.get(id);
+        if (same != null) {
+            return same;
+        }
         RemoteJob job = new RemoteJob(bench, id, commission);
         List<RemoteJob> earlier = jobs.values().stream()
                 .filter(other -> other.workerFolder().equals(job.workerFolder()))

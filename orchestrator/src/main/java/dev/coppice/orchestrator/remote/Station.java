@@ -43,6 +43,7 @@ public final class Station {
     public record Plan(
             URI orchestrator,
             String token,
+            List<Path> credentials,
             @Nullable Path ca,
             Function<String, TemporalAddress> temporal,
             List<String> labels,
@@ -74,7 +75,7 @@ public final class Station {
             throw Refusal.unavailable(problem.line());
         });
         worker.stores().keepWarm(() -> settings.current().warmth());
-        Bench bench = new Bench(link, settings, keyring, worker, welcome.name(), Machine.bootId());
+        Bench bench = new Bench(link, settings, keyring, worker, welcome.name(), Machine.bootId(), plan.credentials());
         Slots slots = new Slots(bench, plan.slots(), wakeUps::release);
         slots.resume();
         Queues queues = new Queues(welcome.installation());
@@ -123,6 +124,11 @@ public final class Station {
     private boolean tell(String state) throws InterruptedException {
         try {
             hello(state);
+            return true;
+        } catch (Link.Refused refused) {
+            // As after an upgrade of the orchestrator. It would never get another job.
+            LOG.warn(refused.getMessage());
+            drain();
             return true;
         } catch (IOException e) {
             LOG.debug("cannot tell the orchestrator that this worker is {}", state, e);

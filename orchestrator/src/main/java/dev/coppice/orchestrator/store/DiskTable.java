@@ -13,15 +13,20 @@ public final class DiskTable {
         this.handle = handle;
     }
 
-    /** An ended attempt that still has its worktree. */
-    public record Kept(AttemptId id, Instant endedAt, long bytes) {}
+    /** An ended attempt that still has its worktree. {@code judged} if it is an experiment that can get no further turn. */
+    public record Kept(AttemptId id, Instant endedAt, long bytes, boolean judged) {}
 
     /** Oldest first. */
     public List<Kept> kept() {
-        return handle.createQuery(
-                        "SELECT task_id, number, ended_at, bytes FROM attempts WHERE released = 0 AND ended_at IS NOT NULL ORDER BY ended_at")
+        return handle.createQuery("""
+                        SELECT task_id, number, ended_at, bytes,
+                          (SELECT loop ->> ('$.experiments."' || number || '".outcome') FROM tasks WHERE id = task_id) IS NOT NULL AS judged
+                        FROM attempts WHERE released = 0 AND ended_at IS NOT NULL ORDER BY ended_at""")
                 .map((row, context) -> new Kept(
-                        AttemptTable.id(row), Instant.ofEpochMilli(row.getLong("ended_at")), row.getLong("bytes")))
+                        AttemptTable.id(row),
+                        Instant.ofEpochMilli(row.getLong("ended_at")),
+                        row.getLong("bytes"),
+                        row.getBoolean("judged")))
                 .list();
     }
 

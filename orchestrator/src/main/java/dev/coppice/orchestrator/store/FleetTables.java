@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Job;
 import dev.coppice.orchestrator.task.Member;
 import java.util.HashMap;
@@ -91,10 +92,20 @@ public final class FleetTables {
                 WHERE jobs.state = 'OPEN' AND cancel_requested""").mapTo(String.class).set();
     }
 
-    /** Who last had a job of each attempt of a task, by the attempt's number. */
+    /** The job of the last turn that was handed out. */
+    public Optional<Job> lastTurn(AttemptId id) {
+        return select(
+                        "WHERE task_id = ? AND number = ? AND turn > 0 ORDER BY turn DESC LIMIT 1",
+                        id.task(),
+                        id.number())
+                .stream()
+                .findFirst();
+    }
+
+    /** Who had the last turn of each attempt of a task, or with none its last check, by the attempt's number. */
     public Map<Integer, Job.Holder> holders(long task) {
         Map<Integer, Job.Holder> holders = new HashMap<>();
-        select("WHERE task_id = ? AND worker IS NOT NULL ORDER BY rowid", task)
+        select("WHERE task_id = ? AND worker IS NOT NULL ORDER BY turn, rowid", task)
                 .forEach(job -> holders.put(job.attempt().number(), requireNonNull(job.holder())));
         return holders;
     }

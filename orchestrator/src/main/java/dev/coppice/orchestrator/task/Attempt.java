@@ -167,6 +167,18 @@ public record Attempt(
                 endedAt);
     }
 
+    public Attempt warned(String warning) {
+        return new Attempt(
+                id,
+                contender,
+                status,
+                instruction,
+                cancelRequested,
+                findings.warning(List.of(warning)),
+                startedAt,
+                endedAt);
+    }
+
     public Attempt reply(String text, boolean approve) {
         if (!state().ended()) {
             throw new IllegalStateException(id + " is " + state().label());

@@ -91,6 +91,8 @@ record Session(TemporalAddress address, WorkflowClient client, WorkerFactory fac
     @Override
     public void close() {
         factory.shutdownNow();
+        // A poller that loses its channel first prints a stack trace.
+        factory.awaitTermination(RECONNECT.toMillis(), TimeUnit.MILLISECONDS);
         client.getWorkflowServiceStubs().shutdownNow();
     }
 }

@@ -22,8 +22,11 @@ public final class Messages {
     /** {@code installation} keeps two orchestrators apart, in Temporal and on a worker's disk. */
     public record Welcome(String name, String installation, String namespace) {}
 
-    /** A job, whole. */
-    public record Commission(Assignment assignment, Shipment shipment) {}
+    /** A job, whole. {@code previous} is the job of the last turn that any worker took. */
+    public record Commission(
+            Assignment assignment,
+            Shipment shipment,
+            @Nullable String previous) {}
 
     /** Without a commission, the job is not to be had just now. */
     public record Claim(@Nullable Commission commission) {}

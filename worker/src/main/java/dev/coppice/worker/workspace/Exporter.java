@@ -4,6 +4,7 @@ import dev.coppice.worker.spec.RepositorySpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,22 +61,18 @@ public final class Exporter {
         HostGit git = (index == 0 ? source : submodules().get(index - 1).source())
                 .git()
                 .offline();
+        Collection<String> tips = shipment.parts().get(index).refs().values();
         // Of a partial clone, having a commit does not mean having its files.
-        boolean partial = GitSettings.of(git).promisor().isPresent();
-        List<String> known = partial
-                ? List.of()
-                : git.feed(
-                                haves.stream().filter(Snapshot::isObjectId).toList(),
-                                "cat-file",
-                                "--batch-check=%(objectname)")
-                        .lines()
-                        .filter(Snapshot::isObjectId)
-                        .toList();
-        git.pack(
-                shipment.parts().get(index).refs().values(),
-                known,
-                file,
-                partial ? "--missing=allow-any" : "--missing=error");
+        if (GitSettings.of(git).promisor().isPresent()) {
+            git.packPresent(tips, file);
+            return;
+        }
+        List<String> known = git.feed(
+                        haves.stream().filter(Snapshot::isObjectId).toList(), "cat-file", "--batch-check=%(objectname)")
+                .lines()
+                .filter(Snapshot::isObjectId)
+                .toList();
+        git.pack(tips, known, file);
     }
 
     public Path largeFile(LargeFiles.Pointer pointer) throws IOException {

@@ -73,7 +73,7 @@ public final class HostGit {
         try {
             run(
                     revisions,
-                    packed -> Files.copy(packed, file, StandardCopyOption.REPLACE_EXISTING),
+                    into(file),
                     Stream.concat(
                                     Stream.of("pack-objects", "-q", "--revs", "--stdout", "--delta-base-offset"),
                                     Stream.of(options))
@@ -81,6 +81,23 @@ public final class HostGit {
         } finally {
             Files.delete(revisions);
         }
+    }
+
+    /** Writes a pack of what a partial clone has of {@code tips}. Only rev-list can walk past a missing tree. */
+    void packPresent(Collection<String> tips, Path file) throws IOException {
+        Path revisions = Files.write(file.resolveSibling(file.getFileName() + ".revisions"), tips);
+        Path objects = file.resolveSibling(file.getFileName() + ".objects");
+        try {
+            run(revisions, into(objects), "rev-list", "--objects", "--missing=allow-any", "--stdin");
+            run(objects, into(file), "pack-objects", "-q", "--stdout", "--delta-base-offset");
+        } finally {
+            Files.delete(revisions);
+            Files.deleteIfExists(objects);
+        }
+    }
+
+    private static HostCommand.Reader<Long> into(Path file) {
+        return output -> Files.copy(output, file, StandardCopyOption.REPLACE_EXISTING);
     }
 
     public HostGit with(String variable, String value) {

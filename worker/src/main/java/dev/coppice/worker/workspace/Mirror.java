@@ -8,10 +8,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A bare copy of another machine's repository, which stands in for it on a worker. It holds only what turns have needed. */
@@ -59,7 +61,7 @@ public final class Mirror {
     public void update(RepositorySpec spec, Path scratch, Courier courier) throws IOException, InterruptedException {
         synchronized (LOCKS.computeIfAbsent(root, path -> new Object())) {
             for (int index = 0; index < shipment.parts().size(); index++) {
-                update(index, scratch.resolve("in.pack"), courier);
+                update(index, spec.start(), scratch.resolve("in.pack"), courier);
             }
             for (String name : List.of("exclude", "attributes", "sparse-checkout")) {
                 replace(root.resolve("info").resolve(name), shipment.files().getOrDefault(name, ""));
@@ -78,7 +80,7 @@ public final class Mirror {
         }
     }
 
-    private void update(int index, Path pack, Courier courier) throws IOException, InterruptedException {
+    private void update(int index, String start, Path pack, Courier courier) throws IOException, InterruptedException {
         Shipment.Part part = shipment.parts().get(index);
         Path folder = root.resolve(part.folder()).normalize();
         Files.createDirectories(
@@ -93,18 +95,47 @@ public final class Mirror {
             replace(folder.resolve("shallow"), part.shallow());
         }
         HostGit store = git.at(folder);
-        List<String> haves = store.run(
-                        "for-each-ref", "--sort=-creatordate", "--count=" + MOST_HAVES, "--format=%(objectname)")
+        Map<String, String> refs = new LinkedHashMap<>();
+        store.run("for-each-ref", "--sort=-creatordate", "--format=%(refname) %(objectname)")
                 .lines()
-                .toList();
-        if (!Set.copyOf(haves).containsAll(part.refs().values())) {
-            courier.pack(index, haves, pack);
+                .map(line -> line.split(" ", 2))
+                .forEach(words -> refs.put(words[0], words[1]));
+        // By name, since a partial clone may have sent a tag's commit without its files.
+        if (!refs.entrySet().containsAll(part.refs().entrySet())) {
+            courier.pack(
+                    index, refs.values().stream().distinct().limit(MOST_HAVES).toList(), pack);
             store.run(pack, HostCommand::text, "index-pack", "--stdin");
             Files.delete(pack);
+        }
+        if (index == 0) {
+            dropDeletedTags(refs.keySet(), part.refs().keySet(), start);
         }
         store.feed(
                 part.refs().entrySet().stream()
                         .map(ref -> "update " + ref.getKey() + " " + ref.getValue())
+                        .toList(),
+                "update-ref",
+                "--stdin");
+    }
+
+    /** A tag that was not sent is gone from the original if it lies in this history, or if its name is in another's way. */
+    private void dropDeletedTags(Set<String> here, Set<String> sent, String start) throws IOException {
+        List<String> unsent = here.stream()
+                .filter(name -> name.startsWith("refs/tags/") && !sent.contains(name))
+                .toList();
+        if (unsent.isEmpty()) {
+            return;
+        }
+        Set<String> reached = git.run("for-each-ref", "--merged=" + start, "--format=%(refname)", "refs/tags")
+                .lines()
+                .collect(Collectors.toSet());
+        git.feed(
+                unsent.stream()
+                        .filter(name -> reached.contains(name)
+                                || sent.stream()
+                                        .anyMatch(
+                                                other -> other.startsWith(name + "/") || name.startsWith(other + "/")))
+                        .map(name -> "delete " + name)
                         .toList(),
                 "update-ref",
                 "--stdin");

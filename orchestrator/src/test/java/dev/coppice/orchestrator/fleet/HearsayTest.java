@@ -1,0 +1,16 @@
+package dev.coppice.orchestrator.fleet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class HearsayTest {
+    @Test
+    void aWorkersLogCannotSteerATerminal() {
+        assertThat(Hearsay.withoutControls("\u001b[2J \u009b2J \u007f £\t─\n".getBytes(UTF_8)))
+                .asString(UTF_8)
+                .isEqualTo("?[2J ??2J ? £\t─\n");
+        assertThat(Hearsay.withoutControls(new byte[] {'a', (byte) 0xc2})).containsExactly('a');
+    }
+}
