@@ -26,7 +26,7 @@ class ArchitectureTest {
             worker.spec:
             worker.files:
             worker.output:
-            worker.packages:
+            worker.packages: files process
             worker.process: files
             worker.sandbox: spec
             worker.agent: spec output

@@ -63,8 +63,8 @@ public record Assignment(
                         ? null
                         : task.options().check(),
                 false,
-                experiment.map(one -> Prompts.briefing(task, one)).orElse(null),
-                Prompts.variables(task, attempt),
+                experiment.map(one -> Briefing.text(task, one)).orElse(null),
+                Briefing.variables(task, attempt),
                 prices(task, attempt, config));
     }
 

@@ -27,8 +27,8 @@ public final class SandboxHealth {
 
     /** Blocks. */
     public synchronized Optional<Problem> problem() {
-        String path = keyring.environment().getOrDefault("PATH", "");
-        Optional<Path> program = Programs.find("bwrap", path + ":" + Programs.SYSTEM_PATH);
+        String path = Programs.searchPath(keyring.environment());
+        Optional<Path> program = Programs.find("bwrap", path);
         String subject = path + program + program.map(file -> file.toFile().lastModified());
         boolean settled = problem.isEmpty()
                 && program.filter(file -> file.startsWith("/usr/bin")).isPresent();

@@ -2,12 +2,13 @@ package dev.coppice.orchestrator.dispatch;
 
 import dev.coppice.orchestrator.task.State;
 import dev.coppice.worker.files.Programs;
+import dev.coppice.worker.process.HostCommand;
 import io.vertx.core.Vertx;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -66,21 +67,18 @@ public final class SleepInhibitor {
         if (program.isEmpty()) {
             return;
         }
-        ProcessBuilder builder = new ProcessBuilder(
-                        program.get().toString(),
-                        "--what=" + lock,
-                        "--who=Coppice",
-                        "--why=Coding agents are at work",
-                        "--mode=block",
-                        "cat")
-                .directory(new File("/"))
+        List<String> command = List.of(
+                program.get().toString(),
+                "--what=" + lock,
+                "--who=Coppice",
+                "--why=Coding agents are at work",
+                "--mode=block",
+                "cat");
+        Map<String, String> inherited = new HashMap<>(environment);
+        inherited.keySet().retainAll(INHERITED);
+        holder = HostCommand.builder(command, inherited)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .redirectError(ProcessBuilder.Redirect.DISCARD);
-        builder.environment().clear();
-        INHERITED.stream()
-                .filter(environment::containsKey)
-                .forEach(name -> builder.environment().put(name, environment.get(name)));
-        holder = builder.start();
+                .start();
     }
 
     private void release() throws IOException {

@@ -132,8 +132,7 @@ public final class Doctor {
 
     private Finding agent(String name, AgentDefinition agent, Profile profile, Purse purse) {
         String program = agent.program(settings.folders().home());
-        Optional<Path> found =
-                Programs.find(program, purse.environment().getOrDefault("PATH", "") + ":" + Programs.SYSTEM_PATH);
+        Optional<Path> found = Programs.find(program, Programs.searchPath(purse.environment()));
         if (found.isEmpty()) {
             return new Finding(
                     "agent " + name,

@@ -15,7 +15,6 @@ import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.Work;
 import dev.coppice.worker.workspace.ChangedPaths;
-import dev.coppice.worker.workspace.Gaps;
 import dev.coppice.worker.workspace.HostGit;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -63,7 +62,8 @@ record Examiner(Verifier verifier, Task task, Goal goal, TurnObserver observer) 
         if (!touched.isEmpty()) {
             return new Finding(
                     attempt,
-                    experiment.judged(Experiment.Outcome.REJECTED, "it changed the protected " + Gaps.some(touched)));
+                    experiment.judged(
+                            Experiment.Outcome.REJECTED, "it changed the protected " + TerminalText.firstFew(touched)));
         } else if (attempt.state() != State.DONE || work == null) {
             Experiment.Outcome outcome =
                     attempt.state() == State.NO_CHANGES ? Experiment.Outcome.ROLLED_BACK : Experiment.Outcome.FAILED;

@@ -13,7 +13,6 @@ import dev.coppice.worker.spec.Identity;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.Work;
 import dev.coppice.worker.workspace.Importer;
-import dev.coppice.worker.workspace.PrivateRepository;
 import dev.coppice.worker.workspace.SourceRepository;
 import java.io.IOException;
 import java.util.HashMap;
@@ -38,7 +37,7 @@ public record LoopRefs(Task task, SourceRepository source, Identity author) {
                         + "Kept by Coppice from round " + experiment.round() + ", attempt " + attempt.id() + " ("
                         + attempt.contender().agent() + ").\n\n"
                         + "Metric: " + value;
-        Map<String, String> variables = new HashMap<>(PrivateRepository.identity(author));
+        Map<String, String> variables = new HashMap<>(author.gitVariables());
         String date = "@" + requireNonNull(attempt.endedAt()).getEpochSecond() + " +0000";
         variables.putAll(Map.of("GIT_AUTHOR_DATE", date, "GIT_COMMITTER_DATE", date));
         String tree = requireNonNull(attempt.findings().work()).commit() + "^{tree}";

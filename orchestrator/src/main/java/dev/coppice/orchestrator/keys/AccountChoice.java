@@ -37,7 +37,7 @@ record AccountChoice(Grant.Chosen chosen, Optional<Grant.Missing> missing) {
         }
         Stream<String> export = Stream.of(String.join(" or ", variables))
                 .filter(names -> !names.isEmpty())
-                .map(names -> names + " is not set; export it and run any coppice command, such as `coppice list`");
+                .map(Grant.Missing::notSet);
         Stream<String> logIn = all.stream()
                 .filter(each -> each.account().key() == null)
                 .flatMap(each -> Stream.ofNullable(each.account().login()))

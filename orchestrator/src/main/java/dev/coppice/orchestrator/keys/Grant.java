@@ -16,7 +16,11 @@ public record Grant(List<String> names, Secrets secrets, Optional<Missing> missi
     public record Chosen(String name, Account account) {}
 
     /** Why the turn cannot start yet, and the variables that would let it. */
-    public record Missing(String reason, List<String> variables) {}
+    public record Missing(String reason, List<String> variables) {
+        static String notSet(String names) {
+            return names + " is not set; export it and run any coppice command, such as `coppice list`";
+        }
+    }
 
     public boolean canMask() {
         return secrets.values().keySet().containsAll(names);

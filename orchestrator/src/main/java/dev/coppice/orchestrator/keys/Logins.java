@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.keys;
 
 import dev.coppice.orchestrator.config.HomeSettings;
 import dev.coppice.orchestrator.config.Login;
-import dev.coppice.worker.mounts.Exposure;
+import dev.coppice.worker.files.HostFiles;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,6 +18,6 @@ final class Logins {
 
     Refresher of(Login login) {
         Path named = HomeSettings.resolve(home, login.file());
-        return refreshers.computeIfAbsent(Exposure.realPath(named).orElse(named), path -> new Refresher(path, home));
+        return refreshers.computeIfAbsent(HostFiles.realPath(named).orElse(named), path -> new Refresher(path, home));
     }
 }

@@ -83,10 +83,9 @@ public final class Purse {
         try {
             Optional<String> value = read(source);
             if (value.isEmpty()) {
+                String variable = requireNonNull(source.env());
                 missing.add(new Grant.Missing(
-                        "waiting for " + what + ": " + source.env()
-                                + " is not set; export it and run any coppice command, such as `coppice list`",
-                        List.of(requireNonNull(source.env()))));
+                        "waiting for " + what + ": " + Grant.Missing.notSet(variable), List.of(variable)));
             }
             return value;
         } catch (Refusal e) {

@@ -45,7 +45,7 @@ public final class Cleanup {
         Task task = parts.tasks().task(id);
         Attempt attempt = parts.tasks().attempt(id);
         Work work = Landings.workOf(task, attempt);
-        UserRepository repository = repository(task);
+        UserRepository repository = parts.repository(task);
         repository.requireTip(work);
         Optional<Path> existing = repository.checkoutOf(work.branch());
         if (existing.filter(Files::isDirectory).isPresent()) {
@@ -94,11 +94,11 @@ public final class Cleanup {
             for (AttemptId attempt : ids) {
                 Optional<Work> work = task.work(task.attempt(attempt));
                 for (ResultBranch branch : branches.getOrDefault(attempt, List.of())) {
-                    remove(repository(task), branch);
+                    remove(parts.repository(task), branch);
                 }
                 if (task.experiment(task.attempt(attempt)).isPresent()
                         && Files.isDirectory(task.source().repo())) {
-                    repository(task).git().ask("update-ref", "-d", LoopRefs.experimentRef(attempt));
+                    parts.repository(task).git().ask("update-ref", "-d", LoopRefs.experimentRef(attempt));
                 }
                 String undo = work.map(gone -> "; `git branch " + gone.branch() + " "
                                 + gone.commit().substring(0, 12) + "` brings it back")
@@ -118,9 +118,9 @@ public final class Cleanup {
         if (work.isEmpty() || !Files.isDirectory(task.source().repo())) {
             return List.of();
         }
-        List<ResultBranch> branches = ResultBranch.of(repository(task), work.get());
+        List<ResultBranch> branches = ResultBranch.of(parts.repository(task), work.get());
         for (ResultBranch branch : branches) {
-            Optional<String> reason = reasonToKeep(repository(task), branch);
+            Optional<String> reason = reasonToKeep(parts.repository(task), branch);
             if (reason.isPresent()) {
                 throw Refusal.badInput(id + " is not discarded: " + reason.get());
             }
@@ -183,7 +183,7 @@ public final class Cleanup {
         try {
             String id = folder.getFileName().toString().replaceFirst("-.*", "");
             Task task = parts.tasks().task(id);
-            UserRepository repository = repository(task);
+            UserRepository repository = parts.repository(task);
             if (task.group() != Group.FINISHED) {
                 return Optional.of(folder + " may be in use; accept or discard " + id + " first");
             }
@@ -203,9 +203,5 @@ public final class Cleanup {
 
     private boolean isOurs(Path worktree) throws IOException {
         return Files.isDirectory(opened) && opened.toRealPath().equals(worktree.getParent());
-    }
-
-    private UserRepository repository(Task task) {
-        return new UserRepository(task.source().repo(), parts.keyring().environment());
     }
 }

@@ -26,10 +26,10 @@ final class Integration {
     }
 
     Outcome of(Strategy strategy, String target, String tip, String title, String branch) throws IOException {
-        if (bench.isAncestor(tip, target)) {
+        if (bench.git().isAncestor(tip, target)) {
             return new Outcome.Ready(target);
         }
-        if (strategy != Strategy.SQUASH && bench.isAncestor(target, tip)) {
+        if (strategy != Strategy.SQUASH && bench.git().isAncestor(target, tip)) {
             return new Outcome.Ready(tip);
         }
         if (strategy == Strategy.REBASE) {

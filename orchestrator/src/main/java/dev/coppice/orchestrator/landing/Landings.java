@@ -42,7 +42,11 @@ public final class Landings {
 
     /** What landing takes. */
     public record Parts(
-            Tasks tasks, ReviewBook book, Controls controls, Settings settings, Keyring keyring, Verifier verifier) {}
+            Tasks tasks, ReviewBook book, Controls controls, Settings settings, Keyring keyring, Verifier verifier) {
+        UserRepository repository(Task task) {
+            return new UserRepository(task.source().repo(), keyring.environment());
+        }
+    }
 
     private interface Job {
         ReviewJson run() throws IOException, InterruptedException;
@@ -86,8 +90,7 @@ public final class Landings {
         Task seen = parts.tasks().task(id);
         String target = target(seen, request.into());
         if (seen.attempt(attemptId).state().ended()) {
-            new UserRepository(seen.source().repo(), parts.keyring().environment())
-                    .requireTip(workOf(seen, seen.attempt(attemptId)));
+            parts.repository(seen).requireTip(workOf(seen, seen.attempt(attemptId)));
         }
         Task task = parts.book()
                 .begin(
@@ -110,8 +113,7 @@ public final class Landings {
         workOf(task, attempt);
         String target =
                 target(task, task.review(attempt).map(ReviewJson::target).orElse(null));
-        UserRepository repository =
-                new UserRepository(task.source().repo(), parts.keyring().environment());
+        UserRepository repository = parts.repository(task);
         String tip = repository.tip(target).orElseThrow();
         repository.git().pin(tip);
         if (parts.settings().latest().definition(attempt.contender().agent()).script()) {
@@ -160,10 +162,7 @@ public final class Landings {
         if (target == null) {
             throw Refusal.badInput("task " + task.id() + " did not start from a branch; name the target with --into");
         }
-        if (target.indexOf('\0') >= 0
-                || new UserRepository(task.source().repo(), parts.keyring().environment())
-                        .tip(target)
-                        .isEmpty()) {
+        if (target.indexOf('\0') >= 0 || parts.repository(task).tip(target).isEmpty()) {
             throw Refusal.badInput(
                     "there is no branch '" + TerminalText.line(target, 80) + "'; name the target with --into");
         }

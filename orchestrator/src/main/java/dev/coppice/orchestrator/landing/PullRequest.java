@@ -35,14 +35,13 @@ record PullRequest(Landings.Parts parts, Task task, Attempt attempt, Work work, 
         Map<String, String> environment = environment();
         UserRepository repository = new UserRepository(task.source().repo(), environment);
         String remote = remote(repository.git());
+        String path = environment.getOrDefault("PATH", "");
         boolean gitlab =
                 repository.git().run("remote", "get-url", "--", remote).matches("(\\w+://)?([^@/]*@)?[^/:]*gitlab.*")
-                        || (Programs.find("gh", environment.getOrDefault("PATH", ""))
-                                        .isEmpty()
-                                && Programs.find("glab", environment.getOrDefault("PATH", ""))
-                                        .isPresent());
+                        || (Programs.find("gh", path).isEmpty()
+                                && Programs.find("glab", path).isPresent());
         String tool = gitlab ? "glab" : "gh";
-        Path program = Programs.find(tool, environment.getOrDefault("PATH", ""))
+        Path program = Programs.find(tool, path)
                 .orElseThrow(() -> Refusal.unavailable(
                         "a pull request needs " + tool + ", which is not on your PATH; install it and log in"));
 
@@ -72,7 +71,7 @@ record PullRequest(Landings.Parts parts, Task task, Attempt attempt, Work work, 
         REPOSITORY_VARIABLES.forEach(environment::remove);
         environment.putAll(
                 Map.of("GIT_TERMINAL_PROMPT", "0", "GH_PROMPT_DISABLED", "1", "NO_PROMPT", "1", "NO_COLOR", "1"));
-        environment.merge("PATH", Programs.SYSTEM_PATH, (own, system) -> own + ":" + system);
+        environment.put("PATH", Programs.searchPath(environment));
         return environment;
     }
 

@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.landing;
 
 import dev.coppice.worker.spec.Work;
+import dev.coppice.worker.workspace.AttemptBranch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +13,6 @@ import java.util.Optional;
  * @param hasUsersCommits also when a later turn has built on them
  */
 record ResultBranch(String name, String tip, boolean hasUsersCommits) {
-    private static final String SAVED = "coppice: save";
 
     private record Move(String commit, boolean ours) {}
 
@@ -35,11 +35,11 @@ record ResultBranch(String name, String tip, boolean hasUsersCommits) {
         String saved = null;
         boolean builtOn = false;
         for (Move move : moves(repository, name)) {
-            if (move.ours() && repository.isAncestor(move.commit(), work.commit())) {
+            if (move.ours() && repository.git().isAncestor(move.commit(), work.commit())) {
                 saved = move.commit();
             } else if (saved != null) {
-                builtOn |= repository.isAncestor(move.commit(), work.commit())
-                        && !repository.isAncestor(move.commit(), saved);
+                builtOn |= repository.git().isAncestor(move.commit(), work.commit())
+                        && !repository.git().isAncestor(move.commit(), saved);
             }
         }
         String expected = name.equals(work.branch()) ? work.commit() : saved;
@@ -56,7 +56,7 @@ record ResultBranch(String name, String tip, boolean hasUsersCommits) {
                 .git()
                 .entries("log", "-g", "-z", "--no-show-signature", "--format=%H %gs", "refs/heads/" + name, "--")) {
             String[] parts = entry.split(" ", 2);
-            moves.add(0, new Move(parts[0], parts[1].startsWith(SAVED)));
+            moves.add(0, new Move(parts[0], parts[1].startsWith(AttemptBranch.REFLOG_MESSAGE)));
         }
         return moves;
     }

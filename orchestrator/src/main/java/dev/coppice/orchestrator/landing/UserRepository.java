@@ -6,7 +6,6 @@ import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Identity;
 import dev.coppice.worker.spec.Work;
 import dev.coppice.worker.workspace.HostGit;
-import dev.coppice.worker.workspace.PrivateRepository;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -38,10 +37,6 @@ final class UserRepository {
         return git.ask("show-ref", "--verify", "--hash", "refs/heads/" + branch);
     }
 
-    boolean isAncestor(String ancestor, String commit) throws IOException {
-        return git.ask("merge-base", "--is-ancestor", ancestor, commit).isPresent();
-    }
-
     String requireTip(Work work) throws IOException {
         return tip(work.branch())
                 .orElseThrow(() -> Refusal.badInput("the branch " + work.branch()
@@ -50,9 +45,10 @@ final class UserRepository {
 
     /** The user's identity, or {@code fallback} where git knows none. */
     Map<String, String> identity(Identity fallback) throws IOException {
-        return PrivateRepository.identity(new Identity(
-                git.ask("config", "user.name").orElse(fallback.name()),
-                git.ask("config", "user.email").orElse(fallback.email())));
+        return new Identity(
+                        git.ask("config", "user.name").orElse(fallback.name()),
+                        git.ask("config", "user.email").orElse(fallback.email()))
+                .gitVariables();
     }
 
     /** The worktree that has this branch checked out, if any. Refuses while one rebases or bisects it. */

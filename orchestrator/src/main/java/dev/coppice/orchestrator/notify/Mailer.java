@@ -33,7 +33,7 @@ final class Mailer {
                 .addHeader("Auto-Submitted", "auto-generated");
         MailClient client = MailClient.create(vertx, config(settings, environment));
         try {
-            Network.await(client.sendMail(mail).recover(failure -> Future.failedFuture(worded(failure))));
+            ReceiverWait.await(client.sendMail(mail).recover(failure -> Future.failedFuture(worded(failure))));
         } finally {
             client.close();
         }
@@ -50,7 +50,7 @@ final class Mailer {
                 // Left alone, the client first offers the password as an OAuth token, which counts as a failed login.
                 .setAuthMethods("PLAIN LOGIN CRAM-MD5")
                 .setLogin(LoginOption.DISABLED);
-        config.setIdleTimeout((int) Network.LIMIT.toSeconds());
+        config.setIdleTimeout((int) ReceiverWait.LIMIT.toSeconds());
         Secret password = settings.password();
         if (password != null) {
             config.setLogin(LoginOption.REQUIRED).setUsername(settings.user()).setPassword(password.read(environment));

@@ -46,7 +46,7 @@ final class Board {
         this.tasks = services.tasks();
     }
 
-    Reply show(RoutingContext context) {
+    Response show(RoutingContext context) {
         String search = context.request().getParam("q", "").strip();
         String shown = context.request().getParam("show", "");
         Long before = Replies.number(context, "before").orElse(null);
@@ -75,7 +75,7 @@ final class Board {
             String nextBefore = found.size() > rows ? found.get(rows - 1).id() : null;
             groups.add(new BoardPage.Group(key, title(group), counts.getOrDefault(group, 0), page, nextBefore));
         }
-        return Reply.ok(Html.board(new BoardPage(
+        return Response.ok(Html.board(new BoardPage(
                 search,
                 shown,
                 before != null,
@@ -86,19 +86,19 @@ final class Board {
                 LatestActions.read(services))));
     }
 
-    Reply pause() {
+    Response pause() {
         services.controls().pause();
-        return new Reply.Done();
+        return new Response.Done();
     }
 
-    Reply resume() {
+    Response resume() {
         services.controls().resume();
-        return new Reply.Done();
+        return new Response.Done();
     }
 
-    Reply dismiss(RoutingContext context) {
+    Response dismiss(RoutingContext context) {
         services.controls().dismiss(context.request().formAttributes().getAll("task"));
-        return new Reply.Done();
+        return new Response.Done();
     }
 
     private QueueView queue() {

@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
 /** The comparison page. Its actions go to the API. */
 record ComparePages(Services services) {
 
-    Reply show(RoutingContext context) {
+    Response show(RoutingContext context) {
         TaskJson json = services.tasks().get(context.pathParam("id"));
         ComparisonJson comparison = services.comparisons().compare(json);
         TaskView task = TaskViews.of(json, Instant.now());
-        return Reply.ok(Html.compare(new ComparePage(
+        return Response.ok(Html.compare(new ComparePage(
                 task,
                 comparison.rule(),
                 comparison.notes().stream().map(TerminalText::plain).toList(),
@@ -103,14 +103,14 @@ record ComparePages(Services services) {
             default -> "warn";
         };
         String output = review.output();
-        String link = review.pullRequest();
+
         return new Outcome(
                 review.state(),
                 tone,
                 message(review),
                 review.conflicts().stream().map(DiffViews::visible).toList(),
                 output == null || output.isBlank() ? null : TerminalText.plain(output),
-                link != null && link.matches("https?://\\S+") ? link : null,
+                TaskViews.pullRequestLink(review),
                 review.is(ReviewJson.CONFLICT));
     }
 

@@ -31,12 +31,12 @@ final class DiffPages {
         return "/tasks/" + attemptId + "/diff?page=" + (file / FILES_A_PAGE + 1) + "#file-" + file;
     }
 
-    Reply files(RoutingContext context) throws IOException {
+    Response files(RoutingContext context) throws IOException {
         TaskJson task = tasks.get(context.pathParam("id"));
         TaskPage open = TaskPages.open(task, context.pathParam("id"));
         int page = Math.max(1, number(context.request().getParam("page", "1")));
         Diffs.Listing listing = diffs.files(range(context, task, open), (page - 1) * FILES_A_PAGE, FILES_A_PAGE);
-        return Reply.ok(Html.diff(new DiffPage(
+        return Response.ok(Html.diff(new DiffPage(
                 open.task(),
                 open.open(),
                 task.attempts().stream()
@@ -49,16 +49,16 @@ final class DiffPages {
                 listing.files().stream().map(DiffViews::file).toList())));
     }
 
-    Reply lines(RoutingContext context) throws IOException {
+    Response lines(RoutingContext context) throws IOException {
         TaskJson task = tasks.get(context.pathParam("id"));
         TaskPage open = TaskPages.open(task, context.pathParam("id"));
         Diffs.Range range = range(context, task, open);
         // The values are forgotten when a task ends, so they cannot be masked here.
         if (holdsSecret(task, open.open().id()) || holdsSecret(task, against(context))) {
-            return Reply.ok(Html.fileLines(
+            return Response.ok(Html.fileLines(
                     DiffViews.notice("Not shown, because the branch may hold a secret. `coppice diff` prints it.")));
         }
-        return Reply.ok(Html.fileLines(
+        return Response.ok(Html.fileLines(
                 DiffViews.lines(diffs.hunks(range, number(context.pathParam("file"))), isSplit(context))));
     }
 

@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The form that adds a task or a schedule. When it is refused, it comes back as it was typed. */
 record FormPages(Services services) {
-    Reply empty(boolean scheduled) {
+    Response empty(boolean scheduled) {
         List<String> latestRepo =
                 services.tasks().recentRepos().stream().limit(1).toList();
-        return Reply.ok(Html.form(form(scheduled, Map.of("repo", latestRepo), null)));
+        return Response.ok(Html.form(form(scheduled, Map.of("repo", latestRepo), null)));
     }
 
-    Reply addTask(RoutingContext context) {
+    Response addTask(RoutingContext context) {
         return add(
                 context,
                 false,
@@ -29,7 +29,7 @@ record FormPages(Services services) {
                         + services.submissions().submit(form.request()).id());
     }
 
-    Reply addSchedule(RoutingContext context) {
+    Response addSchedule(RoutingContext context) {
         return add(context, true, form -> {
             services.schedules().add(form.schedule());
             return "/schedules";
@@ -37,14 +37,14 @@ record FormPages(Services services) {
     }
 
     /** {@code save} returns the page to go to. */
-    private Reply add(RoutingContext context, boolean scheduled, Function<TaskForm, String> save) {
+    private Response add(RoutingContext context, boolean scheduled, Function<TaskForm, String> save) {
         MultiMap fields = context.request().formAttributes();
         Map<String, List<String>> typed =
                 fields.names().stream().collect(Collectors.toMap(name -> name, fields::getAll));
         try {
-            return new Reply.SeeOther(save.apply(new TaskForm(form(scheduled, typed, null))));
+            return new Response.SeeOther(save.apply(new TaskForm(form(scheduled, typed, null))));
         } catch (Refusal refusal) {
-            return new Reply.Page(refusal.kind().status(), Html.form(form(scheduled, typed, refusal.getMessage())));
+            return new Response.Page(refusal.kind().status(), Html.form(form(scheduled, typed, refusal.getMessage())));
         }
     }
 

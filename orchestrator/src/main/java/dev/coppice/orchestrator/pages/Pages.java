@@ -26,39 +26,39 @@ public final class Pages {
         adding(router, services, form);
         router.get("/events").handler(changes::open);
         router.get("/assets/:name").blockingHandler(Pages::asset, false);
-        router.get("/tasks/:id").handler(Reply.from(tasks::show));
-        router.post("/tasks/:id/continue").handler(form).handler(Reply.from(tasks::reply));
-        router.post("/tasks/:id/cancel").handler(Reply.from(tasks::cancel));
-        router.post("/tasks/:id/retry").handler(Reply.from(tasks::retry));
-        router.get("/tasks/:id/compare").handler(Reply.from(new ComparePages(services)::show));
-        router.get("/tasks/:id/diff").handler(Reply.from(diffs::files));
-        router.get("/tasks/:id/diff/:file").handler(Reply.from(diffs::lines));
-        router.getWithRegex("/(?!api/).*").handler(Reply.from(context -> {
+        router.get("/tasks/:id").handler(Response.from(tasks::show));
+        router.post("/tasks/:id/continue").handler(form).handler(Response.from(tasks::reply));
+        router.post("/tasks/:id/cancel").handler(Response.from(tasks::cancel));
+        router.post("/tasks/:id/retry").handler(Response.from(tasks::retry));
+        router.get("/tasks/:id/compare").handler(Response.from(new ComparePages(services)::show));
+        router.get("/tasks/:id/diff").handler(Response.from(diffs::files));
+        router.get("/tasks/:id/diff/:file").handler(Response.from(diffs::lines));
+        router.getWithRegex("/(?!api/).*").handler(Response.from(context -> {
             throw Refusal.notFound("There is no page at this address.");
         }));
     }
 
     private static void board(Router router, Services services, BodyHandler form) {
         Board board = new Board(services);
-        router.get("/").handler(Reply.from(board::show));
-        router.get("/actions").handler(Reply.from(context -> new Reply.Data(LatestActions.read(services))));
+        router.get("/").handler(Response.from(board::show));
+        router.get("/actions").handler(Response.from(context -> new Response.Data(LatestActions.read(services))));
         router.get("/endings")
-                .handler(Reply.from(context -> new Reply.Data(
+                .handler(Response.from(context -> new Response.Data(
                         Endings.after(Replies.number(context, "since").orElse(null), services.tasks()))));
-        router.post("/queue/pause").handler(Reply.from(context -> board.pause()));
-        router.post("/queue/resume").handler(Reply.from(context -> board.resume()));
-        router.post("/failures/dismiss").handler(form).handler(Reply.from(board::dismiss));
+        router.post("/queue/pause").handler(Response.from(context -> board.pause()));
+        router.post("/queue/resume").handler(Response.from(context -> board.resume()));
+        router.post("/failures/dismiss").handler(form).handler(Response.from(board::dismiss));
     }
 
     private static void adding(Router router, Services services, BodyHandler form) {
         FormPages forms = new FormPages(services);
         SchedulePages schedules = new SchedulePages(services.schedules());
-        router.get("/tasks/new").handler(Reply.from(context -> forms.empty(false)));
-        router.post("/tasks").handler(form).handler(Reply.from(forms::addTask));
-        router.get("/schedules").handler(Reply.from(context -> schedules.list()));
-        router.get("/schedules/new").handler(Reply.from(context -> forms.empty(true)));
-        router.post("/schedules").handler(form).handler(Reply.from(forms::addSchedule));
-        router.post("/schedules/:id/remove").handler(Reply.from(schedules::remove));
+        router.get("/tasks/new").handler(Response.from(context -> forms.empty(false)));
+        router.post("/tasks").handler(form).handler(Response.from(forms::addTask));
+        router.get("/schedules").handler(Response.from(context -> schedules.list()));
+        router.get("/schedules/new").handler(Response.from(context -> forms.empty(true)));
+        router.post("/schedules").handler(form).handler(Response.from(forms::addSchedule));
+        router.post("/schedules/:id/remove").handler(Response.from(schedules::remove));
     }
 
     private static void asset(RoutingContext context) {

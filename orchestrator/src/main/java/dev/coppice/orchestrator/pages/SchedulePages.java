@@ -9,14 +9,14 @@ import io.vertx.ext.web.RoutingContext;
 
 /** The list of schedules. {@link FormPages} adds to it. */
 record SchedulePages(Schedules schedules) {
-    Reply list() {
-        return Reply.ok(Html.schedules(
+    Response list() {
+        return Response.ok(Html.schedules(
                 schedules.list().stream().map(SchedulePages::view).toList()));
     }
 
-    Reply remove(RoutingContext context) {
+    Response remove(RoutingContext context) {
         schedules.remove(context.pathParam("id"));
-        return new Reply.Done();
+        return new Response.Done();
     }
 
     private static ScheduleView view(ScheduleJson schedule) {

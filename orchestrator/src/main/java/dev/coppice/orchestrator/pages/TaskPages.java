@@ -38,27 +38,28 @@ final class TaskPages {
         return new TaskPage(task, open);
     }
 
-    Reply show(RoutingContext context) {
+    Response show(RoutingContext context) {
         String id = context.pathParam("id");
-        return Reply.ok(Html.task(open(services.tasks().get(id), id)));
+        return Response.ok(Html.task(open(services.tasks().get(id), id)));
     }
 
-    Reply cancel(RoutingContext context) {
+    Response cancel(RoutingContext context) {
         String id = context.pathParam("id");
         services.controls().cancel(id);
-        return new Reply.SeeOther("/tasks/" + id);
+        return new Response.SeeOther("/tasks/" + id);
     }
 
-    Reply retry(RoutingContext context) {
+    Response retry(RoutingContext context) {
         List<AttemptJson> attempts =
                 services.controls().retry(context.pathParam("id"), Map.of()).attempts();
-        return new Reply.SeeOther("/tasks/" + attempts.get(attempts.size() - 1).id());
+        return new Response.SeeOther(
+                "/tasks/" + attempts.get(attempts.size() - 1).id());
     }
 
-    Reply reply(RoutingContext context) {
+    Response reply(RoutingContext context) {
         MultiMap fields = context.request().formAttributes();
         String text = TaskForm.withPlainNewlines(Objects.requireNonNullElse(fields.get("text"), ""));
         services.controls().reply(context.pathParam("id"), text, fields.contains("approve"), Map.of());
-        return new Reply.Done();
+        return new Response.Done();
     }
 }

@@ -104,11 +104,15 @@ final class TaskViews {
         if (review == null) {
             return null;
         }
-        String link = review.pullRequest();
+
         return new AttemptView.Review(
-                new State(review.state()),
-                TerminalText.plain(review.message()),
-                link != null && link.matches("https?://\\S+") ? link : null);
+                new State(review.state()), TerminalText.plain(review.message()), pullRequestLink(review));
+    }
+
+    /** Only a web address may become a link. */
+    static @Nullable String pullRequestLink(ReviewJson review) {
+        String link = review.pullRequest();
+        return link != null && link.matches("https?://\\S+") ? link : null;
     }
 
     private static AttemptView.Progress progress(AttemptJson attempt, Duration budget, Instant now) {

@@ -186,12 +186,12 @@ final class Checkout {
         List<String> found = new ArrayList<>(Gaps.of(root, source.base(), environment));
         if (source.equals(uncommitted) && !leftOutOfUncommitted.isEmpty()) {
             found.add("--dirty leaves out your work inside submodules and nested repositories: "
-                    + Gaps.some(leftOutOfUncommitted));
+                    + TerminalText.firstFew(leftOutOfUncommitted));
         }
         List<String> secretLike = TreeFacts.of(git, source.base()).namedLikeSecrets();
         if (!secretLike.isEmpty()) {
             found.add("tracked files look like secrets, and the agent can read them and all of git's history: "
-                    + Gaps.some(secretLike));
+                    + TerminalText.firstFew(secretLike));
         }
         return found;
     }

@@ -9,7 +9,6 @@ import dev.coppice.orchestrator.task.Contender;
 import dev.coppice.orchestrator.task.Goal;
 import dev.coppice.orchestrator.task.Source;
 import dev.coppice.worker.output.TerminalText;
-import dev.coppice.worker.workspace.Gaps;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -95,6 +94,6 @@ final class Goals {
         return idle.isEmpty()
                 ? List.of()
                 : List.of("no file of the base, counted from the top of the repository, matches --protect "
-                        + Gaps.some(idle));
+                        + TerminalText.firstFew(idle));
     }
 }

@@ -21,6 +21,7 @@ import dev.coppice.orchestrator.task.NewTask;
 import dev.coppice.orchestrator.task.Options;
 import dev.coppice.orchestrator.task.Source;
 import dev.coppice.worker.egress.HostRule;
+import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.mounts.Exposure;
 import dev.coppice.worker.mounts.Toolchains;
 import java.io.IOException;
@@ -165,7 +166,7 @@ final class RequestChecker {
                         profile.homeSettings().readOnly(),
                         profile.homeSettings().copyOnWrite())
                 .flatMap(List::stream)
-                .filter(path -> Exposure.realPath(HomeSettings.resolve(home, path))
+                .filter(path -> HostFiles.realPath(HomeSettings.resolve(home, path))
                         .filter(real -> !exposure.mayShow(real))
                         .isPresent())
                 .map(

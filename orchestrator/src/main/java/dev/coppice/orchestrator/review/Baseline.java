@@ -30,11 +30,9 @@ public final class Baseline {
         for (String line : merges.lines().toList()) {
             String merged = line.substring(line.lastIndexOf(' ') + 1);
             if (target != null
-                    && git.ask("show-ref", "--verify", "refs/coppice/base/" + merged)
-                            .isPresent()
-                    && git.ask("merge-base", "--is-ancestor", merged, "refs/heads/" + target)
-                            .isPresent()
-                    && git.ask("merge-base", "--is-ancestor", merged, base).isEmpty()) {
+                    && git.isPinned(merged)
+                    && git.isAncestor(merged, "refs/heads/" + target)
+                    && !git.isAncestor(merged, base)) {
                 return merged;
             }
         }

@@ -50,7 +50,7 @@ public final class Comparisons {
     private ComparisonJson compare(TaskJson task, List<TaskJson> others) {
         Map<String, String> variables = environment.get();
         try (Merges merges = new Merges(Path.of(task.repo()), variables, trials)) {
-            return new Survey(task, merges, footprints).run(variables, others);
+            return new ComparisonBuilder(task, merges, footprints).run(variables, others);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

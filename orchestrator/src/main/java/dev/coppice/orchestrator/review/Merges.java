@@ -38,7 +38,8 @@ final class Merges implements Closeable {
                 bench = MergeBench.open(repo, environment);
             }
             MergeBench.Merged merged = bench.merge(ours, theirs);
-            trial = new Trial(merged.clean() && bench.isAncestor(theirs, ours), merged.clean(), merged.conflicts());
+            trial = new Trial(
+                    merged.clean() && bench.git().isAncestor(theirs, ours), merged.clean(), merged.conflicts());
             known.put(pair, trial);
         }
         return trial;

@@ -167,7 +167,7 @@ class ComparisonsTest {
     void boundsItsWorkAndSaysSo() throws IOException {
         TaskJson task = task(attempt("1.1", "for n in $(seq 300); do echo $n >f$n; done; echo x >Makefile"));
         AttemptJson rival = attempt("2.1", "echo other >f1");
-        for (int i = 0; i <= Survey.MOST_OTHER_RESULTS; i++) {
+        for (int i = 0; i <= ComparisonBuilder.MOST_OTHER_RESULTS; i++) {
             unreviewed.add(task(rival));
         }
 
@@ -176,7 +176,7 @@ class ComparisonsTest {
 
         assertThat(comparison.fileCount()).isEqualTo(301);
         assertThat(comparison.files()).hasSize(Matrix.MOST_ROWS);
-        assertThat(comparison.attempts()).flatMap(Entry::clashes).hasSize(Survey.MOST_PAIRS);
+        assertThat(comparison.attempts()).flatMap(Entry::clashes).hasSize(ComparisonBuilder.MOST_PAIRS);
         assertThat(comparison.notes()).hasSize(2).allMatch(note -> note.contains("tried for conflicts"));
     }
 

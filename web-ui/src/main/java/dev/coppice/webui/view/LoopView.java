@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,16 +59,16 @@ public record LoopView(String metric, boolean maximize, int round, int rounds, S
     }
 
     public String x(int ofRound) {
-        return percent(3 + 94.0 * ofRound / Math.max(1, round));
+        return Timeline.percent(3 + 94.0 * ofRound / Math.max(1, round));
     }
 
     public String y(Mark mark) {
         List<Mark> ends = ends();
         if (mark.value() == null || ends.size() == 1) {
-            return percent(mark.value() == null ? GUTTER : (TOP + BOTTOM) / 2);
+            return Timeline.percent(mark.value() == null ? GUTTER : (TOP + BOTTOM) / 2);
         }
         double low = valueOf(ends.get(0));
-        return percent(BOTTOM - (BOTTOM - TOP) * (valueOf(mark) - low) / (valueOf(ends.get(1)) - low));
+        return Timeline.percent(BOTTOM - (BOTTOM - TOP) * (valueOf(mark) - low) / (valueOf(ends.get(1)) - low));
     }
 
     public List<Step> steps() {
@@ -97,9 +96,5 @@ public record LoopView(String metric, boolean maximize, int round, int rounds, S
                 .skip(1)
                 .sorted(Comparator.comparingInt(mark -> -mark.round()))
                 .toList();
-    }
-
-    private static String percent(double share) {
-        return String.format(Locale.ROOT, "%.2f%%", share);
     }
 }

@@ -1,9 +1,9 @@
 package dev.coppice.worker.console;
 
+import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.Resources;
 import dev.coppice.worker.image.SystemLayer;
 import dev.coppice.worker.machine.Machine;
-import dev.coppice.worker.mounts.Exposure;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.Inside;
 import java.io.FileDescriptor;
@@ -16,7 +16,6 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -120,17 +119,15 @@ public final class Console implements AutoCloseable {
 
     private void openTerminal(InputStream in, OutputStream out) throws IOException {
         Files.createFile(folder.resolve("terminal"));
-        ProcessBuilder builder = new ProcessBuilder(
-                        machine.bash().toString(),
-                        "-c",
-                        Resources.text(Console.class, "terminal.sh"),
-                        "coppice-terminal",
-                        machine.socat().toString())
+        List<String> command = List.of(
+                machine.bash().toString(),
+                "-c",
+                Resources.text(Console.class, "terminal.sh"),
+                "coppice-terminal",
+                machine.socat().toString());
+        Process process = HostCommand.builder(command, Map.of("PATH", machine.toolPath()))
                 .directory(folder.toFile())
-                .redirectError(ProcessBuilder.Redirect.DISCARD);
-        builder.environment().clear();
-        builder.environment().put("PATH", machine.toolPath());
-        Process process = builder.start();
+                .start();
         terminal = process;
         if (process.getInputStream().read() < 0) {
             throw new IOException("cannot make a terminal for the sandbox; pipe the command's input or output instead");
@@ -148,7 +145,7 @@ public final class Console implements AutoCloseable {
     public void close() throws IOException {
         try {
             if (terminal != null) {
-                // Unlike closing its input, this does not wait for a write of keys that nothing reads any more.
+                // On another thread, since closing waits for a write of keys that nothing may read any more.
                 Process process = terminal;
                 start(() -> process.getOutputStream().close()).join(2000);
                 if (!process.waitFor(2, TimeUnit.SECONDS)) {
@@ -173,10 +170,7 @@ public final class Console implements AutoCloseable {
 
     private Path makePipe(String name) throws IOException {
         Path path = folder.resolve(name);
-        HostCommand.Result<String> made = HostCommand.run(
-                List.of("mkfifo", "-m", "600", path.toString()),
-                Map.of("PATH", machine.toolPath()),
-                Duration.ofMinutes(1));
+        HostCommand.Result<String> made = machine.runTool("mkfifo", "-m", "600", path.toString());
         if (!made.succeeded()) {
             throw new IOException(made.errors());
         }
@@ -207,7 +201,7 @@ public final class Console implements AutoCloseable {
     }
 
     private static boolean isTerminal(int descriptor) {
-        return Exposure.realPath(Path.of("/proc/self/fd/" + descriptor))
+        return HostFiles.realPath(Path.of("/proc/self/fd/" + descriptor))
                 .filter(device -> device.toString().matches("/dev/(pts/\\d+|tty\\w*|console)"))
                 .isPresent();
     }

@@ -29,7 +29,7 @@ final class ModelGateway {
     private final Router router;
     private final Outbound outbound;
     private final EgressListener listener;
-    private final Credentials credentials;
+    private final KeySwap keySwap;
     private final Target target;
     private final boolean tls;
     private final String prefix;
@@ -49,7 +49,7 @@ final class ModelGateway {
         this.router = router;
         this.outbound = outbound;
         this.listener = listener;
-        credentials = new Credentials(options.placeholder());
+        keySwap = new KeySwap(options.placeholder());
         URI upstream = spec.upstream();
         tls = "https".equalsIgnoreCase(upstream.getScheme());
         target = Target.parse(Objects.requireNonNullElse(upstream.getRawAuthority(), ""), tls ? 443 : 80)
@@ -60,7 +60,7 @@ final class ModelGateway {
     }
 
     void handle(HttpServerRequest request) {
-        if (router.mode() == NetworkMode.HOST && !credentials.carriesPlaceholder(request)) {
+        if (router.mode() == NetworkMode.HOST && !keySwap.carriesPlaceholder(request)) {
             answer(request, 403, "The request does not carry this attempt's placeholder key.");
         } else if (request.headers().contains("upgrade", "websocket", true)) {
             answer(request, 426, "The model gateway does not carry WebSockets. Use HTTP.");
@@ -97,8 +97,8 @@ final class ModelGateway {
             return Future.failedFuture(
                     "the key is empty, or holds a line break or another character unfit for a header");
         }
-        MultiMap headers = credentials.headers(request, key);
-        return outbound.modelRequest(route, tls, request.method(), prefix + request.path() + Credentials.query(request))
+        MultiMap headers = keySwap.headers(request, key);
+        return outbound.modelRequest(route, tls, request.method(), prefix + request.path() + KeySwap.query(request))
                 .map(upstream -> {
                     Relay.copyHead(request, headers, upstream);
                     return upstream;

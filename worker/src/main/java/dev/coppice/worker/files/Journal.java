@@ -19,12 +19,6 @@ public final class Journal {
 
     private Journal() {}
 
-    /** Makes a record. */
-    @FunctionalInterface
-    public interface Source<T> {
-        T get() throws IOException;
-    }
-
     public static void write(Path file, Object value) throws IOException {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         Files.write(draft, MAPPER.writeValueAsBytes(value));
@@ -39,7 +33,7 @@ public final class Journal {
     }
 
     /** Returns the record in {@code file}, making and saving it first if there is none. */
-    public static <T> T once(Path file, Class<T> type, Source<T> source) throws IOException {
+    public static <T> T once(Path file, Class<T> type, IoSupplier<T> source) throws IOException {
         Optional<T> recorded = read(file, type);
         if (recorded.isPresent()) {
             return recorded.get();

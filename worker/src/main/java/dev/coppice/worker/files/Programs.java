@@ -4,6 +4,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -12,6 +14,18 @@ public final class Programs {
     public static final String SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin";
 
     private Programs() {}
+
+    /** The PATH of this environment, and then the system's. */
+    public static String searchPath(Map<String, String> environment) {
+        return environment.containsKey("PATH") ? environment.get("PATH") + ":" + SYSTEM_PATH : SYSTEM_PATH;
+    }
+
+    /** The outermost {@code node_modules} on a program's real path, which holds all that the program imports. */
+    public static Optional<Path> nodeModulesAround(Path real) {
+        return Stream.iterate(real, Objects::nonNull, Path::getParent)
+                .filter(parent -> parent.endsWith("node_modules"))
+                .reduce((inner, outer) -> outer);
+    }
 
     public static List<Path> folders(String path) {
         return Arrays.stream(path.split(":"))

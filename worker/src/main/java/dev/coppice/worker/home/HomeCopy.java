@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.mounts.CredentialFiles;
 import dev.coppice.worker.mounts.Exposure;
@@ -68,7 +69,7 @@ public final class HomeCopy {
     }
 
     private Optional<Path> readable(Path path) {
-        return Exposure.realPath(path).filter(exposure::mayShow).filter(Files::isReadable);
+        return HostFiles.realPath(path).filter(exposure::mayShow).filter(Files::isReadable);
     }
 
     private void copy(Path source, Path real, long largestPart) throws IOException {

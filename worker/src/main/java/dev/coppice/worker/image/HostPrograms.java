@@ -3,11 +3,9 @@ package dev.coppice.worker.image;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.worker.machine.Machine;
-import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.Mount;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,9 +29,7 @@ final class HostPrograms {
     /** Returns the words that start the program inside. */
     List<String> add(Path program) throws IOException {
         List<String> words = new ArrayList<>();
-        String listing = HostCommand.run(
-                        List.of("ldd", program.toString()), Map.of("PATH", machine.toolPath()), Duration.ofMinutes(1))
-                .output();
+        String listing = machine.runTool("ldd", program.toString()).output();
         for (String line : listing.lines().toList()) {
             Matcher library = LISTED.matcher(line);
             if (library.matches()) {

@@ -3,6 +3,7 @@ package dev.coppice.worker.image;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.mounts.CredentialFiles;
@@ -37,13 +38,13 @@ public final class Images {
 
     /** Why {@code rootfs} cannot serve, as a cause and a fix. */
     public static Optional<String> fault(Path rootfs, Path home) {
-        Optional<Path> real = Exposure.realPath(rootfs)
+        Optional<Path> real = HostFiles.realPath(rootfs)
                 .filter(path -> Files.isReadable(path) && (Files.isDirectory(path) || Files.isRegularFile(path)));
         if (real.isEmpty()) {
             return Optional.of("the rootfs " + rootfs
                     + " is missing or unreadable; name an unpacked image or a `docker export` tarball in the profile");
         }
-        return Exposure.realPath(home).orElse(home).startsWith(real.get())
+        return HostFiles.realPath(home).orElse(home).startsWith(real.get())
                 ? Optional.of("the rootfs " + rootfs + " holds your home; name a folder with only an image in it")
                 : Optional.empty();
     }

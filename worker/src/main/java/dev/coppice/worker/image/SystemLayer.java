@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -83,9 +82,7 @@ public record SystemLayer(
             return List.of(own.get().toString());
         }
         Path real = found.get().toRealPath();
-        Path installed = Stream.iterate(real, Objects::nonNull, Path::getParent)
-                .filter(parent -> parent.endsWith("node_modules"))
-                .reduce(real, (inner, outer) -> outer);
+        Path installed = Programs.nodeModulesAround(real).orElse(real);
         Path place = HostPrograms.FOLDER.resolve("agent").resolve(installed.getFileName());
         all.add(Mount.readOnly(installed, place));
         all.add(Mount.link(place.resolve(installed.relativize(real)), AGENT_BIN.resolve(name)));

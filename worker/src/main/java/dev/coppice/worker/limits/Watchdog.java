@@ -1,7 +1,6 @@
 package dev.coppice.worker.limits;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
+import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.spec.Amounts;
 import dev.coppice.worker.spec.Limits;
@@ -118,12 +117,12 @@ public final class Watchdog {
     }
 
     private static Memory resident(Path process) {
-        String status = read(process.resolve("status"));
+        String status = HostFiles.ascii(process.resolve("status"));
         return new Memory(bytes(status, "RssAnon"), bytes(status, "RssShmem"));
     }
 
     private static Memory proportional(Path process) {
-        String rollup = read(process.resolve("smaps_rollup"));
+        String rollup = HostFiles.ascii(process.resolve("smaps_rollup"));
         return rollup.contains("Pss_Anon")
                 ? new Memory(bytes(rollup, "Pss_Anon"), bytes(rollup, "Pss_Shmem"))
                 : resident(process);
@@ -136,13 +135,5 @@ public final class Watchdog {
                 : 1024
                         * Long.parseLong(table.substring(start + field.length() + 2, table.indexOf("kB", start))
                                 .strip());
-    }
-
-    private static String read(Path file) {
-        try {
-            return Files.readString(file, ISO_8859_1);
-        } catch (IOException e) {
-            return "";
-        }
     }
 }

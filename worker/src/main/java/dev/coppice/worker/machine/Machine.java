@@ -48,7 +48,7 @@ public record Machine(
     }
 
     public static Machine find(Map<String, String> environment) throws Unfit {
-        String path = environment.getOrDefault("PATH", "") + ":" + Programs.SYSTEM_PATH;
+        String path = Programs.searchPath(environment);
         // The system's own come first for these: a shim of a version manager needs a home, and git's sandbox has none.
         String systemFirst = "/usr/bin:/bin:" + path;
         return new Machine(
@@ -82,7 +82,12 @@ public record Machine(
                 : new SandboxPlan.Account(name, system.getUid(), system.getGid());
     }
 
-    /** For the supervisor, and for git's own sandbox. */
+    /** Runs a short command of Coppice's own on the host. */
+    public HostCommand.Result<String> runTool(String... command) throws IOException {
+        return HostCommand.run(List.of(command), Map.of("PATH", toolPath()), Duration.ofMinutes(1));
+    }
+
+    /** The PATH of Coppice's own scripts and commands, on the host and in git's sandbox. */
     public String toolPath() {
         return Stream.concat(
                         Stream.concat(Stream.of(git, bash), lfs.stream())

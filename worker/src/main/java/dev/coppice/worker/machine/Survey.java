@@ -1,18 +1,15 @@
 package dev.coppice.worker.machine;
 
 import dev.coppice.worker.files.Trees;
-import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.sandbox.Seccomp;
 import dev.coppice.worker.spec.Amounts;
 import dev.coppice.worker.spec.Mount;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -108,11 +105,8 @@ public final class Survey {
     }
 
     private String version(Path program) throws IOException {
-        Matcher version = VERSION.matcher(HostCommand.run(
-                        List.of(program.toString(), "--version"),
-                        Map.of("PATH", machine.toolPath()),
-                        Duration.ofMinutes(1))
-                .output());
+        Matcher version =
+                VERSION.matcher(machine.runTool(program.toString(), "--version").output());
         return version.find() ? version.group() : "an unknown version";
     }
 

@@ -1,7 +1,6 @@
 package dev.coppice.worker.mounts;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.sandbox.SandboxPlan;
 import dev.coppice.worker.spec.Mount;
 import java.io.IOException;
@@ -51,8 +50,6 @@ public final class EtcFiles {
 
     /** A copy, since resolv.conf is often a link into /run, which stays hidden. */
     private static String contents(@Nullable Path etc, String name) throws IOException {
-        return etc != null && Files.isReadable(etc.resolve(name))
-                ? new String(Files.readAllBytes(etc.resolve(name)), UTF_8)
-                : "";
+        return etc == null ? "" : HostFiles.text(etc.resolve(name));
     }
 }

@@ -1,5 +1,6 @@
 package dev.coppice.worker.mounts;
 
+import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.spec.Mount;
 import java.io.IOException;
@@ -52,7 +53,7 @@ public final class Exposure {
 
     /** Returns the real path, unless it is missing, hidden, or would show a whole home or the like. */
     public Optional<Path> add(Path path) {
-        Optional<Path> real = realPath(path).filter(this::mayShow);
+        Optional<Path> real = HostFiles.realPath(path).filter(this::mayShow);
         if (real.isPresent()) {
             paths.add(linksTo(path).orElse(real.get()));
         }
@@ -67,7 +68,7 @@ public final class Exposure {
     }
 
     public void hide(Path path) {
-        realPath(path).ifPresent(hidden::add);
+        HostFiles.realPath(path).ifPresent(hidden::add);
     }
 
     public boolean isHidden(Path real) {
@@ -131,14 +132,6 @@ public final class Exposure {
         return all.stream()
                 .filter(path -> Stream.iterate(path.getParent(), Objects::nonNull, Path::getParent)
                         .noneMatch(all::contains));
-    }
-
-    public static Optional<Path> realPath(Path path) {
-        try {
-            return Optional.of(path.toRealPath());
-        } catch (IOException e) {
-            return Optional.empty();
-        }
     }
 
     /** Records each link on the way to {@code path} without showing what it leads to, and returns the real path. */

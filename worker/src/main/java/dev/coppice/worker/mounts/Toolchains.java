@@ -3,6 +3,7 @@ package dev.coppice.worker.mounts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.files.Trees;
 import java.io.IOException;
@@ -12,7 +13,6 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -92,14 +92,14 @@ public final class Toolchains {
     /** Shows one program, the package or installation that it belongs to, and its interpreter. */
     public void exposeProgram(Path program) {
         Optional<Path> found =
-                Exposure.realPath(program).filter(Files::isRegularFile).filter(Files::isExecutable);
+                HostFiles.realPath(program).filter(Files::isRegularFile).filter(Files::isExecutable);
         if (found.isEmpty()) {
             return;
         }
         Path real = found.get();
         if (!exposure.shows(real)) {
             Path folder = requireNonNull(real.getParent());
-            Optional<Path> packages = outermost(real, "node_modules");
+            Optional<Path> packages = Programs.nodeModulesAround(real);
             if (packages.isPresent()) {
                 show(packages.get());
             } else if (isBin(folder)) {
@@ -127,13 +127,13 @@ public final class Toolchains {
         Stream<Path> versions =
                 Trees.children(VersionManager.SDKMAN.root(home, variables).resolve("candidates/maven")).stream();
         return Stream.concat(mavens.stream(), versions)
-                .flatMap(maven -> Exposure.realPath(maven.resolve("conf/settings.xml")).stream())
+                .flatMap(maven -> HostFiles.realPath(maven.resolve("conf/settings.xml")).stream())
                 .distinct()
                 .collect(Collectors.toMap(file -> file, file -> "<settings/>\n"));
     }
 
     private void exposeFolder(Path folder) {
-        Optional<Path> found = Exposure.realPath(folder).filter(Files::isDirectory);
+        Optional<Path> found = HostFiles.realPath(folder).filter(Files::isDirectory);
         if (found.isEmpty() || !mayShow(found.get())) {
             return;
         }
@@ -144,14 +144,14 @@ public final class Toolchains {
             return;
         }
         VersionManager.ALL.stream()
-                .filter(manager -> Exposure.realPath(manager.root(home, variables))
+                .filter(manager -> HostFiles.realPath(manager.root(home, variables))
                         .filter(real::startsWith)
                         .isPresent())
                 .forEach(this::exposeManager);
         if (isBin(real)) {
             exposeInstallation(requireNonNull(real.getParent()));
         }
-        outermost(real, "node_modules").ifPresent(this::show);
+        Programs.nodeModulesAround(real).ifPresent(this::show);
         Trees.children(real).stream().filter(Files::isSymbolicLink).forEach(this::exposeProgram);
     }
 
@@ -180,7 +180,7 @@ public final class Toolchains {
     }
 
     private void show(Path path) {
-        Exposure.realPath(path).filter(this::mayShow).ifPresent(real -> {
+        HostFiles.realPath(path).filter(this::mayShow).ifPresent(real -> {
             // A Nix program names its libraries by store path, and the store holds no secret by design.
             if (real.startsWith(NIX_STORE)) {
                 exposure.add(NIX_STORE);
@@ -201,12 +201,6 @@ public final class Toolchains {
 
     private static boolean isBin(Path folder) {
         return folder.endsWith("bin") || folder.endsWith("sbin");
-    }
-
-    private static Optional<Path> outermost(Path path, String name) {
-        return Stream.iterate(path, Objects::nonNull, Path::getParent)
-                .filter(parent -> parent.endsWith(name))
-                .reduce((inner, outer) -> outer);
     }
 
     private static Optional<Path> interpreter(Path program) {

@@ -1,5 +1,6 @@
 package dev.coppice.worker.mounts;
 
+import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.spec.HomeSpec;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +31,7 @@ public final class Wishes {
         List<String> safe = new ArrayList<>();
         List<String> risky = new ArrayList<>();
         for (Path path : missed) {
-            Optional<Path> real = Exposure.realPath(path).filter(rules::mayShow);
+            Optional<Path> real = HostFiles.realPath(path).filter(rules::mayShow);
             if (real.isEmpty() || NEVER_OFFERED.matcher(path.toString()).matches()) {
                 continue;
             }

@@ -1,12 +1,16 @@
 package dev.coppice.worker.output;
 
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Makes untrusted text safe to print: it can move no cursor, set no title and reorder no line. */
 public final class TerminalText {
     private static final Pattern ESCAPES =
             Pattern.compile("\\e\\[[0-?]*+[ -/]*+[@-~]|\\e[\\]PX^_][^\\a\\e\\n]*+(?:\\a|\\e\\\\)?|\\e[ -/]*+[0-~]");
+
+    private static final int MOST_NAMED = 5;
 
     private TerminalText() {}
 
@@ -46,6 +50,12 @@ public final class TerminalText {
     /** As {@link #plain}, on one line of at most {@code longest} characters. */
     public static String line(String text, int longest) {
         return shorten(plain(text).strip().replaceAll("\\s+", " "), longest);
+    }
+
+    /** The first few names, fit for one line, and how many more there are. */
+    public static String firstFew(List<String> names) {
+        return names.stream().limit(MOST_NAMED).map(name -> line(name, 100)).collect(Collectors.joining(", "))
+                + (names.size() > MOST_NAMED ? " and " + (names.size() - MOST_NAMED) + " more" : "");
     }
 
     public static String shorten(String text, int longest) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
+import dev.coppice.worker.files.Trees;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -85,7 +86,7 @@ final class Cargo implements PackageTool {
     /** Cargo cannot be asked, but its cache names each index that it has used, and where that keeps its downloads. */
     @Override
     public Stream<RegistryUrl> defaults() {
-        return UserMachine.children(cargoHome.resolve("registry/index")).stream()
+        return Trees.children(cargoHome.resolve("registry/index")).stream()
                 .flatMap(folder -> {
                     Matcher index = CACHE_FOLDER.matcher(folder.getFileName().toString());
                     Matcher downloads = DOWNLOAD_ORIGIN.matcher(UserMachine.text(folder.resolve("config.json")));

@@ -2,6 +2,7 @@ package dev.coppice.worker.packages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.worker.files.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -83,7 +84,7 @@ final class Maven implements PackageTool {
                 .anyMatch(of -> !of.contains("!central") && of.stream().anyMatch(COVERING_CENTRAL::contains));
         return installation.stream()
                 .filter(folder -> !mirrored)
-                .flatMap(folder -> UserMachine.children(folder.resolve("lib")).stream())
+                .flatMap(folder -> Trees.children(folder.resolve("lib")).stream())
                 .filter(jar -> jar.getFileName().toString().startsWith("maven-model-builder"))
                 .flatMap(jar -> superPom(jar).stream())
                 .flatMap(pom -> pom.all("repositories/repository"))

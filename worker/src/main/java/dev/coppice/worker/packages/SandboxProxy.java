@@ -1,5 +1,7 @@
 package dev.coppice.worker.packages;
 
+import dev.coppice.worker.files.HostFiles;
+import dev.coppice.worker.files.Trees;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -47,10 +49,10 @@ record SandboxProxy(int port) {
         return Stream.of(
                         machine.pathVariable("JAVA_HOME").stream(),
                         machine.installation("java").stream(),
-                        UserMachine.children(machine.root().resolve("usr/lib/jvm")).stream())
+                        Trees.children(machine.root().resolve("usr/lib/jvm")).stream())
                 .flatMap(Function.identity())
                 .flatMap(jdk -> Stream.of("conf", "jre/lib", "lib").map(jdk::resolve))
-                .flatMap(folder -> UserMachine.real(folder.resolve("net.properties")).stream())
+                .flatMap(folder -> HostFiles.realPath(folder.resolve("net.properties")).stream())
                 .distinct();
     }
 

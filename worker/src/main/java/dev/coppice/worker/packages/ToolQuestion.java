@@ -1,9 +1,11 @@
 package dev.coppice.worker.packages;
 
+import dev.coppice.worker.process.HostCommand;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -48,20 +50,17 @@ final class ToolQuestion {
     }
 
     private static Process start(UserMachine machine, List<String> command, Path output) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(command)
-                .directory(new File("/"))
-                .redirectInput(new File("/dev/null"))
-                .redirectOutput(output.toFile())
-                .redirectError(ProcessBuilder.Redirect.DISCARD);
-        Map<String, String> environment = builder.environment();
-        environment.clear();
+        Map<String, String> environment = new HashMap<>();
         // Version managers' shims need the home to find their tool, and may not download one.
         environment.put("HOME", machine.home().toString());
         environment.put(
                 "PATH", machine.searchPath().stream().map(Path::toString).collect(Collectors.joining(":")));
         environment.put("COREPACK_ENABLE_NETWORK", "0");
         environment.put("MISE_OFFLINE", "1");
-        return builder.start();
+        return HostCommand.builder(command, environment)
+                .redirectInput(new File("/dev/null"))
+                .redirectOutput(output.toFile())
+                .start();
     }
 
     private static boolean finishes(Process process) {

@@ -2,9 +2,9 @@ package dev.coppice.worker.packages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.worker.files.HostFiles;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -51,15 +51,10 @@ record UserMachine(Path home, Map<String, String> environment, Path root) {
 
     /** The folder above the {@code bin} that really holds a program. */
     Optional<Path> installation(String program) {
-        return program(program).flatMap(UserMachine::real).map(Path::getParent).map(Path::getParent);
-    }
-
-    static Optional<Path> real(Path path) {
-        try {
-            return Optional.of(path.toRealPath());
-        } catch (IOException e) {
-            return Optional.empty();
-        }
+        return program(program)
+                .flatMap(HostFiles::realPath)
+                .map(Path::getParent)
+                .map(Path::getParent);
     }
 
     /** Empty for a file that is missing or unreadable. */
@@ -72,14 +67,6 @@ record UserMachine(Path home, Map<String, String> environment, Path root) {
         } catch (IOException e) {
             skipped(file);
             return "";
-        }
-    }
-
-    static List<Path> children(Path folder) {
-        try (Stream<Path> children = Files.list(folder)) {
-            return children.sorted().toList();
-        } catch (IOException | UncheckedIOException e) {
-            return List.of();
         }
     }
 

@@ -3,7 +3,7 @@ package dev.coppice.worker.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.worker.files.Journal;
+import dev.coppice.worker.files.IoSupplier;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -52,8 +52,17 @@ public final class HostCommand {
         return run(command, environment, limit, null, HostCommand::text);
     }
 
+    /** For a program that the caller follows itself: it starts in /, has exactly this environment, and its errors are dropped. */
+    public static ProcessBuilder builder(List<String> command, Map<String, String> environment) {
+        ProcessBuilder builder =
+                new ProcessBuilder(command).directory(new File("/")).redirectError(ProcessBuilder.Redirect.DISCARD);
+        builder.environment().clear();
+        builder.environment().putAll(environment);
+        return builder;
+    }
+
     /** Starts blocking work on another thread, and returns how to wait for it. */
-    public static <T> Journal.Source<T> meanwhile(Journal.Source<T> work) {
+    public static <T> IoSupplier<T> meanwhile(IoSupplier<T> work) {
         Future<T> answer = READERS.submit(work::get);
         return () -> {
             try {
@@ -79,16 +88,14 @@ public final class HostCommand {
             Reader<T> reader)
             throws IOException {
 
-        ProcessBuilder builder = new ProcessBuilder(
-                        Stream.concat(OWN_SESSION.stream(), command.stream()).toList())
-                .directory(new File("/"))
-                .redirectInput(input == null ? new File("/dev/null") : input.toFile());
-        builder.environment().clear();
-        builder.environment().putAll(environment);
-        Process process = builder.start();
+        Process process = builder(
+                        Stream.concat(OWN_SESSION.stream(), command.stream()).toList(), environment)
+                .redirectInput(input == null ? new File("/dev/null") : input.toFile())
+                .redirectError(ProcessBuilder.Redirect.PIPE)
+                .start();
         try {
             Future<T> output = READERS.submit(() -> reader.read(process.getInputStream()));
-            Future<String> errors = READERS.submit(() -> start(process.getErrorStream()));
+            Future<String> errors = READERS.submit(() -> firstErrors(process.getErrorStream()));
             T value = output.get(limit.toMillis(), TimeUnit.MILLISECONDS);
             String said = errors.get(limit.toMillis(), TimeUnit.MILLISECONDS);
             return new Result<>(process.waitFor(), value, said);
@@ -107,7 +114,7 @@ public final class HostCommand {
         }
     }
 
-    private static String start(InputStream errors) throws IOException {
+    private static String firstErrors(InputStream errors) throws IOException {
         String start = new String(errors.readNBytes(LONGEST_ERRORS), UTF_8);
         errors.transferTo(OutputStream.nullOutputStream());
         return start.strip();

@@ -8,7 +8,7 @@ import java.util.Map;
 /**
  * A sandbox to start.
  *
- * @param command bubblewrap and its arguments. It finds the variables on descriptor 3 and the filter on 5
+ * @param command bubblewrap and its arguments. It finds the filter on descriptor 5, and {@code init.sh} the variables on 3
  * @param variables travel through pipes only, since they may hold secrets
  * @param outputLimit how many bytes of each output stream are kept
  * @param separateErrors whether standard error gets a file of its own

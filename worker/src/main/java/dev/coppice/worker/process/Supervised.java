@@ -1,8 +1,8 @@
 package dev.coppice.worker.process;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.Resources;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -58,6 +58,12 @@ public final class Supervised {
         return folder.resolve("err");
     }
 
+    /** These files are the only place where a printed secret stands unmasked. */
+    public void deleteOutput() throws IOException {
+        Files.deleteIfExists(output());
+        Files.deleteIfExists(errors());
+    }
+
     public boolean claimed() {
         return Files.exists(folder.resolve("pid"));
     }
@@ -83,13 +89,10 @@ public final class Supervised {
                 Boolean.toString(launch.separateErrors()),
                 launch.seccompFilter().toString()));
         command.addAll(launch.command());
-        ProcessBuilder builder = new ProcessBuilder(command)
+        Process process = HostCommand.builder(command, Map.of("PATH", path))
                 .directory(folder.toFile())
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .redirectError(ProcessBuilder.Redirect.DISCARD);
-        builder.environment().clear();
-        builder.environment().put("PATH", path);
-        Process process = builder.start();
+                .start();
         own = process;
         try (OutputStream in = process.getOutputStream()) {
             for (Map.Entry<String, String> variable : launch.variables().entrySet()) {
@@ -115,14 +118,14 @@ public final class Supervised {
 
     private Exit exit() throws IOException, InterruptedException {
         Path exitFile = folder.resolve("exit");
-        String code = read(exitFile).strip();
+        String code = HostFiles.ascii(exitFile).strip();
         if (code.isEmpty()) {
             killRemains();
             return new Exit.Lost();
         }
         int status = Integer.parseInt(code);
         boolean expired = expired();
-        if (!expired && !read(folder.resolve("status")).contains("exit-code")) {
+        if (!expired && !HostFiles.ascii(folder.resolve("status")).contains("exit-code")) {
             // Bubblewrap reports every exit of its command, so it either failed or was killed from outside.
             return status > 128 ? new Exit.Lost() : new Exit.NotStarted();
         }
@@ -156,12 +159,12 @@ public final class Supervised {
 
     /** The host's id for the sandbox's first process. */
     public Optional<Long> init() {
-        Matcher matcher = CHILD_PID.matcher(read(folder.resolve("status")));
+        Matcher matcher = CHILD_PID.matcher(HostFiles.ascii(folder.resolve("status")));
         return matcher.find() ? Optional.of(Long.parseLong(matcher.group(1))) : Optional.empty();
     }
 
     private Optional<Long> supervisor() {
-        String pid = read(folder.resolve("pid")).strip();
+        String pid = HostFiles.ascii(folder.resolve("pid")).strip();
         return pid.isEmpty()
                 ? Optional.empty()
                 : Optional.of(Long.parseLong(pid)).filter(this::worksHere);
@@ -177,7 +180,7 @@ public final class Supervised {
     }
 
     private void killRemains() throws InterruptedException {
-        String session = read(folder.resolve("pid")).strip();
+        String session = HostFiles.ascii(folder.resolve("pid")).strip();
         List<ProcessHandle> remains = ProcessHandle.allProcesses()
                 .filter(process -> session.equals(sessionOf(process.pid())) && worksHere(process.pid()))
                 .flatMap(process -> Stream.concat(process.descendants(), Stream.of(process)))
@@ -193,16 +196,8 @@ public final class Supervised {
     }
 
     private static String sessionOf(long pid) {
-        String stat = read(Path.of("/proc/" + pid + "/stat"));
+        String stat = HostFiles.ascii(Path.of("/proc/" + pid + "/stat"));
         String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", -1);
         return fields.length > 3 ? fields[3] : "none";
-    }
-
-    private static String read(Path file) {
-        try {
-            return Files.readString(file, ISO_8859_1);
-        } catch (IOException e) {
-            return "";
-        }
     }
 }

@@ -3,7 +3,6 @@ package dev.coppice.worker.run;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.worker.agent.AgentReport;
-import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.AgentSpec;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Verdict;
@@ -43,11 +42,6 @@ final class AgentVerdict {
         }
         return Optional.of(Verdict.of(
                 Ending.FAILED,
-                report.error() == null ? exited("the agent", run) : "the agent failed: " + report.error()));
-    }
-
-    static String exited(String subject, StepResult run) {
-        return subject + " exited with code " + run.exitCode()
-                + (run.output().isEmpty() ? "" : ": " + TerminalText.line(run.lastLine(), 200));
+                report.error() == null ? run.exited("the agent") : "the agent failed: " + report.error()));
     }
 }

@@ -17,6 +17,11 @@ record AttemptFolder(Path root) {
         return root.resolve("turn-" + number);
     }
 
+    /** What the gateway and proxy saw of one turn. */
+    Path traffic(int turn) {
+        return turn(turn).resolve("traffic.json");
+    }
+
     /** Unpacked root file systems, which all attempts read. */
     Path images() {
         return root.resolveSibling("images");

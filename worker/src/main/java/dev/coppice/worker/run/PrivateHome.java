@@ -2,6 +2,7 @@ package dev.coppice.worker.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.home.HomeCopy;
@@ -56,14 +57,14 @@ final class PrivateHome {
         exposure.add(path).stream()
                 .flatMap(real -> CredentialFiles.inListed(real).stream())
                 .filter(file -> spec.readOnly().stream()
-                        .noneMatch(listed -> Exposure.realPath(listed).equals(Optional.of(file))))
+                        .noneMatch(listed -> HostFiles.realPath(listed).equals(Optional.of(file))))
                 .forEach(exposure::hide);
     }
 
     /** Without an overlay, the cache is an ordinary folder of the private home and starts empty. */
     private Optional<Mount> overlay(Path cache, List<Mount> others) throws IOException {
         Optional<Path> found =
-                Exposure.realPath(cache).filter(Files::isDirectory).filter(exposure::mayShow);
+                HostFiles.realPath(cache).filter(Files::isDirectory).filter(exposure::mayShow);
         if (found.isEmpty()) {
             return Optional.empty();
         }

@@ -17,7 +17,6 @@ import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.StreamFormat;
-import dev.coppice.worker.workspace.PrivateRepository;
 import dev.coppice.worker.workspace.Seed;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -111,7 +110,7 @@ final class Sandboxes {
     Launch git(String action, Map<String, String> more, List<Mount> others, Path scratch) throws IOException {
         RepositorySpec repository = spec.repository();
         Map<String, String> variables = new TreeMap<>(more);
-        variables.putAll(PrivateRepository.identity(repository.author()));
+        variables.putAll(repository.author().gitVariables());
         variables.putAll(Map.of(
                 "PATH", machine.toolPath(),
                 "HOME", Inside.TMP.toString(),

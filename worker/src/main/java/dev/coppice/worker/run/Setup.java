@@ -3,34 +3,24 @@ package dev.coppice.worker.run;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.coppice.worker.files.Fingerprint;
-import dev.coppice.worker.files.Journal;
+import dev.coppice.worker.files.IoSupplier;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.process.Launch;
 import dev.coppice.worker.spec.AttemptSpec;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.Phase;
-import dev.coppice.worker.spec.RepositorySpec;
-import dev.coppice.worker.spec.SandboxSpec;
 import dev.coppice.worker.spec.SetupSharing;
 import dev.coppice.worker.spec.StreamFormat;
 import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.warm.SetupStore;
-import dev.coppice.worker.workspace.HostGit;
-import dev.coppice.worker.workspace.TreeEntry;
-import dev.coppice.worker.workspace.TreeFacts;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an attempt's setup command, or copies what the same command made for another. */
@@ -42,7 +32,6 @@ final class Setup {
     private static final Path BOX = Path.of("/box");
     private static final Path KEPT = Path.of("/run/coppice/kept");
     private static final Duration POLL = Duration.ofMillis(100);
-    private static final int MOST_WORDS = 200;
 
     private final Site site;
     private final AttemptSpec spec;
@@ -70,7 +59,7 @@ final class Setup {
         } else if (site.steps().hasStarted(REUSE)) {
             return reuse(site.folder().box());
         }
-        return share(keys(sharing));
+        return share(new SetupKeys(site, command).of(sharing));
     }
 
     private StepResult share(List<String> keys) throws IOException, InterruptedException {
@@ -89,7 +78,7 @@ final class Setup {
             List<String> changes;
             try {
                 changes = SetupInputs.changed(
-                        found.entry(), git(), spec.repository().start());
+                        found.entry(), site.hostGit(), spec.repository().start());
                 if (changes.isEmpty()) {
                     return reuse(found.entry());
                 }
@@ -104,7 +93,7 @@ final class Setup {
     }
 
     private StepResult runItself() throws IOException, InterruptedException {
-        Journal.Source<Launch> launch = () -> {
+        IoSupplier<Launch> launch = () -> {
             Launch ready = site.sandboxes().script(command);
             Files.writeString(began(), "setup\n");
             return ready;
@@ -141,51 +130,8 @@ final class Setup {
         }
     }
 
-    /** The widest first. The last holds for this commit alone. */
-    private List<String> keys(SetupSharing sharing) throws IOException {
-        RepositorySpec repository = spec.repository();
-        SandboxSpec sandbox = spec.sandbox();
-        List<Object> parts = new ArrayList<>(List.of(
-                command,
-                sharing.profile(),
-                site.stage().seed().kind(),
-                new TreeMap<>(sandbox.env()),
-                new TreeMap<>(sandbox.userVariables()),
-                new TreeMap<>(site.secrets().values()),
-                sandbox.network().mode(),
-                sandbox.home().copyOnWrite(),
-                String.valueOf(sandbox.rootfs())));
-        for (String path : repository.include()) {
-            File file = repository.root().resolve(path).toFile();
-            parts.add(List.of(path, file.length(), file.lastModified()));
-        }
-        String exact = Fingerprint.of(List.of(parts, repository.start()));
-        HostGit git = git();
-        TreeFacts facts = TreeFacts.of(git, repository.start());
-        return sharing.acrossBases() && !facts.lockFiles().isEmpty()
-                ? List.of(Fingerprint.of(List.of(parts, facts.lockFiles(), facts.gitlinks(), namedFiles(git))), exact)
-                : List.of(exact);
-    }
-
-    /** Such as the script in {@code sh tools/setup.sh}, or what {@code make} reads. */
-    private List<TreeEntry> namedFiles(HostGit git) throws IOException {
-        Stream<String> words = Pattern.compile("[\\w@+-][\\w@+./-]*")
-                .matcher(command)
-                .results()
-                .map(word -> word.group().equals("make") ? "Makefile" : word.group())
-                .filter(word -> !word.contains(".."));
-        String[] paths = words.distinct().limit(MOST_WORDS).toArray(String[]::new);
-        return paths.length == 0
-                ? List.of()
-                : TreeEntry.list(git, spec.repository().start(), paths);
-    }
-
-    private Step step(String name, @Nullable Duration limit, Journal.Source<Launch> launch) {
+    private Step step(String name, @Nullable Duration limit, IoSupplier<Launch> launch) {
         return new Step(name, Phase.SETUP, "setup: " + command, StreamFormat.TEXT, limit, launch, stop);
-    }
-
-    private HostGit git() {
-        return HostGit.in(spec.repository().root(), site.secrets().userEnvironment());
     }
 
     private Path began() {

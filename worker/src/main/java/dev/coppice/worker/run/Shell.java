@@ -82,17 +82,20 @@ public final class Shell implements AutoCloseable {
     /** {@code progress} gets setup's output. */
     public Outcome run(Vertx vertx, Consumer<String> progress) throws IOException, InterruptedException {
         Stage stage = stage();
-        Traffic traffic = new Traffic(spec, folder.turn(spec.turn()).resolve("traffic.json"));
+        Traffic traffic = new Traffic(spec, folder.traffic(spec.turn()));
         StepRunner steps = new StepRunner(spec, folder, machine, secrets.values(), TurnObserver.NONE);
         Trace trace = new Trace();
         try (Egress egress = Egress.open(vertx, folder.socket(), stage.egress(spec, secrets), traffic)) {
-            Optional<String> failure = prepare(
+            Optional<Verdict> failure = prepare(
                     new Site(
                             spec, folder, machine, stage, secrets, TurnObserver.NONE, new Stores(folder.root()), steps),
                     progress);
             if (failure.isPresent() || cancelled) {
                 return new Outcome(
-                        1, failure.orElse("cancelled"), traffic.seen().refused(), List.of());
+                        1,
+                        failure.map(Verdict::reason).orElse("cancelled"),
+                        traffic.seen().refused(),
+                        List.of());
             }
             egress.serveModel(true);
             StepResult result = attach(stage, steps, trace);
@@ -129,30 +132,22 @@ public final class Shell implements AutoCloseable {
                 .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()));
     }
 
-    private Optional<String> prepare(Site site, Consumer<String> progress) throws IOException, InterruptedException {
-        StepResult created = new Checkout(site).create(this::stop);
+    private Optional<Verdict> prepare(Site site, Consumer<String> progress) throws IOException, InterruptedException {
+        StepResult created = new WorktreeMaker(site).create(this::stop);
         if (!created.succeeded()) {
-            return Optional.of(failure("making the worktree", created));
+            return Optional.of(created.failure("making the worktree"));
         }
         String setup = spec.setup();
         if (setup == null) {
             return Optional.empty();
         }
         logShown = LogFile.length(folder.log());
-        StepResult result = site.steps()
-                .run(new Step(
-                        "setup",
-                        Phase.SETUP,
-                        "setup: " + setup,
-                        StreamFormat.TEXT,
-                        spec.budget().phase(),
-                        () -> site.sandboxes().script(setup),
-                        silence -> {
-                            showLog(progress);
-                            return stop(silence);
-                        }));
+        StepResult result = site.script(Phase.SETUP, setup, silence -> {
+            showLog(progress);
+            return stop(silence);
+        });
         showLog(progress);
-        return result.succeeded() ? Optional.empty() : Optional.of(failure("setup", result));
+        return result.succeeded() ? Optional.empty() : Optional.of(result.failure("setup"));
     }
 
     private StepResult attach(Stage stage, StepRunner steps, Trace trace) throws IOException, InterruptedException {
@@ -194,11 +189,5 @@ public final class Shell implements AutoCloseable {
 
     private Optional<Verdict> stop(Duration silence) {
         return cancelled ? Optional.of(Verdict.of(Ending.CANCELLED, "cancelled")) : Optional.empty();
-    }
-
-    private static String failure(String subject, StepResult result) {
-        return result.stopped() == null
-                ? AgentVerdict.exited(subject, result)
-                : String.valueOf(result.stopped().reason());
     }
 }

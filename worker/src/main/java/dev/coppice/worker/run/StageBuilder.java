@@ -38,8 +38,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Lays out an attempt's folders, home and mounts for one turn. No process of the attempt runs meanwhile. */
@@ -127,7 +125,7 @@ final class StageBuilder {
         HomeState before = HomeState.of(folder.home(), Stage.mountPointsIn(home, userMounts));
         SystemLayer system = SystemLayer.ofHost(
                 userMounts,
-                environment(path, tools, hostname),
+                new SandboxVariables(spec, machine).with(tools, hostname),
                 helpers,
                 agent.command().get(0));
         return new Stage(
@@ -207,49 +205,6 @@ final class StageBuilder {
             }
         }
         return mounts;
-    }
-
-    private Map<String, String> environment(String path, ToolSetup tools, String hostname) {
-        Map<String, String> env = new TreeMap<>(sandbox.userVariables());
-        // Cargo writes there, so it must be the private home's.
-        env.remove("CARGO_HOME");
-        if (sandbox.rootfs() != null) {
-            // Such as a JAVA_HOME under /usr, which would name nothing in the image.
-            env.values().removeIf(value -> SystemLayer.isSystem(Path.of(value)));
-        }
-        env.put(
-                "PATH",
-                withOwnVirtualEnvironments(Programs.folders(path + ":" + Programs.SYSTEM_PATH))
-                        .map(Path::toString)
-                        .collect(Collectors.joining(":")));
-        env.put("HOME", sandbox.home().path().toString());
-        env.put("USER", machine.account().name());
-        env.put("LOGNAME", machine.account().name());
-        env.put("SHELL", machine.bash().toString());
-        env.put("LANG", "C.UTF-8");
-        env.put("TERM", "dumb");
-        env.put("COPPICE_ATTEMPT", spec.id());
-        env.putAll(PrivateRepository.identity(spec.repository().author()));
-        env.putAll(tools.env());
-        if (!hostNetwork) {
-            // Development servers print these as their address.
-            List.of("NO_PROXY", "no_proxy").forEach(name -> env.merge(name, ",0.0.0.0," + hostname, String::concat));
-            env.put("NODE_USE_ENV_PROXY", "1");
-        }
-        env.putAll(sandbox.env());
-        return env;
-    }
-
-    /** One that is active in the user's checkout points at that checkout. The worktree's own takes its place. */
-    private Stream<Path> withOwnVirtualEnvironments(List<Path> path) {
-        Path root = spec.repository().root();
-        Predicate<Path> inCheckout =
-                entry -> entry.startsWith(root) && Files.exists(entry.resolveSibling("pyvenv.cfg"));
-        return Stream.concat(
-                path.stream()
-                        .map(entry ->
-                                inCheckout.test(entry) ? Inside.WORKSPACE.resolve(root.relativize(entry)) : entry),
-                path.stream().filter(inCheckout));
     }
 
     private NetworkSpec network(PackageSettings packages) {

@@ -1,6 +1,6 @@
 package dev.coppice.worker.run;
 
-import dev.coppice.worker.files.Journal;
+import dev.coppice.worker.files.IoSupplier;
 import dev.coppice.worker.process.Launch;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.StreamFormat;
@@ -24,8 +24,18 @@ record Step(
         @Nullable String heading,
         StreamFormat format,
         @Nullable Duration limit,
-        Journal.Source<Launch> launch,
+        IoSupplier<Launch> launch,
         Stopper stop) {
+
+    /** One of Coppice's own git commands. */
+    static Step silent(String name, Phase phase, IoSupplier<Launch> launch, Stopper stop) {
+        return new Step(name, phase, null, StreamFormat.TEXT, null, launch, stop);
+    }
+
+    /** Whether it runs for the user, and so is logged, held to the limits and never repeated. */
+    boolean isUsers() {
+        return heading != null;
+    }
 
     /** Decides whether a running step must end. */
     @FunctionalInterface

@@ -1,6 +1,8 @@
 package dev.coppice.worker.run;
 
 import dev.coppice.worker.agent.AgentReport;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Verdict;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,16 @@ record StepResult(
 
     boolean succeeded() {
         return stopped == null && exitCode == 0;
+    }
+
+    /** Why a step that did not succeed ended. {@code subject} names its command, as in "the check". */
+    Verdict failure(String subject) {
+        return stopped == null ? Verdict.of(Ending.FAILED, exited(subject)) : stopped;
+    }
+
+    String exited(String subject) {
+        return subject + " exited with code " + exitCode
+                + (output.isEmpty() ? "" : ": " + TerminalText.line(lastLine(), 200));
     }
 
     String lastLine() {

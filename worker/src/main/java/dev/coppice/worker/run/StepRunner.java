@@ -86,7 +86,7 @@ final class StepRunner {
         boolean adopted = hasStarted(step.name());
         StepResult result = follow(step, own);
         if (adopted
-                && step.heading() == null
+                && !step.isUsers()
                 && result.stopped() != null
                 && result.stopped().ending() == Ending.INTERRUPTED) {
             Trees.delete(own);
@@ -97,12 +97,14 @@ final class StepRunner {
         return result;
     }
 
-    private static void tidy(Path own) throws IOException {
-        // The spools are the only place where a printed secret stands unmasked.
-        Supervised process = new Supervised(own);
-        Files.deleteIfExists(process.output());
-        Files.deleteIfExists(process.errors());
-        Cgroup.of(own).ifPresent(Cgroup::remove);
+    /** Removes what a step needs only while it runs. */
+    static void tidy(Path step) throws IOException {
+        new Supervised(step).deleteOutput();
+        Cgroup.of(step).ifPresent(Cgroup::remove);
+    }
+
+    private Start startNow(long logOffset) {
+        return new Start(logOffset, LogFile.length(folder.rawLog()), Instant.now(), System.nanoTime());
     }
 
     private Path folderOf(String name) {
@@ -116,23 +118,15 @@ final class StepRunner {
             Launch launch = step.launch().get();
             long logOffset =
                     Journal.read(startFile, Start.class).map(Start::logOffset).orElse(LogFile.length(folder.log()));
-            Journal.write(
-                    startFile, new Start(logOffset, LogFile.length(folder.rawLog()), Instant.now(), System.nanoTime()));
-            if (step.heading() != null && machine.cgroups().isPresent()) {
+            Journal.write(startFile, startNow(logOffset));
+            if (step.isUsers() && machine.cgroups().isPresent()) {
                 Cgroup.create(
                         machine.cgroups().orElseThrow(), own, spec.sandbox().limits());
             }
             process.start(launch, machine.toolPath());
         }
         try {
-            Start start = Journal.once(
-                    startFile,
-                    Start.class,
-                    () -> new Start(
-                            LogFile.length(folder.log()),
-                            LogFile.length(folder.rawLog()),
-                            Instant.now(),
-                            System.nanoTime()));
+            Start start = Journal.once(startFile, Start.class, () -> startNow(LogFile.length(folder.log())));
             try (StepOutput output = openOutput(step, process, start)) {
                 return conclude(step, own, watch(step, own, process, output, start), start, output);
             }
@@ -140,8 +134,7 @@ final class StepRunner {
             // Nothing may go on running unwatched, as when the disk is too full for the log.
             process.killAndWait();
             // This also makes room for the snapshot.
-            Files.deleteIfExists(process.output());
-            Files.deleteIfExists(process.errors());
+            tidy(own);
             throw e;
         }
     }
@@ -153,7 +146,7 @@ final class StepRunner {
         }
         // After a restart without a secret's value, the output cannot be masked and so cannot be shown.
         boolean maskable = secrets.keySet().containsAll(spec.sandbox().secrets());
-        if (!maskable && step.heading() != null) {
+        if (!maskable && step.isUsers()) {
             log.write("(output withheld: the secrets to mask in it are not known)\n".getBytes(UTF_8));
         }
         Supervised source = maskable ? process : new Supervised(folderOf("withheld"));
@@ -164,7 +157,7 @@ final class StepRunner {
             throws IOException, InterruptedException {
         Watchdog watchdog = new Watchdog(spec.sandbox().limits(), folder.box(), folder.filesInIndex());
         Optional<Cgroup> cgroup = Cgroup.of(own);
-        boolean isUsers = step.heading() != null;
+
         Optional<Stop> stop = Journal.read(own.resolve("stop.json"), Stop.class);
         long heardAt = System.nanoTime();
         long measuredAt = 0;
@@ -176,12 +169,12 @@ final class StepRunner {
             long now = System.nanoTime();
             heardAt = moved ? now : heardAt;
             Optional<Watchdog.Breach> breach = Optional.empty();
-            if (isUsers && output.bytes() > spec.sandbox().limits().logBytes()) {
+            if (step.isUsers() && output.bytes() > spec.sandbox().limits().logBytes()) {
                 breach = Optional.of(Watchdog.Breach.of(
                         Watchdog.Breach.Kind.LOG, spec.sandbox().limits()));
-            } else if (isUsers && exit.isPresent()) {
+            } else if (step.isUsers() && exit.isPresent()) {
                 breach = watchdog.checkDisk();
-            } else if (isUsers
+            } else if (step.isUsers()
                     && now - measuredAt > WATCHDOG_INTERVAL.toNanos()
                     && process.init().isPresent()) {
                 measuredAt = now;

@@ -7,8 +7,6 @@ import dev.coppice.worker.spec.Amounts;
 import dev.coppice.worker.spec.AttemptSpec;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Phase;
-import dev.coppice.worker.spec.Secrets;
-import dev.coppice.worker.spec.StreamFormat;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.Verdict;
 import io.vertx.core.Vertx;
@@ -26,7 +24,6 @@ final class Turn {
 
     private final AttemptSpec spec;
     private final AttemptFolder folder;
-    private final Secrets secrets;
     private final TurnObserver observer;
     private final Traffic traffic;
     private final StepRunner steps;
@@ -39,10 +36,9 @@ final class Turn {
         this.site = site;
         this.spec = site.spec();
         this.folder = site.folder();
-        this.secrets = site.secrets();
         this.observer = site.observer();
         this.evidence = evidence;
-        traffic = new Traffic(spec, folder.turn(spec.turn()).resolve("traffic.json"));
+        traffic = new Traffic(spec, folder.traffic(spec.turn()));
         steps = site.steps();
         sandboxes = site.sandboxes();
         worktree = new Worktree(site);
@@ -52,27 +48,32 @@ final class Turn {
     private record Beginning(@Nullable Checkpoint checkpoint, boolean unsaved) {}
 
     /** Only prepare, setup and check, on the base itself. */
-    Verdict verify(Vertx vertx, Stage stage) throws IOException, InterruptedException {
-        try (Egress egress = Egress.open(vertx, folder.socket(), stage.egress(spec, secrets), traffic)) {
+    Verdict verify(Vertx vertx) throws IOException, InterruptedException {
+        try (Egress egress = openEgress(vertx)) {
             egress.serveModel(false);
             Optional<Verdict> failed = prepareAfresh();
             return failed.isPresent() ? failed.get() : check();
         }
     }
 
-    Verdict run(Vertx vertx, Stage stage) throws IOException, InterruptedException {
-        try (Egress egress = Egress.open(vertx, folder.socket(), stage.egress(spec, secrets), traffic)) {
+    Verdict run(Vertx vertx) throws IOException, InterruptedException {
+        try (Egress egress = openEgress(vertx)) {
             traffic.onStop(() -> egress.serveModel(false));
             return phases(egress);
         } finally {
             evidence.network(traffic.seen());
-            evidence.homeChanges(PrivateHome.changes(folder, stage, spec.agent().state()));
+            evidence.homeChanges(
+                    PrivateHome.changes(folder, site.stage(), spec.agent().state()));
         }
+    }
+
+    private Egress openEgress(Vertx vertx) throws IOException {
+        return Egress.open(vertx, folder.socket(), site.stage().egress(spec, site.secrets()), traffic);
     }
 
     private Verdict phases(Egress egress) throws IOException, InterruptedException {
         Beginning beginning = Journal.once(
-                folder.turn(spec.turn()).resolve("beginning.json"),
+                site.journal().resolve("beginning.json"),
                 Beginning.class,
                 () -> new Beginning(
                         Journal.read(folder.checkpoint(), Checkpoint.class).orElse(null),
@@ -114,7 +115,7 @@ final class Turn {
     }
 
     private Optional<Verdict> prepareAfresh() throws IOException, InterruptedException {
-        Optional<Verdict> failed = prepared(new Checkout(site).create(this::stopAnyStep));
+        Optional<Verdict> failed = prepared(new WorktreeMaker(site).create(this::stopAnyStep));
         return failed.isPresent() ? failed : setUp();
     }
 
@@ -164,7 +165,7 @@ final class Turn {
 
     private Optional<Verdict> save(Checkpoint ready, boolean overDisk) throws InterruptedException {
         try {
-            evidence.saved(worktree.save(ready, overDisk, secrets));
+            evidence.saved(worktree.save(ready, overDisk));
             return Optional.empty();
         } catch (IOException e) {
             evidence.entered(Phase.SNAPSHOT);
@@ -179,36 +180,22 @@ final class Turn {
         if (stopBefore("check").isPresent()) {
             return observer.stopRequest().orElseThrow();
         }
-        StepResult result = script(Phase.CHECK, spec.check());
+        evidence.entered(Phase.CHECK);
+        StepResult result = site.script(Phase.CHECK, spec.check(), this::stopAnyStep);
+        traffic.save();
         if (result.stopped() != null) {
             return failure(Phase.CHECK, "the check", result);
         }
         evidence.checked(result);
         return result.succeeded()
                 ? Verdict.of(Ending.DONE, null)
-                : Verdict.of(Ending.CHECK_FAILED, AgentVerdict.exited("the check", result));
-    }
-
-    private StepResult script(Phase phase, String script) throws IOException, InterruptedException {
-        evidence.entered(phase);
-        StepResult result = steps.run(new Step(
-                phase.label(),
-                phase,
-                phase.label() + ": " + script,
-                StreamFormat.TEXT,
-                spec.budget().phase(),
-                () -> sandboxes.script(script),
-                this::stopAnyStep));
-        traffic.save();
-        return result;
+                : Verdict.of(Ending.CHECK_FAILED, result.exited("the check"));
     }
 
     private Verdict failure(Phase phase, String subject, StepResult result) {
         evidence.entered(phase);
         evidence.failedWith(result);
-        return result.stopped() == null
-                ? Verdict.of(Ending.FAILED, AgentVerdict.exited(subject, result))
-                : result.stopped();
+        return result.failure(subject);
     }
 
     /** A step that has started must still be followed to its end, so that no process is left and no work lost. */

@@ -90,7 +90,7 @@ public final class Worker {
                     () -> new StageBuilder(spec, folder, machine, secrets)
                             .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment())));
             AttemptResult result = evidence.result(
-                    turn(spec, machine, stage, secrets, observer, evidence).run(vertx, stage));
+                    turn(spec, machine, stage, secrets, observer, evidence).run(vertx));
             Journal.write(journal.resolve("result.json"), result);
             return result;
         } catch (IOException | RuntimeException e) {
@@ -112,7 +112,7 @@ public final class Worker {
                     .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()));
             Evidence evidence = new Evidence(spec, secrets.values());
             return evidence.result(
-                    turn(spec, machine, stage, secrets, observer, evidence).verify(vertx, stage));
+                    turn(spec, machine, stage, secrets, observer, evidence).verify(vertx));
         } finally {
             abandon(spec.id());
         }
@@ -131,7 +131,7 @@ public final class Worker {
         AttemptFolder folder = folder(id);
         if (Files.exists(folder.root())) {
             endSteps(folder);
-            Checkout.giveBack(folder, stores);
+            WorktreeMaker.giveBack(folder, stores);
             stores.trash().take(folder.root());
         }
     }
@@ -145,8 +145,7 @@ public final class Worker {
             try {
                 if (!step.startsWith(folder.box()) && process.claimed()) {
                     process.killAndWait();
-                    Files.deleteIfExists(process.output());
-                    Files.deleteIfExists(process.errors());
+                    StepRunner.tidy(step);
                 }
             } catch (IOException e) {
                 LOG.warn("cannot end {}", step, e);
@@ -210,7 +209,7 @@ public final class Worker {
     /** Moves all but an ended attempt's logs to the trash, which is quick. */
     public void release(String id) throws IOException {
         AttemptFolder folder = folder(id);
-        Checkout.giveBack(folder, stores);
+        WorktreeMaker.giveBack(folder, stores);
         for (Path part : Trees.children(folder.root())) {
             if (!part.equals(folder.log()) && !part.equals(folder.rawLog())) {
                 stores.trash().take(part);

@@ -6,7 +6,6 @@ import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.spec.AttemptSpec;
 import dev.coppice.worker.spec.Phase;
-import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.Work;
 import dev.coppice.worker.workspace.Importer;
 import dev.coppice.worker.workspace.Snapshot;
@@ -48,7 +47,7 @@ final class Worktree {
         String start = spec.repository().start();
         boolean marked =
                 spec.setup() != null && git("mark", Phase.SETUP, Map.of()).succeeded();
-        Path tree = marked ? site.out("mark").resolve("tree") : new Checkout(site).mark();
+        Path tree = marked ? site.out("mark").resolve("tree") : new WorktreeMaker(site).mark();
         String setupTree = Files.exists(tree) ? Snapshot.objectId(tree) : null;
         Checkpoint checkpoint = new Checkpoint(start, requireNonNullElse(setupTree, start), setupTree);
         if (!Files.exists(folder.checkpoint())) {
@@ -58,7 +57,7 @@ final class Worktree {
     }
 
     /** Tries the agent's own history first. If git cannot read it or will not take it, the files alone are saved. */
-    Saved save(Checkpoint ready, boolean overDisk, Secrets secrets) throws IOException, InterruptedException {
+    Saved save(Checkpoint ready, boolean overDisk) throws IOException, InterruptedException {
         Path record = site.journal().resolve("saved.json");
         Optional<Saved> recorded = Journal.read(record, Saved.class);
         if (recorded.isPresent()) {
@@ -70,7 +69,8 @@ final class Worktree {
                 requireNonNullElse(ready.setupTree(), ""),
                 "LARGEST",
                 overDisk ? Long.toString(LARGEST_FILE_OVER_DISK) : "");
-        SourceRepository source = SourceRepository.open(spec.repository().root(), secrets.userEnvironment());
+        SourceRepository source =
+                SourceRepository.open(spec.repository().root(), site.secrets().userEnvironment());
         String failure = "";
         for (String action : WAYS_TO_SAVE) {
             StepResult result = git(action, Phase.SNAPSHOT, variables);
@@ -81,7 +81,7 @@ final class Worktree {
                 continue;
             }
             try {
-                Saved saved = land(action, source, ready, secrets);
+                Saved saved = land(action, source, ready);
                 Journal.write(record, saved);
                 deleteScratch();
                 return saved;
@@ -98,12 +98,15 @@ final class Worktree {
         }
     }
 
-    private Saved land(String action, SourceRepository source, Checkpoint ready, Secrets secrets) throws IOException {
+    private Saved land(String action, SourceRepository source, Checkpoint ready) throws IOException {
         Snapshot snapshot = Snapshot.read(site.out(action));
         Path quarantine = Files.createTempDirectory(site.scratch(action), "quarantine");
         Importer importer = new Importer(source, spec.repository());
-        Optional<Work> work =
-                importer.land(snapshot, folder.git().toRealPath().resolve("lfs/objects"), quarantine, secrets.values());
+        Optional<Work> work = importer.land(
+                snapshot,
+                folder.git().toRealPath().resolve("lfs/objects"),
+                quarantine,
+                site.secrets().values());
         String kept = work.map(Work::commit).orElse(spec.repository().start());
         Journal.write(folder.checkpoint(), new Checkpoint(kept, snapshot.tree(), ready.setupTree()));
         List<String> warnings = new ArrayList<>(snapshot.warnings());

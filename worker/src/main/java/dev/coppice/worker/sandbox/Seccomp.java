@@ -31,7 +31,7 @@ public final class Seccomp {
             // Opens a file by handle, whatever is mounted.
             new Denied("open_by_handle_at", 304, 265, EPERM));
 
-    // These ioctls type into a terminal, which `coppice shell` shares with the user (CVE-2017-5226, CVE-2023-28100).
+    // These ioctls type into a terminal, should a sandbox ever get hold of the user's (CVE-2017-5226, CVE-2023-28100).
     private static final List<Integer> DENIED_IOCTLS = List.of(0x5412, 0x541C);
     // AF_VSOCK reaches the hypervisor and other VMs past the network namespace.
     private static final List<Integer> DENIED_SOCKET_FAMILIES = List.of(40);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where the model gateway forwards to.
  *
- * @param upstream an origin; the gateway keeps each request's path
+ * @param upstream an origin, and perhaps a path; the gateway appends each request's own
  * @param prices by model name, for metering
  * @param account names the credential that belongs to this upstream
  */

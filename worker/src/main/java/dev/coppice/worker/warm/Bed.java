@@ -6,7 +6,6 @@ import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.Identity;
 import dev.coppice.worker.spec.Inside;
 import dev.coppice.worker.spec.Mount;
-import dev.coppice.worker.workspace.PrivateRepository;
 import dev.coppice.worker.workspace.Seed;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -87,7 +86,7 @@ record Bed(Path folder, Path seed, List<Mount> mounts, String commit, Machine ma
         all.add(Mount.writable(Trees.createPrivate(tree.out()), Inside.OUT));
         all.add(Mount.writable(Trees.createPrivate(tmp), Inside.TMP));
         Map<String, String> variables = new TreeMap<>(more);
-        variables.putAll(PrivateRepository.identity(new Identity("Coppice", "coppice@localhost")));
+        variables.putAll(new Identity("Coppice", "coppice@localhost").gitVariables());
         variables.putAll(
                 Map.of("HOME", Inside.TMP.toString(), "BRANCH", "unborn", "FROM", tree.commit(), "START", commit));
         List<String> arguments = new ArrayList<>(List.of("-c", "exec env \"$@\"", "pool"));

@@ -86,7 +86,7 @@ public final class TreePool {
         Bed known = beds.get(seed.kind());
         if (known == null || !known.commit().equals(commit)) {
             Path copy = folder.resolve("seeds").resolve(UUID.randomUUID().toString());
-            Trees.copy(kit.resolve("git"), copy);
+            Trees.copy(Seed.folderIn(kit), copy);
             List<Mount> mounts = seed.mounts().stream()
                     .map(mount -> Path.of(mount.source()).startsWith(kit)
                             ? Mount.readOnly(copy.resolve("empty"), mount.target())

@@ -1,5 +1,6 @@
 package dev.coppice.worker.workspace;
 
+import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.spec.RepositorySpec;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -49,7 +50,7 @@ public final class Exporter {
     private static Shipment.Part part(String folder, SourceRepository lender, Map<String, String> refs)
             throws IOException {
         return new Shipment.Part(
-                folder, lender.objectFormat(), InfoFiles.read(lender.gitFolder().resolve("shallow")), refs);
+                folder, lender.objectFormat(), HostFiles.text(lender.gitFolder().resolve("shallow")), refs);
     }
 
     private List<Submodules.Copy> submodules() throws IOException {

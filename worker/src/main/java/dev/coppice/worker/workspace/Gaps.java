@@ -7,11 +7,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** Where a sandbox's checkout of a commit will differ from the user's own. */
 public final class Gaps {
-    private static final int MOST_NAMED = 5;
 
     private Gaps() {}
 
@@ -24,7 +22,7 @@ public final class Gaps {
         if (!filters.isEmpty()) {
             gaps.add(
                     "your git filters do not run in the sandbox, so their files are read and saved as they are stored: "
-                            + some(filters));
+                            + TerminalText.firstFew(filters));
         }
         if (facts.gitlinks().isEmpty() && facts.pointers().isEmpty()) {
             return gaps;
@@ -32,24 +30,15 @@ public final class Gaps {
         SourceRepository source = SourceRepository.open(root, userEnvironment);
         List<String> missing = Submodules.of(source, root, commit).missing();
         if (!missing.isEmpty()) {
-            gaps.add("submodules will be empty, as you have no copy at the base's commit: " + some(missing)
-                    + "; `git submodule update --init --recursive` fetches them");
+            gaps.add("submodules will be empty, as you have no copy at the base's commit: "
+                    + TerminalText.firstFew(missing) + "; `git submodule update --init --recursive` fetches them");
         }
         LargeFiles.of(source, GitSettings.of(source.git()))
                 .whyPointers(
                         facts.pointers(),
-                        Programs.find("git-lfs", userEnvironment.get("PATH") + ":" + Programs.SYSTEM_PATH)
+                        Programs.find("git-lfs", Programs.searchPath(userEnvironment))
                                 .isPresent())
                 .ifPresent(reason -> gaps.add("Git LFS files will be pointers, not their contents, as " + reason));
         return gaps;
-    }
-
-    /** The first few, fit for one line. */
-    public static String some(List<String> names) {
-        return names.stream()
-                        .limit(MOST_NAMED)
-                        .map(name -> TerminalText.line(name, 100))
-                        .collect(Collectors.joining(", "))
-                + (names.size() > MOST_NAMED ? " and " + (names.size() - MOST_NAMED) + " more" : "");
     }
 }

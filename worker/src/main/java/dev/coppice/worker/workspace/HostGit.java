@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs git on the host, in the user's own repository only. It starts no hook, monitor or maintenance. */
+/** Runs git on the host, never in a repository that an agent can write. It starts no hook, monitor or maintenance. */
 public final class HostGit {
     private static final Duration LIMIT = Duration.ofMinutes(15);
     private static final List<String> INHERITED =
@@ -40,7 +40,7 @@ public final class HostGit {
     public static HostGit in(Path folder, Map<String, String> userEnvironment) {
         Map<String, String> environment = new HashMap<>(userEnvironment);
         environment.keySet().retainAll(INHERITED);
-        environment.merge("PATH", Programs.SYSTEM_PATH, (own, system) -> own + ":" + system);
+        environment.put("PATH", Programs.searchPath(userEnvironment));
         environment.putAll(Map.of("LC_ALL", "C", "GIT_OPTIONAL_LOCKS", "0", "GIT_TERMINAL_PROMPT", "0"));
         return new HostGit(folder, environment);
     }
@@ -131,10 +131,23 @@ public final class HostGit {
 
     /** Keeps a commit from git's garbage collection, whatever becomes of the user's branches. */
     public void pin(String commit) throws IOException {
-        String ref = "refs/coppice/base/" + commit;
+        String ref = pinOf(commit);
         if (folder.resolve(".git").resolve(ref).toFile().length() == 0) {
             run("update-ref", ref, commit);
         }
+    }
+
+    public boolean isPinned(String commit) throws IOException {
+        return ask("show-ref", "--verify", pinOf(commit)).isPresent();
+    }
+
+    private static String pinOf(String commit) {
+        return "refs/coppice/base/" + commit;
+    }
+
+    /** A commit is its own ancestor. False too if either is unknown. */
+    public boolean isAncestor(String ancestor, String commit) throws IOException {
+        return ask("merge-base", "--is-ancestor", ancestor, commit).isPresent();
     }
 
     /** The entries of a command that was given {@code -z}. */
@@ -151,10 +164,7 @@ public final class HostGit {
 
     /** For a command that answers question after question. The caller ends it. */
     public Process start(String... arguments) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(command(arguments)).redirectError(ProcessBuilder.Redirect.DISCARD);
-        builder.environment().clear();
-        builder.environment().putAll(environment);
-        return builder.start();
+        return HostCommand.builder(command(arguments), environment).start();
     }
 
     private List<String> command(String... arguments) {

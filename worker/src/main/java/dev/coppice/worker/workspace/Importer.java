@@ -1,6 +1,6 @@
 package dev.coppice.worker.workspace;
 
-import dev.coppice.worker.files.Journal;
+import dev.coppice.worker.files.IoSupplier;
 import dev.coppice.worker.output.Redactor;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -21,15 +21,16 @@ public final class Importer {
     public static final long LARGEST_PACK = 2L << 30;
     private static final long LARGEST_UNPACKED = 1L << 20;
     private static final int MOST_UNPACKED = 100;
-    private static final int MOST_NAMES = 100;
 
     private final SourceRepository source;
     private final RepositorySpec spec;
+    private final AttemptBranch attemptBranch;
     private final List<String> warnings = new ArrayList<>();
 
     public Importer(SourceRepository source, RepositorySpec spec) {
         this.source = source;
         this.spec = spec;
+        this.attemptBranch = new AttemptBranch(source.git(), spec);
     }
 
     /** The snapshot is at fault, as against the user's repository. */
@@ -75,14 +76,14 @@ public final class Importer {
             for (String aside : snapshot.aside()) {
                 source.git().run("update-ref", asideRef(aside), aside);
             }
-            return unchanged ? "" : publish(commit);
+            return unchanged ? "" : attemptBranch.moveTo(commit);
         });
         return unchanged ? Optional.empty() : Optional.of(work(branch, commit, size, finder.found()));
     }
 
     /** Puts a commit that the repository has already on the attempt's branch. Safe to repeat. */
     public Work advance(String commit) throws IOException {
-        return work(publish(commit), commit, size(source.git(), commit), List.of());
+        return work(attemptBranch.moveTo(commit), commit, size(source.git(), commit), List.of());
     }
 
     /** What {@link #land} could not bring. */
@@ -114,9 +115,7 @@ public final class Importer {
             // A tag would be peeled, and so not be listed itself.
             if (!snapshot.commit().equals(spec.start())
                     && (!objects.contains(snapshot.commit())
-                            || quarantine
-                                    .ask("merge-base", "--is-ancestor", spec.start(), snapshot.commit())
-                                    .isEmpty())) {
+                            || !quarantine.isAncestor(spec.start(), snapshot.commit()))) {
                 throw new IOException("the result does not build on the base");
             }
             return objects;
@@ -156,7 +155,7 @@ public final class Importer {
      * A small result is stored as loose objects, as a fetch would, since every pack slows git a little. But a gc that
      * has not seen the new refs may prune those, so near one the result is stored as a pack that gc must keep.
      */
-    private String store(Snapshot snapshot, List<String> objects, Journal.Source<String> refer) throws IOException {
+    private String store(Snapshot snapshot, List<String> objects, IoSupplier<String> refer) throws IOException {
         Path collecting = source.gitFolder().resolve("gc.pid");
         if (objects.size() <= MOST_UNPACKED
                 && Files.size(snapshot.pack()) <= LARGEST_UNPACKED
@@ -192,38 +191,6 @@ public final class Importer {
                         .offline()
                         .feed(notLoose, "cat-file", "--batch-check")
                         .contains("missing");
-    }
-
-    /** Moves the attempt's branch only from the value that it had, and never under a checkout. Else takes a new name. */
-    private String publish(String commit) throws IOException {
-        List<String> checkedOut =
-                source.git().run("worktree", "list", "--porcelain").lines().toList();
-        for (int number = 1; number <= MOST_NAMES; number++) {
-            String branch = number == 1 ? spec.branch() : spec.branch() + "-" + number;
-            String ref = "refs/heads/" + branch;
-            boolean idle = !checkedOut.contains("branch " + ref);
-            boolean isNew = number == 1 && !spec.branchExists();
-            if (isNew && idle && source.git().ask(update(ref, commit, "")).isPresent()) {
-                return branch;
-            }
-            String current =
-                    source.git().ask("rev-parse", "-q", "--verify", ref).orElse("");
-            if (current.equals(commit)) {
-                return branch;
-            }
-            boolean ours = number == 1 && spec.branchExists() && current.equals(spec.start());
-            boolean free = current.isEmpty()
-                    && source.git().run("for-each-ref", "--count=1", ref + "/").isEmpty();
-            if ((ours || free) && idle) {
-                source.git().run(update(ref, commit, current));
-                return branch;
-            }
-        }
-        throw new IOException("no free branch name like " + spec.branch() + "; delete some of them");
-    }
-
-    private static String[] update(String ref, String commit, String from) {
-        return new String[] {"update-ref", "--no-deref", "-m", "coppice: save the attempt's work", ref, commit, from};
     }
 
     /** Empty if the files equal the base's. */

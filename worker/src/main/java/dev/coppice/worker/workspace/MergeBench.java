@@ -56,10 +56,6 @@ public final class MergeBench implements Closeable {
         return git;
     }
 
-    public boolean isAncestor(String ancestor, String commit) throws IOException {
-        return git.ask("merge-base", "--is-ancestor", ancestor, commit).isPresent();
-    }
-
     public Merged merge(String ours, String theirs) throws IOException {
         HostCommand.Result<String> result = git.attempt(
                 null,

@@ -1,6 +1,7 @@
 package dev.coppice.worker.workspace;
 
 import dev.coppice.worker.files.Fingerprint;
+import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -143,7 +144,7 @@ public final class Mirror {
 
     /** Attempts that run meanwhile must never see half a file. */
     private static void replace(Path file, String text) throws IOException {
-        if (!Files.exists(file) || !InfoFiles.read(file).equals(text)) {
+        if (!Files.exists(file) || !HostFiles.text(file).equals(text)) {
             Files.createDirectories(file.getParent());
             Files.move(Files.writeString(file.resolveSibling("draft"), text), file, StandardCopyOption.ATOMIC_MOVE);
         }

@@ -1,11 +1,11 @@
 package dev.coppice.worker.workspace;
 
 import dev.coppice.worker.files.Fingerprint;
-import dev.coppice.worker.files.Journal;
+import dev.coppice.worker.files.HostFiles;
+import dev.coppice.worker.files.IoSupplier;
 import dev.coppice.worker.files.Resources;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.spec.Identity;
 import dev.coppice.worker.spec.Inside;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -33,7 +33,7 @@ public final class PrivateRepository {
     private int borrowed;
 
     private PrivateRepository(Path kit, SourceRepository source, RepositorySpec spec) {
-        this.seed = kit.resolve("git");
+        this.seed = Seed.folderIn(kit);
         this.emptyFile = seed.resolve("empty");
         this.source = source;
         this.spec = spec;
@@ -42,7 +42,7 @@ public final class PrivateRepository {
     /** {@code lfs} if the sandbox has git-lfs. */
     public static Seed writeSeed(Path kit, SourceRepository source, RepositorySpec spec, Path home, boolean lfs)
             throws IOException {
-        writeScripts(Files.createDirectories(kit.resolve("git")));
+        writeScripts(Files.createDirectories(Seed.folderIn(kit)));
         return new PrivateRepository(kit, source, spec).write(home, lfs);
     }
 
@@ -53,7 +53,7 @@ public final class PrivateRepository {
     }
 
     private Seed write(Path home, boolean lfs) throws IOException {
-        Journal.Source<String> refs = HostCommand.meanwhile(this::refs);
+        IoSupplier<String> refs = HostCommand.meanwhile(this::refs);
         GitSettings settings = GitSettings.of(source.git());
         TreeFacts facts = TreeFacts.of(source.git(), spec.start());
         put("empty", "");
@@ -111,7 +111,7 @@ public final class PrivateRepository {
         }
         put(repository + "/objects/info/alternates", alternates.toString());
         putUnlessEmpty(
-                repository + "/shallow", InfoFiles.read(lender.gitFolder().resolve("shallow")));
+                repository + "/shallow", HostFiles.text(lender.gitFolder().resolve("shallow")));
     }
 
     private String lfsConfig(GitSettings settings, TreeFacts facts) {
@@ -136,7 +136,7 @@ public final class PrivateRepository {
      * written to it, so the host may.
      */
     public static void claim(Path kit, Path git, String branch, String commit) throws IOException {
-        Path seed = kit.resolve("git");
+        Path seed = Seed.folderIn(kit);
         Files.deleteIfExists(git.resolve("shallow"));
         for (String file : List.of("shallow", "info/exclude")) {
             if (Files.exists(seed.resolve("repository").resolve(file))) {
@@ -159,14 +159,6 @@ public final class PrivateRepository {
                 Files.copy(file, Trees.clear(workspace, workspace.resolve(path)));
             }
         }
-    }
-
-    public static Map<String, String> identity(Identity author) {
-        return Map.of(
-                "GIT_AUTHOR_NAME", author.name(),
-                "GIT_AUTHOR_EMAIL", author.email(),
-                "GIT_COMMITTER_NAME", author.name(),
-                "GIT_COMMITTER_EMAIL", author.email());
     }
 
     static String config(String objectFormat) {

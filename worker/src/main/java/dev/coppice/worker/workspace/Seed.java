@@ -1,6 +1,8 @@
 package dev.coppice.worker.workspace;
 
+import dev.coppice.worker.spec.Inside;
 import dev.coppice.worker.spec.Mount;
+import java.nio.file.Path;
 import java.util.List;
 
 /**
@@ -10,6 +12,11 @@ import java.util.List;
  * @param mounts of the objects that it borrows
  */
 public record Seed(String kind, int files, boolean hasSubmodules, List<Mount> mounts) {
+    /** Where it lies on the host. A sandbox sees that as {@link Inside#SEED}. */
+    public static Path folderIn(Path kit) {
+        return kit.resolve(Inside.SEED.getFileName());
+    }
+
     /** The script with each action. */
     public static String script(String action) {
         return switch (action) {

@@ -1,5 +1,6 @@
 package dev.coppice.worker.workspace;
 
+import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +35,7 @@ public record SourceRepository(
     private static boolean isPlain(Path gitFolder) throws IOException {
         return Files.isDirectory(gitFolder.resolve("objects"))
                 && !Files.exists(gitFolder.resolve("commondir"))
-                && !InfoFiles.read(gitFolder.resolve("config"))
+                && !HostFiles.text(gitFolder.resolve("config"))
                         .toLowerCase(Locale.ROOT)
                         .contains("objectformat");
     }

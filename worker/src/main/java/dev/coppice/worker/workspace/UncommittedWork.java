@@ -42,7 +42,7 @@ public final class UncommittedWork {
             if (tree.equals(git.run("rev-parse", head + "^{tree}"))) {
                 return new Saved(head, leftOut);
             }
-            String commit = git.with(PrivateRepository.identity(author))
+            String commit = git.with(author.gitVariables())
                     .run("commit-tree", "--no-gpg-sign", "-p", head, "-m", "Uncommitted work", tree);
             return new Saved(commit, leftOut);
         } finally {

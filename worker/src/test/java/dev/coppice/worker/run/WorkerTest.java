@@ -121,6 +121,19 @@ class WorkerTest {
         assertThat(Files.readString(worker.log(spec.id(), false))).containsOnlyOnce("began");
     }
 
+    @Test
+    void abandoningAStepRemovesItsCgroup() throws Exception {
+        Path cgroup = Files.createDirectories(folder.resolve("cgroup/inside")).getParent();
+        Path step = Files.createDirectories(folder.resolve("attempts/1.1-check/turn-1/check"));
+        Files.writeString(step.resolve("cgroup"), cgroup + "\n");
+        Files.createFile(step.resolve("pid"));
+        Files.writeString(step.resolve("exit"), "0\n");
+
+        worker.abandon("1.1-check");
+
+        assertThat(cgroup).doesNotExist();
+    }
+
     private AttemptSpec spec(Path repo, String base, String script) {
         return new AttemptSpec(
                 "1.1",

@@ -136,8 +136,7 @@ class TreePoolTest {
     }
 
     private static String sh(Path where, String script) throws IOException {
-        Map<String, String> environment =
-                new HashMap<>(PrivateRepository.identity(new Identity("Test", "test@example.test")));
+        Map<String, String> environment = new HashMap<>(new Identity("Test", "test@example.test").gitVariables());
         environment.put("PATH", Programs.SYSTEM_PATH);
         HostCommand.Result<String> result = HostCommand.run(
                 List.of("bash", "-ec", "cd \"$0\"; " + script, where.toString()), environment, Duration.ofMinutes(1));

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Takes the agent's credentials off a request, and puts the real one on. */
-final class Credentials {
+final class KeySwap {
     private static final Set<String> HEADERS =
             Set.of("authorization", "x-api-key", "x-goog-api-key", "api-key", "x-auth-token", "cookie");
     private static final Set<String> PARAMETERS = Set.of("key", "api_key", "api-key", "access_token");
@@ -25,13 +25,13 @@ final class Credentials {
 
     private final String placeholder;
 
-    Credentials(String placeholder) {
+    KeySwap(String placeholder) {
         this.placeholder = placeholder;
     }
 
     boolean carriesPlaceholder(HttpServerRequest request) {
         Stream<String> parameters = parameters(request)
-                .filter(Credentials::isCredential)
+                .filter(KeySwap::isCredential)
                 .map(pair -> PercentCoding.decode(pair.substring(pair.indexOf('=') + 1)));
         return Stream.concat(request.headers().entries().stream().map(Map.Entry::getValue), parameters)
                 .anyMatch(this::isPlaceholder);

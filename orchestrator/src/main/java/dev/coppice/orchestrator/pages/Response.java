@@ -12,17 +12,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What a route of the UI answers. */
-sealed interface Reply {
-    Logger LOG = LoggerFactory.getLogger(Reply.class);
+sealed interface Response {
+    Logger LOG = LoggerFactory.getLogger(Response.class);
 
     /** A route that may block. */
     @FunctionalInterface
     interface Route {
-        Reply answer(RoutingContext context) throws IOException;
+        Response answer(RoutingContext context) throws IOException;
     }
 
     /** A page, or part of one. */
-    record Page(int status, String html) implements Reply {
+    record Page(int status, String html) implements Response {
         @Override
         public void send(HttpServerResponse response) {
             response.setStatusCode(status)
@@ -32,7 +32,7 @@ sealed interface Reply {
     }
 
     /** Where to look after a write. */
-    record SeeOther(String path) implements Reply {
+    record SeeOther(String path) implements Response {
         @Override
         public void send(HttpServerResponse response) {
             response.setStatusCode(303).putHeader("Location", path).end();
@@ -40,7 +40,7 @@ sealed interface Reply {
     }
 
     /** A write that a page sent in the background. The page refreshes itself. */
-    record Done() implements Reply {
+    record Done() implements Response {
         @Override
         public void send(HttpServerResponse response) {
             response.setStatusCode(204).end();
@@ -48,7 +48,7 @@ sealed interface Reply {
     }
 
     /** Facts for a page's script. */
-    record Data(Object value) implements Reply {
+    record Data(Object value) implements Response {
         @Override
         public void send(HttpServerResponse response) {
             response.putHeader("Content-Type", "application/json").end(Json.write(value));
@@ -57,7 +57,7 @@ sealed interface Reply {
 
     void send(HttpServerResponse response);
 
-    static Reply ok(String html) {
+    static Response ok(String html) {
         return new Page(200, html);
     }
 
@@ -65,11 +65,11 @@ sealed interface Reply {
     static Handler<RoutingContext> from(Route route) {
         return context -> context.vertx()
                 .executeBlocking(() -> route.answer(context), false)
-                .otherwise(Reply::problem)
+                .otherwise(Response::problem)
                 .onSuccess(reply -> reply.send(context.response()));
     }
 
-    private static Reply problem(Throwable failure) {
+    private static Response problem(Throwable failure) {
         if (failure instanceof Refusal refusal) {
             String title = refusal.kind() == Refusal.Kind.NOT_FOUND ? "Not found" : "That cannot be done";
             return new Page(refusal.kind().status(), Html.problem(new ProblemPage(title, refusal.getMessage())));

@@ -11,12 +11,12 @@ import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
 
 /** Waits for a receiver, and words its failures without the addresses that libraries put in theirs. */
-final class Network {
+final class ReceiverWait {
     static final Duration LIMIT = Duration.ofSeconds(20);
 
     private static final String SILENT = "no answer within " + LIMIT.toSeconds() + " s; check that the receiver is up";
 
-    private Network() {}
+    private ReceiverWait() {}
 
     static <T> T await(Future<T> answer) throws Undelivered, InterruptedException {
         try {

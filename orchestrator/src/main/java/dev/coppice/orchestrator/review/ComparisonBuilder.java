@@ -27,7 +27,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one comparison. A part that fails leaves a note, and the rest goes on. */
-final class Survey {
+final class ComparisonBuilder {
     static final int MOST_OTHER_RESULTS = 50;
     static final int MOST_PAIRS = 60;
 
@@ -47,7 +47,7 @@ final class Survey {
         T read() throws IOException;
     }
 
-    Survey(TaskJson task, Merges merges, Map<Diffs.Range, Footprint> footprints) {
+    ComparisonBuilder(TaskJson task, Merges merges, Map<Diffs.Range, Footprint> footprints) {
         this.task = task;
         this.repo = Path.of(task.repo());
         this.merges = merges;

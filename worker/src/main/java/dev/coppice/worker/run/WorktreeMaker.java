@@ -2,12 +2,12 @@ package dev.coppice.worker.run;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.coppice.worker.files.IoSupplier;
 import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.process.Launch;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.RepositorySpec;
-import dev.coppice.worker.spec.StreamFormat;
 import dev.coppice.worker.warm.Stores;
 import dev.coppice.worker.warm.Tree;
 import dev.coppice.worker.warm.TreePool;
@@ -24,14 +24,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives an attempt its worktree: from the pool where one is ready, else by a fresh checkout. */
-final class Checkout {
+final class WorktreeMaker {
     private final Site site;
     private final AttemptFolder folder;
     private final RepositorySpec repository;
     private final Seed seed;
     private final TreePool pool;
 
-    Checkout(Site site) {
+    WorktreeMaker(Site site) {
         this.site = site;
         this.folder = site.folder();
         this.repository = site.spec().repository();
@@ -82,12 +82,12 @@ final class Checkout {
                 return moved;
             }
         }
-        Journal.Source<Launch> launch = () -> {
+        IoSupplier<Launch> launch = () -> {
             // An earlier try may have been cut short.
             clear();
             return site.sandboxes().git("create", Map.of(), List.of(), site.scratch("create"));
         };
-        return site.steps().run(new Step("create", Phase.PREPARE, null, StreamFormat.TEXT, null, launch, stop));
+        return site.steps().run(Step.silent("create", Phase.PREPARE, launch, stop));
     }
 
     private Taken take() throws IOException {
