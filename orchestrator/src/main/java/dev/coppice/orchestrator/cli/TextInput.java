@@ -37,6 +37,6 @@ final class TextInput {
         if (typed != null && file != null) {
             throw Refusal.badInput("both a prompt and --prompt-file were given; leave one out");
         }
-        return file == null ? typed : read(file, "--prompt-file");
+        return file == null ? typed : read(file, "--prompt-file").stripTrailing();
     }
 }

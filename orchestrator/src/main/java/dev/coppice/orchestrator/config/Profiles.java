@@ -32,6 +32,10 @@ public final class Profiles {
         return apply(base, name, List.of());
     }
 
+    void require(String name) {
+        files.require(name);
+    }
+
     private Profile read(YamlFile file) {
         Profile profile = file.as(Profile.class);
         file.check("extends", () -> Optional.ofNullable(profile.parent()).ifPresent(files::require));

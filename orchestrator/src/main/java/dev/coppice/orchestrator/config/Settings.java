@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.orchestrator.api.Folders;
 import dev.coppice.orchestrator.api.Refusal;
+import java.util.Optional;
 
 /** The user's settings, read again whenever the file changes. Its methods may block. */
 public final class Settings {
@@ -67,6 +68,11 @@ public final class Settings {
     }
 
     private Config bind(YamlFile file) {
-        return file.bind(Binding.merged(defaults, file.tree()), JsonPointer.empty(), Config.class);
+        Config bound = file.bind(Binding.merged(defaults, file.tree()), JsonPointer.empty(), Config.class);
+        file.check(
+                "agent",
+                () -> Optional.ofNullable(bound.agent()).ifPresent(agent -> bound.definition(agent.split(":", 2)[0])));
+        file.check("profile", () -> profiles(bound).require(bound.profile()));
+        return bound;
     }
 }

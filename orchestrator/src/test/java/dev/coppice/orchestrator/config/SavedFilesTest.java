@@ -95,7 +95,9 @@ class SavedFilesTest {
             .coppice.yaml       | check: make;budget: 20            | , line 2: budget: '20' has no unit
             .coppice.yaml       | chekc: make                       | , line 1: chekc: unknown key; did you mean 'check'?
             .coppice.yml        | check: make                       | ' would not be read'
-            config.yaml         | author:;~~name: A                 | , line 2:
+            config.yaml         | author:;~~name: A                 | there is a no-break space
+            config.yaml         | port: 0;agent: cluade             | , line 2: agent: there is no agent 'cluade'; did you mean 'claude'?
+            config.yaml         | port: 0;profile: strikt           | , line 2: profile: there is no profile 'strikt'
             profiles/mine.yaml  | network: none;extends: STRICT     | , line 2: extends: there is no profile 'STRICT'
             templates/mine.yaml | prompt: x;agent: shel             | , line 2: agent: there is no agent 'shel'; did you mean 'shell'?
             templates/mine.yaml | prompt: x;descripton: y           | , line 2: descripton: unknown key; did you mean 'description'?
@@ -112,7 +114,7 @@ class SavedFilesTest {
 
         assertThatThrownBy(() -> resultOf(name, bytes))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContaining(name + message);
+                .hasMessageContaining(message.startsWith(",") ? name + message : message);
     }
 
     @Test
