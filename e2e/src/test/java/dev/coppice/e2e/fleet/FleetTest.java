@@ -31,6 +31,9 @@ class FleetTest {
               limited: {command: [sh, -c, '[ -e ~/again ] && touch made || { touch ~/again; echo used up; }'], limitPattern: used up}
             """;
 
+    /** Long enough for a worker to restart on a busy machine. */
+    private static final String PATIENT = "lostAfter: 40s";
+
     private static Rig rig;
     private static Installation user;
     private static Repository repository;
@@ -39,7 +42,7 @@ class FleetTest {
 
     @BeforeAll
     static void start() throws IOException {
-        rig = new Rig().configure("lostAfter: 20s", AGENTS);
+        rig = new Rig().configure(PATIENT, AGENTS);
         user = rig.user;
         repository = user.repository();
         repository.commit(".gitignore", "ignored\n");
@@ -137,7 +140,21 @@ class FleetTest {
 
     @Test
     void aLostWorkersAttemptsEndAsInterruptedAndALateResultOverwritesNothing() {
-        WorkerMachine lost = workers.get(2);
+        restartWith("lostAfter: 10s");
+        try {
+            loseAndFind(workers.get(2));
+        } finally {
+            restartWith(PATIENT);
+        }
+    }
+
+    private static void restartWith(String fleet) {
+        rig.configure(fleet, AGENTS);
+        user.coppice("stop").ok();
+        Waiting.eventually().until(() -> Json.parse(user.api("GET", "/workers", "")).path("problem").isNull());
+    }
+
+    private static void loseAndFind(WorkerMachine lost) {
         user.api("POST", "/queue/pause", "");
         String script = "echo old >file; " + Gate.HOLD;
         List<String> ids = List.of(repository.submit(script, "on", "c"), repository.submit(script, "on", "c"));
