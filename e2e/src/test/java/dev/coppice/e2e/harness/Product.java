@@ -27,7 +27,7 @@ public final class Product {
             Path copy = copy(checkout().resolve("orchestrator/target/dist"), "the product");
             Running.host("ln", "-s", copy.resolve("bin/coppice").toString(), link.toString());
             Running.host(link.toString(), "--archive-classes");
-            Running.host("chmod", "a+r", copy.resolve("lib/classes.jsa").toString());
+            Running.host("chmod", "-R", "a+rX", copy.resolve("lib").toString());
         }
         return link;
     }

@@ -42,6 +42,7 @@ public final class Cli {
             case "--version", "-V" -> context.terminal().result("coppice " + Version.current());
             // For the launcher's --archive-classes.
             case "--warm-up" -> WarmUp.run();
+            case "--warm-up-server" -> WarmUp.runServer(context.runners().server());
             case "help", "--help", "-h" ->
                 context.terminal().result(rest.isEmpty() ? overview() : usage(Commands.parser(helpTopic(rest))));
             default -> {

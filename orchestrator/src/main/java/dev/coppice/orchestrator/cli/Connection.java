@@ -79,8 +79,14 @@ final class Connection {
 
     private Map<String, String> variables(List<String> names) {
         Map<String, String> found = new HashMap<>(environment);
-        found.keySet().retainAll(names);
+        found.keySet().removeIf(name -> names.stream().noneMatch(wanted -> matches(wanted, name)));
         return found;
+    }
+
+    /** A wanted name may have one star in it. */
+    private static boolean matches(String wanted, String name) {
+        int star = wanted.indexOf('*');
+        return star < 0 ? wanted.equals(name) : name.startsWith(wanted.substring(0, star)) && name.endsWith(wanted.substring(star + 1));
     }
 
     /** A POST to the server that runs now. Empty if it has gone. */

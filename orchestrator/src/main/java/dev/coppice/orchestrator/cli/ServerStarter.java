@@ -97,11 +97,11 @@ final class ServerStarter {
     private Process spawn() throws IOException {
         List<String> command = new ArrayList<>(List.of(setsid(), System.getProperty("java.home") + "/bin/java"));
         command.addAll(JVM_FLAGS);
-        command.addAll(List.of(
-                "-jar",
-                Path.of(System.getProperty("java.class.path")).toAbsolutePath().toString(),
-                "serve",
-                "--background"));
+        Path jar = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
+        if (Files.exists(jar.resolveSibling("server.jsa"))) {
+            command.add("-XX:SharedArchiveFile=" + jar.resolveSibling("server.jsa"));
+        }
+        command.addAll(List.of("-jar", jar.toString(), "serve", "--background"));
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(new File("/"))
                 .redirectErrorStream(true)

@@ -1,5 +1,8 @@
 package dev.coppice.orchestrator.cli;
 
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskRequest;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.orchestrator.api.Folders;
@@ -53,6 +56,23 @@ final class WarmUp {
                                         (request, result, progress) -> 0,
                                         (request, progress) -> {})));
             }
+        } finally {
+            Trees.delete(home);
+        }
+    }
+
+    /** Starts a real server on a throwaway folder, and returns once it is ready. */
+    static void runServer(ServerRunner server) throws IOException {
+        Path home = Files.createTempDirectory(Path.of("/tmp"), "coppice");
+        Map<String, String> environment = Map.of("HOME", home.toString(), "COPPICE_HOME", home.toString());
+        Folders folders = Folders.of(environment);
+        Files.writeString(folders.configFile(), "port: 0\n");
+        try {
+            server.run(folders, environment, ready -> {
+                Connection connection = new Connection(folders, environment, Terminal.standard());
+                connection.send("GET", "/tasks", null);
+                connection.sendOnce("/server/stop", null);
+            });
         } finally {
             Trees.delete(home);
         }

@@ -196,7 +196,7 @@ final class Reports {
                             claimed == null ? List.of() : claimed.leakedSecrets()))
                     .orElse(null);
             return OwnChanges.measure(
-                    spec, told.with(findings.with(landed, findings.check()).warning(importer.warnings())));
+                    spec, told.with(findings.with(landed, findings.check()).withWarnings(importer.warnings())));
         } catch (IOException e) {
             LOG.warn("cannot take the result of {}", job.attempt(), e);
             return refused(job, told, Worker.explain(e));

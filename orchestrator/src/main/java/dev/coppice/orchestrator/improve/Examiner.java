@@ -42,35 +42,35 @@ record Examiner(Verifier verifier, Task task, Goal goal, TurnObserver observer) 
     }
 
     /** An experiment with its value, or with the verdict that it has none. */
-    record Finding(Attempt attempt, Experiment experiment) {}
+    record Examined(Attempt attempt, Experiment experiment) {}
 
     /** One that cannot be examined, as when its commit is gone, fails alone. */
-    Finding examine(Attempt attempt, Experiment experiment, HostGit git) throws InterruptedException, Cancelled {
+    Examined examine(Attempt attempt, Experiment experiment, HostGit git) throws InterruptedException, Cancelled {
         try {
             return assess(attempt, experiment, git);
         } catch (IOException e) {
             String reason = "it could not be measured: " + TerminalText.line(String.valueOf(e.getMessage()), 300);
-            return new Finding(attempt, experiment.judged(Experiment.Outcome.FAILED, reason));
+            return new Examined(attempt, experiment.judged(Experiment.Outcome.FAILED, reason));
         }
     }
 
-    private Finding assess(Attempt attempt, Experiment experiment, HostGit git)
+    private Examined assess(Attempt attempt, Experiment experiment, HostGit git)
             throws IOException, InterruptedException, Cancelled {
         Work work = attempt.findings().work();
         List<String> touched =
                 work == null ? List.of() : ChangedPaths.matching(git, experiment.base(), work.commit(), goal.protect());
         if (!touched.isEmpty()) {
-            return new Finding(
+            return new Examined(
                     attempt,
                     experiment.judged(
                             Experiment.Outcome.REJECTED, "it changed the protected " + TerminalText.firstFew(touched)));
         } else if (attempt.state() != State.DONE || work == null) {
             Experiment.Outcome outcome =
                     attempt.state() == State.NO_CHANGES ? Experiment.Outcome.ROLLED_BACK : Experiment.Outcome.FAILED;
-            return new Finding(
+            return new Examined(
                     attempt, experiment.judged(outcome, attempt.status().reason()));
         } else if (!work.leakedSecrets().isEmpty()) {
-            return new Finding(attempt, experiment.judged(Experiment.Outcome.REJECTED, "its commits hold a secret"));
+            return new Examined(attempt, experiment.judged(Experiment.Outcome.REJECTED, "its commits hold a secret"));
         }
         Attempt checked = attempt;
         if (task.options().check() != null) {
@@ -80,14 +80,14 @@ record Examiner(Verifier verifier, Task task, Goal goal, TurnObserver observer) 
                     ? attempt
                     : attempt.checked(check, result.verdict().reason());
             if (result.verdict().ending() != Ending.DONE) {
-                return new Finding(
+                return new Examined(
                         checked,
                         experiment.judged(
                                 Experiment.Outcome.FAILED, result.verdict().reason()));
             }
         }
         Reading reading = measure(work.commit());
-        return new Finding(
+        return new Examined(
                 checked,
                 reading instanceof Reading.Value read
                         ? experiment.measured(read.value())

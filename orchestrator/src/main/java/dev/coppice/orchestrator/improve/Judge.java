@@ -87,8 +87,8 @@ public final class Judge implements Steering {
         for (Attempt attempt : round(given)) {
             Experiment experiment = given.experiment(attempt).orElseThrow();
             if (experiment.outcome() == null && experiment.value() == null) {
-                Examiner.Finding finding = examiner.examine(attempt, experiment, source.git());
-                task = book.examined(finding.attempt(), finding.experiment());
+                Examiner.Examined examined = examiner.examine(attempt, experiment, source.git());
+                task = book.examined(examined.attempt(), examined.experiment());
             }
         }
         LoopRefs branch = new LoopRefs(task, source, parts.settings().current().author());

@@ -79,6 +79,7 @@ public final class Keyring {
         Config config = settings.latest();
         return Stream.of(
                         SHELL_VARIABLES.stream(),
+                        Stream.of(PackageSettings.REGISTRY_VARIABLES),
                         PUSH_VARIABLES.stream(),
                         variablesOf(sources(config)),
                         config.channels().stream().flatMap(channel -> channel.variables().stream()))
@@ -139,7 +140,8 @@ public final class Keyring {
     private Map<String, String> accepted(@Nullable Map<String, String> variables) {
         Map<String, String> accepted = new HashMap<>(requireNonNullElse(variables, Map.of()));
         if (!accepted.isEmpty()) {
-            accepted.keySet().retainAll(wantedVariables());
+            List<String> wanted = wantedVariables();
+            accepted.keySet().removeIf(name -> !wanted.contains(name) && !PackageSettings.reads(name));
             accepted.values().removeIf(value -> value == null || value.isBlank() || value.indexOf('\0') >= 0);
         }
         return accepted;

@@ -1,5 +1,7 @@
 package dev.coppice.orchestrator.keys;
 
+import dev.coppice.worker.packages.PackageSettings;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.orchestrator.api.Refusal;
@@ -38,7 +40,7 @@ public final class Purse {
         Map<String, String> environment = new HashMap<>(shared.get());
         // What the task's own shell left unset must not come from another's. Keys may.
         if (own.containsKey("PATH")) {
-            environment.keySet().removeAll(Keyring.SHELL_VARIABLES);
+            environment.keySet().removeIf(name -> Keyring.SHELL_VARIABLES.contains(name) || PackageSettings.reads(name));
         }
         environment.putAll(own);
         return environment;

@@ -311,7 +311,7 @@ final class RemoteJob implements TurnObserver {
                 : Optional.of(Verdict.of(Ending.INTERRUPTED, "the worker's machine restarted while it ran"));
     }
 
-    private final class Fetching implements Mirror.Courier {
+    private final class Fetching implements Mirror.Fetcher {
         @Override
         public void pack(int part, List<String> haves, Path file) throws IOException, InterruptedException {
             fetch("objects/" + part, new Messages.Haves(haves), file);

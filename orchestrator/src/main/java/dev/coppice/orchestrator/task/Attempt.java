@@ -174,7 +174,7 @@ public record Attempt(
                 status,
                 instruction,
                 cancelRequested,
-                findings.warning(List.of(warning)),
+                findings.withWarnings(List.of(warning)),
                 startedAt,
                 endedAt);
     }

@@ -30,6 +30,9 @@ public final class PackageSettings {
             "MAVEN_HOME",
             "CARGO_HOME");
 
+    /** Cargo's, as a pattern in which a star stands for the registry's name. */
+    public static final String REGISTRY_VARIABLES = "CARGO_REGISTRIES_*_INDEX";
+
     private final UserMachine machine;
     private final Maven maven;
     private final List<PackageTool> tools;

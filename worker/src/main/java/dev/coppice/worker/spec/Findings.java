@@ -58,7 +58,7 @@ public record Findings(
                 warnings);
     }
 
-    public Findings warning(List<String> more) {
+    public Findings withWarnings(List<String> more) {
         return new Findings(
                 work,
                 spent,

@@ -27,7 +27,7 @@ public final class Mirror {
     private final HostGit git;
 
     /** Brings objects from the other machine into a file. */
-    public interface Courier {
+    public interface Fetcher {
         void pack(int part, List<String> haves, Path file) throws IOException, InterruptedException;
 
         void largeFile(String id, Path file) throws IOException, InterruptedException;
@@ -59,17 +59,17 @@ public final class Mirror {
                 List.of());
     }
 
-    public void update(RepositorySpec spec, Path scratch, Courier courier) throws IOException, InterruptedException {
+    public void update(RepositorySpec spec, Path scratch, Fetcher fetcher) throws IOException, InterruptedException {
         synchronized (LOCKS.computeIfAbsent(root, path -> new Object())) {
             for (int index = 0; index < shipment.parts().size(); index++) {
-                update(index, spec.start(), scratch.resolve("in.pack"), courier);
+                update(index, spec.start(), scratch.resolve("in.pack"), fetcher);
             }
             for (String name : List.of("exclude", "attributes", "sparse-checkout")) {
                 replace(root.resolve("info").resolve(name), shipment.files().getOrDefault(name, ""));
             }
             for (LargeFiles.Pointer pointer : shipment.largeFiles()) {
                 if (!Files.exists(largeFile(pointer))) {
-                    courier.largeFile(pointer.id(), scratch.resolve("in.large"));
+                    fetcher.largeFile(pointer.id(), scratch.resolve("in.large"));
                     Files.move(scratch.resolve("in.large"), Trees.clear(root, largeFile(pointer)));
                 }
             }
@@ -81,7 +81,7 @@ public final class Mirror {
         }
     }
 
-    private void update(int index, String start, Path pack, Courier courier) throws IOException, InterruptedException {
+    private void update(int index, String start, Path pack, Fetcher fetcher) throws IOException, InterruptedException {
         Shipment.Part part = shipment.parts().get(index);
         Path folder = root.resolve(part.folder()).normalize();
         Files.createDirectories(
@@ -103,7 +103,7 @@ public final class Mirror {
                 .forEach(words -> refs.put(words[0], words[1]));
         // By name, since a partial clone may have sent a tag's commit without its files.
         if (!refs.entrySet().containsAll(part.refs().entrySet())) {
-            courier.pack(
+            fetcher.pack(
                     index, refs.values().stream().distinct().limit(MOST_HAVES).toList(), pack);
             store.run(pack, HostCommand::text, "index-pack", "--stdin");
             Files.delete(pack);
