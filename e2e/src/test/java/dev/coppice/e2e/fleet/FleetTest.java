@@ -151,7 +151,10 @@ class FleetTest {
     private static void restartWith(String fleet) {
         rig.configure(fleet, AGENTS);
         user.coppice("stop").ok();
-        Waiting.eventually().until(() -> Json.parse(user.api("GET", "/workers", "")).path("problem").isNull());
+        Waiting.eventually()
+                .until(() -> Json.parse(user.api("GET", "/workers", ""))
+                        .path("problem")
+                        .isNull());
     }
 
     private static void loseAndFind(WorkerMachine lost) {

@@ -43,7 +43,9 @@ class ProfilesTest {
     void aCargoRegistryComesFromTheShellThatQueuedTheTask() {
         USER.server();
         USER.export("CARGO_REGISTRIES_TEAM_INDEX", "sparse+http://127.0.0.1:9/index/");
-        String seen = USER.run("echo $CARGO_REGISTRIES_TEAM_INDEX").path("finalMessage").asText();
+        String seen = USER.run("echo $CARGO_REGISTRIES_TEAM_INDEX")
+                .path("finalMessage")
+                .asText();
         USER.export("CARGO_REGISTRIES_TEAM_INDEX", null);
 
         assertThat(seen).isEqualTo("sparse+http://127.0.0.1:9/index/");

@@ -86,7 +86,9 @@ final class Connection {
     /** A wanted name may have one star in it. */
     private static boolean matches(String wanted, String name) {
         int star = wanted.indexOf('*');
-        return star < 0 ? wanted.equals(name) : name.startsWith(wanted.substring(0, star)) && name.endsWith(wanted.substring(star + 1));
+        return star < 0
+                ? wanted.equals(name)
+                : name.startsWith(wanted.substring(0, star)) && name.endsWith(wanted.substring(star + 1));
     }
 
     /** A POST to the server that runs now. Empty if it has gone. */

@@ -1,8 +1,5 @@
 package dev.coppice.orchestrator.cli;
 
-import dev.coppice.orchestrator.api.Refusal;
-import dev.coppice.orchestrator.api.TaskRequest;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.orchestrator.api.Folders;

@@ -1,7 +1,5 @@
 package dev.coppice.orchestrator.keys;
 
-import dev.coppice.worker.packages.PackageSettings;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.orchestrator.api.Refusal;
@@ -9,6 +7,7 @@ import dev.coppice.orchestrator.config.Account;
 import dev.coppice.orchestrator.config.AgentDefinition;
 import dev.coppice.orchestrator.config.Profile;
 import dev.coppice.orchestrator.config.SecretSource;
+import dev.coppice.worker.packages.PackageSettings;
 import dev.coppice.worker.spec.ModelKeys;
 import dev.coppice.worker.spec.Secrets;
 import java.util.ArrayList;
@@ -40,7 +39,9 @@ public final class Purse {
         Map<String, String> environment = new HashMap<>(shared.get());
         // What the task's own shell left unset must not come from another's. Keys may.
         if (own.containsKey("PATH")) {
-            environment.keySet().removeIf(name -> Keyring.SHELL_VARIABLES.contains(name) || PackageSettings.reads(name));
+            environment
+                    .keySet()
+                    .removeIf(name -> Keyring.SHELL_VARIABLES.contains(name) || PackageSettings.reads(name));
         }
         environment.putAll(own);
         return environment;
