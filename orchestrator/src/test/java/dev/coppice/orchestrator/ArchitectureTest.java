@@ -56,7 +56,7 @@ class ArchitectureTest {
             orchestrator.review: api worker.workspace
             orchestrator.improve: api task config keys queue dispatch worker.*
             orchestrator.landing: improve api task config keys queue dispatch worker.*
-            orchestrator.http: landing api schedule task config keys queue dispatch doctor notify review webui.page worker.spec worker.output
+            orchestrator.http: landing api schedule task config keys queue dispatch doctor notify review webui.page worker.spec worker.files worker.output
             orchestrator.pages: landing api task config keys queue schedule notify review http webui.* worker.spec worker.output
             orchestrator.wire: dispatch worker.spec worker.workspace
             orchestrator.temporal: config worker.output

@@ -180,12 +180,13 @@ public final class Installation implements AutoCloseable {
     }
 
     /** Calls a route under /api/v1, which is much quicker than a command. */
-    public HttpResponse<String> http(String method, String route, String body) {
+    public HttpResponse<String> http(String method, String route, String body, String... headers) {
         JsonNode address = server();
         HttpRequest request = HttpRequest.newBuilder(
                         URI.create(address.path("url").asText() + "/api/v1" + route))
                 .header("Authorization", "Bearer " + address.path("token").asText())
-                .header("Content-Type", "application/json")
+                .headers(Stream.concat(Stream.of("Content-Type", "application/json"), Stream.of(headers))
+                        .toArray(String[]::new))
                 .timeout(Waiting.PATIENCE)
                 .method(method, HttpRequest.BodyPublishers.ofString(body))
                 .build();

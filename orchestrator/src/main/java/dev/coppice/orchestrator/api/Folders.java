@@ -7,6 +7,8 @@ import java.util.Optional;
 /** Where a user's settings and data live. The command line and the server find each other through it. */
 public record Folders(Path home, Path config, Path data) {
 
+    private static final long ROOM_TO_START = 2L << 20;
+
     public static Folders of(Map<String, String> environment) {
         Path home = absolute(environment, "HOME").orElseGet(() -> Path.of(System.getProperty("user.home")));
         String single = environment.getOrDefault("COPPICE_HOME", "");
@@ -52,6 +54,14 @@ public record Folders(Path home, Path config, Path data) {
 
     public Path socket() {
         return run().resolve("api.sock");
+    }
+
+    /** With less, SQLite could not unpack its library, and no log could say so. */
+    public void requireRoomToStart() {
+        if (run().toFile().getTotalSpace() > 0 && run().toFile().getUsableSpace() < ROOM_TO_START) {
+            throw Refusal.unavailable(
+                    "the disk that holds " + data + " is full; free a few megabytes, then run `coppice clean`");
+        }
     }
 
     public Path serverLog() {

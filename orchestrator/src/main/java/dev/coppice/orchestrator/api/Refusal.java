@@ -7,6 +7,7 @@ public final class Refusal extends RuntimeException {
     public enum Kind {
         BAD_INPUT(400, 2),
         NOT_FOUND(404, 2),
+        KEY_REUSED(422, 2),
         UNAVAILABLE(503, 3);
 
         private final int status;
@@ -40,6 +41,10 @@ public final class Refusal extends RuntimeException {
 
     public static Refusal notFound(String message) {
         return new Refusal(Kind.NOT_FOUND, message);
+    }
+
+    public static Refusal keyReused(String message) {
+        return new Refusal(Kind.KEY_REUSED, message);
     }
 
     public static Refusal unavailable(String message) {

@@ -23,6 +23,8 @@ import java.util.Set;
 final class DataFolder {
     private static final Set<PosixFilePermission> PRIVATE = PosixFilePermissions.fromString("rwx------");
 
+    private static final Set<PosixFilePermission> PRIVATE_FILE = PosixFilePermissions.fromString("rw-------");
+
     private final Folders folders;
     private final FileLock lock;
     private final Optional<Object> lockFile;
@@ -39,7 +41,9 @@ final class DataFolder {
             Files.setPosixFilePermissions(Trees.createPrivate(folder), PRIVATE);
         }
         FileChannel channel = FileChannel.open(
-                folders.run().resolve("server.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+                folders.run().resolve("server.lock"),
+                Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
+                PosixFilePermissions.asFileAttribute(PRIVATE_FILE));
         FileLock lock = channel.tryLock();
         if (lock == null) {
             channel.close();
@@ -49,6 +53,14 @@ final class DataFolder {
         // SQLite unpacks its native library here, where a killed server's copy is found again.
         Path unpacked = folders.run().resolve("native");
         Trees.delete(unpacked);
+        folders.requireRoomToStart();
+        // As after a restore from a backup that kept no modes.
+        for (Path file : Trees.children(folders.store())) {
+            Set<PosixFilePermission> mode = Files.getPosixFilePermissions(file);
+            if (mode.retainAll(PRIVATE)) {
+                Files.setPosixFilePermissions(file, mode);
+            }
+        }
         System.setProperty("org.sqlite.tmpdir", Trees.createPrivate(unpacked).toString());
         return Optional.of(new DataFolder(folders, lock));
     }
@@ -87,10 +99,7 @@ final class DataFolder {
 
     private Path privateFile(String name) throws IOException {
         Path file = folders.store().resolve(name);
-        return Files.exists(file)
-                ? file
-                : Files.createFile(
-                        file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        return Files.exists(file) ? file : Files.createFile(file, PosixFilePermissions.asFileAttribute(PRIVATE_FILE));
     }
 
     /** False once the folder has been deleted, after which no command could find this server. */

@@ -38,6 +38,7 @@ import dev.coppice.orchestrator.queue.ReviewBook;
 import dev.coppice.orchestrator.queue.Reviews;
 import dev.coppice.orchestrator.queue.Submissions;
 import dev.coppice.orchestrator.queue.Tasks;
+import dev.coppice.orchestrator.queue.Vitals;
 import dev.coppice.orchestrator.review.Comparisons;
 import dev.coppice.orchestrator.schedule.Schedules;
 import dev.coppice.orchestrator.store.Database;
@@ -60,9 +61,12 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Wires the server's parts together, and runs them until it is told to stop. */
 public final class Server {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
     private static final Duration LONGEST_CANCEL = Duration.ofMinutes(2);
 
     private final Settings settings;
@@ -82,7 +86,7 @@ public final class Server {
     private final CountDownLatch stopped = new CountDownLatch(1);
     private volatile String url = "";
 
-    private Server(Settings settings, DataFolder data, Map<String, String> environment) throws IOException {
+    Server(Settings settings, DataFolder data, Map<String, String> environment) throws IOException {
         this.settings = settings;
         this.data = data;
         Clock clock = Clock.system(ZoneId.systemDefault());
@@ -125,6 +129,7 @@ public final class Server {
                 tasks,
                 submissions,
                 controls,
+                new Vitals(ledger, settings),
                 changes,
                 settings,
                 keyring,
@@ -192,15 +197,21 @@ public final class Server {
         housekeeping.start(vertx);
         inhibitor.start(vertx);
         services.schedules().start();
-        listeners.onSocket(apiRouter(Router.router(vertx)), settings.folders().socket());
+        listeners.onSocket(socketRouter(), settings.folders().socket());
         ready.accept(info());
+        ServerLog log = new ServerLog(settings.folders().serverLog());
         boolean stopping = false;
         while (!stopping) {
+            log.rotateIfLarge();
             stopping = stopped.await(5, TimeUnit.SECONDS) || !data.isHeld();
             fleet.start();
         }
         listeners.close();
         notifier.close();
+    }
+
+    Router socketRouter() {
+        return apiRouter(Router.router(vertx));
     }
 
     private Router webRouter() {
@@ -218,23 +229,35 @@ public final class Server {
         return router;
     }
 
+    /** Every command asks this first, `stop` among them, so it answers even if the database does not. */
     private ServerInfo info() {
-        List<String> wanted = keyring.wantedVariables();
-        Map<String, String> known = keyring.environment();
-        // Any key that is not known yet may be the one that an adopted agent waits for, or that a schedule will need.
-        boolean adopted = dispatcher.running() > 0 || tasks.counts().getOrDefault(Group.WAITING, 0) > 0;
+        int running = dispatcher.running();
+        List<String> missing = List.of();
+        try {
+            running = tasks.attemptsIn(State.RUNNING).size();
+            missing = missingVariables();
+        } catch (Refusal fault) {
+            LOG.warn(fault.getMessage());
+        }
         return new ServerInfo(
                 Version.current(),
                 ProcessHandle.current().pid(),
                 url,
                 token,
-                tasks.attemptsIn(State.RUNNING).size(),
-                wanted,
-                adopted || services.schedules().any()
-                        ? keyring.secretVariables()
-                                .filter(name -> known.getOrDefault(name, "").isBlank())
-                                .toList()
-                        : List.of());
+                running,
+                keyring.wantedVariables(),
+                missing);
+    }
+
+    private List<String> missingVariables() {
+        Map<String, String> known = keyring.environment();
+        // Any key that is not known yet may be the one that an adopted agent waits for, or that a schedule will need.
+        boolean adopted = dispatcher.running() > 0 || tasks.counts().getOrDefault(Group.WAITING, 0) > 0;
+        return adopted || services.schedules().any()
+                ? keyring.secretVariables()
+                        .filter(name -> known.getOrDefault(name, "").isBlank())
+                        .toList()
+                : List.of();
     }
 
     /** Blocks until what is cancelled has ended, so that its work is on its branch. */

@@ -77,11 +77,11 @@ record Client(Connection connection) {
     }
 
     TaskJson add(TaskRequest request) {
-        return connection.submit("/tasks", request).as(TaskJson.class);
+        return connection.submitOnce("/tasks", request).as(TaskJson.class);
     }
 
     List<TaskJson> addAll(BatchRequest request) {
-        return List.of(connection.submit("/batches", request).as(TaskJson[].class));
+        return List.of(connection.submitOnce("/batches", request).as(TaskJson[].class));
     }
 
     TaskJson reply(String id, @Nullable String text, boolean approve) {

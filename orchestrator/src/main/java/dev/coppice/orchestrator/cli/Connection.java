@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
 /** Reaches the server: starts it when needed, and finds it again when it dies or restarts. */
@@ -102,7 +103,14 @@ final class Connection {
 
     /** Sends a request that does no harm when it arrives twice. */
     Reply send(String method, String route, @Nullable Object body) {
-        return exchange(method, route, body, true);
+        return exchange(method, route, body, null, true);
+    }
+
+    /** Queues tasks under an idempotency key, so that it can be sent again if the answer is lost. */
+    Reply submitOnce(String route, Object body) {
+        // A key must differ from others but is no secret, and SecureRandom is slow to start.
+        String key = "cli-" + System.currentTimeMillis() + "-" + Long.toHexString(new Random().nextLong());
+        return exchange("POST", route, body, key, true);
     }
 
     /** Sends a request that queues work, which is repeated only when it cannot have arrived. */
@@ -111,14 +119,15 @@ final class Connection {
     }
 
     Reply submit(String method, String route, @Nullable Object body) {
-        return exchange(method, route, body, false);
+        return exchange(method, route, body, null, false);
     }
 
-    private Reply exchange(String method, String route, @Nullable Object body, boolean repeatable) {
+    private Reply exchange(
+            String method, String route, @Nullable Object body, @Nullable String key, boolean repeatable) {
         for (int tries = 1; ; tries++) {
             server();
             try {
-                return http.send(method, route, body).orRefuse();
+                return http.send(method, route, body, key).orRefuse();
             } catch (IOException e) {
                 server = null;
                 if (!repeatable && !(e instanceof SocketHttp.NotListening)) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.coppice.orchestrator.api.ImproveRequest;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.worker.files.Trees;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
@@ -96,7 +97,7 @@ final class DemoProject {
     }
 
     private static void create(Path repository, Sample sample) throws IOException {
-        Files.createDirectories(repository);
+        Trees.createPrivate(repository);
         for (String file : sample.files()) {
             Files.writeString(repository.resolve(file), resource(sample.resources() + file));
         }

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -40,6 +41,9 @@ final class ServerStarter {
             "-Xss512k",
             // Java 24 and later would warn of Netty's and Protobuf's use of it.
             "-Dsun.misc.unsafe.memory.access=allow",
+            // Only here, since a terminal needs no times and systemd's journal has its own.
+            "-Dorg.slf4j.simpleLogger.showDateTime=true",
+            "-Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd'T'HH:mm:ssXXX",
             "-Dfile.encoding=UTF-8");
 
     private final Folders folders;
@@ -55,8 +59,8 @@ final class ServerStarter {
         try {
             Files.createDirectories(
                     folders.run(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            try (FileChannel turn = FileChannel.open(
-                    folders.run().resolve("start.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            openPrivate(folders.serverLog()).close();
+            try (FileChannel turn = openPrivate(folders.run().resolve("start.lock"))) {
                 turn.lock();
                 Optional<ServerInfo> started = probe.get();
                 return started.isPresent() ? started.get() : spawnUntilReady(probe);
@@ -65,6 +69,13 @@ final class ServerStarter {
             throw Refusal.unavailable("cannot start the server in " + folders.data() + " (" + Wording.cause(e)
                     + "); make that folder writable, or set COPPICE_HOME to another");
         }
+    }
+
+    private static FileChannel openPrivate(Path file) throws IOException {
+        return FileChannel.open(
+                file,
+                Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
     }
 
     private ServerInfo spawnUntilReady(Supplier<Optional<ServerInfo>> probe) throws IOException {
@@ -130,6 +141,7 @@ final class ServerStarter {
     }
 
     private Refusal failure(int exitCode, long logStart) throws IOException {
+        folders.requireRoomToStart();
         String prefix = Terminal.errorLine("");
         try (InputStream log = Files.newInputStream(folders.serverLog())) {
             log.skipNBytes(Math.min(logStart, Files.size(folders.serverLog())));

@@ -34,8 +34,13 @@ final class SocketHttp {
     }
 
     Reply send(String method, String route, @Nullable Object body) throws IOException {
+        return send(method, route, body, null);
+    }
+
+    Reply send(String method, String route, @Nullable Object body, @Nullable String idempotencyKey) throws IOException {
         byte[] content = body == null ? new byte[0] : Wire.write(body).getBytes(UTF_8);
         String head = method + " /api/v1" + route + " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
+                + (idempotencyKey == null ? "" : "Idempotency-Key: " + idempotencyKey + "\r\n")
                 + "Content-Type: application/json\r\nContent-Length: " + content.length + "\r\n\r\n";
         ByteBuffer request = ByteBuffer.allocate(head.length() + content.length)
                 .put(head.getBytes(UTF_8))

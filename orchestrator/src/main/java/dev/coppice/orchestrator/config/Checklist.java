@@ -14,6 +14,7 @@ import org.commonmark.parser.Parser;
 
 /** Reads a Markdown checklist. Each open item is a task, with all that is indented below it. */
 final class Checklist extends AbstractVisitor {
+    private static final int DEEPEST = 50;
     private static final Pattern ITEM = Pattern.compile("\\s*(?:[-*+]|\\d+[.)])\\s+\\[([ xX]?)](?![(\\[])(.*)");
 
     private final String name;
@@ -31,6 +32,9 @@ final class Checklist extends AbstractVisitor {
         Checklist checklist = new Checklist(name, plain.lines().toList());
         Parser.builder()
                 .includeSourceSpans(IncludeSourceSpans.BLOCKS)
+                .maxOpenBlockParsers(DEEPEST)
+                // A prompt is taken as it was typed, so emphasis and links need not be found.
+                .inlineParserFactory(context -> (inline, node) -> {})
                 .build()
                 .parse(plain)
                 .accept(checklist);

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 public final class TaskList {
     public static final int MOST_TASKS = 5000;
 
-    private static final Pattern CHECKBOX = Pattern.compile("(?m)^\\s*(?:[-*+]|\\d+[.)])\\s+\\[[ xX]?]\\s");
+    private static final int MOST_MARKDOWN_LINES = 100_000;
+    private static final Pattern CHECKBOX = Pattern.compile("(?m)^\\h*+(?:[-*+]|\\d+[.)])\\s+\\[[ xX]?]\\s");
 
     private TaskList() {}
 
@@ -24,20 +25,30 @@ public final class TaskList {
 
     /** The name's ending gives the format. Without a known one, checkboxes mean Markdown. */
     public static List<Entry> read(String name, String text) {
+        if (text.length() > YamlFile.LARGEST_BYTES) {
+            throw Refusal.badInput(name + " is larger than 3 MiB; split it");
+        }
         String lowerName = name.toLowerCase(Locale.ROOT);
         boolean markdown = lowerName.matches(".*\\.(md|markdown)")
                 || (!lowerName.matches(".*\\.(ya?ml|json)")
                         && CHECKBOX.matcher(text).find());
+        if (markdown && text.lines().count() > MOST_MARKDOWN_LINES) {
+            throw Refusal.badInput(name + " has more than " + MOST_MARKDOWN_LINES + " lines; split it");
+        }
         List<Entry> entries = markdown ? Checklist.read(name, text) : structured(name, text);
         if (entries.isEmpty()) {
             throw Refusal.badInput(name + " has no tasks; write each as "
                     + (markdown ? "an open item, `- [ ] what to do`" : "an item of a list, `- prompt: what to do`"));
         }
-        if (entries.size() > MOST_TASKS) {
-            throw Refusal.badInput(name + " has " + entries.size() + " tasks, and at most " + MOST_TASKS
-                    + " are queued at once; split it");
-        }
+        requireFew(name, entries.size());
         return entries;
+    }
+
+    private static void requireFew(String name, int tasks) {
+        if (tasks > MOST_TASKS) {
+            throw Refusal.badInput(
+                    name + " has " + tasks + " tasks, and at most " + MOST_TASKS + " are queued at once; split it");
+        }
     }
 
     record Document(@Nullable JsonNode defaults, List<JsonNode> tasks) {}
@@ -59,6 +70,7 @@ public final class TaskList {
         if (!items.isArray() && !items.isMissingNode()) {
             throw file.refusal(tasks, "this is not a list; begin each task with `- `");
         }
+        requireFew(name, items.size());
         return IntStream.range(0, items.size())
                 .mapToObj(index -> {
                     JsonNode item = items.get(index);

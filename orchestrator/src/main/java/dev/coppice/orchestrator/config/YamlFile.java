@@ -12,7 +12,6 @@ import dev.coppice.orchestrator.api.TextFiles;
 import dev.coppice.worker.files.Resources;
 import dev.coppice.worker.output.TerminalText;
 import java.io.IOException;
-import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -22,7 +21,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
@@ -32,6 +31,7 @@ import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.resolver.Resolver;
 
 /**
  * A YAML or JSON file that a user wrote, as a tree that remembers its lines. Every scalar stays text until it is
@@ -40,30 +40,32 @@ import org.yaml.snakeyaml.nodes.Tag;
 public final class YamlFile {
     public static final int LARGEST_BYTES = 3 << 20;
 
-    private static final int MOST_NODES = 200_000;
-    private static final int DEEPEST = 50;
     private static final Pattern GLUED_COMMENT = Pattern.compile(" #[^\\s#]");
 
     private final String name;
     private final Map<String, Integer> lines = new HashMap<>();
     private final Map<String, Mark> plainEnds = new HashMap<>();
-    private final String text;
+    // One char for each code point, which is how the parser counts.
+    private final String narrowText;
     private final JsonNode tree;
-    private int nodes;
+    private long pathCharacters;
 
     public YamlFile(String name, String text) {
         this.name = name;
-        this.text = text;
+        narrowText = text.replaceAll("[\\x{10000}-\\x{10FFFF}]", "_");
         LoaderOptions options = new LoaderOptions();
         options.setMergeOnCompose(true);
-        options.setMaxAliasesForCollections(1000);
+        options.setMaxAliasesForCollections(BoundedYamlParser.MOST_NODES);
         try {
-            Node root = new Yaml(options).compose(new StringReader(text));
+            Node root =
+                    new Composer(new BoundedYamlParser(name, text, options), new Resolver(), options).getSingleNode();
             JsonNode converted =
                     root == null ? JsonNodeFactory.instance.nullNode() : convert(root, JsonPointer.empty(), 0);
             tree = converted.isNull() ? JsonNodeFactory.instance.objectNode() : converted;
         } catch (MarkedYAMLException e) {
             throw Refusal.badInput(name + ", " + PastedYaml.explain(e, text));
+        } catch (NumberFormatException e) {
+            throw Refusal.badInput(name + ": a backslash in double quotes begins no valid escape; use single quotes");
         } catch (YAMLException e) {
             throw Refusal.badInput(name + ": " + e.getMessage() + "; make it plain YAML");
         }
@@ -156,8 +158,8 @@ public final class YamlFile {
         Mark end = plainEnds.get(at.toString());
         if (end != null
                 && GLUED_COMMENT
-                        .matcher(text)
-                        .region(text.offsetByCodePoints(0, end.getIndex()), text.length())
+                        .matcher(narrowText)
+                        .region(end.getIndex(), narrowText.length())
                         .lookingAt()) {
             throw refusal(
                     at,
@@ -174,8 +176,11 @@ public final class YamlFile {
     }
 
     private JsonNode convert(Node node, JsonPointer at, int depth) {
-        if (++nodes > MOST_NODES || depth > DEEPEST) {
-            throw Refusal.badInput(name + ": its aliases expand to too much; write the values out");
+        // Aliases can nest deeper than the text does, and each node's line is kept under the path of keys to it.
+        pathCharacters += at.toString().length();
+        if (depth > BoundedYamlParser.DEEPEST || pathCharacters > BoundedYamlParser.MOST_CHARACTERS) {
+            throw Refusal.badInput(name + ", line " + (node.getStartMark().getLine() + 1)
+                    + ": its keys are too long, or its aliases nest too deep; flatten it");
         }
         lines.putIfAbsent(at.toString(), node.getStartMark().getLine() + 1);
         if (node instanceof ScalarNode scalar) {

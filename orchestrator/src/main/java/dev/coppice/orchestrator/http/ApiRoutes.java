@@ -27,9 +27,10 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The routes of docs/api.md. */
+/** The routes of openapi.yaml. */
 public final class ApiRoutes {
-    private static final long LARGEST_BODY = 16L << 20;
+    static final long LARGEST_BODY = 16L << 20;
+    private static final String IDEMPOTENCY_KEY = "Idempotency-Key";
 
     private final Services services;
     private final Tasks tasks;
@@ -48,6 +49,7 @@ public final class ApiRoutes {
         routes.queue(router);
         LandingRoutes.mount(router, services);
         routes.tasks(router);
+        MonitorRoutes.mount(router, services);
         NotifyRoutes.mount(router, services);
         ScheduleRoutes.mount(router, services.schedules());
         router.route("/api/*")
@@ -82,7 +84,11 @@ public final class ApiRoutes {
                         200, context -> services.settings().templates().list()));
         router.post("/api/v1/batches")
                 .handler(Replies.json(
-                        201, context -> services.submissions().submit(Replies.body(context, BatchRequest.class))));
+                        201,
+                        context -> services.submissions()
+                                .submitOnce(
+                                        Replies.body(context, BatchRequest.class),
+                                        context.request().getHeader(IDEMPOTENCY_KEY))));
     }
 
     private TaskJson reply(RoutingContext context) {
@@ -99,7 +105,11 @@ public final class ApiRoutes {
         router.post("/api/v1/tasks/:id/reply").handler(Replies.json(200, this::reply));
         router.post("/api/v1/tasks")
                 .handler(Replies.json(
-                        201, context -> services.submissions().submit(Replies.body(context, TaskRequest.class))));
+                        201,
+                        context -> services.submissions()
+                                .submitOnce(
+                                        Replies.body(context, TaskRequest.class),
+                                        context.request().getHeader(IDEMPOTENCY_KEY))));
         router.get("/api/v1/tasks")
                 .handler(Replies.json(
                         200,

@@ -1,10 +1,11 @@
 package dev.coppice.orchestrator.http;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -12,6 +13,7 @@ import dev.coppice.orchestrator.api.ErrorJson;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.Amounts;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpHeaders;
@@ -24,6 +26,14 @@ import org.slf4j.LoggerFactory;
 /** Runs a route's blocking work off the event loop, and words its answer or failure as JSON. */
 public final class Replies {
     private static final Logger LOG = LoggerFactory.getLogger(Replies.class);
+    private static final int MOST_TOKENS = 200_000;
+    private static final int LONGEST_STRING = 4 << 20;
+    private static final JsonFactory BOUNDED = JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxTokenCount(MOST_TOKENS)
+                    .maxStringLength(LONGEST_STRING)
+                    .build())
+            .build();
     private static final ObjectMapper STRICT = Json.MAPPER
             .copy()
             .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
@@ -48,20 +58,34 @@ public final class Replies {
 
     /** An empty body reads as an empty object. A misspelt field is refused, not ignored. */
     public static <T> T body(RoutingContext context, Class<T> type) {
-        String text = requireNonNullElse(context.body().asString(), "");
-        try {
-            return Optional.ofNullable(STRICT.readValue(text.isBlank() ? "{}" : text, type))
-                    .orElseThrow(() -> Refusal.badInput("the body is null; send a JSON object"));
+        byte[] bytes =
+                context.body().isEmpty() ? new byte[0] : context.body().buffer().getBytes();
+        try (JsonParser parser = BOUNDED.createParser(bytes)) {
+            T body = parser.nextToken() == null ? STRICT.readValue("{}", type) : STRICT.readValue(parser, type);
+            if (body == null) {
+                throw Refusal.badInput("the body is null; send a JSON object");
+            }
+            return body;
+        } catch (StreamConstraintsException e) {
+            throw tooMuch();
         } catch (JsonMappingException e) {
+            if (e.getCause() instanceof StreamConstraintsException) {
+                throw tooMuch();
+            }
             String field = e.getPath().isEmpty()
                     ? "the body"
                     : "the field '"
                             + TerminalText.line(
                                     String.valueOf(e.getPath().get(0).getFieldName()), 40) + "'";
             throw Refusal.badInput(field + " is unknown or of the wrong type; docs/api.md lists the fields");
-        } catch (JsonProcessingException e) {
+        } catch (IOException e) {
             throw Refusal.badInput("the body is not valid JSON; send a JSON object");
         }
+    }
+
+    private static Refusal tooMuch() {
+        return Refusal.badInput("the body has more than " + MOST_TOKENS + " names and values, or a text of more than "
+                + LONGEST_STRING + " characters; send less at once");
     }
 
     public static boolean flag(RoutingContext context, String name) {
@@ -83,7 +107,10 @@ public final class Replies {
         } else if (context.failure() instanceof Refusal refusal) {
             error(context, refusal.kind().status(), refusal.getMessage());
         } else if (context.statusCode() == 413) {
-            error(context, 413, "the request is too large; send less at once");
+            error(
+                    context,
+                    413,
+                    "the request is larger than " + Amounts.size(ApiRoutes.LARGEST_BODY) + "; send less at once");
         } else if (context.statusCode() >= 400 && context.statusCode() < 500) {
             error(context, context.statusCode(), "the request is malformed; docs/api.md lists the routes");
         } else {
@@ -104,7 +131,7 @@ public final class Replies {
         send(context, status, Json.write(new ErrorJson(message)));
     }
 
-    private static void send(RoutingContext context, int status, String json) {
+    static void send(RoutingContext context, int status, String json) {
         context.response()
                 .setStatusCode(status)
                 .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")

@@ -12,6 +12,7 @@ import dev.coppice.orchestrator.queue.Changes;
 import dev.coppice.orchestrator.queue.Controls;
 import dev.coppice.orchestrator.queue.Submissions;
 import dev.coppice.orchestrator.queue.Tasks;
+import dev.coppice.orchestrator.queue.Vitals;
 import dev.coppice.orchestrator.review.Comparisons;
 import dev.coppice.orchestrator.schedule.Schedules;
 import java.nio.file.Path;
@@ -28,6 +29,7 @@ public record Services(
         Tasks tasks,
         Submissions submissions,
         Controls controls,
+        Vitals vitals,
         Changes changes,
         Settings settings,
         Keyring keyring,

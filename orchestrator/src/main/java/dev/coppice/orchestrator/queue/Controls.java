@@ -20,6 +20,8 @@ import java.util.function.Supplier;
 
 /** What a user does to tasks that exist. Every call blocks. */
 public final class Controls {
+    private static final int MOST_ATTEMPTS_WITH_RETRIES = 1000;
+
     private final Ledger ledger;
     private final Tasks tasks;
     private final Keyring keyring;
@@ -127,6 +129,10 @@ public final class Controls {
                             new AttemptId(task.id(), task.attempts().size() + fresh.size() + 1),
                             contender,
                             task.options().plan())));
+            if (task.attempts().size() + fresh.size() > MOST_ATTEMPTS_WITH_RETRIES) {
+                throw Refusal.badInput("a task can have at most " + MOST_ATTEMPTS_WITH_RETRIES
+                        + " attempts with its retries; queue a new one");
+            }
             return reopen(transaction, task, fresh);
         }));
     }

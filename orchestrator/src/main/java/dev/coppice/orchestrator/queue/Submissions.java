@@ -14,6 +14,7 @@ import dev.coppice.orchestrator.keys.Purse;
 import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.Contender;
 import dev.coppice.orchestrator.task.NewTask;
 import dev.coppice.orchestrator.task.Reference;
 import dev.coppice.orchestrator.task.Source;
@@ -27,14 +28,18 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks requests and queues them. A request that is refused leaves nothing behind. Every call blocks. */
 public final class Submissions {
+    private static final int MOST_ATTEMPTS_AT_ONCE = 20_000;
+    private static final int MOST_TEXT_AT_ONCE = 8 << 20;
     private static final String PREVIOUS = "previous";
     private static final String LEFT_OUT =
             "your uncommitted changes are not in the base, so the agent will not see them; add --dirty if it should";
@@ -67,12 +72,19 @@ public final class Submissions {
 
     /** {@code alongside} gets the new task's id inside the transaction, and can undo it by throwing. */
     public TaskJson submit(TaskRequest request, BiConsumer<Tables, Long> alongside) {
-        return submit(List.of(new TaskList.Entry("", request)), request, alongside)
+        return submit(List.of(new TaskList.Entry("", request)), request, null, alongside)
+                .get(0);
+    }
+
+    /** A repeat under the same {@code key} queues nothing, and returns the task as it is now. */
+    public TaskJson submitOnce(TaskRequest request, @Nullable String key) {
+        IdempotencyKey once = key == null ? null : IdempotencyKey.of(key, request);
+        return submit(List.of(new TaskList.Entry("", request)), request, once, (tables, id) -> {})
                 .get(0);
     }
 
     /** All or nothing. */
-    public List<TaskJson> submit(BatchRequest batch) {
+    public List<TaskJson> submitOnce(BatchRequest batch, @Nullable String key) {
         String file = Inputs.text(requireNonNullElse(batch.file(), "the list"), "the file's name", 4096);
         TaskRequest defaults = requireNonNullElse(batch.defaults(), TaskRequest.of(Map.of()));
         Path folder = file.startsWith("/")
@@ -83,7 +95,7 @@ public final class Submissions {
                         entry.where() + ": ",
                         withRepoFrom(folder, entry.request()).over(defaults)))
                 .toList();
-        return submit(entries, defaults, (tables, id) -> {});
+        return submit(entries, defaults, key == null ? null : IdempotencyKey.of(key, batch), (tables, id) -> {});
     }
 
     /** Refuses what {@link #submit} would refuse as bad input, and queues nothing. */
@@ -126,11 +138,19 @@ public final class Submissions {
     }
 
     private List<TaskJson> submit(
-            List<TaskList.Entry> entries, TaskRequest defaults, BiConsumer<Tables, Long> alongside) {
+            List<TaskList.Entry> entries,
+            TaskRequest defaults,
+            @Nullable IdempotencyKey key,
+            BiConsumer<Tables, Long> alongside) {
         Purse purse = keyring.purse(defaults.environment());
+        List<Task> earlier = key == null ? List.of() : ledger.read(key::earlier);
+        if (!earlier.isEmpty()) {
+            // The server that took the first request may have died, and the keys that came with it.
+            earlier.stream().filter(task -> !task.ended()).forEach(task -> keyring.keep(task.id(), purse));
+            return earlier.stream().map(tasks::view).toList();
+        }
         RequestChecker checker = new RequestChecker(settings, purse);
-        List<Checked> checked = new ArrayList<>();
-        entries.forEach(entry -> checked.add(check(checker, entry, defaults, checked)));
+        List<Checked> checked = checkAll(checker, entries, defaults);
         if (checked.stream().anyMatch(one -> one.task().options().on() == null)) {
             sandboxProblem.get().ifPresent(problem -> {
                 throw Refusal.unavailable(problem.line());
@@ -142,6 +162,11 @@ public final class Submissions {
                 .distinct()
                 .forEach(this::pin);
         List<Task> queued = ledger.change(transaction -> {
+            // Asked again, since a twin of this request may have passed it meanwhile.
+            List<Task> twins = key == null ? List.of() : key.earlier(transaction.tables());
+            if (!twins.isEmpty()) {
+                return twins;
+            }
             List<Task> inserted = new ArrayList<>();
             for (Checked one : checked) {
                 Task task = insert(
@@ -150,11 +175,49 @@ public final class Submissions {
                                 ? one.task()
                                 : one.task().after(inserted.get(one.follows()).id()));
                 alongside.accept(transaction.tables(), task.id());
+                if (key != null) {
+                    key.remember(transaction.tables(), task.id());
+                }
                 keyring.keep(task.id(), purse);
                 inserted.add(task);
             }
             return inserted;
         });
+        return warned(queued, checker);
+    }
+
+    private List<Checked> checkAll(RequestChecker checker, List<TaskList.Entry> entries, TaskRequest defaults) {
+        List<Checked> checked = new ArrayList<>();
+        long attempts = 0;
+        long text = 0;
+        for (TaskList.Entry entry : entries) {
+            Checked one = check(checker, entry, defaults, checked);
+            attempts += one.task().contenders().size();
+            text += textOf(one.task());
+            if (attempts > MOST_ATTEMPTS_AT_ONCE || text > MOST_TEXT_AT_ONCE) {
+                throw Refusal.badInput(entry.where() + "at most " + MOST_ATTEMPTS_AT_ONCE + " attempts and "
+                        + MOST_TEXT_AT_ONCE + " characters of prompts and commands are queued at once; send fewer");
+            }
+            checked.add(one);
+        }
+        return checked;
+    }
+
+    /** Defaults, templates and repeats make this far more than the request's own size. */
+    private static long textOf(NewTask task) {
+        return Stream.of(
+                        Stream.of(
+                                task.prompt(),
+                                task.options().setup(),
+                                task.options().check()),
+                        task.options().allow().stream(),
+                        task.contenders().stream().map(Contender::script))
+                .flatMap(texts -> texts.filter(Objects::nonNull))
+                .mapToLong(String::length)
+                .sum();
+    }
+
+    private List<TaskJson> warned(List<Task> queued, RequestChecker checker) {
         List<Task> behind = queued.stream()
                 .filter(task -> task.source().after() == null && checker.leavesOutChanges(task.source()))
                 .toList();

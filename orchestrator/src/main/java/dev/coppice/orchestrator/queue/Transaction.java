@@ -62,6 +62,7 @@ final class Transaction {
                 .setWarnings(
                         task.id(),
                         Stream.concat(Stream.of(warning), task.warnings().stream())
+                                .distinct()
                                 .toList());
         changed.add(Long.toString(task.id()));
     }

@@ -4,18 +4,24 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.worker.files.Resources;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
 /** The SQLite file, brought up to this version's schema. Every call blocks. */
 public final class Database implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Database.class);
+
     /** In order. A released migration is never edited; {@code user_version} counts those applied. */
     private static final List<String> MIGRATIONS = List.of(
             "001-tasks.sql",
@@ -25,12 +31,16 @@ public final class Database implements AutoCloseable {
             "005-activity.sql",
             "006-line.sql",
             "007-loops.sql",
-            "008-fleet.sql");
+            "008-fleet.sql",
+            "009-submissions.sql");
 
+    private final Path file;
     private final Jdbi jdbi;
-    private final Handle shared;
+    private Handle shared;
+    private boolean faulted;
 
-    private Database(Jdbi jdbi, Handle shared) {
+    private Database(Path file, Jdbi jdbi, Handle shared) {
+        this.file = file;
         this.jdbi = jdbi;
         this.shared = shared;
     }
@@ -41,28 +51,49 @@ public final class Database implements AutoCloseable {
         config.setTransactionMode(SQLiteConfig.TransactionMode.IMMEDIATE);
         config.setBusyTimeout(30_000);
         config.enforceForeignKeys(true);
-        SQLiteDataSource source = new SQLiteDataSource(config);
-        // As a URI, so that a question mark in a folder's name is not taken for options.
-        source.setUrl("jdbc:sqlite:" + file.toUri());
-        Jdbi jdbi = Jdbi.create(source);
+        Jdbi jdbi = connect(file, config);
         try {
-            Handle handle = jdbi.open();
-            migrate(handle, file);
-            return new Database(jdbi, handle);
+            // To close a writable connection would fold the write-ahead log of a killed server into the file.
+            if (Files.exists(file.resolveSibling(file.getFileName() + "-wal"))) {
+                SQLiteConfig readOnly = new SQLiteConfig();
+                readOnly.setReadOnly(true);
+                connect(file, readOnly).useHandle(handle -> knownVersion(handle, file));
+            }
+            return new Database(file, jdbi, migrated(jdbi.open(), file));
         } catch (JdbiException e) {
-            throw Refusal.unavailable(
-                    "cannot open " + file + " ("
+            throw StorageFault.explain(e, file)
+                    .orElseGet(() -> Refusal.unavailable("cannot open " + file + " ("
                             + requireNonNullElse(e.getCause(), e).getMessage()
-                            + "); check the disk and the folder's permissions, or move a damaged file away: branches are not in it");
+                            + "); restore a copy or move the file away: branches and logs are not in it"));
         }
     }
 
-    private static void migrate(Handle handle, Path file) {
+    private static Jdbi connect(Path file, SQLiteConfig config) {
+        SQLiteDataSource source = new SQLiteDataSource(config);
+        // As a URI, so that a question mark in a folder's name is not taken for options.
+        source.setUrl("jdbc:sqlite:" + file.toUri());
+        return Jdbi.create(source);
+    }
+
+    private static int knownVersion(Handle handle, Path file) {
         int version = handle.createQuery("PRAGMA user_version").mapTo(int.class).one();
         if (version > MIGRATIONS.size()) {
-            handle.close();
             throw Refusal.unavailable(file + " was written by a newer Coppice, and is left untouched; upgrade Coppice");
         }
+        return version;
+    }
+
+    private static Handle migrated(Handle handle, Path file) {
+        try {
+            migrate(handle, knownVersion(handle, file));
+            return handle;
+        } catch (RuntimeException e) {
+            abandon(handle);
+            throw e;
+        }
+    }
+
+    private static void migrate(Handle handle, int version) {
         handle.createQuery("PRAGMA journal_mode = WAL").mapTo(String.class).one();
         for (String migration : MIGRATIONS.subList(version, MIGRATIONS.size())) {
             handle.useTransaction(transaction -> {
@@ -80,11 +111,42 @@ public final class Database implements AutoCloseable {
     }
 
     public synchronized <T> T write(Function<Tables, T> work) {
-        return shared.inTransaction(handle -> work.apply(new Tables(handle)));
+        return use(() -> shared.inTransaction(handle -> work.apply(new Tables(handle))));
     }
 
     public synchronized <T> T read(Function<Tables, T> work) {
-        return work.apply(new Tables(shared));
+        return use(() -> work.apply(new Tables(shared)));
+    }
+
+    private <T> T use(Supplier<T> work) {
+        try {
+            if (faulted) {
+                reconnect();
+            }
+            return work.get();
+        } catch (JdbiException e) {
+            Refusal refusal = StorageFault.explain(e, file).orElseThrow(() -> e);
+            faulted = true;
+            throw refusal;
+        }
+    }
+
+    /** After SQLite has undone a transaction by itself, its driver no longer knows whether one is open. */
+    private void reconnect() {
+        // Opened first, since the last connection takes the shared memory with it, and a full disk has no room for
+        // more.
+        Handle fresh = jdbi.open();
+        abandon(shared);
+        shared = fresh;
+        faulted = false;
+    }
+
+    private static void abandon(Handle handle) {
+        try {
+            handle.close();
+        } catch (JdbiException e) {
+            LOG.debug("a connection did not close cleanly", e);
+        }
     }
 
     @Override

@@ -58,6 +58,12 @@ public final class QueueTables {
                 .orElse(0.0);
     }
 
+    public double spentEver() {
+        return handle.select("SELECT total(usd) FROM spending")
+                .mapTo(double.class)
+                .one();
+    }
+
     public Optional<String> mark(String name) {
         return handle.select("SELECT value FROM marks WHERE name = ?", name)
                 .mapTo(String.class)

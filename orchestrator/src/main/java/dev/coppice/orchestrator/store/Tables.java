@@ -41,6 +41,10 @@ public final class Tables {
         return new FleetTables(handle);
     }
 
+    public SubmissionTable submissions() {
+        return new SubmissionTable(handle);
+    }
+
     public ScheduleTable schedules() {
         return new ScheduleTable(handle);
     }

@@ -1,13 +1,18 @@
 package dev.coppice.orchestrator.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.orchestrator.api.Refusal;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Optional;
+import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -48,6 +53,50 @@ class DatabaseTest {
 
         assertThatThrownBy(() -> Database.open(file))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContaining("move a damaged file away");
+                .hasMessageContaining("is damaged")
+                .hasMessageContaining("move the file away");
+    }
+
+    @Test
+    void leavesTheLogOfAKilledNewerServerUntouched() throws IOException {
+        Path file = folder.resolve("coppice.db");
+        Path log = folder.resolve("coppice.db-wal");
+        try (Handle newer = Jdbi.open("jdbc:sqlite:" + folder.resolve("live"))) {
+            newer.createQuery("PRAGMA journal_mode = WAL").mapTo(String.class).one();
+            newer.execute("PRAGMA user_version = 999");
+            Files.copy(folder.resolve("live"), file);
+            Files.copy(folder.resolve("live-wal"), log);
+        }
+        byte[] fileBefore = Files.readAllBytes(file);
+        byte[] logBefore = Files.readAllBytes(log);
+
+        assertThatThrownBy(() -> Database.open(file)).hasMessageContaining("newer Coppice");
+
+        assertThat(file).hasBinaryContent(fileBefore);
+        assertThat(log).hasBinaryContent(logBefore);
+    }
+
+    @Test
+    void explainsADamagedTableAndStillReadsTheOthers() throws IOException {
+        Path file = folder.resolve("coppice.db");
+        long page;
+        try (Database database = Database.open(file)) {
+            database.write(tables -> tables.queue().setMark("name", "value"));
+            page = database.jdbi()
+                    .withHandle(handle -> handle.select("SELECT rootpage FROM sqlite_schema WHERE name = 'holds'")
+                            .mapTo(long.class)
+                            .one());
+        }
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+            channel.write(ByteBuffer.wrap("?".repeat(4096).getBytes(UTF_8)), (page - 1) * 4096);
+        }
+
+        try (Database database = Database.open(file)) {
+            assertThatThrownBy(() -> database.write(tables -> tables.queue().holds()))
+                    .isInstanceOf(Refusal.class)
+                    .hasMessageContaining("is damaged");
+            assertThat(database.<Optional<String>>read(tables -> tables.queue().mark("name")))
+                    .contains("value");
+        }
     }
 }

@@ -3,6 +3,7 @@ package dev.coppice.worker.workspace;
 import dev.coppice.worker.files.IoSupplier;
 import dev.coppice.worker.output.Redactor;
 import dev.coppice.worker.process.HostCommand;
+import dev.coppice.worker.spec.Amounts;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.Work;
 import java.io.IOException;
@@ -99,6 +100,10 @@ public final class Importer {
     /** Returns the objects that the snapshot adds to its start. */
     private List<String> verify(HostGit quarantine, Snapshot snapshot) throws Rejected {
         try {
+            if (Files.size(snapshot.pack()) > LARGEST_PACK) {
+                throw new IOException("it packs to more than " + Amounts.size(LARGEST_PACK)
+                        + "; keep large files out of git with .gitignore");
+            }
             quarantine.run(
                     snapshot.pack(),
                     HostCommand::text,

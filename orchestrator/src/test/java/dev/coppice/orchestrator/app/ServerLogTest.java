@@ -1,0 +1,44 @@
+package dev.coppice.orchestrator.app;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.worker.files.Trees;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ServerLogTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void keepsThreeOlderLogsWhileTheProcessGoesOnWriting() throws IOException {
+        Path file = folder.resolve("server.log");
+        ServerLog log = new ServerLog(file);
+        try (OutputStream output = Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+            for (int round = 1; round <= 5; round++) {
+                output.write(
+                        Integer.toString(round).repeat((int) ServerLog.LARGEST).getBytes(UTF_8));
+                log.rotateIfLarge();
+            }
+            output.write("the latest\n".getBytes(UTF_8));
+            log.rotateIfLarge();
+        }
+
+        assertThat(file).hasContent("the latest\n");
+        assertThat(Trees.children(folder)).hasSize(4);
+        assertThat(folder.resolve("server.log.1"))
+                .hasSize(ServerLog.LARGEST)
+                .content()
+                .startsWith("5");
+        assertThat(folder.resolve("server.log.3"))
+                .hasSize(ServerLog.LARGEST)
+                .content()
+                .startsWith("3");
+    }
+}

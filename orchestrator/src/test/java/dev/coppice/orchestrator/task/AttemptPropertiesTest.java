@@ -1,0 +1,153 @@
+package dev.coppice.orchestrator.task;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.coppice.worker.spec.AttemptResult;
+import dev.coppice.worker.spec.CheckResult;
+import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.Findings;
+import dev.coppice.worker.spec.NetworkMode;
+import dev.coppice.worker.spec.Phase;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.From;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.Size;
+
+/** Any run of events, legal or not, keeps an attempt to the transitions and facts below. */
+class AttemptPropertiesTest {
+    private static final Instant NOW = Instant.parse("2026-01-05T18:00:00Z");
+    private static final Attempt FIRST =
+            Attempt.queued(new AttemptId(1, 1), new Contender("shell", null, null, null), false);
+
+    enum Event {
+        START(State.QUEUED),
+        ENTER(State.RUNNING),
+        AWAIT(State.QUEUED, State.RUNNING, State.WAITING),
+        WAKE(State.WAITING),
+        CANCEL(State.QUEUED, State.RUNNING, State.WAITING),
+        FINISH(State.RUNNING),
+        FAIL_LATE_CHECK(State.DONE),
+        DELIVER_LATE(State.INTERRUPTED),
+        REPLY(Stream.of(State.values()).filter(State::ended).toArray(State[]::new));
+
+        private final String from;
+
+        Event(State... from) {
+            this.from = Arrays.toString(from);
+        }
+
+        boolean isLegalIn(State state) {
+            return from.matches(".*\\b" + state + "\\b.*");
+        }
+    }
+
+    record Step(Event event, Ending ending) {}
+
+    @Provide
+    Arbitrary<Step> steps() {
+        return Combinators.combine(Arbitraries.of(Event.class), Arbitraries.of(Ending.class))
+                .as(Step::new);
+    }
+
+    @Property(seed = "1", tries = 500)
+    void onlyLegalEventsChangeItAndEachKeepsItsFacts(
+            @ForAll @Size(max = 150) List<@From("steps") Step> steps, @ForAll @IntRange(max = 2) int repairs) {
+        Attempt attempt = FIRST;
+        for (Step step : steps) {
+            Attempt before = attempt;
+            if (step.event().isLegalIn(before.state())) {
+                attempt = apply(step, before, repairs);
+                checkFacts(attempt, repairs);
+                checkChange(before, step.event(), attempt);
+            } else {
+                assertThatThrownBy(() -> apply(step, before, repairs)).isInstanceOf(IllegalStateException.class);
+            }
+        }
+    }
+
+    @Property(seed = "1", tries = 500)
+    void aCancelledAttemptEndsWithItsTurn(
+            @ForAll @Size(max = 60) List<@From("steps") Step> steps, @ForAll Ending ending) {
+        Attempt attempt = FIRST;
+        for (Step step : steps) {
+            attempt = step.event().isLegalIn(attempt.state()) ? apply(step, attempt, 2) : attempt;
+        }
+        for (Event event : List.of(Event.CANCEL, Event.START, Event.FINISH)) {
+            attempt = event.isLegalIn(attempt.state()) ? apply(new Step(event, ending), attempt, 2) : attempt;
+        }
+
+        assertThat(attempt.state().ended()).isTrue();
+    }
+
+    private static void checkFacts(Attempt attempt, int repairs) {
+        assertThat(attempt.endedAt() != null).isEqualTo(attempt.state().ended());
+        assertThat(attempt.instruction().repairs()).isLessThanOrEqualTo(repairs);
+        if (attempt.state().ended()) {
+            assertThat(attempt.begun() || attempt.cancelRequested()).isFalse();
+        } else if (attempt.state() == State.RUNNING) {
+            assertThat(attempt.begun()).isTrue();
+        }
+    }
+
+    private static void checkChange(Attempt before, Event event, Attempt after) {
+        boolean anotherTurn =
+                event == Event.REPLY || (event == Event.FINISH && !after.state().ended());
+        assertThat(after.instruction().turn()).isEqualTo(before.instruction().turn() + (anotherTurn ? 1 : 0));
+        assertThat(after.findings().warnings()).containsAll(before.findings().warnings());
+        if (before.state().ended()) {
+            assertThat(after.state().ended()).isEqualTo(event != Event.REPLY);
+        } else if (before.begun() && event != Event.FINISH) {
+            // Only the worker's result ends a turn that has a sandbox, since its work must be saved.
+            assertThat(after.state().ended()).isFalse();
+            assertThat(after.begun()).isTrue();
+        }
+    }
+
+    private static Attempt apply(Step step, Attempt attempt, int repairs) {
+        AttemptResult result = AttemptResult.of(step.ending(), "why")
+                .with(Findings.NONE.warning(
+                        List.of("turn " + attempt.instruction().turn())));
+        return switch (step.event()) {
+            case START -> attempt.start("boot");
+            case ENTER -> attempt.enter(Phase.CHECK, NOW, NOW);
+            case AWAIT -> attempt.await("why", NOW, null, attempt.begun());
+            case WAKE -> attempt.wake();
+            case CANCEL -> attempt.cancel("why", NOW);
+            case FINISH -> attempt.finish(result, options(repairs), NOW, NOW);
+            case FAIL_LATE_CHECK -> attempt.checked(new CheckResult(false, 1, ""), "why");
+            case DELIVER_LATE -> attempt.deliveredLate(result);
+            case REPLY -> attempt.reply("more", false);
+        };
+    }
+
+    private static Options options(int repairs) {
+        return new Options(
+                Duration.ofMinutes(1),
+                null,
+                null,
+                null,
+                "true",
+                repairs,
+                false,
+                false,
+                "default",
+                NetworkMode.NONE,
+                List.of(),
+                List.of(),
+                Map.of(),
+                null,
+                null);
+    }
+}

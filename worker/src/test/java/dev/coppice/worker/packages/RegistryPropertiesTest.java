@@ -1,0 +1,63 @@
+package dev.coppice.worker.packages;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.worker.files.Trees;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
+
+class RegistryPropertiesTest {
+    @Provide
+    Arbitrary<String> texts() {
+        return Arbitraries.of("a", "1", "@", ":", "%40", "&", "<", ">", "&amp;", "]]>", "=", "é")
+                .list()
+                .ofMaxSize(8)
+                .map(parts -> String.join("", parts));
+    }
+
+    @Property(seed = "1", tries = 300)
+    void anAddressLosesItsLoginAndQuery(
+            @ForAll("texts") String secret, @ForAll @IntRange(min = 1, max = 65_535) int port) {
+        String plain = "registry.test:" + port + "/simple";
+
+        assertThat(RegistryUrl.parse("https://user:" + secret + "@" + plain + "?key=" + secret.replace("@", "")))
+                .contains(new RegistryUrl("https://" + plain, "registry.test", port));
+    }
+
+    @Property(seed = "1", tries = 100)
+    void xmlGivesBackTheText(@ForAll("texts") String text) {
+        assertThat(Xml.parse("<a>" + Xml.tag("b", Xml.escape(text)) + "</a>").map(xml -> xml.text("b")))
+                .contains(text);
+    }
+
+    @Property(seed = "1", tries = 50)
+    void npmAndPipSettingsAreReadHoweverTheyAreSpaced(
+            @ForAll @IntRange(max = 3) int spaces, @ForAll boolean crlf, @ForAll("texts") String comment)
+            throws IOException {
+        Path home = Files.createTempDirectory("home");
+        String equals = " ".repeat(spaces) + "=" + " ".repeat(spaces);
+        String end = (crlf ? "\r\n" : "\n") + "#" + comment + "\n";
+        try {
+            Files.writeString(home.resolve(".npmrc"), end + "registry" + equals + "https://npm.test/" + end);
+            Files.writeString(
+                    Files.createDirectory(home.resolve(".pip")).resolve("pip.conf"),
+                    "[global]" + end + "index-url" + equals + "https://pip.test/" + end);
+            UserMachine machine = new UserMachine(home, Map.of(), home);
+
+            assertThat(Stream.concat(new Npm(machine).registries(), new Pip(machine).registries()))
+                    .map(RegistryUrl::host)
+                    .containsExactly("npm.test", "pip.test");
+        } finally {
+            Trees.delete(home);
+        }
+    }
+}
