@@ -117,7 +117,7 @@ class AttemptPropertiesTest {
 
     private static Attempt apply(Step step, Attempt attempt, int repairs) {
         AttemptResult result = AttemptResult.of(step.ending(), "why")
-                .with(Findings.NONE.warning(
+                .with(Findings.NONE.withWarnings(
                         List.of("turn " + attempt.instruction().turn())));
         return switch (step.event()) {
             case START -> attempt.start("boot");
