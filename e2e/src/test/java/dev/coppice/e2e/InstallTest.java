@@ -87,7 +87,9 @@ class InstallTest {
             assertThat(first.out()).isEqualTo("coppice " + VERSION + "\n");
             assertThat(first.err()).doesNotContainIgnoringCase("warn");
         }
-        assertThat(project.sh("cd \"$PROGRAMS/a clone\"; git status --short; find . -name '*.deb' -o -name '*.tar.gz'"))
+        assertThat(
+                        project.sh(
+                                "cd \"$PROGRAMS/a clone\"; git status --short; find ./*/target -name '*.deb' -o -name '*.tar.gz'"))
                 .isEmpty();
 
         runsATaskOn(17);

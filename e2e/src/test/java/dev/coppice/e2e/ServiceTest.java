@@ -53,7 +53,7 @@ class ServiceTest {
                 .contains("--take-over");
         assertThat(unit)
                 .content()
-                .contains("the product/bin/coppice", "\"PATH=" + programs)
+                .contains("product/bin/coppice", "\"PATH=" + programs)
                 .doesNotContain("made-up-key");
         gate.release(1);
         user.coppice("wait", id).ok();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -15,6 +16,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
@@ -27,12 +30,15 @@ public final class Installation implements AutoCloseable {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
+    private static final Set<String> EVERYDAY_OPTIONS = Set.of("--title", "--setup", "--check", "--budget", "--repo");
+
     private final Account account;
     private final Path root;
     private final Map<String, String> environment = new HashMap<>();
     private final List<Running> started = new CopyOnWriteArrayList<>();
     private final Repository repository;
     private JsonNode server;
+    private volatile long informedServer;
 
     public Installation() {
         this(Account.current());
@@ -79,12 +85,14 @@ public final class Installation implements AutoCloseable {
         write(
                 data().resolve("config.yaml"),
                 "port: 0\n" + (yaml.contains("grace:") ? "" : "grace: 1s\n") + yaml + "\n");
+        informedServer = 0;
         return this;
     }
 
     /** Sets a variable for later commands; null unsets it. */
     public Installation export(String name, String value) {
         environment.compute(name, (key, old) -> value);
+        informedServer = 0;
         return this;
     }
 
@@ -154,27 +162,63 @@ public final class Installation implements AutoCloseable {
 
     /** Queues a script for the {@code shell} agent and returns the task's id. */
     public String add(String script, String... options) {
-        return shell("add", script, options).ok().json().path("id").asText();
+        return addQuickly(script, options)
+                .orElseGet(() ->
+                        shell("add", script, options).ok().json().path("id").asText());
     }
 
     /** Runs a script with the {@code shell} agent to its end, whatever that is, and returns the first attempt. */
     public JsonNode run(String script, String... options) {
-        Result result = shell("run", script, options);
-        JsonNode task = result.json();
-        result.exits(Json.ofAttempts(task, "state").contains("done") ? 0 : 1);
-        return task.at("/attempts/0");
+        return addQuickly(script, options)
+                .map(this::awaitEnd)
+                .orElseGet(() -> {
+                    Result result = shell("run", script, options);
+                    JsonNode task = result.json();
+                    result.exits(Json.ofAttempts(task, "state").contains("done") ? 0 : 1);
+                    return task;
+                })
+                .at("/attempts/0");
     }
 
     private Result shell(String verb, String script, String... options) {
-        return coppice(Stream.of(List.of(verb, "--json", "--agent", "shell"), List.of(options), List.of("--", script))
-                .flatMap(List::stream)
-                .toArray(String[]::new));
+        Result result =
+                coppice(Stream.of(List.of(verb, "--json", "--agent", "shell"), List.of(options), List.of("--", script))
+                        .flatMap(List::stream)
+                        .toArray(String[]::new));
+        informedServer =
+                runningServer().map(found -> found.path("pid").asLong()).orElse(0L);
+        return result;
+    }
+
+    /** Queues through the API where a command would do no more: this server has had these variables from one. */
+    private Optional<String> addQuickly(String script, String... options) {
+        ObjectNode request =
+                Json.object("repo", repository.path().toString(), "agents", List.of("shell"), "prompt", script);
+        for (int i = 0; i < options.length; i += 2) {
+            if (!EVERYDAY_OPTIONS.contains(options[i])) {
+                return Optional.empty();
+            }
+            request.put(options[i].substring(2), options[i + 1]);
+        }
+        return runningServer()
+                .filter(found -> found.path("pid").asLong() == informedServer)
+                .map(found ->
+                        Json.parse(api("POST", "/tasks", request)).path("id").asText());
+    }
+
+    private Optional<JsonNode> runningServer() {
+        return usesOwnData() ? new ApiSocket(data()).ask("GET", "/server") : Optional.empty();
+    }
+
+    private boolean usesOwnData() {
+        return data().toString().equals(environment.get("COPPICE_HOME"));
     }
 
     /** The server's {@code url}, {@code token} and {@code pid}. Starts one if none runs. */
     public synchronized JsonNode server() {
         if (server == null || !Processes.runs(server.path("pid").asLong())) {
-            server = coppice("ui", "--json").ok().json();
+            server =
+                    runningServer().orElseGet(() -> coppice("ui", "--json").ok().json());
         }
         return server;
     }
@@ -220,7 +264,7 @@ public final class Installation implements AutoCloseable {
     /** Returns the task once it has ended. */
     public JsonNode awaitEnd(String id) {
         return Waiting.eventually()
-                .until(() -> task(id), task -> task.path("ended").asBoolean());
+                .until(() -> task(id + "?wait=true"), task -> task.path("ended").asBoolean());
     }
 
     /** A crash: SIGKILL for the server alone. */
@@ -256,10 +300,21 @@ public final class Installation implements AutoCloseable {
     public void close() {
         started.forEach(running -> running.handle().destroyForcibly());
         try {
-            coppice("stop", "--now").ok();
+            stopServer();
         } finally {
             killAttempts();
             Product.remove(root);
+        }
+    }
+
+    private void stopServer() {
+        if (usesOwnData()) {
+            new ApiSocket(data())
+                    .ask("POST", "/server/stop?now=true")
+                    .ifPresent(last -> Waiting.eventually()
+                            .until(() -> !Processes.runs(last.path("pid").asLong())));
+        } else {
+            coppice("stop", "--now").ok();
         }
     }
 }

@@ -20,11 +20,11 @@ public final class Product {
                 .normalize();
     }
 
-    /** The packaged launcher, by way of a symbolic link and a path with a space. */
+    /** The packaged launcher, by way of a symbolic link. With a space in its path, Java would archive few classes. */
     public static synchronized Path launcher() {
         Path link = SCRATCH.resolve("coppice");
         if (!Files.exists(link)) {
-            Path copy = copy(checkout().resolve("orchestrator/target/dist"), "the product");
+            Path copy = copy(checkout().resolve("orchestrator/target/dist"), "product");
             Running.host("ln", "-s", copy.resolve("bin/coppice").toString(), link.toString());
             Running.host(link.toString(), "--archive-classes");
             Running.host("chmod", "-R", "a+rX", copy.resolve("lib").toString());

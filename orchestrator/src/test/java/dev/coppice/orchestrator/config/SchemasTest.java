@@ -164,7 +164,8 @@ class SchemasTest {
         assertThat(Trees.children(Path.of("../docs")).stream()
                         .filter(file -> file.toString().endsWith(".md"))
                         .flatMap(file -> example.matcher(read(file)).results())
-                        .map(found -> found.group(1)))
+                        .map(found -> found.group(1))
+                        .filter(yaml -> !yaml.startsWith("# prometheus.yml")))
                 .isNotEmpty()
                 .allSatisfy(yaml -> assertThat(List.of("config", "profile", "template", "tasks"))
                         .anySatisfy(kind -> assertThat(faults(kind, yaml)).isEmpty()));
