@@ -13,7 +13,6 @@ import org.yaml.snakeyaml.events.CollectionStartEvent;
 import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.parser.ParserImpl;
-import org.yaml.snakeyaml.reader.StreamReader;
 
 /** Counts what a file would come to with its aliases written out, and refuses too much before any of it is built. */
 final class BoundedYamlParser extends ParserImpl {
@@ -33,7 +32,7 @@ final class BoundedYamlParser extends ParserImpl {
     private record Opened(@Nullable String anchor, Size before) {}
 
     BoundedYamlParser(String name, String text, LoaderOptions options) {
-        super(new StreamReader(text), options);
+        super(new LookAheadReader(text), options);
         this.name = name;
     }
 

@@ -2,10 +2,12 @@ package dev.coppice.orchestrator.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.coppice.orchestrator.api.Refusal;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -34,6 +36,16 @@ class FileLimitsTest {
         assertThatThrownBy(() -> TaskList.read(name, text))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining(message);
+    }
+
+    @Test
+    @Timeout(10)
+    void aLineOfMegabytesIsReadAtOnce() {
+        String line = "é🎉" + "x".repeat(3_000_000);
+
+        assertThat(TaskList.read("a.yaml", "- |-\n  " + line + "\n- two"))
+                .extracting(entry -> line.equals(entry.request().prompt()), TaskList.Entry::where)
+                .containsExactly(tuple(true, "a.yaml, line 1"), tuple(false, "a.yaml, line 3"));
     }
 
     @Test
