@@ -93,7 +93,7 @@ class QueueControlTest {
         user.write(user.data().resolve("templates/copy.yaml"), "parameters: {to: {}}\nprompt: cp one {{to}}\n");
         repository.write("night.yaml", list.formatted("soon"));
         assertThat(user.coppice("add", "--from", "night.yaml").refusal(2))
-                .contains("night.yaml, line 4", "'soon' is not a duration");
+                .contains("night.yaml, line 7", "'soon' is not a duration");
         assertThat(user.coppice("list", "--json").ok().json()).isEmpty();
 
         repository.git("clone", "-q", ".", "../other");

@@ -28,7 +28,8 @@ public final class TextFiles {
                         name + ", line " + text.substring(0, nul + 1).lines().count()
                                 + ": there is a NUL byte, so this is not text; save it as UTF-8");
             }
-            return text.replaceFirst("^\uFEFF", "").replaceAll("\r\n?", "\n");
+            // Files that were joined have a mark at the start of each.
+            return text.replaceAll("(?m)^\uFEFF+", "").replaceAll("\r\n?", "\n");
         } catch (CharacterCodingException e) {
             long line = 1
                     + IntStream.range(0, input.position())

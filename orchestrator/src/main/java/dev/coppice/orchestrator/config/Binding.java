@@ -17,6 +17,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.orchestrator.api.Suggestions;
+import dev.coppice.orchestrator.api.TaskRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -51,7 +52,12 @@ final class Binding {
         if (error instanceof UnrecognizedPropertyException unknown) {
             List<String> known =
                     unknown.getKnownPropertyIds().stream().map(String::valueOf).toList();
-            return "unknown key; " + Suggestions.forName(unknown.getPropertyName(), known);
+            String key = unknown.getPropertyName();
+            // To YAML, the task `- Login: accept an empty password` is a key and its value.
+            boolean maybePrompt = unknown.getReferringClass() == TaskRequest.class
+                    && Suggestions.question(key, known).isEmpty();
+            return "unknown key; " + (maybePrompt ? "put quotes around a prompt that has a colon, or " : "")
+                    + Suggestions.forName(key, known);
         }
         if (error.getCause() instanceof IllegalArgumentException invalid && invalid.getMessage() != null) {
             return invalid.getMessage();

@@ -15,7 +15,9 @@ import org.commonmark.parser.Parser;
 /** Reads a Markdown checklist. Each open item is a task, with all that is indented below it. */
 final class Checklist extends AbstractVisitor {
     private static final int DEEPEST = 50;
-    private static final Pattern ITEM = Pattern.compile("\\s*(?:[-*+]|\\d+[.)])\\s+\\[([ xX]?)](?![(\\[])(.*)");
+    private static final Pattern ITEM = Pattern.compile("\\s*(?:[-*+]|\\d+[.)])\\s*\\[([ xX]?)](?![(\\[])(.*)");
+    // To Markdown, `-[ ] Two` is more text of the item above.
+    private static final Pattern GLUED_BOX = Pattern.compile("(?m)^(\\h*+(?:[-*+]|\\d++[.)]))(?=\\[[ xX]?]\\h)");
 
     private final String name;
     private final List<String> lines;
@@ -36,7 +38,7 @@ final class Checklist extends AbstractVisitor {
                 // A prompt is taken as it was typed, so emphasis and links need not be found.
                 .inlineParserFactory(context -> (inline, node) -> {})
                 .build()
-                .parse(plain)
+                .parse(GLUED_BOX.matcher(plain).replaceAll("$1 "))
                 .accept(checklist);
         return checklist.entries;
     }

@@ -5,6 +5,7 @@ import dev.coppice.orchestrator.api.Suggestions;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.output.TerminalText;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,7 @@ record NamedFiles(String kind, Path folder, List<String> builtIn) {
     Optional<YamlFile> own(String name) {
         return ENDINGS.stream()
                 .map(ending -> folder.resolve(name + ending))
-                .filter(Files::exists)
+                .filter(file -> Files.exists(file, LinkOption.NOFOLLOW_LINKS))
                 .findFirst()
                 .map(YamlFile::read);
     }

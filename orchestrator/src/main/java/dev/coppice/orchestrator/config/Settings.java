@@ -59,7 +59,7 @@ public final class Settings {
     }
 
     public Templates templates() {
-        return new Templates(folders.config().resolve("templates"));
+        return new Templates(folders.config().resolve("templates"), profiles(config));
     }
 
     /** Whether the user chose the port, as against leaving the default. */

@@ -7,6 +7,7 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +17,8 @@ public final class TaskList {
     public static final int MOST_TASKS = 5000;
 
     private static final int MOST_MARKDOWN_LINES = 100_000;
-    private static final Pattern CHECKBOX = Pattern.compile("(?m)^\\h*+(?:[-*+]|\\d+[.)])\\s+\\[[ xX]?]\\s");
+    private static final Pattern CHECKBOX = Pattern.compile("(?m)^\\h*+(?:[-*+]|\\d+[.)])\\s*\\[[ xX]?]\\s");
+    private static final Pattern YAML_BLOCK = Pattern.compile("(?m)(?::|^\\h*+-)\\h++[|>][-+\\d]*+\\h*+$");
 
     private TaskList() {}
 
@@ -30,8 +32,7 @@ public final class TaskList {
         }
         String lowerName = name.toLowerCase(Locale.ROOT);
         boolean markdown = lowerName.matches(".*\\.(md|markdown)")
-                || (!lowerName.matches(".*\\.(ya?ml|json)")
-                        && CHECKBOX.matcher(text).find());
+                || (!lowerName.matches(".*\\.(ya?ml|json)") && looksLikeChecklist(text));
         if (markdown && text.lines().count() > MOST_MARKDOWN_LINES) {
             throw Refusal.badInput(name + " has more than " + MOST_MARKDOWN_LINES + " lines; split it");
         }
@@ -42,6 +43,12 @@ public final class TaskList {
         }
         requireFew(name, entries.size());
         return entries;
+    }
+
+    /** A prompt of several lines in a YAML list may hold checkboxes of its own. */
+    private static boolean looksLikeChecklist(String text) {
+        Matcher box = CHECKBOX.matcher(text);
+        return box.find() && !YAML_BLOCK.matcher(text).region(0, box.start()).find();
     }
 
     private static void requireFew(String name, int tasks) {
@@ -60,7 +67,7 @@ public final class TaskList {
                 text.strip().matches("(?s)[\\[{].*")
                         ? text.replace('\t', ' ').replaceAll("(?<!\\\\)((?:\\\\\\\\)*)\\\\/", "$1/")
                         : text);
-        boolean bare = file.tree().isArray();
+        boolean bare = !file.tree().isObject();
         JsonPointer tasks = bare ? JsonPointer.empty() : JsonPointer.compile("/tasks");
         JsonNode shared = bare ? null : file.as(Document.class).defaults();
         TaskRequest defaults = shared == null || shared.isNull()
@@ -95,6 +102,8 @@ public final class TaskList {
                 .fieldNames()
                 .forEachRemaining(name ->
                         file.requireUncut(at.appendProperty("parameters").appendProperty(name)));
-        return file.bind(node, at, TaskRequest.class);
+        TaskRequest request = file.bind(node, at, TaskRequest.class);
+        TaskValues.check(request, file, at);
+        return request;
     }
 }

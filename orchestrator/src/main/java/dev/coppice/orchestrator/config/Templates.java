@@ -29,8 +29,10 @@ public final class Templates {
     private static final String PROMPT = "prompt";
 
     private final NamedFiles files;
+    private final Profiles profiles;
 
-    Templates(Path folder) {
+    Templates(Path folder, Profiles profiles) {
+        this.profiles = profiles;
         files = new NamedFiles("template", folder, List.of("add-tests", "fix-tests", "review", "upgrade-dependencies"));
     }
 
@@ -85,6 +87,10 @@ public final class Templates {
                     .check(
                             template.file().tree().has("agent") ? "agent" : "agents",
                             () -> agents.forEach(agent -> config.definition(agent.split(":", 2)[0])));
+        }
+        if (request.profile() == null) {
+            template.file()
+                    .check("profile", () -> Optional.ofNullable(task.profile()).ifPresent(profiles::require));
         }
         boolean script = (agents.isEmpty() ? Stream.ofNullable(config.agent()) : agents.stream())
                 .anyMatch(agent -> config.definition(agent.split(":", 2)[0]).script());

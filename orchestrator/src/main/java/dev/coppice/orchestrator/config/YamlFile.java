@@ -31,6 +31,7 @@ import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.reader.ReaderException;
 import org.yaml.snakeyaml.resolver.Resolver;
 
 /**
@@ -41,6 +42,10 @@ public final class YamlFile {
     public static final int LARGEST_BYTES = 3 << 20;
 
     private static final Pattern GLUED_COMMENT = Pattern.compile(" #[^\\s#]");
+    private static final Pattern ISSUE_NUMBER = Pattern.compile(" +#\\d");
+    private static final Pattern OWN_TAG = Pattern.compile("!(?!!)");
+    private static final String CUT_AT_HASH =
+            "YAML drops all from the # on; put the text in quotes, or a space after the # of a comment";
 
     private final String name;
     private final Map<String, Integer> lines = new HashMap<>();
@@ -64,6 +69,8 @@ public final class YamlFile {
             tree = converted.isNull() ? JsonNodeFactory.instance.objectNode() : converted;
         } catch (MarkedYAMLException e) {
             throw Refusal.badInput(name + ", " + PastedYaml.explain(e, text));
+        } catch (ReaderException e) {
+            throw Refusal.badInput(name + ", " + PastedYaml.explain(e, text));
         } catch (NumberFormatException e) {
             throw Refusal.badInput(name + ": a backslash in double quotes begins no valid escape; use single quotes");
         } catch (YAMLException e) {
@@ -74,6 +81,9 @@ public final class YamlFile {
     /** A missing file reads as an empty one. */
     public static YamlFile read(Path file) {
         if (!Files.exists(file)) {
+            if (Files.isSymbolicLink(file)) {
+                throw Refusal.badInput(file + " is a link to a file that is missing; mend or remove the link");
+            }
             Path misnamed = Path.of(file.toString().replaceFirst("\\.yaml$", ".yml"));
             if (Files.exists(misnamed)) {
                 throw Refusal.badInput(misnamed + " would not be read; rename it to " + file.getFileName());
@@ -156,16 +166,15 @@ public final class YamlFile {
     /** To YAML, {@code Fix issue #12} is "Fix issue" and a comment, which its writer hardly meant. */
     void requireUncut(JsonPointer at) {
         Mark end = plainEnds.get(at.toString());
-        if (end != null
-                && GLUED_COMMENT
-                        .matcher(narrowText)
-                        .region(end.getIndex(), narrowText.length())
-                        .lookingAt()) {
-            throw refusal(
-                    at,
-                    end.getLine() + 1,
-                    "YAML drops all from the # on; put the text in quotes, or a space after the # of a comment");
+        if (end != null && standsAt(end, GLUED_COMMENT)) {
+            throw refusal(at, end.getLine() + 1, CUT_AT_HASH);
         }
+    }
+
+    private boolean standsAt(Mark mark, Pattern pattern) {
+        return pattern.matcher(narrowText)
+                .region(mark.getIndex(), narrowText.length())
+                .lookingAt();
     }
 
     public int line(JsonPointer at) {
@@ -183,6 +192,10 @@ public final class YamlFile {
                     + ": its keys are too long, or its aliases nest too deep; flatten it");
         }
         lines.putIfAbsent(at.toString(), node.getStartMark().getLine() + 1);
+        // `check: ! grep -r debugger` would mean its opposite, and `!secret name` the name itself.
+        if (standsAt(node.getStartMark(), OWN_TAG)) {
+            throw refusal(at, "YAML takes a leading ! for a tag, and Coppice has none; put the text in quotes");
+        }
         if (node instanceof ScalarNode scalar) {
             if (PastedYaml.hasFalseSpace(at, scalar.getValue(), scalar.isPlain())) {
                 throw refusal(at, PastedYaml.NO_BREAK_FIX);
@@ -200,6 +213,8 @@ public final class YamlFile {
                 // An empty row of a list says nothing.
                 if (!Tag.NULL.equals(item.getTag())) {
                     array.add(convert(item, at.appendIndex(array.size()), depth + 1));
+                } else if (standsAt(item.getEndMark(), ISSUE_NUMBER)) {
+                    throw refusal(at, item.getEndMark().getLine() + 1, CUT_AT_HASH);
                 }
             }
             return array;

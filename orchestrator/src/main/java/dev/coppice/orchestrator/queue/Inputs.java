@@ -1,15 +1,9 @@
 package dev.coppice.orchestrator.queue;
 
 import dev.coppice.orchestrator.api.Refusal;
-import dev.coppice.orchestrator.api.Suggestions;
 import dev.coppice.orchestrator.config.Checks;
 import dev.coppice.orchestrator.config.Durations;
-import dev.coppice.worker.output.TerminalText;
-import dev.coppice.worker.spec.NetworkMode;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -47,16 +41,6 @@ final class Inputs {
         Duration duration = checked(name + ": ", () -> Durations.parse(text));
         check(() -> Checks.positive(duration, name));
         return duration;
-    }
-
-    static NetworkMode network(String text) {
-        List<String> names =
-                Arrays.stream(NetworkMode.values()).map(NetworkMode::label).toList();
-        if (!names.contains(text)) {
-            throw Refusal.badInput("there is no network mode '" + TerminalText.line(text, 40) + "'; "
-                    + Suggestions.forName(text, names));
-        }
-        return NetworkMode.valueOf(text.toUpperCase(Locale.ROOT));
     }
 
     static void check(Runnable check) {

@@ -6,8 +6,8 @@ import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.Account;
 import dev.coppice.orchestrator.config.AgentDefinition;
-import dev.coppice.orchestrator.config.Checks;
 import dev.coppice.orchestrator.config.Config;
+import dev.coppice.orchestrator.config.TaskValues;
 import dev.coppice.orchestrator.task.Contender;
 import dev.coppice.orchestrator.task.Names;
 import dev.coppice.worker.files.Programs;
@@ -23,7 +23,6 @@ import java.util.stream.Collectors;
 
 /** Works out who attempts a task, and refuses an agent that could not run. */
 final class Lineup {
-    static final int MOST_ATTEMPTS = 100;
 
     private static final Pattern MODEL = Pattern.compile("\\w[\\w./:@\\[\\]+-]{0,199}");
 
@@ -45,7 +44,6 @@ final class Lineup {
     }
 
     List<Contender> of(TaskRequest request) {
-        Inputs.check(() -> Checks.between(request.attempts(), 1, MOST_ATTEMPTS, "the number of attempts"));
         List<TaskRequest.Script> scripts = requireNonNullElse(request.scripts(), List.of());
         List<String> agents = requireNonNullElse(request.agents(), List.of());
         List<Contender> different = !scripts.isEmpty()
@@ -53,9 +51,9 @@ final class Lineup {
                 : (agents.isEmpty() ? List.of(defaultAgent()) : agents)
                         .stream().map(this::named).toList();
         int each = requireNonNullElse(request.attempts(), 1);
-        if ((long) different.size() * each > MOST_ATTEMPTS) {
-            throw Refusal.badInput(
-                    "a task can have at most " + MOST_ATTEMPTS + " attempts; lower -n, or name fewer agents");
+        if ((long) different.size() * each > TaskValues.MOST_ATTEMPTS) {
+            throw Refusal.badInput("a task can have at most " + TaskValues.MOST_ATTEMPTS
+                    + " attempts; lower -n, or name fewer agents");
         }
         return different.stream()
                 .flatMap(contender -> Collections.nCopies(each, contender).stream())

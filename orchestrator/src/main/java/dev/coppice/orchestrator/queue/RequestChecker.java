@@ -6,12 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.AgentDefinition;
-import dev.coppice.orchestrator.config.Checks;
 import dev.coppice.orchestrator.config.Config;
 import dev.coppice.orchestrator.config.HomeSettings;
 import dev.coppice.orchestrator.config.Profile;
 import dev.coppice.orchestrator.config.RepositorySettings;
 import dev.coppice.orchestrator.config.Settings;
+import dev.coppice.orchestrator.config.TaskValues;
 import dev.coppice.orchestrator.keys.Grant;
 import dev.coppice.orchestrator.keys.Purse;
 import dev.coppice.orchestrator.task.Contender;
@@ -20,7 +20,6 @@ import dev.coppice.orchestrator.task.Names;
 import dev.coppice.orchestrator.task.NewTask;
 import dev.coppice.orchestrator.task.Options;
 import dev.coppice.orchestrator.task.Source;
-import dev.coppice.worker.egress.HostRule;
 import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.mounts.Exposure;
 import dev.coppice.worker.mounts.Toolchains;
@@ -38,9 +37,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns requests into tasks that are ready to queue, or refuses them. One serves one submission. Blocks. */
 final class RequestChecker {
-    private static final int MOST_REPAIRS = 20;
-    private static final int HIGHEST_PRIORITY = 1_000_000;
-
     private final Settings settings;
     private final Config config;
     private final Purse purse;
@@ -61,6 +57,7 @@ final class RequestChecker {
     /** {@code awaited} is the source of the task whose result this one starts from, if any. */
     NewTask check(TaskRequest request, @Nullable Source awaited) throws IOException {
         String prompt = Inputs.prompt(request.prompt(), "the prompt");
+        Inputs.check(() -> TaskValues.check(request));
         if (awaited != null && request.base() != null) {
             throw Refusal.badInput("a task cannot start both from a base and after another; leave one out");
         }
@@ -87,7 +84,6 @@ final class RequestChecker {
         if (options.maxCostUsd() != null) {
             contenders.forEach(lineup::requirePrice);
         }
-        Inputs.check(() -> Checks.between(request.priority(), -HIGHEST_PRIORITY, HIGHEST_PRIORITY, "the priority"));
 
         if (options.pullRequest()) {
             checkout.requireRemote(source);
@@ -193,11 +189,6 @@ final class RequestChecker {
         }
         RepositorySettings repository = RepositorySettings.of(checkout.root());
         List<String> allow = requireNonNullElse(request.allow(), List.of());
-        Inputs.check(() -> {
-            allow.forEach(HostRule::parse);
-            Checks.positive(request.maxCost(), "the cost limit");
-            Checks.between(request.repair(), 0, MOST_REPAIRS, "repair");
-        });
         String check = Inputs.command("the check", request.check(), repository.check(), config.check());
         int repair = requireNonNullElse(request.repair(), 0);
         if (repair > 0 && check == null && request.template() == null) {
@@ -217,7 +208,7 @@ final class RequestChecker {
                 Boolean.TRUE.equals(request.plan()),
                 Boolean.TRUE.equals(request.pr()),
                 profileName,
-                request.network() == null ? requireNonNull(profile.network()) : Inputs.network(request.network()),
+                request.network() == null ? requireNonNull(profile.network()) : TaskValues.network(request.network()),
                 allow,
                 request.on() == null ? checkout.included(profile) : List.of(),
                 request.on() == null ? userVariables : Map.of(),

@@ -103,6 +103,22 @@ class SavedFilesTest {
             templates/mine.yaml | prompt: x;descripton: y           | , line 2: descripton: unknown key; did you mean 'description'?
             templates/mine.yaml | ;                                 | , line 1: this is not a template
             tasks.yaml          | - One;- prompt:~Two               | , line 2: there is a no-break space
+            templates/mine.yaml | prompt: x;budget: 20              | , line 2: budget: '20' has no unit
+            templates/mine.yaml | prompt: x;network: nome           | , line 2: network: there is no network mode 'nome'; did you mean 'none'?
+            templates/mine.yaml | prompt: x;profile: strikt         | , line 2: profile: there is no profile 'strikt'
+            templates/mine.yaml | prompt: x;improve:;  total: 0s    | , line 3: improve.total: it is zero
+            tasks.yaml          | defaults: {stall: 5};tasks:;- One | , line 1: defaults.stall: '5' has no unit
+            tasks.yaml          | - prompt: One;  n: 101            | , line 2: n: the number of attempts is 101
+            tasks.yaml          | - One;- #12 crashes;- Three       | , line 2: YAML drops all from the # on
+            tasks.yaml          | - One;- Login: fix it             | put quotes around a prompt that has a colon
+            tasks.yaml          | - One;- prompt: Login: fix it     | , line 2: YAML takes the second colon
+            tasks.yaml          | - One;- "Two;- Three;             | , line 2: a quote is never closed
+            tasks.yaml          | - One;---;- Two                   | , line 2: --- begins a second document
+            tasks.yaml          | - One;- Fix \033[31mthis;- Three  | , line 2: there is a control character (U+001B)
+            tasks.txt           | One;Two                           | , line 1: this is not a list
+            .coppice.yaml       | budget: 5m;check: ! grep TODO a   | , line 2: check: YAML takes a leading ! for a tag
+            config.yaml         | port: 0;setup: !include a.sh      | , line 2: setup: YAML takes a leading !
+            config.yaml         | port: 0;parallel:2;;;keep: 1d     | , line 2: this is no key with a value
             tasks.json          | [{;"n": 2,;// why;"prompt": "x"}] | , line 3: // begins no comment
             tasks.md            | - [ ] One;- [ ] Two^              | , line 2: there is a NUL byte
             """)
@@ -115,6 +131,14 @@ class SavedFilesTest {
         assertThatThrownBy(() -> resultOf(name, bytes))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining(message.startsWith(",") ? name + message : message);
+    }
+
+    @Test
+    void aBrokenLinkIsNotTakenForNoSettings() throws IOException {
+        Files.createSymbolicLink(folder.resolve("config.yaml"), folder.resolve("moved"));
+
+        assertThatThrownBy(() -> new Settings(new Folders(folder, folder, folder)))
+                .hasMessageContaining("config.yaml is a link to a file that is missing");
     }
 
     @Test

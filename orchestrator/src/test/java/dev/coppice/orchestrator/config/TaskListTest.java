@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TextFiles;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +53,19 @@ class TaskListTest {
     }
 
     @Test
+    void aBoxNeedsNoSpaceBeforeIt() {
+        assertThat(prompts("stdin", "-[ ] One\n- [x] Done\n-[ ] Two\n  ```\n  -[x] kept\n  ```\n-[x] Done"))
+                .containsExactly("One", "Two\n```\n-[x] kept\n```");
+    }
+
+    @Test
+    void joinedFilesLoseNoTask() {
+        byte[] joined = "\uFEFF- [x] One\r\n\uFEFF- [ ] Two\r\n".getBytes(StandardCharsets.UTF_8);
+
+        assertThat(prompts("stdin", TextFiles.decode(joined, "stdin"))).containsExactly("Two");
+    }
+
+    @Test
     void keepsCommentsAndQuotedHashes() {
         assertThat(prompts("a.yaml", "- One # why\n- 'Fix #12'\n- Port to C#\n"))
                 .containsExactly("One", "Fix #12", "Port to C#");
@@ -81,6 +96,8 @@ class TaskListTest {
                 .containsExactly("a/b \\/ é\tc", "two");
         assertThat(prompts("stdin", "- [ ] one\n")).containsExactly("one");
         assertThat(prompts("stdin", "- prompt: one\n")).containsExactly("one");
+        assertThat(prompts("stdin", "- prompt: |-\n    Steps\n    - [ ] one\n- two\n"))
+                .containsExactly("Steps\n- [ ] one", "two");
     }
 
     @ParameterizedTest
