@@ -66,6 +66,20 @@ class ApiTest {
     }
 
     @Test
+    void aBodyIsOneJsonObjectWhateverItIsCalled() {
+        String prompt = "true a=100% && true " + "x".repeat(9000);
+
+        HttpResponse<String> asForm = USER.http(
+                "POST", "/tasks", task(prompt).toString(), "Content-Type", "application/x-www-form-urlencoded");
+
+        assertThat(Json.parse(asForm.body()).path("prompt").asText()).isEqualTo(prompt);
+        assertThat(USER.http("POST", "/tasks", task("true") + "\n" + task("true"))
+                        .body())
+                .contains("send one in each request");
+        assertThat(USER.http("POST", "/tasks", "{\"promt\": \"a\"}").body()).contains("did you mean 'prompt'?");
+    }
+
+    @Test
     void theCommandLineSendsAgainWhenTheAnswerIsLost() {
         USER.server();
         Path relay = USER.home().resolve("relay");

@@ -229,7 +229,8 @@ public final class Installation implements AutoCloseable {
         HttpRequest request = HttpRequest.newBuilder(
                         URI.create(address.path("url").asText() + "/api/v1" + route))
                 .header("Authorization", "Bearer " + address.path("token").asText())
-                .headers(Stream.concat(Stream.of("Content-Type", "application/json"), Stream.of(headers))
+                // Of two with one name, the server takes the first.
+                .headers(Stream.concat(Stream.of(headers), Stream.of("Content-Type", "application/json"))
                         .toArray(String[]::new))
                 .timeout(Waiting.PATIENCE)
                 .method(method, HttpRequest.BodyPublishers.ofString(body))

@@ -42,6 +42,11 @@ public final class ApiRoutes {
 
     public static void mount(Router router, Services services) {
         ApiRoutes routes = new ApiRoutes(services);
+        // `curl -d` calls its JSON a form, which would then be decoded as one and fail on a % or a long prompt.
+        router.route("/api/*").handler(context -> {
+            context.request().headers().remove(HttpHeaders.CONTENT_TYPE);
+            context.next();
+        });
         router.route("/api/*")
                 .handler(BodyHandler.create(false).setBodyLimit(LARGEST_BODY))
                 .failureHandler(Replies::failure);

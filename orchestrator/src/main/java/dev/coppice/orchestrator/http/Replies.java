@@ -9,9 +9,11 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import dev.coppice.orchestrator.api.ErrorJson;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.Suggestions;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Amounts;
 import io.vertx.core.Future;
@@ -19,6 +21,7 @@ import io.vertx.core.Handler;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,9 +68,17 @@ public final class Replies {
             if (body == null) {
                 throw Refusal.badInput("the body is null; send a JSON object");
             }
+            if (parser.nextToken() != null) {
+                throw Refusal.badInput("the body goes on after its JSON object; send one in each request");
+            }
             return body;
         } catch (StreamConstraintsException e) {
             throw tooMuch();
+        } catch (UnrecognizedPropertyException e) {
+            List<String> known =
+                    e.getKnownPropertyIds().stream().map(String::valueOf).toList();
+            throw Refusal.badInput("the field '" + TerminalText.line(e.getPropertyName(), 40) + "' is unknown; "
+                    + Suggestions.forName(e.getPropertyName(), known));
         } catch (JsonMappingException e) {
             if (e.getCause() instanceof StreamConstraintsException) {
                 throw tooMuch();
@@ -77,7 +88,7 @@ public final class Replies {
                     : "the field '"
                             + TerminalText.line(
                                     String.valueOf(e.getPath().get(0).getFieldName()), 40) + "'";
-            throw Refusal.badInput(field + " is unknown or of the wrong type; docs/api.md lists the fields");
+            throw Refusal.badInput(field + " is of the wrong type; docs/api.md lists the fields");
         } catch (IOException e) {
             throw Refusal.badInput("the body is not valid JSON; send a JSON object");
         }
