@@ -4,6 +4,7 @@ import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.Suggestions;
 import dev.coppice.worker.output.TerminalText;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -81,10 +82,15 @@ final class Commands {
             case "service" -> new ServiceCommand();
             case "stop" -> new StopCommand();
             case "completion" -> new CompletionCommand();
-            default ->
-                throw Refusal.badInput(
-                        "'" + TerminalText.line(name, 40) + "' is not a command; " + Suggestions.forName(name, NAMES));
+            default -> throw noSuchCommand(name);
         };
+    }
+
+    private static Refusal noSuchCommand(String name) {
+        List<String> known =
+                Stream.concat(NAMES.stream(), Stream.of("--help", "--version")).toList();
+        return Refusal.badInput("'" + TerminalText.line(name, 40) + "' is not a command; "
+                + Suggestions.question(name, known).orElseGet(() -> Suggestions.forName(name, NAMES)));
     }
 
     static String summary(String name) {

@@ -22,8 +22,8 @@ final class TextInput {
         try (InputStream in = file.equals("-") ? System.in : Files.newInputStream(Path.of(file))) {
             byte[] bytes = in.readNBytes(LARGEST + 1);
             if (bytes.length > LARGEST) {
-                throw Refusal.badInput(
-                        name(file) + " is too large for " + option + "; commit the material and name its path instead");
+                throw Refusal.badInput(name(file) + " is too large for " + option
+                        + ", which takes 3 MiB; split it, or commit the material and name its path");
             }
             return TextFiles.decode(bytes, name(file));
         } catch (IOException e) {

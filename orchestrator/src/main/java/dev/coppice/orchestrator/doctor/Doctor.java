@@ -67,7 +67,11 @@ public final class Doctor {
             findings.add(notifications.get());
             findings.addAll(workers(fleet.get()));
         } catch (Refusal broken) {
-            findings.add(new Finding("config", Finding.Status.FAILURE, broken.getMessage(), "correct the file"));
+            // A damaged database shows here too, and its message has the fix.
+            findings.add(
+                    broken.kind() == Refusal.Kind.UNAVAILABLE
+                            ? new Finding("server", Finding.Status.FAILURE, broken.getMessage(), null)
+                            : new Finding("config", Finding.Status.FAILURE, broken.getMessage(), "correct the file"));
         }
         return findings;
     }

@@ -16,6 +16,8 @@ class HelpTest {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             rnu x                    | 'rnu' is not a command; did you mean 'run'?
             help templ               | did you mean 'templates'?
+            --verison                | did you mean '--version'?
+            version                  | did you mean '--version'?
             frobnicate               | use one of: accept, add,
             add --budgte 1m x        | unknown option '--budgte'; did you mean '--budget'?
             add --maxcost=2 x        | did you mean '--max-cost'?
