@@ -94,7 +94,10 @@ public final class Cli {
                             .orElse(" (put -- before text that begins with a dash); ")
                     + seeHelp;
         }
-        return TerminalText.line(String.valueOf(problem.getMessage()), 200) + "; " + seeHelp;
+        String message = String.valueOf(problem.getMessage())
+                .replaceFirst("is not a double$", "is not a plain number, such as 2.50")
+                .replaceFirst("is not (an int|a long)$", "is not a whole number");
+        return TerminalText.line(message, 200) + "; " + seeHelp;
     }
 
     private static String usage(CommandLine parser) {

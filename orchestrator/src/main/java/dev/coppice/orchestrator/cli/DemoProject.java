@@ -68,7 +68,7 @@ final class DemoProject {
                 "prompt",
                 resource("prompt.txt"),
                 "repo",
-                repository(data, SLUGS).toString(),
+                sample(data).toString(),
                 "title",
                 "Demo: fix slugs",
                 "budget",
@@ -81,6 +81,10 @@ final class DemoProject {
                 scripts,
                 "environment",
                 environment));
+    }
+
+    static Path sample(Path data) throws IOException {
+        return repository(data, SLUGS);
     }
 
     private static Path repository(Path data, Sample sample) throws IOException {

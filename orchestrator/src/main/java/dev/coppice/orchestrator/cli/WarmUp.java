@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.orchestrator.api.Folders;
 import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.api.Version;
+import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.files.Trees;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -58,20 +61,39 @@ final class WarmUp {
         }
     }
 
-    /** Starts a real server on a throwaway folder, and returns once it is ready. */
+    /** Starts a real server on a throwaway folder, and runs one script there if this machine can. */
     static void runServer(ServerRunner server) throws IOException {
         Path home = Files.createTempDirectory(Path.of("/tmp"), "coppice");
-        Map<String, String> environment = Map.of("HOME", home.toString(), "COPPICE_HOME", home.toString());
+        Map<String, String> environment = Map.of(
+                "HOME", home.toString(), "COPPICE_HOME", home.resolve("data").toString(), "PATH", Programs.SYSTEM_PATH);
         Folders folders = Folders.of(environment);
-        Files.writeString(folders.configFile(), "port: 0\n");
+        Files.writeString(Trees.createPrivate(folders.config()).resolve("config.yaml"), "port: 0\nkeepAwake: false\n");
         try {
             server.run(folders, environment, ready -> {
-                Connection connection = new Connection(folders, environment, Terminal.standard());
-                connection.send("GET", "/tasks", null);
-                connection.sendOnce("/server/stop", null);
+                Client client = new Client(new Connection(folders, environment, Terminal.standard()));
+                runScript(client, folders);
+                client.tasks(1);
+                client.connection().sendOnce("/server/stop?now=true", null);
             });
         } finally {
             Trees.delete(home);
+        }
+    }
+
+    private static void runScript(Client client, Folders folders) {
+        try {
+            TaskJson task = client.add(TaskRequest.of(Map.of(
+                    "repo",
+                    DemoProject.sample(folders.data()).toString(),
+                    "agents",
+                    List.of("shell"),
+                    "prompt",
+                    "echo done | tee result",
+                    "network",
+                    "none")));
+            client.log(client.taskAfterWaiting(task.id()).id(), 0, false, false);
+        } catch (IOException | Refusal cannot) {
+            // With no git or sandbox yet, the archive holds fewer classes.
         }
     }
 
