@@ -132,6 +132,7 @@
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
             </environmentVariables>
+            <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
         </plugin>

@@ -90,6 +90,8 @@
           </execution>
         </executions>
         <configuration>
+          <!-- The classes share one JVM and one copy of the product; JUnit runs several at a time. -->
+          <forkCount>1</forkCount>
           <systemPropertyVariables>
             <coppice.checkout>${project.basedir}/..</coppice.checkout>
             <coppice.version>${project.version}</coppice.version>

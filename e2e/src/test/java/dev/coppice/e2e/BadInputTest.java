@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Json;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,6 +40,8 @@ class BadInputTest {
         "--budget, 0s, budget",
         "--network, open, allowlist",
         "--profile, lax, lax",
+        "--max-cost, $5, plain number",
+        "-n, two, whole number",
         "-n, 0, attempts"
     })
     void aBadOptionIsRefused(String option, String value, String named) {
@@ -52,14 +56,16 @@ class BadInputTest {
         assertThat(USER.coppice(verb, "99").refusal(2)).contains("99");
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"parallel: [", "paralel: 2", "parallel: many"})
-    void aBrokenConfigIsRefusedWhetherOrNotAServerRuns(String yaml) {
+    @Test
+    void aBrokenConfigIsRefusedWhetherOrNotAServerRuns() {
         USER.server();
-        USER.configure(yaml);
         try {
-            assertThat(USER.coppice("add", "--agent", "shell", "true").refusal(2))
-                    .contains("config.yaml");
+            for (String yaml : List.of("parallel: [", "paralel: 2", "parallel: many")) {
+                assertThat(USER.configure(yaml)
+                                .coppice("add", "--agent", "shell", "true")
+                                .refusal(2))
+                        .contains("config.yaml");
+            }
             USER.coppice("stop").ok();
             assertThat(USER.coppice("add", "--agent", "shell", "true").refusal(2))
                     .contains("config.yaml");

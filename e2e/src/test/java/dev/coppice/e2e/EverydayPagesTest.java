@@ -21,11 +21,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
 /** What a user does from day to day, in a real browser. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Order(1)
 class EverydayPagesTest {
     private static final String ECHO_AGENT =
             "agents: {echo: {command: [sh, -c, 'echo \"$@\" >said', sh], modelArgs: ['{model}']}}";
@@ -128,6 +130,7 @@ class EverydayPagesTest {
         tab.excuse(400);
     }
 
+    @Tag("extra")
     @Test
     void aPausedQueueSaysWhyATaskWaitsAndARunningOneWhatItDoes() {
         USER.awaitEnd(tab.add("Before the pause", "echo x >x"));
@@ -170,6 +173,7 @@ class EverydayPagesTest {
         }
     }
 
+    @Tag("extra")
     @Test
     void whatBecameOfAResultIsShown() {
         String taken = tab.add("Taken", "echo x >taken");
@@ -210,6 +214,7 @@ class EverydayPagesTest {
         tab.excuse(400);
     }
 
+    @Tag("extra")
     @Test
     void theBrowserTellsOfEndingsOnceAsked() {
         USER.awaitEnd(tab.add("Unasked", "true"));

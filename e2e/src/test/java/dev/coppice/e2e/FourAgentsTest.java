@@ -16,11 +16,14 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
 /** The four real agents against scripted models. In each test, one task races them all. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Order(1)
 class FourAgentsTest {
     private static final Map<String, String> VARIABLES = Map.of(
             "claude",
@@ -125,6 +128,7 @@ class FourAgentsTest {
                         "input", calls * ScriptedModel.INPUT_TOKENS, "output", calls * ScriptedModel.OUTPUT_TOKENS));
     }
 
+    @Tag("extra")
     @Test
     void eachTakesAModelAndRunsAsRootOrNotWhicheverTheOtherTestsDoNot() {
         try (ScriptedAgents other = withKeys(Account.current() == Account.ROOT ? Account.ORDINARY : Account.ROOT)) {

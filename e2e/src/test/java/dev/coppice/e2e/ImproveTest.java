@@ -21,12 +21,14 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Order(1)
 class ImproveTest {
     /** Improves, regresses, crashes, overruns, cheats, breaks the check, gives NaN, does nothing, and improves again. */
     private static final String IDEAS = """
@@ -271,6 +273,7 @@ class ImproveTest {
         assertThat(new Gate(user).held()).isEmpty();
     }
 
+    @Tag("extra")
     @Test
     void anExperimentStaysUntilItIsJudgedAndFailsAloneIfItsCommitIsGone() {
         String script = "if [[ $(git branch --show-current) == *.3-* ]]; then " + Gate.HOLD
@@ -291,6 +294,7 @@ class ImproveTest {
         assertThat(verdicts(user.awaitEnd(id))).containsExactly("failed", "kept");
     }
 
+    @Tag("extra")
     @Test
     void theTotalTimeEndsARoundThatHasTheOnlyPlace() {
         try (Installation narrow = new Installation().configure("parallel: 1")) {
@@ -345,6 +349,7 @@ class ImproveTest {
         assertThat(steps(user.awaitEnd(schedule.path("lastTask").asText()))).containsExactly("1");
     }
 
+    @Tag("extra")
     @Test
     void thePageStartsALoopAndPlotsTheDemos() {
         JsonNode demo = user.coppice("demo", "--improve", "--json").ok().json();

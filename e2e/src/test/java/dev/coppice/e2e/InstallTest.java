@@ -14,9 +14,12 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Each way to install, as an ordinary user, with spaces in every path and a data folder too long for a socket. */
+@Order(1)
 class InstallTest {
     private static final String VERSION = System.getProperty("coppice.version");
 
@@ -96,6 +99,7 @@ class InstallTest {
         runsATaskOn(25);
     }
 
+    @Tag("extra")
     @Test
     void theDebInstallsRunsAndLeavesNothing() {
         Path deb = Product.release("coppice_" + VERSION + "_all.deb");

@@ -10,6 +10,7 @@ import dev.coppice.e2e.harness.Repository;
 import dev.coppice.e2e.harness.Waiting;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The user's own machine changes under a running Coppice. */
@@ -21,6 +22,7 @@ class MishapTest {
         user.close();
     }
 
+    @Tag("extra")
     @Test
     void aNewDatabaseDoesNotTakeAnOldAttemptForItsOwn() {
         user.run("echo 1 >one");
@@ -50,6 +52,7 @@ class MishapTest {
         assertThat(user.repository().read(attempt, "seen")).isEqualTo("[]");
     }
 
+    @Tag("extra")
     @Test
     void aPartialCloneWhoseRemoteIsAwayIsRefusedWithTheFix() {
         user.repository().commit("README.md", "Changed\n");
@@ -89,6 +92,7 @@ class MishapTest {
         assertThat(task.path("succeeded").asBoolean()).isTrue();
     }
 
+    @Tag("extra")
     @Test
     void theServerLeavesWhenItsDataFolderIsDeleted() {
         long pid = user.server().path("pid").asLong();

@@ -7,7 +7,6 @@ import dev.coppice.e2e.harness.Gate;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Repository;
 import dev.coppice.e2e.harness.Waiting;
-import java.nio.file.Path;
 import java.time.Instant;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -119,13 +118,10 @@ class QueueControlTest {
         user.configure("keep: 0s");
         JsonNode first = user.run(
                 "echo 1 >one; mkdir -p ~/locked/in; chmod 0 ~/locked; echo said", "--setup", "echo ready >~/ready");
-        Path attempts = user.data().resolve("attempts");
         Waiting.eventually()
-                .until(() -> user.exec("find", attempts.toString(), "-mindepth", "2")
-                                .out()
-                                .lines()
-                                .count()
-                        == 2);
+                .untilAsserted(() -> assertThat(
+                                user.data().resolve("attempts/1.1").toFile().list())
+                        .containsExactlyInAnyOrder("log", "raw"));
         assertThat(user.log("1")).contains("said");
 
         user.coppice("reply", "1", "cat one ~/ready >two").ok();

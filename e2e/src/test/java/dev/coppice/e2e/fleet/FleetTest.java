@@ -22,9 +22,12 @@ import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Three workers, a real Temporal, and what can go wrong between them. */
+@Order(1)
 class FleetTest {
     private static final String AGENTS = """
             agents:
@@ -209,6 +212,7 @@ class FleetTest {
         assertThat(user.log(id)).containsOnlyOnce("before").contains("after");
     }
 
+    @Tag("extra")
     @Test
     void aResultThatTheWorkerCannotPackFailsTheAttemptAndStaysInItsMirror() {
         String id = repository.submit("echo kept >file; " + Gate.HOLD, "on", "a");

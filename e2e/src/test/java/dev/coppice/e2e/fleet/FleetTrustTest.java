@@ -14,9 +14,12 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a worker's token reaches, what is taken from a worker, and how both travel. */
+@Order(1)
 class FleetTrustTest {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -101,6 +104,7 @@ class FleetTrustTest {
         }
     }
 
+    @Tag("extra")
     @Test
     void bothLinksWorkOverTls() throws IOException, GeneralSecurityException {
         try (Rig rig = new Rig();
