@@ -151,6 +151,7 @@ class FourAgentsTest {
         }
     }
 
+    @Tag("extra")
     @Test
     void aRefusedKeyEndsEachWithoutItsOwnRetries() {
         agents.eachModel(model -> model.fail(Failure.UNAUTHORIZED));

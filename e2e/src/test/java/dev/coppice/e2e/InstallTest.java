@@ -71,6 +71,7 @@ class InstallTest {
         runsATaskOn(25);
     }
 
+    @Tag("extra")
     @Test
     void aCloneBuildsItselfAndRunsATask() throws IOException {
         project.sh("""
