@@ -11,6 +11,7 @@ import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.wire.Messages;
 import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.limits.Pace;
 import dev.coppice.worker.output.LogFile;
 import dev.coppice.worker.run.Worker;
 import dev.coppice.worker.spec.AttemptResult;
@@ -232,7 +233,7 @@ final class RemoteJob implements TurnObserver {
 
     private AttemptResult follow(FutureTask<AttemptResult> turn, Reporter progress) throws InterruptedException {
         while (true) {
-            long pause = BETWEEN_REPORTS.toMillis();
+            long pause = Pace.SHARED.stretch(BETWEEN_REPORTS).toMillis();
             try {
                 pause = progress.send() ? pause / 10 : pause;
             } catch (IOException e) {

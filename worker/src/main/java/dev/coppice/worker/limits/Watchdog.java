@@ -30,7 +30,7 @@ public final class Watchdog {
     /** Everything that the sandbox can write to lies below {@code disk}, which is thought to hold about {@code files}. */
     public Watchdog(Limits limits, Path disk, long files) {
         long rest = Math.min(files, MOST_FILES_FORESEEN) * NANOS_A_FILE * REST_FOR_EACH_WALK;
-        this.nextWalk = System.nanoTime() + Math.max(SHORTEST_BETWEEN_WALKS.toNanos(), rest);
+        this.nextWalk = System.nanoTime() + paced(rest);
         this.limits = limits;
         this.disk = disk;
         this.freeAtWalk = disk.toFile().getFreeSpace();
@@ -94,10 +94,14 @@ public final class Watchdog {
             diskUsed = DiskUse.bytes(disk);
             freeAtWalk = free;
             long ended = System.nanoTime();
-            nextWalk = ended + Math.max(SHORTEST_BETWEEN_WALKS.toNanos(), (ended - began) * REST_FOR_EACH_WALK);
+            nextWalk = ended + paced((ended - began) * REST_FOR_EACH_WALK);
         }
         freeAtWalk = Math.max(freeAtWalk, free);
         return diskUsed > limits.diskBytes() ? Optional.of(Breach.of(Breach.Kind.DISK, limits)) : Optional.empty();
+    }
+
+    private static long paced(long rest) {
+        return Math.max(Pace.SHARED.stretch(SHORTEST_BETWEEN_WALKS).toNanos(), rest);
     }
 
     private record Memory(long own, long shared) {}

@@ -6,6 +6,7 @@ import dev.coppice.worker.agent.AgentReport;
 import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.limits.Cgroup;
+import dev.coppice.worker.limits.Pace;
 import dev.coppice.worker.limits.Watchdog;
 import dev.coppice.worker.machine.Diagnosis;
 import dev.coppice.worker.machine.Machine;
@@ -125,6 +126,7 @@ final class StepRunner {
             }
             process.start(launch, machine.toolPath());
         }
+        Pace.SHARED.beginWatch();
         try {
             Start start = Journal.once(startFile, Start.class, () -> startNow(LogFile.length(folder.log())));
             try (StepOutput output = openOutput(step, process, start)) {
@@ -136,6 +138,8 @@ final class StepRunner {
             // This also makes room for the snapshot.
             tidy(own);
             throw e;
+        } finally {
+            Pace.SHARED.endWatch();
         }
     }
 
@@ -165,7 +169,7 @@ final class StepRunner {
         while (true) {
             announced = announce(step, start, announced);
             boolean moved = output.pump();
-            Optional<Supervised.Exit> exit = process.poll(moved ? Duration.ZERO : POLL);
+            Optional<Supervised.Exit> exit = process.poll(moved ? Duration.ZERO : Pace.SHARED.stretch(POLL));
             long now = System.nanoTime();
             heardAt = moved ? now : heardAt;
             Optional<Watchdog.Breach> breach = Optional.empty();
@@ -175,7 +179,7 @@ final class StepRunner {
             } else if (step.isUsers() && exit.isPresent()) {
                 breach = watchdog.checkDisk();
             } else if (step.isUsers()
-                    && now - measuredAt > WATCHDOG_INTERVAL.toNanos()
+                    && now - measuredAt > Pace.SHARED.stretch(WATCHDOG_INTERVAL).toNanos()
                     && process.init().isPresent()) {
                 measuredAt = now;
                 breach = watchdog.check(process.init().orElseThrow());
