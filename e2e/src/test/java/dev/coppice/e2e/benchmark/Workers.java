@@ -18,6 +18,14 @@ record Workers(Table table) {
     private static final int AT_ONCE = 200;
     private static final int WORKERS = 4;
     private static final int WATCHED_SECONDS = 30;
+    // Silent until all have started, since the workers need this machine's processor to start the others.
+    private static final String PRINTER = """
+            echo done >result.txt
+            exec 8<> <(:)
+            %1$s
+            while echo a line of the kind that a build prints; do read -rt 1 -u 8; done &
+            %1$s
+            """.formatted(Gate.HOLD);
 
     void start() {
         try (Rig rig = new Rig().configure("", "")) {
@@ -52,16 +60,14 @@ record Workers(Table table) {
                 gates.add(rig.addWorker("worker" + number, AT_ONCE / WORKERS));
             }
             Server server = new Server(rig.user.repository());
-            String agent =
-                    "while echo a line of the kind that a build prints; do read -rt 1 <> <(:); done &\necho done >result.txt\n"
-                            + Gate.HOLD;
             List<String> ids = IntStream.range(0, AT_ONCE)
-                    .mapToObj(n -> server.repository().submit(agent, "on", "pool"))
+                    .mapToObj(n -> server.repository().submit(PRINTER, "on", "pool"))
                     .toList();
             Waiting.eventually()
                     .atMost(Duration.ofMinutes(10))
                     .pollInterval(Duration.ofSeconds(2))
                     .until(() -> server.queue().path("running").asInt() == AT_ONCE);
+            gates.forEach(gate -> gate.release(AT_ONCE / WORKERS));
             gates.forEach(gate -> gate.await(AT_ONCE / WORKERS));
             double share = cpuShare(server);
             Duration before = cpu(server);
