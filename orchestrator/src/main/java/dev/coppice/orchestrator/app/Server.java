@@ -24,6 +24,7 @@ import dev.coppice.orchestrator.improve.Judge;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.landing.Cleanup;
 import dev.coppice.orchestrator.landing.Landings;
+import dev.coppice.orchestrator.landing.OpenedWorktrees;
 import dev.coppice.orchestrator.notify.Notifier;
 import dev.coppice.orchestrator.pages.Pages;
 import dev.coppice.orchestrator.queue.Changes;
@@ -115,6 +116,7 @@ public final class Server {
         housekeeping = new Housekeeping(parts, new Reviews(ledger, keyring), disk);
         Landings.Parts landing =
                 new Landings.Parts(tasks, new ReviewBook(ledger), controls, settings, keyring, new Verifier(parts));
+        OpenedWorktrees opened = new OpenedWorktrees(landing);
         inhibitor = new SleepInhibitor(parts);
         notifier = new Notifier(
                 vertx,
@@ -138,7 +140,8 @@ public final class Server {
                 comparisons,
                 new Schedules(database, submissions, changes, clock),
                 new Landings(landing, task -> comparisons.best(task).map(AttemptJson::id)),
-                new Cleanup(landing, disk),
+                opened,
+                new Cleanup(landing, disk, opened),
                 fleet::describe,
                 worker::log,
                 this::info,

@@ -19,7 +19,7 @@ final class LandingRoutes {
             return services.landings().resolve(context.pathParam("id"));
         }));
         router.post("/api/v1/tasks/:id/open")
-                .handler(Replies.json(200, context -> services.cleanup().open(context.pathParam("id"))));
+                .handler(Replies.json(200, context -> services.opened().open(context.pathParam("id"))));
         router.post("/api/v1/tasks/:id/discard")
                 .handler(Replies.json(200, context -> services.cleanup().discard(context.pathParam("id"))));
         router.post("/api/v1/clean")

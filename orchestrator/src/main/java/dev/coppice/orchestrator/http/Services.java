@@ -7,6 +7,7 @@ import dev.coppice.orchestrator.doctor.Doctor;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.landing.Cleanup;
 import dev.coppice.orchestrator.landing.Landings;
+import dev.coppice.orchestrator.landing.OpenedWorktrees;
 import dev.coppice.orchestrator.notify.Notifier;
 import dev.coppice.orchestrator.queue.Changes;
 import dev.coppice.orchestrator.queue.Controls;
@@ -38,6 +39,7 @@ public record Services(
         Comparisons comparisons,
         Schedules schedules,
         Landings landings,
+        OpenedWorktrees opened,
         Cleanup cleanup,
         Supplier<FleetJson> fleet,
         BiFunction<String, Boolean, Path> logs,

@@ -1,7 +1,6 @@
 package dev.coppice.orchestrator.landing;
 
 import dev.coppice.orchestrator.api.CleanJson;
-import dev.coppice.orchestrator.api.OpenJson;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.TaskJson;
@@ -10,13 +9,9 @@ import dev.coppice.orchestrator.improve.LoopRefs;
 import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
-import dev.coppice.orchestrator.task.Group;
 import dev.coppice.orchestrator.task.Reference;
 import dev.coppice.orchestrator.task.Task;
-import dev.coppice.orchestrator.task.TaskFilter;
-import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.limits.DiskUse;
-import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Work;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,55 +21,27 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
-/** Opens results for the user, and removes what Coppice made: never anything that the user has added to. Blocks. */
+/** Removes what Coppice made: never anything that the user has added to. Blocks. */
 public final class Cleanup {
     private final Landings.Parts parts;
     private final Disk disk;
-    private final Path opened;
+    private final OpenedWorktrees opened;
 
-    public Cleanup(Landings.Parts parts, Disk disk) {
+    public Cleanup(Landings.Parts parts, Disk disk, OpenedWorktrees opened) {
         this.parts = parts;
         this.disk = disk;
-        this.opened = parts.settings().folders().data().resolve("worktrees");
-    }
-
-    /** Returns the worktree that has the branch already, if there is one. */
-    public synchronized OpenJson open(String id) throws IOException {
-        Task task = parts.tasks().task(id);
-        Attempt attempt = parts.tasks().attempt(id);
-        Work work = Landings.workOf(task, attempt);
-        UserRepository repository = parts.repository(task);
-        repository.requireTip(work);
-        Optional<Path> existing = repository.checkoutOf(work.branch());
-        if (existing.filter(Files::isDirectory).isPresent()) {
-            return new OpenJson(
-                    attempt.id().toString(), work.branch(), existing.get().toString());
-        }
-        Path folder = Trees.createPrivate(opened)
-                .toRealPath()
-                .resolve(work.branch().substring(work.branch().indexOf('/') + 1));
-        try {
-            // Only to take the place of a worktree whose folder was deleted by hand.
-            repository
-                    .git()
-                    .run(
-                            "worktree",
-                            "add",
-                            "-q",
-                            existing.isPresent() ? "--force" : "--no-force",
-                            folder.toString(),
-                            work.branch());
-        } catch (IOException e) {
-            throw Refusal.unavailable("cannot make a worktree ("
-                    + TerminalText.line(String.valueOf(e.getMessage()), 300) + "); check `git worktree list`");
-        }
-        return new OpenJson(attempt.id().toString(), work.branch(), folder.toString());
+        this.opened = opened;
     }
 
     /** Drops an attempt's branch and worktrees, or those of a whole task. If any is refused, none is touched. */
-    public synchronized TaskJson discard(String id) throws IOException {
+    public TaskJson discard(String id) throws IOException {
+        synchronized (opened) {
+            return drop(id);
+        }
+    }
+
+    private TaskJson drop(String id) throws IOException {
         Task seen = parts.tasks().task(id);
         Reference named = Tasks.reference(id);
         List<AttemptId> ids = seen.attempts(named).stream()
@@ -136,22 +103,9 @@ public final class Cleanup {
         if (checkout.isEmpty()) {
             return Optional.empty();
         }
-        return isOurs(checkout.get())
-                ? reasonToKeep(repository, checkout.get())
+        return opened.isOurs(checkout.get())
+                ? opened.reasonToKeep(repository, checkout.get())
                 : Optional.of("its branch is checked out in " + checkout.get() + "; switch to another there first");
-    }
-
-    /** A task that was added from inside a worktree finds its repository through that folder. */
-    private Optional<String> reasonToKeep(UserRepository repository, Path worktree) throws IOException {
-        Optional<TaskJson> dependent = Stream.of(Group.RUNNING, Group.WAITING, Group.REVIEW)
-                .map(group -> new TaskFilter(group, worktree.toString(), Integer.MAX_VALUE, null))
-                .flatMap(filter -> parts.tasks().list(filter).stream())
-                .filter(task -> task.repo().equals(worktree.toString()))
-                .findFirst();
-        return dependent.isPresent()
-                ? dependent.map(
-                        task -> "task " + task.id() + " was added in " + worktree + "; accept or discard that first")
-                : repository.addedWork(worktree);
     }
 
     private static void remove(UserRepository repository, ResultBranch branch) throws IOException {
@@ -163,45 +117,23 @@ public final class Cleanup {
     }
 
     /** Removes ended attempts' worktrees and homes, and opened worktrees of tasks that are dealt with. Branches and logs stay. */
-    public synchronized CleanJson clean() throws IOException {
-        CleanJson reclaimed = disk.reclaimAll();
+    public CleanJson clean() throws IOException {
+        synchronized (opened) {
+            return closeOpened(disk.reclaimAll());
+        }
+    }
+
+    private CleanJson closeOpened(CleanJson reclaimed) throws IOException {
         List<String> kept = new ArrayList<>(reclaimed.kept());
         int removed = reclaimed.worktrees();
         long freed = reclaimed.freedBytes();
-        for (Path folder : Trees.children(opened)) {
+        for (Path folder : opened.all()) {
             long size = DiskUse.bytes(folder);
-            Optional<String> reason = close(folder.toRealPath());
+            Optional<String> reason = opened.close(folder.toRealPath());
             reason.ifPresent(kept::add);
             removed += reason.isEmpty() ? 1 : 0;
             freed += reason.isEmpty() ? size : 0;
         }
         return new CleanJson(removed, freed, reclaimed.diskBytes(), reclaimed.freeBytes(), kept);
-    }
-
-    /** Returns why an opened worktree stays, if it does. */
-    private Optional<String> close(Path folder) {
-        try {
-            String id = folder.getFileName().toString().replaceFirst("-.*", "");
-            Task task = parts.tasks().task(id);
-            UserRepository repository = parts.repository(task);
-            if (task.group() != Group.FINISHED) {
-                return Optional.of(folder + " may be in use; accept or discard " + id + " first");
-            }
-            if (!repository.checkoutOf("coppice/" + folder.getFileName()).equals(Optional.of(folder))) {
-                return Optional.of(
-                        folder + " has left its branch; remove it with `git worktree remove` if you mean to");
-            }
-            Optional<String> added = reasonToKeep(repository, folder);
-            if (added.isEmpty()) {
-                repository.git().run("worktree", "remove", folder.toString());
-            }
-            return added;
-        } catch (IOException | Refusal e) {
-            return Optional.of(folder + " stays: " + TerminalText.line(String.valueOf(e.getMessage()), 300));
-        }
-    }
-
-    private boolean isOurs(Path worktree) throws IOException {
-        return Files.isDirectory(opened) && opened.toRealPath().equals(worktree.getParent());
     }
 }

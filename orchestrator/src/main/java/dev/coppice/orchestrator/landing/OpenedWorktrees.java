@@ -1,0 +1,106 @@
+package dev.coppice.orchestrator.landing;
+
+import dev.coppice.orchestrator.api.OpenJson;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.Group;
+import dev.coppice.orchestrator.task.Task;
+import dev.coppice.orchestrator.task.TaskFilter;
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.Work;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The ordinary worktrees in which the user looks at results. Whoever removes one holds this lock. Blocks. */
+public final class OpenedWorktrees {
+    private final Landings.Parts parts;
+    private final Path opened;
+
+    public OpenedWorktrees(Landings.Parts parts) {
+        this.parts = parts;
+        this.opened = parts.settings().folders().data().resolve("worktrees");
+    }
+
+    /** Returns the worktree that has the branch already, if there is one. */
+    public synchronized OpenJson open(String id) throws IOException {
+        Task task = parts.tasks().task(id);
+        Attempt attempt = parts.tasks().attempt(id);
+        Work work = Landings.workOf(task, attempt);
+        UserRepository repository = parts.repository(task);
+        repository.requireTip(work);
+        Optional<Path> existing = repository.checkoutOf(work.branch());
+        if (existing.filter(Files::isDirectory).isPresent()) {
+            return new OpenJson(
+                    attempt.id().toString(), work.branch(), existing.get().toString());
+        }
+        Path folder = Trees.createPrivate(opened)
+                .toRealPath()
+                .resolve(work.branch().substring(work.branch().indexOf('/') + 1));
+        try {
+            // Only to take the place of a worktree whose folder was deleted by hand.
+            repository
+                    .git()
+                    .run(
+                            "worktree",
+                            "add",
+                            "-q",
+                            existing.isPresent() ? "--force" : "--no-force",
+                            folder.toString(),
+                            work.branch());
+        } catch (IOException e) {
+            throw Refusal.unavailable("cannot make a worktree ("
+                    + TerminalText.line(String.valueOf(e.getMessage()), 300) + "); check `git worktree list`");
+        }
+        return new OpenJson(attempt.id().toString(), work.branch(), folder.toString());
+    }
+
+    List<Path> all() {
+        return Trees.children(opened);
+    }
+
+    /** Returns why an opened worktree stays, if it does. */
+    Optional<String> close(Path folder) {
+        try {
+            String id = folder.getFileName().toString().replaceFirst("-.*", "");
+            Task task = parts.tasks().task(id);
+            UserRepository repository = parts.repository(task);
+            if (task.group() != Group.FINISHED) {
+                return Optional.of(folder + " may be in use; accept or discard " + id + " first");
+            }
+            if (!repository.checkoutOf("coppice/" + folder.getFileName()).equals(Optional.of(folder))) {
+                return Optional.of(
+                        folder + " has left its branch; remove it with `git worktree remove` if you mean to");
+            }
+            Optional<String> added = reasonToKeep(repository, folder);
+            if (added.isEmpty()) {
+                repository.git().run("worktree", "remove", folder.toString());
+            }
+            return added;
+        } catch (IOException | Refusal e) {
+            return Optional.of(folder + " stays: " + TerminalText.line(String.valueOf(e.getMessage()), 300));
+        }
+    }
+
+    boolean isOurs(Path worktree) throws IOException {
+        return Files.isDirectory(opened) && opened.toRealPath().equals(worktree.getParent());
+    }
+
+    /** A task that was added from inside a worktree finds its repository through that folder. */
+    Optional<String> reasonToKeep(UserRepository repository, Path worktree) throws IOException {
+        Optional<TaskJson> dependent = Stream.of(Group.RUNNING, Group.WAITING, Group.REVIEW)
+                .map(group -> new TaskFilter(group, worktree.toString(), Integer.MAX_VALUE, null))
+                .flatMap(filter -> parts.tasks().list(filter).stream())
+                .filter(task -> task.repo().equals(worktree.toString()))
+                .findFirst();
+        return dependent.isPresent()
+                ? dependent.map(
+                        task -> "task " + task.id() + " was added in " + worktree + "; accept or discard that first")
+                : repository.addedWork(worktree);
+    }
+}
