@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.orchestrator.cli.Styled.Style;
 import java.io.IOException;
-import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -20,11 +18,13 @@ final class DiffCommand extends IdCommand {
     @Nullable
     String against;
 
+    record Report(String id, String patch) {}
+
     @Override
     int run(Context context) throws IOException {
         byte[] patch = context.client().diff(id, against);
         if (json) {
-            context.terminal().json(new TreeMap<>(Map.of("id", id, "patch", new String(patch, UTF_8))));
+            context.terminal().json(new Report(id, new String(patch, UTF_8)));
         } else if (patch.length == 0) {
             context.terminal().progress("No changes.");
         } else if (context.terminal().interactive()) {

@@ -2,8 +2,6 @@ package dev.coppice.orchestrator.cli;
 
 import dev.coppice.orchestrator.api.AttemptJson;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -17,6 +15,8 @@ final class LogCommand extends IdCommand {
 
     @Option(names = "--raw", description = "The agent's own stream, not its readable form.")
     boolean raw;
+
+    record Report(String id, String log) {}
 
     @Override
     int run(Context context) {
@@ -46,7 +46,7 @@ final class LogCommand extends IdCommand {
             offset = part.next();
         }
         if (json) {
-            context.terminal().json(new TreeMap<>(Map.of("id", attempt, "log", whole.toString())));
+            context.terminal().json(new Report(attempt, whole.toString()));
         }
     }
 }

@@ -31,7 +31,12 @@ class PublicInterfaceTest {
     private static final Pattern COMMAND = Pattern.compile("(?m)^  ([a-z]+) +[A-Z]");
     private static final Pattern OPTION = Pattern.compile("(?m)^ {2,6}(-[\\w-]+(?:, -[\\w-]+)*)(\\[?=)?");
     private static final List<Class<?>> PRINTED_ONLY = List.of(
-            UiCommand.Address.class, StopCommand.Stopped.class, ServiceCommand.Report.class, InitCommand.Report.class);
+            UiCommand.Address.class,
+            StopCommand.Stopped.class,
+            ServiceCommand.Report.class,
+            InitCommand.Report.class,
+            LogCommand.Report.class,
+            DiffCommand.Report.class);
 
     private final Set<String> facts = new TreeSet<>();
 
