@@ -11,7 +11,8 @@ import java.util.Optional;
 public final class Settings {
     private final Folders folders;
     private final JsonNode defaults;
-    private JsonNode loadedFrom;
+    private String loadedFrom;
+    private boolean namesPort;
     private volatile Config config;
 
     /** Refuses a broken config.yaml. */
@@ -21,9 +22,8 @@ public final class Settings {
                 (ObjectNode) YamlFile.builtIn("defaults.yaml").orElseThrow().tree();
         defaults = builtIn.set(
                 "agents", YamlFile.builtIn("agents.yaml").orElseThrow().tree());
-        YamlFile file = YamlFile.read(folders.configFile());
-        config = bind(file);
-        loadedFrom = file.tree();
+        loadedFrom = YamlFile.textOf(folders.configFile());
+        config = bind(loadedFrom);
     }
 
     public Folders folders() {
@@ -32,10 +32,10 @@ public final class Settings {
 
     /** The file as it is now. Refuses a broken one. */
     public synchronized Config fresh() {
-        YamlFile file = YamlFile.read(folders.configFile());
-        if (!file.tree().equals(loadedFrom)) {
-            config = bind(file);
-            loadedFrom = file.tree();
+        String text = YamlFile.textOf(folders.configFile());
+        if (!text.equals(loadedFrom)) {
+            config = bind(text);
+            loadedFrom = text;
         }
         return config;
     }
@@ -64,15 +64,17 @@ public final class Settings {
 
     /** Whether the user chose the port, as against leaving the default. */
     public synchronized boolean namesPort() {
-        return loadedFrom.has("port");
+        return namesPort;
     }
 
-    private Config bind(YamlFile file) {
+    private Config bind(String text) {
+        YamlFile file = new YamlFile(folders.configFile().toString(), text);
         Config bound = file.bind(Binding.merged(defaults, file.tree()), JsonPointer.empty(), Config.class);
         file.check(
                 "agent",
                 () -> Optional.ofNullable(bound.agent()).ifPresent(agent -> bound.definition(agent.split(":", 2)[0])));
         file.check("profile", () -> profiles(bound).require(bound.profile()));
+        namesPort = file.tree().has("port");
         return bound;
     }
 }

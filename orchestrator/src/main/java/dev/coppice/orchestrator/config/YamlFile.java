@@ -80,6 +80,10 @@ public final class YamlFile {
 
     /** A missing file reads as an empty one. */
     public static YamlFile read(Path file) {
+        return new YamlFile(file.toString(), textOf(file));
+    }
+
+    static String textOf(Path file) {
         if (!Files.exists(file)) {
             if (Files.isSymbolicLink(file)) {
                 throw Refusal.badInput(file + " is a link to a file that is missing; mend or remove the link");
@@ -88,13 +92,13 @@ public final class YamlFile {
             if (Files.exists(misnamed)) {
                 throw Refusal.badInput(misnamed + " would not be read; rename it to " + file.getFileName());
             }
-            return new YamlFile(file.toString(), "");
+            return "";
         }
         if (!Files.isRegularFile(file) || file.toFile().length() > LARGEST_BYTES) {
             throw Refusal.badInput(file + " is not a regular file of at most 3 MiB; replace it");
         }
         try {
-            return new YamlFile(file.toString(), TextFiles.decode(Files.readAllBytes(file), file.toString()));
+            return TextFiles.decode(Files.readAllBytes(file), file.toString());
         } catch (IOException e) {
             throw Refusal.badInput("cannot read " + file + "; check its permissions");
         }

@@ -2,7 +2,10 @@ package dev.coppice.worker.packages;
 
 import java.io.IOException;
 import java.io.StringReader;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -10,44 +13,57 @@ import javax.xml.XMLConstants;
 import javax.xml.parsers.DocumentBuilder;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
-import org.w3c.dom.Element;
 import org.w3c.dom.Node;
 import org.w3c.dom.NodeList;
 import org.xml.sax.InputSource;
 import org.xml.sax.SAXException;
 import org.xml.sax.helpers.DefaultHandler;
 
-/** An element of a Maven file. */
-record Xml(Element element) {
+/** An element of a Maven file. {@code text} is all that it and its children hold. */
+record Xml(String name, String text, List<Xml> children) {
+    private static final int DEEPEST = 30;
+    private static final int REMEMBERED = 8;
+    private static final Map<String, Optional<Xml>> RECENT = new ConcurrentHashMap<>();
+
     /** Empty for a broken document, and for one with a DTD, which could pull in other files. */
-    static Optional<Xml> parse(String text) {
+    static Optional<Xml> parse(String document) {
+        // Every attempt reads the same few.
+        if (RECENT.size() > REMEMBERED) {
+            RECENT.clear();
+        }
+        return document.isBlank() ? Optional.empty() : RECENT.computeIfAbsent(document, Xml::read);
+    }
+
+    private static Optional<Xml> read(String document) {
         try {
             DocumentBuilderFactory factory = DocumentBuilderFactory.newDefaultInstance();
             factory.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
             factory.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
+            factory.setAttribute("jdk.xml.maxElementDepth", DEEPEST);
             DocumentBuilder builder = factory.newDocumentBuilder();
             builder.setErrorHandler(new DefaultHandler());
-            return Optional.of(new Xml(
-                    builder.parse(new InputSource(new StringReader(text))).getDocumentElement()));
+            return Optional.of(of(
+                    builder.parse(new InputSource(new StringReader(document))).getDocumentElement()));
         } catch (ParserConfigurationException | SAXException | IOException e) {
             return Optional.empty();
         }
     }
 
+    private static Xml of(Node element) {
+        NodeList nodes = element.getChildNodes();
+        List<Xml> children = IntStream.range(0, nodes.getLength())
+                .mapToObj(nodes::item)
+                .filter(child -> child.getNodeType() == Node.ELEMENT_NODE)
+                .map(Xml::of)
+                .toList();
+        return new Xml(element.getNodeName(), element.getTextContent().strip(), children);
+    }
+
     /** The elements at a path such as {@code mirrors/mirror}. */
     Stream<Xml> all(String path) {
         String[] steps = path.split("/", 2);
-        NodeList children = element.getChildNodes();
-        Stream<Xml> named = IntStream.range(0, children.getLength())
-                .mapToObj(children::item)
-                .filter(child -> child.getNodeType() == Node.ELEMENT_NODE
-                        && child.getNodeName().equals(steps[0]))
-                .map(child -> new Xml((Element) child));
+        Stream<Xml> named = children.stream().filter(child -> child.name.equals(steps[0]));
         return steps.length == 1 ? named : named.flatMap(child -> child.all(steps[1]));
-    }
-
-    String text() {
-        return element.getTextContent().strip();
     }
 
     String text(String path) {
@@ -61,7 +77,7 @@ record Xml(Element element) {
 
     /** Nothing for empty content. */
     static String tag(String name, String content) {
-        return content.isEmpty() ? "" : "<%1$s>%2$s</%1$s>".formatted(name, content);
+        return content.isEmpty() ? "" : "<" + name + ">" + content + "</" + name + ">";
     }
 
     static String escape(String text) {
