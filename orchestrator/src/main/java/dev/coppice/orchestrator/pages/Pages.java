@@ -19,7 +19,7 @@ public final class Pages {
         TaskPages tasks = new TaskPages(services);
         DiffPages diffs = new DiffPages(services.tasks());
         ChangeStream changes = new ChangeStream();
-        services.changes().subscribe(changes::changed);
+        services.changes().view(changes::changed);
 
         BodyHandler form = BodyHandler.create(false).setBodyLimit(LARGEST_FORM_BYTES);
         board(router, services, form);

@@ -10,14 +10,24 @@ public final class Changes {
     public static final String QUEUE = "";
 
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
+    private final List<Consumer<String>> viewers = new CopyOnWriteArrayList<>();
 
-    /** The listener gets a task's id, on any thread, and must not block. Run the result to unsubscribe. */
-    public Runnable subscribe(Consumer<String> listener) {
+    /** The listener gets a task's id, on any thread, and must not block. */
+    public void subscribe(Consumer<String> listener) {
         listeners.add(listener);
-        return () -> listeners.remove(listener);
+    }
+
+    /** As {@link #subscribe}, and also hears of a running attempt's progress, which frees no slot. */
+    public void view(Consumer<String> viewer) {
+        viewers.add(viewer);
+    }
+
+    void progressed(String taskId) {
+        viewers.forEach(viewer -> viewer.accept(taskId));
     }
 
     public void publish(String taskId) {
         listeners.forEach(listener -> listener.accept(taskId));
+        progressed(taskId);
     }
 }

@@ -97,8 +97,8 @@ public final class Claims {
     }
 
     public void entered(AttemptId id, Phase phase, @Nullable Instant deadline) {
-        ledger.apply(transaction ->
-                transaction.save(transaction.task(id.task()).attempt(id).enter(phase, deadline, transaction.now())));
+        ledger.progress(
+                id, attempt -> attempt.enter(phase, deadline, ledger.now().toInstant()));
     }
 
     /** What the running turn has cost so far, which counts toward the daily cap at once. */

@@ -2,12 +2,15 @@ package dev.coppice.orchestrator.queue;
 
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.store.Tables;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.AttemptId;
 import java.time.Clock;
 import java.time.ZonedDateTime;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** The one way to change tasks: in a transaction, with what follows from an ending, and listeners told afterwards. */
 public final class Ledger {
@@ -38,6 +41,15 @@ public final class Ledger {
             work.accept(transaction);
             return true;
         });
+    }
+
+    /** For a change from which nothing follows, since the attempt keeps its state. */
+    void progress(AttemptId id, UnaryOperator<Attempt> step) {
+        database.write(tables -> {
+            tables.attempts().save(step.apply(tables.attempts().get(id)));
+            return true;
+        });
+        changes.progressed(Long.toString(id.task()));
     }
 
     <T> T read(Function<Tables, T> work) {

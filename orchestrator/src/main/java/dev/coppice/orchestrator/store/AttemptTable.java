@@ -55,6 +55,11 @@ public final class AttemptTable {
                 .execute();
     }
 
+    public Attempt get(AttemptId id) {
+        return select("WHERE task_id = ? AND number = ?", id.task(), id.number())
+                .get(0);
+    }
+
     List<Attempt> of(long task) {
         return select("WHERE task_id = ? ORDER BY number", task);
     }

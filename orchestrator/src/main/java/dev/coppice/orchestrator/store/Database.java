@@ -42,7 +42,7 @@ public final class Database implements AutoCloseable {
     private Database(Path file, Jdbi jdbi, Handle shared) {
         this.file = file;
         this.jdbi = jdbi;
-        this.shared = shared;
+        this.shared = shared.setStatementBuilder(new KeptStatements());
     }
 
     public static Database open(Path file) {
@@ -137,7 +137,7 @@ public final class Database implements AutoCloseable {
         // more.
         Handle fresh = jdbi.open();
         abandon(shared);
-        shared = fresh;
+        shared = fresh.setStatementBuilder(new KeptStatements());
         faulted = false;
     }
 

@@ -70,14 +70,19 @@ public final class Outbox {
 
     /** Makes each new event owed to the channels that {@code channelsFor} gives for its name. */
     public void route(Function<String, Collection<String>> channelsFor) {
-        List<Unrouted> events = jdbi.withHandle(
-                handle -> handle.createQuery("SELECT seq, event FROM outbox WHERE routed = 0 ORDER BY seq")
-                        .map((row, context) -> new Unrouted(row.getLong("seq"), row.getString("event")))
-                        .list());
-        if (events.isEmpty()) {
-            return;
-        }
-        jdbi.useTransaction(handle -> {
+        jdbi.useHandle(handle -> {
+            List<Unrouted> events = handle.createQuery("SELECT seq, event FROM outbox WHERE routed = 0 ORDER BY seq")
+                    .map((row, context) -> new Unrouted(row.getLong("seq"), row.getString("event")))
+                    .list();
+            if (!events.isEmpty()) {
+                route(handle, events, channelsFor);
+            }
+        });
+    }
+
+    private static void route(
+            Handle connection, List<Unrouted> events, Function<String, Collection<String>> channelsFor) {
+        connection.useTransaction(handle -> {
             for (Unrouted event : events) {
                 handle.execute("UPDATE outbox SET routed = 1 WHERE seq = ?", event.seq());
                 for (String channel : channelsFor.apply(event.event())) {

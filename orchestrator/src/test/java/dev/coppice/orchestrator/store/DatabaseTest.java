@@ -22,6 +22,19 @@ class DatabaseTest {
     Path folder;
 
     @Test
+    void aStatementThatFailedWorksAgain() {
+        try (Database database = Database.open(folder.resolve("coppice.db"))) {
+            assertThatThrownBy(() -> database.write(tables -> tables.queue().setMark("name", null)))
+                    .hasMessageContaining("NOT NULL");
+
+            database.write(tables -> tables.queue().setMark("name", "value"));
+
+            Optional<String> stored = database.read(tables -> tables.queue().mark("name"));
+            assertThat(stored).contains("value");
+        }
+    }
+
+    @Test
     void keepsWhatWasStoredWhateverTheFolderIsCalled() throws IOException {
         Path file = Files.createDirectory(folder.resolve("what? 100% é")).resolve("coppice.db");
         try (Database database = Database.open(file)) {
