@@ -7,10 +7,10 @@ import dev.coppice.worker.run.Worker;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -67,11 +67,11 @@ public final class Disk {
     }
 
     private long measure() throws IOException {
-        Map<AttemptId, Long> sizes = new HashMap<>();
-        for (AttemptId id : retention.unmeasured()) {
-            sizes.put(id, worker.bytes(id.toString()));
-        }
-        retention.measured(sizes);
+        List<AttemptId> ids = retention.unmeasured();
+        Map<String, Long> sizes =
+                worker.bytes(ids.stream().map(AttemptId::toString).toList());
+        retention.measured(ids.stream()
+                .collect(Collectors.toMap(id -> id, id -> sizes.getOrDefault(id.toString(), 0L))));
         return retention.bytes();
     }
 }

@@ -5,25 +5,43 @@ import dev.coppice.worker.process.HostCommand;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** How much room a folder takes. */
 public final class DiskUse {
     private static final Duration LIMIT = Duration.ofMinutes(10);
-    private static final Pattern TOTAL = Pattern.compile("\\d+");
+    private static final Pattern LINE = Pattern.compile("(?s)(\\d+)\t(.*)");
+    private static final int MOST_AT_ONCE = 100;
 
     private DiskUse() {}
 
-    /** Unlike Java, du counts blocks, and a hard link once. It fails over a file that vanishes, but still sums. */
     public static long bytes(Path folder) throws IOException {
-        Matcher total = TOTAL.matcher(HostCommand.run(
-                        List.of("du", "-sk", "--", folder.toString()),
-                        Map.of("PATH", Programs.SYSTEM_PATH + ":" + System.getenv("PATH")),
-                        LIMIT)
-                .output());
-        return total.lookingAt() ? Long.parseLong(total.group()) * 1024 : 0;
+        return bytes(List.of(folder)).getOrDefault(folder, 0L);
+    }
+
+    /**
+     * Unlike Java, du counts blocks, and a hard link once. It fails over a file that vanishes, but still sums. A folder
+     * that is missing is left out.
+     */
+    public static Map<Path, Long> bytes(List<Path> folders) throws IOException {
+        Map<Path, Long> sizes = new HashMap<>();
+        for (int from = 0; from < folders.size(); from += MOST_AT_ONCE) {
+            List<String> command = new ArrayList<>(List.of("du", "-sk0", "--"));
+            folders.stream().skip(from).limit(MOST_AT_ONCE).forEach(folder -> command.add(folder.toString()));
+            String listing = HostCommand.run(
+                            command, Map.of("PATH", Programs.SYSTEM_PATH + ":" + System.getenv("PATH")), LIMIT)
+                    .output();
+            Stream.of(listing.split("\0"))
+                    .map(LINE::matcher)
+                    .filter(Matcher::matches)
+                    .forEach(line -> sizes.put(Path.of(line.group(2)), Long.parseLong(line.group(1)) * 1024));
+        }
+        return sizes;
     }
 }

@@ -128,7 +128,8 @@ public record Machine(
         Path nothing = Path.of("/nonexistent");
         Exposure exposure = new Exposure(nothing, List.of());
         expose(exposure);
-        List<Mount> mounts = Stream.concat(exposure.mounts(nothing, nothing).stream(), more.stream())
+        List<Mount> mounts = Stream.concat(
+                        exposure.mounts(nothing, nothing).stream().filter(SystemFolders::servesGit), more.stream())
                 .toList();
         return HostCommand.run(
                 Bubblewrap.command(

@@ -1,6 +1,7 @@
 package dev.coppice.worker.mounts;
 
 import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.spec.Mount;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -30,7 +31,15 @@ public final class SystemFolders {
             "maven/m2.conf",
             "maven/logging");
 
+    private static final Pattern FOR_GIT = Pattern.compile("/etc/(ld\\.so\\.cache|alternatives|localtime)");
+
     private SystemFolders() {}
+
+    /** Each mount costs time, and git needs next to nothing of /etc. */
+    public static boolean servesGit(Mount mount) {
+        return !mount.target().startsWith("/etc")
+                || FOR_GIT.matcher(mount.target().toString()).matches();
+    }
 
     public static void expose(Exposure exposure) {
         PROGRAMS.forEach(folder -> exposure.add(Path.of(folder)));

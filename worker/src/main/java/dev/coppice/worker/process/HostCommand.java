@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.worker.files.IoSupplier;
+import dev.coppice.worker.files.Programs;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -29,8 +31,8 @@ public final class HostCommand {
         return thread;
     });
     private static final int LONGEST_ERRORS = 8192;
-    /** Keeps Ctrl-C in this process's terminal from failing a program halfway, and looks it up on the given PATH. */
-    private static final List<String> OWN_SESSION = List.of("setsid", "-w");
+    private static final boolean DETACHED =
+            ProcessStatus.of(ProcessHandle.current().pid()).isDetached();
 
     private HostCommand() {}
 
@@ -88,8 +90,7 @@ public final class HostCommand {
             Reader<T> reader)
             throws IOException {
 
-        Process process = builder(
-                        Stream.concat(OWN_SESSION.stream(), command.stream()).toList(), environment)
+        Process process = builder(shielded(command, environment), environment)
                 .redirectInput(input == null ? new File("/dev/null") : input.toFile())
                 .redirectError(ProcessBuilder.Redirect.PIPE)
                 .start();
@@ -112,6 +113,15 @@ public final class HostCommand {
             }
             process.destroyForcibly();
         }
+    }
+
+    /** In a session of its own, Ctrl-C cannot fail a program halfway. A server in the background needs none. */
+    private static List<String> shielded(List<String> command, Map<String, String> environment) {
+        Optional<Path> program =
+                DETACHED ? Programs.find(command.get(0), environment.getOrDefault("PATH", "")) : Optional.empty();
+        Stream<String> start = program.map(found -> Stream.of(found.toString()))
+                .orElseGet(() -> Stream.of("setsid", "-w", command.get(0)));
+        return Stream.concat(start, command.stream().skip(1)).toList();
     }
 
     private static String firstErrors(InputStream errors) throws IOException {

@@ -109,7 +109,7 @@ public final class Supervised {
                 return Optional.empty();
             }
         }
-        if (!Files.exists(folder.resolve("exit")) && supervisor().isPresent()) {
+        if (folder.resolve("exit").toFile().length() == 0 && supervisor().isPresent()) {
             Thread.sleep(wait.toMillis());
             return Optional.empty();
         }
@@ -182,7 +182,9 @@ public final class Supervised {
     private void killRemains() throws InterruptedException {
         String session = HostFiles.ascii(folder.resolve("pid")).strip();
         List<ProcessHandle> remains = ProcessHandle.allProcesses()
-                .filter(process -> session.equals(sessionOf(process.pid())) && worksHere(process.pid()))
+                .filter(process -> session.equals(
+                                Long.toString(ProcessStatus.of(process.pid()).session()))
+                        && worksHere(process.pid()))
                 .flatMap(process -> Stream.concat(process.descendants(), Stream.of(process)))
                 .toList();
         remains.forEach(ProcessHandle::destroyForcibly);
@@ -193,11 +195,5 @@ public final class Supervised {
 
     private static boolean runs(ProcessHandle process) {
         return process.isAlive() && Files.exists(Path.of("/proc/" + process.pid() + "/cwd"));
-    }
-
-    private static String sessionOf(long pid) {
-        String stat = HostFiles.ascii(Path.of("/proc/" + pid + "/stat"));
-        String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", -1);
-        return fields.length > 3 ? fields[3] : "none";
     }
 }

@@ -97,7 +97,7 @@ final class Sandboxes {
         Init init = new Init(
                 stage.system().helper("bash"), stage.system().helper("socat"), input, tasks(), port, forwarded);
         return new Launch(
-                bubblewrap(stage.userMounts(), hostNetwork, options, init.around(command)),
+                bubblewrap(stage.userMounts(), hostNetwork, join(options, Bubblewrap.SUPERVISED), init.around(command)),
                 variables,
                 stage.seccompFilter(),
                 limit,
@@ -108,6 +108,32 @@ final class Sandboxes {
 
     /** Runs an action of the git scripts, whose results appear in {@code scratch/out}. */
     Launch git(String action, Map<String, String> more, List<Mount> others, Path scratch) throws IOException {
+        Init init =
+                new Init(List.of(machine.bash().toString()), List.of(), Path.of("/dev/null"), tasks(), 0, List.of());
+        return new Launch(
+                bubblewrap(gitMounts(others, scratch), false, Bubblewrap.SUPERVISED, init.around(gitScript(action))),
+                gitVariables(more),
+                stage.seccompFilter(),
+                GIT_LIMIT,
+                GIT_GRACE,
+                GIT_OUTPUT_BYTES,
+                false);
+    }
+
+    /** As {@link #git}, as a plain command that ends with this process. Only for a tree that no agent has had. */
+    List<String> unsupervisedGit(String action, Path scratch) throws IOException {
+        return bubblewrap(
+                gitMounts(List.of(), scratch), false, Bubblewrap.setting(gitVariables(Map.of())), gitScript(action));
+    }
+
+    private List<String> gitScript(String action) {
+        return List.of(
+                machine.bash().toString(),
+                Inside.SEED.resolve(Seed.script(action)).toString(),
+                action);
+    }
+
+    private Map<String, String> gitVariables(Map<String, String> more) {
         RepositorySpec repository = spec.repository();
         Map<String, String> variables = new TreeMap<>(more);
         variables.putAll(repository.author().gitVariables());
@@ -117,34 +143,23 @@ final class Sandboxes {
                 "BASE", repository.base(),
                 "START", repository.start(),
                 "BRANCH", repository.branch()));
+        return variables;
+    }
+
+    private List<Mount> gitMounts(List<Mount> others, Path scratch) throws IOException {
         Trees.delete(scratch);
         List<Mount> mounts = new ArrayList<>(stage.gitMounts());
         mounts.addAll(others);
         mounts.add(Mount.writable(Files.createDirectories(scratch.resolve("tmp")), Inside.TMP));
         mounts.add(Mount.writable(Files.createDirectories(scratch.resolve("out")), Inside.OUT));
-        Init init =
-                new Init(List.of(machine.bash().toString()), List.of(), Path.of("/dev/null"), tasks(), 0, List.of());
-        List<String> command = List.of(
-                machine.bash().toString(),
-                Inside.SEED.resolve(Seed.script(action)).toString(),
-                action);
-        return new Launch(
-                bubblewrap(mounts, false, List.of(), init.around(command)),
-                variables,
-                stage.seccompFilter(),
-                GIT_LIMIT,
-                GIT_GRACE,
-                GIT_OUTPUT_BYTES,
-                false);
+        return mounts;
     }
 
-    private List<String> bubblewrap(List<Mount> mounts, boolean hostNetwork, List<String> more, List<String> command)
+    private List<String> bubblewrap(List<Mount> mounts, boolean hostNetwork, List<String> options, List<String> command)
             throws IOException {
         SandboxPlan plan = new SandboxPlan(
                 machine.bubblewrap(), MountPoints.prepare(mounts), machine.account(), stage.hostname(), hostNetwork);
-        List<String> options = new ArrayList<>(join(more, Bubblewrap.SUPERVISED));
-        options.addAll(List.of("--chdir", Inside.WORKSPACE.toString()));
-        return Bubblewrap.command(plan, options, command);
+        return Bubblewrap.command(plan, join(options, List.of("--chdir", Inside.WORKSPACE.toString())), command);
     }
 
     private long tasks() {

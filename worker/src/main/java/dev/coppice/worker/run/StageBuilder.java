@@ -13,6 +13,7 @@ import dev.coppice.worker.image.SystemLayer;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.mounts.EtcFiles;
 import dev.coppice.worker.mounts.Exposure;
+import dev.coppice.worker.mounts.SystemFolders;
 import dev.coppice.worker.mounts.Toolchains;
 import dev.coppice.worker.packages.PackageSettings;
 import dev.coppice.worker.packages.ToolSetup;
@@ -87,8 +88,9 @@ final class StageBuilder {
         Exposure exposure = new Exposure(sandbox.home().path(), sandbox.home().hidden());
         machine.expose(exposure);
         Path home = exposure.home();
-        List<Mount> gitMounts = new ArrayList<>(shared);
-        mounts(exposure).stream().filter(StageBuilder::servesGit).forEach(gitMounts::add);
+        List<Mount> gitMounts = Stream.concat(shared.stream(), mounts(exposure).stream())
+                .filter(SystemFolders::servesGit)
+                .toList();
 
         int port = hostNetwork ? freePort() : PROXY_PORT;
         String placeholder =
@@ -140,12 +142,6 @@ final class StageBuilder {
                 placeholder,
                 network(packages),
                 before);
-    }
-
-    /** Each mount costs time, and git needs next to nothing of /etc. */
-    private static boolean servesGit(Mount mount) {
-        return !mount.target().startsWith("/etc")
-                || mount.target().toString().matches("/etc/(ld\\.so\\.cache|alternatives|localtime)");
     }
 
     private void makeFolders() throws IOException {

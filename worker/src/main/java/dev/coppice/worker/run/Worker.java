@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -200,6 +201,15 @@ public final class Worker {
     /** Walks the attempt's whole folder. */
     public long bytes(String id) throws IOException {
         return DiskUse.bytes(folder(id).root());
+    }
+
+    /** Far quicker than asking for one at a time. */
+    public Map<String, Long> bytes(List<String> ids) throws IOException {
+        Map<Path, Long> sizes =
+                DiskUse.bytes(ids.stream().map(id -> folder(id).root()).toList());
+        return ids.stream()
+                .collect(Collectors.toMap(
+                        id -> id, id -> sizes.getOrDefault(folder(id).root(), 0L)));
     }
 
     public long freeBytes() {

@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import dev.coppice.worker.files.IoSupplier;
 import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.process.Launch;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -17,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives an attempt its worktree: from the pool where one is ready, else by a fresh checkout. */
 final class WorktreeMaker {
+    private static final Duration BRIEF_CHECKOUT = Duration.ofSeconds(10);
+
     private final Site site;
     private final AttemptFolder folder;
     private final RepositorySpec repository;
@@ -65,7 +69,7 @@ final class WorktreeMaker {
         return site.out(Stream.of("create", "move")
                         .filter(site.steps()::hasStarted)
                         .findFirst()
-                        .orElse("warm"))
+                        .orElse(Files.exists(briefMark()) ? "brief" : "warm"))
                 .resolve("tree");
     }
 
@@ -82,12 +86,41 @@ final class WorktreeMaker {
                 return moved;
             }
         }
+        if (checkedOutBriefly()) {
+            return StepResult.instant(null);
+        }
         IoSupplier<Launch> launch = () -> {
             // An earlier try may have been cut short.
             clear();
             return site.sandboxes().git("create", Map.of(), List.of(), site.scratch("create"));
         };
         return site.steps().run(Step.silent("create", Phase.PREPARE, launch, stop));
+    }
+
+    /** To supervise a small checkout would cost more than the checkout. One that fails or drags is made again as a step. */
+    private boolean checkedOutBriefly() throws IOException {
+        if (Files.exists(briefMark())) {
+            return true;
+        }
+        if (!seed.isSmall() || seed.hasSubmodules() || site.steps().hasStarted("create")) {
+            return false;
+        }
+        clear();
+        List<String> command = site.sandboxes().unsupervisedGit("create", site.scratch("brief"));
+        try {
+            if (!HostCommand.run(command, Map.of("PATH", site.machine().toolPath()), BRIEF_CHECKOUT)
+                    .succeeded()) {
+                return false;
+            }
+        } catch (IOException tooSlow) {
+            return false;
+        }
+        Files.createFile(briefMark());
+        return true;
+    }
+
+    private Path briefMark() {
+        return site.scratch("brief").resolveSibling("done");
     }
 
     private Taken take() throws IOException {

@@ -4,6 +4,8 @@ import dev.coppice.worker.spec.Mount;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** Turns a plan into bubblewrap's command line. Does no I/O. */
 public final class Bubblewrap {
@@ -33,6 +35,13 @@ public final class Bubblewrap {
         line.add("--");
         line.addAll(command);
         return line;
+    }
+
+    /** Options that set these variables. Any user of the machine can read them, so none may be a secret. */
+    public static List<String> setting(Map<String, String> variables) {
+        return variables.entrySet().stream()
+                .flatMap(variable -> Stream.of("--setenv", variable.getKey(), variable.getValue()))
+                .toList();
     }
 
     private static List<String> arguments(Mount mount) {

@@ -36,9 +36,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class TreePool {
     private static final Logger LOG = LoggerFactory.getLogger(TreePool.class);
-    /** Below this, a checkout is about as quick as the sandbox that makes it. */
-    private static final int FEWEST_FILES = 1000;
-
     private static final int MOST_REPOSITORIES = 4;
     private static final long SPARE_BYTES = 2L << 30;
     private static final Duration UNUSED = Duration.ofDays(1);
@@ -63,7 +60,7 @@ public final class TreePool {
     }
 
     public boolean serves(Seed seed) {
-        return limits.get().trees() > 0 && seed.files() >= FEWEST_FILES;
+        return limits.get().trees() > 0 && !seed.isSmall();
     }
 
     /** Moves a ready tree into {@code parent}: one at this commit if there is one. */

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.util.List;
 
 /** An attempt's branch in the user's repository. */
-public record AttemptBranch(HostGit git, RepositorySpec spec) {
+public record AttemptBranch(SourceRepository source, RepositorySpec spec) {
     /** Tells Coppice's own moves in the branch's reflog from the user's. */
     public static final String REFLOG_MESSAGE = "coppice: save the attempt's work";
 
@@ -13,12 +13,12 @@ public record AttemptBranch(HostGit git, RepositorySpec spec) {
 
     /** Moves it only from the value that it had, and never under a checkout. Else takes a new name. Returns the name. */
     String moveTo(String commit) throws IOException {
-        List<String> checkedOut =
-                git.run("worktree", "list", "--porcelain").lines().toList();
+        HostGit git = source.git();
+        List<String> checkedOut = source.checkedOut();
         for (int number = 1; number <= MOST_NAMES; number++) {
             String branch = number == 1 ? spec.branch() : spec.branch() + "-" + number;
             String ref = "refs/heads/" + branch;
-            boolean idle = !checkedOut.contains("branch " + ref);
+            boolean idle = !checkedOut.contains(ref);
             boolean isNew = number == 1 && !spec.branchExists();
             if (isNew && idle && git.ask(update(ref, commit, "")).isPresent()) {
                 return branch;

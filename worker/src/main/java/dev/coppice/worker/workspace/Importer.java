@@ -31,7 +31,7 @@ public final class Importer {
     public Importer(SourceRepository source, RepositorySpec spec) {
         this.source = source;
         this.spec = spec;
-        this.attemptBranch = new AttemptBranch(source.git(), spec);
+        this.attemptBranch = new AttemptBranch(source, spec);
     }
 
     /** The snapshot is at fault, as against the user's repository. */
@@ -54,7 +54,13 @@ public final class Importer {
         if (commit.equals(spec.start()) && snapshot.aside().isEmpty()) {
             return spec.branchExists() ? Optional.of(advance(commit)) : Optional.empty();
         }
-        HostGit quarantine = source.git().with("GIT_OBJECT_DIRECTORY", scratch.toString());
+        // What is written there is thrown away, and so need not reach the disk.
+        HostGit quarantine = source.git()
+                .with(Map.of(
+                        "GIT_OBJECT_DIRECTORY", scratch.toString(),
+                        "GIT_CONFIG_COUNT", "1",
+                        "GIT_CONFIG_KEY_0", "core.fsync",
+                        "GIT_CONFIG_VALUE_0", "none"));
         Files.createDirectories(scratch.resolve("info"));
         Files.createDirectories(scratch.resolve("pack"));
         Path alternates = Files.writeString(
@@ -111,19 +117,15 @@ public final class Importer {
                     "--strict",
                     "--stdin",
                     "--max-input-size=" + LARGEST_PACK);
-            List<String> connected =
-                    new ArrayList<>(List.of("rev-list", "--objects", "--no-object-names", "^" + spec.start()));
+            List<String> connected = new ArrayList<>(
+                    List.of("rev-list", "--objects", "--no-object-names", "--parents", "^" + spec.start()));
             Stream.concat(Stream.of(snapshot.commit()), snapshot.aside().stream())
                     .forEach(tip -> connected.add(tip + "^{commit}"));
-            List<String> objects =
-                    quarantine.run(connected.toArray(String[]::new)).lines().toList();
-            // A tag would be peeled, and so not be listed itself.
-            if (!snapshot.commit().equals(spec.start())
-                    && (!objects.contains(snapshot.commit())
-                            || !quarantine.isAncestor(spec.start(), snapshot.commit()))) {
+            NewObjects objects = NewObjects.parse(quarantine.run(connected.toArray(String[]::new)));
+            if (!objects.leads(snapshot.commit(), spec.start())) {
                 throw new IOException("the result does not build on the base");
             }
-            return objects;
+            return objects.ids();
         } catch (IOException e) {
             throw new Rejected(e);
         }

@@ -180,9 +180,8 @@ public final class PrivateRepository {
     }
 
     private String refs() throws IOException {
-        String tags = source.git().run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags");
         String branch = spec.baseBranch() == null ? "" : spec.base() + " refs/heads/" + spec.baseBranch() + "\n";
-        return branch + (tags.isEmpty() ? "" : tags + "\n");
+        return branch + source.tags();
     }
 
     private String excludeIncluded() {

@@ -1,5 +1,6 @@
 package dev.coppice.worker.workspace;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.coppice.worker.spec.Inside;
 import dev.coppice.worker.spec.Mount;
 import java.nio.file.Path;
@@ -12,6 +13,14 @@ import java.util.List;
  * @param mounts of the objects that it borrows
  */
 public record Seed(String kind, int files, boolean hasSubmodules, List<Mount> mounts) {
+    private static final int SMALL_BELOW = 1000;
+
+    /** Whether a checkout is about as quick as the sandbox that makes it. */
+    @JsonIgnore
+    public boolean isSmall() {
+        return files < SMALL_BELOW;
+    }
+
     /** Where it lies on the host. A sandbox sees that as {@link Inside#SEED}. */
     public static Path folderIn(Path kit) {
         return kit.resolve(Inside.SEED.getFileName());

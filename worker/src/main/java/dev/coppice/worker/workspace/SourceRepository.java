@@ -1,8 +1,13 @@
 package dev.coppice.worker.workspace;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.process.HostCommand;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
@@ -10,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Where the user's repository keeps what a private one borrows.
@@ -45,6 +51,40 @@ public record SourceRepository(
         return objectFolders.stream()
                 .flatMap(objects -> Trees.children(objects.resolve("pack")).stream())
                 .anyMatch(file -> file.toString().endsWith(".promisor"));
+    }
+
+    /** Every tag as a line of {@code packed-refs}. */
+    String tags() throws IOException {
+        if (hasRefTable() || !Trees.children(gitFolder.resolve("refs/tags")).isEmpty()) {
+            return git.run(null, HostCommand::text, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags");
+        }
+        Path packed = gitFolder.resolve("packed-refs");
+        if (!Files.exists(packed)) {
+            return "";
+        }
+        try (BufferedReader lines = new BufferedReader(new InputStreamReader(Files.newInputStream(packed), UTF_8))) {
+            return lines.lines()
+                    .filter(line -> line.contains(" refs/tags/"))
+                    .map(line -> line + "\n")
+                    .collect(Collectors.joining());
+        }
+    }
+
+    /** The refs of the branches that any of its worktrees is on. */
+    List<String> checkedOut() throws IOException {
+        Path head = gitFolder.resolve("HEAD");
+        boolean single = !hasRefTable() && !Files.exists(gitFolder.resolve("worktrees")) && !Files.isSymbolicLink(head);
+        String prefix = single ? "ref: " : "branch ";
+        return (single ? HostFiles.text(head) : git.run("worktree", "list", "--porcelain"))
+                .lines()
+                .filter(line -> line.startsWith(prefix))
+                .map(line -> line.substring(prefix.length()))
+                .toList();
+    }
+
+    /** Otherwise its refs are files, which are read far sooner than git starts. */
+    private boolean hasRefTable() {
+        return Files.exists(gitFolder.resolve("reftable"));
     }
 
     static SourceRepository open(HostGit git) throws IOException {

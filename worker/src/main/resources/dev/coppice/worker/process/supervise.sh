@@ -50,16 +50,16 @@ sandbox() {
   # The outer timeout is a second line of defence, should hold_limit be killed.
   timeout --foreground -s KILL "$(seconds $((limit_ms + 2 * grace_ms + 10000)))" "$@" \
     3< <(printf '%s\0' "${variables[@]}") 4>status 5<"$filter" 7>&- 9>&-
-  echo $? >exit.new
 }
 
 hold_limit &
 holder=$!
 if [[ $separate_errors == true ]]; then
-  { sandbox "$@" 2>&1 >&7 | keep err 7>&-; } 7>&1 | keep out
+  { sandbox "$@" 2>&1 >&7 | keep err 7>&-; exit "${PIPESTATUS[0]}"; } 7>&1 | keep out
 else
   sandbox "$@" 2>&1 | keep out
 fi
+code=${PIPESTATUS[0]}
 kill -KILL "$holder"
 wait "$holder"
-mv exit.new exit
+echo "$code" >./exit

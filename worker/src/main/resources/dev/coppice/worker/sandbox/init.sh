@@ -3,19 +3,37 @@
 # exits. It uses only builtins, so that it runs on any root file system.
 #   init.sh INPUT TASKS PORT 'FORWARDED PORTS' 'SOCAT, ONE WORD A LINE' COMMAND...
 input=$1 tasks=$2 port=$3 forwarded=$4
-mapfile -t socat < <(printf %s "$5")
+socat=() words=$5
+while [[ $words ]]; do
+  socat+=("${words%%$'\n'*}")
+  words=${words:${#socat[-1]}+1}
+done
 shift 5
 
 stopping=
 trap 'stopping=1' USR2
 mapfile -d '' -u 3 variables
-exec 3<&-
+# Opened for writing too, the drained pipe never ends.
+exec {never}<>/proc/self/fd/3 3<&-
 
 nap() { read -r -t "$1" -u "$never"; }
-exec {never}<> <(:)
+
+count_sockets() {
+  local kind
+  while read -r kind _ sockets _; do
+    [[ $kind == TCP: ]] && return
+  done </proc/net/sockstat
+}
 
 listening() {
   local address state wanted
+  # To list sockets, the kernel walks those of the whole machine. Where there are no others, their number is enough,
+  # unless a stand-in for the kernel never counts them.
+  if [[ $others == 0 ]] && ((++looks % 50)); then
+    count_sockets
+    ((sockets >= bridges))
+    return
+  fi
   printf -v wanted '0100007F:%04X' "$1"
   while read -r _ address _ state _; do
     [[ $address == "$wanted" && $state == 0A ]] && return
@@ -27,18 +45,21 @@ listening() {
 bridge() {
   "${socat[@]}" -b 131072 -t 600 "TCP4-LISTEN:$1,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=256" "$2" \
     </dev/null >/dev/null 2>&1 {never}<&- &
+  bridges=$((bridges + 1))
   until listening "$1"; do
     if ! kill -0 $! 2>/dev/null; then
       echo "coppice: the sandbox cannot listen on port $1" >&2
       exit 125
     fi
-    nap 0.002
+    nap 0.001
   done
 }
 
 # Job control gives each job its own process group and the usual handling of SIGINT.
 set -m
 if [[ $port != 0 ]]; then
+  count_sockets
+  others=$sockets bridges=0 looks=0
   bridge "$port" UNIX-CONNECT:/run/coppice/net/socket
   for service in $forwarded; do
     bridge "$service" "PROXY:127.0.0.1:127.0.0.1:$service,proxyport=$port,nodelay"
