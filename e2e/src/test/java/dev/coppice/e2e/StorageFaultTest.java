@@ -4,26 +4,36 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.e2e.harness.Account;
+import dev.coppice.e2e.harness.Gate;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Json;
 import dev.coppice.e2e.harness.MountedServer;
 import dev.coppice.e2e.harness.Product;
+import dev.coppice.e2e.harness.Waiting;
 import java.io.IOException;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** A disk, a folder or a repository fails: the message says what to do, and nothing else is lost. */
 class StorageFaultTest {
+    /** Returns the data folder, as it is seen from outside. */
+    private static String startOnSmallDisk(Installation user) {
+        long pid = MountedServer.start(user, """
+                mount -t tmpfs -o size=24m small "$COPPICE_HOME"
+                printf 'port: 0\\nminFreeDisk: 1MiB\\n' >"$COPPICE_HOME/config.yaml"
+                """);
+        String data = "/proc/" + pid + "/root" + user.data();
+        user.export("COPPICE_HOME", data);
+        return data;
+    }
+
     @Test
     void aFullDiskRefusesNewWorkUntilThereIsRoom() {
         try (Installation user = new Installation()) {
-            long pid = MountedServer.start(user, """
-                    mount -t tmpfs -o size=24m small "$COPPICE_HOME"
-                    printf 'port: 0\\nminFreeDisk: 1MiB\\n' >"$COPPICE_HOME/config.yaml"
-                    """);
-            String data = "/proc/" + pid + "/root" + user.data();
-            user.export("COPPICE_HOME", data).api("POST", "/queue/pause", "");
+            String data = startOnSmallDisk(user);
+            user.api("POST", "/queue/pause", "");
             String before = user.add("echo 1 >one");
             user.exec("dd", "if=/dev/zero", "of=" + data + "/filler", "bs=4k").exits(1);
 
@@ -42,6 +52,28 @@ class StorageFaultTest {
                             .path("healthy")
                             .asBoolean())
                     .isTrue();
+        }
+    }
+
+    @Test
+    void aDiskThatFillsDuringAnAttemptCostsNoWork() {
+        try (Installation user = new Installation()) {
+            String data = startOnSmallDisk(user);
+            String id = user.add("echo 1 >one; " + Gate.HOLD);
+            Gate gate = new Gate(user);
+            gate.await(1);
+            user.exec("dd", "if=/dev/zero", "of=" + data + "/filler", "bs=4k").exits(1);
+            gate.release(1);
+            // The server has no room to say that the turn is over, but begins this record.
+            Path result = Path.of(data, "attempts", id + ".1/turn-1/result.json.new");
+            Waiting.eventually().until(() -> Files.exists(result));
+
+            user.exec("rm", data + "/filler").ok();
+            assertThat(user.awaitEnd(id).at("/attempts/0/reason").asText())
+                    .contains("where a reply picks it up", "No space left");
+            user.api("POST", "/tasks/" + id + "/reply", Json.object("text", "true"));
+            assertThat(user.repository().read(user.awaitEnd(id).at("/attempts/0"), "one"))
+                    .isEqualTo("1");
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.coppice.e2e.fleet;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,6 +8,7 @@ import dev.coppice.e2e.harness.Gate;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Waiting;
 import java.io.IOException;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -14,6 +16,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;
+import java.util.Scanner;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -72,6 +75,21 @@ class FleetTrustTest {
                                 .statusCode())
                         .as(route)
                         .isEqualTo(404);
+            }
+
+            String oversized = "PUT /fleet/v1/jobs/%s/pack HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer %s\r\n"
+                    + "Coppice-Instance: %s\r\nContent-Length: 2147483649\r\n\r\n";
+            try (Socket socket = new Socket("127.0.0.1", rig.doorPort)) {
+                socket.setSoTimeout(60_000);
+                socket.getOutputStream()
+                        .write(oversized
+                                .formatted(facts[0], holder.token(), facts[1])
+                                .getBytes(UTF_8));
+                assertThat(new Scanner(socket.getInputStream(), UTF_8)
+                                .useDelimiter("}")
+                                .next())
+                        .startsWith("HTTP/1.1 400")
+                        .contains("at most 2 GiB");
             }
 
             String objects = user.repository().git("count-objects", "-v");

@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.orchestrator.api.Folders;
 import dev.coppice.orchestrator.api.ReviewJson;
@@ -278,6 +279,23 @@ class ClaimsTest {
 
         assertThat(controls.queue().queued()).isZero();
         assertThat(events()).hasSize(601).endsWith("digest");
+    }
+
+    @Test
+    void theThousandthAttemptOfATaskIsItsLast() {
+        add("shell", 0, 0);
+        Contender contender = tasks.attempt("1").contender();
+        ledger.apply(transaction -> transaction.save(
+                1,
+                IntStream.range(2, 1000)
+                        .mapToObj(number -> Attempt.queued(new AttemptId(1, number), contender, false))
+                        .toList()));
+        controls.cancel("1");
+
+        assertThat(controls.retry("1.1", Map.of()).attempts()).hasSize(1000);
+        assertThatThrownBy(() -> controls.retry("1.1", Map.of()))
+                .hasMessageContaining("at most 1000 attempts with its retries; queue a new one");
+        assertThat(tasks.get("1").attempts()).hasSize(1000);
     }
 
     @Test

@@ -1,0 +1,104 @@
+package dev.coppice.worker.workspace;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.coppice.worker.spec.Identity;
+import dev.coppice.worker.spec.RepositorySpec;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a sandbox's snapshot may claim, and what the user's repository takes of it. */
+class ImporterTest {
+    private static final Identity AUTHOR = new Identity("Bot", "bot@example.test");
+    private static final String BRANCH = "coppice/1.1-work";
+
+    @TempDir
+    Path folder;
+
+    private HostGit user;
+    private HostGit agent;
+    private String older;
+    private String base;
+    private String tree;
+
+    @BeforeEach
+    void prepare() throws IOException {
+        user = HostGit.in(Files.createDirectory(folder.resolve("user")), Map.of())
+                .with(AUTHOR.gitVariables());
+        user.run("init", "-q");
+        user.run("commit", "-q", "--allow-empty", "-m", "Older");
+        older = user.run("rev-parse", "HEAD");
+        user.run("commit", "-q", "--allow-empty", "-m", "Base");
+        base = user.run("rev-parse", "HEAD");
+        user.run("clone", "-q", ".", "../agent");
+        agent = user.at(folder.resolve("agent"));
+        Files.writeString(folder.resolve("agent/work"), "done");
+        agent.run("add", "work");
+        tree = agent.run("write-tree");
+    }
+
+    private String commitOn(String parent) throws IOException {
+        return agent.run("commit-tree", "-p", parent, "-m", "Work", tree);
+    }
+
+    private Snapshot snapshot(String commit, String... aside) throws IOException {
+        Path pack = folder.resolve("pack");
+        agent.pack(Stream.concat(Stream.of(commit), Stream.of(aside)).toList(), List.of(base), pack);
+        return new Snapshot(commit, tree, pack, List.of(aside), false, List.of());
+    }
+
+    private void land(Snapshot snapshot) throws IOException {
+        Path root = folder.resolve("user");
+        RepositorySpec spec = new RepositorySpec(root, base, null, base, BRANCH, false, "Work", AUTHOR, List.of());
+        new Importer(SourceRepository.open(root, Map.of()), spec)
+                .land(snapshot, folder.resolve("no-lfs"), Files.createTempDirectory(folder, "scratch"), Map.of());
+    }
+
+    private void assertRefused(Snapshot snapshot, String message) throws IOException {
+        String objects = user.run("count-objects", "-v");
+
+        assertThatThrownBy(() -> land(snapshot))
+                .isInstanceOf(Importer.Rejected.class)
+                .hasMessageContaining(message);
+        assertThat(user.run("count-objects", "-v")).isEqualTo(objects);
+        assertThat(user.run("for-each-ref", "refs/heads/coppice", "refs/coppice"))
+                .isEmpty();
+    }
+
+    @Test
+    void takesAHistoryThatReachesTheBaseByAnyParent() throws IOException {
+        String merge = agent.run("commit-tree", "-p", commitOn(older), "-p", commitOn(base), "-m", "Merge", tree);
+
+        land(snapshot(merge));
+
+        assertThat(user.run("rev-parse", BRANCH)).isEqualTo(merge);
+    }
+
+    @Test
+    void refusesWhatDoesNotBuildOnTheBase() throws IOException {
+        agent.run("tag", "-m", "Tag", "tagged", commitOn(base));
+
+        assertRefused(snapshot(older), "does not build on the base");
+        assertRefused(snapshot(commitOn(older), commitOn(base)), "does not build on the base");
+        assertRefused(snapshot(agent.run("rev-parse", "tagged")), "does not build on the base");
+    }
+
+    @Test
+    void refusesAPackPastTheLimitUnread() throws IOException {
+        Snapshot snapshot = snapshot(commitOn(base));
+        try (RandomAccessFile pack = new RandomAccessFile(snapshot.pack().toFile(), "rw")) {
+            pack.setLength((2L << 30) + 1);
+        }
+
+        assertRefused(snapshot, "more than 2 GiB; keep large files out of git");
+    }
+}
