@@ -12,6 +12,12 @@
   <description>The store, queue, dispatch, notifications, HTTP API and command line.</description>
 
   <dependencies>
+    <!-- First, since Java cannot archive all of its classes, and opens every jar before the one that has them. -->
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
     <dependency>
       <groupId>dev.coppice</groupId>
       <artifactId>coppice-worker</artifactId>
@@ -93,11 +99,6 @@
       <groupId>io.temporal</groupId>
       <artifactId>temporal-sdk</artifactId>
       <version>${temporal.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

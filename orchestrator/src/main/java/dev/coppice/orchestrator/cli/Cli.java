@@ -60,6 +60,7 @@ public final class Cli {
             // The commonest command of all has nothing to parse.
             return command.run(context);
         }
+        SocketHttp.prepare();
         CommandLine parser = Commands.parser(name, command);
         try {
             parser.parseArgs(arguments.toArray(String[]::new));

@@ -104,6 +104,8 @@ final class Commands {
     static CommandLine parser(String name, Subcommand command) {
         // No option has one of these types, and picocli would load them all.
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
+        // It would search every jar for Groovy.
+        System.setProperty("picocli.disable.closures", "true");
         // A prompt may begin with @, which picocli would take for a file of arguments.
         CommandLine parser =
                 new CommandLine(command).setCommandName("coppice " + name).setExpandAtFiles(false);

@@ -7,6 +7,7 @@ import dev.coppice.worker.files.SocketPath;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
@@ -27,10 +28,30 @@ final class SocketHttp {
         }
     }
 
+    static {
+        // Java would search every jar for another.
+        System.setProperty("java.nio.channels.spi.SelectorProvider", "sun.nio.ch.EPollSelectorProvider");
+    }
+
     private final Path socket;
 
     SocketHttp(Path socket) {
         this.socket = socket;
+    }
+
+    /** Loads on another core what a request needs, while this one reads the arguments. */
+    static void prepare() {
+        Thread thread = new Thread(() -> {
+            try {
+                SocketChannel.open(StandardProtocolFamily.UNIX).close();
+                Selector.open().close();
+                Wire.prepare();
+            } catch (IOException e) {
+                // The request meets the same fault, and reports it.
+            }
+        });
+        thread.setDaemon(true);
+        thread.start();
     }
 
     Reply send(String method, String route, @Nullable Object body) throws IOException {

@@ -14,6 +14,7 @@ import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,10 @@ final class Wire {
             .build();
 
     private Wire() {}
+
+    static void prepare() throws IOException {
+        LIGHT.beanFrom(ServerInfo.class, LIGHT.asString(new ServerInfo("", 0, "", "", 0, List.of(), List.of())));
+    }
 
     static String write(Object value) throws IOException {
         return PLAIN.contains(value.getClass()) ? LIGHT.asString(value) : Json.write(value);
