@@ -7,6 +7,7 @@ import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.config.Profile;
 import dev.coppice.orchestrator.task.Source;
 import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.process.SharedWork;
 import dev.coppice.worker.spec.Identity;
 import dev.coppice.worker.workspace.ChangedPaths;
 import dev.coppice.worker.workspace.Gaps;
@@ -19,16 +20,21 @@ import dev.coppice.worker.workspace.UncommittedWork;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The user's repository, as a new task finds it. Adds objects at most. */
 final class Checkout {
     private static final int MOST_INCLUDED = 1000;
+    private static final int MANY_FILES = 20_000;
+    private static final Duration HEAD_START = Duration.ofMillis(120);
+    private static final SharedWork<Path, Boolean> STATUSES = new SharedWork<>();
 
     private final Path root;
     private final boolean bare;
@@ -202,14 +208,19 @@ final class Checkout {
         }
         if (changed == null) {
             try {
-                // On one core, since the attempt is starting meanwhile.
-                changed = !git.run(
-                                "-c", "core.preloadIndex=false", "status", "--porcelain", "--ignore-submodules=dirty")
-                        .isEmpty();
+                changed = STATUSES.join(root, () -> hasChanges(source));
             } catch (IOException e) {
                 changed = false;
             }
         }
         return changed;
+    }
+
+    private boolean hasChanges(Source source) throws IOException {
+        // The attempt is starting meanwhile, and a large status would take its cores.
+        if (TreeFacts.of(git, source.base()).files() > MANY_FILES) {
+            LockSupport.parkNanos(HEAD_START.toNanos());
+        }
+        return !git.run("status", "--porcelain", "--ignore-submodules=dirty").isEmpty();
     }
 }

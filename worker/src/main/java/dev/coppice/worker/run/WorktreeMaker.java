@@ -9,6 +9,8 @@ import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.process.Launch;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.RepositorySpec;
+import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.warm.CheckoutTurns;
 import dev.coppice.worker.warm.Stores;
 import dev.coppice.worker.warm.Tree;
 import dev.coppice.worker.warm.TreePool;
@@ -89,10 +91,26 @@ final class WorktreeMaker {
         if (checkedOutBriefly()) {
             return StepResult.instant(null);
         }
+        if (seed.isSmall() || site.steps().hasStarted("create")) {
+            return checkOut(1, stop);
+        }
+        try (CheckoutTurns.Ticket ticket = site.stores().checkouts().join()) {
+            while (!ticket.await()) {
+                Optional<Verdict> stopped = stop.check(Duration.ZERO);
+                if (stopped.isPresent()) {
+                    return StepResult.instant(stopped.get());
+                }
+            }
+            return checkOut(ticket.workers(), stop);
+        }
+    }
+
+    private StepResult checkOut(int workers, Step.Stopper stop) throws IOException, InterruptedException {
         IoSupplier<Launch> launch = () -> {
             // An earlier try may have been cut short.
             clear();
-            return site.sandboxes().git("create", Map.of(), List.of(), site.scratch("create"));
+            return site.sandboxes()
+                    .git("create", Map.of("WORKERS", Integer.toString(workers)), List.of(), site.scratch("create"));
         };
         return site.steps().run(Step.silent("create", Phase.PREPARE, launch, stop));
     }

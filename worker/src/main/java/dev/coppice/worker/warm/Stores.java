@@ -22,6 +22,8 @@ public final class Stores {
     private final Trash trash;
     private final TreePool trees;
     private final SetupStore setups;
+    private final CheckoutTurns checkouts =
+            new CheckoutTurns(Runtime.getRuntime().availableProcessors());
     private final Semaphore wakeUps = new Semaphore(0);
 
     public Stores(Path root) {
@@ -41,6 +43,10 @@ public final class Stores {
 
     public SetupStore setups() {
         return setups;
+    }
+
+    public CheckoutTurns checkouts() {
+        return checkouts;
     }
 
     public Stock stock() {

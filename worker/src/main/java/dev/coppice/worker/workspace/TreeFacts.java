@@ -1,6 +1,7 @@
 package dev.coppice.worker.workspace;
 
 import dev.coppice.worker.mounts.CredentialFiles;
+import dev.coppice.worker.process.SharedWork;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +31,7 @@ public record TreeFacts(
         List<LargeFiles.Pointer> pointers) {
     private static final int REMEMBERED = 16;
     private static final Map<String, TreeFacts> RECENT = new ConcurrentHashMap<>();
+    private static final SharedWork<String, TreeFacts> READING = new SharedWork<>();
     private static final Pattern FILTER = Pattern.compile("(?m)^[^#\\n].*[ \\t]filter=(\\S+)");
     private static final Set<String> LOCK_NAMES = Set.of("""
             package.json npm-shrinkwrap.json pnpm-workspace.yaml .npmrc .yarnrc.yml .nvmrc .node-version deno.json
@@ -41,14 +43,15 @@ public record TreeFacts(
             List.of(".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".csproj", ".patch");
 
     public static TreeFacts of(HostGit git, String commit) throws IOException {
-        TreeFacts facts = RECENT.get(commit);
-        if (facts == null) {
-            facts = read(git, commit);
-            if (RECENT.size() >= REMEMBERED) {
-                RECENT.clear();
-            }
-            RECENT.put(commit, facts);
+        TreeFacts known = RECENT.get(commit);
+        return known != null ? known : READING.join(commit, () -> remember(commit, read(git, commit)));
+    }
+
+    private static TreeFacts remember(String commit, TreeFacts facts) {
+        if (RECENT.size() >= REMEMBERED) {
+            RECENT.clear();
         }
+        RECENT.put(commit, facts);
         return facts;
     }
 

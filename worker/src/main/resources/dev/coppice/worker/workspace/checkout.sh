@@ -2,7 +2,8 @@
 # Makes a worktree at START. No agent has written to /git, and only `weed` meets files that one has touched.
 #   checkout.sh create | move                      for an attempt, on BRANCH
 #   checkout.sh grow | advance | adopt | copy | weed   for the pool, at low priority
-# FROM is the commit whose files are in /workspace already.
+# FROM is the commit whose files are in /workspace already. WORKERS is how many processes write files; by default,
+# one for each core.
 # shellcheck source=repository.sh
 . "${0%/*}/repository.sh"
 
@@ -14,7 +15,7 @@ start_repository() {
   echo "$1" >"$own/HEAD"
 }
 
-check_out() { git -c checkout.workers=0 read-tree --reset -u "$@"; }
+check_out() { git -c checkout.workers="${WORKERS-0}" read-tree --reset -u "$@"; }
 
 move_files() {
   # Git would not rewrite a file whose attributes alone have changed.
