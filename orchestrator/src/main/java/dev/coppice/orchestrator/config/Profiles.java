@@ -3,13 +3,16 @@ package dev.coppice.orchestrator.config;
 import dev.coppice.orchestrator.api.Refusal;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Finds sandbox profiles: the built-in ones, and the user's own in {@code profiles/} beside config.yaml. */
 public final class Profiles {
     private static final String DEFAULT = "default";
+    private static final Map<String, Profile> SHIPPED = new ConcurrentHashMap<>();
 
     private final NamedFiles files;
     private final @Nullable Profile sandbox;
@@ -25,7 +28,7 @@ public final class Profiles {
 
     /** The built-in default, then config.yaml's {@code sandbox:}, then what the profile extends, then the profile. */
     public Profile resolve(String name) {
-        Profile base = files.shipped(DEFAULT).orElseThrow().as(Profile.class);
+        Profile base = shipped(DEFAULT).orElseThrow();
         if (sandbox != null) {
             base = (sandbox.parent() == null ? base : apply(base, sandbox.parent(), List.of())).with(sandbox);
         }
@@ -34,6 +37,10 @@ public final class Profiles {
 
     void require(String name) {
         files.require(name);
+    }
+
+    private Optional<Profile> shipped(String name) {
+        return files.shipped(name).map(file -> SHIPPED.computeIfAbsent(name, unbound -> file.as(Profile.class)));
     }
 
     private Profile read(YamlFile file) {
@@ -49,11 +56,8 @@ public final class Profiles {
                     + String.join(", ", children));
         }
         // A user's file with a built-in profile's name adds to that profile.
-        Profile below = name.equals(DEFAULT)
-                ? base
-                : files.shipped(name)
-                        .map(file -> base.with(file.as(Profile.class)))
-                        .orElse(base);
+        Profile below =
+                name.equals(DEFAULT) ? base : shipped(name).map(base::with).orElse(base);
         return files.own(name)
                 .map(this::read)
                 .map(own -> (own.parent() == null

@@ -29,7 +29,7 @@ public final class Programs {
 
     public static List<Path> folders(String path) {
         return Arrays.stream(path.split(":"))
-                .filter(entry -> entry.startsWith("/"))
+                .filter(entry -> entry.startsWith("/") && !entry.contains("\0"))
                 .map(Path::of)
                 .distinct()
                 .toList();

@@ -9,6 +9,7 @@ import dev.coppice.worker.mounts.Toolchains;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.sandbox.Bubblewrap;
 import dev.coppice.worker.sandbox.SandboxPlan;
+import dev.coppice.worker.sandbox.Seccomp;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.Problem;
 import java.io.IOException;
@@ -131,13 +132,12 @@ public record Machine(
         List<Mount> mounts = Stream.concat(
                         exposure.mounts(nothing, nothing).stream().filter(SystemFolders::servesGit), more.stream())
                 .toList();
-        return HostCommand.run(
-                Bubblewrap.command(
-                        new SandboxPlan(bubblewrap, mounts, account, "probe", false),
-                        List.of("--setenv", "PATH", toolPath()),
-                        Stream.concat(Stream.of(bash.toString()), arguments.stream())
-                                .toList()),
-                Map.of("PATH", toolPath()),
-                limit);
+        List<String> command = Bubblewrap.command(
+                new SandboxPlan(bubblewrap, mounts, account, "probe", false),
+                Stream.concat(Bubblewrap.UNSUPERVISED.stream(), Stream.of("--setenv", "PATH", toolPath()))
+                        .toList(),
+                Stream.concat(Stream.of(bash.toString()), arguments.stream()).toList());
+        return HostCommand.feed(
+                command, Map.of("PATH", toolPath()), limit, Seccomp.filter(System.getProperty("os.arch")));
     }
 }

@@ -4,10 +4,12 @@ import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.spec.Mount;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** The part of the host's system that every sandbox reads: its programs, and of /etc only what they need to run. */
 public final class SystemFolders {
+    private static final Path ETC = Path.of("/etc");
     private static final List<String> PROGRAMS =
             List.of("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32");
 
@@ -31,23 +33,25 @@ public final class SystemFolders {
             "maven/m2.conf",
             "maven/logging");
 
-    private static final Pattern FOR_GIT = Pattern.compile("/etc/(ld\\.so\\.cache|alternatives|localtime)");
+    private static final Set<String> FOR_GIT = Set.of("ld.so.cache", "alternatives", "localtime");
 
     private SystemFolders() {}
 
-    /** Each mount costs time, and git needs next to nothing of /etc. */
+    /** Each mount costs time, and git needs next to no settings. Programs may lie deeper in /etc, as Nix's do. */
     public static boolean servesGit(Mount mount) {
-        return !mount.target().startsWith("/etc")
-                || FOR_GIT.matcher(mount.target().toString()).matches();
+        if (!mount.target().startsWith(ETC) || mount.kind() == Mount.Kind.LINK) {
+            return true;
+        }
+        String entry = ETC.relativize(mount.target()).toString();
+        return FOR_GIT.contains(entry) || (entry.contains("/") && !NESTED_SETTINGS.contains(entry));
     }
 
     public static void expose(Exposure exposure) {
         PROGRAMS.forEach(folder -> exposure.add(Path.of(folder)));
-        Path etc = Path.of("/etc");
-        Trees.children(etc).stream()
+        Trees.children(ETC).stream()
                 .filter(entry ->
                         SETTINGS.matcher(entry.getFileName().toString()).matches())
                 .forEach(exposure::add);
-        NESTED_SETTINGS.forEach(entry -> exposure.add(etc.resolve(entry)));
+        NESTED_SETTINGS.forEach(entry -> exposure.add(ETC.resolve(entry)));
     }
 }

@@ -3,6 +3,7 @@ package dev.coppice.worker.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.worker.files.Daemons;
 import dev.coppice.worker.files.IoSupplier;
 import dev.coppice.worker.files.Programs;
 import java.io.File;
@@ -25,11 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a trusted program on the host, with a time limit and exactly the environment given. */
 public final class HostCommand {
-    private static final ExecutorService READERS = Executors.newCachedThreadPool(task -> {
-        Thread thread = new Thread(task, "coppice-pipe");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private static final ExecutorService READERS = Executors.newCachedThreadPool(Daemons.named("coppice-pipe"));
     private static final int LONGEST_ERRORS = 8192;
     private static final boolean DETACHED =
             ProcessStatus.of(ProcessHandle.current().pid()).isDetached();
@@ -90,10 +87,32 @@ public final class HostCommand {
             Reader<T> reader)
             throws IOException {
 
-        Process process = builder(shielded(command, environment), environment)
-                .redirectInput(input == null ? new File("/dev/null") : input.toFile())
+        File from = input == null ? new File("/dev/null") : input.toFile();
+        return finish(command, start(command, environment, ProcessBuilder.Redirect.from(from)), limit, reader);
+    }
+
+    /** {@code input} must fit a pipe, which holds 4 KiB at the least. */
+    public static Result<String> feed(
+            List<String> command, Map<String, String> environment, Duration limit, byte[] input) throws IOException {
+        Process process = start(command, environment, ProcessBuilder.Redirect.PIPE);
+        try (OutputStream in = process.getOutputStream()) {
+            in.write(input);
+        } catch (IOException endedEarly) {
+            // Its exit code and errors say why.
+        }
+        return finish(command, process, limit, HostCommand::text);
+    }
+
+    private static Process start(List<String> command, Map<String, String> environment, ProcessBuilder.Redirect input)
+            throws IOException {
+        return builder(shielded(command, environment), environment)
+                .redirectInput(input)
                 .redirectError(ProcessBuilder.Redirect.PIPE)
                 .start();
+    }
+
+    private static <T> Result<T> finish(List<String> command, Process process, Duration limit, Reader<T> reader)
+            throws IOException {
         try {
             Future<T> output = READERS.submit(() -> reader.read(process.getInputStream()));
             Future<String> errors = READERS.submit(() -> firstErrors(process.getErrorStream()));

@@ -6,6 +6,7 @@ import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.limits.Cgroup;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.mounts.MountPoints;
+import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.process.Launch;
 import dev.coppice.worker.sandbox.Bubblewrap;
 import dev.coppice.worker.sandbox.Init;
@@ -95,7 +96,13 @@ final class Sandboxes {
                         .toList();
         int port = hostNetwork && spec.agent().gateway() == null ? 0 : stage.port();
         Init init = new Init(
-                stage.system().helper("bash"), stage.system().helper("socat"), input, tasks(), port, forwarded);
+                stage.system().helper("bash"),
+                stage.system().helper("socat"),
+                input,
+                tasks(),
+                port,
+                forwarded,
+                !hostNetwork);
         return new Launch(
                 bubblewrap(stage.userMounts(), hostNetwork, join(options, Bubblewrap.SUPERVISED), init.around(command)),
                 variables,
@@ -108,8 +115,8 @@ final class Sandboxes {
 
     /** Runs an action of the git scripts, whose results appear in {@code scratch/out}. */
     Launch git(String action, Map<String, String> more, List<Mount> others, Path scratch) throws IOException {
-        Init init =
-                new Init(List.of(machine.bash().toString()), List.of(), Path.of("/dev/null"), tasks(), 0, List.of());
+        Init init = new Init(
+                List.of(machine.bash().toString()), List.of(), Path.of("/dev/null"), tasks(), 0, List.of(), true);
         return new Launch(
                 bubblewrap(gitMounts(others, scratch), false, Bubblewrap.SUPERVISED, init.around(gitScript(action))),
                 gitVariables(more),
@@ -120,10 +127,21 @@ final class Sandboxes {
                 false);
     }
 
-    /** As {@link #git}, as a plain command that ends with this process. Only for a tree that no agent has had. */
-    List<String> unsupervisedGit(String action, Path scratch) throws IOException {
-        return bubblewrap(
-                gitMounts(List.of(), scratch), false, Bubblewrap.setting(gitVariables(Map.of())), gitScript(action));
+    /** As {@link #git}, but it ends with this process and leaves no record. Only for folders that no agent has had. */
+    boolean ranUnsupervised(String action, Path scratch, Duration limit) throws IOException {
+        List<String> options = join(Bubblewrap.UNSUPERVISED, Bubblewrap.setting(gitVariables(Map.of())));
+        List<String> command = bubblewrap(gitMounts(List.of(), scratch), false, options, gitScript(action));
+        try {
+            return HostCommand.run(
+                            command,
+                            Map.of("PATH", machine.toolPath()),
+                            limit,
+                            stage.seccompFilter(),
+                            HostCommand::text)
+                    .succeeded();
+        } catch (IOException tooSlow) {
+            return false;
+        }
     }
 
     private List<String> gitScript(String action) {

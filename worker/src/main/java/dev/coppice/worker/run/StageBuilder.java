@@ -3,6 +3,7 @@ package dev.coppice.worker.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.worker.agent.Invocation;
+import dev.coppice.worker.files.IoSupplier;
 import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.files.Resources;
 import dev.coppice.worker.files.Trees;
@@ -17,6 +18,7 @@ import dev.coppice.worker.mounts.SystemFolders;
 import dev.coppice.worker.mounts.Toolchains;
 import dev.coppice.worker.packages.PackageSettings;
 import dev.coppice.worker.packages.ToolSetup;
+import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.sandbox.Init;
 import dev.coppice.worker.sandbox.Seccomp;
 import dev.coppice.worker.spec.AttemptSpec;
@@ -77,20 +79,17 @@ final class StageBuilder {
     Stage build(SourceRepository source) throws IOException {
         makeFolders();
         String hostname = "coppice-" + spec.id().replaceAll("\\W", "-");
-        Seed seed = PrivateRepository.writeSeed(
+        // It waits for git, so the rest is laid out meanwhile.
+        IoSupplier<Seed> seeding = HostCommand.meanwhile(() -> PrivateRepository.writeSeed(
                 kit,
                 source,
                 spec.repository(),
                 sandbox.home().path(),
-                machine.lfs().isPresent());
-        List<Mount> shared = writeKit(seed, hostname);
-
+                machine.lfs().isPresent()));
         Exposure exposure = new Exposure(sandbox.home().path(), sandbox.home().hidden());
         machine.expose(exposure);
         Path home = exposure.home();
-        List<Mount> gitMounts = Stream.concat(shared.stream(), mounts(exposure).stream())
-                .filter(SystemFolders::servesGit)
-                .toList();
+        List<Mount> systemMounts = mounts(exposure);
 
         int port = hostNetwork ? freePort() : PROXY_PORT;
         String placeholder =
@@ -104,17 +103,18 @@ final class StageBuilder {
 
         PackageSettings packages = PackageSettings.read(sandbox.home().path(), secrets.userEnvironment());
         ToolSetup tools = packages.toolSetup(hostNetwork ? null : port);
+        Seed seed = seeding.get();
+        List<Mount> shared = writeKit(seed, hostname);
+        List<Mount> gitMounts = Stream.concat(shared.stream(), systemMounts.stream())
+                .filter(SystemFolders::servesGit)
+                .toList();
+
         PrivateHome privateHome = new PrivateHome(folder, sandbox.home(), exposure, machine);
         List<Mount> userMounts = new ArrayList<>(shared);
         packages.cachesWithPasswords().forEach(exposure::hide);
         userMounts.addAll(privateHome.prepare());
         privateHome.write(toolchains.homeFiles());
-        Map<String, String> toolFiles = new TreeMap<>(tools.files());
-        toolFiles.replaceAll((file, text) ->
-                sandbox.home().copy().contains(sandbox.home().path().resolve(file))
-                        ? packages.keepingOwn(file, text)
-                        : text);
-        privateHome.write(toolFiles);
+        privateHome.write(toolFiles(tools, packages));
         privateHome.write(agent.files());
         userMounts.addAll(mounts(exposure));
         userMounts.addAll(replacements(tools, toolchains, exposure));
@@ -144,7 +144,17 @@ final class StageBuilder {
                 before);
     }
 
+    private Map<String, String> toolFiles(ToolSetup tools, PackageSettings packages) {
+        Map<String, String> toolFiles = new TreeMap<>(tools.files());
+        toolFiles.replaceAll((file, text) ->
+                sandbox.home().copy().contains(sandbox.home().path().resolve(file))
+                        ? packages.keepingOwn(file, text)
+                        : text);
+        return toolFiles;
+    }
+
     private void makeFolders() throws IOException {
+        Files.createDirectories(emptyFolder());
         if (!Files.exists(folder.checkpoint())) {
             Trees.delete(folder.box());
         }
@@ -169,7 +179,6 @@ final class StageBuilder {
 
     /** Returns the mounts that all of the turn's sandboxes have. */
     private List<Mount> writeKit(Seed seed, String hostname) throws IOException {
-        Files.createDirectories(emptyFolder());
         Files.write(emptyFile(), new byte[0]);
         Files.writeString(kit.resolve(Init.SCRIPT), Resources.text(Init.class, Init.SCRIPT));
         Files.writeString(kit.resolve(Inside.PROMPT.getFileName()), spec.prompt());

@@ -5,7 +5,6 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import dev.coppice.worker.files.IoSupplier;
 import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.files.Trees;
-import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.process.Launch;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives an attempt its worktree: from the pool where one is ready, else by a fresh checkout. */
 final class WorktreeMaker {
-    private static final Duration BRIEF_CHECKOUT = Duration.ofSeconds(10);
+    private static final Duration BRIEF_CHECKOUT = Duration.ofSeconds(5);
 
     private final Site site;
     private final AttemptFolder folder;
@@ -52,10 +51,12 @@ final class WorktreeMaker {
     private record Taken(@Nullable String commit) {}
 
     StepResult create(Step.Stopper stop) throws IOException, InterruptedException {
+        // A power cut can empty the records of a checkout, and another would replace the agent's work.
+        if (site.steps().hasStarted("agent") || Files.exists(folder.unsavedMark())) {
+            return StepResult.instant(null);
+        }
         StepResult result = fill(stop);
-        if (result.succeeded()
-                && !Setup.hasStarted(site.steps())
-                && !site.steps().hasStarted("agent")) {
+        if (result.succeeded() && !Setup.hasStarted(site.steps())) {
             if (pool.serves(seed)) {
                 Journal.write(folder.origin(), new Origin(seed.kind(), repository.start()));
                 pool.want(seed, site.stage().kit(), repository.start(), site.machine());
@@ -88,11 +89,11 @@ final class WorktreeMaker {
                 return moved;
             }
         }
-        if (checkedOutBriefly()) {
-            return StepResult.instant(null);
-        }
-        if (seed.isSmall() || site.steps().hasStarted("create")) {
+        if (site.steps().hasStarted("create")) {
             return checkOut(1, stop);
+        }
+        if (Files.exists(briefMark()) || (stop.check(Duration.ZERO).isEmpty() && checkedOutBriefly())) {
+            return StepResult.instant(null);
         }
         try (CheckoutTurns.Ticket ticket = site.stores().checkouts().join()) {
             while (!ticket.await()) {
@@ -117,20 +118,11 @@ final class WorktreeMaker {
 
     /** To supervise a small checkout would cost more than the checkout. One that fails or drags is made again as a step. */
     private boolean checkedOutBriefly() throws IOException {
-        if (Files.exists(briefMark())) {
-            return true;
-        }
-        if (!seed.isSmall() || seed.hasSubmodules() || site.steps().hasStarted("create")) {
+        if (!seed.isSmall() || seed.hasSubmodules()) {
             return false;
         }
         clear();
-        List<String> command = site.sandboxes().unsupervisedGit("create", site.scratch("brief"));
-        try {
-            if (!HostCommand.run(command, Map.of("PATH", site.machine().toolPath()), BRIEF_CHECKOUT)
-                    .succeeded()) {
-                return false;
-            }
-        } catch (IOException tooSlow) {
+        if (!site.sandboxes().ranUnsupervised("create", site.scratch("brief"), BRIEF_CHECKOUT)) {
             return false;
         }
         Files.createFile(briefMark());

@@ -12,6 +12,9 @@ public final class Bubblewrap {
     /** The descriptors that {@code supervise.sh} opens for bubblewrap. */
     public static final List<String> SUPERVISED = List.of("--json-status-fd", "4", "--seccomp", "5");
 
+    /** For a sandbox with no supervisor, whose standard input is the filter's file. */
+    public static final List<String> UNSUPERVISED = List.of("--seccomp", "0");
+
     private static final long SHARED_MEMORY_BYTES = 1L << 30;
 
     private Bubblewrap() {}

@@ -15,7 +15,14 @@ import java.util.stream.Stream;
  * @param port where the gateway and proxy listen inside; 0 for no network at all
  * @param forwarded ports of the host's loopback that appear on the sandbox's own
  */
-public record Init(List<String> bash, List<String> socat, Path input, long tasks, int port, List<Integer> forwarded) {
+public record Init(
+        List<String> bash,
+        List<String> socat,
+        Path input,
+        long tasks,
+        int port,
+        List<Integer> forwarded,
+        boolean ownNetwork) {
     public static final String SCRIPT = "init.sh";
 
     public List<String> around(List<String> command) {
@@ -27,6 +34,7 @@ public record Init(List<String> bash, List<String> socat, Path input, long tasks
                                 Long.toString(tasks),
                                 Integer.toString(port),
                                 forwarded.stream().map(String::valueOf).collect(Collectors.joining(" ")),
+                                Boolean.toString(ownNetwork),
                                 String.join("\n", socat)),
                         command)
                 .flatMap(List::stream)

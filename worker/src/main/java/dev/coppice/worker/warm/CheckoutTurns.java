@@ -17,7 +17,7 @@ public final class CheckoutTurns {
         free = new Semaphore(turns, true);
     }
 
-    /** A place in the line, which must be closed. */
+    /** A claim to a turn, which must be closed. Those who wait are served in no strict order. */
     public final class Ticket implements AutoCloseable {
         private final long since = System.nanoTime();
         private boolean holds;

@@ -1,5 +1,6 @@
 package dev.coppice.worker.warm;
 
+import dev.coppice.worker.files.Daemons;
 import dev.coppice.worker.spec.Stock;
 import dev.coppice.worker.spec.Warmth;
 import java.io.IOException;
@@ -64,9 +65,7 @@ public final class Stores {
 
     public void keepWarm(Supplier<Warmth> limits) {
         trees.limitTo(limits);
-        Thread thread = new Thread(() -> loop(limits), "coppice-stores");
-        thread.setDaemon(true);
-        thread.start();
+        Daemons.start("coppice-stores", () -> loop(limits));
     }
 
     private void loop(Supplier<Warmth> limits) {

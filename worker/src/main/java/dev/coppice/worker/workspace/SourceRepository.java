@@ -27,6 +27,8 @@ import java.util.stream.Collectors;
 public record SourceRepository(
         HostGit git, Path gitFolder, Path worktreeFolder, String objectFormat, List<Path> objectFolders) {
 
+    private static final String SYMBOLIC = "ref: ";
+
     public static SourceRepository open(Path root, Map<String, String> userEnvironment) throws IOException {
         if (!Files.isDirectory(root)) {
             throw new IOException("the repository " + root + " is gone; put it back first");
@@ -72,14 +74,24 @@ public record SourceRepository(
 
     /** The refs of the branches that any of its worktrees is on. */
     List<String> checkedOut() throws IOException {
-        Path head = gitFolder.resolve("HEAD");
-        boolean single = !hasRefTable() && !Files.exists(gitFolder.resolve("worktrees")) && !Files.isSymbolicLink(head);
-        String prefix = single ? "ref: " : "branch ";
-        return (single ? HostFiles.text(head) : git.run("worktree", "list", "--porcelain"))
+        Path file = gitFolder.resolve("HEAD");
+        String head = HostFiles.text(file);
+        boolean simple = !hasRefTable()
+                && !Files.exists(gitFolder.resolve("worktrees"))
+                && !Files.isSymbolicLink(file)
+                && !(head.startsWith(SYMBOLIC)
+                        && isSymbolic(head.substring(SYMBOLIC.length()).strip()));
+        String prefix = simple ? SYMBOLIC : "branch ";
+        return (simple ? head : git.run("worktree", "list", "--porcelain"))
                 .lines()
                 .filter(line -> line.startsWith(prefix))
                 .map(line -> line.substring(prefix.length()))
                 .toList();
+    }
+
+    private boolean isSymbolic(String ref) throws IOException {
+        Path file = gitFolder.resolve(ref);
+        return Files.isSymbolicLink(file) || HostFiles.text(file).startsWith(SYMBOLIC);
     }
 
     /** Otherwise its refs are files, which are read far sooner than git starts. */

@@ -1,7 +1,7 @@
 package dev.coppice.worker.workspace;
 
+import dev.coppice.worker.files.SharedWork;
 import dev.coppice.worker.mounts.CredentialFiles;
-import dev.coppice.worker.process.SharedWork;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

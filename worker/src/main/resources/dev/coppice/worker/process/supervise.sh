@@ -42,7 +42,7 @@ keep() {
 }
 
 sandbox() {
-  # This subshell stays outside, to record the exit when the kernel kills all that is in the cgroup.
+  # This subshell stays outside, to pass on the exit code when the kernel kills all that is in the cgroup.
   if [[ -e cgroup ]] && read -r folder <cgroup; then
     # shellcheck disable=SC2016 # for that bash to expand
     set -- bash -c 'echo $$ >"$0/inside/cgroup.procs"; exec "$@"' "$folder" "$@"

@@ -1,14 +1,14 @@
 #!/bin/bash
 # The sandbox's first process. The kernel shields it from the command's signals, and ends every other process when it
 # exits. It uses only builtins, so that it runs on any root file system.
-#   init.sh INPUT TASKS PORT 'FORWARDED PORTS' 'SOCAT, ONE WORD A LINE' COMMAND...
-input=$1 tasks=$2 port=$3 forwarded=$4
-socat=() words=$5
+#   init.sh INPUT TASKS PORT 'FORWARDED PORTS' OWN_NETWORK 'SOCAT, ONE WORD A LINE' COMMAND...
+input=$1 tasks=$2 port=$3 forwarded=$4 own_network=$5
+socat=() words=$6
 while [[ $words ]]; do
   socat+=("${words%%$'\n'*}")
   words=${words:${#socat[-1]}+1}
 done
-shift 5
+shift 6
 
 stopping=
 trap 'stopping=1' USR2
@@ -27,10 +27,10 @@ count_sockets() {
 
 listening() {
   local address state wanted
-  # To list sockets, the kernel walks those of the whole machine. Where there are no others, their number is enough,
+  # To list sockets, the kernel walks those of the whole machine. In a network of its own, their number is enough,
   # unless a stand-in for the kernel never counts them.
-  if [[ $others == 0 ]] && ((++looks % 50)); then
-    count_sockets
+  if [[ $own_network == true ]] && ((++looks % 50)); then
+    count_sockets 2>/dev/null
     ((sockets >= bridges))
     return
   fi
@@ -58,8 +58,7 @@ bridge() {
 # Job control gives each job its own process group and the usual handling of SIGINT.
 set -m
 if [[ $port != 0 ]]; then
-  count_sockets
-  others=$sockets bridges=0 looks=0
+  sockets=0 bridges=0 looks=0
   bridge "$port" UNIX-CONNECT:/run/coppice/net/socket
   for service in $forwarded; do
     bridge "$service" "PROXY:127.0.0.1:127.0.0.1:$service,proxyport=$port,nodelay"

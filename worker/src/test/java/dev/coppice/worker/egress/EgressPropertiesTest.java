@@ -1,5 +1,6 @@
 package dev.coppice.worker.egress;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,12 +8,14 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -166,5 +169,24 @@ class EgressPropertiesTest {
         assertThat(ResetTime.of(headers, error, now).orElse(now)).isBetween(now, now.plus(Duration.ofDays(40)));
         assertThat(ResetTime.of(headers.set("retry-after", Integer.toString(seconds)), JSON.nullNode(), now))
                 .contains(now.plusSeconds(seconds));
+    }
+
+    @Property(seed = SEED)
+    void aCompanysProxyKeepsItsPasswordAndServesAllButTheExemptDomain(
+            @ForAll("labels") String exempt,
+            @ForAll("labels") String other,
+            @ForAll @Size(max = 8) List<@IntRange(min = 33, max = 255) Integer> codes)
+            throws IOException {
+        String password = codes.stream().map(Character::toString).collect(Collectors.joining());
+        CorporateProxy proxy = new CorporateProxy(Map.of(
+                "HTTPS_PROXY", "http://me:" + URLEncoder.encode(password, UTF_8) + "@proxy.test:8080/",
+                "NO_PROXY", "localhost, ." + exempt + ".test"));
+
+        assertThat(proxy.hopFor(
+                        Target.parse(other + "." + exempt + ".test", 443).orElseThrow(), true, List.of()))
+                .isEmpty();
+        assertThat(proxy.hopFor(Target.parse(other + exempt + ".test", 443).orElseThrow(), true, List.of()))
+                .contains(
+                        new CorporateProxy.Hop(Target.parse("proxy.test", 8080).orElseThrow(), "me", password));
     }
 }

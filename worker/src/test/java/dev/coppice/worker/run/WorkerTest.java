@@ -26,6 +26,7 @@ import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -119,6 +120,49 @@ class WorkerTest {
 
         assertThat(run().verdict()).isEqualTo(Verdict.of(Ending.DONE, null));
         assertThat(Files.readString(worker.log(spec.id(), false))).containsOnlyOnce("began");
+    }
+
+    @Test
+    void aPowerCutThatEmptiesEveryRecordCostsNoWork() throws Exception {
+        Path repo = spec.repository().root();
+        HostGit git = HostGit.in(repo, Map.of()).with(spec.repository().author().gitVariables());
+        for (int number = 0; number < 1000; number++) {
+            Files.createFile(repo.resolve("file" + number));
+        }
+        git.run("add", "-A");
+        git.run("commit", "-qm", "Many");
+        spec = spec(
+                repo,
+                git.run("rev-parse", "HEAD"),
+                "echo done >work; echo began; until [ -e /tmp/go ]; do sleep 0.05; done");
+        Thread launcher = startUntilTheAgentRuns(new FutureTask<>(this::run));
+        launcher.interrupt();
+        launcher.join();
+        for (String record : List.of(
+                "box/checkpoint.json", "turn-1/beginning.json", "turn-1/create/result.json", "turn-1/create/exit")) {
+            Files.write(
+                    folder.resolve("attempts/1.1").resolve(record), new byte[0], StandardOpenOption.TRUNCATE_EXISTING);
+        }
+        letTheAgentFinish();
+
+        assertThat(run().verdict()).isEqualTo(Verdict.of(Ending.DONE, null));
+        assertThat(git.run("show", "coppice/1.1-night:work")).isEqualTo("done");
+    }
+
+    @Test
+    void aSmallCheckoutThatFailsIsMadeAgainAsAStepThatSaysWhy() throws Exception {
+        Path repo = spec.repository().root();
+        HostGit git = HostGit.in(repo, Map.of()).with(spec.repository().author().gitVariables());
+        Files.writeString(repo.resolve("lost"), "text");
+        git.run("add", "-A");
+        git.run("commit", "-qm", "Damaged");
+        String blob = git.run("rev-parse", "HEAD:lost");
+        Files.delete(repo.resolve(".git/objects/" + blob.substring(0, 2) + "/" + blob.substring(2)));
+        spec = spec(repo, git.run("rev-parse", "HEAD"), "true");
+
+        assertThat(run().verdict().reason())
+                .startsWith("making the worktree exited")
+                .contains(blob);
     }
 
     @Test

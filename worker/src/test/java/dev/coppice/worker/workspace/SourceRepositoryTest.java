@@ -44,6 +44,9 @@ class SourceRepositoryTest {
     @Test
     void knowsEveryBranchThatIsCheckedOut() throws IOException {
         assertThat(source.checkedOut()).containsExactly("refs/heads/main");
+        git.run("symbolic-ref", "refs/heads/alias", "refs/heads/main");
+        git.run("symbolic-ref", "HEAD", "refs/heads/alias");
+        assertThat(source.checkedOut()).containsExactly("refs/heads/main");
         git.run("switch", "-q", "--detach");
         assertThat(source.checkedOut()).isEmpty();
         git.run("switch", "-q", "--orphan", "unborn");

@@ -1,6 +1,5 @@
-package dev.coppice.worker.process;
+package dev.coppice.worker.files;
 
-import dev.coppice.worker.files.IoSupplier;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-package dev.coppice.worker.process;
+package dev.coppice.worker.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
