@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.e2e.harness.Gate;
 import dev.coppice.e2e.harness.Installation;
+import dev.coppice.e2e.harness.MountedServer;
 import dev.coppice.e2e.harness.Repository;
 import java.nio.file.Path;
 import java.util.UUID;
@@ -145,6 +146,32 @@ class RealRepositoriesTest {
         JsonNode pointers = large.done("grep 'oid sha256' old.bin; touch old.bin other");
         assertThat(large.changed(pointers)).containsExactly("other");
         assertThat(taskWarnings(pointers)).contains("will be pointers", "git lfs pull");
+    }
+
+    @Test
+    void hugeLargeFilesStayPointersAndSoDoAllWithoutGitLfs() {
+        String project = """
+                git lfs install --local; git lfs track '*.bin'; echo contents >old.bin; git add -A; git commit -qm large
+                """;
+        String script = "grep 'oid sha256' old.bin; touch old.bin other";
+        Repository huge = made("git clone -q project \"$it\"; cd \"$it\"\n" + project + """
+                git show HEAD:old.bin | sed 's/^size .*/size 30000000000/' >old.bin; git commit -qam huge""");
+
+        JsonNode spared = huge.done(script);
+        assertThat(huge.changed(spared)).containsExactly("other");
+        assertThat(taskWarnings(spared)).contains("will be pointers", "git lfs checkout PATH");
+
+        try (Installation without = new Installation()) {
+            without.repository().sh(project + "git lfs uninstall --local");
+            MountedServer.start(
+                    without,
+                    "for lfs in /usr/local/bin/git-lfs /usr/bin/git-lfs; do [ ! -e $lfs ] || mount --bind /dev/null $lfs; done");
+
+            JsonNode attempt = without.repository().done(script);
+
+            assertThat(without.repository().changed(attempt)).containsExactly("other");
+            assertThat(without.task("1").path("warnings").toString()).contains("git-lfs is not installed");
+        }
     }
 
     @Test

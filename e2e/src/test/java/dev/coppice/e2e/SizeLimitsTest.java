@@ -2,12 +2,16 @@ package dev.coppice.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Json;
+import dev.coppice.e2e.harness.Oversized;
 import dev.coppice.e2e.harness.Result;
 import dev.coppice.e2e.harness.Running;
 import dev.coppice.e2e.harness.Waiting;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpResponse;
 import java.util.Collections;
 import java.util.List;
@@ -107,6 +111,46 @@ class SizeLimitsTest {
                 USER.data().resolve("run/api.sock").toString());
 
         assertThat(answer.out()).startsWith("HTTP/1.1 413").contains("larger than 16 MiB");
+    }
+
+    @Test
+    void aFormThatIsTooLargeGetsAPageThatSaysSo() throws IOException {
+        int port = URI.create(USER.server().path("url").asText()).getPort();
+
+        assertThat(new Oversized(port, USER.server().path("token").asText(), 4 * MIB + 1)
+                        .send("POST /tasks", "</html>"))
+                .startsWith("HTTP/1.1 413")
+                .contains("larger than 4 MiB; go back");
+    }
+
+    @Test
+    void aLongKeyAndTooManyIncludedFilesAreRefused() {
+        assertThat(USER.http("POST", "/tasks", task().toString(), "Idempotency-Key", "k".repeat(256))
+                        .body())
+                .contains("1 to 255");
+
+        USER.write(USER.data().resolve("profiles/many.yaml"), "include: [deps]\n");
+        USER.repository().sh("echo deps >.git/info/exclude; mkdir deps; cd deps; seq 1001 | xargs touch");
+        assertThat(USER.http("POST", "/tasks", task("profile", "many").toString())
+                        .body())
+                .contains("1001 files, and at most 1000");
+    }
+
+    @Test
+    void anEventThatIsTooLargeIsPassedOverAndKeptInTheRawLog() {
+        USER.configure("agents: {events: {command: [bash, '{promptFile}'], format: claude}}");
+        String script = """
+                result() { printf '{"type": "result", "subtype": "success", "result": "%s"}\\n' "$1"; }
+                result small; result "$(head -c 8M /dev/zero | tr '\\0' x)"; touch one""";
+
+        JsonNode attempt = USER.repository().done(script, "agents", List.of("events"));
+
+        assertThat(attempt.path("finalMessage").asText()).isEqualTo("small");
+        assertThat(USER.data()
+                        .resolve("attempts/" + attempt.path("id").asText() + "/raw")
+                        .toFile()
+                        .length())
+                .isGreaterThan(8L * MIB);
     }
 
     @Test

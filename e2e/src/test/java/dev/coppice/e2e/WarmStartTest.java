@@ -90,7 +90,7 @@ class WarmStartTest {
     }
 
     @Test
-    void setupRunsAgainOnlyForOtherLockFilesOrScripts() {
+    void setupRunsAgainOnlyForOtherLockFilesScriptsOrProfiles() {
         Repository repository = project("locks");
         repository.commit("setup.sh", STAMP + "; touch -m source\n");
         Supplier<String> made = () -> repository.read(
@@ -106,7 +106,10 @@ class WarmStartTest {
         repository.commit("package-lock.json", "2\n");
         String second = made.get();
         repository.commit("setup.sh", STAMP + "\n");
-        assertThat(List.of(first, second, made.get())).doesNotHaveDuplicates();
+        String third = made.get();
+        String otherProfile =
+                repository.read(repository.done("cat deps/id >id", "setup", "sh setup.sh", "profile", "offline"), "id");
+        assertThat(List.of(first, second, third, otherProfile)).doesNotHaveDuplicates();
     }
 
     @Test

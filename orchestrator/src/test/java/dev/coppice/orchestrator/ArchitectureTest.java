@@ -52,7 +52,7 @@ class ArchitectureTest {
             orchestrator.dispatch: api task config keys queue review worker.*
             orchestrator.schedule: api task store queue worker.output
             orchestrator.doctor: api config keys notify worker.*
-            orchestrator.notify: api config store worker.output worker.egress
+            orchestrator.notify: api config store worker.files worker.output worker.egress
             orchestrator.review: api worker.workspace
             orchestrator.improve: api task config keys queue dispatch worker.*
             orchestrator.landing: improve api task config keys queue dispatch worker.*

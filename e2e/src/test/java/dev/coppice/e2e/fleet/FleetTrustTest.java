@@ -1,14 +1,13 @@
 package dev.coppice.e2e.fleet;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.e2e.harness.Gate;
 import dev.coppice.e2e.harness.Installation;
+import dev.coppice.e2e.harness.Oversized;
 import dev.coppice.e2e.harness.Waiting;
 import java.io.IOException;
-import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -16,7 +15,6 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;
-import java.util.Scanner;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -37,6 +35,14 @@ class FleetTrustTest {
                         .method(method, HttpRequest.BodyPublishers.ofString(body))
                         .build(),
                 HttpResponse.BodyHandlers.ofString());
+    }
+
+    private static void assertAHugePackIsRefused(Rig rig, WorkerMachine holder, String job, String instance)
+            throws IOException {
+        assertThat(new Oversized(rig.doorPort, holder.token(), (2L << 30) + 1)
+                        .send("PUT /fleet/v1/jobs/" + job + "/pack", "}", "Coppice-Instance: " + instance))
+                .startsWith("HTTP/1.1 400")
+                .contains("at most 2 GiB");
     }
 
     @Test
@@ -77,21 +83,7 @@ class FleetTrustTest {
                         .isEqualTo(404);
             }
 
-            String oversized = "PUT /fleet/v1/jobs/%s/pack HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer %s\r\n"
-                    + "Coppice-Instance: %s\r\nContent-Length: 2147483649\r\n\r\n";
-            try (Socket socket = new Socket("127.0.0.1", rig.doorPort)) {
-                socket.setSoTimeout(60_000);
-                socket.getOutputStream()
-                        .write(oversized
-                                .formatted(facts[0], holder.token(), facts[1])
-                                .getBytes(UTF_8));
-                assertThat(new Scanner(socket.getInputStream(), UTF_8)
-                                .useDelimiter("}")
-                                .next())
-                        .startsWith("HTTP/1.1 400")
-                        .contains("at most 2 GiB");
-            }
-
+            assertAHugePackIsRefused(rig, holder, facts[0], facts[1]);
             String objects = user.repository().git("count-objects", "-v");
             call("PUT", job + "/pack", holder.token(), facts[1], "PACK of lies");
             call("POST", job + "/result", holder.token(), facts[1], """

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.coppice.orchestrator.api.ImproveRequest;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.worker.files.Resources;
 import dev.coppice.worker.files.Trees;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +15,6 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /** The sample repository and the scripts that race on it. */
@@ -138,9 +137,7 @@ final class DemoProject {
         }
     }
 
-    private static String resource(String name) throws IOException {
-        try (InputStream in = DemoProject.class.getResourceAsStream("/dev/coppice/templates/demo/" + name)) {
-            return new String(Objects.requireNonNull(in, name).readAllBytes(), UTF_8);
-        }
+    private static String resource(String name) {
+        return Resources.text(DemoProject.class, "/dev/coppice/templates/demo/" + name);
     }
 }

@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.worker.files.Daemons;
 import dev.coppice.worker.files.SocketPath;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -41,7 +42,7 @@ final class SocketHttp {
 
     /** Loads on another core what a request needs, while this one reads the arguments. */
     static void prepare() {
-        Thread thread = new Thread(() -> {
+        Daemons.start("coppice-prepare", () -> {
             try {
                 SocketChannel.open(StandardProtocolFamily.UNIX).close();
                 Selector.open().close();
@@ -50,8 +51,6 @@ final class SocketHttp {
                 // The request meets the same fault, and reports it.
             }
         });
-        thread.setDaemon(true);
-        thread.start();
     }
 
     Reply send(String method, String route, @Nullable Object body) throws IOException {

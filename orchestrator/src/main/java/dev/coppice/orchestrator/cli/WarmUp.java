@@ -8,6 +8,7 @@ import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.api.Version;
+import dev.coppice.worker.files.Daemons;
 import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.files.Trees;
 import java.io.BufferedReader;
@@ -42,9 +43,7 @@ final class WarmUp {
         Files.createDirectories(folders.run());
         try (ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             listener.bind(UnixDomainSocketAddress.of(folders.socket()));
-            Thread server = new Thread(() -> answer(listener));
-            server.setDaemon(true);
-            server.start();
+            Daemons.start("coppice-warm-up", () -> answer(listener));
             for (String command : List.of("list --limit 1", "list --limit 1 --json", "add --agent shell -n 1 true")) {
                 Cli.dispatch(
                         List.of(command.split(" ")),

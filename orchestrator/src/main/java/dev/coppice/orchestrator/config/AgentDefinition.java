@@ -45,10 +45,8 @@ public record AgentDefinition(
         @Nullable String limitPattern,
         @Nullable Integer parallel) {
 
-    private static final Pattern WORD = Pattern.compile("\"([^\"]*)\"|'([^']*)'|(\\S+)");
-
     public AgentDefinition {
-        command = command.size() == 1 ? words(command.get(0)) : command;
+        command = command.size() == 1 ? CommandWords.of(command.get(0)) : command;
         if (command.isEmpty()) {
             throw new IllegalArgumentException(
                     "the agent has no command; add one, such as command: [my-agent, \"{promptFile}\"]");
@@ -75,13 +73,6 @@ public record AgentDefinition(
         Checks.variables(secrets.keySet());
         Checks.insideHome(files.keySet());
         Checks.between(parallel, 1, Config.MOST_PARALLEL, "parallel");
-    }
-
-    private static List<String> words(String line) {
-        return WORD.matcher(line)
-                .results()
-                .map(word -> word.group(word.group(1) != null ? 1 : word.group(2) != null ? 2 : 3))
-                .toList();
     }
 
     /** The name or path of its program, with {@code ~} filled in. */

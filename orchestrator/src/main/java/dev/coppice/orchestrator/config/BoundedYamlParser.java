@@ -23,6 +23,7 @@ final class BoundedYamlParser extends ParserImpl {
     private static final Size ENDLESS = new Size(MOST_NODES, 0);
 
     private final String name;
+    private final LookAheadReader reader;
     private final Deque<Opened> open = new ArrayDeque<>();
     private final Map<String, Size> anchors = new HashMap<>();
     private Size total = new Size(0, 0);
@@ -32,8 +33,18 @@ final class BoundedYamlParser extends ParserImpl {
     private record Opened(@Nullable String anchor, Size before) {}
 
     BoundedYamlParser(String name, String text, LoaderOptions options) {
-        super(new LookAheadReader(text), options);
+        this(name, new LookAheadReader(text), options);
+    }
+
+    private BoundedYamlParser(String name, LookAheadReader reader, LoaderOptions options) {
+        super(reader, options);
         this.name = name;
+        this.reader = reader;
+    }
+
+    /** For a fault that comes without its place. */
+    Refusal refusalHere(String message) {
+        return Refusal.badInput(name + ", line " + (reader.getLine() + 1) + ": " + message);
     }
 
     @Override

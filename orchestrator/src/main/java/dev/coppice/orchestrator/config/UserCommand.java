@@ -2,6 +2,7 @@ package dev.coppice.orchestrator.config;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.coppice.worker.files.Daemons;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -113,17 +114,12 @@ public final class UserCommand {
     }
 
     private static Thread inBackground(Copy copy) {
-        Thread thread = new Thread(
-                () -> {
-                    try {
-                        copy.run();
-                    } catch (IOException closedPipe) {
-                        // A command need not read its input; its exit code says how it went.
-                    }
-                },
-                "host-command-pipe");
-        thread.setDaemon(true);
-        thread.start();
-        return thread;
+        return Daemons.start("host-command-pipe", () -> {
+            try {
+                copy.run();
+            } catch (IOException closedPipe) {
+                // A command need not read its input; its exit code says how it went.
+            }
+        });
     }
 }

@@ -61,9 +61,9 @@ public final class YamlFile {
         LoaderOptions options = new LoaderOptions();
         options.setMergeOnCompose(true);
         options.setMaxAliasesForCollections(BoundedYamlParser.MOST_NODES);
+        BoundedYamlParser parser = new BoundedYamlParser(name, text, options);
         try {
-            Node root =
-                    new Composer(new BoundedYamlParser(name, text, options), new Resolver(), options).getSingleNode();
+            Node root = new Composer(parser, new Resolver(), options).getSingleNode();
             JsonNode converted =
                     root == null ? JsonNodeFactory.instance.nullNode() : convert(root, JsonPointer.empty(), 0);
             tree = converted.isNull() ? JsonNodeFactory.instance.objectNode() : converted;
@@ -72,9 +72,9 @@ public final class YamlFile {
         } catch (ReaderException e) {
             throw Refusal.badInput(name + ", " + PastedYaml.explain(e, text));
         } catch (NumberFormatException e) {
-            throw Refusal.badInput(name + ": a backslash in double quotes begins no valid escape; use single quotes");
+            throw parser.refusalHere("a backslash in double quotes begins no valid escape; use single quotes");
         } catch (YAMLException e) {
-            throw Refusal.badInput(name + ": " + e.getMessage() + "; make it plain YAML");
+            throw parser.refusalHere(e.getMessage() + "; make it plain YAML");
         }
     }
 

@@ -8,6 +8,7 @@ import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.State;
+import dev.coppice.worker.files.Daemons;
 import dev.coppice.worker.run.Worker;
 import dev.coppice.worker.spec.Amounts;
 import dev.coppice.worker.spec.Problem;
@@ -46,7 +47,7 @@ public final class Dispatcher {
 
     public void start() {
         parts.tasks().runningHere().forEach(this::launch);
-        daemon("coppice-dispatch", this::loop);
+        Daemons.start("coppice-dispatch", this::loop);
     }
 
     public void wake() {
@@ -115,18 +116,12 @@ public final class Dispatcher {
     private void launch(Attempt attempt) {
         AttemptRun run = new AttemptRun(attempt, parts, steering, health);
         runs.put(attempt.id(), run);
-        daemon("coppice-attempt-" + attempt.id(), () -> {
+        Daemons.start("coppice-attempt-" + attempt.id(), () -> {
             try {
                 run.run();
             } finally {
                 runs.remove(attempt.id(), run);
             }
         });
-    }
-
-    private static void daemon(String name, Runnable work) {
-        Thread thread = new Thread(work, name);
-        thread.setDaemon(true);
-        thread.start();
     }
 }

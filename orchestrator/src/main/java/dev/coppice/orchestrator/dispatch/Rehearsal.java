@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.keys.Grant;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.queue.Submissions;
+import dev.coppice.orchestrator.queue.DraftTask;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.spec.AttemptSpec;
 import java.io.IOException;
@@ -17,7 +17,7 @@ public record Rehearsal(AttemptSpec spec, Grant grant) {
     public static Rehearsal of(Settings settings, Map<String, String> environment, TaskRequest request)
             throws IOException {
         Keyring keyring = new Keyring(settings, environment);
-        Task task = Submissions.rehearse(request, settings, keyring);
+        Task task = DraftTask.of(request, settings, keyring);
         SpecWriter writer = new SpecWriter(
                 settings, keyring, task.options(), task.attempts().get(0));
         Assignment assignment = Assignment.of(task, task.attempts().get(0), settings.current(), keyring.environment());

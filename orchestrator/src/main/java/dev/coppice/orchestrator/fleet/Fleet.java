@@ -16,6 +16,7 @@ import dev.coppice.orchestrator.queue.RemoteBook;
 import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.store.FleetTables;
 import dev.coppice.orchestrator.task.Job;
+import dev.coppice.worker.files.Daemons;
 import dev.coppice.worker.run.Worker;
 import dev.coppice.worker.spec.AttemptResult;
 import dev.coppice.worker.spec.TurnObserver;
@@ -92,9 +93,7 @@ public final class Fleet implements RemoteChecks {
             return;
         }
         parts.changes().subscribe(id -> coordinator.wake());
-        Thread thread = new Thread(coordinator::loop, "coppice-fleet");
-        thread.setDaemon(true);
-        thread.start();
+        Daemons.start("coppice-fleet", coordinator::loop);
     }
 
     private String listen(FleetSettings settings, WorkerRoutes routes) {

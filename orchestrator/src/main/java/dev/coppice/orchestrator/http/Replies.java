@@ -23,6 +23,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -129,13 +130,12 @@ public final class Replies {
             error(
                     context,
                     500,
-                    "the server failed (" + TerminalText.line(rootCause(context.failure()), 200)
-                            + "); run/server.log in the data folder has more");
+                    "the server failed ("
+                            + TerminalText.line(
+                                    ExceptionUtils.getRootCause(context.failure())
+                                            .toString(),
+                                    200) + "); run/server.log in the data folder has more");
         }
-    }
-
-    private static String rootCause(Throwable error) {
-        return error.getCause() == null ? error.toString() : rootCause(error.getCause());
     }
 
     public static void error(RoutingContext context, int status, String message) {

@@ -13,6 +13,7 @@ import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
+import dev.coppice.worker.files.Daemons;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.run.Worker;
 import dev.coppice.worker.spec.Work;
@@ -176,10 +177,7 @@ public final class Landings {
     }
 
     private static ExecutorService oneAtATime() {
-        return new ThreadPoolExecutor(0, 1, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), work -> {
-            Thread thread = new Thread(work, "coppice-landing");
-            thread.setDaemon(true);
-            return thread;
-        });
+        return new ThreadPoolExecutor(
+                0, 1, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), Daemons.named("coppice-landing"));
     }
 }

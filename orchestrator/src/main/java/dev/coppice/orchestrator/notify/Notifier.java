@@ -9,6 +9,7 @@ import dev.coppice.orchestrator.config.Channel;
 import dev.coppice.orchestrator.store.Outbox;
 import dev.coppice.orchestrator.store.Outbox.Delivery;
 import dev.coppice.orchestrator.store.Outbox.Event;
+import dev.coppice.worker.files.Daemons;
 import io.vertx.core.Vertx;
 import java.time.Clock;
 import java.time.Duration;
@@ -52,13 +53,9 @@ public final class Notifier implements AutoCloseable {
     private final Courier courier;
     private final Semaphore wakeUps = new Semaphore(0);
     private final Set<String> sending = ConcurrentHashMap.newKeySet();
-    private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "notify");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService threads = Executors.newCachedThreadPool(Daemons.named("notify"));
     private final Set<String> seenChannels = new HashSet<>();
-    private final Thread dispatcher = new Thread(this::dispatchUntilClosed, "notify-dispatch");
+    private final Thread dispatcher = Daemons.named("notify-dispatch").newThread(this::dispatchUntilClosed);
     private Instant nextPruning = Instant.MIN;
     private volatile boolean closeRequested;
 
@@ -77,7 +74,6 @@ public final class Notifier implements AutoCloseable {
 
     /** Begins with whatever an earlier server left undelivered. */
     public void start() {
-        dispatcher.setDaemon(true);
         dispatcher.start();
     }
 

@@ -4,6 +4,9 @@ import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.http.Replies;
 import dev.coppice.orchestrator.http.Services;
 import dev.coppice.webui.page.Assets;
+import dev.coppice.webui.page.Html;
+import dev.coppice.webui.view.ProblemPage;
+import dev.coppice.worker.spec.Amounts;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
@@ -22,6 +25,7 @@ public final class Pages {
         services.changes().view(changes::changed);
 
         BodyHandler form = BodyHandler.create(false).setBodyLimit(LARGEST_FORM_BYTES);
+        router.routeWithRegex("/(?!api/|fleet/).*").failureHandler(Pages::tooLarge);
         board(router, services, form);
         adding(router, services, form);
         router.get("/events").handler(changes::open);
@@ -59,6 +63,16 @@ public final class Pages {
         router.get("/schedules/new").handler(Response.from(context -> forms.empty(true)));
         router.post("/schedules").handler(form).handler(Response.from(forms::addSchedule));
         router.post("/schedules/:id/remove").handler(Response.from(schedules::remove));
+    }
+
+    private static void tooLarge(RoutingContext context) {
+        if (context.statusCode() != 413) {
+            context.next();
+            return;
+        }
+        String message =
+                "The form is larger than " + Amounts.size(LARGEST_FORM_BYTES) + "; go back and shorten its text.";
+        new Response.Page(413, Html.problem(new ProblemPage("That cannot be done", message))).send(context.response());
     }
 
     private static void asset(RoutingContext context) {

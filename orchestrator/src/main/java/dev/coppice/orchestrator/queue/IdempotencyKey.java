@@ -9,11 +9,11 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.store.SubmissionTable;
 import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.task.Task;
+import dev.coppice.worker.files.Fingerprint;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -38,14 +38,14 @@ record IdempotencyKey(String name, String fingerprint) {
             throw Refusal.badInput("an Idempotency-Key has 1 to 255 ASCII characters and no space; use a UUID");
         }
         try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            MessageDigest digest = Fingerprint.sha256();
             Json.MAPPER
                     .writer()
                     .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
                     .without(JsonNodeFeature.WRITE_NULL_PROPERTIES)
                     .writeValue(new DigestOutputStream(OutputStream.nullOutputStream(), digest), request);
             return new IdempotencyKey(name, HexFormat.of().formatHex(digest.digest()));
-        } catch (IOException | NoSuchAlgorithmException e) {
+        } catch (IOException e) {
             throw new IllegalStateException(e);
         }
     }

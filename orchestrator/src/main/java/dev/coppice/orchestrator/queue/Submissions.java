@@ -24,7 +24,6 @@ import dev.coppice.worker.spec.Problem;
 import dev.coppice.worker.workspace.HostGit;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -106,25 +105,6 @@ public final class Submissions {
                         request,
                         List.of())
                 .task();
-    }
-
-    /** The task that a request would become, with its first attempt. Writes nothing, and needs no coding agent. */
-    public static Task rehearse(TaskRequest request, Settings settings, Keyring keyring) throws IOException {
-        NewTask task = new RequestChecker(settings, keyring.purseOf(0)).checkSandboxOnly(request);
-        return new Task(
-                0,
-                task.title(),
-                task.prompt(),
-                task.source(),
-                task.options(),
-                0,
-                task.warnings(),
-                Instant.EPOCH,
-                false,
-                List.of(Attempt.queued(new AttemptId(0, 1), task.contenders().get(0), false)),
-                Map.of(),
-                null,
-                Map.of());
     }
 
     private TaskRequest withRepoFrom(Path folder, TaskRequest request) {

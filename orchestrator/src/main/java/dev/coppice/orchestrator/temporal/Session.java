@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to Temporal. It finds its way back by itself after an outage. */
@@ -77,10 +78,7 @@ record Session(TemporalAddress address, WorkflowClient client, WorkerFactory fac
         try {
             request.run();
         } catch (RuntimeException e) {
-            Throwable cause = e;
-            while (cause.getCause() != null) {
-                cause = cause.getCause();
-            }
+            Throwable cause = ExceptionUtils.getRootCause(e);
             throw new IOException(
                     "Temporal at " + address.endpoint() + " does not answer" + (address.usesTls() ? " over TLS" : "")
                             + " (" + TerminalText.line(String.valueOf(cause.getMessage()), 200) + ")",

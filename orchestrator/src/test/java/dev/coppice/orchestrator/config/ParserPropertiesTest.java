@@ -213,4 +213,29 @@ class ParserPropertiesTest {
                 .map(entry -> entry.request().prompt())
                 .toList();
     }
+
+    @Property(seed = SEED)
+    void aCommandInOneLineGivesBackItsWords(
+            @ForAll @Size(max = 6) List<@Chars({'a', ' ', '=', '"', '\\', 'é'}) @StringLength(max = 6) String> values) {
+        String line = values.stream().map(value -> " --say='" + value + "'").collect(Collectors.joining());
+
+        assertThat(CommandWords.of("\"my agent\"" + line))
+                .isEqualTo(Stream.concat(Stream.of("my agent"), values.stream().map(value -> "--say=" + value))
+                        .toList());
+        assertThatThrownBy(() -> CommandWords.of("agent" + line + " 'open")).hasMessageContaining("not closed");
+    }
+
+    @Property(seed = SEED)
+    void aDurationEndsAtTenYears(@ForAll @IntRange(min = 3660, max = 100_000) int days) {
+        assertThat(Durations.parse("3650d").toDays()).isEqualTo(3650);
+        assertThatThrownBy(() -> Durations.parse(days + "d")).hasMessageContaining("more than ten years");
+    }
+
+    @Property(seed = SEED)
+    void aWindowsPathInDoubleQuotesIsRefusedAtItsLine(@ForAll @IntRange(max = 20) int above) {
+        String text = "# A comment.\n".repeat(above) + "path: \"C:\\Users\\me\"\nnext: 1\n";
+
+        assertThatThrownBy(() -> new YamlFile("a.yaml", text))
+                .hasMessageStartingWith("a.yaml, line " + (above + 1) + ":");
+    }
 }

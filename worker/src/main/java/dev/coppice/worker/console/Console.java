@@ -1,5 +1,6 @@
 package dev.coppice.worker.console;
 
+import dev.coppice.worker.files.Daemons;
 import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.Resources;
 import dev.coppice.worker.image.SystemLayer;
@@ -186,18 +187,13 @@ public final class Console implements AutoCloseable {
     }
 
     private static Thread start(Job job) {
-        Thread thread = new Thread(
-                () -> {
-                    try {
-                        job.run();
-                    } catch (IOException e) {
-                        // One end has closed. Closing the other tells the command, as any pipe would.
-                    }
-                },
-                "coppice-console");
-        thread.setDaemon(true);
-        thread.start();
-        return thread;
+        return Daemons.start("coppice-console", () -> {
+            try {
+                job.run();
+            } catch (IOException e) {
+                // One end has closed. Closing the other tells the command, as any pipe would.
+            }
+        });
     }
 
     private static boolean isTerminal(int descriptor) {

@@ -3,6 +3,7 @@ package dev.coppice.worker.packages;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.files.HostFiles;
+import dev.coppice.worker.files.Programs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -37,16 +38,11 @@ record UserMachine(Path home, Map<String, String> environment, Path root) {
     }
 
     List<Path> searchPath() {
-        return Stream.of(variable("PATH").orElse("").split(":", -1))
-                .flatMap(folder -> absolute(folder).stream())
-                .toList();
+        return Programs.folders(variable("PATH").orElse(""));
     }
 
     Optional<Path> program(String name) {
-        return searchPath().stream()
-                .map(folder -> folder.resolve(name))
-                .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
-                .findFirst();
+        return Programs.find(name, variable("PATH").orElse(""));
     }
 
     /** The folder above the {@code bin} that really holds a program. */
