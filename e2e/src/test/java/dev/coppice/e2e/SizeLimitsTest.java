@@ -74,6 +74,7 @@ class SizeLimitsTest {
                 refusedTask("more than 4194304 characters", () -> task("prompt", "x".repeat(15 * MIB))),
                 refusedTask("more than 200000 names", () -> task("allow", Collections.nCopies(3 * MIB, "a"))),
                 refusedTask("more than 30000 characters", () -> task("check", "x".repeat(30_001))),
+                refusedTask("'attempts' is of the wrong type", () -> task("attempts", 1.9)),
                 refusedTask("at most 100 attempts", () -> task("attempts", 51, "agents", List.of("shell", "shell"))),
                 refusedList("5001 tasks", "a.yaml", () -> "- a\n".repeat(5001)),
                 refusedList("99000 tasks", "a.md", () -> "- [ ] a\n".repeat(99_000)),
@@ -140,8 +141,8 @@ class SizeLimitsTest {
     void anEventThatIsTooLargeIsPassedOverAndKeptInTheRawLog() {
         USER.configure("agents: {events: {command: [bash, '{promptFile}'], format: claude}}");
         String script = """
-                result() { printf '{"type": "result", "subtype": "success", "result": "%s"}\\n' "$1"; }
-                result small; result "$(head -c 8M /dev/zero | tr '\\0' x)"; touch one""";
+                say() { printf '{"type": "assistant", "message": {"content": [{"type": "text", "text": "%s"}]}}\\n' "$1"; }
+                say small; say "$(head -c 8M /dev/zero | tr '\\0' x)"; touch one""";
 
         JsonNode attempt = USER.repository().done(script, "agents", List.of("events"));
 

@@ -41,6 +41,7 @@ public final class Replies {
     private static final ObjectMapper STRICT = Json.MAPPER
             .copy()
             .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
             .setDefaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.SKIP));
 
     private Replies() {}
