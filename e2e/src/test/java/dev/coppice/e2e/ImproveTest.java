@@ -346,7 +346,9 @@ class ImproveTest {
                         () -> Json.parse(user.api("GET", "/schedules", "")).get(0),
                         one -> one.path("lastTask").isTextual());
 
-        assertThat(steps(user.awaitEnd(schedule.path("lastTask").asText()))).containsExactly("1");
+        JsonNode task = user.awaitEnd(schedule.path("lastTask").asText());
+        assertThat(verdicts(task)).as(task.toString()).containsExactly("kept");
+        assertThat(steps(task)).containsExactly("1");
     }
 
     @Tag("extra")

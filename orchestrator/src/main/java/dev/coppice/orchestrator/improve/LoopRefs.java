@@ -41,9 +41,6 @@ public record LoopRefs(Task task, SourceRepository source, Identity author) {
         String date = "@" + requireNonNull(attempt.endedAt()).getEpochSecond() + " +0000";
         variables.putAll(Map.of("GIT_AUTHOR_DATE", date, "GIT_COMMITTER_DATE", date));
         String tree = requireNonNull(attempt.findings().work()).commit() + "^{tree}";
-        String commit = source.git()
-                .with(variables)
-                .run("commit-tree", "--no-gpg-sign", "-p", experiment.base(), "-m", message, tree);
         RepositorySpec spec = new RepositorySpec(
                 task.source().repo(),
                 task.source().base(),
@@ -54,7 +51,8 @@ public record LoopRefs(Task task, SourceRepository source, Identity author) {
                 message,
                 author,
                 List.of());
-        return new Importer(source, spec).advance(commit);
+        return new Importer(source, spec)
+                .commit(variables, "commit-tree", "--no-gpg-sign", "-p", experiment.base(), "-m", message, tree);
     }
 
     /** Takes a judged experiment off the list of branches, unless the user has taken its branch up. */

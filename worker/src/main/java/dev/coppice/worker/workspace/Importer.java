@@ -1,6 +1,7 @@
 package dev.coppice.worker.workspace;
 
 import dev.coppice.worker.files.IoSupplier;
+import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.output.Redactor;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.Amounts;
@@ -54,17 +55,7 @@ public final class Importer {
         if (commit.equals(spec.start()) && snapshot.aside().isEmpty()) {
             return spec.branchExists() ? Optional.of(advance(commit)) : Optional.empty();
         }
-        // What is written there is thrown away, and so need not reach the disk.
-        HostGit quarantine = source.git()
-                .with(Map.of(
-                        "GIT_OBJECT_DIRECTORY", scratch.toString(),
-                        "GIT_CONFIG_COUNT", "1",
-                        "GIT_CONFIG_KEY_0", "core.fsync",
-                        "GIT_CONFIG_VALUE_0", "none"));
-        Files.createDirectories(scratch.resolve("info"));
-        Files.createDirectories(scratch.resolve("pack"));
-        Path alternates = Files.writeString(
-                SourceRepository.alternatesOf(scratch), source.objectFolders().get(0) + "\n");
+        HostGit quarantine = quarantineIn(scratch);
         List<String> objects = verify(quarantine, snapshot);
         String size = size(quarantine, commit);
         boolean unchanged = !spec.branchExists() && size.isEmpty();
@@ -75,11 +66,11 @@ public final class Importer {
         if (Files.exists(largeFiles) && !objects.isEmpty()) {
             takeLargeFiles(LargeFiles.pointersAmong(quarantine, objects), largeFiles, finder);
         }
-        Files.delete(alternates);
+        Files.delete(SourceRepository.alternatesOf(scratch));
         if (!secrets.isEmpty()) {
             readAll(quarantine, finder);
         }
-        String branch = store(snapshot, objects, () -> {
+        String branch = store(snapshot.pack(), objects, () -> {
             for (String aside : snapshot.aside()) {
                 source.git().run("update-ref", asideRef(aside), aside);
             }
@@ -91,6 +82,44 @@ public final class Importer {
     /** Puts a commit that the repository has already on the attempt's branch. Safe to repeat. */
     public Work advance(String commit) throws IOException {
         return work(attemptBranch.moveTo(commit), commit, size(source.git(), commit), List.of());
+    }
+
+    /**
+     * Puts the commit that {@code commitTree} makes of a tree of the repository on the attempt's branch. It is stored as
+     * a result is, since a gc could prune it from under its new ref.
+     */
+    public Work commit(Map<String, String> variables, String... commitTree) throws IOException {
+        Path scratch = Files.createTempDirectory("coppice");
+        try {
+            HostGit quarantine = quarantineIn(scratch).with(variables);
+            String commit = quarantine.run(commitTree);
+            Path pack = scratch.resolve("commit.pack");
+            quarantine.run(
+                    Files.write(scratch.resolve("id"), List.of(commit)),
+                    output -> Files.copy(output, pack),
+                    "pack-objects",
+                    "-q",
+                    "--stdout");
+            String size = size(quarantine, commit);
+            return work(store(pack, List.of(commit), () -> attemptBranch.moveTo(commit)), commit, size, List.of());
+        } finally {
+            Trees.delete(scratch);
+        }
+    }
+
+    private HostGit quarantineIn(Path scratch) throws IOException {
+        // What is written there is thrown away, and so need not reach the disk.
+        HostGit quarantine = source.git()
+                .with(Map.of(
+                        "GIT_OBJECT_DIRECTORY", scratch.toString(),
+                        "GIT_CONFIG_COUNT", "1",
+                        "GIT_CONFIG_KEY_0", "core.fsync",
+                        "GIT_CONFIG_VALUE_0", "none"));
+        Files.createDirectories(scratch.resolve("info"));
+        Files.createDirectories(scratch.resolve("pack"));
+        Files.writeString(
+                SourceRepository.alternatesOf(scratch), source.objectFolders().get(0) + "\n");
+        return quarantine;
     }
 
     /** What {@link #land} could not bring. */
@@ -162,13 +191,11 @@ public final class Importer {
      * A small result is stored as loose objects, as a fetch would, since every pack slows git a little. But a gc that
      * has not seen the new refs may prune those, so near one the result is stored as a pack that gc must keep.
      */
-    private String store(Snapshot snapshot, List<String> objects, IoSupplier<String> refer) throws IOException {
+    private String store(Path pack, List<String> objects, IoSupplier<String> refer) throws IOException {
         Path collecting = source.gitFolder().resolve("gc.pid");
-        if (objects.size() <= MOST_UNPACKED
-                && Files.size(snapshot.pack()) <= LARGEST_UNPACKED
-                && !Files.exists(collecting)) {
+        if (objects.size() <= MOST_UNPACKED && Files.size(pack) <= LARGEST_UNPACKED && !Files.exists(collecting)) {
             try {
-                source.git().run(snapshot.pack(), HostCommand::text, "unpack-objects", "-q");
+                source.git().run(pack, HostCommand::text, "unpack-objects", "-q");
                 String branch = refer.get();
                 if (!Files.exists(collecting) && hasAll(objects)) {
                     return branch;
@@ -179,7 +206,7 @@ public final class Importer {
                 }
             }
         }
-        String kept = source.git().run(snapshot.pack(), HostCommand::text, "index-pack", "--stdin", "--keep=coppice");
+        String kept = source.git().run(pack, HostCommand::text, "index-pack", "--stdin", "--keep=coppice");
         try {
             return refer.get();
         } finally {

@@ -84,6 +84,21 @@ class ImporterTest {
     }
 
     @Test
+    void aCommitMadeDuringAGcIsNoLooseObjectThatItCouldPrune() throws IOException {
+        Path root = folder.resolve("user");
+        Files.createFile(root.resolve(".git/gc.pid"));
+        RepositorySpec spec = new RepositorySpec(root, base, null, base, BRANCH, false, "Work", AUTHOR, List.of());
+
+        String commit = new Importer(SourceRepository.open(root, Map.of()), spec)
+                .commit(AUTHOR.gitVariables(), "commit-tree", "-p", base, "-m", "Step", base + "^{tree}")
+                .commit();
+
+        assertThat(root.resolve(".git/objects/" + commit.substring(0, 2) + "/" + commit.substring(2)))
+                .doesNotExist();
+        assertThat(user.run("log", "-1", "--format=%H %s", BRANCH)).isEqualTo(commit + " Step");
+    }
+
+    @Test
     void refusesWhatDoesNotBuildOnTheBase() throws IOException {
         agent.run("tag", "-m", "Tag", "tagged", commitOn(base));
 
