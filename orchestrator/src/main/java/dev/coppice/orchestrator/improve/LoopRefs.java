@@ -63,7 +63,7 @@ public record LoopRefs(Task task, SourceRepository source, Identity author) {
                         .ask("update-ref", experimentRef(attempt.id()), work.commit())
                         .isPresent()) {
             String ref = "refs/heads/" + work.branch();
-            if (source.git().run("worktree", "list", "--porcelain").lines().noneMatch(("branch " + ref)::equals)) {
+            if (!source.checkedOut().contains(ref)) {
                 source.git().ask("update-ref", "--no-deref", "-d", ref, work.commit());
             }
         }

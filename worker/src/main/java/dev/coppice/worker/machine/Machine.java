@@ -134,7 +134,7 @@ public record Machine(
                 .toList();
         List<String> command = Bubblewrap.command(
                 new SandboxPlan(bubblewrap, mounts, account, "probe", false),
-                Stream.concat(Bubblewrap.UNSUPERVISED.stream(), Stream.of("--setenv", "PATH", toolPath()))
+                Stream.concat(Bubblewrap.UNSUPERVISED.stream(), Bubblewrap.setting(Map.of("PATH", toolPath())).stream())
                         .toList(),
                 Stream.concat(Stream.of(bash.toString()), arguments.stream()).toList());
         return HostCommand.feed(

@@ -80,7 +80,7 @@ public final class Importer {
     }
 
     /** Puts a commit that the repository has already on the attempt's branch. Safe to repeat. */
-    public Work advance(String commit) throws IOException {
+    private Work advance(String commit) throws IOException {
         return work(attemptBranch.moveTo(commit), commit, size(source.git(), commit), List.of());
     }
 

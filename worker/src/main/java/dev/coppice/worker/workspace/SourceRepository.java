@@ -73,7 +73,7 @@ public record SourceRepository(
     }
 
     /** The refs of the branches that any of its worktrees is on. */
-    List<String> checkedOut() throws IOException {
+    public List<String> checkedOut() throws IOException {
         Path file = gitFolder.resolve("HEAD");
         String head = HostFiles.text(file);
         boolean simple = !hasRefTable()
