@@ -51,22 +51,28 @@ class CompatibilityTest {
             }
         });
         String repeat = Json.object(
-                        "repo", "/srv/home/project", "agents", List.of("shell"), "prompt", "echo 12 >twelve")
+                        "repo", "/srv/home/project", "agents", List.of("shell"), "prompt", "echo 18 >eighteen")
                 .toString();
-        assertThat(Json.parse(user.http("POST", "/tasks", repeat, "Idempotency-Key", "twelve")
+        assertThat(Json.parse(user.http("POST", "/tasks", repeat, "Idempotency-Key", "eighteen")
                                 .body())
                         .path("id")
                         .asText())
-                .isEqualTo("12");
+                .isEqualTo("18");
 
         user.api("POST", "/tasks/6/reply", Json.object("text", "cp six again"));
+        user.api("POST", "/tasks/12/reply", Json.object("approve", true));
         user.api("POST", "/queue/resume", "");
         user.api("POST", "/tasks/1/accept", "");
 
-        assertThat(user.repository().read(user.awaitEnd("13").at("/attempts/0"), "thirteen"))
-                .isEqualTo("12");
+        assertThat(user.repository().read(user.awaitEnd("19").at("/attempts/0"), "nineteen"))
+                .isEqualTo("18");
         assertThat(user.repository().read(user.awaitEnd("6").at("/attempts/0"), "again"))
                 .isEqualTo("6");
+        assertThat(user.repository().read(user.awaitEnd("12").at("/attempts/0"), "twelve"))
+                .isEqualTo("12");
+        JsonNode leftRunning = user.awaitEnd("17").at("/attempts/0");
+        assertThat(leftRunning.path("state").asText()).isEqualTo("interrupted");
+        assertThat(user.repository().read(leftRunning, "seventeen")).isEqualTo("17");
         Waiting.eventually()
                 .until(() -> user.task("1").at("/attempts/0/review/state").asText(), state -> !state.equals("working"));
         assertThat(user.repository().path().resolve("one")).hasContent("1");
