@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param turn counts the agent's runs: a reply, a repair and a usage limit each add one
  * @param costUsd null when unknown
  * @param errorLines the last output of the phase that failed
+ * @param refusedRoutes what the model gateway would not forward, each as a method and a path
  * @param leakedSecrets names of secrets whose values are in the branch's commits
  */
 public record AttemptJson(
@@ -38,6 +39,7 @@ public record AttemptJson(
         @Nullable Diff diff,
         List<String> reachedHosts,
         List<String> blockedHosts,
+        List<String> refusedRoutes,
         List<String> homeChanges,
         List<String> includedFiles,
         List<String> leakedSecrets,

@@ -65,6 +65,7 @@ record ComparisonReport(ComparisonJson comparison, Styled out) {
         }
         attempt.warnings().forEach(warning -> field("warning", Style.YELLOW, warning));
         field("blocked", Style.YELLOW, names(Names.of(attempt.blockedHosts())));
+        field("refused", Style.YELLOW, names(Names.of(attempt.refusedRoutes())));
         field("home", Style.PLAIN, names(Names.of(attempt.homeChanges())));
         field("message", Style.PLAIN, TaskReport.tail(attempt.finalMessage(), MOST_LINES));
     }

@@ -115,6 +115,7 @@ final class TaskReport {
         field(planned ? "plan" : "message", planned ? attempt.finalMessage() : tail(attempt.finalMessage(), mostLines));
         field("usage", usage(attempt));
         field("blocked", String.join(", ", attempt.blockedHosts()));
+        field("refused", String.join(", ", attempt.refusedRoutes()));
         if (mostLines > BRIEF_LINES) {
             field("reached", String.join(", ", attempt.reachedHosts()));
             field("home", String.join("\n", attempt.homeChanges()));

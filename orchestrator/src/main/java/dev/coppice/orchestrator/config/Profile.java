@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param mounts host paths to show read-only
  * @param include patterns of ignored files to copy into the worktree
  * @param worktreeInclude whether the repository's .worktreeinclude may add to {@code include}
+ * @param refs patterns of further refs to show in the sandbox
  */
 public record Profile(
         @Nullable String description,
@@ -36,6 +37,7 @@ public record Profile(
         Map<String, SecretSource> secrets,
         List<String> include,
         @Nullable Boolean worktreeInclude,
+        List<String> refs,
         @Nullable Caps limits,
         @Nullable String rootfs) {
 
@@ -46,6 +48,7 @@ public record Profile(
         Checks.variables(secrets.keySet());
         Checks.values(mounts);
         Checks.values(include);
+        Checks.values(refs);
     }
 
     /** Limits, of which any may be left to the profile below. */
@@ -82,6 +85,7 @@ public record Profile(
                 both(secrets, over.secrets),
                 both(include, over.include),
                 either(over.worktreeInclude, worktreeInclude),
+                both(refs, over.refs),
                 limits == null ? over.limits : limits.with(over.limits),
                 either(over.rootfs, rootfs));
     }

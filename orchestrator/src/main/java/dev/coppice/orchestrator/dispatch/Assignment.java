@@ -100,7 +100,8 @@ public record Assignment(
                 task.title() + "\n\nSaved by Coppice from attempt " + attempt.id() + " ("
                         + attempt.contender().agent() + ").",
                 config.author(),
-                task.options().include());
+                task.options().include(),
+                task.options().refs());
     }
 
     /** Under a cost limit no request may go uncounted, so other models count at the named one's price. */

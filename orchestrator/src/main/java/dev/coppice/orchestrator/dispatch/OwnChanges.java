@@ -45,6 +45,7 @@ public final class OwnChanges {
                 files.size(),
                 files.stream().mapToLong(ChangedFile::added).sum(),
                 files.stream().mapToLong(ChangedFile::deleted).sum(),
-                work.leakedSecrets());
+                work.leakedSecrets(),
+                work.conflicts());
     }
 }

@@ -43,7 +43,16 @@ final class Hearsay {
         CheckResult check = told.check();
         Double cost = told.spent().costUsd();
         return new Findings(
-                work == null ? null : new Work("", requireNonNull(work.commit()), 0, 0, 0, lines(work.leakedSecrets())),
+                work == null
+                        ? null
+                        : new Work(
+                                "",
+                                requireNonNull(work.commit()),
+                                0,
+                                0,
+                                0,
+                                lines(work.leakedSecrets()),
+                                lines(work.conflicts())),
                 new Spent(told.spent().tokens(), cost != null && Double.isFinite(cost) && cost >= 0 ? cost : null),
                 told.session() == null ? null : line(told.session()),
                 told.finalMessage() == null ? null : text(told.finalMessage()),
@@ -51,6 +60,7 @@ final class Hearsay {
                 check == null ? null : new CheckResult(check.passed(), check.exitCode(), text(check.output())),
                 lines(told.reachedHosts()),
                 lines(told.blockedHosts()),
+                lines(told.refusedRoutes()),
                 lines(told.homeChanges()),
                 List.of(),
                 lines(told.warnings()));

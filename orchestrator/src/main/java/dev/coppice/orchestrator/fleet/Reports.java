@@ -144,6 +144,7 @@ final class Reports {
                 false,
                 was.message(),
                 was.author(),
+                List.of(),
                 List.of());
         String late = "the lost turn " + job.turn() + " came back after your reply; its work ";
         try {
@@ -193,7 +194,8 @@ final class Reports {
                             own.files(),
                             own.added(),
                             own.deleted(),
-                            claimed == null ? List.of() : claimed.leakedSecrets()))
+                            claimed == null ? List.of() : claimed.leakedSecrets(),
+                            claimed == null ? List.of() : claimed.conflicts()))
                     .orElse(null);
             return OwnChanges.measure(
                     spec, told.with(findings.with(landed, findings.check()).withWarnings(importer.warnings())));

@@ -50,6 +50,7 @@ public record LoopRefs(Task task, SourceRepository source, Identity author) {
                 branch != null,
                 message,
                 author,
+                List.of(),
                 List.of());
         return new Importer(source, spec)
                 .commit(variables, "commit-tree", "--no-gpg-sign", "-p", experiment.base(), "-m", message, tree);

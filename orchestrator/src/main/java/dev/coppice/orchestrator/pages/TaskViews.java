@@ -125,6 +125,7 @@ final class TaskViews {
                         note("Secrets in the branch", Weight.ALARM, attempt.leakedSecrets()),
                         note("Warnings", Weight.WARNING, attempt.warnings()),
                         note("Refused hosts", Weight.WARNING, attempt.blockedHosts()),
+                        note("Routes that the gateway refused", Weight.WARNING, attempt.refusedRoutes()),
                         note("Changes to its private home", Weight.DETAIL, attempt.homeChanges()),
                         note(
                                 "Worker",

@@ -215,6 +215,7 @@ final class RequestChecker {
                 request.network() == null ? requireNonNull(profile.network()) : TaskValues.network(request.network()),
                 allow,
                 request.on() == null ? checkout.included(profile) : List.of(),
+                profile.refs(),
                 request.on() == null ? userVariables : Map.of(),
                 goal,
                 request.on());

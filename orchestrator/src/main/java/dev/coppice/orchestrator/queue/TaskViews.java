@@ -84,6 +84,7 @@ final class TaskViews {
                 work == null ? null : new AttemptJson.Diff(work.files(), work.added(), work.deleted()),
                 findings.reachedHosts(),
                 findings.blockedHosts(),
+                findings.refusedRoutes(),
                 findings.homeChanges(),
                 findings.includedFiles(),
                 work == null ? List.of() : work.leakedSecrets(),

@@ -1,5 +1,7 @@
 package dev.coppice.orchestrator.task;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.coppice.worker.spec.NetworkMode;
 import java.time.Duration;
 import java.util.List;
@@ -11,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param allow the task's own network entries, beside its profile's
  * @param include ignored files to bring into the worktree
+ * @param refs patterns of further refs to show in the sandbox
  * @param repair how many times a failed check goes back to the agent
  * @param pullRequest whether the best result becomes a pull request by itself
  * @param userVariables PATH and the toolchain variables of the shell that queued it
@@ -30,6 +33,7 @@ public record Options(
         NetworkMode network,
         List<String> allow,
         List<String> include,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> refs,
         Map<String, String> userVariables,
         @Nullable Goal goal,
         @Nullable String on) {}

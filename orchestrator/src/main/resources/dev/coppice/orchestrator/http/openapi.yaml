@@ -444,8 +444,8 @@ components:
         environment: {type: [object, 'null'], additionalProperties: {type: string}}
     Attempt:
       type: object
-      required: [id, agent, state, ended, turn, reachedHosts, blockedHosts, homeChanges, includedFiles, leakedSecrets,
-        warnings]
+      required: [id, agent, state, ended, turn, reachedHosts, blockedHosts, refusedRoutes, homeChanges, includedFiles,
+        leakedSecrets, warnings]
       properties:
         id: {type: string}
         agent: {type: string}
@@ -468,6 +468,7 @@ components:
         diff: {anyOf: [{$ref: '#/components/schemas/AttemptDiff'}, {type: 'null'}]}
         reachedHosts: {type: array, items: {type: string}}
         blockedHosts: {type: array, items: {type: string}}
+        refusedRoutes: {type: array, items: {type: string}}
         homeChanges: {type: array, items: {type: string}}
         includedFiles: {type: array, items: {type: string}}
         leakedSecrets: {type: array, items: {type: string}}

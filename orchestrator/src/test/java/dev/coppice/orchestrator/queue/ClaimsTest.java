@@ -94,6 +94,7 @@ class ClaimsTest {
                 NetworkMode.NONE,
                 List.of(),
                 List.of(),
+                List.of(),
                 Map.of(),
                 null,
                 null);
@@ -115,12 +116,13 @@ class ClaimsTest {
 
     private void finish(long task, Ending ending, Instant resumeAt, Double cost) {
         Findings findings = new Findings(
-                new Work("branch", "commit", 1, 1, 0, List.of()),
+                new Work("branch", "commit", 1, 1, 0, List.of(), List.of()),
                 cost == null ? Spent.NOTHING : new Spent(new Tokens(1, 1), cost),
                 null,
                 null,
                 null,
                 null,
+                List.of(),
                 List.of(),
                 List.of(),
                 List.of(),

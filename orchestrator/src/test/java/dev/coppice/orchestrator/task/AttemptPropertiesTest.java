@@ -146,6 +146,7 @@ class AttemptPropertiesTest {
                 NetworkMode.NONE,
                 List.of(),
                 List.of(),
+                List.of(),
                 Map.of(),
                 null,
                 null);

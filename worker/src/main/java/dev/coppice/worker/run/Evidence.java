@@ -35,6 +35,7 @@ final class Evidence {
     private @Nullable CheckResult check;
     private List<String> reached = List.of();
     private List<String> refused = List.of();
+    private List<String> refusedRoutes = List.of();
     private List<String> homeChanges = List.of();
 
     Evidence(AttemptSpec spec, Map<String, String> secrets) {
@@ -78,7 +79,8 @@ final class Evidence {
                         work.leakedSecrets().stream(),
                         spec.sandbox().secrets().stream().filter(name -> !secrets.containsKey(name)))
                 .toList();
-        work = new Work(work.branch(), work.commit(), work.files(), work.added(), work.deleted(), suspect);
+        work = new Work(
+                work.branch(), work.commit(), work.files(), work.added(), work.deleted(), suspect, work.conflicts());
         suspect.forEach(
                 name -> warnings.add("the branch's commits " + (secrets.containsKey(name) ? "contain" : "may contain")
                         + " the secret " + name + "; do not push it"));
@@ -103,6 +105,7 @@ final class Evidence {
     void network(Traffic.Seen seen) {
         reached = seen.reached();
         refused = seen.refused();
+        refusedRoutes = seen.refusedRoutes();
     }
 
     void homeChanges(List<String> changes) {
@@ -127,6 +130,7 @@ final class Evidence {
                 check,
                 lines(reached),
                 lines(refused),
+                lines(refusedRoutes),
                 lines(homeChanges),
                 spec.repository().include(),
                 lines(warnings));

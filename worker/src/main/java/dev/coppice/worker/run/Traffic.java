@@ -2,6 +2,8 @@ package dev.coppice.worker.run;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.coppice.worker.egress.EgressListener;
 import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.spec.Amounts;
@@ -30,6 +32,7 @@ final class Traffic implements EgressListener {
     private final Path file;
     private final Set<String> reached = new LinkedHashSet<>();
     private final Set<String> refused = new LinkedHashSet<>();
+    private final Set<String> refusedRoutes = new LinkedHashSet<>();
     private Spent spent = Spent.NOTHING;
     private @Nullable Verdict stop;
     private @Nullable Verdict lastLimit;
@@ -42,6 +45,7 @@ final class Traffic implements EgressListener {
     record Seen(
             List<String> reached,
             List<String> refused,
+            @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> refusedRoutes,
             Spent spent,
             @Nullable Verdict stop,
             @Nullable Verdict lastLimit) {}
@@ -52,6 +56,7 @@ final class Traffic implements EgressListener {
         saved = Journal.read(file, Seen.class).orElseGet(this::seen);
         reached.addAll(saved.reached());
         refused.addAll(saved.refused());
+        refusedRoutes.addAll(saved.refusedRoutes());
         spent = saved.spent();
         stop = saved.stop();
         lastLimit = saved.lastLimit();
@@ -63,7 +68,7 @@ final class Traffic implements EgressListener {
     }
 
     synchronized Seen seen() {
-        return new Seen(List.copyOf(reached), List.copyOf(refused), spent, stop, lastLimit);
+        return new Seen(List.copyOf(reached), List.copyOf(refused), List.copyOf(refusedRoutes), spent, stop, lastLimit);
     }
 
     /** Journals what has been seen, and says whether any of it is new. */

@@ -1,5 +1,7 @@
 package dev.coppice.worker.spec;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param work null while the attempt has changed nothing
  * @param session the agent's own id for the conversation
  * @param errorLines the last output of the phase that failed
+ * @param refusedRoutes what the model gateway would not forward, each as a method and a path
  */
 public record Findings(
         @Nullable Work work,
@@ -20,12 +23,24 @@ public record Findings(
         @Nullable CheckResult check,
         List<String> reachedHosts,
         List<String> blockedHosts,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> refusedRoutes,
         List<String> homeChanges,
         List<String> includedFiles,
         List<String> warnings) {
 
     public static final Findings NONE = new Findings(
-            null, Spent.NOTHING, null, null, null, null, List.of(), List.of(), List.of(), List.of(), List.of());
+            null,
+            Spent.NOTHING,
+            null,
+            null,
+            null,
+            null,
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of());
 
     /** These findings of a later turn, with what still holds of the earlier ones. */
     public Findings after(Findings earlier) {
@@ -38,6 +53,7 @@ public record Findings(
                 check,
                 union(earlier.reachedHosts, reachedHosts),
                 union(earlier.blockedHosts, blockedHosts),
+                union(earlier.refusedRoutes, refusedRoutes),
                 union(earlier.homeChanges, homeChanges),
                 union(earlier.includedFiles, includedFiles),
                 union(earlier.warnings, warnings));
@@ -53,6 +69,7 @@ public record Findings(
                 checked,
                 reachedHosts,
                 blockedHosts,
+                refusedRoutes,
                 homeChanges,
                 includedFiles,
                 warnings);
@@ -68,6 +85,7 @@ public record Findings(
                 check,
                 reachedHosts,
                 blockedHosts,
+                refusedRoutes,
                 homeChanges,
                 includedFiles,
                 union(warnings, more));
@@ -76,7 +94,18 @@ public record Findings(
     /** Findings that hold nothing but the last output of a failure. */
     public static Findings ofError(@Nullable String lines) {
         return new Findings(
-                null, Spent.NOTHING, null, null, lines, null, List.of(), List.of(), List.of(), List.of(), List.of());
+                null,
+                Spent.NOTHING,
+                null,
+                null,
+                lines,
+                null,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of());
     }
 
     static List<String> union(List<String> first, List<String> second) {

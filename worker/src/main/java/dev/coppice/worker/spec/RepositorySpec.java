@@ -1,5 +1,7 @@
 package dev.coppice.worker.spec;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param branchExists whether an earlier turn made {@code branch}, which then points at {@code start}
  * @param message of the commit that saves uncommitted work
  * @param include ignored files to copy from the user's checkout, relative to {@code root}
+ * @param refs what else the sandbox is given: patterns of refs that the user lists, and ids of commits
  */
 public record RepositorySpec(
         Path root,
@@ -24,4 +27,5 @@ public record RepositorySpec(
         boolean branchExists,
         String message,
         Identity author,
-        List<String> include) {}
+        List<String> include,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> refs) {}

@@ -1,5 +1,7 @@
 package dev.coppice.worker.spec;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -7,13 +9,28 @@ import org.jspecify.annotations.Nullable;
  * An attempt's branch in the user's repository, and its size against the base.
  *
  * @param leakedSecrets names of the secrets whose values are in its commits
+ * @param conflicts files in which the agent left a conflict unresolved
  */
-public record Work(String branch, String commit, int files, long added, long deleted, List<String> leakedSecrets) {
+public record Work(
+        String branch,
+        String commit,
+        int files,
+        long added,
+        long deleted,
+        List<String> leakedSecrets,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> conflicts) {
 
     /** A secret that an earlier turn committed stays in the branch's history. */
     Work after(@Nullable Work earlier) {
         return earlier == null
                 ? this
-                : new Work(branch, commit, files, added, deleted, Findings.union(earlier.leakedSecrets, leakedSecrets));
+                : new Work(
+                        branch,
+                        commit,
+                        files,
+                        added,
+                        deleted,
+                        Findings.union(earlier.leakedSecrets, leakedSecrets),
+                        conflicts);
     }
 }

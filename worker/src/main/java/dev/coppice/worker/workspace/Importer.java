@@ -168,7 +168,13 @@ public final class Importer {
 
     private static Work work(String branch, String commit, String size, List<String> leaked) {
         return new Work(
-                branch, commit, (int) count(size, "file"), count(size, "insertion"), count(size, "deletion"), leaked);
+                branch,
+                commit,
+                (int) count(size, "file"),
+                count(size, "insertion"),
+                count(size, "deletion"),
+                leaked,
+                List.of());
     }
 
     private static long count(String summary, String noun) {

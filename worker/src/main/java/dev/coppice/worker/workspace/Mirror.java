@@ -56,7 +56,8 @@ public final class Mirror {
                 spec.branchExists(),
                 spec.message(),
                 spec.author(),
-                List.of());
+                List.of(),
+                spec.refs());
     }
 
     public void update(RepositorySpec spec, Path scratch, Fetcher fetcher) throws IOException, InterruptedException {

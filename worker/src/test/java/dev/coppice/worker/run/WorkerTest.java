@@ -221,6 +221,7 @@ class WorkerTest {
                         false,
                         "Night",
                         new Identity("Bot", "bot@example.test"),
+                        List.of(),
                         List.of()),
                 new AgentSpec(
                         "shell",

@@ -140,7 +140,16 @@ class TreePoolTest {
         String commit = sh(repo, "git rev-parse HEAD").strip();
         Path kit = Files.createTempDirectory(folder, "kit");
         RepositorySpec spec = new RepositorySpec(
-                repo, commit, null, commit, "work", false, "", new Identity("Bot", "bot@example.test"), List.of());
+                repo,
+                commit,
+                null,
+                commit,
+                "work",
+                false,
+                "",
+                new Identity("Bot", "bot@example.test"),
+                List.of(),
+                List.of());
         seed = PrivateRepository.writeSeed(kit, SourceRepository.open(repo, Map.of()), spec, folder, false);
         pool.want(seed, kit, commit, machine);
         return commit;

@@ -62,7 +62,8 @@ class ImporterTest {
 
     private void land(Snapshot snapshot, Map<String, String> environment) throws IOException {
         Path root = folder.resolve("user");
-        RepositorySpec spec = new RepositorySpec(root, base, null, base, BRANCH, false, "Work", AUTHOR, List.of());
+        RepositorySpec spec =
+                new RepositorySpec(root, base, null, base, BRANCH, false, "Work", AUTHOR, List.of(), List.of());
         new Importer(SourceRepository.open(root, environment), spec)
                 .land(snapshot, folder.resolve("no-lfs"), Files.createTempDirectory(folder, "scratch"), Map.of());
     }
@@ -91,7 +92,8 @@ class ImporterTest {
     void aCommitMadeDuringAGcIsNoLooseObjectThatItCouldPrune() throws IOException {
         Path root = folder.resolve("user");
         Files.createFile(root.resolve(".git/gc.pid"));
-        RepositorySpec spec = new RepositorySpec(root, base, null, base, BRANCH, false, "Work", AUTHOR, List.of());
+        RepositorySpec spec =
+                new RepositorySpec(root, base, null, base, BRANCH, false, "Work", AUTHOR, List.of(), List.of());
 
         String commit = new Importer(SourceRepository.open(root, Map.of()), spec)
                 .commit(AUTHOR.gitVariables(), "commit-tree", "-p", base, "-m", "Step", base + "^{tree}")
