@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The web UI of the packaged product, in a real browser. */
@@ -101,7 +100,6 @@ class BrowserTest {
         assertThat(page.locator(".card .state")).hasText(new String[] {"Cancelled", "Cancelled"});
     }
 
-    @Tag("extra")
     @Test
     void searchesAndPagesTheBoard() {
         List<String> ids = IntStream.range(0, 13)

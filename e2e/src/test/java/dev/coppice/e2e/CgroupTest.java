@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,7 +26,6 @@ class CgroupTest {
         user.close();
     }
 
-    @Tag("extra")
     @ParameterizedTest
     @CsvSource({
         "memory.events, oom 1;oom_kill 3, memory limit of 1 GiB",

@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class DoctorMachineTest {
@@ -19,7 +18,6 @@ class DoctorMachineTest {
         user.close();
     }
 
-    @Tag("extra")
     @Test
     void describesTheMachineAndEachBrokenProfile() {
         user.write(user.data().resolve("profiles/typo.yaml"), "netwrok: none\n");
@@ -49,7 +47,6 @@ class DoctorMachineTest {
                 });
     }
 
-    @Tag("extra")
     @Test
     void anOldBubblewrapGetsAWarningAndPrivateCaches() {
         fakeBubblewrap("""

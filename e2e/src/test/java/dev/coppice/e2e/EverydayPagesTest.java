@@ -21,7 +21,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
@@ -130,7 +129,6 @@ class EverydayPagesTest {
         tab.excuse(400);
     }
 
-    @Tag("extra")
     @Test
     void aPausedQueueSaysWhyATaskWaitsAndARunningOneWhatItDoes() {
         USER.awaitEnd(tab.add("Before the pause", "echo x >x"));
@@ -173,7 +171,6 @@ class EverydayPagesTest {
         }
     }
 
-    @Tag("extra")
     @Test
     void whatBecameOfAResultIsShown() {
         String taken = tab.add("Taken", "echo x >taken");
@@ -214,7 +211,6 @@ class EverydayPagesTest {
         tab.excuse(400);
     }
 
-    @Tag("extra")
     @Test
     void theBrowserTellsOfEndingsOnceAsked() {
         USER.awaitEnd(tab.add("Unasked", "true"));

@@ -17,7 +17,6 @@ import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
@@ -128,7 +127,6 @@ class FourAgentsTest {
                         "input", calls * ScriptedModel.INPUT_TOKENS, "output", calls * ScriptedModel.OUTPUT_TOKENS));
     }
 
-    @Tag("extra")
     @Test
     void eachTakesAModelAndRunsAsRootOrNotWhicheverTheOtherTestsDoNot() {
         try (ScriptedAgents other = withKeys(Account.current() == Account.ROOT ? Account.ORDINARY : Account.ROOT)) {
@@ -151,7 +149,6 @@ class FourAgentsTest {
         }
     }
 
-    @Tag("extra")
     @Test
     void aRefusedKeyEndsEachWithoutItsOwnRetries() {
         agents.eachModel(model -> model.fail(Failure.UNAUTHORIZED));

@@ -21,7 +21,6 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -273,7 +272,6 @@ class ImproveTest {
         assertThat(new Gate(user).held()).isEmpty();
     }
 
-    @Tag("extra")
     @Test
     void anExperimentStaysUntilItIsJudgedAndFailsAloneIfItsCommitIsGone() {
         String script = "if [[ $(git branch --show-current) == *.3-* ]]; then " + Gate.HOLD
@@ -294,7 +292,6 @@ class ImproveTest {
         assertThat(verdicts(user.awaitEnd(id))).containsExactly("failed", "kept");
     }
 
-    @Tag("extra")
     @Test
     void theTotalTimeEndsARoundThatHasTheOnlyPlace() {
         try (Installation narrow = new Installation().configure("parallel: 1")) {
@@ -351,7 +348,6 @@ class ImproveTest {
         assertThat(steps(task)).containsExactly("1");
     }
 
-    @Tag("extra")
     @Test
     void thePageStartsALoopAndPlotsTheDemos() {
         JsonNode demo = user.coppice("demo", "--improve", "--json").ok().json();

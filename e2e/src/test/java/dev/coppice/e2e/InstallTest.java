@@ -15,7 +15,6 @@ import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Each way to install, as an ordinary user, with spaces in every path and a data folder too long for a socket. */
@@ -71,7 +70,6 @@ class InstallTest {
         runsATaskOn(25);
     }
 
-    @Tag("extra")
     @Test
     void aCloneBuildsItselfAndRunsATask() throws IOException {
         project.sh("""
@@ -100,7 +98,6 @@ class InstallTest {
         runsATaskOn(25);
     }
 
-    @Tag("extra")
     @Test
     void theDebInstallsRunsAndLeavesNothing() {
         Path deb = Product.release("coppice_" + VERSION + "_all.deb");

@@ -17,7 +17,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Huge logs and diffs come in parts, so that neither the tab nor the server holds them whole. */
@@ -67,7 +66,6 @@ class LargeOutputTest {
         assertThat(serversPeakBytes() - peakBefore).isLessThan(LOG_BYTES * 3 / 4);
     }
 
-    @Tag("extra")
     @Test
     void earlierPartsOfALogComeWithoutGapsAndPushLaterOnesOut() {
         String id = tab.add("Long", "seq -f 'é line %.0f' 200000");

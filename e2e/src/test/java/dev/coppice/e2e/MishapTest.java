@@ -10,7 +10,6 @@ import dev.coppice.e2e.harness.Repository;
 import dev.coppice.e2e.harness.Waiting;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The user's own machine changes under a running Coppice. */
@@ -22,7 +21,6 @@ class MishapTest {
         user.close();
     }
 
-    @Tag("extra")
     @Test
     void aNewDatabaseDoesNotTakeAnOldAttemptForItsOwn() {
         user.run("echo 1 >one");
@@ -52,7 +50,6 @@ class MishapTest {
         assertThat(user.repository().read(attempt, "seen")).isEqualTo("[]");
     }
 
-    @Tag("extra")
     @Test
     void aPartialCloneWhoseRemoteIsAwayIsRefusedWithTheFix() {
         user.repository().commit("README.md", "Changed\n");
@@ -92,7 +89,6 @@ class MishapTest {
         assertThat(task.path("succeeded").asBoolean()).isTrue();
     }
 
-    @Tag("extra")
     @Test
     void theServerLeavesWhenItsDataFolderIsDeleted() {
         long pid = user.server().path("pid").asLong();

@@ -12,7 +12,6 @@ import dev.coppice.e2e.harness.Running;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** An accepted task survives any crash, and never runs twice. */
@@ -64,7 +63,6 @@ class RecoveryTest {
                 .isTrue();
     }
 
-    @Tag("extra")
     @Test
     void aReplayTidiesWhatACrashLeftJustAfterAStepWasRecorded() {
         String id = user.add(COUNTED, "--check", Gate.HOLD);
@@ -93,7 +91,6 @@ class RecoveryTest {
         assertThat(user.repository().read(attempt, "runs.txt")).isEqualTo("begun");
     }
 
-    @Tag("extra")
     @Test
     void runRestartsACrashedServerButWaitsForAStoppedOne() {
         Running run = user.start(

@@ -8,7 +8,6 @@ import dev.coppice.e2e.harness.Account;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Result;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,7 +62,6 @@ class RootfsTest {
                 .hasSize(rootfs.endsWith(".tar") ? 1 : 0);
     }
 
-    @Tag("extra")
     @Test
     void anAgentFromTheHostsSystemFoldersComesAlong() {
         user.exec("sh", "-c", ASSEMBLE, user.home().resolve("image").toString()).ok();
@@ -76,7 +74,6 @@ class RootfsTest {
         assertThat(user.repository().read(task.at("/attempts/0"), "copied")).isEqualTo("the prompt");
     }
 
-    @Tag("extra")
     @Test
     void aRootfsThatCannotServeIsExplained() {
         user.configure("sandbox: {rootfs: ~/image.tar}");

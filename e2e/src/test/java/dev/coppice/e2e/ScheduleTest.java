@@ -11,7 +11,6 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Order(1)
@@ -44,7 +43,6 @@ class ScheduleTest {
         assertThat(user.coppice("schedule", "list").ok().out()).contains("Schedule 2: echo late", "Last task");
     }
 
-    @Tag("extra")
     @Test
     void takesEachFormAndRefusesBadInput() {
         user.export("TZ", "Asia/Tokyo");

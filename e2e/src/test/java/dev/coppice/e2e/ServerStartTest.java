@@ -14,7 +14,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** One server for each data folder, started when it is needed. */
@@ -36,7 +35,6 @@ class ServerStartTest {
                 .isEqualTo(PosixFilePermissions.fromString("rwx------"));
     }
 
-    @Tag("extra")
     @Test
     void aServerOnItsWayDownDoesNotFailTheNextCommand() {
         long first = user.server().path("pid").asLong();
@@ -49,7 +47,6 @@ class ServerStartTest {
         assertThat(user.coppice("list", "--json").ok().json()).isEmpty();
     }
 
-    @Tag("extra")
     @Test
     void commandsUseAForegroundServerAndStopEndsIt() {
         Running serve = user.start("serve");
@@ -78,7 +75,6 @@ class ServerStartTest {
         assertThat(user.home().resolve(".local/share/coppice/run/api.sock")).exists();
     }
 
-    @Tag("extra")
     @Test
     void aDataFolderMayBeRelativeDeepAndOddlyNamed() {
         String folder = "../../data/größe, 100%: " + "deep/".repeat(25);

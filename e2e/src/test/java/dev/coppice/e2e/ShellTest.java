@@ -13,7 +13,6 @@ import dev.coppice.e2e.harness.Waiting;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -142,7 +141,6 @@ class ShellTest {
         assertThat(user.coppice("shell", "--", "printenv", "DEPLOY").ok().out()).isEqualTo("made-up-value\n");
     }
 
-    @Tag("extra")
     @Test
     void tracedLinesCanBePastedIntoAProfile() {
         user.write(user.home().resolve("it's: data"), "wanted\n");

@@ -23,7 +23,6 @@ import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
@@ -261,7 +260,6 @@ class SubscriptionTest {
                 "upstream", agents.model(model).origin(), "login", Json.object("file", file, "accessToken", "/key"));
     }
 
-    @Tag("extra")
     @Test
     void aLongLivedTokenComesBeforeTheLoginAndOpencodeTakesTheKeyAtHand() {
         try (ScriptedAgents own = new ScriptedAgents(Account.current())) {

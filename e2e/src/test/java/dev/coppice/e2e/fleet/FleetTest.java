@@ -23,7 +23,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Three workers, a real Temporal, and what can go wrong between them. */
@@ -212,7 +211,6 @@ class FleetTest {
         assertThat(user.log(id)).containsOnlyOnce("before").contains("after");
     }
 
-    @Tag("extra")
     @Test
     void aResultThatTheWorkerCannotPackFailsTheAttemptAndStaysInItsMirror() {
         String id = repository.submit("echo kept >file; " + Gate.HOLD, "on", "a");

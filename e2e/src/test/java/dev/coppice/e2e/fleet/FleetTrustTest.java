@@ -16,7 +16,6 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a worker's token reaches, what is taken from a worker, and how both travel. */
@@ -114,7 +113,6 @@ class FleetTrustTest {
         }
     }
 
-    @Tag("extra")
     @Test
     void bothLinksWorkOverTls() throws IOException, GeneralSecurityException {
         try (Rig rig = new Rig();

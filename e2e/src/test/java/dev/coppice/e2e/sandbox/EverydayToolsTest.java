@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.e2e.harness.Installation;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Ordinary habits of a developer's machine that must neither leak nor get in the way. */
@@ -39,7 +38,6 @@ class EverydayToolsTest {
         assertThat(output("token; grep -r password ~")).contains("a program").doesNotContain("made-up-password");
     }
 
-    @Tag("extra")
     @Test
     void listedToolSettingsAreKeptAndGetTheProxy() {
         write(".npmrc", "registry=http://mirror.test/\nlegacy-peer-deps=true\n");
@@ -59,7 +57,6 @@ class EverydayToolsTest {
                 .doesNotContain("company.test");
     }
 
-    @Tag("extra")
     @Test
     void variablesTemporaryFilesCertificatesAndVirtualEnvironmentsWork() {
         write("certificates/company.crt", "a certificate\n");
@@ -75,7 +72,6 @@ class EverydayToolsTest {
                 """)).contains("data.csv ever", "/var/tmp/tmp.", "a certificate", "the worktree");
     }
 
-    @Tag("extra")
     @Test
     void aRootfsIsAnImageAndNothingElse() {
         user.configure("sandbox: {rootfs: '" + user.data() + "'}");

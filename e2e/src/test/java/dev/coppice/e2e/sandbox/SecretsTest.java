@@ -17,7 +17,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A secret that is passed in reaches the script, and no record of Coppice's. */
@@ -167,7 +166,6 @@ class SecretsTest {
                 .satisfies(request -> assertThat(request.credentials()).containsExactly(MARK + "-model"));
     }
 
-    @Tag("extra")
     @Test
     void aServerThatRestartsWithoutASecretShowsNothingUnmasked() throws Exception {
         try (Installation user = user()) {

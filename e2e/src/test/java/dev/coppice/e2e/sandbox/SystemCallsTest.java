@@ -8,7 +8,6 @@ import dev.coppice.e2e.harness.Job;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The seccomp filter refuses what it lists, and leaves debuggers, nested sandboxes and browsers working. */
@@ -73,7 +72,6 @@ class SystemCallsTest {
                 .isEqualTo("7\n");
     }
 
-    @Tag("extra")
     @Test
     void headlessChromiumRunsAPageWithItsOwnSandboxOn() {
         String chromium = Objects.requireNonNullElse(System.getenv("COPPICE_CHROMIUM"), "/usr/bin/chromium");
