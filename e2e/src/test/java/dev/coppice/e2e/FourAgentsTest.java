@@ -109,6 +109,7 @@ class FourAgentsTest {
         assertThat(attempt.path("finalMessage").asText()).isEqualTo(ScriptedModel.FINAL_TEXT);
         assertThat(attempt.path("homeChanges")).isEmpty();
         assertThat(attempt.path("blockedHosts")).isEmpty();
+        assertThat(attempt.path("refusedRoutes")).isEmpty();
         assertThat(user.log(id))
                 .contains("git commit", "  | answer-42\n", ScriptedModel.FINAL_TEXT)
                 .doesNotContain("{\"type\"");

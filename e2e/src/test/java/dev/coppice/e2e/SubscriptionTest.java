@@ -72,6 +72,7 @@ class SubscriptionTest {
     private void assertDoneWithoutSecrets(List<JsonNode> attempts) {
         assertThat(attempts).isNotEmpty().allSatisfy(attempt -> {
             assertThat(attempt.path("state").asText()).isEqualTo("done");
+            assertThat(attempt.path("refusedRoutes")).isEmpty();
             assertThat(user.repository().read(attempt, "found.txt")).isEqualTo("/tmp/canary");
         });
         assertThat(user.exec(

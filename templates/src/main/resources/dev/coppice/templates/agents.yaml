@@ -1,5 +1,6 @@
 # The agents that Coppice knows. `agents:` in config.yaml has the same form, and overrides these key by key.
 # Order matters: the first installed agent is the default, and the first account with a credential is used.
+# An account's routes are all that the gateway forwards with its credential.
 
 shell:
   command: [bash, "{promptFile}"]
@@ -17,15 +18,18 @@ claude:
   accounts:
     api:
       upstream: https://api.anthropic.com
+      routes: [POST /v1/messages, POST /v1/messages/count_tokens, GET /v1/models, GET /v1/models/*]
       key: {env: ANTHROPIC_API_KEY}
       keyHeader: "x-api-key: {key}"
       env: {ANTHROPIC_API_KEY: "{key}"}
     token:
       upstream: https://api.anthropic.com
+      routes: [POST /v1/messages, POST /v1/messages/count_tokens, GET /v1/models, GET /v1/models/*]
       key: {env: CLAUDE_CODE_OAUTH_TOKEN}
       env: {CLAUDE_CODE_OAUTH_TOKEN: "{key}"}
     login:
       upstream: https://api.anthropic.com
+      routes: [POST /v1/messages, POST /v1/messages/count_tokens, GET /v1/models, GET /v1/models/*]
       env: {CLAUDE_CODE_OAUTH_TOKEN: "{key}"}
       login:
         file: ~/.claude/.credentials.json
@@ -60,18 +64,22 @@ codex:
     api:
       upstream: https://api.openai.com
       path: /v1
+      routes: ["POST {path}/responses", "POST {path}/responses/compact", "GET {path}/models"]
       key: {env: OPENAI_API_KEY}
     codex-api:
       upstream: https://api.openai.com
       path: /v1
+      routes: ["POST {path}/responses", "POST {path}/responses/compact", "GET {path}/models"]
       key: {env: CODEX_API_KEY}
     token:
       upstream: https://chatgpt.com
       path: /backend-api/codex
+      routes: ["POST {path}/responses", "POST {path}/responses/compact", "GET {path}/models"]
       key: {env: CODEX_ACCESS_TOKEN}
     login:
       upstream: https://chatgpt.com
       path: /backend-api/codex
+      routes: ["POST {path}/responses", "POST {path}/responses/compact", "GET {path}/models"]
       login:
         file: ~/.codex/auth.json
         command: codex login
@@ -87,6 +95,7 @@ codex:
     saved-api:
       upstream: https://api.openai.com
       path: /v1
+      routes: ["POST {path}/responses", "POST {path}/responses/compact", "GET {path}/models"]
       login: {file: ~/.codex/auth.json, command: codex login, accessToken: /OPENAI_API_KEY}
   env:
     COPPICE_MODEL_KEY: "{key}"
@@ -121,6 +130,12 @@ gemini:
   accounts:
     api:
       upstream: https://generativelanguage.googleapis.com
+      routes:
+        - POST /v1beta/models/**:streamGenerateContent
+        - POST /v1beta/models/**:generateContent
+        - POST /v1beta/models/**:countTokens
+        - GET /v1beta/models
+        - GET /v1beta/models/*
       key: {env: GEMINI_API_KEY}
       keyHeader: "x-goog-api-key: {key}"
   env:
@@ -153,6 +168,7 @@ opencode:
       model: anthropic/claude-sonnet-4-5
       upstream: https://api.anthropic.com
       path: /v1
+      routes: ["POST {path}/messages", "POST {path}/messages/count_tokens", "GET {path}/models"]
       key: {env: ANTHROPIC_API_KEY}
       keyHeader: "x-api-key: {key}"
     openai:
@@ -160,6 +176,7 @@ opencode:
       model: openai/gpt-5
       upstream: https://api.openai.com
       path: /v1
+      routes: ["POST {path}/responses", "POST {path}/responses/compact", "POST {path}/chat/completions", "GET {path}/models"]
       key: {env: OPENAI_API_KEY}
   env:
     OPENCODE_CONFIG_CONTENT: >-

@@ -2,8 +2,13 @@ package dev.coppice.orchestrator.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import dev.coppice.worker.egress.RouteRule;
+import dev.coppice.worker.spec.GatewaySpec;
 import java.net.URI;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -13,11 +18,13 @@ import org.jspecify.annotations.Nullable;
  * @param models serves only models whose names begin with this
  * @param model used when the task names none
  * @param path fills the blank {@code {path}}, since the same API can stand at different paths
+ * @param routes what the gateway forwards; null stands for the default ones
  * @param key used instead of {@code login} when both are given
  */
 public record Account(
         URI upstream,
         @Nullable String path,
+        @JsonSetter(nulls = Nulls.SET) @Nullable List<String> routes,
         @Nullable SecretSource key,
         @Nullable Login login,
         @Nullable String keyHeader,
@@ -28,6 +35,7 @@ public record Account(
 
     public Account {
         checkUrl(upstream, "upstream");
+        requireNonNullElse(routes, List.<String>of()).forEach(route -> RouteRule.parse(withPath(route, path)));
         checkKeyHeader(keyHeader);
         checkHeaderNames(headers);
         Checks.variables(env.keySet());
@@ -60,11 +68,12 @@ public record Account(
         return models == null || chosenModel == null || chosenModel.startsWith(models);
     }
 
-    /** With what the agent's own keys of the same names say instead. */
+    /** With what the agent's own keys of the same names say instead, and with the agent's routes added. */
     Account under(AgentDefinition agent) {
         return new Account(
                 requireNonNullElse(agent.upstream(), upstream),
                 path,
+                Profile.both(requireNonNullElse(routes, GatewaySpec.DEFAULT_ROUTES), agent.routes()),
                 agent.key() == null ? key : agent.key(),
                 login,
                 agent.keyHeader() == null ? keyHeader : agent.keyHeader(),
@@ -72,6 +81,17 @@ public record Account(
                 env,
                 models,
                 model);
+    }
+
+    /** What the gateway forwards, with {@code {path}} filled in. */
+    public List<String> filledRoutes() {
+        return requireNonNullElse(routes, GatewaySpec.DEFAULT_ROUTES).stream()
+                .map(route -> withPath(route, path))
+                .toList();
+    }
+
+    static String withPath(String route, @Nullable String path) {
+        return route.replace("{path}", requireNonNullElse(path, "").replaceFirst("/+$", ""));
     }
 
     /** What the gateway adds to each request. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.api.Suggestions;
 import dev.coppice.worker.agent.Invocation;
 import dev.coppice.worker.egress.HostRule;
+import dev.coppice.worker.egress.RouteRule;
 import dev.coppice.worker.spec.StreamFormat;
 import java.net.URI;
 import java.nio.file.Path;
@@ -32,6 +33,7 @@ public record AgentDefinition(
         @Nullable URI upstream,
         @Nullable SecretSource key,
         @Nullable String keyHeader,
+        List<String> routes,
         Map<String, Account> accounts,
         @Nullable String account,
         List<String> hosts,
@@ -66,6 +68,7 @@ public record AgentDefinition(
         if (limitPattern != null) {
             requireNonNull(Pattern.compile(limitPattern));
         }
+        routes.forEach(route -> RouteRule.parse(Account.withPath(route, null)));
         hosts.forEach(HostRule::parse);
         Checks.values(command);
         Checks.variables(env.keySet());
@@ -100,7 +103,7 @@ public record AgentDefinition(
     /** The accounts that could serve a model, in order of preference. The agent's own key leaves only the first. */
     public Map<String, Account> accountsFor(@Nullable String chosenModel) {
         Map<String, Account> all = accounts.isEmpty() && upstream != null
-                ? Map.of("api", new Account(upstream, null, null, null, null, Map.of(), Map.of(), null, null))
+                ? Map.of("api", new Account(upstream, null, null, null, null, null, Map.of(), Map.of(), null, null))
                 : accounts;
         Map<String, Account> fit = new LinkedHashMap<>();
         all.forEach((name, each) -> {

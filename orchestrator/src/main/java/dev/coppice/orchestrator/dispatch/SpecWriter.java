@@ -135,7 +135,11 @@ public final class SpecWriter {
                 env,
                 Invocation.fill(agent.files(), values),
                 agent.state(),
-                chosen.map(one -> new GatewaySpec(one.account().upstream(), assignment.prices(), one.name()))
+                chosen.map(one -> new GatewaySpec(
+                                one.account().upstream(),
+                                assignment.prices(),
+                                one.name(),
+                                one.account().filledRoutes()))
                         .orElse(null),
                 agent.limitPattern());
     }

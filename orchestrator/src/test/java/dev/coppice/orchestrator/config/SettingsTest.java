@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.orchestrator.api.Folders;
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.worker.spec.GatewaySpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,6 +41,26 @@ class SettingsTest {
         assertThat(claude.commandLine(folder, "sonnet", "s1"))
                 .startsWith("claude", "-p")
                 .endsWith("--model", "sonnet", "--resume", "s1");
+    }
+
+    @Test
+    void anAgentsRoutesAddToAnAccountsWhichReplaceTheBuiltInOnes() throws IOException {
+        Config config = load("""
+        agents:
+          claude: {routes: GET /v1/files, accounts: {token: {routes: []}}}
+          codex: {accounts: {api: {path: /openai/}}}
+          own: {command: own, upstream: 'http://127.0.0.1:1'}
+        """).current();
+
+        Map<String, Account> claude = config.definition("claude").accountsFor(null);
+        assertThat(claude.get("api").filledRoutes()).contains("POST /v1/messages", "GET /v1/files");
+        assertThat(claude.get("token").filledRoutes()).containsExactly("GET /v1/files");
+        assertThat(config.definition("codex").accountsFor(null).get("api").filledRoutes())
+                .contains("POST /openai/responses");
+        assertThat(config.definition("own").accountsFor(null).get("api").filledRoutes())
+                .isEqualTo(GatewaySpec.DEFAULT_ROUTES);
+        assertThatThrownBy(() -> load("agents:\n  claude: {routes: [/v1/files]}"))
+                .hasMessageContainingAll("line 2", "'/v1/files' is not a route");
     }
 
     @Test

@@ -11,6 +11,9 @@ public interface EgressListener {
 
     void hostRefused(String host);
 
+    /** The gateway did not forward this method and path. The text is safe, and has no query. */
+    void routeRefused(String route);
+
     /** Bytes moved to or from the model. */
     void modelTraffic();
 

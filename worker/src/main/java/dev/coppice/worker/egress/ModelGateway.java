@@ -16,12 +16,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** Takes the agent's requests for its model, and starts a {@link ModelExchange} for each that may pass. */
 final class ModelGateway {
     private static final long KEPT_FOR_RESENDING = 16L * 1024 * 1024;
-    private static final Pattern PARENT_SEGMENT = Pattern.compile("[/\\\\]\\.\\.([/\\\\;]|$)");
 
     private final Vertx vertx;
     private final GatewaySpec spec;
@@ -30,6 +28,7 @@ final class ModelGateway {
     private final Outbound outbound;
     private final EgressListener listener;
     private final KeySwap keySwap;
+    private final RouteFilter routes;
     private final Target target;
     private final boolean tls;
     private final String prefix;
@@ -50,6 +49,7 @@ final class ModelGateway {
         this.outbound = outbound;
         this.listener = listener;
         keySwap = new KeySwap(options.placeholder());
+        routes = new RouteFilter(spec.routes());
         URI upstream = spec.upstream();
         tls = "https".equalsIgnoreCase(upstream.getScheme());
         target = Target.parse(Objects.requireNonNullElse(upstream.getRawAuthority(), ""), tls ? 443 : 80)
@@ -60,12 +60,17 @@ final class ModelGateway {
     }
 
     void handle(HttpServerRequest request) {
+        boolean webSocket = request.headers().contains("upgrade", "websocket", true);
+        // A client that tries a WebSocket first falls back to a POST of the same path, but only after a 426.
+        Optional<RouteFilter.Refusal> refusal =
+                webSocket && routes.admits("POST", request.path()) ? Optional.empty() : routes.refusal(request);
         if (router.mode() == NetworkMode.HOST && !keySwap.carriesPlaceholder(request)) {
             answer(request, 403, "The request does not carry this attempt's placeholder key.");
-        } else if (request.headers().contains("upgrade", "websocket", true)) {
+        } else if (refusal.isPresent()) {
+            listener.routeRefused(refusal.get().route());
+            answer(request, 403, refusal.get().message());
+        } else if (webSocket) {
             answer(request, 426, "The model gateway does not carry WebSockets. Use HTTP.");
-        } else if (PARENT_SEGMENT.matcher(PercentCoding.decode(request.path())).find()) {
-            answer(request, 400, "A path to the model may not contain '..'.");
         } else {
             UsageMeter meter = new UsageMeter(spec.prices(), request.path(), listener);
             ModelExchange exchange = new ModelExchange(this, request, allowance, meter, listener);

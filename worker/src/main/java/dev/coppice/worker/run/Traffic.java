@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** What the gateway and proxy saw of one turn, and whether that is a reason to stop the agent. */
 final class Traffic implements EgressListener {
     private static final int MOST_HOSTS = 200;
+    private static final int MOST_ROUTES = 50;
     // The agents' own retries cope with a short "slow down". Beyond this they would only burn the budget.
     private static final Duration LONGEST_WAIT_IN_PLACE = Duration.ofSeconds(20);
     private static final int MOST_LIMITS_IN_A_ROW = 3;
@@ -97,6 +98,13 @@ final class Traffic implements EgressListener {
     public synchronized void hostRefused(String host) {
         if (refused.size() < MOST_HOSTS) {
             refused.add(host);
+        }
+    }
+
+    @Override
+    public synchronized void routeRefused(String route) {
+        if (refusedRoutes.size() < MOST_ROUTES) {
+            refusedRoutes.add(route);
         }
     }
 

@@ -1,6 +1,9 @@
 package dev.coppice.worker.spec;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.net.URI;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -10,10 +13,51 @@ import org.jspecify.annotations.Nullable;
  * @param upstream an origin, and perhaps a path; the gateway appends each request's own
  * @param prices by model name, for metering
  * @param account names the credential that belongs to this upstream
+ * @param routes all that is forwarded, each as {@code METHOD /path}
  */
 public record GatewaySpec(
-        URI upstream, Map<String, Price> prices, @Nullable String account) {
-    public GatewaySpec(URI upstream, Map<String, Price> prices) {
-        this(upstream, prices, null);
+        URI upstream, Map<String, Price> prices, @Nullable String account, List<String> routes) {
+    /** For an account that lists no routes: the model calls of the common APIs, under any base path. */
+    public static final List<String> DEFAULT_ROUTES = List.of(
+            // Anthropic. Other paths that end in /messages write to stored threads.
+            "POST /messages",
+            "POST /*/messages",
+            "POST /**/v1/messages",
+            "POST /**/messages/count_tokens",
+            // OpenAI
+            "POST /**/completions",
+            "POST /**/responses",
+            "POST /**/responses/compact",
+            "POST /**/responses/input_tokens",
+            "POST /**/embeddings",
+            // Gemini and Vertex AI
+            "POST /**/models/**:generateContent",
+            "POST /**/models/**:streamGenerateContent",
+            "POST /**/models/**:countTokens",
+            "POST /**/models/**:embedContent",
+            "POST /**/models/**:rawPredict",
+            "POST /**/models/**:streamRawPredict",
+            // Bedrock
+            "POST /model/**/converse",
+            "POST /model/**/converse-stream",
+            "POST /model/**/invoke",
+            "POST /model/**/invoke-with-response-stream",
+            // Ollama and Cohere
+            "POST /chat",
+            "POST /*/chat",
+            "POST /api/generate",
+            "POST /api/show",
+            "GET /api/tags",
+            // Model lists
+            "GET /models",
+            "GET /models/*",
+            "GET /*/models",
+            "GET /*/models/*",
+            "GET /**/v1/models",
+            "GET /backend-api/codex/models");
+
+    public GatewaySpec {
+        // A journalled spec may have none.
+        routes = requireNonNullElse(routes, DEFAULT_ROUTES);
     }
 }

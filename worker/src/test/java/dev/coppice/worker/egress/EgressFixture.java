@@ -58,6 +58,7 @@ abstract class EgressFixture {
 
     volatile Consumer<HttpServerRequest> server;
     String upstream = "http://model.test";
+    List<String> routes = GatewaySpec.DEFAULT_ROUTES;
     FakeNetwork network;
     Egress egress;
     Path socket;
@@ -120,8 +121,9 @@ abstract class EgressFixture {
     }
 
     void open(NetworkMode mode, String... allow) throws IOException {
-        GatewaySpec gateway =
-                upstream == null ? null : new GatewaySpec(URI.create(upstream), Map.of("big", new Price(1, 10, 0, 0)));
+        GatewaySpec gateway = upstream == null
+                ? null
+                : new GatewaySpec(URI.create(upstream), Map.of("big", new Price(1, 10, 0, 0)), null, routes);
         Egress.Options options =
                 new Egress.Options(new NetworkSpec(mode, List.of(allow)), gateway, keys, PLACEHOLDER, proxyVariables);
         egress = Egress.open(vertx, socket, options, heard, network);

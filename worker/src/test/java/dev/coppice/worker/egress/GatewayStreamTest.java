@@ -56,8 +56,8 @@ class GatewayStreamTest extends EgressFixture {
                 request.handler(request.response().setChunked(true)::write).exceptionHandler(Connections::lost);
         openGateway();
 
-        Wire wire =
-                wire().request("POST /upload", "", "Transfer-Encoding: chunked").send("3\r\none\r\n");
+        Wire wire = wire().request("POST /v1/messages", "", "Transfer-Encoding: chunked")
+                .send("3\r\none\r\n");
 
         wire.head();
         assertThat(wire.chunk()).isEqualTo("one");

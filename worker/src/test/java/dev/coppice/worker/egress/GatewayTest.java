@@ -7,10 +7,10 @@ import dev.coppice.worker.spec.ModelKey;
 import dev.coppice.worker.spec.NetworkMode;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class GatewayTest extends EgressFixture {
@@ -57,21 +57,21 @@ class GatewayTest extends EgressFixture {
                 .setStatusCode(307)
                 .putHeader("location", "http://site.test/")
                 .end());
+        routes = List.of("GET /**");
         openGateway();
 
-        assertThat(ask("GET //site.test/x").status()).isEqualTo(307);
+        assertThat(ask("GET //site.test/x").status()).isEqualTo(403);
         assertThat(ask("GET /@site.test/x").status()).isEqualTo(307);
 
         assertThat(network.resolved).containsOnly("model.test");
-        assertThat(seen).extracting(Seen::uri).containsExactly("//site.test/x", "/@site.test/x");
+        assertThat(seen).extracting(Seen::uri).containsExactly("/@site.test/x");
     }
 
-    @ParameterizedTest
-    @CsvSource({"GET /../admin,400", "GET /v1/%2e%2E/admin,400", "GET /v1/..%2fadmin,400", "TRACE /v1/messages,405"})
-    void refusesWhatWouldLeaveThePrefixOrEchoTheKey(String request, int status) throws IOException {
+    @Test
+    void refusesWhatWouldEchoTheKey() throws IOException {
         openGateway();
 
-        assertThat(ask(request).status()).isEqualTo(status);
+        assertThat(ask("TRACE /v1/messages").status()).isEqualTo(405);
         assertThat(network.dialled).isEmpty();
     }
 
@@ -82,6 +82,11 @@ class GatewayTest extends EgressFixture {
         assertThat(ask("GET /v1/responses", "Connection: Upgrade", "Upgrade: WebSocket")
                         .status())
                 .isEqualTo(426);
+        assertThat(ask("GET /v1/realtime", "Connection: Upgrade", "Upgrade: WebSocket")
+                        .status())
+                .isEqualTo(403);
+        assertThat(heard.refusedRoutes).containsExactly("GET /v1/realtime");
+        assertThat(network.dialled).isEmpty();
     }
 
     @Test

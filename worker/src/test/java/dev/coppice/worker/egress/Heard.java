@@ -14,6 +14,7 @@ final class Heard implements EgressListener {
 
     final List<String> reached = new CopyOnWriteArrayList<>();
     final List<String> refused = new CopyOnWriteArrayList<>();
+    final List<String> refusedRoutes = new CopyOnWriteArrayList<>();
     final List<String> refusedKeys = new CopyOnWriteArrayList<>();
     final List<Limit> limits = new CopyOnWriteArrayList<>();
     final List<Use> uses = new CopyOnWriteArrayList<>();
@@ -36,6 +37,11 @@ final class Heard implements EgressListener {
     @Override
     public void hostRefused(String host) {
         refused.add(host);
+    }
+
+    @Override
+    public void routeRefused(String route) {
+        refusedRoutes.add(route);
     }
 
     @Override

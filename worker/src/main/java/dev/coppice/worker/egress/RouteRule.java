@@ -1,0 +1,68 @@
+package dev.coppice.worker.egress;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * An entry of {@code routes}: a method, and a path as the agent spells it. Paths are compared undecoded, and no
+ * wildcard stands for a character that an upstream could read as something else, such as {@code %2F} or {@code ;}.
+ */
+public final class RouteRule {
+    static final int LONGEST_PATH = 1024;
+
+    private static final Pattern ENTRY =
+            Pattern.compile("(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) +(/[\\w/.~@+=,:;%$!&'()*-]*)");
+    private static final Pattern EMPTY_OR_DOT_SEGMENT = Pattern.compile("//|[/\\\\]\\.\\.?([/\\\\;]|$)");
+    private static final Pattern PART = Pattern.compile("/\\*\\*(?=/)|\\*\\*?|.");
+    private static final Pattern ENCODED_COLON = Pattern.compile("%3[Aa]");
+    private static final String IN_A_NAME = "[\\w.~@+=,-]";
+    // The space is an encoded colon, which Bedrock's clients send in a model's name.
+    private static final String IN_A_PATH = "[\\w.~@+=,:/ -]";
+
+    private final String method;
+    private final Pattern path;
+
+    private RouteRule(String method, Pattern path) {
+        this.method = method;
+        this.path = path;
+    }
+
+    /** Throws IllegalArgumentException with the cause and the fix. */
+    public static RouteRule parse(String entry) {
+        Matcher parts = ENTRY.matcher(entry.strip());
+        if (!parts.matches() || !isPlain(parts.group(2))) {
+            throw new IllegalArgumentException(
+                    "'" + SafeText.line(entry)
+                            + "' is not a route; write a method in capitals and a path with no query, like \"GET /v1/files/*\"");
+        }
+        String regex = PART.matcher(withColonsMarked(parts.group(2)))
+                .replaceAll(part -> Matcher.quoteReplacement(
+                        switch (part.group()) {
+                            case "/**" -> "(?:/" + IN_A_PATH + "+)?";
+                            case "**" -> IN_A_PATH + "+";
+                            case "*" -> IN_A_NAME + "+";
+                            default -> Pattern.quote(part.group());
+                        }));
+        return new RouteRule(parts.group(1), Pattern.compile(regex));
+    }
+
+    /** Whether the request's own method and path make an entry that admits it. */
+    static boolean canBeListed(String method, String path) {
+        return !path.contains("*") && ENTRY.matcher(method + " " + path).matches() && isPlain(path);
+    }
+
+    boolean admits(String askedMethod, String askedPath) {
+        return method.equals(askedMethod)
+                && isPlain(askedPath)
+                && path.matcher(withColonsMarked(askedPath)).matches();
+    }
+
+    private static boolean isPlain(String path) {
+        return path.length() <= LONGEST_PATH
+                && !EMPTY_OR_DOT_SEGMENT.matcher(PercentCoding.decode(path)).find();
+    }
+
+    private static String withColonsMarked(String path) {
+        return ENCODED_COLON.matcher(path).replaceAll(" ");
+    }
+}
