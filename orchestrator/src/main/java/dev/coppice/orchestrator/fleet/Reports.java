@@ -163,7 +163,7 @@ final class Reports {
     private static Optional<Work> bring(Importer importer, String commit, List<String> aside, Path arrived)
             throws IOException {
         return importer.land(
-                new Snapshot(commit, commit, arrived.resolve("pack"), aside, false, List.of()),
+                Snapshot.of(commit, arrived.resolve("pack"), aside),
                 arrived.resolve("lfs"),
                 Files.createTempDirectory(arrived, "quarantine"),
                 Map.of());

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,8 @@ final class Evidence {
     private List<String> refused = List.of();
     private List<String> refusedRoutes = List.of();
     private List<String> homeChanges = List.of();
+    private List<String> conflicts = List.of();
+    private List<String> withheld = List.of();
 
     Evidence(AttemptSpec spec, Map<String, String> secrets) {
         this.spec = spec;
@@ -71,6 +74,8 @@ final class Evidence {
     void saved(Worktree.Saved saved) {
         work = saved.work();
         warnings.addAll(saved.warnings());
+        conflicts = lines(saved.conflicts());
+        withheld = lines(saved.withheld());
         if (work == null) {
             return;
         }
@@ -79,8 +84,7 @@ final class Evidence {
                         work.leakedSecrets().stream(),
                         spec.sandbox().secrets().stream().filter(name -> !secrets.containsKey(name)))
                 .toList();
-        work = new Work(
-                work.branch(), work.commit(), work.files(), work.added(), work.deleted(), suspect, work.conflicts());
+        work = new Work(work.branch(), work.commit(), work.files(), work.added(), work.deleted(), suspect, conflicts);
         suspect.forEach(
                 name -> warnings.add("the branch's commits " + (secrets.containsKey(name) ? "contain" : "may contain")
                         + " the secret " + name + "; do not push it"));
@@ -99,7 +103,28 @@ final class Evidence {
     }
 
     void checked(StepResult result) {
-        check = new CheckResult(result.succeeded(), result.exitCode(), result.output());
+        // A repair is told only this output.
+        String note = conflict()
+                .filter(found -> !result.succeeded())
+                .map(found -> "\nCoppice: " + found)
+                .orElse("");
+        check = new CheckResult(result.succeeded(), result.exitCode(), result.output() + note);
+    }
+
+    /** Names the files of the result that hold a conflict. */
+    Optional<String> conflict() {
+        return conflicts.isEmpty()
+                ? Optional.empty()
+                : Optional.of("a conflict is still unresolved in " + TerminalText.firstFew(conflicts));
+    }
+
+    /** Names the changed files that the branch lacks. */
+    Optional<String> withheld() {
+        return withheld.isEmpty()
+                ? Optional.empty()
+                : Optional.of("the branch lacks the agent's changes to " + TerminalText.firstFew(withheld)
+                        + ", which only your git filter may store; copy them to your checkout yourself, or reply to"
+                        + " have them undone");
     }
 
     void network(Traffic.Seen seen) {

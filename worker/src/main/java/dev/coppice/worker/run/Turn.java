@@ -109,9 +109,29 @@ final class Turn {
         if (unsaved.isPresent() || unfinished.isPresent()) {
             return unsaved.or(() -> unfinished).orElseThrow();
         }
-        if (evidence.hasChanges()) {
-            return check();
+        return judge();
+    }
+
+    /** How a turn ends whose agent finished, and whose work is saved. */
+    private Verdict judge() throws IOException, InterruptedException {
+        Optional<String> conflict = evidence.conflict();
+        Optional<String> withheld = evidence.withheld();
+        if (withheld.isPresent()) {
+            // No check, since it would see files that the branch lacks.
+            return Verdict.of(Ending.FAILED, conflict.map(found -> found + "; ").orElse("") + withheld.get());
         }
+        Verdict verdict = evidence.hasChanges() ? check() : unchanged();
+        if (conflict.isEmpty()) {
+            return verdict;
+        }
+        return switch (verdict.ending()) {
+            case DONE, NO_CHANGES -> Verdict.of(Ending.FAILED, conflict.get() + "; reply to have it resolved");
+            // It keeps its ending, so that a failed check can still be repaired.
+            default -> Verdict.of(verdict.ending(), verdict.reason() + "; " + conflict.get());
+        };
+    }
+
+    private Verdict unchanged() {
         return Verdict.of(
                 Ending.NO_CHANGES,
                 Files.exists(folder.strandedMark())
@@ -165,7 +185,8 @@ final class Turn {
     }
 
     private Launch launchAgent() throws IOException {
-        if (!spec.planOnly()) {
+        // Its time is that of the first agent whose work is not saved yet.
+        if (!spec.planOnly() && !Files.exists(folder.unsavedMark())) {
             Files.write(folder.unsavedMark(), new byte[0]);
         }
         return sandboxes.agent();

@@ -3,15 +3,20 @@ package dev.coppice.worker.run;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.spec.AttemptSpec;
+import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.Work;
+import dev.coppice.worker.workspace.ClearText;
 import dev.coppice.worker.workspace.Importer;
 import dev.coppice.worker.workspace.Snapshot;
 import dev.coppice.worker.workspace.SourceRepository;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class Worktree {
     private static final long LARGEST_FILE_OVER_DISK = 1L << 20;
     private static final List<String> WAYS_TO_SAVE = List.of("snapshot", "salvage");
+    private static final String WITHHOLD = "withhold-";
 
     private final AttemptSpec spec;
     private final AttemptFolder folder;
@@ -36,7 +42,12 @@ final class Worktree {
     }
 
     /** What a snapshot came to. No work means no changes. */
-    record Saved(@Nullable Work work, List<String> aside, List<String> warnings) {}
+    record Saved(
+            @Nullable Work work,
+            List<String> aside,
+            List<String> warnings,
+            @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> conflicts,
+            @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> withheld) {}
 
     StepResult restore(Checkpoint checkpoint) throws IOException, InterruptedException {
         return git(
@@ -54,6 +65,14 @@ final class Worktree {
         if (!Files.exists(folder.checkpoint())) {
             Journal.write(folder.checkpoint(), checkpoint);
         }
+        if (spec.repository().branchExists()
+                && site.hostGit().run("cat-file", "commit", start).contains("\nUnresolved-conflict: ")) {
+            // A new worktree, too, must show the conflicts that the last turn left.
+            StepResult restored = restore(checkpoint);
+            if (!restored.succeeded()) {
+                throw new IOException(whyFailed(restored));
+            }
+        }
         return checkpoint;
     }
 
@@ -69,20 +88,25 @@ final class Worktree {
                 "SETUP_TREE",
                 requireNonNullElse(ready.setupTree(), ""),
                 "LARGEST",
-                overDisk ? Long.toString(LARGEST_FILE_OVER_DISK) : "");
+                overDisk ? Long.toString(LARGEST_FILE_OVER_DISK) : "",
+                "SINCE",
+                agentStart(),
+                "BOX",
+                folder.box().toString());
+        List<Mount> mounts = Trees.children(folder.git().resolve("worktrees")).size() > 1
+                ? List.of(Mount.readOnly(folder.box(), Path.of("/box")))
+                : List.of();
         SourceRepository source =
                 SourceRepository.open(spec.repository().root(), site.secrets().userEnvironment());
         String failure = "";
         for (String action : WAYS_TO_SAVE) {
-            StepResult result = git(action, Phase.SNAPSHOT, variables);
+            StepResult result = site.git(action, Phase.SNAPSHOT, variables, mounts, silence -> Optional.empty());
             if (!result.succeeded()) {
-                failure = result.stopped() == null
-                        ? result.lastLine()
-                        : String.valueOf(result.stopped().reason());
+                failure = whyFailed(result);
                 continue;
             }
             try {
-                Saved saved = land(action, source, ready);
+                Saved saved = landWithoutClearText(action, variables, source, ready);
                 Journal.write(record, saved);
                 deleteScratch();
                 return saved;
@@ -93,9 +117,48 @@ final class Worktree {
         throw new IOException(failure);
     }
 
+    private static String whyFailed(StepResult result) {
+        return result.stopped() == null
+                ? result.lastLine()
+                : String.valueOf(result.stopped().reason());
+    }
+
+    /** By the file system's clock, in seconds. The mark is gone only once the snapshot has run. */
+    private String agentStart() {
+        return BigDecimal.valueOf(folder.unsavedMark().toFile().lastModified(), 3)
+                .toPlainString();
+    }
+
+    /** Only this side knows the user's filters, so a snapshot that has files in the clear goes back to be rewritten. */
+    private Saved landWithoutClearText(
+            String action, Map<String, String> variables, SourceRepository source, Checkpoint ready)
+            throws IOException, InterruptedException {
+        try {
+            return land(action, source, ready);
+        } catch (ClearText.Found found) {
+            String step = WITHHOLD + action;
+            List<Mount> mounts = List.of(
+                    Mount.readOnly(site.out(action), Path.of("/run/coppice/refused")),
+                    Mount.readOnly(
+                            Files.write(site.scratch(action).resolve("in-clear"), found.listing()),
+                            Path.of("/run/coppice/in-clear")));
+            StepResult result = site.steps()
+                    .run(Step.silent(
+                            step,
+                            Phase.SNAPSHOT,
+                            () -> site.sandboxes().git("snapshot", variables, mounts, site.scratch(step)),
+                            silence -> Optional.empty()));
+            if (!result.succeeded()) {
+                throw new IOException(found.getMessage() + ": " + whyFailed(result), found);
+            }
+            return land(step, source, ready);
+        }
+    }
+
     private void deleteScratch() throws IOException {
         for (String action : WAYS_TO_SAVE) {
             Trees.delete(site.scratch(action));
+            Trees.delete(site.scratch(WITHHOLD + action));
         }
     }
 
@@ -125,7 +188,7 @@ final class Worktree {
             }
         }
         Files.deleteIfExists(folder.unsavedMark());
-        return new Saved(work.orElse(null), snapshot.aside(), warnings);
+        return new Saved(work.orElse(null), snapshot.aside(), warnings, snapshot.conflicts(), snapshot.withheld());
     }
 
     private StepResult git(String action, Phase phase, Map<String, String> variables)

@@ -23,9 +23,15 @@ public final class Gaps {
                 .distinct()
                 .toList();
         if (!filters.isEmpty()) {
-            gaps.add(
-                    "your git filters do not run in the sandbox, so their files are read and saved as they are stored: "
-                            + TerminalText.firstFew(filters));
+            List<String> required = filters.stream()
+                    .filter(RequiredFilters.of(source.git())::contains)
+                    .toList();
+            gaps.add("your git filters do not run in the sandbox, so their files are read as they are stored: "
+                    + TerminalText.firstFew(filters)
+                    + (required.isEmpty()
+                            ? ""
+                            : "; what the agent writes under " + TerminalText.firstFew(required)
+                                    + " stays off the branch"));
         }
         if (facts.gitlinks().isEmpty() && facts.pointers().isEmpty()) {
             return gaps;

@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Brings a snapshot into the user's repository. It is checked in quarantine first, so a bad one leaves no trace. */
 public final class Importer {
@@ -45,6 +44,7 @@ public final class Importer {
      * @param largeFiles the real path of the sandbox's Git LFS objects, which may not exist
      * @param scratch an empty folder
      * @return empty when the attempt has no branch and its files equal the base's
+     * @throws ClearText.Found before anything is stored
      */
     public Optional<Work> land(Snapshot snapshot, Path largeFiles, Path scratch, Map<String, String> secrets)
             throws IOException {
@@ -53,7 +53,9 @@ public final class Importer {
             return spec.branchExists() ? Optional.of(advance(commit)) : Optional.empty();
         }
         HostGit quarantine = Quarantine.of(source, scratch);
-        List<String> objects = verify(quarantine, snapshot);
+        NewObjects added = verify(quarantine, snapshot);
+        new ClearText(source, quarantine, spec, scratch).refuseAmong(added.commits(snapshot.tips()));
+        List<String> objects = added.ids();
         String size = size(quarantine, commit);
         boolean unchanged = !spec.branchExists() && size.isEmpty();
         if (unchanged && snapshot.aside().isEmpty()) {
@@ -107,7 +109,7 @@ public final class Importer {
     }
 
     /** Returns the objects that the snapshot adds to its start. */
-    private List<String> verify(HostGit quarantine, Snapshot snapshot) throws Rejected {
+    private NewObjects verify(HostGit quarantine, Snapshot snapshot) throws Rejected {
         try {
             if (Files.size(snapshot.pack()) > LARGEST_PACK) {
                 throw new IOException("it packs to more than " + Amounts.size(LARGEST_PACK)
@@ -122,13 +124,12 @@ public final class Importer {
                     "--max-input-size=" + LARGEST_PACK);
             List<String> connected = new ArrayList<>(
                     List.of("rev-list", "--objects", "--no-object-names", "--parents", "^" + spec.start()));
-            Stream.concat(Stream.of(snapshot.commit()), snapshot.aside().stream())
-                    .forEach(tip -> connected.add(tip + "^{commit}"));
+            snapshot.tips().forEach(tip -> connected.add(tip + "^{commit}"));
             NewObjects objects = NewObjects.parse(quarantine.run(connected.toArray(String[]::new)));
             if (!objects.leads(snapshot.commit(), spec.start())) {
                 throw new IOException("the result does not build on the base");
             }
-            return objects.ids();
+            return objects;
         } catch (IOException e) {
             throw new Rejected(e);
         }

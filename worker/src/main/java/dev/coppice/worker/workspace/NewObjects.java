@@ -24,6 +24,14 @@ record NewObjects(List<String> ids, Map<String, List<String>> parents) {
         return new NewObjects(ids, parents);
     }
 
+    /** The new commits, among which may be some without a parent. */
+    Set<String> commits(List<String> tips) {
+        Set<String> commits = new HashSet<>(tips);
+        parents.values().forEach(commits::addAll);
+        commits.retainAll(new HashSet<>(ids));
+        return commits;
+    }
+
     /** Whether {@code tip} is {@code start}, or reaches it through the new commits. A tag never does. */
     boolean leads(String tip, String start) {
         Set<String> seen = new HashSet<>(List.of(tip));

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * What {@code snapshot.sh} saved. It ran beside the agent's files, so nothing here is taken on trust.
@@ -16,14 +17,27 @@ import java.util.regex.Pattern;
  * @param tree the whole worktree, with what setup made
  * @param aside stashes and other branches that the commit does not reach; the pack has them too
  * @param stranded whether the worktree holds work that is in neither
+ * @param conflicts files of the commit that hold an unresolved conflict
+ * @param withheld files of the worktree that the commit lacks, because they are {@link ClearText}
  */
 public record Snapshot(
-        String commit, String tree, Path pack, List<String> aside, boolean stranded, List<String> warnings) {
+        String commit,
+        String tree,
+        Path pack,
+        List<String> aside,
+        boolean stranded,
+        List<String> warnings,
+        List<String> conflicts,
+        List<String> withheld) {
     private static final Pattern OBJECT_ID = Pattern.compile("[0-9a-f]{40}|[0-9a-f]{64}");
     private static final int MOST_WARNINGS = 20;
 
+    /** Commits and their pack, of which nothing more is known. */
+    public static Snapshot of(String commit, Path pack, List<String> aside) {
+        return new Snapshot(commit, commit, pack, aside, false, List.of(), List.of(), List.of());
+    }
+
     public static Snapshot read(Path out) throws IOException {
-        Path warnings = out.resolve("warnings");
         return new Snapshot(
                 objectId(out.resolve("commit")),
                 objectId(out.resolve("tree")),
@@ -34,13 +48,19 @@ public record Snapshot(
                         .distinct()
                         .toList(),
                 Files.exists(out.resolve("stranded"), NOFOLLOW_LINKS),
-                Files.exists(warnings, NOFOLLOW_LINKS)
-                        ? start(warnings)
-                                .lines()
-                                .distinct()
-                                .limit(MOST_WARNINGS)
-                                .toList()
-                        : List.of());
+                entries(out.resolve("warnings"), "\n").limit(MOST_WARNINGS).toList(),
+                entries(out.resolve("conflicts"), "\0").toList(),
+                entries(out.resolve("withheld"), "\0").toList());
+    }
+
+    private static Stream<String> entries(Path file, String separator) throws IOException {
+        return Stream.of((Files.exists(file, NOFOLLOW_LINKS) ? start(file) : "").split(separator))
+                .filter(entry -> !entry.isEmpty())
+                .distinct();
+    }
+
+    List<String> tips() {
+        return Stream.concat(Stream.of(commit), aside.stream()).toList();
     }
 
     public static boolean isObjectId(String text) {

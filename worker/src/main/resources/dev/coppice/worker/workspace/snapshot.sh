@@ -1,31 +1,183 @@
 #!/bin/bash
 # Turns whatever an agent left in /git and /workspace into a pack, and readies the tree for another turn.
 #   snapshot.sh snapshot | salvage | restore
-# Variables: START, BRANCH, BASE; SETUP_TREE, KEPT_TREE, KEPT_COMMIT and LARGEST where they apply.
+# Variables: START, BRANCH, BASE; SETUP_TREE, KEPT_TREE, KEPT_COMMIT and LARGEST where they apply. SINCE is when the
+# agent started. BOX is the host's path of /box, the attempt's folder, which is mounted if there are other worktrees.
+# shellcheck disable=SC2031,SC2153 # it takes the variables of subshells, and of the environment, for mistakes
 # shellcheck source=repository.sh
 . "${0%/*}/repository.sh"
 # shellcheck source=submodules.sh
 . "${0%/*}/submodules.sh"
+
+# Mounted when the host has refused a snapshot for files in the clear: that snapshot, and each file as "BLOB PATH".
+refused=/run/coppice/refused in_clear=/run/coppice/in-clear
+# What tools make again by themselves.
+export BYPRODUCTS='.*/(node_modules|bower_components|\.?venv|site-packages|__pycache__|\.[^/]*cache|\.(tox|nox|gradle'\
+'|next|nuxt|turbo|svelte-kit|dart_tool|terraform|build|bundle|hypothesis|nyc_output|coverage)|CMakeFiles|vendor/bundle'\
+'|(tmp|var|build|target)/cache|[^/]*\.(py[co]|o|d|class|egg-info|tsbuildinfo)|(target|build)/(debug|release|tmp|kotlin'\
+'|(test-)?classes|generated[^/]*|maven-[^/]*|surefire[^/]*|test-results|reports/tests|resources|intermediates))'
 
 descends() { git merge-base --is-ancestor "$1" "$2" 2>/dev/null; }
 unstage() { git --literal-pathspecs reset -q "$1" --pathspec-from-file="$2" --pathspec-file-nul; }
 
 # Git would record a repository inside the tree as a bare pointer, and its files would be lost.
 open_nested_repositories() {
-  local path again=1
+  local path moved again=1
   while [[ $again ]]; do
     again=
     while IFS= read -r -d '' path; do
       if [[ -f $path.git ]] && grep -qs '^gitdir: /git/worktrees/[^/]*$' -- "$path.git"; then
         printf '/%s\n' "$path" | sed 's/[][\\*? ]/\\&/g' >>/git/info/exclude
-        [[ ! $(git -C "$path" status --porcelain 2>&1) ]] || strand "$path is another worktree, whose uncommitted changes are not on the branch"
         continue
       fi
-      mv -T -- "$path.git" "$(mktemp -d /git/nested.XXXXXX)/git"
+      moved=$(mktemp -d /git/nested.XXXXXX)/git
+      mv -T -- "$path.git" "$moved"
       warn "$path was a repository of its own; its files are on the branch, its history is not"
+      [[ ! $(timeout 20 git --git-dir="$moved" rev-list -1 --branches --not --remotes 2>/dev/null) ]] ||
+        strand "the history of $path is kept in $BOX$moved"
       again=1
     done < <(git ls-files -z --others --exclude-standard | grep -z '/$')
   done
+}
+
+first_few() { sed '6s/.*/and more/; 7,$d' | sed -z 's/\n$//; s/\n/, /g'; }
+
+# The ignored files below this folder that the agent wrote, one a line.
+ignored_output() {
+  local path
+  # shellcheck disable=SC2016 # the inner sh expands these
+  git ls-files -z --others --ignored --exclude-standard --directory | while IFS= read -r -d '' path; do
+    [[ -e ${path}CACHEDIR.TAG || -e ${path}pyvenv.cfg ]] || printf './%s\0' "${path%/}"
+  done | xargs -0 -r sh -c 'find "$@" -regextype posix-extended -regex "$BYPRODUCTS" -prune \
+    -o \( -type f -o -type l \) -newerct "@$SINCE" -print' sh | grep -avF -f /tmp/other-worktrees | cut -c3- | sort -u
+} 2>/dev/null
+
+# They are found by their .git files, since the agent may have moved them. With $1, ignored files count too.
+keep_other_worktrees() {
+  local link folder admin files admins=(/git/worktrees/*)
+  : >/tmp/other-worktrees
+  [[ ${#admins[@]} -gt 1 ]] || return 0
+  while IFS= read -r -d '' link; do
+    folder=${link%/.git} admin=/git/worktrees/$(sed -n '1s,.*/,,p' "$link")
+    [[ $folder != /workspace && $admin != "$own" ]] || continue
+    [[ $folder != /workspace/* ]] || echo ".${folder#/workspace}/" >>/tmp/other-worktrees
+    [[ $(find "$folder" -newerct "@$SINCE" -print -quit 2>&1) ]] || continue
+    files=$(
+      cd "$folder" && export GIT_DIR=$admin GIT_COMMON_DIR=/git GIT_WORK_TREE=. GIT_OPTIONAL_LOCKS=0 &&
+        timeout 300 git -c core.quotePath=false status --porcelain -uall 2>/dev/null | cut -c4- || echo "git cannot read it"
+      [[ ! $1 ]] || ignored_output || :
+    )
+    [[ ! $files ]] || strand "the worktree $BOX${folder#/box} has work that is not on the branch: $(first_few <<<"$files")"
+  done < <(grep -rlZsE -D skip --include=.git '^gitdir: .*/git/worktrees/[^/]+$' /workspace /git /box/{tmp,var-tmp,home,layers})
+}
+
+# Beside other changes, ignored files are taken for what a build made. With $1 there are no others.
+keep_work_outside_git() {
+  local files
+  keep_other_worktrees "$1"
+  [[ $1 ]] || return 0
+  files=$(ignored_output | first_few) || :
+  [[ ! $files ]] || strand "the agent wrote only files that git ignores, which are not on the branch: $files"
+}
+
+count_markers() { git cat-file blob "$1" 2>/dev/null | grep -acE $'^(<{7,}|>{7,})( |\r?$)' || :; }
+
+# Whether the blob $1 has more markers than merging the blobs $3 and $4, from $2, brings along. Any may be missing.
+has_new_markers() {
+  local now base ours theirs
+  now=$(count_markers "$1") base=$(count_markers "$2") ours=$(count_markers "$3") theirs=$(count_markers "${4-}")
+  ((now > ours && now > theirs && now > ours + theirs - base))
+}
+
+# Git remembers the sides of a conflict that was staged, until the next checkout.
+was_staged_with_markers() {
+  local id stage sides=('' '' '' '')
+  while read -r _ id stage _; do sides[stage]=$id; done < <(git --literal-pathspecs ls-files --resolve-undo -- "$2")
+  [[ ${sides[2]}${sides[3]} ]] && has_new_markers "$1:$2" "${sides[@]:1}"
+}
+
+was_merged_with_markers() {
+  local merge ours theirs
+  while read -r merge ours theirs _; do
+    git cat-file -e "$ours:$2" && git cat-file -e "$theirs:$2" && has_new_markers "$1:$2" "$BASE:$2" "$BASE:$2" &&
+      has_new_markers "$merge:$2" "$(git merge-base "$ours" "$theirs"):$2" "$ours:$2" "$theirs:$2" && return
+  done < <(git rev-list --merges --first-parent --parents "$3" "^$START") 2>/dev/null
+  return 1
+}
+
+# A side that git put between markers stood at that place in another version of the file. One in an example did not.
+quotes_another_version() {
+  local text versions line before=$'\1' side='' state=outside
+  versions=$({ echo "$START" && git --literal-pathspecs rev-list -100 --full-history --all --reflog "^$START" -- "$2"; } |
+    while read -r line; do
+      printf '\n\1\n' && { git cat-file blob "$line:$2" || :; } | tr -d '\0\r' | sed -E '/^<{7}/,/^>{7}/c\<'
+    done 2>/dev/null)$'\n'
+  text=$(git cat-file blob "$1:$2" | tr -d '\0\r')
+  while IFS= read -r line; do
+    case $state:$line in
+    *:'<<<<<<<'*) state=reading side='' ;;
+    outside:*) before=$line ;;
+    *:'>>>>>>>'*)
+      [[ $side != *[![:space:]]* || $versions != *$'\n'"$before"$'\n'"$side"* ]] || return 0
+      state=outside
+      ;;
+    *:'|||||||'*) state=skipping ;;
+    *:=======*) [[ $side == *[![:space:]]* ]] && state=skipping || state=reading side='' ;;
+    reading:*) side+=$line$'\n' ;;
+    esac
+  done <<<"$text"
+  return 1
+}
+
+# Git writes no markers where one side has no file, or cannot be merged as text. It leaves the file of one side.
+is_left_as_one_side() {
+  local entry mode id stage now sides=()
+  now=$(git rev-parse -q --verify "$1:$2") || return
+  while IFS= read -r -d '' entry; do
+    [[ ${entry#*$'\t'} != "$2" ]] || { read -r mode id stage _ <<<"$entry" && sides[stage]=$id; }
+  done < <(grep -zF -- "$2" /tmp/unmerged)
+  [[ $now == "${sides[2]-${sides[3]-}}" ]] || return
+  [[ ! ${sides[2]-} || ! ${sides[3]-} || $mode != 100* || $(git diff --numstat "${sides[@]:2}") == -* ]] ||
+    [[ $(git check-attr merge filter -- "$2") =~ ': merge: '(unset|binary)|': filter: lfs' ]]
+}
+
+# A result's message lists its conflicts, so that a later turn knows them on any machine.
+listed_conflicts() {
+  local path
+  git cat-file commit "$1" | sed -n 's/^Unresolved-conflict: //p' | while IFS= read -r path; do printf '%b\0' "$path"; done
+}
+
+inherited_conflicts() { [[ $START == "$BASE" ]] || listed_conflicts "$START"; }
+
+lists_these_conflicts() {
+  [[ $START == "$BASE" && ! -s $out/conflicts ]] || [[ $(listed_conflicts "$1" | cksum) == "$(cksum <"$out/conflicts")" ]]
+}
+
+# The files of the tree $1, which lies on the commit $2, that hold a conflict. Markers alone may be meant.
+find_conflicts() {
+  local path
+  inherited_conflicts | while IFS= read -r -d '' path; do
+    ! has_new_markers "$1:$path" "$BASE:$path" "$BASE:$path" || printf '%s\0' "$path"
+  done
+  cut -z -f2- /tmp/unmerged | uniq -z | while IFS= read -r -d '' path; do
+    ! is_left_as_one_side "$1" "$path" || printf '%s\0' "$path"
+  done
+  while IFS= read -r -d '' path; do
+    if was_staged_with_markers "$1" "$path" || was_merged_with_markers "$1" "$path" "$2" ||
+      { has_new_markers "$1:$path" "$START:$path" "$START:$path" && quotes_another_version "$1" "$path"; }; then
+      printf '%s\0' "$path"
+    fi
+  done < <(GIT_INDEX_FILE=/tmp/none git diff-tree -r -z --name-only --diff-filter=d --pickaxe-regex -S'^(<{7}|>{7})' "$START" "$1")
+}
+
+# A conflict without markers becomes unmerged again, so that the agent sees it and `git add` can settle it.
+reopen_conflicts() {
+  local path
+  inherited_conflicts | while IFS= read -r -d '' path; do
+    has_new_markers "$START:$path" "$BASE:$path" "$BASE:$path" ||
+      git --literal-pathspecs ls-files -z --stage -- "$path" | sed -zE 'h; s/^[0-7]+/0/p; g; s/ 0\t/ 2\t/'
+  done >/tmp/reopened
+  [[ ! -s /tmp/reopened ]] || git update-index -z --index-info </tmp/reopened
 }
 
 stashes() { [[ ! -e /git/logs/refs/stash ]] || git stash list --format=%H 2>/dev/null || :; }
@@ -91,7 +243,7 @@ stage_everything() {
     # Only where needed, since an overlay copies each file whose mode is set.
     find . -type d ! -perm -u+rx -exec chmod u+rx {} ';' -o -type f ! -perm -u+r -exec chmod u+r {} + 2>/dev/null || :
     add_all --ignore-errors ||
-      { [[ $? == 1 ]] && warn "some files could not be saved: $(head -n 1 /tmp/errors)"; } ||
+      { [[ $? == 1 ]] && strand "some files could not be saved: $(head -n 1 /tmp/errors)"; } ||
       { cat /tmp/errors >&2 && return 1; }
   fi
   warn_of_failed_filter
@@ -116,12 +268,13 @@ commits_hold_included_files() {
 
 # Saves the files on top of $1. $2 is where the agent left the attempt's own branch.
 save() {
-  local tip=$1 branch_tip=$2 left_at=$2 all tree trees commit parents other aside
+  local tip=$1 branch_tip=$2 left_at=$2 all tree trees commit parents other aside conflicts unchanged=''
   begin_plain_add
   if [[ ! -f $own/index ]] || ! read_index; then
     rebuild_index "$tip"
     read_index
   fi
+  sed -zn 's/^[Mm] //p' /tmp/unusual >/tmp/unmerged
   if [[ $tip != "$START" ]] && ! descends "$START" "$tip"; then
     warn "the agent's history does not build on the base, so its files were saved as one commit"
     tip=$START
@@ -139,8 +292,11 @@ save() {
     [[ ! -s $seed/included && ! -s /tmp/setup-only ]] || tree=$(git write-tree)
   fi
   trees=$(git rev-parse "$START^{tree}" "$tip^{tree}")
+  [[ $tree != "${trees%$'\n'*}" ]] || unchanged=1
+  find_conflicts "$tree" "$tip" | sort -zu >"$out/conflicts"
+  mapfile -d '' conflicts <"$out/conflicts"
 
-  if [[ $tree == "${trees%$'\n'*}" && ! ${went_back-} ]]; then
+  if [[ $unchanged && ! ${went_back-} && ${#conflicts[@]} == 0 ]]; then
     # The agent may have committed its work somewhere, then gone back to look at the base.
     for other in "$branch_tip" $(other_tips "$tip"); do
       if [[ $other != "$tip" ]] && ! descends "$other" "$tip" && descends "$START" "$other"; then
@@ -159,21 +315,67 @@ save() {
   if [[ ${merging-} ]] && ! descends "$merging" "$tip"; then
     parents+=(-p "$merging")
   fi
-  if [[ ${merging-}${half_done-} ]] && grep -q 'conflict marker' <(git diff --cached --check "$tip"); then
+  if [[ ${merging-}${half_done-} && ${#conflicts[@]} -gt 0 && $(count_markers "$tree:${conflicts[0]}") != 0 ]]; then
     warn "the agent left a ${half_done-merge} with conflict markers in it"
   fi
   commit=$tip
-  if [[ ${#parents[@]} -gt 2 || $tree != "${trees#*$'\n'}" ]]; then
-    commit=$(git commit-tree "${parents[@]}" -F "$seed/message" "$tree")
+  if [[ ${#parents[@]} -gt 2 || $tree != "${trees#*$'\n'}" ]] || ! lists_these_conflicts "$tip"; then
+    { cat "$seed/message" && sed -zE 's/\\/&&/g; s/\n/\\n/g; s/.*/Unresolved-conflict: &\n/; 1s/^/\n/' "$out/conflicts"; } |
+      tr -d '\0' >/tmp/message
+    commit=$(git commit-tree "${parents[@]}" -F /tmp/message "$tree")
     move_branch "$commit"
   fi
   [[ $all == "$tree" ]] || git update-ref refs/coppice/kept "$all"
-  mapfile -t -n 20 aside < <(stashes; other_tips "$commit")
-  printf '%s\n' "${aside[@]}" >"$out/aside"
-  printf '%s\n' "$commit" "^$START" "${aside[@]}" | git pack-objects -q --revs --stdout --delta-base-offset >"$out/pack"
+  mapfile -t aside < <(stashes; other_tips "$commit")
+  [[ ${#aside[@]} -le 20 ]] || strand "the agent left more than 20 stashes and branches; the rest are only in $BOX/git"
   keep_work_in_submodules
+  keep_work_outside_git "$unchanged"
   echo "$all" >"$out/tree"
-  echo "$commit" >"$out/commit"
+  hand_over "$commit" "${aside[@]:0:20}"
+}
+
+# $1 is the result, and the rest are kept aside.
+hand_over() {
+  printf '%s\n' "${@:2}" >"$out/aside"
+  printf '%s\n' "$@" "^$START" | git pack-objects -q --revs --stdout --delta-base-offset >"$out/pack"
+  echo "$1" >"$out/commit"
+}
+
+# Rewrites each commit of the refused snapshot without the files in the clear, and keeps a copy of each of those.
+withhold() {
+  local commit parents parent first tree id path tips copy header copies=/git/withheld
+  local -A clear rewritten
+  while IFS= read -r -d '' path; do clear[$path]=new; done <"$in_clear"
+  mapfile -t tips < <(grep -h . "$refused"/{commit,aside})
+  [[ -d $copies && ! -L $copies ]] || remove "$copies"
+  while read -r commit parents; do
+    header='' first=${parents%% *}
+    for parent in $parents; do header+="parent ${rewritten[$parent]-$parent}"$'\n'; done
+    first=${rewritten[${first:=$START}]-$first}
+    git diff-tree -r -z "$first" "$commit" | while read -r -d '' _ _ _ id _ && IFS= read -r -d '' path; do
+      [[ ! ${clear[$id $path]-} ]] || printf '%s\0' "$path"
+    done >/tmp/withheld
+    tree=$(git rev-parse "$commit^{tree}")
+    if [[ -s /tmp/withheld ]]; then
+      tree=$(export GIT_INDEX_FILE=/tmp/index && git read-tree "$commit" && unstage "$first" /tmp/withheld && git write-tree)
+      while IFS= read -r -d '' path; do
+        id=$(git rev-parse "$commit:$path") copy=$copies/${commit:0:12}/$path
+        [[ ${clear[$id $path]} != new ]] || { mkdir -p "${copy%/*}" && git cat-file blob "$id" >"$copy"; }
+        clear["$id $path"]=copied
+      done </tmp/withheld
+    fi
+    [[ $commit != "${tips[0]}" ]] || cp /tmp/withheld "$out/withheld"
+    rewritten[$commit]=$({ printf 'tree %s\n%s' "$tree" "$header" && git cat-file commit "$commit" | sed -n '/^author /,$p'; } |
+      git hash-object -t commit -w --stdin)
+  done < <(git rev-list --reverse --topo-order --parents "${tips[@]}" "^$START")
+  mapfile -t tips < <(for commit in "${tips[@]}"; do echo "${rewritten[$commit]-$commit}"; done)
+  git update-ref refs/coppice/kept "$(<"$refused/tree")"
+  move_branch "${tips[0]}"
+  git reset -q
+  cp "$refused"/{tree,conflicts} "$out"
+  [[ ! -f $refused/warnings ]] || cp "$refused/warnings" "$out"
+  strand "what the agent wrote in these files is kept in $BOX$copies and not in your repository, since their git filter does not run in the sandbox: $(cut -z -d' ' -f2- "$in_clear" | sort -zu | tr '\0' '\n' | first_few)"
+  hand_over "${tips[@]}"
 }
 
 # Files that a sparse checkout leaves out must not pass for deleted.
@@ -188,6 +390,10 @@ resolve() { timeout 20 git --git-dir="$1" rev-parse -q --verify "$2^{commit}" 2>
 
 case $1 in
 snapshot)
+  if [[ -d $refused ]]; then
+    withhold
+    exit
+  fi
   seed_repository
   if branch_tip=$(resolve /git "refs/heads/$BRANCH"); then
     [[ ! -f $own/HEAD || $(<"$own/HEAD") != "ref: refs/heads/$BRANCH" ]] || on_branch=1
@@ -206,10 +412,11 @@ snapshot)
 salvage)
   # The repository is damaged, or its history was refused. Set it aside and save the files alone.
   damaged=$(mktemp -d /git/damaged.XXXXXX)
-  find /git -mindepth 1 -maxdepth 1 ! -path "$damaged" ! -path "$bundles" -exec mv -t "$damaged" {} +
+  find /git -mindepth 1 -maxdepth 1 ! -path "$damaged" ! -path "$bundles" ! -path /git/withheld -exec mv -t "$damaged" {} +
   seed_repository
   relink
   warn "the agent's commits could not be used, so its files were saved as one commit"
+  strand "the agent's own repository is kept in $BOX$damaged"
   save "$START" "$START"
   ;;
 restore)
@@ -223,6 +430,7 @@ restore)
   git read-tree --reset -u "$KEPT_TREE"
   git reset -q "$KEPT_COMMIT"
   [[ $KEPT_COMMIT == "$START" ]] || git reset -q --hard "$START"
+  reopen_conflicts
   [[ ! -s $seed/gitlinks ]] || each_submodule mark_untouched_submodule
   ;;
 esac

@@ -53,7 +53,7 @@ class ImporterTest {
     private Snapshot snapshot(String commit, String... aside) throws IOException {
         Path pack = folder.resolve("pack");
         agent.pack(Stream.concat(Stream.of(commit), Stream.of(aside)).toList(), List.of(base), pack);
-        return new Snapshot(commit, tree, pack, List.of(aside), false, List.of());
+        return Snapshot.of(commit, pack, List.of(aside));
     }
 
     private void land(Snapshot snapshot) throws IOException {

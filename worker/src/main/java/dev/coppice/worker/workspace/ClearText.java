@@ -1,0 +1,210 @@
+package dev.coppice.worker.workspace;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.worker.files.IoSupplier;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.process.HostCommand;
+import dev.coppice.worker.spec.RepositorySpec;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Finds what an agent wrote at paths under a {@link RequiredFilters required filter}. Such a filter does not run in the
+ * sandbox, so these files would be stored in the clear. Paths are held as ISO 8859-1, which keeps any bytes.
+ */
+public final class ClearText {
+    private final SourceRepository source;
+    private final HostGit git;
+    private final RepositorySpec spec;
+    private final Path scratch;
+
+    ClearText(SourceRepository source, HostGit quarantine, RepositorySpec spec, Path scratch) {
+        this.source = source;
+        this.git = quarantine
+                .offline()
+                .with("GIT_INDEX_FILE", scratch.resolve("index").toString());
+        this.spec = spec;
+        this.scratch = scratch;
+    }
+
+    /** A snapshot has such files. */
+    public static final class Found extends IOException {
+        private final String listing;
+
+        private Found(List<Change> files) {
+            super("only your git filter may store "
+                    + TerminalText.firstFew(paths(files).stream()
+                            .sorted()
+                            .map(path -> new String(path.getBytes(ISO_8859_1), UTF_8))
+                            .toList()));
+            listing = files.stream().map(file -> file.version() + "\0").collect(Collectors.joining());
+        }
+
+        /** Each blob and its path, for {@code snapshot.sh}. */
+        public byte[] listing() {
+            return listing.getBytes(ISO_8859_1);
+        }
+    }
+
+    /** What a commit puts at a path. */
+    private record Change(String commit, String mode, String blob, String path) {
+        String version() {
+            return blob + " " + path;
+        }
+
+        boolean isOfAttributes() {
+            return ("/" + path).endsWith("/.gitattributes");
+        }
+    }
+
+    /** The attributes of any of these commits count for all of them, so that dropping one uncovers nothing. */
+    void refuseAmong(Set<String> commits) throws IOException {
+        IoSupplier<RequiredFilters> asked = HostCommand.meanwhile(() -> RequiredFilters.of(source.git()));
+        List<Change> changes = changes(lines(commits));
+        RequiredFilters filters = asked.get();
+        Set<String> attributed = changes.stream()
+                .filter(Change::isOfAttributes)
+                .map(Change::commit)
+                .collect(Collectors.toCollection(HashSet::new));
+        if (attributed.isEmpty() && !mayApply(filters)) {
+            return;
+        }
+        attributed.addAll(List.of(spec.base(), spec.start()));
+        // Those that came with a merge of the user's own branch.
+        Set<String> usersOwn = present(commits);
+        List<Change> written = changes.stream()
+                .filter(change -> change.mode().startsWith("100") && !usersOwn.contains(change.commit()))
+                .toList();
+        List<Change> suspect = new ArrayList<>(under(filters, attributed, written));
+        Set<String> known = present(suspect.stream().map(Change::blob).toList());
+        if (!known.isEmpty()) {
+            Set<String> moved = under(filters, attributed, filesWith(known, usersOwn)).stream()
+                    .map(Change::blob)
+                    .collect(Collectors.toSet());
+            suspect.removeIf(change -> moved.contains(change.blob()));
+            Set<String> earlier = earlierVersions(
+                    suspect.stream()
+                            .filter(change -> known.contains(change.blob()))
+                            .toList(),
+                    usersOwn);
+            suspect.removeIf(change -> earlier.contains(change.version()));
+        }
+        if (!suspect.isEmpty()) {
+            throw new Found(suspect);
+        }
+    }
+
+    private boolean mayApply(RequiredFilters filters) throws IOException {
+        return !filters.configured().isEmpty()
+                || Stream.of(
+                                TreeFacts.of(source.git(), spec.base()).filters(),
+                                TreeFacts.of(source.git(), spec.start()).filters(),
+                                TreeFacts.filtersIn(InfoFiles.attributesOf(source)))
+                        .flatMap(Set::stream)
+                        .anyMatch(filters::contains);
+    }
+
+    private List<Change> under(RequiredFilters filters, Set<String> attributed, List<Change> changes)
+            throws IOException {
+        Set<String> filtered = new HashSet<>();
+        String paths = paths(changes).stream().map(path -> path + "\0").collect(Collectors.joining());
+        for (String commit : changes.isEmpty() ? Set.<String>of() : attributed) {
+            // A split index would leave a file in the user's repository.
+            git.run("-c", "core.splitIndex=false", "-c", "index.sparse=false", "read-tree", commit);
+            List<String> fields = fields(paths, "check-attr", "--cached", "-z", "--stdin", "filter");
+            for (int at = 0; at + 2 < fields.size(); at += 3) {
+                if (filters.contains(fields.get(at + 2))) {
+                    filtered.add(fields.get(at));
+                }
+            }
+        }
+        return changes.stream()
+                .filter(change -> filtered.contains(change.path()))
+                .toList();
+    }
+
+    /** Where the start, or a commit of the user's, has these blobs. */
+    private List<Change> filesWith(Set<String> blobs, Set<String> usersOwn) throws IOException {
+        List<Change> files = new ArrayList<>(changes(lines(usersOwn)));
+        for (String entry : fields("", "ls-tree", "-r", "-z", "--full-tree", spec.start())) {
+            String[] words = entry.split("[ \t]", 4);
+            if (words.length == 4) {
+                files.add(new Change(spec.start(), words[0], words[2], words[3]));
+            }
+        }
+        return files.stream().filter(file -> blobs.contains(file.blob())).toList();
+    }
+
+    /** What the user's history has had at these paths, and a revert brings back. */
+    private Set<String> earlierVersions(List<Change> changes, Set<String> usersOwn) throws IOException {
+        if (changes.isEmpty()) {
+            return Set.of();
+        }
+        String history = git.run(
+                input(lines(usersOwn) + spec.start() + "\n--\n"
+                        + lines(paths(changes).stream()
+                                .map(path -> ":(top,literal)" + path)
+                                .toList())),
+                HostCommand::text,
+                "rev-list",
+                "--stdin");
+        return changes(history).stream().map(Change::version).collect(Collectors.toSet());
+    }
+
+    /** Of a merge, only what differs from all of its parents. */
+    private List<Change> changes(String commits) throws IOException {
+        List<String> fields =
+                fields(commits, "diff-tree", "--stdin", "-r", "-c", "--root", "--raw", "--no-renames", "-z");
+        List<Change> changes = new ArrayList<>();
+        String commit = "";
+        for (int at = 0; at < fields.size(); at++) {
+            if (fields.get(at).startsWith(":")) {
+                // The modes of the parents and the commit, their blobs, and a status.
+                String[] words = fields.get(at).split(" ", -1);
+                changes.add(new Change(commit, words[words.length / 2 - 1], words[words.length - 2], fields.get(++at)));
+            } else {
+                commit = fields.get(at);
+            }
+        }
+        return changes;
+    }
+
+    /** Those of these objects that the user's repository has already. */
+    private Set<String> present(Collection<String> objects) throws IOException {
+        return source.git()
+                .offline()
+                .feed(List.copyOf(objects), "cat-file", "--batch-check=%(objectname)")
+                .lines()
+                .filter(Snapshot::isObjectId)
+                .collect(Collectors.toSet());
+    }
+
+    private List<String> fields(String input, String... arguments) throws IOException {
+        return git.run(
+                input(input),
+                output -> List.of(new String(output.readAllBytes(), ISO_8859_1).split("\0", -1)),
+                arguments);
+    }
+
+    private Path input(String text) throws IOException {
+        return Files.writeString(scratch.resolve("input"), text, ISO_8859_1);
+    }
+
+    private static String lines(Collection<String> texts) {
+        return texts.stream().map(text -> text + "\n").collect(Collectors.joining());
+    }
+
+    private static Set<String> paths(List<Change> changes) {
+        return changes.stream().map(Change::path).collect(Collectors.toSet());
+    }
+}
