@@ -155,9 +155,7 @@ class BrowserTest {
     void nothingIsServedWithoutTheToken() {
         String id = tab.add("Private matter", "true");
         assertThat(page).hasURL(url + "/");
-        assertThat(page.evaluate("document.cookie")).isEqualTo("");
-        page.navigate("about:blank");
-        page.context().clearCookies();
+        signOut();
 
         for (String path :
                 List.of("/", "/events", "/tasks/new", "/tasks/" + id + "/diff", "/api/v1/tasks/" + id + "/log")) {
@@ -184,7 +182,7 @@ class BrowserTest {
     void aWrongHostOrOriginIsRefused() {
         String id = tab.add("Guarded", "true");
         USER.awaitEnd(id);
-        String retry = "/tasks/" + id + "/retry?key=" + page.evaluate("localStorage.getItem('write-key')");
+        String retry = "/tasks/" + id + "/retry";
         RequestOptions otherHost =
                 RequestOptions.create().setHeader("Host", "example.test").setHeader("Authorization", "Bearer " + token);
 
@@ -195,16 +193,13 @@ class BrowserTest {
     }
 
     @Test
-    void aStolenCookieCannotWriteOrLearnTheToken() {
-        String id = tab.add("Guarded", "true");
-        USER.awaitEnd(id);
-        String cookie = page.context().cookies().get(0).value;
-        RequestOptions asBearer = RequestOptions.create().setHeader("Authorization", "Bearer " + cookie);
+    void theBrowsersKeyIsNoTokenAndAPageWithoutItSaysSo() {
+        RequestOptions both = RequestOptions.create()
+                .setHeader("Authorization", "Bearer " + key())
+                .setHeader("Coppice-Key", key());
 
-        assertThat(cookie).doesNotContain(token);
-        assertThat(page.request().get(url + "/api/v1/server", asBearer).status())
-                .isEqualTo(401);
-        assertThat(post("/tasks/" + id + "/retry", url)).isEqualTo(401);
+        assertThat(key()).doesNotContain(token);
+        assertThat(page.request().get(url + "/api/v1/server", both).status()).isEqualTo(401);
 
         page.evaluate("localStorage.clear()");
         tab.button("Pause").click();
@@ -224,8 +219,7 @@ class BrowserTest {
         assertThat(link).doesNotContain(token);
 
         for (int status : List.of(200, 401)) {
-            page.navigate("about:blank");
-            page.context().clearCookies();
+            signOut();
             assertThat(page.navigate(link).status()).isEqualTo(status);
         }
         assertThat(page.getByRole(AriaRole.ALERT)).containsText("used up");
@@ -241,9 +235,21 @@ class BrowserTest {
         tab.excuse(404);
     }
 
+    private String key() {
+        return (String) page.evaluate("localStorage.getItem('key')");
+    }
+
+    private void signOut() {
+        // An address with no script that could ask for more.
+        tab.open("/assets/base.css");
+        page.evaluate("localStorage.clear()");
+    }
+
     private int post(String path, String origin) {
         return page.request()
-                .post(url + path, RequestOptions.create().setHeader("Origin", origin))
+                .post(
+                        url + path,
+                        RequestOptions.create().setHeader("Origin", origin).setHeader("Coppice-Key", key()))
                 .status();
     }
 }

@@ -41,10 +41,10 @@ public final class Chromium implements AutoCloseable {
                 .orElseThrow(() -> new AssertionError(name + " is not installed; bin/test installs it"));
     }
 
-    /** A tab with no cookies. Console errors, which include breaches of the content policy, go to {@code errors}. */
+    /** A tab that is not signed in. Console errors, which include breaches of the content policy, go to {@code errors}. */
     public Page newTab(List<String> errors) {
         PlaywrightAssertions.setDefaultAssertionTimeout(Waiting.PATIENCE.toMillis());
-        Page page = browser.newPage();
+        Page page = browser.newContext().newPage();
         page.setDefaultTimeout(Waiting.PATIENCE.toMillis());
         page.onPageError(errors::add);
         page.onConsoleMessage(message -> {

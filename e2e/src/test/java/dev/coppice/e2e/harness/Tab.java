@@ -60,7 +60,7 @@ public final class Tab implements AutoCloseable {
 
     @Override
     public void close() {
-        page.close();
+        page.context().close();
         assertThat(errors).as("the browser's console").isEmpty();
     }
 }

@@ -5,13 +5,11 @@ import dev.coppice.orchestrator.api.Json;
 import dev.coppice.webui.page.Assets;
 import dev.coppice.webui.page.Html;
 import io.vertx.core.Handler;
-import io.vertx.core.http.Cookie;
-import io.vertx.core.http.CookieSameSite;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.ext.web.RoutingContext;
-import java.time.Duration;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -22,14 +20,17 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Stands first on the TCP router and lets through only the token's holder or a signed-in browser, on a known host. */
+/**
+ * Stands first on the TCP router and lets through only the token's holder or a signed-in browser, on a known host.
+ * There is no cookie, since a browser would send it to every port of the host. The pages' script sends a header.
+ */
 public final class Access implements Handler<RoutingContext> {
     private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "[::1]");
     private static final String TOKEN = "token=";
     private static final String CODE = "code=";
-    private static final String WRITE_KEY = "key=";
+    private static final String KEY_HEADER = "Coppice-Key";
+    private static final String RUN_KEY_HEADER = "Coppice-Run-Key";
     private static final String BEARER = "Bearer ";
-    private static final Duration SIGNED_IN_FOR = Duration.ofDays(90);
     private static final Map<String, String> HEADERS = Map.of(
             "Content-Security-Policy",
             "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -70,41 +71,46 @@ public final class Access implements Handler<RoutingContext> {
         boolean reads =
                 request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD);
         boolean bearer = hasBearer(request);
-        if (reads && Assets.isForSignIn(context.normalizedPath())) {
+        boolean browser = isForBrowsers(context) && credentials.isKey(request.getHeader(KEY_HEADER));
+        if (browser) {
+            context.response().putHeader(RUN_KEY_HEADER, credentials.runKey());
+        }
+        if (reads && Assets.isAt(context.normalizedPath())) {
             context.next();
         } else if (reads && !isApi(context) && parameters(request).stream().anyMatch(Access::signsIn)) {
-            signIn(context, host);
-        } else if (!bearer && !(hasCookie(request) && isForBrowsers(context))) {
+            Replies.blocking(context, ignored -> proves(request, host))
+                    .onSuccess(proven -> signIn(context, proven, browser));
+        } else if (!bearer && !browser) {
             askForToken(context, false);
         } else if (!reads && !isOwnOrigin(request.getHeader("Origin"), host, bearer)) {
             refuse(context, 403, "this request came from another site; use Coppice's own pages, or the command line");
-        } else if (!reads && !bearer && !credentials.isWriteKey(parameter(request, WRITE_KEY))) {
-            askForToken(context, false);
         } else {
             context.next();
         }
     }
 
-    private void signIn(RoutingContext context, HostAndPort host) {
-        HttpServerRequest request = context.request();
-        boolean proven = credentials.isToken(parameter(request, TOKEN)) || credentials.redeem(parameter(request, CODE));
-        if (proven) {
-            // Lax, so that a link in a notification opens signed in. Writes need the origin and the write key too.
-            context.response()
-                    .addCookie(Cookie.cookie(cookieName(request), credentials.cookie())
-                            .setPath("/")
-                            .setHttpOnly(true)
-                            .setSameSite(CookieSameSite.LAX)
-                            .setSecure(proxyOrigin(host).orElse("").startsWith("https:"))
-                            .setMaxAge(SIGNED_IN_FOR.toSeconds()));
-        } else if (!hasCookie(request)) {
+    /** Any user of the machine can read a code in the browser's command line. A proxy runs as another user. */
+    private boolean proves(HttpServerRequest request, HostAndPort host) throws IOException {
+        String code = parameter(request, CODE);
+        return credentials.isToken(parameter(request, TOKEN))
+                || (code != null
+                        && (proxyOrigin(host).isPresent()
+                                || !LoopbackPeer.isAnotherUser(
+                                        request.remoteAddress().port(),
+                                        request.localAddress().port()))
+                        && credentials.redeem(code));
+    }
+
+    private void signIn(RoutingContext context, boolean proven, boolean signedIn) {
+        if (!proven && !signedIn) {
             askForToken(context, true);
             return;
         }
-        String query = parameters(request).stream()
+        String query = parameters(context.request()).stream()
                 .filter(parameter -> !signsIn(parameter))
                 .collect(Collectors.joining("&"));
-        String fragment = proven ? "#" + WRITE_KEY + credentials.writeKey() : "";
+        // A fragment goes to no server.
+        String fragment = proven ? "#key=" + credentials.newKey() : "";
         // A browser reads two leading slashes, of either kind, as another host.
         String path = context.normalizedPath().replaceFirst("^[/\\\\]+", "/");
         context.response()
@@ -113,7 +119,6 @@ public final class Access implements Handler<RoutingContext> {
                 .end();
     }
 
-    /** Every port of a host is the same site to a cookie, so a write must come from this very origin. */
     private boolean isOwnOrigin(@Nullable String origin, HostAndPort host, boolean bearer) {
         if (origin == null) {
             return bearer;
@@ -147,22 +152,11 @@ public final class Access implements Handler<RoutingContext> {
         return LOOPBACK.contains(host.host().toLowerCase(Locale.ROOT));
     }
 
-    /** Cookies ignore ports, so the port that the browser sees is in the name: two servers keep two sign-ins. */
-    private static String cookieName(HttpServerRequest request) {
-        HostAndPort host = request.authority();
-        return host == null || host.port() < 0 ? "coppice" : "coppice-" + host.port();
-    }
-
     private boolean hasBearer(HttpServerRequest request) {
         String header = request.getHeader("Authorization");
         return header != null
                 && header.regionMatches(true, 0, BEARER, 0, BEARER.length())
                 && credentials.isToken(header.substring(BEARER.length()).strip());
-    }
-
-    private boolean hasCookie(HttpServerRequest request) {
-        Cookie cookie = request.getCookie(cookieName(request));
-        return cookie != null && credentials.isCookie(cookie.getValue());
     }
 
     /** The rest of the API tells the token, or makes codes. */
@@ -193,8 +187,18 @@ public final class Access implements Handler<RoutingContext> {
     }
 
     private static void askForToken(RoutingContext context, boolean wrongToken) {
-        context.response().putHeader("WWW-Authenticate", "Bearer");
-        if (isApi(context)) {
+        HttpServerRequest request = context.request();
+        context.response().putHeader("WWW-Authenticate", "Bearer realm=\"Coppice\"");
+        if (request.method().equals(HttpMethod.GET)
+                && String.valueOf(request.getHeader("Accept")).startsWith("text/html")
+                && isForBrowsers(context)) {
+            // A browser cannot add a header when it follows a link, so it gets a script that asks again with one.
+            boolean tab = "document".equals(request.getHeader("Sec-Fetch-Dest"));
+            context.response()
+                    .setStatusCode(tab && !wrongToken ? 200 : 401)
+                    .putHeader("Content-Type", Html.CONTENT_TYPE)
+                    .end(Html.loader());
+        } else if (isApi(context)) {
             refuse(
                     context,
                     401,

@@ -15,17 +15,14 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The token, and the lesser secrets that a browser gets in its place. None of those leads back to the token, or to
- * another of them.
- */
+/** The token, and the lesser secrets that a browser gets in its place. None of those leads back to the token. */
 public final class Credentials {
     private static final String HMAC = "HmacSHA256";
     private static final Duration CODE_LIFE = Duration.ofMinutes(1);
+    private static final Duration KEY_LIFE = Duration.ofDays(90);
 
     private final String token;
-    private final String cookie;
-    private final String writeKey;
+    private final String runKey;
     private final InstantSource clock;
     private final SecureRandom random = new SecureRandom();
     private final Map<String, Instant> codes = new ConcurrentHashMap<>();
@@ -33,45 +30,52 @@ public final class Credentials {
     public Credentials(String token, InstantSource clock) {
         this.token = token;
         this.clock = clock;
-        cookie = derive(token, "cookie");
-        writeKey = derive(token, "write key");
+        runKey = randomText();
     }
 
     /** Signs one browser in, soon. It may stand in a command line, where other users can read it. */
     public String newCode() {
-        byte[] bytes = new byte[16];
-        random.nextBytes(bytes);
-        String code = HexFormat.of().formatHex(bytes);
+        String code = randomText();
         codes.values().removeIf(clock.instant()::isAfter);
         codes.put(code, clock.instant().plus(CODE_LIFE));
         return code;
     }
 
-    boolean redeem(@Nullable String code) {
-        Instant expiry = code == null ? null : codes.remove(code);
+    boolean redeem(String code) {
+        Instant expiry = codes.remove(code);
         return expiry != null && clock.instant().isBefore(expiry);
     }
 
-    /** Lets a browser read. It reaches every port of the host, so it must not be enough to write. */
-    String cookie() {
-        return cookie;
+    /** Keeps a browser signed in. It stays in local storage, which no other port or site can read. */
+    String newKey() {
+        return keyUntil(clock.instant().plus(KEY_LIFE).getEpochSecond());
     }
 
-    /** Lets the cookie's holder write. The pages keep it in local storage, which no other port can read. */
-    String writeKey() {
-        return writeKey;
+    /** For what an open page asks by itself. It ends with this server, so is useless to whatever takes the port next. */
+    String runKey() {
+        return runKey;
     }
 
     boolean isToken(@Nullable String offered) {
         return same(offered, token);
     }
 
-    boolean isCookie(@Nullable String offered) {
-        return same(offered, cookie);
+    boolean isKey(@Nullable String offered) {
+        if (offered == null || !offered.matches("\\d{1,18}\\..*")) {
+            return same(offered, runKey);
+        }
+        long expiry = Long.parseLong(offered.substring(0, offered.indexOf('.')));
+        return clock.instant().getEpochSecond() < expiry && same(offered, keyUntil(expiry));
     }
 
-    boolean isWriteKey(@Nullable String offered) {
-        return same(offered, writeKey);
+    private String keyUntil(long expiry) {
+        return expiry + "." + derive(token, "browser until " + expiry);
+    }
+
+    private String randomText() {
+        byte[] bytes = new byte[16];
+        random.nextBytes(bytes);
+        return HexFormat.of().formatHex(bytes);
     }
 
     private static boolean same(@Nullable String offered, String secret) {

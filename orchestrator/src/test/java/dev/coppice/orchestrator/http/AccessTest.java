@@ -2,16 +2,21 @@ package dev.coppice.orchestrator.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.security.auth.module.UnixSystem;
 import io.vertx.core.Vertx;
 import io.vertx.ext.web.Router;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -21,7 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class AccessTest {
     private static final String HOST = "Host: localhost:9000";
     private static final Credentials CREDENTIALS = new Credentials("secret", InstantSource.system());
-    private static final String COOKIE = "Cookie: coppice-9000=" + CREDENTIALS.cookie();
+    private static final String KEY = "Coppice-Key: " + CREDENTIALS.newKey();
     private static final String ORIGIN = "Origin: http://localhost:9000";
     private static Vertx vertx;
     private static int port;
@@ -48,30 +53,33 @@ class AccessTest {
     @CsvSource({
         "GET /api/v1/tasks, Authorization: Bearer secret, 200",
         "POST /api/v1/tasks, Authorization: Bearer secret, 200",
-        "GET /api/v1/tasks/1/log, Cookie: coppice-9000=COOKIE, 200",
-        "GET /, Cookie: coppice-9000=secret, 401",
-        "GET /, Authorization: Bearer COOKIE, 401",
-        "GET /?token=COOKIE, Accept: */*, 401",
-        "GET /api/v1/server, Cookie: coppice-9000=COOKIE, 401",
-        "GET /api/v1/tasks/../server, Cookie: coppice-9000=COOKIE, 401",
-        "GET //api/v1/server, Cookie: coppice-9000=COOKIE, 401",
-        "GET /%61pi/v1/server, Cookie: coppice-9000=COOKIE, 401",
+        "GET /api/v1/tasks/1/log, Coppice-Key: KEY, 200",
+        "GET /, Coppice-Key: secret, 401",
+        "GET /, Authorization: Bearer KEY, 401",
+        "GET /?token=KEY, Accept: */*, 401",
+        "GET /api/v1/server, Coppice-Key: KEY, 401",
+        "GET /api/v1/tasks/../server, Coppice-Key: KEY, 401",
+        "GET //api/v1/server, Coppice-Key: KEY, 401",
+        "GET /%61pi/v1/server, Coppice-Key: KEY, 401",
         "GET /api/v1/tasks, Authorization: Bearer secre, 401",
         "GET /api/v1/tasks?token=secret, Accept: */*, 401",
-        "GET /, Cookie: coppice-9001=COOKIE, 401",
-        "GET /, Cookie: coppice-9000=, 401",
+        "GET /, Cookie: coppice-9000=KEY, 401",
+        "GET /?key=KEY, Accept: */*, 401",
+        "GET /, Coppice-Key: 9KEY, 401",
+        "GET /assets/none.js, Accept: */*, 401",
+        "GET /, 'Coppice-Key: ', 401",
         "GET /?token=wrong, Accept: */*, 401",
-        "GET /?token=wrong, Cookie: coppice-9000=COOKIE, 303",
+        "GET /?token=wrong, Coppice-Key: KEY, 303",
         "POST /tasks?token=secret, Origin: http://localhost:9000, 401",
         "GET /assets/base.css, Accept: */*, 200",
         "GET /assets/base.css/../../tasks/1, Accept: */*, 401",
-        "POST /tasks, Cookie: coppice-9000=COOKIE, 403"
+        "POST /tasks, Coppice-Key: KEY, 403"
     })
     void needsTheToken(String request, String header, int status) throws IOException {
         assertThat(send(
-                        request.replace("COOKIE", CREDENTIALS.cookie()),
+                        request.replace("KEY", CREDENTIALS.newKey()),
                         HOST,
-                        header.replace("COOKIE", CREDENTIALS.cookie())))
+                        header.replace("KEY", CREDENTIALS.newKey())))
                 .startsWith("HTTP/1.1 " + status);
     }
 
@@ -99,32 +107,59 @@ class AccessTest {
         "null, 403"
     })
     void takesWritesOnlyFromItsOwnOrigin(String origin, int status) throws IOException {
-        assertThat(send("POST /tasks?key=" + CREDENTIALS.writeKey(), HOST, COOKIE, "Origin: " + origin))
-                .startsWith("HTTP/1.1 " + status);
+        assertThat(send("POST /tasks", HOST, KEY, "Origin: " + origin)).startsWith("HTTP/1.1 " + status);
     }
 
     @Test
-    void tradesTheTokenForACookieOnTheSamePage() throws IOException {
+    void tradesTheTokenForAKeyOnTheSamePage() throws IOException {
         assertThat(send("GET /tasks/12?view=split&token=secret", HOST))
-                .containsIgnoringCase("Location: /tasks/12?view=split#key=" + CREDENTIALS.writeKey() + "\r\n")
-                .contains("coppice-9000=" + CREDENTIALS.cookie(), "SameSite=Lax")
-                .containsIgnoringCase("HttpOnly")
-                .doesNotContain("Secure", "secret");
-        assertThat(send("GET /?token=secret", "Host: coppice.example.org")).contains("Secure");
+                .containsPattern("(?i)Location: /tasks/12\\?view=split#key=\\d+\\.\\w+\r\n")
+                .doesNotContainIgnoringCase("cookie", "secret");
         assertThat(send("GET /\\example.org?token=secret", HOST)).containsIgnoringCase("Location: /example.org#");
     }
 
     @Test
-    void theCookieAloneNeitherWritesNorGetsTheMeansTo() throws IOException {
-        String key = "?key=" + CREDENTIALS.writeKey();
+    void aKeyGetsNoFurtherKey() throws IOException {
+        assertThat(send("POST /api/v1/sign-in-codes", HOST, KEY, ORIGIN)).startsWith("HTTP/1.1 401");
+        assertThat(send("GET /?code=wrong", HOST, KEY)).doesNotContain("#key");
+    }
 
-        assertThat(List.of(
-                        send("POST /tasks", HOST, COOKIE, ORIGIN),
-                        send("POST /tasks?key=" + CREDENTIALS.cookie(), HOST, COOKIE, ORIGIN),
-                        send("POST /tasks" + key, HOST, ORIGIN),
-                        send("POST /api/v1/sign-in-codes" + key, HOST, COOKIE, ORIGIN)))
-                .allMatch(answer -> answer.startsWith("HTTP/1.1 401"));
-        assertThat(send("GET /?code=wrong", HOST, COOKIE)).doesNotContain(CREDENTIALS.writeKey());
+    @Test
+    void aKeyLastsNinetyDaysAndARunKeyOnlyAsLongAsItsServer() {
+        AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
+        Credentials first = new Credentials("secret", now::get);
+        Credentials next = new Credentials("secret", now::get);
+        String key = first.newKey();
+
+        now.set(Instant.EPOCH.plus(Duration.ofDays(89)));
+        assertThat(List.of(first.isKey(first.runKey()), next.isKey(key))).containsOnly(true);
+        assertThat(List.of(next.isKey(first.runKey()), new Credentials("other", now::get).isKey(key)))
+                .containsOnly(false);
+        now.set(Instant.EPOCH.plus(Duration.ofDays(90)));
+        assertThat(next.isKey(key)).isFalse();
+    }
+
+    @Test
+    void aLinkGetsTheLoaderAndNothingElse() throws IOException {
+        String link = "Accept: text/html,*/*";
+
+        assertThat(send("GET /tasks/12", HOST, link, "Sec-Fetch-Dest: document"))
+                .startsWith("HTTP/1.1 200")
+                .contains("loader.js", "default-src 'none'")
+                .doesNotContain("inside", CREDENTIALS.runKey());
+        assertThat(send("GET /api/v1/tasks/12/log", HOST, link))
+                .startsWith("HTTP/1.1 401")
+                .contains("loader.js");
+    }
+
+    @Test
+    void findsWhoOwnsTheOtherEndOfAConnection() throws IOException {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
+                Stream<String> four = Files.lines(Path.of("/proc/net/tcp"));
+                Stream<String> six = Files.lines(Path.of("/proc/net/tcp6"))) {
+            assertThat(LoopbackPeer.owners(Stream.concat(four, six), socket.getLocalPort(), port))
+                    .contains(new UnixSystem().getUid());
+        }
     }
 
     @Test
@@ -132,7 +167,7 @@ class AccessTest {
         String code = CREDENTIALS.newCode();
 
         assertThat(send("GET /", HOST, "Authorization: Bearer " + code)).startsWith("HTTP/1.1 401");
-        assertThat(send("GET /?code=" + code, HOST)).contains(CREDENTIALS.cookie(), CREDENTIALS.writeKey());
+        assertThat(send("GET /?code=" + code, HOST)).contains("#key=");
         assertThat(send("GET /?code=" + code, HOST)).startsWith("HTTP/1.1 401");
     }
 

@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 /** The styles, scripts and images of the pages, all from the class path. */
 public final class Assets {
     private static final Pattern NAME = Pattern.compile("[a-z]+\\.(css|js|svg)");
+    private static final String FOLDER = "/assets/";
     private static final String OWN = "/dev/coppice/webui/assets/";
     private static final Map<String, String> LIBRARIES = Map.of(
             "htmx.js", "/META-INF/resources/webjars/htmx.org/2.0.8/dist/htmx.min.js",
@@ -26,13 +27,18 @@ public final class Assets {
 
     private Assets() {}
 
-    /** Whether the sign-in page needs this path, so that it is served without the token. */
-    public static boolean isForSignIn(String path) {
-        return path.equals("/assets/base.css") || path.equals("/assets/icon.svg");
+    /** Assets are served to anyone: they hold nothing of the user's, and a browser asks for them without a key. */
+    public static boolean isAt(String path) {
+        return path.startsWith(FOLDER) && exists(path.substring(FOLDER.length()));
+    }
+
+    private static boolean exists(String name) {
+        return LOADED.containsKey(name)
+                || (NAME.matcher(name).matches() && Assets.class.getResource(resource(name)) != null);
     }
 
     public static Optional<Asset> find(String name) {
-        if (!NAME.matcher(name).matches() || Assets.class.getResource(resource(name)) == null) {
+        if (!exists(name)) {
             return Optional.empty();
         }
         return Optional.of(LOADED.computeIfAbsent(name, Assets::load));
@@ -40,7 +46,7 @@ public final class Assets {
 
     /** An address that changes with the content, so that browsers may keep it for good. For the templates. */
     public static String url(String name) {
-        return "/assets/" + name + "?v=" + find(name).orElseThrow().version();
+        return FOLDER + name + "?v=" + find(name).orElseThrow().version();
     }
 
     private static String resource(String name) {

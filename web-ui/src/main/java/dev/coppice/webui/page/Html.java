@@ -25,6 +25,11 @@ public final class Html {
         return render("signIn", wrongToken);
     }
 
+    /** The same for every address and visitor. Its script fetches the page itself. */
+    public static String loader() {
+        return render("loader", Assets.url("loader.js"));
+    }
+
     public static String board(BoardPage view) {
         return render("board", view);
     }

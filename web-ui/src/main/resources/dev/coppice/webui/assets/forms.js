@@ -1,52 +1,56 @@
-// Everything that writes: the key that allows it, double clicks, refusals, and the fields of the new-task form.
+// Forms and downloads, which go through fetch to carry the key; refusals; and the fields of the new-task form.
 
-const WRITE_KEY = "write-key";
 const trouble = document.getElementById("trouble");
-
-// Signing in hands the key over in the fragment, and a refused form has it in its address.
-function keepWriteKey() {
-  const address = new URL(location);
-  if (address.hash.startsWith("#key=")) {
-    localStorage.setItem(WRITE_KEY, address.hash.slice("#key=".length));
-    address.hash = "";
-  }
-  if (address.searchParams.has("key")) address.searchParams.delete("key");
-  if (address.href !== location.href) history.replaceState(null, "", address);
-}
-
-/** The cookie only lets a browser read. Forms and htmx get the key here; any other write must add it too. */
-function withWriteKey(url) {
-  const address = new URL(url, location);
-  address.searchParams.set("key", localStorage.getItem(WRITE_KEY) ?? "");
-  return address.pathname + address.search;
-}
-
-keepWriteKey();
-// Signing in again may change nothing but the fragment.
-addEventListener("hashchange", keepWriteKey);
-
-document.addEventListener("htmx:configRequest", ({ detail }) => {
-  if (detail.verb !== "get") detail.path = withWriteKey(detail.path);
-});
-
-// A double click must not queue a task twice.
-let sent = false;
-document.addEventListener("submit", (event) => {
-  const { target: form, submitter } = event;
-  if (form.method !== "post" || event.defaultPrevented) return;
-  if (sent) event.preventDefault();
-  sent = true;
-  setTimeout(() => (sent = false), 10_000);
-  form.setAttribute("action", withWriteKey(form.getAttribute("action") ?? ""));
-  if (submitter?.hasAttribute("formaction")) submitter.formAction = withWriteKey(submitter.formAction);
-});
-addEventListener("pageshow", () => (sent = false));
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
 function explain({ status, responseText }) {
   if (status === 401) return "This browser is not signed in. Open the link that coppice ui prints, then try again.";
-  const page = new DOMParser().parseFromString(responseText, "text/html");
-  return page.querySelector("main [role=alert]")?.textContent.trim() ?? "That did not get through. Try again.";
+  return parse(responseText).querySelector("main [role=alert]")?.textContent.trim() ?? "That did not get through. Try again.";
 }
+
+function showRefusal(status, responseText) {
+  const form = parse(responseText).querySelector(".new-task");
+  trouble.hidden = form !== null;
+  if (!form) return (trouble.textContent = explain({ status, responseText }));
+  document.querySelector(".new-task").replaceWith(form);
+  prepareFields();
+  form.querySelector("[role=alert]")?.focus();
+}
+
+// A double click must not queue a task twice.
+let sent = false;
+document.addEventListener("submit", async (event) => {
+  const { target: form, submitter } = event;
+  if (form.method !== "post" || event.defaultPrevented) return;
+  event.preventDefault();
+  if (sent) return;
+  sent = true;
+  try {
+    const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "";
+    const response = await fetch(url, { method: "POST", body: new URLSearchParams(new FormData(form, submitter)) });
+    if (response.redirected) return location.assign(response.url);
+    showRefusal(response.status, await response.text());
+  } catch {
+    showRefusal(0, "");
+  }
+  sent = false;
+});
+addEventListener("pageshow", () => (sent = false));
+
+document.addEventListener("click", async (event) => {
+  const link = event.target.closest("a[download]");
+  if (!link) return;
+  event.preventDefault();
+  try {
+    const response = await fetch(link.href);
+    if (!response.ok) return showRefusal(response.status, "");
+    const href = URL.createObjectURL(await response.blob());
+    Object.assign(document.createElement("a"), { href, download: link.download }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } catch {
+    showRefusal(0, "");
+  }
+});
 
 // On the request itself, since a refresh may replace the button before the answer comes.
 document.addEventListener("htmx:beforeSend", ({ detail: { elt, xhr } }) => {
@@ -66,9 +70,12 @@ function showTemplate(chosen) {
   }
 }
 
-for (const select of document.querySelectorAll("#template")) {
-  select.addEventListener("change", () => showTemplate(select.value));
-  // Going back restores the choice without an event.
-  addEventListener("pageshow", () => showTemplate(select.value));
+function prepareFields() {
+  for (const select of document.querySelectorAll("#template")) showTemplate(select.value);
+  for (const zone of document.querySelectorAll("#zone")) zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
-for (const zone of document.querySelectorAll("#zone")) zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+document.addEventListener("change", ({ target }) => target.id === "template" && prepareFields());
+// Going back restores the choice of template without an event.
+addEventListener("pageshow", prepareFields);
+prepareFields();

@@ -11,20 +11,30 @@ let missed = false;
 
 const refresh = () => htmx.trigger(live, "refresh");
 
-// A browser allows six connections to a server, so a hidden tab gives its own up.
-function connect() {
-  stream?.close();
-  if (document.hidden) return;
-  const opened = (stream = new EventSource(live.dataset.events));
-  opened.onmessage = () => {
+// EventSource cannot send the key.
+async function listen(signal) {
+  const response = await fetch(live.dataset.events, { signal });
+  if (!response.ok) return;
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (let part = await reader.read(); !part.done; part = await reader.read()) {
+    const events = (unfinished + part.value).split("\n\n");
+    unfinished = events.pop();
+    if (!events.includes("data: changed")) continue;
     connection.hidden = true;
     refresh();
-  };
-  opened.onerror = () => {
-    connection.hidden = false;
-    opened.close();
-    setTimeout(() => stream === opened && connect(), RECONNECT_MS);
-  };
+  }
+}
+
+// A browser allows six connections to a server, so a hidden tab gives its own up.
+async function connect() {
+  stream?.abort();
+  if (document.hidden) return;
+  const { signal } = (stream = new AbortController());
+  await listen(signal).catch(() => {});
+  if (signal.aborted) return;
+  connection.hidden = false;
+  setTimeout(() => signal.aborted || connect(), RECONNECT_MS);
 }
 
 // Replacing a button between press and release would swallow the click.
