@@ -107,6 +107,13 @@ class ConflictsTest {
     }
 
     @Test
+    void aConflictFollowsItsFileToANewName() {
+        JsonNode attempt = reply(run("sides; git merge other"), "git mv \"$f\" moved");
+
+        assertThat(attempt.path("reason").asText()).contains("unresolved in moved");
+    }
+
+    @Test
     void aPassingCheckDoesNotHideAConflictAndARepairHearsOfIt() {
         assertUnresolved(run("sides; git merge other", "check", "true"));
         assertDone(run(

@@ -4,11 +4,13 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonParser;
 import com.microsoft.playwright.Download;
 import com.microsoft.playwright.Page;
 import com.sun.net.httpserver.HttpServer;
 import dev.coppice.e2e.harness.Account;
 import dev.coppice.e2e.harness.Chromium;
+import dev.coppice.e2e.harness.Forwarder;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Json;
 import dev.coppice.e2e.harness.Tab;
@@ -18,6 +20,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.file.Path;
+import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -26,10 +30,15 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import javax.net.ServerSocketFactory;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A browser stays signed in however it comes to a page, and gives no other server the means to read one. */
 class SignInTest {
@@ -187,7 +196,7 @@ class SignInTest {
                             .newCDPSession(page)
                             .send(
                                     "Page.reload",
-                                    com.google.gson.JsonParser.parseString("{ignoreCache: true}")
+                                    JsonParser.parseString("{ignoreCache: true}")
                                             .getAsJsonObject()));
             assertThat(page.locator("#log")).containsText(TITLE + " é");
             assertThat(page).hasURL(url() + task + "#log");
@@ -205,6 +214,40 @@ class SignInTest {
                 assertThat(other.locator("pre")).containsText(TITLE + " é");
             }
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"http", "https"})
+    void pagesWorkThroughATunnelOnAnotherPortAndThroughATlsProxy(String scheme) throws Exception {
+        ServerSocketFactory sockets = scheme.equals("http") ? ServerSocketFactory.getDefault() : selfSigned();
+        try (Forwarder forwarder = new Forwarder(sockets, port());
+                Tab tab = new Tab(CHROMIUM, USER)) {
+            String origin = scheme + "://localhost:" + forwarder.port();
+            USER.configure(scheme.equals("http") ? "" : "origins: ['" + origin + "']");
+            Page page = tab.page();
+            page.navigate(origin + "/?token=" + token());
+            USER.repository().submit("true", "title", "Through " + scheme);
+            assertThat(page.locator("main")).containsText("Through " + scheme);
+
+            page.navigate(origin + "/tasks/new");
+            tab.fillForm("echo sent from afar");
+            tab.button("Add task").click();
+            assertThat(page.locator("#log")).containsText("sent from afar");
+            assertThat(page.url()).startsWith(origin + "/tasks/");
+        }
+    }
+
+    private static ServerSocketFactory selfSigned() throws Exception {
+        Path file = USER.home().resolve("proxy.p12");
+        String make =
+                "$JAVA_HOME/bin/keytool -genkeypair -keyalg EC -dname CN=localhost -storepass made-up -keystore $0";
+        USER.exec("sh", "-c", make, file.toString()).ok();
+        char[] password = "made-up".toCharArray();
+        KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        keys.init(KeyStore.getInstance(file.toFile(), password), password);
+        SSLContext tls = SSLContext.getInstance("TLS");
+        tls.init(keys.getKeyManagers(), null, null);
+        return tls.getServerSocketFactory();
     }
 
     @Test

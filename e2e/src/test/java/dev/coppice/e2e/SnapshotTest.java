@@ -52,6 +52,7 @@ class SnapshotTest {
                 "git add -A; git commit -qm mine",
                 "git switch -qc other; git add -A; git commit -qm other",
                 "git checkout -q --detach",
+                "git checkout -q --detach; git add -A; git commit -qm detached; git checkout -q -",
                 "git add -A; git commit -qm mine; git checkout -q main",
                 "git switch -qc feature; git add -A; git commit -qm feature; git switch -q -",
                 "git worktree add -q /tmp/side -b side; mv work.txt /tmp/side; cd /tmp/side; git add -A; git commit -qm side",

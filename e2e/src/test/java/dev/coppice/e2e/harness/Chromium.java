@@ -44,7 +44,8 @@ public final class Chromium implements AutoCloseable {
     /** A tab that is not signed in. Console errors, which include breaches of the content policy, go to {@code errors}. */
     public Page newTab(List<String> errors) {
         PlaywrightAssertions.setDefaultAssertionTimeout(Waiting.PATIENCE.toMillis());
-        Page page = browser.newContext().newPage();
+        Page page = browser.newContext(new Browser.NewContextOptions().setIgnoreHTTPSErrors(true))
+                .newPage();
         page.setDefaultTimeout(Waiting.PATIENCE.toMillis());
         page.onPageError(errors::add);
         page.onConsoleMessage(message -> {

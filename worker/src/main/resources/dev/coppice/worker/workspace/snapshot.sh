@@ -14,7 +14,7 @@ refused=/run/coppice/refused in_clear=/run/coppice/in-clear
 # What tools make again by themselves.
 export BYPRODUCTS='.*/(node_modules|bower_components|\.?venv|site-packages|__pycache__|\.[^/]*cache|\.(tox|nox|gradle'\
 '|next|nuxt|turbo|svelte-kit|dart_tool|terraform|build|bundle|hypothesis|nyc_output|coverage)|CMakeFiles|vendor/bundle'\
-'|(tmp|var|build|target)/cache|[^/]*\.(py[co]|o|d|class|egg-info|tsbuildinfo)|(target|build)/(debug|release|tmp|kotlin'\
+'|(tmp|var|build|target)/cache|[^/]*\.(py[co]|o|class|egg-info|tsbuildinfo)|(target|build)/(debug|release|tmp|kotlin'\
 '|(test-)?classes|generated[^/]*|maven-[^/]*|surefire[^/]*|test-results|reports/tests|resources|intermediates))'
 
 descends() { git merge-base --is-ancestor "$1" "$2" 2>/dev/null; }
@@ -153,11 +153,18 @@ lists_these_conflicts() {
   [[ $START == "$BASE" && ! -s $out/conflicts ]] || [[ $(listed_conflicts "$1" | cksum) == "$(cksum <"$out/conflicts")" ]]
 }
 
+new_name() {
+  git diff-tree -r -z -M --diff-filter=R --name-status "$START" "$1" |
+    while read -r -d '' _ && IFS= read -r -d '' from && IFS= read -r -d '' to; do [[ $from != "$2" ]] || echo "$to"; done
+}
+
 # The files of the tree $1, which lies on the commit $2, that hold a conflict. Markers alone may be meant.
 find_conflicts() {
-  local path
+  local path now
   inherited_conflicts | while IFS= read -r -d '' path; do
-    ! has_new_markers "$1:$path" "$BASE:$path" "$BASE:$path" || printf '%s\0' "$path"
+    now=$path
+    git cat-file -e "$1:$path" 2>/dev/null || now=$(new_name "$1" "$path")
+    ! has_new_markers "$1:$now" "$BASE:$path" "$BASE:$path" || printf '%s\0' "$now"
   done
   cut -z -f2- /tmp/unmerged | uniq -z | while IFS= read -r -d '' path; do
     ! is_left_as_one_side "$1" "$path" || printf '%s\0' "$path"
@@ -182,12 +189,18 @@ reopen_conflicts() {
 
 stashes() { [[ ! -e /git/logs/refs/stash ]] || git stash list --format=%H 2>/dev/null || :; }
 
-# Branches, and other worktrees' commits, that $1 does not reach. The newest comes first.
+# Commits that the agent made on no branch, and then left with a checkout.
+left_behind() {
+  sed -nE 's/^([0-9a-f]+) .*\tcheckout: moving from \1 .*/\1/p' "$1" | grep -Fx -f <(grep $'\tcommit' "$1" | cut -d' ' -f2) || :
+}
+
+# Branches, and commits on no branch, that $1 does not reach. The newest comes first.
 other_tips() {
   local tip worktrees=(/git/worktrees/*)
   {
     git for-each-ref --sort=-committerdate --format='%(objectname)' --no-merged="$1" refs/heads
     [[ ${#worktrees[@]} == 1 ]] || git worktree list --porcelain | sed -n 's/^HEAD //p'
+    [[ ! ${detached-} ]] || echo "$detached"
   } 2>/dev/null | while read -r tip; do
     [[ $tip == "$1" ]] || descends "$tip" "$1" || ! git cat-file -e "$tip" 2>/dev/null || echo "$tip"
   done
@@ -233,7 +246,7 @@ stage_everything() {
     # shellcheck disable=SC2016 # the inner sh expands these
     while IFS= read -r -d '' path; do
       left_out+=(":(exclude,literal)$path")
-      warn "$path is too large, and was left off the branch"
+      strand "$path is too large, and was left off the branch"
     done < <(git ls-files -z --others --modified --exclude-standard |
       xargs -0 -r sh -c 'for f; do find "./$f" -maxdepth 0 -type f -size "+$0c" -printf "%p\0"; done' "$LARGEST" |
       cut -z -c3-)
@@ -406,6 +419,7 @@ snapshot)
   [[ ! -e $own/rebase-merge && ! -e $own/rebase-apply ]] || half_done=rebase
   [[ ! -e $own/CHERRY_PICK_HEAD ]] || half_done=cherry-pick
   [[ ! -e $own/REVERT_HEAD ]] || half_done=revert
+  [[ ! -f $own/logs/HEAD || ! -r $own/logs/HEAD ]] || detached=$(left_behind "$own/logs/HEAD")
   relink
   save "$tip" "$branch_tip"
   ;;

@@ -2,6 +2,7 @@ package dev.coppice.worker.workspace;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.worker.spec.Identity;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -15,6 +16,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a sandbox's snapshot may claim, and what the user's repository takes of it. */
 class ImporterTest {
@@ -165,5 +168,50 @@ class ImporterTest {
         }
 
         assertRefused(snapshot, "more than 2 GiB; keep large files out of git");
+    }
+
+    private void commitFile(HostGit git, String clone, String file, String text) throws IOException {
+        Files.writeString(folder.resolve(clone).resolve(file), text);
+        git.run("add", file);
+        git.run("commit", "-qm", "Write");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "git-crypt-team, other, x, true",
+        "own, required, yes, true",
+        "own, clean, /usr/bin/sops -e, true",
+        "own, clean, /home/secret/bin/tidy, false",
+        "own, required, false, false",
+        "lfs, required, true, false"
+    })
+    void refusesFilesUnderAFilterThatIsRequiredOrEncrypts(String filter, String key, String value, boolean refused)
+            throws IOException {
+        user.run("config", "filter." + filter + "." + key, value);
+        commitFile(agent, "agent", ".gitattributes", "work filter=" + filter);
+        Snapshot snapshot = snapshot(agent.run("rev-parse", "HEAD"));
+
+        Throwable thrown = catchThrowable(() -> land(snapshot));
+
+        assertThat(thrown instanceof ClearText.Found).as("%s", thrown).isEqualTo(refused);
+        assertThat(user.ask("cat-file", "-e", snapshot.commit() + ":work").isEmpty())
+                .isEqualTo(refused);
+    }
+
+    @Test
+    void takesFilteredFilesThatCameWithAMergeOfTheUsersCommits() throws IOException {
+        commitFile(user, "user", ".gitattributes", "*.key filter=git-crypt");
+        commitFile(user, "user", "a.key", "stored");
+        agent.run("commit", "-qm", "Work");
+        agent.run("pull", "-q", "--no-rebase", "--no-edit");
+        agent.run("mv", "a.key", "b.key");
+        agent.run("commit", "-qm", "Move");
+
+        land(snapshot(agent.run("rev-parse", "HEAD")));
+
+        assertThat(user.run("show", BRANCH + ":b.key")).isEqualTo("stored");
+        commitFile(agent, "agent", "b.key", "in the clear");
+        assertThatThrownBy(() -> land(snapshot(agent.run("rev-parse", "HEAD"))))
+                .hasMessage("only your git filter may store b.key");
     }
 }
