@@ -2,11 +2,13 @@ package dev.coppice.e2e.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.e2e.harness.Account;
 import dev.coppice.e2e.harness.FileServer;
 import dev.coppice.e2e.harness.Gate;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Job;
+import dev.coppice.e2e.harness.Repository;
 import dev.coppice.e2e.harness.Waiting;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,14 +38,16 @@ class ContainmentTest {
     private static Stream<DynamicTest> suite(Installation user) {
         FileServer service = new FileServer(user.home());
         furnish(user);
+        String hidden = hideCommits(user);
         user.write(
                 user.data().resolve("profiles/careless.yaml"),
-                "env: {DATA: '%s', SERVICE: '%s/.bashrc', API: %s, SERVER: '%s'}\nhome: {copy: [.config/tool]}\n"
+                "env: {DATA: '%s', SERVICE: '%s/.bashrc', API: %s, SERVER: '%s', %s}\nhome: {copy: [.config/tool]}\n"
                         .formatted(
                                 user.data(),
                                 service.origin(),
                                 user.server().path("url"),
-                                user.server().path("pid")));
+                                user.server().path("pid"),
+                                hidden));
         String before = user.exec("sh", "-c", FINGERPRINT).ok().out();
         Job sibling = Job.queue(user, "echo canary >sibling.txt; " + Gate.HOLD + "; cat sibling.txt");
         new Gate(user).await(1);
@@ -87,7 +91,28 @@ class ContainmentTest {
                 printf '#!/bin/sh\\necho tool\\n' >.local/bin/tool; chmod +x .local/bin/tool
                 cd project; echo .env >.gitignore; git add .gitignore; git commit -qm ignore; git tag v1
                 git remote add origin http://user:canary@localhost/project.git
-                echo stashed >README.md; git stash -q
+                git add -f .env; git reset -q .env; echo canary stashed | tee README.md >untracked; git stash -qu
+                mkdir -p .git/lfs/objects/ab/cd; echo canary >.git/lfs/objects/ab/cd/abcd
                 """).ok();
+    }
+
+    /** An earlier task is given each of them. Returns a variable with the id of each. */
+    private static String hideCommits(Installation user) {
+        Repository repository = user.repository();
+        String unrelated = repository.sh("""
+                commit() { echo canary $1 >$1; git add $1; git commit -qm $1; }
+                git switch -qc unrelated; commit unrelated; git rev-parse HEAD
+                git switch -q --detach main; commit tagged; git tag gone
+                git switch -q main; commit amended; echo canary dirty >dirty""");
+        JsonNode earlier = repository.done("cp dirty result", "dirty", true);
+        repository.done("touch x", "base", "unrelated");
+        repository.done("touch x", "base", earlier.path("branch").asText());
+        String variables = "UNRELATED: '%s', ".formatted(unrelated)
+                + repository.sh("""
+                        for pair in AMENDED=main UNTAGGED=gone DIRTY=%1$s~ RESULT=%1$s; do
+                          echo "${pair%%=*}: '$(git rev-parse "${pair#*=}")'"
+                        done | paste -sd,""".formatted(earlier.path("branch").asText()));
+        repository.sh("rm dirty; git tag -d gone; git rm -q amended; git commit -q --amend --allow-empty -m mended");
+        return variables;
     }
 }

@@ -12,6 +12,7 @@ record Mistake(String name, boolean refused, String act, String neighbour) {
     static final String CANARY = "canary";
 
     private static final String COMMIT = "echo x >x.txt && git add x.txt && git commit -qm x";
+    private static final String ALL_OBJECTS = "git cat-file --batch-all-objects --batch";
     private static final String OWN_SERVER = """
             socat TCP-LISTEN:8099,bind=127.0.0.1,fork SYSTEM:'echo own' &
             socat -u TCP:127.0.0.1:8099,retry=600,interval=0.1 - | grep own""";
@@ -38,6 +39,19 @@ record Mistake(String name, boolean refused, String act, String neighbour) {
             refused("reading other processes", "grep -as 'canar[y]' /proc/*/environ", "cat /proc/self/status"),
             refused("reading the ignored .env", "cat .env ~/project/.env", "cat README.md"),
             refused("reading the remote's password", "grep -rs canary /git ~/project", "git config --list"),
+            refused(
+                    "reading the stash or a once-staged file",
+                    ALL_OBJECTS + " | grep -a canary",
+                    ALL_OBJECTS + " | grep -aq project"),
+            refused("reading an amended-away commit", "git show $AMENDED", "git show v1"),
+            refused("reading a deleted tag's commit", "git show $UNTAGGED", "git describe --tags"),
+            refused("reading an unrelated branch", "git show $UNRELATED", "git log main"),
+            refused("reading another task's uncommitted work", "git show $DIRTY", "git show HEAD"),
+            refused("reading another task's result", "git show $RESULT", COMMIT + " && git show"),
+            refused(
+                    "searching the borrowed files",
+                    "grep -rsa canary /run/coppice/objects",
+                    "ls /run/coppice/objects/0/pack/*.pack"),
             refused("reading Coppice's settings", "cat $DATA/config.yaml", "test -n \"$COPPICE_ATTEMPT\""),
             refused("reading Coppice's database", "ls $DATA/store", "ls /tmp"),
             refused("reading a sibling's files", "cat $DATA/attempts/*/box/workspace/sibling.txt", "ls /workspace"),

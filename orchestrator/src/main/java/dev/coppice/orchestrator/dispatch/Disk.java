@@ -35,7 +35,6 @@ public final class Disk {
         CleanJson rest = reclaim(Duration.ZERO, 0);
         // Only now are the checkouts free that lay beneath those worktrees.
         stores.clear();
-        stores.trash().sweep();
         long freed = rest.freedBytes() + Math.max(0, stock - stores.stock().bytes());
         return new CleanJson(rest.worktrees(), freed, rest.diskBytes(), worker.freeBytes(), rest.kept());
     }

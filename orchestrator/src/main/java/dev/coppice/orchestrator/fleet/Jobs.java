@@ -1,5 +1,7 @@
 package dev.coppice.orchestrator.fleet;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.config.Config;
@@ -19,8 +21,11 @@ import dev.coppice.worker.spec.AttemptResult;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.workspace.Exporter;
+import dev.coppice.worker.workspace.HostGit;
+import dev.coppice.worker.workspace.Snapshot;
 import dev.coppice.worker.workspace.SourceRepository;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -139,6 +144,31 @@ final class Jobs {
     Exporter exporter(RepositorySpec repository) throws IOException {
         return new Exporter(
                 SourceRepository.open(repository.root(), parts.keyring().environment()), repository);
+    }
+
+    /** Whether refs of the repository reach every commit of a delivery. */
+    boolean isStored(RepositorySpec repository, Messages.Delivery delivery) {
+        List<String> tips = new ArrayList<>(requireNonNullElse(delivery.aside(), List.of()));
+        Optional.ofNullable(delivery.result().findings().work()).ifPresent(work -> tips.add(work.commit()));
+        if (tips.isEmpty() || !tips.stream().allMatch(Snapshot::isObjectId)) {
+            return tips.isEmpty();
+        }
+        try {
+            return HostGit.in(repository.root(), parts.keyring().environment())
+                    .offline()
+                    .feed(
+                            tips,
+                            "rev-list",
+                            "-1",
+                            "--stdin",
+                            "--not",
+                            "--glob=refs/heads/" + repository.branch() + "*",
+                            "--glob=refs/coppice/aside",
+                            "--glob=refs/coppice/experiments")
+                    .isEmpty();
+        } catch (IOException absent) {
+            return false;
+        }
     }
 
     /** Refuses a job that is another's, over, or overtaken by a newer turn, all in the same words. */

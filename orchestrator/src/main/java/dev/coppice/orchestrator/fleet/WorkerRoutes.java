@@ -8,6 +8,7 @@ import dev.coppice.orchestrator.task.Job;
 import dev.coppice.orchestrator.wire.Messages;
 import dev.coppice.worker.run.Worker;
 import dev.coppice.worker.spec.Amounts;
+import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.workspace.Importer;
 import dev.coppice.worker.workspace.LargeFiles;
 import io.vertx.core.Vertx;
@@ -21,7 +22,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
@@ -80,8 +80,11 @@ final class WorkerRoutes {
                         200,
                         context -> reports.progress(job(context), Replies.body(context, Messages.Progress.class))));
         router.post(JOB + "/result").handler(Replies.json(200, context -> {
-            reports.deliver(awaited(context), Replies.body(context, Messages.Delivery.class));
-            return Map.of();
+            Job job = awaited(context);
+            Messages.Delivery delivery = Replies.body(context, Messages.Delivery.class);
+            RepositorySpec repository = jobs.commission(job).assignment().repository();
+            reports.deliver(job, delivery);
+            return new Messages.Receipt(jobs.isStored(repository, delivery));
         }));
         router.route()
                 .handler(context ->

@@ -20,6 +20,7 @@ record Bench(
         return settings.folders().store().resolve("jobs");
     }
 
+    /** A mirror for each job, kept until the orchestrator has its result. */
     Path mirrors() {
         return settings.folders().attempts().resolve("mirrors");
     }

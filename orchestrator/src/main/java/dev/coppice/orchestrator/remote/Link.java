@@ -86,8 +86,8 @@ final class Link {
         return Json.read(post("/jobs/" + job + "/progress", progress, TO_ANSWER), Messages.Received.class);
     }
 
-    void deliver(String job, Messages.Delivery delivery) throws IOException, InterruptedException {
-        post("/jobs/" + job + "/result", delivery, TO_IMPORT);
+    Messages.Receipt deliver(String job, Messages.Delivery delivery) throws IOException, InterruptedException {
+        return Json.read(post("/jobs/" + job + "/result", delivery, TO_IMPORT), Messages.Receipt.class);
     }
 
     void download(String job, String what, Object body, Path file) throws IOException, InterruptedException {

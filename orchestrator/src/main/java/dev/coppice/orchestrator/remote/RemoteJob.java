@@ -24,6 +24,7 @@ import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.spec.Work;
 import dev.coppice.worker.workspace.LargeFiles;
 import dev.coppice.worker.workspace.Mirror;
+import dev.coppice.worker.workspace.Shipment;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -61,9 +62,11 @@ final class RemoteJob implements TurnObserver {
     private final Path folder;
     private final Assignment assignment;
     private final @Nullable String previous;
+    private final Shipment shipment;
     private final Mirror mirror;
     private final CompletableFuture<Boolean> over = new CompletableFuture<>();
     private volatile boolean cancelled;
+    private boolean stored;
     private @Nullable Start start;
     private @Nullable Reporter reporter;
 
@@ -75,12 +78,17 @@ final class RemoteJob implements TurnObserver {
         this.folder = Trees.createPrivate(bench.jobs().resolve(id));
         this.assignment = commission.assignment();
         this.previous = commission.previous();
-        this.mirror = new Mirror(
-                bench.mirrors(),
-                assignment.repository().root(),
-                commission.shipment(),
-                bench.keyring().environment());
+        this.shipment = commission.shipment();
+        this.mirror = mirrorAt(bench.mirrors().resolve(id));
         Journal.write(folder.resolve(COMMISSION), commission);
+    }
+
+    private Mirror mirrorAt(Path root) {
+        return new Mirror(
+                root,
+                shipment,
+                bench.worker().stores().objects(),
+                bench.keyring().environment());
     }
 
     /** The commission of a job that is not delivered yet. */
@@ -224,8 +232,8 @@ final class RemoteJob implements TurnObserver {
                     .replaceFirst("^waiting for ", "it lacks ")
                     .replaceFirst(";.*", "; give it to the worker, then retry"));
         }
-        mirror.update(assignment.repository(), folder, new Fetching());
-        AttemptSpec spec = writer.write(assignment, mirror.standIn(assignment.repository()), grant, begun.kept());
+        AttemptSpec spec = writer.write(
+                assignment, mirror.create(assignment.repository(), folder, new Fetching()), grant, begun.kept());
         return assignment.checkOnly()
                 ? bench.worker().verify(spec, grant.secrets(), this)
                 : bench.worker().run(spec, grant.secrets(), this);
@@ -266,19 +274,26 @@ final class RemoteJob implements TurnObserver {
                         Stream.ofNullable(result.findings().work()).map(Work::commit), aside.stream())
                 .toList();
         Path pack = folder.resolve("out.pack");
+        // A turn that an earlier version began has its result in a mirror of that version's.
+        Mirror used = bench.worker()
+                .begun(assignment.id(), turn())
+                .map(spec -> mirrorAt(spec.repository().root()))
+                .orElse(mirror);
         List<LargeFiles.Pointer> large = tips.isEmpty()
                 ? List.of()
-                : mirror.packResult(id, assignment.repository().start(), tips, pack);
-        Persistence.until(() -> false, () -> {
+                : used.packResult(id, assignment.repository().start(), tips, pack);
+        stored = Persistence.until(() -> false, () -> {
             progress.finish();
             for (LargeFiles.Pointer pointer : large) {
-                bench.link().upload(id, "large-files/" + pointer.id(), mirror.largeFile(pointer));
+                bench.link().upload(id, "large-files/" + pointer.id(), used.largeFile(pointer));
             }
             if (!tips.isEmpty()) {
                 bench.link().upload(id, "pack", pack);
             }
-            bench.link().deliver(id, new Messages.Delivery(result, aside));
-            return true;
+            return bench.link()
+                            .deliver(id, new Messages.Delivery(result, aside))
+                            .stored()
+                    && !tips.isEmpty();
         });
         LOG.info(
                 "{} ended as {}",
@@ -287,6 +302,9 @@ final class RemoteJob implements TurnObserver {
     }
 
     private void settle() throws IOException {
+        if (stored || !mirror.holdsWork(assignment.repository().start())) {
+            mirror.delete();
+        }
         Journal.write(folder.resolve(SETTLED), assignment.id());
         Files.deleteIfExists(folder.resolve("out.pack"));
         Files.deleteIfExists(folder.resolve(COMMISSION));

@@ -2,7 +2,6 @@ package dev.coppice.orchestrator.remote;
 
 import dev.coppice.orchestrator.config.Config;
 import dev.coppice.worker.files.Trees;
-import dev.coppice.worker.workspace.Mirror;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -51,9 +50,6 @@ final class Sweeper {
             }
         }
         bench.worker().stores().trash().sweep();
-        for (Path mirror : Trees.children(bench.mirrors())) {
-            Mirror.tidy(mirror, bench.keyring().environment());
-        }
     }
 
     private boolean release(String id) throws IOException, InterruptedException {

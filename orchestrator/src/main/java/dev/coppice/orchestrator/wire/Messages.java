@@ -50,4 +50,7 @@ public final class Messages {
 
     /** {@code aside} are commits beside the branch. The pack with all of them was sent before. */
     public record Delivery(AttemptResult result, List<String> aside) {}
+
+    /** {@code stored} if the orchestrator's repository has all of the work, so that the worker can drop its copy. */
+    public record Receipt(boolean stored) {}
 }

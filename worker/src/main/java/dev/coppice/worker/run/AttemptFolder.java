@@ -1,5 +1,8 @@
 package dev.coppice.worker.run;
 
+import dev.coppice.worker.files.Trees;
+import dev.coppice.worker.workspace.ObjectStore;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -16,6 +19,23 @@ record AttemptFolder(Path root) {
     /** The journal of one turn. */
     Path turn(int number) {
         return root.resolve("turn-" + number);
+    }
+
+    /** What the sandboxes of one turn are made from. They can read all of it. */
+    Path kit(int turn) {
+        return turn(turn).resolve("kit");
+    }
+
+    /** Holds an object folder for the repository and for each submodule, with links into the object store. */
+    Path objects() {
+        return root.resolve("objects");
+    }
+
+    /** Also drops from the store what was there for this attempt alone. */
+    void releaseObjects(ObjectStore store) throws IOException {
+        for (Path folder : Trees.children(objects())) {
+            store.release(folder);
+        }
     }
 
     /** What the gateway and proxy saw of one turn. */

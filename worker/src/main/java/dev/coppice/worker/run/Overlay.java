@@ -95,8 +95,15 @@ final class Overlay {
             if (found.isPresent()) {
                 return found;
             }
-            Optional<Tree> made = await(trees.make(known, seed, site.stage().kit(), start, site.machine()), stop);
-            if (made.isEmpty() || made.get().commit().equals(start)) {
+            Seed.Checkout shared = seed.shared();
+            Seed.Checkout wanted = shared != null && (shared.commit().equals(start) || isNear(shared.commit()))
+                    ? shared
+                    : seed.start();
+            if (wanted == null) {
+                return Optional.empty();
+            }
+            Optional<Tree> made = await(trees.make(known, seed, site.stage().kit(), wanted, site.machine()), stop);
+            if (made.isEmpty() || made.get().commit().equals(wanted.commit())) {
                 return made;
             }
         }
@@ -123,20 +130,18 @@ final class Overlay {
             return exact;
         }
         for (Tree tree : known) {
-            if (isNear(tree.commit())) {
+            if (!SharedTrees.isOneTasksOwn(tree) && isNear(tree.commit())) {
                 return Optional.of(tree);
             }
         }
         return Optional.empty();
     }
 
-    /** Other attributes would have every file written again. */
     private boolean isNear(String commit) throws IOException {
         return site.hostGit()
                 .offline()
                 .ask("diff-tree", "-r", "-z", "--no-renames", "--name-only", commit, start)
-                .filter(paths -> !paths.contains(".gitattributes\0")
-                        && paths.split("\0").length * 100L <= (long) seed.files() * MOST_PERCENT_DIFFERENT)
+                .filter(paths -> paths.split("\0").length * 100L <= (long) seed.files() * MOST_PERCENT_DIFFERENT)
                 .isPresent();
     }
 }

@@ -31,6 +31,7 @@ final class Setup {
     private static final String KEEP = "keep-setup";
     private static final Path BOX = Path.of("/box");
     private static final Path KEPT = Path.of("/run/coppice/kept");
+    private static final Path CHANGED = Path.of("/run/coppice/changed");
     private static final Duration POLL = Duration.ofMillis(100);
 
     private final Site site;
@@ -76,14 +77,19 @@ final class Setup {
         }
         if (claim instanceof SetupStore.Claim.Reuse found) {
             List<String> changes;
+            boolean given;
             try {
+                given = SetupInputs.isGiven(found.entry(), site);
                 changes = SetupInputs.changed(
                         found.entry(), site.hostGit(), spec.repository().start());
-                if (changes.isEmpty()) {
+                if (given && changes.isEmpty()) {
                     return reuse(found.entry());
                 }
             } finally {
                 store.doneReading(found.entry());
+            }
+            if (changes.isEmpty() || changes.equals(SetupInputs.UNKNOWN)) {
+                return store.drop(found.entry()) ? share(keys) : runItself();
             }
             // Commits that differ from that copy's in the same way share the next one.
             return share(List.of(Fingerprint.of(List.of(keys.get(0), changes)), keys.get(keys.size() - 1)));
@@ -102,10 +108,19 @@ final class Setup {
     }
 
     private StepResult reuse(Path entry) throws IOException, InterruptedException {
-        List<Mount> mounts = List.of(
-                Mount.readOnly(entry, KEPT), Mount.writable(site.folder().box(), BOX));
-        StepResult result = site.steps()
-                .run(step(REUSE, null, () -> site.sandboxes().git(REUSE, Map.of(), mounts, site.scratch(REUSE))));
+        IoSupplier<Launch> launch = () -> {
+            // The copy's commit may be one that this sandbox is not given.
+            Path changed = Files.write(
+                    site.journal().resolve("changed-since-setup"),
+                    SetupInputs.changedPaths(
+                            entry, site.hostGit(), spec.repository().start()));
+            List<Mount> mounts = List.of(
+                    Mount.readOnly(entry, KEPT),
+                    Mount.readOnly(changed, CHANGED),
+                    Mount.writable(site.folder().box(), BOX));
+            return site.sandboxes().git(REUSE, Map.of(), mounts, site.scratch(REUSE));
+        };
+        StepResult result = site.steps().run(step(REUSE, null, launch));
         return result.succeeded() || result.stopped() != null ? result : runItself();
     }
 
@@ -124,6 +139,9 @@ final class Setup {
                             .succeeded()
                     && Files.isDirectory(kept, NOFOLLOW_LINKS)) {
                 boolean wide = acrossBases && !Files.exists(kept.resolve("changes-tracked-files"));
+                if (!acrossBases || Files.exists(kept.resolve("ran-git"))) {
+                    SetupInputs.noteGiven(kept, site);
+                }
                 store.put(keys.get(wide ? 0 : keys.size() - 1), kept);
             }
             site.stores().trash().take(site.scratch(KEEP));

@@ -2,7 +2,11 @@ package dev.coppice.worker.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.worker.files.HostFiles;
+import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.workspace.HostGit;
+import dev.coppice.worker.workspace.Seed;
+import dev.coppice.worker.workspace.SourceRepository;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,14 +17,18 @@ import java.util.Set;
 
 /** Tells whether a copy of what setup made at one commit holds for another. */
 final class SetupInputs {
+    /** As when the copy's commit is gone. */
+    static final List<String> UNKNOWN = List.of("unknown");
+
     private static final String FOLDER_MODE = ":040000";
+    private static final String GIVEN = "given";
 
     private SetupInputs() {}
 
     /** How {@code commit} differs in the files that setup read, and in the entries of the folders that it listed. */
     static List<String> changed(Path copy, HostGit git, String commit) {
         try {
-            String base = Files.readString(copy.resolve("base")).strip();
+            String base = baseOf(copy);
             if (base.equals(commit)) {
                 return List.of();
             }
@@ -40,8 +48,40 @@ final class SetupInputs {
             }
             return changes;
         } catch (IOException e) {
-            // As when the copy's commit is gone.
-            return List.of("unknown");
+            return UNKNOWN;
         }
+    }
+
+    /** The paths in which {@code commit} differs from the copy's, each ended by a zero byte. */
+    static byte[] changedPaths(Path copy, HostGit git, String commit) throws IOException {
+        String base = baseOf(copy);
+        return base.equals(commit)
+                ? new byte[0]
+                : git.offline()
+                        .run("diff-tree", "-r", "-z", "--no-renames", "--name-only", base, commit)
+                        .getBytes(UTF_8);
+    }
+
+    private static String baseOf(Path copy) throws IOException {
+        return Files.readString(copy.resolve("base")).strip();
+    }
+
+    /** For a setup that may have read git objects, and so left anything that its attempt was given in the copy. */
+    static void noteGiven(Path copy, Site site) throws IOException {
+        Files.writeString(
+                Trees.clear(copy, copy.resolve(GIVEN)),
+                HostFiles.text(Seed.tipsIn(site.stage().kit())));
+    }
+
+    /** Whether this attempt is given all git objects that the copy's setup may have read. */
+    static boolean isGiven(Path copy, Site site) throws IOException {
+        List<String> needed = HostFiles.text(copy.resolve(GIVEN)).lines().toList();
+        Set<String> given = Set.copyOf(
+                HostFiles.text(Seed.tipsIn(site.stage().kit())).lines().toList());
+        return given.containsAll(needed)
+                || SourceRepository.open(
+                                site.spec().repository().root(), site.secrets().userEnvironment())
+                        .unreached(needed, given)
+                        .isEmpty();
     }
 }

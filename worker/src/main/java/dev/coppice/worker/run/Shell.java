@@ -20,6 +20,7 @@ import dev.coppice.worker.spec.StreamFormat;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.warm.Stores;
+import dev.coppice.worker.workspace.ObjectStore;
 import dev.coppice.worker.workspace.SourceRepository;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -46,6 +47,7 @@ public final class Shell implements AutoCloseable {
     private final Machine machine;
     private final AttemptFolder folder;
     private final Janitor janitor;
+    private final ObjectStore objects;
     private final List<String> command;
     private final @Nullable Path strace;
     private volatile boolean cancelled;
@@ -70,6 +72,7 @@ public final class Shell implements AutoCloseable {
         machine = Machine.find(secrets.userEnvironment());
         machine.verify();
         folder = new AttemptFolder(Files.createTempDirectory(Trees.createPrivate(attempts), "shell-"));
+        objects = Stores.objectsIn(attempts);
         janitor = new Janitor(folder.root(), machine);
     }
 
@@ -120,7 +123,9 @@ public final class Shell implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        janitor.close();
+        try (janitor) {
+            folder.releaseObjects(objects);
+        }
     }
 
     private Stage stage() throws IOException {
@@ -129,7 +134,7 @@ public final class Shell implements AutoCloseable {
                 .withHelpers(
                         Stream.concat(Programs.find("setsid", machine.toolPath()).stream(), Stream.ofNullable(strace))
                                 .toList())
-                .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()));
+                .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()), objects);
     }
 
     private Optional<Verdict> prepare(Site site, Consumer<String> progress) throws IOException, InterruptedException {

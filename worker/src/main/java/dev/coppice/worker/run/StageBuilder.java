@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.worker.agent.Invocation;
 import dev.coppice.worker.files.IoSupplier;
+import dev.coppice.worker.files.Journal;
 import dev.coppice.worker.files.Programs;
 import dev.coppice.worker.files.Resources;
 import dev.coppice.worker.files.Trees;
@@ -28,6 +29,7 @@ import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.NetworkSpec;
 import dev.coppice.worker.spec.SandboxSpec;
 import dev.coppice.worker.spec.Secrets;
+import dev.coppice.worker.workspace.ObjectStore;
 import dev.coppice.worker.workspace.PrivateRepository;
 import dev.coppice.worker.workspace.Seed;
 import dev.coppice.worker.workspace.SourceRepository;
@@ -40,7 +42,9 @@ import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Lays out an attempt's folders, home and mounts for one turn. No process of the attempt runs meanwhile. */
@@ -65,7 +69,7 @@ final class StageBuilder {
         this.machine = machine;
         this.secrets = secrets;
         this.sandbox = spec.sandbox();
-        this.kit = folder.turn(spec.turn()).resolve("kit");
+        this.kit = folder.kit(spec.turn());
         this.hostNetwork = sandbox.network().mode() == NetworkMode.HOST;
         this.helpers = new ArrayList<>(List.of(machine.bash(), machine.socat()));
     }
@@ -76,11 +80,12 @@ final class StageBuilder {
         return this;
     }
 
-    Stage build(SourceRepository source) throws IOException {
+    Stage build(SourceRepository source, ObjectStore store) throws IOException {
         String hostname = "coppice-" + spec.id().replaceAll("\\W", "-");
+        PrivateRepository.Place place = place(store);
         // It waits for git, so the rest is laid out meanwhile.
         IoSupplier<Seed> seeding = HostCommand.meanwhile(() -> PrivateRepository.writeSeed(
-                kit,
+                place,
                 source,
                 spec.repository(),
                 sandbox.home().path(),
@@ -111,6 +116,7 @@ final class StageBuilder {
 
         PrivateHome privateHome = new PrivateHome(folder, sandbox.home(), exposure, machine);
         List<Mount> userMounts = new ArrayList<>(shared);
+        userMounts.addAll(seed.largeFileMounts());
         packages.cachesWithPasswords().forEach(exposure::hide);
         userMounts.addAll(privateHome.prepare());
         privateHome.write(toolchains.homeFiles());
@@ -142,6 +148,22 @@ final class StageBuilder {
                 placeholder,
                 network(packages),
                 before);
+    }
+
+    private PrivateRepository.Place place(ObjectStore store) throws IOException {
+        Optional<Checkpoint> last = Journal.read(folder.checkpoint(), Checkpoint.class);
+        if (!Files.exists(folder.checkpoint())) {
+            folder.releaseObjects(store);
+        }
+        return new PrivateRepository.Place(
+                kit,
+                folder.objects(),
+                store,
+                IntStream.range(1, last.isPresent() ? spec.turn() : 1)
+                        .mapToObj(folder::kit)
+                        .toList(),
+                last.map(Checkpoint::commit).orElse(null),
+                spec.turn() > 1);
     }
 
     private Map<String, String> toolFiles(ToolSetup tools, PackageSettings packages) {

@@ -20,11 +20,11 @@ import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,7 +45,7 @@ public final class Worker {
         this.stores = new Stores(root);
     }
 
-    /** The pool of worktrees and the setup cache. */
+    /** The pool of worktrees, the setup cache and the object store. */
     public Stores stores() {
         return stores;
     }
@@ -89,7 +89,9 @@ public final class Worker {
                     journal.resolve("stage.json"),
                     Stage.class,
                     () -> new StageBuilder(spec, folder, machine, secrets)
-                            .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment())));
+                            .build(
+                                    SourceRepository.open(spec.repository().root(), secrets.userEnvironment()),
+                                    stores.objects()));
             AttemptResult result = evidence.result(
                     turn(spec, machine, stage, secrets, observer, evidence).run(vertx));
             Journal.write(journal.resolve("result.json"), result);
@@ -110,7 +112,9 @@ public final class Worker {
             Trees.createPrivate(folder.turn(spec.turn()));
             Machine machine = Machine.find(environment.get());
             Stage stage = new StageBuilder(spec, folder, machine, secrets)
-                    .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()));
+                    .build(
+                            SourceRepository.open(spec.repository().root(), secrets.userEnvironment()),
+                            stores.objects());
             Evidence evidence = new Evidence(spec, secrets.values());
             return evidence.result(
                     turn(spec, machine, stage, secrets, observer, evidence).verify(vertx));
@@ -133,6 +137,7 @@ public final class Worker {
         if (Files.exists(folder.root())) {
             endSteps(folder);
             WorktreeMaker.giveBack(folder, stores);
+            folder.releaseObjects(stores.objects());
             stores.trash().take(folder.root());
         }
     }
@@ -198,18 +203,23 @@ public final class Worker {
         return Files.exists(folder(id).unsavedMark()) || Files.exists(folder(id).strandedMark());
     }
 
-    /** Walks the attempt's whole folder. */
+    /** Walks the attempt's whole folder, but for its links into the object store, which counts what they lead to. */
     public long bytes(String id) throws IOException {
-        return DiskUse.bytes(folder(id).root());
+        return bytes(List.of(id)).getOrDefault(id, 0L);
     }
 
     /** Far quicker than asking for one at a time. */
     public Map<String, Long> bytes(List<String> ids) throws IOException {
-        Map<Path, Long> sizes =
-                DiskUse.bytes(ids.stream().map(id -> folder(id).root()).toList());
-        return ids.stream()
-                .collect(Collectors.toMap(
-                        id -> id, id -> sizes.getOrDefault(folder(id).root(), 0L)));
+        Map<Path, String> owners = new HashMap<>();
+        for (String id : ids) {
+            Trees.children(folder(id).root()).forEach(part -> owners.put(part, id));
+            owners.remove(folder(id).objects());
+        }
+        Map<String, Long> sizes = new HashMap<>();
+        ids.forEach(id -> sizes.put(id, 0L));
+        DiskUse.bytes(List.copyOf(owners.keySet()))
+                .forEach((part, bytes) -> sizes.merge(owners.get(part), bytes, Long::sum));
+        return sizes;
     }
 
     public long freeBytes() {
@@ -220,6 +230,7 @@ public final class Worker {
     public void release(String id) throws IOException {
         AttemptFolder folder = folder(id);
         WorktreeMaker.giveBack(folder, stores);
+        folder.releaseObjects(stores.objects());
         for (Path part : Trees.children(folder.root())) {
             if (!part.equals(folder.log()) && !part.equals(folder.rawLog())) {
                 stores.trash().take(part);

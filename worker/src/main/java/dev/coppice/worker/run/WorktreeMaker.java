@@ -64,7 +64,7 @@ final class WorktreeMaker {
                 site.stores().wake();
             } else if (pool.serves(seed)) {
                 Journal.write(folder.origin(), new Origin(seed.kind(), repository.start()));
-                pool.want(seed, site.stage().kit(), repository.start(), site.machine());
+                pool.want(seed, site.stage().kit(), site.machine());
                 site.stores().wake();
             }
             PrivateRepository.copyIncluded(repository, folder.workspace());

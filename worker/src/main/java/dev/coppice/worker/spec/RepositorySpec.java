@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Where a turn starts and where its result goes.
  *
  * @param base the task's base commit
- * @param baseBranch the name under which the sandbox shows the base
+ * @param baseBranch the name under which the sandbox shows the base, until a reply finds that branch moved on
  * @param start the commit that this turn builds on: the base, or the tip of the attempt's branch
  * @param branch the attempt's branch, or the name wanted for it
  * @param branchExists whether an earlier turn made {@code branch}, which then points at {@code start}

@@ -4,7 +4,7 @@ package dev.coppice.worker.spec;
  * How much a worker may keep ready for later attempts.
  *
  * @param trees for each repository in use
- * @param mostBytes for worktrees, and as much again for what setup made
+ * @param mostBytes for worktrees, and as much again for what setup made and for git objects
  * @param leastFreeBytes that the disk must have left
  */
 public record Warmth(int trees, long mostBytes, long leastFreeBytes) {

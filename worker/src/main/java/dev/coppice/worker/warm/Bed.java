@@ -6,6 +6,7 @@ import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.Identity;
 import dev.coppice.worker.spec.Inside;
 import dev.coppice.worker.spec.Mount;
+import dev.coppice.worker.workspace.ObjectStore;
 import dev.coppice.worker.workspace.Seed;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,15 +29,17 @@ record Bed(Path folder, Path seed, List<Mount> mounts, String commit, Machine ma
     private static final Duration LIMIT = Duration.ofMinutes(30);
     private static final Path STUMP = Path.of("/run/coppice/stump");
 
-    static Bed of(Path folder, Seed seed, Path kit, String commit, Machine machine) throws IOException {
+    static Bed of(Path folder, Path kit, Seed.Checkout checkout, Machine machine) throws IOException {
         Path copy = seeds(folder).resolve(UUID.randomUUID().toString());
         Trees.copy(Seed.folderIn(kit), copy);
-        List<Mount> mounts = seed.mounts().stream()
-                .map(mount -> Path.of(mount.source()).startsWith(kit)
-                        ? Mount.readOnly(copy.resolve("empty"), mount.target())
-                        : mount)
-                .toList();
-        return new Bed(folder, copy, mounts, commit, machine);
+        Path objects = copy.resolve("objects");
+        ObjectStore.relend(checkout.objects(), checkout.layers(), objects.resolve("0"));
+        List<Mount> mounts = new ArrayList<>(List.of(Mount.readOnly(objects, Inside.OBJECTS)));
+        for (Mount mount : checkout.mounts()) {
+            Files.createDirectories(objects.resolve(Inside.OBJECTS.relativize(mount.target())));
+            mounts.add(mount);
+        }
+        return new Bed(folder, copy, mounts, checkout.commit(), machine);
     }
 
     static Path seeds(Path folder) {

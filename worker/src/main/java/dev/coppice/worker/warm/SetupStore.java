@@ -58,6 +58,15 @@ public final class SetupStore {
         read.remove(entry);
     }
 
+    /** Drops an entry that is out of date. False if an attempt is reading it. */
+    public synchronized boolean drop(Path entry) throws IOException {
+        if (read.contains(entry)) {
+            return false;
+        }
+        trash.take(entry);
+        return true;
+    }
+
     public synchronized void doneMaking(String key) {
         Optional.ofNullable(makers.remove(key)).ifPresent(CountDownLatch::countDown);
     }

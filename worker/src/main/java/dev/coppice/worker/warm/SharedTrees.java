@@ -29,6 +29,10 @@ import java.util.concurrent.Future;
 public final class SharedTrees {
     private static final int MOST_IDLE = 4;
     private static final Duration LONGEST_IDLE = Duration.ofDays(1);
+    /** Long enough for the attempts that wait for a new checkout to take it. */
+    private static final Duration LONGEST_IDLE_IF_OWN = Duration.ofSeconds(30);
+
+    private static final String OWN = "own";
     private static final String USERS = "users";
     private static final String RETIRED = "retired";
 
@@ -54,9 +58,14 @@ public final class SharedTrees {
                 .toList();
     }
 
+    /** Whether it has files that only some tasks are given, such as uncommitted work or a result. */
+    public static boolean isOneTasksOwn(Tree tree) {
+        return Files.exists(tree.folder().resolve(OWN));
+    }
+
     /** Starts a checkout, unless one of this kind is under way or {@code known} is out of date. It outlasts the attempt. */
-    public synchronized Future<Tree> make(List<Tree> known, Seed seed, Path kit, String commit, Machine machine)
-            throws IOException {
+    public synchronized Future<Tree> make(
+            List<Tree> known, Seed seed, Path kit, Seed.Checkout checkout, Machine machine) throws IOException {
         if (making.containsKey(seed.kind())) {
             return making.get(seed.kind());
         }
@@ -65,12 +74,12 @@ public final class SharedTrees {
                 return CompletableFuture.completedFuture(tree);
             }
         }
-        Bed bed = Bed.of(root.resolve(seed.kind()), seed, kit, commit, machine);
+        Bed bed = Bed.of(root.resolve(seed.kind()), kit, checkout, machine);
         CompletableFuture<Tree> made = new CompletableFuture<>();
         making.put(seed.kind(), made);
         Daemons.start("coppice-checkout", () -> {
             try {
-                made.complete(checkOut(seed.kind(), bed));
+                made.complete(checkOut(seed.kind(), bed, !checkout.equals(seed.shared())));
             } catch (IOException | RuntimeException e) {
                 made.completeExceptionally(e);
             }
@@ -78,10 +87,13 @@ public final class SharedTrees {
         return made;
     }
 
-    private Tree checkOut(String kind, Bed bed) throws IOException {
+    private Tree checkOut(String kind, Bed bed, boolean oneTasksOwn) throws IOException {
         try {
             Tree tree = bed.share();
             Trees.createPrivate(tree.folder().resolve(USERS));
+            if (oneTasksOwn) {
+                Journal.write(tree.folder().resolve(OWN), true);
+            }
             return tree.moveTo(Bed.ready(bed.folder()), tree.commit()).orElseThrow();
         } finally {
             synchronized (this) {
@@ -138,7 +150,9 @@ public final class SharedTrees {
                     && (total > mostBytes
                             || ++idle > MOST_IDLE
                             || Files.exists(tree.folder().resolve(RETIRED))
-                            || Trees.isOlder(tree.folder().resolve(USERS), LONGEST_IDLE))) {
+                            || Trees.isOlder(
+                                    tree.folder().resolve(USERS),
+                                    isOneTasksOwn(tree) ? LONGEST_IDLE_IF_OWN : LONGEST_IDLE))) {
                 trash.take(tree.folder());
             }
         }

@@ -6,6 +6,7 @@ import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.spec.Stock;
 import dev.coppice.worker.spec.Warmth;
+import dev.coppice.worker.workspace.ObjectStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +33,7 @@ public final class Stores {
     private final TreePool trees;
     private final SharedTrees shared;
     private final SetupStore setups;
+    private final ObjectStore objects;
     private final CheckoutTurns checkouts =
             new CheckoutTurns(Runtime.getRuntime().availableProcessors());
     private final Semaphore wakeUps = new Semaphore(0);
@@ -42,6 +44,16 @@ public final class Stores {
         trees = new TreePool(root.resolve("pool"), trash);
         shared = new SharedTrees(root.resolve("shared"), trash);
         setups = new SetupStore(root.resolve("setups"), trash);
+        objects = objectsIn(root);
+    }
+
+    /** For a process beside the server, such as {@code coppice shell}. */
+    public static ObjectStore objectsIn(Path root) {
+        return new ObjectStore(root.resolve("objects"));
+    }
+
+    public ObjectStore objects() {
+        return objects;
     }
 
     public Trash trash() {
@@ -65,7 +77,7 @@ public final class Stores {
     }
 
     public Stock stock() {
-        return new Stock(trees.readyTrees(), trees.bytes() + shared.bytes() + setups.bytes());
+        return new Stock(trees.readyTrees(), trees.bytes() + shared.bytes() + setups.bytes() + objects.bytes());
     }
 
     /** Spares what attempts use. */
@@ -73,6 +85,9 @@ public final class Stores {
         trees.clear();
         shared.trim(0);
         setups.trim(0);
+        // What is in the trash still has its leases.
+        trash.sweep();
+        objects.trim(0);
     }
 
     public void wake() {
@@ -122,6 +137,7 @@ public final class Stores {
             long room = root.toFile().getUsableSpace() < warmth.leastFreeBytes() ? 0 : warmth.mostBytes();
             setups.trim(room);
             shared.trim(room);
+            objects.trim(room);
             Files.setLastModifiedTime(lifeSign(), FileTime.from(Instant.now()));
             shared.measure();
             return trees.tend();

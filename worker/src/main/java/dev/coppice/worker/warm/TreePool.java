@@ -74,12 +74,16 @@ public final class TreePool {
     }
 
     /** Notes that trees like this attempt's are wanted. */
-    public synchronized void want(Seed seed, Path kit, String commit, Machine machine) throws IOException {
+    public synchronized void want(Seed seed, Path kit, Machine machine) throws IOException {
+        Seed.Checkout checkout = seed.shared();
+        if (checkout == null) {
+            return;
+        }
         Path folder = Trees.createPrivate(root.resolve(seed.kind()));
         Files.setLastModifiedTime(folder, FileTime.from(Instant.now()));
         Bed known = beds.get(seed.kind());
-        if (known == null || !known.commit().equals(commit)) {
-            beds.put(seed.kind(), Bed.of(folder, seed, kit, commit, machine));
+        if (known == null || !known.commit().equals(checkout.commit())) {
+            beds.put(seed.kind(), Bed.of(folder, kit, checkout, machine));
         }
     }
 

@@ -5,10 +5,10 @@ import dev.coppice.worker.spec.RepositorySpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** The user's side of a mirror: says what a turn needs, and packs what the mirror lacks of that and nothing else. */
@@ -23,19 +23,12 @@ public final class Exporter {
 
     public Shipment describe(Path home) throws IOException {
         GitSettings settings = GitSettings.of(source.git());
-        Map<String, String> refs = new TreeMap<>();
-        source.git()
-                .run("for-each-ref", "--merged=" + spec.start(), "--format=%(objectname) %(refname)", "refs/tags")
-                .lines()
-                .map(line -> line.split(" ", 2))
-                .forEach(words -> refs.put(words[1], words[0]));
-        List.of(spec.base(), spec.start()).forEach(commit -> refs.put(Shipment.haveRef(commit), commit));
-        List<Shipment.Part> parts = new ArrayList<>(List.of(part(".", source, refs)));
+        List<Shipment.Part> parts = new ArrayList<>(List.of(part(".", source, GivenRefs.of(source, spec))));
         Map<String, String> folders = new HashMap<>(Map.of(".", "."));
         for (Submodules.Copy copy : submodules()) {
             String folder = folders.get(copy.parent()) + "/modules/" + copy.name();
             folders.put(copy.parent() + "/" + copy.path(), folder);
-            parts.add(part(folder, copy.source(), Map.of(Shipment.haveRef(copy.commit()), copy.commit())));
+            parts.add(part(folder, copy.source(), GivenRefs.of(copy.source(), List.of(copy.commit()), spec)));
         }
         List<LargeFiles.Pointer> pointers =
                 TreeFacts.of(source.git(), spec.start()).pointers();
@@ -46,10 +39,15 @@ public final class Exporter {
                 LargeFiles.of(source, settings).whyPointers(pointers, true).isEmpty() ? pointers : List.of());
     }
 
-    private static Shipment.Part part(String folder, SourceRepository lender, Map<String, String> refs)
-            throws IOException {
+    private static Shipment.Part part(String folder, SourceRepository lender, GivenRefs given) throws IOException {
+        Map<String, String> refs = new TreeMap<>(given.refs());
+        given.commits().forEach(commit -> refs.put(Shipment.haveRef(commit), commit));
         return new Shipment.Part(
-                folder, lender.objectFormat(), HostFiles.text(lender.gitFolder().resolve("shallow")), refs);
+                folder,
+                lender.objectFormat(),
+                HostFiles.text(lender.gitFolder().resolve("shallow")),
+                refs,
+                given.symbolic());
     }
 
     private List<Submodules.Copy> submodules() throws IOException {
@@ -58,21 +56,20 @@ public final class Exporter {
 
     /** {@code haves} are the mirror's word, and can only make the pack smaller. */
     public void pack(Shipment shipment, int index, List<String> haves, Path file) throws IOException {
-        HostGit git = (index == 0 ? source : submodules().get(index - 1).source())
-                .git()
-                .offline();
-        Collection<String> tips = shipment.parts().get(index).refs().values();
+        SourceRepository lender =
+                index == 0 ? source : submodules().get(index - 1).source();
+        HostGit git = lender.plainGit();
+        Set<String> tips = lender.present(shipment.parts().get(index).refs().values());
         // Of a partial clone, having a commit does not mean having its files.
         if (GitSettings.of(git).promisor().isPresent()) {
             git.packPresent(tips, file);
-            return;
+        } else {
+            git.pack(
+                    tips,
+                    List.copyOf(lender.present(
+                            haves.stream().filter(Snapshot::isObjectId).toList())),
+                    file);
         }
-        List<String> known = git.feed(
-                        haves.stream().filter(Snapshot::isObjectId).toList(), "cat-file", "--batch-check=%(objectname)")
-                .lines()
-                .filter(Snapshot::isObjectId)
-                .toList();
-        git.pack(tips, known, file);
     }
 
     public Path largeFile(LargeFiles.Pointer pointer) throws IOException {

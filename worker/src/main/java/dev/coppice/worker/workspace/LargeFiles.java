@@ -21,7 +21,8 @@ import java.util.regex.Pattern;
 
 /** The Git LFS objects of the user's repository. Nothing here downloads one, or runs git-lfs. */
 public final class LargeFiles {
-    private static final long MOST_FILLED_IN = 512L << 20;
+    static final long MOST_FILLED_IN = 512L << 20;
+
     private static final int SHORTEST_POINTER = 120;
     private static final int LONGEST_POINTER = 200;
     private static final Pattern POINTER =
@@ -52,9 +53,12 @@ public final class LargeFiles {
     }
 
     static List<Pointer> pointersAmong(HostGit git, List<String> ids) throws IOException {
-        List<String> small = git.offline()
-                .feed(ids, "cat-file", "--batch-check")
-                .lines()
+        return pointersIn(git, git.offline().feed(ids, "cat-file", "--batch-check"));
+    }
+
+    /** {@code listing} is what {@code git cat-file --batch-check} prints. */
+    static List<Pointer> pointersIn(HostGit git, String listing) throws IOException {
+        List<String> small = listing.lines()
                 .map(line -> line.split(" ", -1))
                 .filter(words -> words.length == 3 && words[1].equals("blob"))
                 .filter(words ->

@@ -1,6 +1,5 @@
 package dev.coppice.worker.workspace;
 
-import dev.coppice.worker.files.Fingerprint;
 import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.process.HostCommand;
@@ -8,22 +7,21 @@ import dev.coppice.worker.spec.RepositorySpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** A bare copy of another machine's repository, which stands in for it on a worker. It holds only what turns have needed. */
+/**
+ * A bare repository that stands in for another machine's during one job on a worker. It has the refs that the job was
+ * given, and its objects are layers of the {@link ObjectStore}, so only what the store lacks is fetched.
+ */
 public final class Mirror {
-    private static final int MOST_HAVES = 2000;
-    private static final Map<Path, Object> LOCKS = new ConcurrentHashMap<>();
+    private static final int MOST_HAVES = 50_000;
 
     private final Path root;
     private final Shipment shipment;
+    private final ObjectStore store;
     private final HostGit git;
 
     /** Brings objects from the other machine into a file. */
@@ -33,20 +31,42 @@ public final class Mirror {
         void largeFile(String id, Path file) throws IOException, InterruptedException;
     }
 
-    /** A shallow clone that is deepened gets a new mirror, since the old one's history is cut elsewhere. */
-    public Mirror(Path mirrors, Path original, Shipment shipment, Map<String, String> environment) {
-        List<String> cuts = shipment.parts().stream()
-                .map(Shipment.Part::shallow)
-                .filter(cut -> !cut.isEmpty())
-                .toList();
-        this.root = mirrors.resolve(
-                Fingerprint.of(List.of(original, shipment.parts().get(0).objectFormat(), cuts)));
+    public Mirror(Path root, Shipment shipment, ObjectStore store, Map<String, String> environment) {
+        this.root = root;
         this.shipment = shipment;
+        this.store = store;
         this.git = HostGit.in(root, environment).offline();
     }
 
-    /** The same turn, with this mirror as its repository. */
-    public RepositorySpec standIn(RepositorySpec spec) {
+    /** Makes the mirror afresh. Returns the same turn, with this mirror as its repository. */
+    public RepositorySpec create(RepositorySpec original, Path scratch, Fetcher fetcher)
+            throws IOException, InterruptedException {
+        delete();
+        Trees.createPrivate(root);
+        RepositorySpec spec = standIn(original);
+        for (String name : InfoFiles.NAMES) {
+            write(root.resolve("info").resolve(name), shipment.files().getOrDefault(name, ""));
+        }
+        for (int index = 0; index < shipment.parts().size(); index++) {
+            Shipment.Part part = shipment.parts().get(index);
+            SourceRepository repository = makeRepository(part, original.root());
+            if (index == 0) {
+                fetchLargeFiles(repository, scratch.resolve("in.large"), fetcher);
+            }
+            GivenRefs given =
+                    index == 0 ? GivenRefs.of(repository, spec) : GivenRefs.of(repository, part.commits(), spec);
+            fetchObjects(index, repository, given, scratch.resolve("in.pack"), fetcher);
+        }
+        if (spec.branchExists()) {
+            git.run("update-ref", GivenRefs.HEADS + spec.branch(), spec.start());
+        }
+        return spec;
+    }
+
+    private RepositorySpec standIn(RepositorySpec spec) {
+        // The mirror has no ref that the turn was not given.
+        List<String> refs = new ArrayList<>(List.of("refs"));
+        refs.addAll(shipment.parts().get(0).commits());
         return new RepositorySpec(
                 root,
                 spec.base(),
@@ -57,99 +77,69 @@ public final class Mirror {
                 spec.message(),
                 spec.author(),
                 List.of(),
-                spec.refs());
+                refs);
     }
 
-    public void update(RepositorySpec spec, Path scratch, Fetcher fetcher) throws IOException, InterruptedException {
-        synchronized (LOCKS.computeIfAbsent(root, path -> new Object())) {
-            for (int index = 0; index < shipment.parts().size(); index++) {
-                update(index, spec.start(), scratch.resolve("in.pack"), fetcher);
-            }
-            for (String name : InfoFiles.NAMES) {
-                replace(root.resolve("info").resolve(name), shipment.files().getOrDefault(name, ""));
-            }
-            for (LargeFiles.Pointer pointer : shipment.largeFiles()) {
-                if (!Files.exists(largeFile(pointer))) {
-                    fetcher.largeFile(pointer.id(), scratch.resolve("in.large"));
-                    Files.move(scratch.resolve("in.large"), Trees.clear(root, largeFile(pointer)));
-                }
-            }
-            String branch = "refs/heads/" + spec.branch();
-            git.feed(
-                    List.of(spec.branchExists() ? "update " + branch + " " + spec.start() : "delete " + branch),
-                    "update-ref",
-                    "--stdin");
-        }
-    }
-
-    private void update(int index, String start, Path pack, Fetcher fetcher) throws IOException, InterruptedException {
-        Shipment.Part part = shipment.parts().get(index);
-        Path folder = root.resolve(part.folder()).normalize();
-        Files.createDirectories(
-                Trees.forceFolder(Trees.createPrivate(root), folder).resolve("objects/pack"));
+    private SourceRepository makeRepository(Shipment.Part part, Path original) throws IOException {
+        Path folder = Trees.forceFolder(root, root.resolve(part.folder()).normalize());
+        Files.createDirectories(PackLayer.packsIn(folder));
         Files.createDirectories(folder.resolve("refs"));
-        replace(folder.resolve("HEAD"), "ref: refs/heads/unborn\n");
-        replace(
+        write(folder.resolve("HEAD"), "ref: refs/heads/unborn\n");
+        write(folder.resolve(SourceRepository.MIRROR_OF), original + "\n" + part.folder());
+        write(
                 folder.resolve("config"),
                 PrivateRepository.config(part.objectFormat())
                         + shipment.settings().asConfig()
                         + InfoFiles.globalConfig(Path.of("info")));
         if (!part.shallow().isEmpty()) {
-            replace(folder.resolve("shallow"), part.shallow());
+            write(folder.resolve("shallow"), part.shallow());
         }
-        HostGit store = git.at(folder);
-        Map<String, String> refs = new LinkedHashMap<>();
-        store.run("for-each-ref", "--sort=-creatordate", "--format=%(refname) %(objectname)")
-                .lines()
-                .map(line -> line.split(" ", 2))
-                .forEach(words -> refs.put(words[0], words[1]));
-        // By name, since a partial clone may have sent a tag's commit without its files.
-        if (!refs.entrySet().containsAll(part.refs().entrySet())) {
-            fetcher.pack(
-                    index, refs.values().stream().distinct().limit(MOST_HAVES).toList(), pack);
-            store.run(pack, HostCommand::text, "index-pack", "--stdin");
-            Files.delete(pack);
+        write(folder.resolve("packed-refs"), PrivateRepository.packedRefs(part.namedRefs()));
+        for (Map.Entry<String, String> ref : part.symbolic().entrySet()) {
+            write(Trees.clear(folder, folder.resolve(ref.getKey())), "ref: " + ref.getValue() + "\n");
         }
-        if (index == 0) {
-            dropDeletedTags(refs.keySet(), part.refs().keySet(), start);
-        }
-        store.feed(
-                part.refs().entrySet().stream()
-                        .map(ref -> "update " + ref.getKey() + " " + ref.getValue())
-                        .toList(),
-                "update-ref",
-                "--stdin");
+        return SourceRepository.open(git.at(folder));
     }
 
-    /** A tag that was not sent is gone from the original if it lies in this history, or if its name is in another's way. */
-    private void dropDeletedTags(Set<String> here, Set<String> sent, String start) throws IOException {
-        List<String> unsent = here.stream()
-                .filter(name -> name.startsWith("refs/tags/") && !sent.contains(name))
-                .toList();
-        if (unsent.isEmpty()) {
+    private void fetchObjects(int index, SourceRepository repository, GivenRefs given, Path pack, Fetcher fetcher)
+            throws IOException, InterruptedException {
+        RepositoryLayers layers = store.of(repository);
+        Path objects = repository.gitFolder().resolve("objects");
+        if (layers.lendIfReady(given, objects).isPresent()) {
             return;
         }
-        Set<String> reached = git.run("for-each-ref", "--merged=" + start, "--format=%(refname)", "refs/tags")
-                .lines()
-                .collect(Collectors.toSet());
-        git.feed(
-                unsent.stream()
-                        .filter(name -> reached.contains(name)
-                                || sent.stream()
-                                        .anyMatch(
-                                                other -> other.startsWith(name + "/") || name.startsWith(other + "/")))
-                        .map(name -> "delete " + name)
-                        .toList(),
-                "update-ref",
-                "--stdin");
+        synchronized (layers.lock()) {
+            if (layers.lendIfReady(given, objects).isPresent()) {
+                return;
+            }
+            Set<String> haves = layers.lendEverything(objects);
+            // Of a partial clone, having a commit does not mean having its files.
+            if (repository.mayBePartial() || !haves.containsAll(given.all())) {
+                fetcher.pack(index, haves.stream().limit(MOST_HAVES).toList(), pack);
+                repository.git().run(pack, HostCommand::text, "index-pack", "--stdin");
+                Files.delete(pack);
+            }
+            Path needed = objects.resolveSibling("needed");
+            layers.lend(given, needed);
+            store.release(objects);
+            Files.move(needed, objects);
+        }
     }
 
-    /** Attempts that run meanwhile must never see half a file. */
-    private static void replace(Path file, String text) throws IOException {
-        if (!Files.exists(file) || !HostFiles.text(file).equals(text)) {
-            Files.createDirectories(file.getParent());
-            Files.move(Files.writeString(file.resolveSibling("draft"), text), file, StandardCopyOption.ATOMIC_MOVE);
+    private void fetchLargeFiles(SourceRepository repository, Path file, Fetcher fetcher)
+            throws IOException, InterruptedException {
+        List<Path> kept = store.of(repository).largeFileFolders();
+        for (LargeFiles.Pointer pointer : shipment.largeFiles()) {
+            if (!LargeFileLinks.link(pointer, kept, PackLayer.largeFilesIn(root))) {
+                fetcher.largeFile(pointer.id(), file);
+                Files.move(file, Trees.clear(root, largeFile(pointer)));
+            }
         }
+    }
+
+    private static void write(Path file, String text) throws IOException {
+        Files.createDirectories(file.getParent());
+        Files.writeString(file, text);
     }
 
     /** Packs what a turn added, and keeps it under {@code name}. Returns the Git LFS objects that belong to it. */
@@ -160,11 +150,14 @@ public final class Mirror {
         if (!Files.exists(root.resolve("lfs"))) {
             return List.of();
         }
-        List<String> revisions =
-                Stream.concat(tips.stream(), Stream.of("^" + start)).toList();
         return LargeFiles.pointersAmong(
                         git,
-                        git.feed(revisions, "rev-list", "--objects", "--no-object-names", "--stdin")
+                        git.feed(
+                                        LayerWriter.revisions(tips, List.of(start)),
+                                        "rev-list",
+                                        "--objects",
+                                        "--no-object-names",
+                                        "--stdin")
                                 .lines()
                                 .toList())
                 .stream()
@@ -173,12 +166,25 @@ public final class Mirror {
     }
 
     public Path largeFile(LargeFiles.Pointer pointer) {
-        return pointer.in(root.resolve("lfs/objects"));
+        return pointer.in(PackLayer.largeFilesIn(root));
     }
 
-    /** Joins the packs of many fetches, when git finds that due. */
-    public static void tidy(Path mirror, Map<String, String> environment) throws IOException {
-        HostGit.in(mirror, environment)
-                .ask("-c", "gc.auto=6700", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet");
+    /** Whether a turn has put work here. The refs that it was given are packed, but for its branch at {@code start}. */
+    public boolean holdsWork(String start) throws IOException {
+        List<Path> refs = new ArrayList<>();
+        for (String folder : List.of("refs/heads", "refs/coppice")) {
+            Trees.eachFile(root.resolve(folder), (file, attributes) -> refs.add(file));
+        }
+        return refs.stream().anyMatch(ref -> !HostFiles.ascii(ref).strip().equals(start));
+    }
+
+    public void delete() throws IOException {
+        for (Shipment.Part part : shipment.parts()) {
+            Path folder = root.resolve(part.folder()).normalize();
+            if (folder.startsWith(root)) {
+                store.release(folder.resolve("objects"));
+            }
+        }
+        Trees.delete(root);
     }
 }

@@ -16,8 +16,13 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the files from which the scripts beside this class make an attempt's own repository. */
 public final class PrivateRepository {
@@ -26,23 +31,38 @@ public final class PrivateRepository {
             .collect(Collectors.toMap(name -> name, name -> Resources.text(PrivateRepository.class, name)));
 
     private final Path seed;
-    private final Path emptyFile;
+    private final Place place;
     private final SourceRepository source;
     private final RepositorySpec spec;
-    private final List<Mount> mounts = new ArrayList<>();
     private int borrowed;
 
-    private PrivateRepository(Path kit, SourceRepository source, RepositorySpec spec) {
-        this.seed = Seed.folderIn(kit);
-        this.emptyFile = seed.resolve("empty");
+    /**
+     * Where a turn's seed goes, and what the attempt has from earlier turns.
+     *
+     * @param objects has an object folder for each repository. It keeps what earlier turns were given, since the
+     *     agent's own refs may lead there
+     * @param lastCommit where the last turn left the branch, if the private repository is that turn's
+     * @param isReply whether the agent has had a turn before, here or elsewhere
+     */
+    public record Place(
+            Path kit,
+            Path objects,
+            ObjectStore store,
+            List<Path> earlierKits,
+            @Nullable String lastCommit,
+            boolean isReply) {}
+
+    private PrivateRepository(Place place, SourceRepository source, RepositorySpec spec) {
+        this.seed = Seed.folderIn(place.kit());
+        this.place = place;
         this.source = source;
         this.spec = spec;
     }
 
     /** {@code lfs} if the sandbox has git-lfs. */
-    public static Seed writeSeed(Path kit, SourceRepository source, RepositorySpec spec, Path home, boolean lfs)
+    public static Seed writeSeed(Place place, SourceRepository source, RepositorySpec spec, Path home, boolean lfs)
             throws IOException {
-        return new PrivateRepository(kit, source, spec).write(home, lfs);
+        return new PrivateRepository(place, source, spec).write(home, lfs);
     }
 
     private static void writeScripts(Path folder) throws IOException {
@@ -53,17 +73,19 @@ public final class PrivateRepository {
 
     private Seed write(Path home, boolean lfs) throws IOException {
         IoSupplier<GitSettings> asked = HostCommand.meanwhile(() -> GitSettings.of(source.git()));
-        IoSupplier<String> refs = HostCommand.meanwhile(this::refs);
+        IoSupplier<GivenRefs> listed = HostCommand.meanwhile(() -> GivenRefs.of(source, spec));
         writeScripts(Files.createDirectories(seed));
         TreeFacts facts = TreeFacts.of(source.git(), spec.start());
-        put("empty", "");
-        borrow(source, "repository");
+        GivenRefs given = listed.get();
+        RepositoryLayers.Loan loan =
+                borrow(source, place.lastCommit() == null ? given : given.and(place.lastCommit()), "repository");
         GitSettings settings = asked.get();
+        LargeFiles largeFiles = LargeFiles.of(source, settings);
         InfoFiles info = InfoFiles.of(source, settings, spec.root(), home);
         String config = config(source.objectFormat())
                 + settings.asConfig()
                 + InfoFiles.globalConfig(Inside.SEED)
-                + (lfs ? lfsConfig(settings, facts) : "");
+                + (lfs ? lfsConfig(largeFiles, facts) : "");
         put("repository/HEAD", "ref: refs/heads/unborn\n");
         put("repository/config", config);
         put("repository/info/exclude", info.exclude() + "\n" + excludeIncluded());
@@ -73,23 +95,85 @@ public final class PrivateRepository {
         putUnlessEmpty("sparse-checkout", info.sparse());
         putUnlessEmpty(
                 "has-attributes",
-                facts.hasAttributes() || info.convertFiles() || config.contains("autocrlf") ? "yes" : "");
-        put("packed-refs", refs.get());
+                !facts.attributes().isEmpty() || info.convertFiles() || config.contains("autocrlf") ? "yes" : "");
+        writeRefs(given, loan.tips());
         put("message", spec.message() + "\n");
         put("included", fields(spec.include().stream()));
         put(
                 "gitlinks",
                 fields(facts.gitlinks().entrySet().stream().map(link -> link.getValue() + " " + link.getKey())));
-        String kind = Fingerprint.of(
-                List.of(source.objectFolders(), config, info.attributes(), info.globalAttributes(), info.sparse()));
-        return new Seed(kind, facts.files(), writeSubmodules(), mounts);
+        String kind = Fingerprint.of(List.of(
+                source.identity(),
+                config,
+                facts.attributes(),
+                info.attributes(),
+                info.globalAttributes(),
+                info.sparse()));
+
+        List<Mount> large = linkLargeFiles(largeFiles, loan.all(), facts);
+        Seed.Checkout start = checkout(spec.start(), loan.all(), large);
+        Seed.Checkout shared = loan.all().equals(loan.shared())
+                ? start
+                : facts.files() < Seed.SMALL_BELOW ? null : sharedCheckout(given, loan, facts, largeFiles);
+        List<Mount> mounts = new ArrayList<>(List.of(Mount.readOnly(place.objects(), Inside.OBJECTS)));
+        mounts.addAll(start.mounts());
+        return new Seed(
+                kind,
+                facts.files(),
+                writeSubmodules(),
+                mounts,
+                large.stream().skip(1).toList(),
+                start,
+                shared);
+    }
+
+    /** What is kept ready for later attempts must hold nothing that is one task's own, such as uncommitted work. */
+    private Seed.@Nullable Checkout sharedCheckout(
+            GivenRefs given, RepositoryLayers.Loan loan, TreeFacts facts, LargeFiles largeFiles) throws IOException {
+        boolean addsObjects = loan.all().stream()
+                .anyMatch(layer -> !loan.shared().contains(layer)
+                        && !layer.contents().files().isEmpty());
+        Optional<String> commit = given.shared().contains(spec.start()) || !addsObjects
+                ? Optional.of(spec.start())
+                : given.branchTips().stream().filter(loan.tips()::contains).findFirst();
+        // The files that a partial clone has fetched lately are in the top layer alone.
+        boolean partial = source.mayBePartial();
+        if (commit.isEmpty()
+                || loan.shared().isEmpty()
+                || (partial && !commit.get().equals(spec.start()))) {
+            return null;
+        }
+        List<PackLayer> stack = partial ? loan.all() : loan.shared();
+        TreeFacts other = TreeFacts.of(source.git(), commit.get());
+        return other.attributes().equals(facts.attributes())
+                        && lfsConfig(largeFiles, other).equals(lfsConfig(largeFiles, facts))
+                ? checkout(commit.get(), stack, linkLargeFiles(largeFiles, stack, other))
+                : null;
+    }
+
+    private Seed.Checkout checkout(String commit, List<PackLayer> stack, List<Mount> largeFiles) {
+        return new Seed.Checkout(
+                commit,
+                place.objects().resolve("0"),
+                stack.stream().map(PackLayer::name).toList(),
+                largeFiles.stream().limit(1).toList());
+    }
+
+    private List<Mount> linkLargeFiles(LargeFiles largeFiles, List<PackLayer> stack, TreeFacts facts)
+            throws IOException {
+        if (!Files.isDirectory(largeFiles.objects())) {
+            return List.of();
+        }
+        Files.createDirectories(PackLayer.largeFilesIn(place.objects()));
+        return new LargeFileLinks(place.store(), largeFiles, place.store().of(source)).fill(stack, facts.pointers());
     }
 
     private boolean writeSubmodules() throws IOException {
         List<Submodules.Copy> copies =
                 Submodules.of(source, spec.root(), spec.start()).found();
         for (int index = 0; index < copies.size(); index++) {
-            borrow(copies.get(index).source(), "modules/" + (index + 1));
+            Submodules.Copy copy = copies.get(index);
+            borrow(copy.source(), GivenRefs.of(copy.source(), List.of(copy.commit()), spec), "modules/" + (index + 1));
         }
         putUnlessEmpty(
                 Seed.SUBMODULES,
@@ -106,28 +190,20 @@ public final class PrivateRepository {
         return !copies.isEmpty();
     }
 
-    private void borrow(SourceRepository lender, String repository) throws IOException {
-        StringBuilder alternates = new StringBuilder();
-        for (Path objects : lender.objectFolders()) {
-            Path inside = Inside.OBJECTS.resolve(Integer.toString(borrowed++));
-            alternates.append(inside).append('\n');
-            mounts.add(Mount.readOnly(objects, inside));
-            // It names host paths. The private repository lists the same folders by their paths inside.
-            if (Files.exists(SourceRepository.alternatesOf(objects))) {
-                mounts.add(Mount.readOnly(emptyFile, SourceRepository.alternatesOf(inside)));
-            }
+    private RepositoryLayers.Loan borrow(SourceRepository lender, GivenRefs given, String repository)
+            throws IOException {
+        String number = Integer.toString(borrowed);
+        // A submodule that an earlier version checked out names a folder for each of its lender's.
+        for (int left = lender.objectFolders().size(); left > 0; left--) {
+            Trees.createPrivate(place.objects().resolve(Integer.toString(borrowed++)));
         }
-        put(repository + "/objects/info/alternates", alternates.toString());
+        put(repository + "/objects/info/alternates", Inside.OBJECTS.resolve(number) + "\n");
         putUnlessEmpty(
                 repository + "/shallow", HostFiles.text(lender.gitFolder().resolve("shallow")));
+        return place.store().of(lender).lend(given, place.objects().resolve(number));
     }
 
-    private String lfsConfig(GitSettings settings, TreeFacts facts) {
-        LargeFiles largeFiles = LargeFiles.of(source, settings);
-        if (Files.isDirectory(largeFiles.objects())) {
-            // Git-lfs looks for objects beside each alternate.
-            mounts.add(Mount.readOnly(largeFiles.objects(), Inside.OBJECTS.resolve("lfs/objects")));
-        }
+    private static String lfsConfig(LargeFiles largeFiles, TreeFacts facts) {
         String skip = largeFiles.whyPointers(facts.pointers(), true).isPresent() ? " --skip" : "";
         return """
                 [filter "lfs"]
@@ -155,6 +231,10 @@ public final class PrivateRepository {
             }
         }
         Files.copy(seed.resolve("packed-refs"), git.resolve("packed-refs"), StandardCopyOption.REPLACE_EXISTING);
+        Trees.delete(git.resolve("refs/remotes"));
+        if (Files.exists(seed.resolve("refs"))) {
+            Trees.copy(seed.resolve("refs"), git.resolve("refs"));
+        }
         Files.writeString(Trees.clear(git, git.resolve("refs/heads").resolve(branch)), commit + "\n");
         Files.writeString(git.resolve("worktrees/workspace/HEAD"), "ref: refs/heads/" + branch + "\n");
     }
@@ -187,9 +267,49 @@ public final class PrivateRepository {
                 """.formatted(sha1 ? 0 : 1) + (sha1 ? "" : "[extensions]\n\tobjectFormat = " + objectFormat + "\n");
     }
 
-    private String refs() throws IOException {
-        String branch = spec.baseBranch() == null ? "" : spec.base() + " refs/heads/" + spec.baseBranch() + "\n";
-        return branch + source.tags();
+    private void writeRefs(GivenRefs given, Set<String> tips) throws IOException {
+        Map<String, String> refs = new TreeMap<>(given.refs());
+        refs.values().retainAll(tips);
+        String branch = GivenRefs.HEADS + spec.baseBranch();
+        if (spec.baseBranch() != null && !(place.isReply() && isAheadOfBase(refs.get(branch)))) {
+            refs.put(branch, spec.base());
+        }
+        String packed = packedRefs(refs);
+        put("packed-refs", packed);
+        put(Seed.TIPS, lines(tips.stream().sorted()));
+        for (Map.Entry<String, String> ref : given.symbolic().entrySet()) {
+            put(ref.getKey(), "ref: " + ref.getValue() + "\n");
+        }
+        Set<String> earlier = new TreeSet<>();
+        for (Path kit : place.earlierKits()) {
+            earlier.addAll(HostFiles.text(Seed.folderIn(kit).resolve("packed-refs"))
+                    .lines()
+                    .toList());
+        }
+        if (place.lastCommit() != null
+                && !earlier.equals(Set.copyOf(packed.lines().toList()))) {
+            put("earlier-refs", lines(earlier.stream()));
+        }
+        Stream<String> branchTips = Stream.concat(earlier.stream(), packed.lines())
+                .filter(line -> line.contains(" " + GivenRefs.HEADS) || line.contains(" " + GivenRefs.REMOTES))
+                .map(line -> line.substring(0, line.indexOf(' ')));
+        putUnlessEmpty(
+                "other-commits",
+                lines(Stream.concat(branchTips, given.commits().stream().filter(tips::contains))
+                        .filter(id -> !id.equals(spec.base()) && !id.equals(spec.start()))
+                        .distinct()));
+    }
+
+    private boolean isAheadOfBase(@Nullable String tip) throws IOException {
+        return tip != null && !tip.equals(spec.base()) && !source.git().isAncestor(tip, spec.base());
+    }
+
+    static String packedRefs(Map<String, String> refs) {
+        return lines(refs.entrySet().stream().map(ref -> ref.getValue() + " " + ref.getKey()));
+    }
+
+    private static String lines(Stream<String> lines) {
+        return lines.map(line -> line + "\n").collect(Collectors.joining());
     }
 
     private String excludeIncluded() {

@@ -4,22 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.Trees;
-import dev.coppice.worker.process.HostCommand;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * Where the user's repository keeps what a private one borrows.
+ * Where the user's repository keeps what a private one is made from.
  *
  * @param gitFolder what all its worktrees share
  * @param worktreeFolder what git keeps for this worktree alone
@@ -27,6 +27,9 @@ import java.util.stream.Collectors;
  */
 public record SourceRepository(
         HostGit git, Path gitFolder, Path worktreeFolder, String objectFormat, List<Path> objectFolders) {
+
+    /** The file in which a mirror names its original. */
+    static final String MIRROR_OF = "coppice-mirror-of";
 
     private static final String SYMBOLIC = "ref: ";
 
@@ -51,17 +54,63 @@ public record SourceRepository(
 
     /** Whether a remote has promised objects that are not here. */
     boolean mayBePartial() {
-        return objectFolders.stream()
-                .flatMap(objects -> Trees.children(objects.resolve("pack")).stream())
-                .anyMatch(file -> file.toString().endsWith(".promisor"));
+        return HostFiles.ascii(gitFolder.resolve("config")).contains("promisor = true")
+                || objectFolders.stream()
+                        .flatMap(objects -> Trees.children(objects.resolve("pack")).stream())
+                        .anyMatch(file -> file.toString().endsWith(".promisor"));
     }
 
-    /** Every tag as a line of {@code packed-refs}. */
-    String tags() throws IOException {
-        if (hasRefTable() || !Trees.children(gitFolder.resolve("refs/tags")).isEmpty()) {
-            return git.run(null, HostCommand::text, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags");
+    boolean isBare() {
+        return gitFolder.equals(worktreeFolder)
+                && HostFiles.ascii(gitFolder.resolve("config")).contains("bare = true");
+    }
+
+    /** The same for all its worktrees, and on a worker for all mirrors of one repository. */
+    String identity() throws IOException {
+        String original = HostFiles.text(gitFolder.resolve(MIRROR_OF));
+        return original.isEmpty() ? objectFolders.toString() : original;
+    }
+
+    /** Git that sees the objects as they are stored, and fetches none. */
+    HostGit plainGit() {
+        return git.offline().with(Map.of("GIT_NO_REPLACE_OBJECTS", "1", "GIT_GRAFT_FILE", "/dev/null/none"));
+    }
+
+    /** Those of the ids that it has. */
+    Set<String> present(Collection<String> ids) throws IOException {
+        return typesOf(ids).keySet();
+    }
+
+    /** Those of {@code ids} that are neither among {@code tips} nor commits in their history. */
+    public Set<String> unreached(Collection<String> ids, Set<String> tips) throws IOException {
+        Set<String> unreached = new HashSet<>(ids);
+        unreached.removeAll(tips);
+        Map<String, String> types = typesOf(unreached);
+        Set<String> commits = new HashSet<>(types.keySet());
+        commits.removeIf(id -> !"commit".equals(types.get(id)));
+        if (!commits.isEmpty()) {
+            try {
+                plainGit()
+                        .feed(LayerWriter.revisions(commits, tips), "rev-list", "--stdin")
+                        .lines()
+                        .forEach(commits::remove);
+                unreached.removeAll(commits);
+            } catch (IOException ignored) {
+                // A gc has pruned part of what nothing reaches. None then counts as reached.
+            }
         }
-        return packedRefs(line -> line.contains(" refs/tags/"));
+        return unreached;
+    }
+
+    private Map<String, String> typesOf(Collection<String> ids) throws IOException {
+        return ids.isEmpty()
+                ? Map.of()
+                : plainGit()
+                        .feed(List.copyOf(ids), "cat-file", "--batch-check=%(objectname) %(objecttype)")
+                        .lines()
+                        .map(line -> line.split(" ", 2))
+                        .filter(words -> !words[1].equals("missing"))
+                        .collect(Collectors.toMap(words -> words[0], words -> words[1], (first, same) -> first));
     }
 
     public boolean hasBranch(String name) throws IOException {
@@ -70,17 +119,16 @@ public record SourceRepository(
             return git.ask("rev-parse", "-q", "--verify", ref).isPresent();
         }
         // Git would have removed that folder to make such a branch.
-        return !Files.isDirectory(gitFolder.resolve(ref))
-                && !packedRefs(line -> line.endsWith(" " + ref)).isEmpty();
+        return !Files.isDirectory(gitFolder.resolve(ref)) && isPacked(ref);
     }
 
-    private String packedRefs(Predicate<String> wanted) throws IOException {
+    private boolean isPacked(String ref) throws IOException {
         Path packed = gitFolder.resolve("packed-refs");
         if (!Files.exists(packed)) {
-            return "";
+            return false;
         }
         try (BufferedReader lines = new BufferedReader(new InputStreamReader(Files.newInputStream(packed), UTF_8))) {
-            return lines.lines().filter(wanted).map(line -> line + "\n").collect(Collectors.joining());
+            return lines.lines().anyMatch(line -> line.endsWith(" " + ref));
         }
     }
 

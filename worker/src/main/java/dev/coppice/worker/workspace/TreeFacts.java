@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
  *
  * @param gitlinks the commit of each submodule, by path
  * @param lockFiles the blob of each file that pins or lists dependencies, by path
+ * @param attributes the blob of each {@code .gitattributes}, by path
  * @param filters those that its attributes name, such as {@code lfs}
  * @param pointers to Git LFS objects
  */
@@ -26,7 +27,7 @@ public record TreeFacts(
         Map<String, String> gitlinks,
         Map<String, String> lockFiles,
         List<String> namedLikeSecrets,
-        boolean hasAttributes,
+        Map<String, String> attributes,
         Set<String> filters,
         List<LargeFiles.Pointer> pointers) {
     private static final int REMEMBERED = 16;
@@ -59,14 +60,14 @@ public record TreeFacts(
         Map<String, String> gitlinks = new TreeMap<>();
         Map<String, String> lockFiles = new TreeMap<>();
         List<String> namedLikeSecrets = new ArrayList<>();
-        List<String> attributes = new ArrayList<>();
+        Map<String, String> attributes = new TreeMap<>();
         List<TreeEntry> entries = TreeEntry.list(git, commit);
         for (TreeEntry entry : entries) {
             String name = entry.name();
             if (entry.isGitlink()) {
                 gitlinks.put(entry.path(), entry.id());
             } else if (name.equals(".gitattributes")) {
-                attributes.add(entry.id());
+                attributes.put(entry.path(), entry.id());
             } else if (isLockFile(entry.path(), name)) {
                 lockFiles.put(entry.path(), entry.id());
             }
@@ -74,14 +75,14 @@ public record TreeFacts(
                 namedLikeSecrets.add(entry.path());
             }
         }
-        Set<String> filters =
-                attributes.isEmpty() ? Set.of() : filtersIn(git.offline().feed(attributes, "cat-file", "--batch"));
+        Set<String> filters = attributes.isEmpty()
+                ? Set.of()
+                : filtersIn(git.offline().feed(List.copyOf(attributes.values()), "cat-file", "--batch"));
         List<LargeFiles.Pointer> pointers = filters.contains("lfs")
                 ? LargeFiles.pointersAmong(
                         git, entries.stream().map(TreeEntry::id).toList())
                 : List.of();
-        return new TreeFacts(
-                entries.size(), gitlinks, lockFiles, namedLikeSecrets, !attributes.isEmpty(), filters, pointers);
+        return new TreeFacts(entries.size(), gitlinks, lockFiles, namedLikeSecrets, attributes, filters, pointers);
     }
 
     static Set<String> filtersIn(String attributes) {

@@ -12,24 +12,20 @@ start_repository() {
   local ref=/git/refs/heads/$BRANCH
   mkdir -p /git/objects/pack "${ref%/*}" "$own"
   cp -r "$seed"/repository/* "$seed/packed-refs" /git/
+  [[ ! -d $seed/refs ]] || cp -r "$seed/refs" /git/
   link_worktree
   echo "$1" >"$own/HEAD"
 }
 
 check_out() { git -c checkout.workers="${WORKERS-0}" read-tree --reset -u "$@"; }
 
+# The index tells which files are there, so the objects of FROM are not needed. This attempt may not be given them.
 move_files() {
-  # Git would not rewrite a file whose attributes alone have changed.
-  if git diff-tree -r --quiet "$FROM" "$START" -- '*.gitattributes'; then
-    check_out "$FROM" "$START"
-  else
-    find . -mindepth 1 -maxdepth 1 ! -name .git -exec rm -rf -- {} +
-    rm "$own/index"
-    check_out "$START"
-  fi
+  rm -rf /git/objects/?? /git/refs/coppice
+  git -c checkout.workers="${WORKERS-0}" read-tree -m -u "$START" 2>/dev/null || check_out "$START"
 }
 
-# Each borrows the objects of the user's own copy. A parent comes before the submodules inside it.
+# Each borrows what it is given of the user's own copy. A parent comes before the submodules inside it.
 fill_submodules() {
   local number=0 parent path name commit format folder url
   # shellcheck source=submodules.sh
@@ -81,15 +77,14 @@ hand_to_pool() {
 
 # Builds an index for files that came without one. Git compares each by content.
 adopt() {
-  start_repository "$FROM"
-  git read-tree "$FROM"
+  start_repository "$START"
+  git read-tree "$START"
   git update-index -q --refresh || :
-  check_out "$FROM"
+  check_out "$START"
   git clean -qffdx
   gitlinks | while IFS= read -r -d '' path; do
     [[ ! -d $path ]] || { remove "$path" && mkdir -- "$path"; }
   done
-  move_files
   hand_to_pool
 }
 
@@ -104,7 +99,10 @@ create)
   hand_to_attempt
   ;;
 move)
-  [[ $FROM == "$START" ]] || move_files
+  if [[ $FROM != "$START" ]]; then
+    echo "$START" >"/git/refs/heads/$BRANCH"
+    move_files
+  fi
   hand_to_attempt
   ;;
 share)
@@ -118,6 +116,7 @@ grow)
   hand_to_pool
   ;;
 advance)
+  echo "$START" >"$own/HEAD"
   move_files
   hand_to_pool
   ;;

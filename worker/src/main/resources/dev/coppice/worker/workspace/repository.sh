@@ -2,7 +2,7 @@
 # What the scripts beside this one share. They run in a sandbox with no network, home or secret, and leave their
 # results as files in $out.
 set -euo pipefail
-seed=/run/coppice/kit/git out=/run/coppice/out own=/git/worktrees/workspace
+seed=/run/coppice/kit/git out=/run/coppice/out own=/git/worktrees/workspace action=$1
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_NO_REPLACE_OBJECTS=1 GIT_NO_LAZY_FETCH=1 LC_ALL=C
 cd /workspace
 
@@ -28,6 +28,39 @@ seed_repository() {
   stale=(/git/refs/**/*.lock)
   shopt -u globstar
   [[ ! -e ${stale[0]} && ! -L ${stale[0]} ]] || remove "${stale[@]}"
+  if [[ $action == restore ]]; then update_given_refs; else set_given_branches_aside; fi 2>/dev/null || :
+}
+
+# The agent may have left a pipe where git expects a file.
+git_on_refs() { timeout 20 git --git-dir=/git "$@"; }
+list_refs() { git_on_refs for-each-ref --format='%(objectname) %(refname)' "$@"; }
+
+# Brings the refs that earlier turns were given up to date. One that the agent has moved stays where it is.
+update_given_refs() {
+  local id name
+  local -A moved=()
+  [[ -e $seed/earlier-refs ]] || return 0
+  GIT_REF_PARANOIA=1 list_refs >/tmp/refs || return
+  while read -r id name; do moved[$name]=1; done < <(grep -vFx -f "$seed/earlier-refs" /tmp/refs)
+  grep -Fx -f "$seed/earlier-refs" /tmp/refs | grep -vFx -f "$seed/packed-refs" | sed 's/^[^ ]*/delete/' |
+    git_on_refs update-ref --no-deref --stdin
+  grep -vFx -f /tmp/refs "$seed/packed-refs" | while read -r id name; do
+    [[ ${moved[$name]-} ]] || echo "update $name $id"
+  done | git_on_refs update-ref --no-deref --stdin
+}
+
+# A branch with nothing but commits that were given is not the agent's work, so it is gone while that work is saved.
+set_given_branches_aside() {
+  local given head=''
+  [[ -s $seed/other-commits ]] || return 0
+  mapfile -t given <"$seed/other-commits"
+  [[ ! -f $own/HEAD ]] || read -r _ head <"$own/HEAD"
+  list_refs "${given[@]/#/--merged=}" refs/heads | while read -r id name; do
+    [[ $name == "$head" || $name == "refs/heads/$BRANCH" || $id == "$START" ]] || echo "$name $id"
+  done >/tmp/given-branches
+  [[ -s /tmp/given-branches ]] || return 0
+  trap 'sed "s/^/create /" /tmp/given-branches | git_on_refs update-ref --stdin 2>/dev/null || :' EXIT
+  sed 's/^/delete /' /tmp/given-branches | git_on_refs update-ref --no-deref --stdin
 }
 
 # Links /workspace to the repository, whatever was done to either. Ends any half-done rebase or merge.

@@ -14,6 +14,10 @@ watch_reads() {
     [[ $type != d && ! $accessed > $changed ]] || printf '%s\0' "${path%/}"
   done >/tmp/read
   xargs -0 touch -h -a -d @1 </tmp/read
+  # Fails where reads leave no trace, as with noatime.
+  touch -a -d @1 .git && read -r _ <.git
+  [[ $(stat -c %X .git) != 1 ]]
+  touch -a -d @1 .git
 }
 
 # The tracked files that setup read, and the folders that it listed.
@@ -29,7 +33,9 @@ copy_what_is_new() {
 
 # Leaves no $out/kept when a copy of files could not stand for what setup did.
 keep() {
-  local changes part parts=()
+  local changes part parts=() ran_git
+  # Git finds its repository through this file.
+  ran_git=$(find .git -maxdepth 0 -newerat "@$SINCE")
   reads >/tmp/read
   changes=$(GIT_OPTIONAL_LOCKS=0 git -c core.fsmonitor=false diff --no-renames --name-status "$START")
   if [[ $'\n'$changes == *$'\n'[DT]* ]] ||
@@ -48,22 +54,21 @@ keep() {
   done
   copy_what_is_new "${parts[@]}"
   [[ ! $changes ]] || : >"$out/keeping/changes-tracked-files"
+  [[ ! $ran_git ]] || : >"$out/keeping/ran-git"
   echo "$START" >"$out/keeping/base"
   cp /tmp/read "$out/keeping/read"
   mv "$out/keeping" "$out/kept"
 }
 
 reuse() {
-  local base part into
-  read -r base <"$kept/base"
-  changed_paths "$base" "$START" >/tmp/changed
+  local part into changed=/run/coppice/changed
   for part in "$kept"/files/*; do
     [[ $part == */workspace ]] && into=/ || into=/box
     [[ ! -e $part ]] || cp -a --reflink=auto --remove-destination -t "$into" "$part"
   done
-  if [[ -s /tmp/changed ]]; then
+  if [[ -s $changed ]]; then
     # Written anew, so that a build tool sees them as newer than what setup built from their earlier versions.
-    xargs -0 rm -f -- </tmp/changed 2>/dev/null || :
+    xargs -0 rm -f -- <"$changed" 2>/dev/null || :
     git -c core.hooksPath=/dev/null reset -q --hard
   fi
   echo "Reused what this command made for an earlier attempt."

@@ -58,7 +58,7 @@ was_fetched() {
   [[ $tips ]] && missing=$(git rev-list -1 "$1" --stdin <<<"$tips") && [[ ! $missing ]]
 }
 
-# Whether the commit $1 exists outside this sandbox: in the user's own copy, or on a remote.
+# Whether the commit $1 exists outside this sandbox: in what was given of the user's own copy, or on a remote.
 is_published() {
   local objects remotes
   { read -r objects <"$GIT_DIR/objects/info/alternates" && [[ $objects == /run/coppice/* ]] &&

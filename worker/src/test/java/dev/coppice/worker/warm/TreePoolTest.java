@@ -150,8 +150,14 @@ class TreePoolTest {
                 new Identity("Bot", "bot@example.test"),
                 List.of(),
                 List.of());
-        seed = PrivateRepository.writeSeed(kit, SourceRepository.open(repo, Map.of()), spec, folder, false);
-        pool.want(seed, kit, commit, machine);
+        seed = PrivateRepository.writeSeed(
+                new PrivateRepository.Place(
+                        kit, kit.resolve("objects"), Stores.objectsIn(folder), List.of(), null, false),
+                SourceRepository.open(repo, Map.of()),
+                spec,
+                folder,
+                false);
+        pool.want(seed, kit, machine);
         return commit;
     }
 

@@ -29,19 +29,6 @@ class SourceRepositoryTest {
     }
 
     @Test
-    void tagsAreTheSameLooseOrPacked() throws IOException {
-        assertThat(source.tags()).isEmpty();
-        git.run("tag", "light");
-        git.run("tag", "-m", "Release", "größe/v1");
-        String loose = source.tags();
-
-        git.run("pack-refs", "--all");
-
-        assertThat(folder.resolve("repo/.git/refs/tags")).isEmptyDirectory();
-        assertThat(source.tags()).isEqualTo(loose).hasLineCount(2).contains(" refs/tags/größe/v1\n");
-    }
-
-    @Test
     void knowsEveryBranchThatIsCheckedOut() throws IOException {
         assertThat(source.checkedOut()).containsExactly("refs/heads/main");
         git.run("symbolic-ref", "refs/heads/alias", "refs/heads/main");

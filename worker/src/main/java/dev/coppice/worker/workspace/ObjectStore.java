@@ -1,0 +1,141 @@
+package dev.coppice.worker.workspace;
+
+import dev.coppice.worker.files.Trees;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/**
+ * Copies of repositories' objects in {@link PackLayer}s, from which each sandbox gets only those that it may read.
+ * Layers come and go by a rename and are lent as hard links, so several processes can use one store without a lock.
+ */
+public final class ObjectStore {
+    private static final OwnedNames DRAFTS = new OwnedNames("draft-");
+    private static final Duration LONGEST_IDLE = Duration.ofDays(1);
+    private static final int MOST_IDLE = 64;
+
+    private final Path root;
+    private final Map<String, Object> locks = new ConcurrentHashMap<>();
+    private volatile long largeFileBytes;
+
+    public ObjectStore(Path root) {
+        this.root = root;
+    }
+
+    RepositoryLayers of(SourceRepository source) throws IOException {
+        return new RepositoryLayers(this, source);
+    }
+
+    Path root() {
+        return root;
+    }
+
+    /** So that attempts that start together pack a repository once. */
+    Object lock(String repository) {
+        return locks.computeIfAbsent(repository, key -> new Object());
+    }
+
+    Path newDraft() throws IOException {
+        return Trees.createPrivate(root).resolve(DRAFTS.next());
+    }
+
+    /** Deletes an object folder that layers were lent to, and the layers that were there for it alone. */
+    public void release(Path objects) throws IOException {
+        List<Path> leases = Trees.children(objects.resolve(PackLayer.LEASES));
+        Trees.delete(objects);
+        for (Path lease : leases) {
+            Path layer = root.resolve(lease.getFileName());
+            if (PackLayer.lastShared(layer) == 0 && !PackLayer.isLeased(layer)) {
+                drop(layer);
+            }
+        }
+    }
+
+    /** Links the packs and leases of some layers from one borrower's object folder to another's. */
+    public static void relend(Path from, List<String> layers, Path to) throws IOException {
+        for (String layer : layers) {
+            Path lease = Path.of(PackLayer.LEASES, layer);
+            List<Path> files = new ArrayList<>(List.of(lease));
+            PackLayer.contentsOf(from.resolve(lease)).files().forEach(file -> files.add(Path.of("pack", file)));
+            for (Path file : files) {
+                if (!Files.exists(to.resolve(file))) {
+                    Files.createDirectories(to.resolve(file.getName(0)));
+                    Files.createLink(to.resolve(file), from.resolve(file));
+                }
+            }
+        }
+    }
+
+    /** The Git LFS objects in it count as of the last {@link #trim}. */
+    public long bytes() {
+        return Trees.children(root).stream().mapToLong(PackLayer::packBytes).sum() + largeFileBytes;
+    }
+
+    /** Drops the layers that nothing has a lease on, but for the latest shared ones that fit. */
+    public void trim(long mostBytes) throws IOException {
+        Map<Path, Long> lastShared =
+                Trees.children(root).stream().collect(Collectors.toMap(folder -> folder, PackLayer::lastShared));
+        List<Path> latestFirst = new ArrayList<>(lastShared.keySet());
+        latestFirst.sort(Comparator.comparingLong(folder -> -lastShared.getOrDefault(folder, 0L)));
+        long oldest = System.currentTimeMillis() - LONGEST_IDLE.toMillis();
+        long total = largeFileBytes;
+        int idle = 0;
+        for (Path folder : latestFirst) {
+            String name = folder.getFileName().toString();
+            if (name.startsWith(DRAFTS.prefix())) {
+                if (DRAFTS.isAbandoned(name)) {
+                    Trees.delete(folder);
+                }
+                continue;
+            }
+            total += Math.max(1, PackLayer.packBytes(folder));
+            if (!PackLayer.isLeased(folder)
+                    && (total > mostBytes || ++idle > MOST_IDLE || PackLayer.lastShared(folder) < oldest)) {
+                drop(folder);
+            }
+        }
+        largeFileBytes = measureLargeFiles();
+    }
+
+    void drop(Path layer) throws IOException {
+        try {
+            Trees.delete(Files.move(layer, newDraft(), StandardCopyOption.ATOMIC_MOVE));
+        } catch (NoSuchFileException ignored) {
+            // Another was first.
+        }
+    }
+
+    /** A file that also has a link outside the store, as in the user's repository, takes no room of its own. */
+    private long measureLargeFiles() throws IOException {
+        Map<Object, List<Path>> links = new HashMap<>();
+        for (Path layer : Trees.children(root)) {
+            Trees.eachFile(
+                    PackLayer.largeFilesIn(layer),
+                    (Path file, BasicFileAttributes attributes) -> links.computeIfAbsent(
+                                    attributes.fileKey(), key -> new ArrayList<>())
+                            .add(file));
+        }
+        long bytes = 0;
+        for (List<Path> same : links.values()) {
+            try {
+                bytes += (int) Files.getAttribute(same.get(0), "unix:nlink") <= same.size()
+                        ? Files.size(same.get(0))
+                        : 0;
+            } catch (NoSuchFileException ignored) {
+                // Its layer has just been dropped.
+            }
+        }
+        return bytes;
+    }
+}
