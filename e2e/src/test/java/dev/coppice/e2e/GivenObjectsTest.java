@@ -208,7 +208,7 @@ class GivenObjectsTest {
     @Test
     void aCopyOfOtherSetupServesABaseThatIsNotGivenItsCommit() {
         Repository repository = origin.made(CLONE + "touch package-lock.json; git add -A; git commit -qm lock");
-        String setup = "cp /proc/sys/kernel/random/uuid /tmp/id; touch -m app/main";
+        String setup = "cp /proc/sys/kernel/random/uuid /tmp/id; touch -m a?p/m?in";
         repository.write("app/main", "canary dirty\n");
         String made = repository.read(repository.done("cp /tmp/id id", "setup", setup, "dirty", true), "id");
         repository.git("checkout", "app");
