@@ -125,6 +125,8 @@ public final class Shell implements AutoCloseable {
     public void close() throws IOException {
         try (janitor) {
             folder.releaseObjects(objects);
+            // There may be no server to do so.
+            objects.trim(Long.MAX_VALUE);
         }
     }
 

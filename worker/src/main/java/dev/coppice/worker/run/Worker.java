@@ -203,7 +203,7 @@ public final class Worker {
         return Files.exists(folder(id).unsavedMark()) || Files.exists(folder(id).strandedMark());
     }
 
-    /** Walks the attempt's whole folder, but for its links into the object store, which counts what they lead to. */
+    /** Walks the attempt's whole folder, but for its links to shared git objects, which the store counts once. */
     public long bytes(String id) throws IOException {
         return bytes(List.of(id)).getOrDefault(id, 0L);
     }
@@ -211,12 +211,12 @@ public final class Worker {
     /** Far quicker than asking for one at a time. */
     public Map<String, Long> bytes(List<String> ids) throws IOException {
         Map<Path, String> owners = new HashMap<>();
+        Map<String, Long> sizes = new HashMap<>();
         for (String id : ids) {
             Trees.children(folder(id).root()).forEach(part -> owners.put(part, id));
             owners.remove(folder(id).objects());
+            sizes.put(id, Trees.children(folder(id).objects()).stream().mapToLong(stores.objects()::ownBytes).sum());
         }
-        Map<String, Long> sizes = new HashMap<>();
-        ids.forEach(id -> sizes.put(id, 0L));
         DiskUse.bytes(List.copyOf(owners.keySet()))
                 .forEach((part, bytes) -> sizes.merge(owners.get(part), bytes, Long::sum));
         return sizes;

@@ -131,8 +131,9 @@ record GivenRefs(
     /** Adds the branch to {@code known}. */
     private static Optional<String> defaultBranch(SourceRepository source, Map<String, Ref> known) throws IOException {
         Optional<String> named = Stream.concat(Stream.of(REMOTES + "origin/HEAD"), known.keySet().stream())
-                .filter(name -> name.endsWith("/HEAD") && known.containsKey(name))
-                .flatMap(name -> branchOfRemote(known.get(name).target()).stream())
+                .filter(name -> name.endsWith("/HEAD"))
+                .flatMap(name -> Stream.ofNullable(known.get(name)))
+                .flatMap(head -> branchOfRemote(head.target()).stream())
                 .findFirst();
         if (named.isEmpty() && source.isBare()) {
             named = source.git().ask("symbolic-ref", "-q", "HEAD").map(ref -> ref.replaceFirst("^" + HEADS, ""));

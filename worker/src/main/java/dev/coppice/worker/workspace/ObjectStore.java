@@ -52,11 +52,10 @@ public final class ObjectStore {
 
     /** Deletes an object folder that layers were lent to, and the layers that were there for it alone. */
     public void release(Path objects) throws IOException {
-        List<Path> leases = Trees.children(objects.resolve(PackLayer.LEASES));
+        List<Path> layers = lentTo(objects);
         Trees.delete(objects);
-        for (Path lease : leases) {
-            Path layer = root.resolve(lease.getFileName());
-            if (PackLayer.lastShared(layer) == 0 && !PackLayer.isLeased(layer)) {
+        for (Path layer : layers) {
+            if (!PackLayer.isShared(layer) && !PackLayer.isLeased(layer)) {
                 drop(layer);
             }
         }
@@ -77,9 +76,27 @@ public final class ObjectStore {
         }
     }
 
-    /** The Git LFS objects in it count as of the last {@link #trim}. */
+    /** Of the shared layers, and of all Git LFS objects as of the last {@link #trim}. */
     public long bytes() {
-        return Trees.children(root).stream().mapToLong(PackLayer::packBytes).sum() + largeFileBytes;
+        return largeFileBytes
+                + Trees.children(root).stream()
+                        .filter(PackLayer::isShared)
+                        .mapToLong(PackLayer::packBytes)
+                        .sum();
+    }
+
+    /** Of the layers lent to this object folder that {@link #bytes} leaves out. */
+    public long ownBytes(Path objects) {
+        return lentTo(objects).stream()
+                .filter(layer -> !PackLayer.isShared(layer))
+                .mapToLong(PackLayer::packBytes)
+                .sum();
+    }
+
+    private List<Path> lentTo(Path objects) {
+        return Trees.children(objects.resolve(PackLayer.LEASES)).stream()
+                .map(lease -> root.resolve(lease.getFileName()))
+                .toList();
     }
 
     /** Drops the layers that nothing has a lease on, but for the latest shared ones that fit. */

@@ -129,6 +129,10 @@ record PackLayer(Path folder, Contents contents) {
         return folder.resolve(LAST_SHARED).toFile().lastModified();
     }
 
+    static boolean isShared(Path folder) {
+        return lastShared(folder) > 0;
+    }
+
     static long packBytes(Path folder) {
         return Trees.children(packsIn(folder)).stream()
                 .mapToLong(file -> file.toFile().length())
