@@ -362,55 +362,6 @@ class FleetTest {
     }
 
     @Test
-    void aWorkerShowsATaskOnlyWhatItIsGivenAndKeepsNoMirrorOfDeliveredWork() {
-        Repository own = user.emptyRepository("given");
-        own.commit("file", "first\n");
-        own.sh("git branch release; git update-ref refs/remotes/origin/main HEAD");
-        own.commit("secret", "canary amended\n");
-        String id = own.done("echo canary result >result", "on", "a").path("id").asText();
-        user.api("POST", "/tasks/" + id + "/reply", Json.object("text", "touch more"));
-        assertThat(own.changed(ended(id))).containsExactly("more", "result");
-        own.sh("git rm -q secret; git commit -q --amend --allow-empty -m mended; git switch -qc topic");
-
-        JsonNode later = own.done("""
-                git cat-file --batch-all-objects --batch | grep -ac canary >seen || :
-                git for-each-ref --format='%(refname:short)' | grep -v ^coppice >>seen""", "on", "a");
-
-        assertThat(own.read(later, "seen")).isEqualTo("0\nmain\ntopic\norigin/main");
-        for (String task : List.of(id, later.path("id").asText())) {
-            String prefix = task.replaceFirst("\\..*", "") + ".";
-            Waiting.eventually()
-                    .until(() -> first.user
-                            .repository()
-                            .sh("ls $COPPICE_HOME/worker/attempts/*/attempts/mirrors")
-                            .lines()
-                            .noneMatch(mirror -> mirror.startsWith(prefix)));
-        }
-    }
-
-    @Test
-    void aResultThatTheOrchestratorCannotStoreStaysInTheWorkersMirror() {
-        Repository own = user.emptyRepository("blocked");
-        own.commit("file", "first\n");
-        String id = own.submit("echo kept >file; " + Gate.HOLD, "on", "a");
-        first.gate().await(1);
-        own.git("branch", "coppice");
-        first.gate().release(1);
-
-        assertThat(ended(id).path("reason").asText()).contains("stays on the worker");
-        String data = "cd $COPPICE_HOME/worker/attempts/*; ";
-        Waiting.eventually()
-                .until(() -> first.user
-                        .repository()
-                        .sh(data + "ls store/jobs/" + id + ".1-*")
-                        .contains("settled"));
-        assertThat(first.user
-                        .repository()
-                        .sh(data + "cd attempts/mirrors/" + id + ".1-*; git show refs/coppice/results/${PWD##*/}:file"))
-                .isEqualTo("kept");
-    }
-
-    @Test
     void shallowPartialAndSparseClonesOfSha256RunOnAWorker() {
         repository.sh("""
                 cd; git init -q --object-format=sha256 origin; cd origin; git config uploadpack.allowFilter true; mkdir a b

@@ -215,7 +215,11 @@ public final class Worker {
         for (String id : ids) {
             Trees.children(folder(id).root()).forEach(part -> owners.put(part, id));
             owners.remove(folder(id).objects());
-            sizes.put(id, Trees.children(folder(id).objects()).stream().mapToLong(stores.objects()::ownBytes).sum());
+            sizes.put(
+                    id,
+                    Trees.children(folder(id).objects()).stream()
+                            .mapToLong(stores.objects()::ownBytes)
+                            .sum());
         }
         DiskUse.bytes(List.copyOf(owners.keySet()))
                 .forEach((part, bytes) -> sizes.merge(owners.get(part), bytes, Long::sum));
