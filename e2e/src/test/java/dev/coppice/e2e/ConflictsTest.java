@@ -107,6 +107,15 @@ class ConflictsTest {
     }
 
     @Test
+    void aConflictInAFileThatTheOtherSideRenamedIsFound() {
+        JsonNode attempt = run("""
+                sides 'git mv fixture moved; sed -i s/5/five/ moved' 'sed -i s/5/V/ fixture'
+                git cherry-pick other; save picked; forget""");
+
+        assertThat(attempt.path("reason").asText()).contains("unresolved in moved");
+    }
+
+    @Test
     void aConflictFollowsItsFileToANewName() {
         JsonNode attempt = reply(run("sides; git merge other"), "git mv \"$f\" moved");
 

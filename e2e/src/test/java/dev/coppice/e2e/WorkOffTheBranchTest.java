@@ -41,6 +41,7 @@ class WorkOffTheBranchTest {
             tmp/b                         | echo 1 >one; git worktree add -q /tmp/a; mv /tmp/a /tmp/b; cd /tmp/b
             home/a b                      | git worktree add -q --detach ~/'a b'; cd ~/'a b'
             workspace/dist                | mkdir dist; cd dist
+            workspace/out                 | echo out/ >>.gitignore; mkdir out; cd out
             """)
     void itIsNamedAndOutlivesAReplyAndCleaning(String folder, String script) {
         String id = REPOSITORY.submit("set -e; " + script + "; echo precious >report.md");

@@ -71,11 +71,12 @@ keep_other_worktrees() {
   done < <(grep -rlZsE -D skip --include=.git '^gitdir: .*/git/worktrees/[^/]+$' /workspace /git /box/{tmp,var-tmp,home,layers})
 }
 
-# Beside other changes, ignored files are taken for what a build made. With $1 there are no others.
+# Ignored files are taken for what a build made, unless the tree $1 has no other change than a rule that ignores them.
 keep_work_outside_git() {
-  local files
-  keep_other_worktrees "$1"
-  [[ $1 ]] || return 0
+  local files alone=''
+  ! GIT_INDEX_FILE=/tmp/none git diff-tree -r --quiet "$START" "$1" -- ':!*.gitignore' || alone=1
+  keep_other_worktrees "$alone"
+  [[ $alone ]] || return 0
   files=$(ignored_output | first_few) || :
   [[ ! $files ]] || strand "the agent wrote only files that git ignores, which are not on the branch: $files"
 }
@@ -115,15 +116,14 @@ quotes_another_version() {
   text=$(git cat-file blob "$1:$2" | tr -d '\0\r')
   while IFS= read -r line; do
     case $state:$line in
-    *:'<<<<<<<'*) state=reading side='' ;;
+    *:'<<<<<<<'*) state=inside side='' ;;
     outside:*) before=$line ;;
-    *:'>>>>>>>'*)
+    *:'|||||||'* | *:=======* | *:'>>>>>>>'*)
       [[ $side != *[![:space:]]* || $versions != *$'\n'"$before"$'\n'"$side"* ]] || return 0
-      state=outside
+      [[ $line != '>'* ]] || state=outside
+      side=''
       ;;
-    *:'|||||||'*) state=skipping ;;
-    *:=======*) [[ $side == *[![:space:]]* ]] && state=skipping || state=reading side='' ;;
-    reading:*) side+=$line$'\n' ;;
+    *) side+=$line$'\n' ;;
     esac
   done <<<"$text"
   return 1
@@ -281,7 +281,7 @@ commits_hold_included_files() {
 
 # Saves the files on top of $1. $2 is where the agent left the attempt's own branch.
 save() {
-  local tip=$1 branch_tip=$2 left_at=$2 all tree trees commit parents other aside conflicts unchanged=''
+  local tip=$1 branch_tip=$2 left_at=$2 all tree trees commit parents other aside conflicts
   begin_plain_add
   if [[ ! -f $own/index ]] || ! read_index; then
     rebuild_index "$tip"
@@ -305,11 +305,10 @@ save() {
     [[ ! -s $seed/included && ! -s /tmp/setup-only ]] || tree=$(git write-tree)
   fi
   trees=$(git rev-parse "$START^{tree}" "$tip^{tree}")
-  [[ $tree != "${trees%$'\n'*}" ]] || unchanged=1
   find_conflicts "$tree" "$tip" | sort -zu >"$out/conflicts"
   mapfile -d '' conflicts <"$out/conflicts"
 
-  if [[ $unchanged && ! ${went_back-} && ${#conflicts[@]} == 0 ]]; then
+  if [[ $tree == "${trees%$'\n'*}" && ! ${went_back-} && ${#conflicts[@]} == 0 ]]; then
     # The agent may have committed its work somewhere, then gone back to look at the base.
     for other in "$branch_tip" $(other_tips "$tip"); do
       if [[ $other != "$tip" ]] && ! descends "$other" "$tip" && descends "$START" "$other"; then
@@ -342,7 +341,7 @@ save() {
   mapfile -t aside < <(stashes; other_tips "$commit")
   [[ ${#aside[@]} -le 20 ]] || strand "the agent left more than 20 stashes and branches; the rest are only in $BOX/git"
   keep_work_in_submodules
-  keep_work_outside_git "$unchanged"
+  keep_work_outside_git "$tree"
   echo "$all" >"$out/tree"
   hand_over "$commit" "${aside[@]:0:20}"
 }
@@ -387,7 +386,7 @@ withhold() {
   git reset -q
   cp "$refused"/{tree,conflicts} "$out"
   [[ ! -f $refused/warnings ]] || cp "$refused/warnings" "$out"
-  strand "what the agent wrote in these files is kept in $BOX$copies and not in your repository, since their git filter does not run in the sandbox: $(cut -z -d' ' -f2- "$in_clear" | sort -zu | tr '\0' '\n' | first_few)"
+  strand "what the agent wrote in these files is kept in $BOX$copies and not in your repository, since their git filter does not run in the sandbox: $(cut -z -d' ' -f2- "$in_clear" | sort -zu | tr '\0\n' '\n ' | first_few)"
   hand_over "${tips[@]}"
 }
 
