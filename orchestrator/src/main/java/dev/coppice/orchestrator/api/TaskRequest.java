@@ -1,6 +1,8 @@
 package dev.coppice.orchestrator.api;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
@@ -24,10 +26,13 @@ public record TaskRequest(
         @Nullable String title,
         @Nullable String base,
         @Nullable Boolean dirty,
-        @JsonAlias("agent") @Nullable List<String> agents,
+
+        @JsonAlias("agent") @JsonSetter(nulls = Nulls.SET) @Nullable
+        List<String> agents,
+
         @JsonAlias("n") @Nullable Integer attempts,
         @Nullable String template,
-        @Nullable Map<String, String> parameters,
+        @JsonSetter(nulls = Nulls.SET) @Nullable Map<String, String> parameters,
         @Nullable String profile,
         @Nullable String budget,
         @Nullable String stall,
@@ -38,29 +43,31 @@ public record TaskRequest(
         @Nullable Boolean plan,
         @Nullable Boolean pr,
         @Nullable String network,
-        @Nullable List<String> allow,
+        @JsonSetter(nulls = Nulls.SET) @Nullable List<String> allow,
         @Nullable String after,
         @Nullable Integer priority,
         @Nullable String on,
         @Nullable ImproveRequest improve,
-        @Nullable List<Script> scripts,
-        @Nullable Map<String, String> environment) {
+        @JsonSetter(nulls = Nulls.SET) @Nullable List<Script> scripts,
+        @JsonSetter(nulls = Nulls.SET) @Nullable Map<String, String> environment) {
 
     /** An attempt of the {@code shell} agent with a script of its own, shown under {@code label}. */
     public record Script(String label, String script) {}
 
-    /** A request with only the named fields. */
+    /** A request with only the named fields. An empty list is left out, like a form's empty field. */
     public static TaskRequest of(Map<String, ?> fields) {
-        return Json.MAPPER.convertValue(fields, TaskRequest.class);
+        ObjectNode given = Json.MAPPER.valueToTree(fields);
+        given.properties()
+                .removeIf(
+                        field -> field.getValue().isArray() && field.getValue().isEmpty());
+        return Json.MAPPER.convertValue(given, TaskRequest.class);
     }
 
-    /** This request, with what it leaves out taken from {@code defaults}. */
+    /** This request, with what it leaves out taken from {@code defaults}. An empty list means none. */
     public TaskRequest over(TaskRequest defaults) {
         ObjectNode merged = Json.MAPPER.valueToTree(defaults);
         Json.MAPPER.valueToTree(this).properties().stream()
-                .filter(field -> !field.getValue().isNull()
-                        && !(field.getValue().isContainerNode()
-                                && field.getValue().isEmpty()))
+                .filter(field -> !field.getValue().isNull())
                 .forEach(field -> merged.set(field.getKey(), field.getValue()));
         return Json.MAPPER.convertValue(merged, TaskRequest.class);
     }

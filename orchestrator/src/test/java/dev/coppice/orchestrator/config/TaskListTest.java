@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.api.TextFiles;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -44,6 +46,35 @@ class TaskListTest {
         assertThat(entries)
                 .extracting(TaskList.Entry::where)
                 .containsExactly("todo.md, line 3", "todo.md, line 9", "todo.md, line 15");
+    }
+
+    @Test
+    void anEmptyListMeansNoneAndOneThatIsLeftOutIsInherited() {
+        TaskRequest options = TaskRequest.of(Map.of("allow", List.of("option.example.com")));
+        List<TaskRequest> tasks = TaskList.read("a.yaml", """
+                defaults: {allow: [example.com], agent: codex, parameters: {a: b}}
+                tasks:
+                  - {prompt: none, allow: [], agent: [], parameters: {}}
+                  - {prompt: inherits}
+                  - inherits too
+                """).stream()
+                .map(entry -> entry.request().over(options))
+                .toList();
+
+        assertThat(tasks.get(0).allow()).isEmpty();
+        assertThat(tasks.get(0).agents()).isEmpty();
+        assertThat(tasks.get(0).parameters()).isEmpty();
+        assertThat(tasks.subList(1, 3)).allSatisfy(task -> {
+            assertThat(task.allow()).containsExactly("example.com");
+            assertThat(task.agents()).containsExactly("codex");
+            assertThat(task.parameters()).containsOnlyKeys("a");
+        });
+        assertThat(TaskList.read("a.yaml", "{defaults: {allow: []}, tasks: [one]}")
+                        .get(0)
+                        .request()
+                        .over(options)
+                        .allow())
+                .isEmpty();
     }
 
     @Test

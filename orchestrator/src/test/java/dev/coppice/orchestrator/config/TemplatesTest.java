@@ -45,6 +45,21 @@ class TemplatesTest {
     }
 
     @Test
+    void aTasksEmptyListOverridesTheTemplatesButAFormsEmptyFieldDoesNot() throws IOException {
+        Files.writeString(
+                Files.createDirectories(folder.resolve("templates")).resolve("mine.yaml"),
+                "{prompt: Fetch, allow: [example.com]}");
+        Settings settings = new Settings(new Folders(folder, folder, folder));
+        TaskRequest listed =
+                TaskList.read("a.yaml", "- {template: mine, allow: []}").get(0).request();
+
+        assertThat(settings.templates().apply(listed, settings.current()).allow())
+                .isEmpty();
+        assertThat(apply(Map.of("template", "mine", "allow", List.of())).allow())
+                .containsExactly("example.com");
+    }
+
+    @Test
     void optionsWinAndThePromptIsAdded() {
         TaskRequest task = apply(Map.of("template", "fix-tests", "prompt", "Start with {{login}}.", "repair", 0));
 
