@@ -55,9 +55,6 @@ final class AttemptRun implements Runnable, TurnObserver {
             while (!store(outcome)) {
                 Thread.sleep(STORE_RETRY.toMillis());
             }
-            if (parts.tasks().task(attempt.id().toString()).ended()) {
-                parts.keyring().forget(attempt.id().task());
-            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -66,6 +63,7 @@ final class AttemptRun implements Runnable, TurnObserver {
     /** Returns what to store. */
     private Runnable work() throws InterruptedException {
         String id = attempt.id().toString();
+        parts.keyring().adopt(attempt.id().task());
         try {
             Optional<AttemptSpec> begun =
                     parts.worker().begun(id, attempt.instruction().turn());

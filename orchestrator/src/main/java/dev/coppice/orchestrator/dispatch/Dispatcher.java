@@ -48,6 +48,7 @@ public final class Dispatcher {
     public void start() {
         parts.tasks().runningHere().forEach(this::launch);
         Daemons.start("coppice-dispatch", this::loop);
+        new SecretExpiry(parts.keyring(), parts.tasks()).start();
     }
 
     public void wake() {

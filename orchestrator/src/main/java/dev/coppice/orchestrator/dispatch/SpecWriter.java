@@ -12,6 +12,7 @@ import dev.coppice.orchestrator.config.Profile;
 import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.keys.Grant;
 import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.Purse;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Instruction;
 import dev.coppice.orchestrator.task.Options;
@@ -76,7 +77,11 @@ public final class SpecWriter {
         begun.map(spec -> spec.agent().gateway())
                 .map(GatewaySpec::account)
                 .ifPresent(name -> accounts.keySet().retainAll(List.of(name)));
-        return keyring.purseOf(attempt.id().task()).grantNow(attempt.contender().agent(), agent, accounts, profile);
+        // The check of a merge comes later, when what was read for the attempt may be out of date.
+        Purse purse = attempt.state().ended()
+                ? keyring.freshPurse()
+                : keyring.purseOf(attempt.id().task());
+        return purse.grantNow(attempt.contender().agent(), agent, accounts, profile);
     }
 
     /** {@code kept} if the worktree and home of the last turn are still there. */

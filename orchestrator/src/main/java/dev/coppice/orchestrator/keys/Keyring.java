@@ -10,6 +10,7 @@ import dev.coppice.orchestrator.config.SecretSource;
 import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.worker.mounts.Toolchains;
 import dev.coppice.worker.packages.PackageSettings;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,8 +48,10 @@ public final class Keyring {
     private final Settings settings;
     private final Logins logins;
     private final Map<String, String> environment;
-    private final Map<Long, Purse> purses = new ConcurrentHashMap<>();
+    private final Map<Long, Kept> purses = new ConcurrentHashMap<>();
     private volatile Consumer<Set<String>> onArrival = names -> {};
+
+    private record Kept(Purse purse, Instant at) {}
 
     /** Starts from the environment of whoever started the server. */
     public Keyring(Settings settings, Map<String, String> environment) {
@@ -120,8 +124,14 @@ public final class Keyring {
         return new Purse(accepted(variables), this::environment, logins);
     }
 
+    /** Holds the purse until {@link #forgetEnded} finds that the task has ended, or was never stored. */
     public void keep(long task, Purse purse) {
-        purses.put(task, purse);
+        purses.put(task, new Kept(purse, Instant.now()));
+    }
+
+    /** For a task that an earlier server queued, so that its secrets too are read only once. */
+    public void adopt(long task) {
+        purses.computeIfAbsent(task, id -> new Kept(freshPurse(), Instant.now()));
     }
 
     /** Reads the task's secrets afresh, since a retry may be for a key that was wrong. */
@@ -129,8 +139,29 @@ public final class Keyring {
         keep(task, purse(variables));
     }
 
+    /** The one that is kept for the task, or else a fresh one. */
     public Purse purseOf(long task) {
-        return purses.computeIfAbsent(task, id -> new Purse(Map.of(), this::environment, logins));
+        Kept kept = purses.get(task);
+        return kept == null ? freshPurse() : kept.purse();
+    }
+
+    /** Reads each secret anew, and lasts only as long as its caller holds it. */
+    public Purse freshPurse() {
+        return new Purse(Map.of(), this::environment, logins);
+    }
+
+    /**
+     * Drops the purses of tasks that are over, however that came about.
+     *
+     * @param keptBefore spares newer purses, since one is kept before its task is stored or reopened
+     * @param ended picks those of the given tasks that have ended or do not exist
+     */
+    public void forgetEnded(Instant keptBefore, UnaryOperator<Set<Long>> ended) {
+        Map<Long, Kept> old = new HashMap<>(purses);
+        old.values().removeIf(kept -> !kept.at().isBefore(keptBefore));
+        if (!old.isEmpty()) {
+            ended.apply(Set.copyOf(old.keySet())).forEach(task -> purses.remove(task, old.get(task)));
+        }
     }
 
     public void forget(long task) {

@@ -1,0 +1,55 @@
+package dev.coppice.orchestrator.keys;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.orchestrator.api.Folders;
+import dev.coppice.orchestrator.config.Settings;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class KeyringTest {
+    private Keyring keyring;
+
+    @BeforeEach
+    void start(@TempDir Path folder) {
+        keyring = new Keyring(new Settings(new Folders(folder, folder, folder)), Map.of());
+    }
+
+    private boolean holds(long task) {
+        return keyring.purseOf(task).equals(keyring.purseOf(task));
+    }
+
+    @Test
+    void askingForATasksSecretsKeepsNothing() {
+        assertThat(holds(1)).isFalse();
+    }
+
+    @Test
+    void onlyEndedTasksAreForgotten() {
+        keyring.renew(1, Map.of());
+        keyring.adopt(2);
+
+        keyring.forgetEnded(Instant.MAX, ids -> Set.of(1L));
+
+        assertThat(holds(1)).isFalse();
+        assertThat(holds(2)).isTrue();
+    }
+
+    @Test
+    void aReplyThatIsNotStoredYetKeepsItsSecrets() {
+        keyring.renew(1, Map.of());
+        keyring.forgetEnded(Instant.EPOCH, ids -> ids);
+        assertThat(holds(1)).isTrue();
+
+        keyring.forgetEnded(Instant.MAX, ids -> {
+            keyring.renew(1, Map.of());
+            return ids;
+        });
+        assertThat(holds(1)).isTrue();
+    }
+}
