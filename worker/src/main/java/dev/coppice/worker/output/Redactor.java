@@ -5,13 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.net.URLEncoder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -24,20 +27,44 @@ public final class Redactor {
 
     private static final String MASK = "[masked]";
     private static final int SHORTEST_LINE = 16;
+    private static final int START = 4;
 
-    // Bytes are held as Latin-1 text, one character each, for String's fast search.
-    private final Map<String, String> namesByForm = new HashMap<>();
+    // Bytes are held as Latin-1 text, one character each.
+    private final NavigableMap<String, String> namesByForm = new TreeMap<>();
+    // These two let one pass find any number of secrets.
+    private final BitSet firstPairs = new BitSet();
+    private final Map<String, List<String>> formsByStart = new HashMap<>();
     private final Set<String> found = new TreeSet<>();
+    private int longest;
     private String held = "";
     private int heldMasked;
     private boolean inMask;
 
     /** Takes the secrets by name. */
     public Redactor(Map<String, String> secrets) {
+        add(secrets);
+    }
+
+    /** Masks these too, from here on. */
+    public void add(Map<String, String> secrets) {
         secrets.forEach((name, value) -> forms(value)
-                .map(form -> new String(form.getBytes(UTF_8), ISO_8859_1))
-                .filter(form -> form.length() >= SHORTEST)
-                .forEach(form -> namesByForm.put(form, name)));
+                .map(form -> form.getBytes(UTF_8))
+                .filter(form -> form.length >= SHORTEST)
+                .forEach(form -> addForm(new String(form, ISO_8859_1), name)));
+    }
+
+    private void addForm(String form, String name) {
+        if (namesByForm.put(form, name) == null) {
+            longest = Math.max(longest, form.length());
+            firstPairs.set(pairAt(form, 0));
+            formsByStart
+                    .computeIfAbsent(form.substring(0, START), start -> new ArrayList<>())
+                    .add(form);
+        }
+    }
+
+    private static int pairAt(String text, int at) {
+        return text.charAt(at) << 8 | text.charAt(at + 1);
     }
 
     private static Stream<String> forms(String value) {
@@ -45,7 +72,11 @@ public final class Redactor {
         Stream<String> lines = value.lines()
                 .map(String::strip)
                 .filter(line -> line.length() >= SHORTEST_LINE && !line.startsWith("-----"));
-        return Stream.of(Stream.of(value, inJson, URLEncoder.encode(value, UTF_8)), base64(value), lines)
+        // An ASCII value in a UTF-16 file, of either byte order.
+        Stream<String> wide = Stream.of(value)
+                .filter(text -> text.length() >= SHORTEST)
+                .map(text -> String.join("\0", text.split("")));
+        return Stream.of(Stream.of(value, inJson, URLEncoder.encode(value, UTF_8)), base64(value), lines, wide)
                 .flatMap(Function.identity());
     }
 
@@ -85,13 +116,20 @@ public final class Redactor {
         BitSet secret = new BitSet();
         secret.set(0, heldMasked);
         int safe = text.length();
-        for (Map.Entry<String, String> entry : namesByForm.entrySet()) {
-            String form = entry.getKey();
-            for (int at = text.indexOf(form); at >= 0; at = text.indexOf(form, at + 1)) {
-                secret.set(at, at + form.length());
-                found.add(entry.getValue());
+        for (int at = 0; at < text.length(); at++) {
+            if (at + 1 < text.length() && !firstPairs.get(pairAt(text, at))) {
+                continue;
             }
-            safe = last ? safe : Math.min(safe, startOfPartialMatch(text, form));
+            String start = text.substring(at, Math.min(text.length(), at + START));
+            for (String form : formsByStart.getOrDefault(start, List.of())) {
+                if (text.startsWith(form, at)) {
+                    secret.set(at, at + form.length());
+                    found.add(namesByForm.get(form));
+                }
+            }
+            if (!last && at < safe && text.length() - at < longest && beginsASecret(text.substring(at))) {
+                safe = at;
+            }
         }
         held = text.substring(safe);
         heldMasked = secret.nextClearBit(safe) - safe;
@@ -115,12 +153,8 @@ public final class Redactor {
         return out.toString();
     }
 
-    private static int startOfPartialMatch(String text, String form) {
-        for (int at = Math.max(0, text.length() - form.length() + 1); at < text.length(); at++) {
-            if (text.regionMatches(at, form, 0, text.length() - at)) {
-                return at;
-            }
-        }
-        return text.length();
+    private boolean beginsASecret(String ending) {
+        String next = namesByForm.higherKey(ending);
+        return next != null && next.startsWith(ending);
     }
 }

@@ -1,5 +1,6 @@
 package dev.coppice.worker.packages;
 
+import dev.coppice.worker.files.UrlTokens;
 import io.netty.util.NetUtil;
 import java.util.Locale;
 import java.util.Objects;
@@ -8,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A registry's address without its user name, password and query. */
+/** A registry's address without its user name, password, query, or a token in its path. */
 record RegistryUrl(String url, String host, int port) {
     private static final String OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])";
     private static final String NAME = "(?:[a-z0-9_][a-z0-9_-]{0,62}\\.){0,12}[a-z][a-z0-9_-]{0,62}";
@@ -25,7 +26,7 @@ record RegistryUrl(String url, String host, int port) {
         String scheme = parts.group("scheme").toLowerCase(Locale.ROOT);
         String host = parts.group("host").toLowerCase(Locale.ROOT);
         String given = Objects.requireNonNullElse(parts.group("port"), "");
-        String path = Objects.requireNonNullElse(parts.group("path"), "");
+        String path = withoutTokens(Objects.requireNonNullElse(parts.group("path"), ""));
         int usual = scheme.endsWith("s") ? 443 : 80;
         int port = given.isEmpty() ? usual : Integer.parseInt(given.substring(1));
         boolean validHost = host.startsWith("[") ? NetUtil.isValidIpV6Address(host) : host.length() <= 253;
@@ -33,6 +34,11 @@ record RegistryUrl(String url, String host, int port) {
         return validHost && port <= 65_535 && !text.matches("(?s).*://[^@]*:[^@]*[/?#][^@]*[^/]@.*")
                 ? Optional.of(new RegistryUrl(scheme + "://" + host + given + path, host, port))
                 : Optional.empty();
+    }
+
+    /** The host stays, so that a private package fails to install, and is not taken from the public registry. */
+    private static String withoutTokens(String path) {
+        return UrlTokens.in(path).stream().reduce(path, (rest, token) -> rest.replace(token, "token-left-out"));
     }
 
     static Stream<RegistryUrl> allIn(String words) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.agent.AgentReport;
 import dev.coppice.worker.agent.AgentStream;
+import dev.coppice.worker.files.IoSupplier;
 import dev.coppice.worker.output.Lines;
 import dev.coppice.worker.output.LogFile;
 import dev.coppice.worker.output.Redactor;
@@ -14,6 +15,7 @@ import dev.coppice.worker.process.Supervised;
 import dev.coppice.worker.spec.StreamFormat;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 
 /** Carries a step's output from its spool files into the attempt's logs: masked, parsed and free of escapes. */
@@ -23,6 +25,7 @@ final class StepOutput implements Closeable {
 
     private final LogFile log;
     private final LogFile rawLog;
+    private final IoSupplier<Map<String, String>> newSecrets;
     private final boolean structured;
     private final AgentStream stream;
     private final Source output;
@@ -35,7 +38,15 @@ final class StepOutput implements Closeable {
 
     private record Source(Spool spool, Redactor redactor, Lines lines) {}
 
-    StepOutput(Supervised process, StreamFormat format, Map<String, String> secrets, LogFile log, LogFile rawLog) {
+    /** {@code newSecrets} is asked whenever there is output, for secrets that have appeared since. */
+    StepOutput(
+            Supervised process,
+            StreamFormat format,
+            Map<String, String> secrets,
+            IoSupplier<Map<String, String>> newSecrets,
+            LogFile log,
+            LogFile rawLog) {
+        this.newSecrets = newSecrets;
         this.log = log;
         this.rawLog = rawLog;
         structured = format != StreamFormat.TEXT;
@@ -53,8 +64,12 @@ final class StepOutput implements Closeable {
     boolean pump() throws IOException {
         byte[] printed = output.spool().next();
         byte[] complained = errors.spool().next();
-        accept(output.redactor().accept(printed), errors.redactor().accept(complained));
         boolean moved = printed.length + complained.length > 0;
+        if (moved) {
+            Map<String, String> more = newSecrets.get();
+            List.of(output.redactor(), errors.redactor(), readable).forEach(redactor -> redactor.add(more));
+        }
+        accept(output.redactor().accept(printed), errors.redactor().accept(complained));
         if (!moved && !structured) {
             output.lines().flush();
         }

@@ -44,6 +44,7 @@ final class StepRunner {
     private final AttemptFolder folder;
     private final Machine machine;
     private final Map<String, String> secrets;
+    private final FileSecrets fileSecrets;
     private final TurnObserver observer;
 
     StepRunner(
@@ -56,6 +57,7 @@ final class StepRunner {
         this.folder = folder;
         this.machine = machine;
         this.secrets = secrets;
+        this.fileSecrets = new FileSecrets(spec, folder);
         this.observer = observer;
     }
 
@@ -146,9 +148,10 @@ final class StepRunner {
     }
 
     private StepOutput openOutput(Step step, Supervised process, Start start) throws IOException {
+        Map<String, String> masked = step.isUsers() ? fileSecrets.with(secrets) : secrets;
         LogFile log = new LogFile(folder.log(), start.logOffset());
         if (step.heading() != null) {
-            log.write(("── " + TerminalText.line(Redactor.mask(step.heading(), secrets), 200) + "\n").getBytes(UTF_8));
+            log.write(("── " + TerminalText.line(Redactor.mask(step.heading(), masked), 200) + "\n").getBytes(UTF_8));
         }
         // After a restart without a secret's value, the output cannot be masked and so cannot be shown.
         boolean maskable = secrets.keySet().containsAll(spec.sandbox().secrets());
@@ -156,7 +159,13 @@ final class StepRunner {
             log.write("(output withheld: the secrets to mask in it are not known)\n".getBytes(UTF_8));
         }
         Supervised source = maskable ? process : new Supervised(folderOf("withheld"));
-        return new StepOutput(source, step.format(), secrets, log, new LogFile(folder.rawLog(), start.rawOffset()));
+        return new StepOutput(
+                source,
+                step.format(),
+                masked,
+                () -> fileSecrets.mountedFileChanged() ? fileSecrets.with(secrets) : Map.of(),
+                log,
+                new LogFile(folder.rawLog(), start.rawOffset()));
     }
 
     private Supervised.Exit watch(Step step, Path own, Supervised process, StepOutput output, Start start)
