@@ -123,4 +123,45 @@ class FileSecretsTest {
                 .contains("_authToken=[masked]")
                 .doesNotContain(MARK);
     }
+
+    @Test
+    void aResultThatCommitsOneIsFlaggedAndNotPushed() {
+        Job one = Job.queue(USER, "grep auth ~/.npmrc | tee .npmrc; touch ~/$(cut -d' ' -f6 ~/.netrc)");
+        Job all = Job.queue(USER, SHOW_ALL + " >leak.txt; git add -A; git commit -qm Leak; rm leak.txt");
+        Job harmless = Job.queue(USER, "grep -hv 'auth\\|API_KEY' ~/.npmrc .env >settings.txt");
+
+        assertThat(one.list("leakedSecrets")).containsExactly("_authToken in ~/.npmrc");
+        assertThat(one.list("homeChanges")).containsExactly("[masked]");
+        assertThat(all.list("leakedSecrets"))
+                .containsExactlyInAnyOrder(
+                        "_authToken in ~/.npmrc",
+                        "oauth_token in ~/.config/tool/deep/hosts.yml",
+                        "password in ~/.netrc",
+                        "aws_secret_access_key in ~/.aws/credentials",
+                        "API_KEY in .env");
+        assertThat(harmless.list("leakedSecrets")).isEmpty();
+        assertThat(USER.coppice("accept", one.id(), "--pr").toString()).contains("is not pushed");
+        assertThat(USER.repository().git("ls-remote", "origin")).doesNotContain("coppice");
+    }
+
+    @Test
+    void aReplyStillKnowsWhatThePrivateHomeHolds() {
+        Job job = Job.queue(USER, "mv ~/.npmrc ~/moved");
+        job.output();
+        write("second");
+
+        USER.coppice("reply", job.id(), "cat ~/moved .env | tee leak.txt").ok();
+
+        assertNotOnRecord(job);
+        assertThat(job.list("leakedSecrets")).containsExactlyInAnyOrder("_authToken in ~/.npmrc", "API_KEY in .env");
+    }
+
+    @Test
+    void whatSetupMadeWithAnOldCredentialIsNotReused() {
+        String setup = "cp ~/.npmrc ~/made-by-setup";
+        Job.queue(USER, "true", "setup", setup).output();
+        write("second");
+
+        assertNotOnRecord(Job.queue(USER, "cat ~/made-by-setup", "setup", setup));
+    }
 }

@@ -164,10 +164,6 @@ public final class Keyring {
         }
     }
 
-    public void forget(long task) {
-        purses.remove(task);
-    }
-
     private Map<String, String> accepted(@Nullable Map<String, String> variables) {
         Map<String, String> accepted = new HashMap<>(requireNonNullElse(variables, Map.of()));
         if (!accepted.isEmpty()) {

@@ -128,8 +128,6 @@ final class RemoteJob implements TurnObserver {
             LOG.error("job {} broke off", id, e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-        } finally {
-            bench.keyring().forget(assignment.attempt().id().task());
         }
     }
 

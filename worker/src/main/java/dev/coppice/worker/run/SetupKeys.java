@@ -43,7 +43,7 @@ final class SetupKeys {
                 HostFiles.text(Seed.submodulesIn(site.stage().kit())),
                 new TreeMap<>(sandbox.env()),
                 new TreeMap<>(sandbox.userVariables()),
-                new TreeMap<>(site.secrets().values()),
+                new FileSecrets(spec, site.folder()).with(site.secrets().values()),
                 sandbox.network().mode(),
                 sandbox.home().copyOnWrite(),
                 String.valueOf(sandbox.rootfs())));

@@ -83,7 +83,10 @@ public final class Worker {
                 return recorded.get();
             }
             Journal.write(Trees.createPrivate(journal).resolve("spec.json"), spec);
-            evidence = new Evidence(spec, SecretPrints.unchanged(journal.resolve("prints.json"), secrets.values()));
+            evidence = new Evidence(
+                    spec,
+                    new FileSecrets(spec, folder)
+                            .with(SecretPrints.unchanged(journal.resolve("prints.json"), secrets.values())));
             Machine machine = Machine.find(environment.get());
             Stage stage = Journal.once(
                     journal.resolve("stage.json"),

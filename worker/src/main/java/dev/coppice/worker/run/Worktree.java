@@ -167,10 +167,7 @@ final class Worktree {
         Path quarantine = Files.createTempDirectory(site.scratch(action), "quarantine");
         Importer importer = new Importer(source, spec.repository());
         Optional<Work> work = importer.land(
-                snapshot,
-                folder.git().toRealPath().resolve("lfs/objects"),
-                quarantine,
-                site.secrets().values());
+                snapshot, folder.git().toRealPath().resolve("lfs/objects"), quarantine, FileSecrets.soughtIn(site));
         String kept = work.map(Work::commit).orElse(spec.repository().start());
         Journal.write(folder.checkpoint(), new Checkpoint(kept, snapshot.tree(), ready.setupTree()));
         List<String> warnings = new ArrayList<>(snapshot.warnings());
