@@ -19,23 +19,28 @@
   <div class="toolbar">
     @template.part.state(state = page.attempt().state())
     <strong>${Wording.count(page.fileCount(), "file")}</strong>
+    <span class="quiet">at <code id="commit" title="${page.change().commit()}">${page.change().shortCommit()}</code></span>
     @if(!page.siblings().isEmpty())
       <nav class="tabs" aria-label="Compare with">
         <span class="quiet">against</span>
-        <a href="${page.url("", page.split(), 1)}" aria-current="${page.against().isEmpty() ? "page" : null}">base</a>
+        <a href="${page.newestUrl("")}" aria-current="${page.against().isEmpty() ? "page" : null}">base</a>
         @for(AttemptView sibling : page.siblings())
-          <a href="${page.url(sibling.id(), page.split(), 1)}" title="${sibling.agent()}" aria-current="${page.against().equals(sibling.id()) ? "page" : null}">${sibling.id()}</a>
+          <a href="${page.newestUrl(sibling.id())}" title="${sibling.agent()}" aria-current="${page.against().equals(sibling.id()) ? "page" : null}">${sibling.id()}</a>
         @endfor
       </nav>
     @endif
     <div class="actions">
       <nav class="tabs" aria-label="Layout">
-        <a href="${page.url(page.against(), false, page.page())}" aria-current="${page.split() ? null : "page"}">Unified</a>
-        <a href="${page.url(page.against(), true, page.page())}" aria-current="${page.split() ? "page" : null}">Split</a>
+        <a href="${page.url(false, page.page())}" aria-current="${page.split() ? null : "page"}">Unified</a>
+        <a href="${page.url(true, page.page())}" aria-current="${page.split() ? "page" : null}">Split</a>
       </nav>
       <a class="button" href="${page.patchUrl()}" download="${page.attempt().id()}.patch">Download patch</a>
     </div>
   </div>
+  @for(String remark : page.change().remarks())
+    <p class="notice warn">${remark}</p>
+  @endfor
+
   @if(page.fileCount() == 0)
     <p class="nothing">Both sides have the same files.</p>
   @elseif(page.files().stream().filter(DiffPage.File::open).count() > 2)
@@ -60,11 +65,11 @@
   @if(page.pageCount() > 1)
     <nav class="pager" aria-label="Pages">
       @if(page.page() > 1)
-        <a href="${page.url(page.against(), page.split(), page.page() - 1)}">← Previous</a>
+        <a href="${page.url(page.split(), page.page() - 1)}">← Previous</a>
       @endif
       <span class="quiet">Page ${page.page()} of ${page.pageCount()}</span>
       @if(page.page() < page.pageCount())
-        <a href="${page.url(page.against(), page.split(), page.page() + 1)}">Next →</a>
+        <a href="${page.url(page.split(), page.page() + 1)}">Next →</a>
       @endif
     </nav>
   @endif

@@ -3,7 +3,7 @@
 @import dev.coppice.webui.view.Wording
 @param ComparePage page
 @param ComparePage.Column column
-!{AttemptView attempt = column.attempt(); String id = attempt.id(); boolean race = page.columns().size() > 1;}
+!{AttemptView attempt = column.attempt(); String id = attempt.id(); boolean race = page.columns().size() > 1; AttemptView.Changes size = column.size();}
 <%-- Always five parts, which line up across the columns. --%>
 <section class="sheet contender${race && column.recommended() ? " leader" : ""}" id="attempt-${id}" tabindex="-1" data-step aria-label="Attempt ${id}">
   <header>
@@ -22,8 +22,8 @@
   </header>
   <dl class="figures">
     <div>
-      <dt>${attempt.changes() == null ? "Changes" : Wording.count(attempt.changes().files(), "file")}</dt>
-      <dd>@if(attempt.changes() == null)<span class="quiet">${attempt.ended() ? "none" : "–"}</span>@else@template.part.lineCounts(added = attempt.changes().added(), deleted = attempt.changes().deleted())@endif</dd>
+      <dt>${size == null ? "Changes" : Wording.count(size.files(), "file")}</dt>
+      <dd>@if(size == null)<span class="quiet">${attempt.ended() ? "none" : "–"}</span>@else@template.part.lineCounts(added = size.added(), deleted = size.deleted())@endif</dd>
     </div>
     <div><dt>Time</dt><dd>@if(attempt.took() == null)<span class="quiet">–</span>@else${Wording.duration(attempt.took())}@endif</dd></div>
     <div><dt>Cost</dt><dd class="${attempt.costUsd() == null ? "quiet" : null}">${Wording.cost(attempt.costUsd())}</dd></div>
@@ -39,6 +39,11 @@
     @endif
     @if(column.merge() != null)
       @template.review.finding(finding = column.merge())
+    @endif
+    @if(column.change() != null)
+      @for(String remark : column.change().remarks())
+        <p class="finding warn">${remark}</p>
+      @endfor
     @endif
     @for(ComparePage.Finding flag : column.flags())
       @template.review.finding(finding = flag)
@@ -81,6 +86,9 @@
     @endif
     <p class="sides">
       <a id="log-${id}" href="${attempt.url()}">Log</a>
+      @if(column.change() != null)
+        <span class="quiet">· <code title="${column.change().commit()}">${column.change().shortCommit()}</code></span>
+      @endif
       @if(column.merge() != null && page.results().size() > 1)
         <span class="quiet">· Diff against</span>
         @for(ComparePage.Column other : page.rivalsOf(column))
@@ -91,7 +99,7 @@
     @if(column.merge() != null)
       <div class="decide">
         @if(column.open())
-          @template.review.accept(attempt = attempt, primary = column.recommended(), cautions = column.cautions())
+          @template.review.accept(attempt = attempt, change = column.change(), primary = column.recommended(), cautions = column.cautions())
         @endif
         @if(column.offersResolution())
           <button class="button" id="resolve-${id}" data-dialog="resolve" data-attempt="${id}">Hand to the agent…</button>

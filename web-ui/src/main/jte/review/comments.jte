@@ -4,6 +4,11 @@
 !{AttemptView attempt = page.attempt();}
 <%-- Ids begin again in a new data folder, so the time is part of what comments are kept under. --%>
 <div class="sheet review-bar" id="review-bar" data-review="${attempt.id()} ${page.task().createdAt().toString()}" data-old-side="${page.against().isEmpty() ? "before your change" : "in attempt " + page.against() + ", not in yours"}">
+  <div id="live" role="status" data-events="/events?task=${page.task().id()}" hx-get="${page.url(page.split(), page.page())}" hx-trigger="refresh queue:last" hx-select="#live > *">
+    @if(page.outdated() != null)
+      <p class="notice warn" id="outdated">${page.outdated()} <a href="${page.newestUrl(page.against())}">Show the newer diff</a></p>
+    @endif
+  </div>
   <output></output>
   <span class="quiet hint">Choose a line's number to comment on it.</span>
   <div class="actions">
@@ -11,7 +16,7 @@
       <button class="button" data-dialog="reply" data-attempt="${attempt.id()}" data-agent="${attempt.agent()}" data-key="r">Reply…</button>
     @endif
     @if(page.open())
-      @template.review.accept(attempt = attempt, primary = true, cautions = String.join(" · ", attempt.notes(AttemptView.Weight.ALARM).stream().map(AttemptView.Note::title).toList()))
+      @template.review.accept(attempt = attempt, change = page.change(), primary = true, cautions = String.join(" · ", attempt.notes(AttemptView.Weight.ALARM).stream().map(AttemptView.Note::title).toList()))
     @endif
   </div>
 </div>

@@ -4,6 +4,9 @@
 <p class="unseen" id="announcer" role="status"></p>
 @template.review.dialog(verb = "accept", title = "Accept", confirm = "Accept", content = @`
   <p class="notice warn" data-show="cautions"></p>
+  <p>The change up to commit <code data-show="shortCommit"></code>. <span data-show="remarks"></span></p>
+  <input type="hidden" name="commit" data-fill="commit">
+  <input type="hidden" name="from" data-fill="from">
   <fieldset class="ways">
     <legend class="unseen">How to land it</legend>
     <label><input type="radio" name="way" value="merge" checked> <strong>Merge</strong> <small>Keep its commits as they are.</small></label>
@@ -13,7 +16,7 @@
   </fieldset>
   <div class="field">
     <label for="into">Target branch</label>
-    <input id="into" name="into" value="${task.baseBranch()}" required autocapitalize="off" spellcheck="false">
+    <input id="into" name="into" data-fill="into" required autocapitalize="off" spellcheck="false">
   </div>
   @if(task.check() != null)
     <label class="recheck"><input type="checkbox" name="check" checked> Check the merged result first, if it is not what passed</label>
@@ -21,6 +24,9 @@
 `)
 @template.review.dialog(verb = "discard", title = "Discard", confirm = "Discard", style = "danger", content = @`
   <p>This deletes the attempt's branch and its worktree.</p>
+`)
+@template.review.dialog(verb = "cancel", title = "Stop accepting", confirm = "Stop", content = @`
+  <p>Its check or push is ended, and the target stays as it is.</p>
 `)
 @template.review.dialog(verb = "resolve", title = "Hand the conflict to", confirm = "Send to the agent", content = @`
   <p>The agent gets another turn, to merge the target into its branch and resolve the conflict. The check then runs again.</p>

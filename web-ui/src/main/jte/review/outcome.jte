@@ -12,6 +12,9 @@
   @if(outcome.pullRequest() != null)
     <a class="button" href="${outcome.pullRequest()}" rel="noreferrer">Open the pull request</a>
   @endif
+  @if(outcome.state().equals("working"))
+    <button class="button" id="cancel-${id}" data-dialog="cancel" data-attempt="${id}">Cancel…</button>
+  @endif
   @if(outcome.resolvable())
     <button class="button" id="resolve-${id}" data-dialog="resolve" data-attempt="${id}">Hand to the agent…</button>
   @endif

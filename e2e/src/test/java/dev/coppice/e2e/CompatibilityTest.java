@@ -76,6 +76,13 @@ class CompatibilityTest {
         Waiting.eventually()
                 .until(() -> user.task("1").at("/attempts/0/review/state").asText(), state -> !state.equals("working"));
         assertThat(user.repository().path().resolve("one")).hasContent("1");
+        Waiting.eventually()
+                .until(() -> user.task("16").at("/attempts/0/reason").asText(), reason -> reason.contains("NO_KEY"));
+        assertThat(user.api("GET", "/tasks/15/diff", "")).contains("b/draft", "b/fifteen");
+        user.repository().sh("echo mine >fourteen; git commit -qam Mine");
+        user.api("POST", "/tasks/14/reply", Json.object("text", "echo more >more"));
+        user.awaitEnd("14");
+        assertThat(user.api("GET", "/tasks/14/diff", "")).contains("b/more").doesNotContain("fourteen");
     }
 
     /** A later version may add fields, and may word its reasons and rules differently. */
@@ -91,6 +98,9 @@ class CompatibilityTest {
                     .forEach(index -> assertKept(place + "/" + index, then.get(index), now.get(index)));
         } else if (then.isNumber()) {
             assertThat(now.isNumber() ? now.asDouble() : Double.NaN).as(place).isEqualTo(then.asDouble());
+        } else if (then.asText().equals("waiting")) {
+            // Its time to try again has come, and the queue is paused.
+            assertThat(now.asText()).as(place).isIn("waiting", "queued");
         } else if (place.matches(".*/(reason|rule)")) {
             assertThat(now.getNodeType()).as(place).isEqualTo(then.getNodeType());
         } else {

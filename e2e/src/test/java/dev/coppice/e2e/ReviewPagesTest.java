@@ -179,6 +179,59 @@ class ReviewPagesTest {
     }
 
     @Test
+    void aDiffPageIsTiedToOneCommitAndSaysWhenThereIsANewer() {
+        String id = add("agents", List.of("shell"), "prompt", "seq 500 >long.txt") + ".1";
+        page.navigate(url + "/tasks/" + id + "/diff");
+        String main = repository.git("rev-parse", "main");
+
+        USER.api("POST", "/tasks/" + id + "/reply", Json.object("text", "echo early >early.txt; rm test_calc.py"));
+        USER.awaitEnd(id);
+
+        assertThat(page.locator("#outdated")).containsText("newer commit");
+        page.locator("[data-path='long.txt'] summary").click();
+        assertThat(page.locator("[data-path='long.txt']")).containsText("499");
+        audit(page, "outdated");
+        accept();
+        assertThat(page.locator("[data-review=blocked]")).containsText("newer commit");
+        assertThat(repository.git("rev-parse", "main")).isEqualTo(main);
+
+        accept();
+        assertThat(card(id)).containsText("Already in main");
+        assertThat(page.getByText("Accept…")).hasCount(0);
+        repository.git("reset", "-q", "--hard", main);
+        page.reload();
+        assertThat(card(id)).containsText("no longer has");
+        assertThat(page.getByText("Accept…")).isVisible();
+    }
+
+    @Test
+    void theDialogRemembersTheTargetAndAnAcceptCanBeCancelled() {
+        String check = "if [ -e hold ]; then " + Gate.HOLD + "; fi";
+        String id = add("agents", List.of("tidy"), "check", check) + ".1";
+        repository.sh(
+                "git switch -qc release; sed -i 's/a - b/b - a/' calc.py; git commit -qam Release; git switch -q main");
+        page.navigate(url + "/tasks/" + id + "/compare");
+        page.getByText("Accept…").click();
+        page.getByLabel("Target branch").fill("release");
+        confirm("Accept");
+        assertThat(page.locator("[data-review=conflict]")).containsText("release");
+
+        page.getByText("Hand to the agent").click();
+        confirm("Send to the agent");
+        assertThat(card(id)).containsText("Merges cleanly into release");
+        repository.sh("git switch -q release; touch hold; git add .; git commit -qm Hold; git switch -q main");
+        page.getByText("Accept…").click();
+        assertThat(page.getByLabel("Target branch")).hasValue("release");
+        confirm("Accept");
+        new Gate(USER).await(1);
+        page.getByText("Cancel…").click();
+        confirm("Stop");
+
+        assertThat(page.locator("[data-review=blocked]")).containsText("cancelled");
+        assertThat(new Gate(USER).held()).isEmpty();
+    }
+
+    @Test
     void tenAttemptsFitAPhoneTheirTextStaysTextAndDiscardAsksFirst() {
         String id = add(
                 "scripts",

@@ -44,20 +44,21 @@ class ArchitectureTest {
             webui.page: view
             orchestrator.api:
             orchestrator.cli: api worker.spec worker.files worker.output
+            orchestrator.change: api worker.workspace
             orchestrator.task: api worker.spec worker.output
             orchestrator.config: api worker.spec worker.files worker.output worker.agent worker.egress worker.image
-            orchestrator.store: api task worker.spec worker.files
+            orchestrator.store: change api task worker.spec worker.files
             orchestrator.keys: api config worker.spec worker.files worker.output worker.mounts worker.packages worker.egress
-            orchestrator.queue: api task config store keys worker.spec worker.files worker.output worker.egress worker.mounts worker.workspace
-            orchestrator.dispatch: api task config keys queue review worker.*
+            orchestrator.queue: change api task config store keys worker.spec worker.files worker.output worker.egress worker.mounts worker.workspace
+            orchestrator.dispatch: change api task config keys queue worker.*
             orchestrator.schedule: api task store queue worker.output
             orchestrator.doctor: api config keys notify worker.*
             orchestrator.notify: api config store worker.files worker.output worker.egress
-            orchestrator.review: api worker.workspace
+            orchestrator.review: change api worker.output worker.workspace
             orchestrator.improve: api task config keys queue dispatch worker.*
-            orchestrator.landing: improve api task config keys queue dispatch worker.*
-            orchestrator.http: landing api schedule task config keys queue dispatch doctor notify review webui.page worker.spec worker.files worker.output
-            orchestrator.pages: landing api task config keys queue schedule notify review http webui.* worker.spec worker.output
+            orchestrator.landing: change api task config keys queue dispatch worker.*
+            orchestrator.http: change landing api schedule task config keys queue dispatch doctor notify review webui.page worker.spec worker.files worker.output
+            orchestrator.pages: change landing api task config keys queue schedule notify review http webui.* worker.spec worker.output
             orchestrator.wire: dispatch worker.spec worker.workspace
             orchestrator.temporal: config worker.output
             orchestrator.fleet: api task config store keys queue dispatch http wire temporal worker.*

@@ -1,5 +1,7 @@
 package dev.coppice.orchestrator.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * @param errorLines the last output of the phase that failed
  * @param refusedRoutes what the model gateway would not forward, each as a method and a path
  * @param leakedSecrets names of secrets whose values are in the branch's commits
+ * @param unresolvedConflicts files in which the agent left a conflict, which keep it from landing
+ * @param target the branch that it lands on unless another is named
+ * @param landings oldest first; a later turn does not erase them
  */
 public record AttemptJson(
         String id,
@@ -43,11 +48,21 @@ public record AttemptJson(
         List<String> homeChanges,
         List<String> includedFiles,
         List<String> leakedSecrets,
+        List<String> unresolvedConflicts,
         List<String> warnings,
+        @Nullable String target,
         @Nullable ReviewJson review,
+        List<LandingJson> landings,
         @Nullable Instant startedAt,
         @Nullable Instant endedAt,
         ImproveJson.@Nullable Experiment experiment) {
+
+    /** A notice in the outbox may have been stored without these lists. */
+    public AttemptJson {
+        refusedRoutes = requireNonNullElse(refusedRoutes, List.of());
+        unresolvedConflicts = requireNonNullElse(unresolvedConflicts, List.of());
+        landings = requireNonNullElse(landings, List.of());
+    }
 
     /** {@code input} includes cached tokens. */
     public record TokenCounts(long input, long output) {}
@@ -55,6 +70,6 @@ public record AttemptJson(
     /** The check's verdict and the end of its output. */
     public record Check(boolean passed, int exitCode, String output) {}
 
-    /** The size of the change against the task's base. */
+    /** The size of the change against the task's base, without what it merged of the user's branches. */
     public record Diff(int files, long added, long deleted) {}
 }

@@ -1,12 +1,14 @@
 package dev.coppice.orchestrator.api;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A task's attempts side by side. File names came from agents, and are untrusted.
  *
- * @param target the branch that results are merged into; null if the task started from none
+ * @param target the branch that the task started from, if any. An attempt's own {@code target} may be another
  * @param rule how attempts are ranked, in words
  * @param notes what could not be worked out, and why
  * @param attempts the best first
@@ -28,7 +30,7 @@ public record ComparisonJson(
      *
      * @param rank counted from one
      * @param reason why it has that rank
-     * @param merge null when it has nothing to merge
+     * @param merge null when it has nothing to merge, as {@code change} is
      * @param clashes the unreviewed results of other tasks that it conflicts with
      */
     public record Entry(
@@ -37,7 +39,33 @@ public record ComparisonJson(
             AttemptJson attempt,
             List<Flag> flags,
             @Nullable Merge merge,
-            List<Clash> clashes) {}
+            @Nullable Change change,
+            List<Clash> clashes) {
+
+        /** Whether it was accepted into a target that has since lost it, as by a reset. */
+        @JsonIgnore
+        public boolean isUndone() {
+            ReviewJson review = attempt.review();
+            return review != null
+                    && review.is(ReviewJson.ACCEPTED)
+                    && Objects.equals(review.target(), attempt.target())
+                    && merge != null
+                    && (merge.is(Merge.CLEAN) || merge.is(Merge.CONFLICT));
+        }
+    }
+
+    /**
+     * What its diff shows, and what an accept gives the target: the difference from {@code from} to {@code commit}.
+     *
+     * @param includes the work beneath its own that comes along, in words
+     * @param partlyLanded whether the target has a part of the work, which the diff leaves out
+     */
+    public record Change(String from, String commit, AttemptJson.Diff diff, Names includes, boolean partlyLanded) {
+
+        public List<String> remarks(@Nullable String target) {
+            return ChangeRemarks.of(includes, partlyLanded, target);
+        }
+    }
 
     /** The first few of {@code count} names. */
     public record Names(int count, List<String> first) {

@@ -10,6 +10,7 @@ import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.dispatch.Disk;
 import dev.coppice.orchestrator.dispatch.Dispatcher;
 import dev.coppice.orchestrator.dispatch.Housekeeping;
+import dev.coppice.orchestrator.dispatch.OwnChanges;
 import dev.coppice.orchestrator.dispatch.SandboxHealth;
 import dev.coppice.orchestrator.dispatch.SleepInhibitor;
 import dev.coppice.orchestrator.dispatch.Verifier;
@@ -38,9 +39,11 @@ import dev.coppice.orchestrator.queue.Retention;
 import dev.coppice.orchestrator.queue.ReviewBook;
 import dev.coppice.orchestrator.queue.Reviews;
 import dev.coppice.orchestrator.queue.Submissions;
+import dev.coppice.orchestrator.queue.TaskRefs;
 import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.queue.Vitals;
 import dev.coppice.orchestrator.review.Comparisons;
+import dev.coppice.orchestrator.review.PendingChanges;
 import dev.coppice.orchestrator.schedule.Schedules;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.store.Outbox;
@@ -104,29 +107,36 @@ public final class Server {
         worker.stores().keepWarm(() -> settings.current().warmth());
         controls = new Controls(ledger, tasks, keyring, gate, settings, worker.stores()::stock);
         Claims claims = new Claims(ledger, gate, Machine.bootId());
+        ReviewBook reviews = new ReviewBook(ledger);
+        TaskRefs refs = new TaskRefs(ledger, keyring);
+        OwnChanges ownChanges = new OwnChanges(reviews, keyring);
         fleet = new Fleet(
                 vertx,
                 new Fleet.Parts(
-                        new RemoteBook(ledger, gate), tasks, changes, settings, keyring, worker, Version.current()));
+                        new RemoteBook(ledger, gate),
+                        tasks,
+                        changes,
+                        settings,
+                        keyring,
+                        worker,
+                        refs,
+                        ownChanges,
+                        Version.current()));
         gate.explainPoolsWith(fleet::troubleOf);
         SandboxHealth health = new SandboxHealth(worker, keyring);
-        Dispatcher.Parts parts = new Dispatcher.Parts(claims, tasks, settings, keyring, worker, fleet);
+        Dispatcher.Parts parts =
+                new Dispatcher.Parts(claims, tasks, settings, keyring, worker, refs, ownChanges, fleet);
         dispatcher = new Dispatcher(parts, health, new Judge(parts, new LoopBook(ledger)));
         Disk disk = new Disk(new Retention(ledger), worker);
         housekeeping = new Housekeeping(parts, new Reviews(ledger, keyring), disk);
         Landings.Parts landing =
-                new Landings.Parts(tasks, new ReviewBook(ledger), controls, settings, keyring, new Verifier(parts));
+                new Landings.Parts(tasks, reviews, controls, settings, keyring, refs, new Verifier(parts));
         OpenedWorktrees opened = new OpenedWorktrees(landing);
         inhibitor = new SleepInhibitor(parts);
-        notifier = new Notifier(
-                vertx,
-                new Outbox(database.jdbi()),
-                () -> settings.latest().channels(),
-                keyring::environmentWithoutKeys,
-                () -> settings.latest().linkBase(url),
-                clock);
-        Submissions submissions = new Submissions(ledger, tasks, settings, keyring, health::problem);
-        Comparisons comparisons = new Comparisons(keyring::environment, tasks::unreviewed);
+        notifier = newNotifier(database, clock);
+        Submissions submissions = new Submissions(ledger, tasks, settings, keyring, refs, health::problem);
+        PendingChanges pending = new PendingChanges(keyring::environment, tasks::lineage);
+        Comparisons comparisons = new Comparisons(keyring::environment, tasks::unreviewed, pending);
         services = new Services(
                 tasks,
                 submissions,
@@ -138,6 +148,7 @@ public final class Server {
                 new Doctor(settings, keyring, worker, notifier::finding, fleet::describe),
                 notifier,
                 comparisons,
+                pending,
                 new Schedules(database, submissions, changes, clock),
                 new Landings(landing, task -> comparisons.best(task).map(AttemptJson::id)),
                 opened,
@@ -148,6 +159,16 @@ public final class Server {
                 this::stop);
         keyring.onArrival(claims::keysArrived);
         claims.keysArrived(environment.keySet());
+    }
+
+    private Notifier newNotifier(Database database, Clock clock) {
+        return new Notifier(
+                vertx,
+                new Outbox(database.jdbi()),
+                () -> settings.latest().channels(),
+                keyring::environmentWithoutKeys,
+                () -> settings.latest().linkBase(url),
+                clock);
     }
 
     /**
@@ -267,6 +288,7 @@ public final class Server {
     private void stop(boolean cancelRunning) {
         dispatcher.stopStarting();
         fleet.stopStarting();
+        services.landings().cancelAll();
         if (cancelRunning) {
             tasks.attemptsIn(State.RUNNING)
                     .forEach(attempt -> controls.cancel(attempt.id().toString()));

@@ -33,9 +33,13 @@ final class AcceptCommand extends IdCommand {
     @Option(
             names = "--into",
             paramLabel = "BRANCH",
-            description = "The target (default: the branch that the task started from).")
+            description = "The target (default: the one last tried, or the branch that the task started from).")
     @Nullable
     String into;
+
+    @Option(names = "--commit", paramLabel = "SHA", description = "Land it only if its branch is at this commit.")
+    @Nullable
+    String commit;
 
     @Option(names = "--no-check", description = "Do not run the check on the merged result.")
     boolean skipCheck;
@@ -45,9 +49,12 @@ final class AcceptCommand extends IdCommand {
         if (Stream.of(merge, squash, rebase, pr, resolve).filter(given -> given).count() > 1) {
             throw Refusal.badInput("--merge, --squash, --rebase, --pr and --resolve exclude each other; give one");
         }
+        if (resolve && commit != null) {
+            throw Refusal.badInput("--resolve makes a new commit and lands nothing; leave out --commit");
+        }
         Client client = context.client();
         if (resolve) {
-            TaskJson task = client.resolve(id);
+            TaskJson task = client.resolve(id, into);
             context.terminal()
                     .progress("The agent will merge the target. Follow it with `coppice wait " + id
                             + "`, then accept again.");
@@ -64,6 +71,8 @@ final class AcceptCommand extends IdCommand {
                         new AcceptRequest(
                                 strategy,
                                 into,
+                                commit,
+                                null,
                                 skipCheck,
                                 pr,
                                 client.connection().wantedVariables())));

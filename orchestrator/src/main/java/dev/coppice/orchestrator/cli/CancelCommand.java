@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.cli;
 import dev.coppice.orchestrator.api.TaskJson;
 import picocli.CommandLine.Command;
 
-@Command(description = "Stop a task or one attempt. The work so far stays on its branch.")
+@Command(description = "Stop a task, one attempt, or its accept. The work so far stays on its branch.")
 final class CancelCommand extends IdCommand {
     @Override
     int run(Context context) {

@@ -1,5 +1,7 @@
 package dev.coppice.orchestrator.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.coppice.orchestrator.api.AcceptRequest;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.BatchRequest;
@@ -19,6 +21,7 @@ import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.api.TemplateJson;
 import dev.coppice.worker.output.TerminalText;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -94,8 +97,10 @@ record Client(Connection connection) {
         return connection.submit("/tasks/" + id(id) + "/accept", request).as(TaskJson.class);
     }
 
-    TaskJson resolve(String id) {
-        return connection.submit("/tasks/" + id(id) + "/resolve", handover()).as(TaskJson.class);
+    TaskJson resolve(String id, @Nullable String into) {
+        return connection
+                .submit("/tasks/" + id(id) + "/resolve?" + intoParameter(into), handover())
+                .as(TaskJson.class);
     }
 
     OpenJson open(String id) {
@@ -163,9 +168,13 @@ record Client(Connection connection) {
         return get("/tasks/" + id(id) + "/comparison").as(ComparisonJson.class);
     }
 
-    byte[] diff(String id, @Nullable String against) {
-        return get("/tasks/" + id(id) + "/diff" + (against == null ? "" : "?against=" + id(against)))
-                .bytes();
+    Reply diff(String id, @Nullable String against, @Nullable String into) {
+        return get("/tasks/" + id(id) + "/diff?against=" + (against == null ? "" : id(against)) + "&"
+                + intoParameter(into));
+    }
+
+    private static String intoParameter(@Nullable String branch) {
+        return branch == null ? "" : "into=" + URLEncoder.encode(branch, UTF_8);
     }
 
     /** Hands over the user's variables first, so that a corrected one is what gets tested. */

@@ -50,12 +50,19 @@ record ComparisonReport(ComparisonJson comparison, Styled out) {
         field(
                 "review",
                 Style.BOLD,
-                attempt.review() == null ? null : attempt.review().message());
+                attempt.review() == null
+                        ? null
+                        : attempt.review().message() + (entry.isUndone() ? "; it no longer has all of that" : ""));
         check(attempt);
-        merge(entry.merge());
+        merge(entry.merge(), attempt);
+        ComparisonJson.Change change = entry.change();
+        if (change != null) {
+            field("commit", Style.PLAIN, Wording.shortCommit(change.commit()));
+            change.remarks(attempt.target()).forEach(remark -> field("note", Style.YELLOW, remark));
+        }
         entry.clashes()
                 .forEach(clash -> field("clash", Style.YELLOW, clash.attempt() + " in " + names(clash.conflicts())));
-        field("changes", Style.PLAIN, Wording.changes(attempt));
+        field("changes", Style.PLAIN, change == null ? Wording.changes(attempt) : Wording.changes(change.diff()));
         field("spent", Style.PLAIN, Wording.elapsed(attempt) + "  " + Wording.cost(attempt.costUsd()));
         for (Flag flag : entry.flags()) {
             field(
@@ -80,14 +87,20 @@ record ComparisonReport(ComparisonJson comparison, Styled out) {
         }
     }
 
-    private void merge(@Nullable Merge merge) {
-        String target = comparison.target();
+    private void merge(@Nullable Merge merge, AttemptJson attempt) {
+        String target = attempt.target();
         if (merge != null) {
             switch (merge.state()) {
                 case Merge.CLEAN -> field("merge", Style.GREEN, "clean into " + target);
                 case Merge.MERGED -> field("merge", Style.GREEN, "already in " + target);
                 case Merge.CONFLICT ->
-                    field("merge", Style.RED, "conflicts with " + target + " in " + names(merge.conflicts()));
+                    field(
+                            "merge",
+                            Style.RED,
+                            (attempt.unresolvedConflicts().isEmpty()
+                                            ? "conflicts with " + target
+                                            : "has unresolved conflicts")
+                                    + " in " + names(merge.conflicts()));
                 default -> field("merge", Style.PLAIN, "not tried");
             }
         }

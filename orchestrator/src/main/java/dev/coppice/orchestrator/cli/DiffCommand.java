@@ -6,30 +6,36 @@ import dev.coppice.orchestrator.cli.Styled.Style;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Print an attempt's changes as a patch.")
+@Command(description = "Print, as a patch, what accepting an attempt would give its target.")
 final class DiffCommand extends IdCommand {
-    @Parameters(
-            index = "1",
-            arity = "0..1",
-            paramLabel = "OTHER",
-            description = "An attempt to compare with, in place of the base.")
+    @Parameters(index = "1", arity = "0..1", paramLabel = "OTHER", description = "An attempt to compare with instead.")
     @Nullable
     String against;
 
-    record Report(String id, String patch) {}
+    @Option(names = "--into", paramLabel = "BRANCH", description = "Another target, as for accept.")
+    @Nullable
+    String into;
+
+    record Report(String id, String patch, String from, String commit) {}
 
     @Override
     int run(Context context) throws IOException {
-        byte[] patch = context.client().diff(id, against);
+        Reply reply = context.client().diff(id, against, into);
+        byte[] patch = reply.bytes();
+        String commit = reply.header("coppice-commit");
         if (json) {
-            context.terminal().json(new Report(id, new String(patch, UTF_8)));
+            context.terminal().json(new Report(id, new String(patch, UTF_8), reply.header("coppice-from"), commit));
         } else if (patch.length == 0) {
             context.terminal().progress("No changes.");
         } else if (context.terminal().interactive()) {
             Pager pager = new Pager(context.terminal(), context.environment());
             pager.show(colour(new String(patch, UTF_8), pager.newText()));
+            context.terminal()
+                    .progress("That is " + id + " at " + Wording.shortCommit(commit)
+                            + "; `accept --commit` lands no other.");
         } else {
             context.terminal().exact(patch);
         }

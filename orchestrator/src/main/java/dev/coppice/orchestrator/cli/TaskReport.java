@@ -43,7 +43,9 @@ final class TaskReport {
     void full(TaskJson task, String id) {
         terminal.result("Task " + task.id() + ": " + Wording.title(task));
         field("repo", task.repo());
-        field("base", shortCommit(task.base()) + (task.baseBranch() == null ? "" : " (" + task.baseBranch() + ")"));
+        field(
+                "base",
+                Wording.shortCommit(task.base()) + (task.baseBranch() == null ? "" : " (" + task.baseBranch() + ")"));
         field(
                 "limits",
                 "budget " + Wording.duration(task.budgetSeconds()) + ", network " + task.network() + ", profile "
@@ -97,6 +99,8 @@ final class TaskReport {
         }
         field("worker", attempt.worker());
         field("branch", attempt.branch());
+        field("commit", attempt.commit() == null ? null : Wording.shortCommit(attempt.commit()));
+        attempt.landings().forEach(landing -> field("landed", landing.describe()));
         field("review", attempt.review() == null ? null : attempt.review().message());
         field("changes", Wording.changes(attempt));
         AttemptJson.Check check = attempt.check();
@@ -121,11 +125,7 @@ final class TaskReport {
             field("home", String.join("\n", attempt.homeChanges()));
             field("included", String.join("\n", attempt.includedFiles()));
         }
-        if (!attempt.leakedSecrets().isEmpty()) {
-            field(
-                    "warning",
-                    "the branch holds the value of " + String.join(", ", attempt.leakedSecrets()) + "; do not push it");
-        }
+
         attempt.warnings().forEach(warning -> field("warning", warning));
     }
 
@@ -154,10 +154,6 @@ final class TaskReport {
 
     private static Optional<String> first(List<AttemptJson> attempts, Predicate<AttemptJson> test, String verb) {
         return attempts.stream().filter(test).findFirst().map(attempt -> "coppice " + verb + " " + attempt.id());
-    }
-
-    private static String shortCommit(String commit) {
-        return commit.substring(0, Math.min(10, commit.length()));
     }
 
     static String tail(@Nullable String text, int mostLines) {

@@ -64,7 +64,10 @@ final class Wording {
     }
 
     static String changes(AttemptJson attempt) {
-        AttemptJson.Diff diff = attempt.diff();
+        return changes(attempt.diff());
+    }
+
+    static String changes(AttemptJson.@Nullable Diff diff) {
         return diff == null || diff.files() == 0
                 ? ""
                 : count(diff.files(), "file") + " +" + diff.added() + " -" + diff.deleted();
@@ -110,5 +113,9 @@ final class Wording {
                         .collect(Collectors.joining("  "))
                         .stripTrailing())
                 .collect(Collectors.joining("\n"));
+    }
+
+    static String shortCommit(String commit) {
+        return commit.substring(0, Math.min(10, commit.length()));
     }
 }

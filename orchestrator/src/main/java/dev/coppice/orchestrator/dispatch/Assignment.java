@@ -13,6 +13,8 @@ import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.Work;
 import dev.coppice.worker.workspace.HostGit;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -47,9 +49,7 @@ public record Assignment(
         Optional<String> tip =
                 work == null ? Optional.empty() : git.ask("rev-parse", "-q", "--verify", "refs/heads/" + work.branch());
         String start = tip.orElse(work == null ? task.baseOf(attempt) : work.commit());
-        if (work != null || source.after() != null) {
-            git.pin(start);
-        }
+
         Optional<Experiment> experiment = task.experiment(attempt);
         return new Assignment(
                 attempt.id().toString(),
@@ -101,7 +101,17 @@ public record Assignment(
                         + attempt.contender().agent() + ").",
                 config.author(),
                 task.options().include(),
-                task.options().refs());
+                refs(task, attempt));
+    }
+
+    /** An agent can only merge a target that it is shown. */
+    private static List<String> refs(Task task, Attempt attempt) {
+        List<String> refs = new ArrayList<>(task.options().refs());
+        task.chosenTarget(attempt).ifPresent(target -> {
+            refs.add("refs/heads/" + target.branch());
+            Optional.ofNullable(target.handed()).ifPresent(refs::add);
+        });
+        return refs;
     }
 
     /** Under a cost limit no request may go uncounted, so other models count at the named one's price. */

@@ -18,6 +18,7 @@ import dev.coppice.worker.spec.Verdict;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -97,6 +98,7 @@ final class AttemptRun implements Runnable, TurnObserver {
             }
             Assignment assignment = Assignment.of(
                     task, attempt, parts.settings().current(), parts.keyring().environment());
+            parts.refs().pin(task.source().repo(), assignment.repository().start());
             return ran(
                     writer.write(
                             assignment,
@@ -111,13 +113,21 @@ final class AttemptRun implements Runnable, TurnObserver {
         }
     }
 
-    private Runnable ran(AttemptSpec spec, Secrets secrets) throws InterruptedException {
-        AttemptResult result =
-                OwnChanges.measure(spec.repository(), parts.worker().run(spec, secrets, this));
+    private Runnable ran(AttemptSpec spec, Secrets secrets) throws IOException, InterruptedException {
+        AttemptResult result = parts.ownChanges()
+                .examine(
+                        parts.tasks().task(attempt.id().toString()),
+                        attempt,
+                        spec.repository(),
+                        parts.worker().run(spec, secrets, this));
         if (result.verdict().ending() == Ending.FAILED) {
             health.doubt();
         }
-        return () -> parts.claims().finish(attempt.id(), result);
+        List<String> aside = parts.worker().aside(spec.id(), spec.turn());
+        return () -> {
+            parts.refs().setAside(attempt.id(), aside);
+            parts.claims().finish(attempt.id(), result);
+        };
     }
 
     private boolean store(Runnable write) {

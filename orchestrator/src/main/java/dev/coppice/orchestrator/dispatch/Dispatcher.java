@@ -4,6 +4,7 @@ import dev.coppice.orchestrator.config.Config;
 import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.Claims;
+import dev.coppice.orchestrator.queue.TaskRefs;
 import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -37,7 +38,14 @@ public final class Dispatcher {
 
     /** What running an attempt takes. */
     public record Parts(
-            Claims claims, Tasks tasks, Settings settings, Keyring keyring, Worker worker, RemoteChecks remoteChecks) {}
+            Claims claims,
+            Tasks tasks,
+            Settings settings,
+            Keyring keyring,
+            Worker worker,
+            TaskRefs refs,
+            OwnChanges ownChanges,
+            RemoteChecks remoteChecks) {}
 
     public Dispatcher(Parts parts, SandboxHealth health, Steering steering) {
         this.steering = steering;

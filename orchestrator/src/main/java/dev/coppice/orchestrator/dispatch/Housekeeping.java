@@ -40,6 +40,7 @@ public final class Housekeeping {
             reviews.refresh();
         }
         disk.reclaim(config.keep(), config.maxDisk().bytes());
+        parts.refs().sweep();
         return true;
     }
 }

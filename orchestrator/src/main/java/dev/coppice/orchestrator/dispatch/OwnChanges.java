@@ -1,51 +1,109 @@
 package dev.coppice.orchestrator.dispatch;
 
-import dev.coppice.orchestrator.review.Baseline;
-import dev.coppice.orchestrator.review.ChangedFile;
-import dev.coppice.orchestrator.review.Diffs;
+import dev.coppice.orchestrator.change.ChangeFinder;
+import dev.coppice.orchestrator.change.Lineage;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.queue.ReviewBook;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.Target;
+import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.spec.AttemptResult;
+import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.RepositorySpec;
+import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.spec.Work;
+import dev.coppice.worker.workspace.DiffSize;
+import dev.coppice.worker.workspace.HostGit;
+import dev.coppice.worker.workspace.MergeBench;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sizes a result that has merged its target by its own changes, as its diff shows them. Blocks. */
-public final class OwnChanges {
+/** Tells what a turn made from what it merged of the user's branches, and records that for diffs and landings. Blocks. */
+public record OwnChanges(ReviewBook book, Keyring keyring) {
+
     private static final Logger LOG = LoggerFactory.getLogger(OwnChanges.class);
 
-    private OwnChanges() {}
-
-    /** A size that cannot be measured stays as the worker found it. */
-    public static AttemptResult measure(RepositorySpec source, AttemptResult result) {
+    /** What cannot be worked out stays as the worker found it. */
+    public AttemptResult examine(Task task, Attempt attempt, RepositorySpec spec, AttemptResult result) {
         Work work = result.findings().work();
-        if (work == null || !source.branchExists()) {
+        if (work == null) {
             return result;
         }
         try {
-            String from = Baseline.of(source.root(), source.base(), source.baseBranch(), work.commit());
-            return from.equals(source.base())
-                    ? result
-                    : result.with(result.findings()
-                            .with(
-                                    resized(work, new Diffs.Range(source.root(), from, work.commit())),
-                                    result.findings().check()));
+            HostGit git = HostGit.in(spec.root(), keyring.environment());
+            Optional<String> handed = task.chosenTarget(attempt).map(Target::handed);
+            boolean hasMerged = handed.isPresent() && git.isAncestor(handed.get(), work.commit());
+            book.addTurn(
+                    attempt.id(),
+                    new Lineage.Turn(
+                            work.branch(), work.commit(), merged(git, spec, work), hasMerged ? handed.get() : null));
+            AttemptResult sized = result.with(result.findings()
+                    .with(
+                            resized(Lineage.of(spec.root(), spec.base(), book.turns(attempt.id())), work),
+                            result.findings().check()));
+            return attempt.instruction().merge() == null || hasMerged ? sized : withoutMerge(sized);
         } catch (IOException | RuntimeException e) {
-            LOG.warn("cannot measure {}", work.branch(), e);
+            LOG.warn("cannot examine {}", work.branch(), e);
             return result;
         }
     }
 
-    private static Work resized(Work work, Diffs.Range range) throws IOException {
-        List<ChangedFile> files = new Diffs().files(range, 0, Integer.MAX_VALUE).files();
-        return new Work(
-                work.branch(),
-                work.commit(),
-                files.size(),
-                files.stream().mapToLong(ChangedFile::added).sum(),
-                files.stream().mapToLong(ChangedFile::deleted).sum(),
-                work.leakedSecrets(),
-                work.conflicts());
+    /** The newest commits that the turn took in from the user's refs. Its own can be on none of those yet. */
+    private static List<String> merged(HostGit git, RepositorySpec spec, Work work) throws IOException {
+        List<String> merged = new ArrayList<>();
+        for (String line : git.run(
+                        "rev-list",
+                        "--boundary",
+                        work.commit(),
+                        "--not",
+                        spec.start(),
+                        "--exclude=coppice/*",
+                        "--branches",
+                        "--exclude=*/coppice/*",
+                        "--remotes",
+                        "--tags")
+                .lines()
+                .toList()) {
+            String commit = line.substring(1);
+            if (line.startsWith("-") && !commit.equals(spec.start()) && !git.isAncestor(commit, spec.start())) {
+                merged.add(commit);
+            }
+        }
+        return merged;
+    }
+
+    private Work resized(Lineage own, Work work) throws IOException {
+        if (own.turns().stream().allMatch(turn -> turn.merged().isEmpty() && turn.handed() == null)) {
+            return work;
+        }
+        try (MergeBench bench = MergeBench.open(own.repo(), keyring.environment())) {
+            String from = new ChangeFinder(bench, own, work.commit()).to(null).shownFrom();
+            DiffSize size = DiffSize.of(bench.git(), from, work.commit());
+            return new Work(
+                    work.branch(),
+                    work.commit(),
+                    size.files(),
+                    size.added(),
+                    size.deleted(),
+                    work.leakedSecrets(),
+                    work.conflicts());
+        }
+    }
+
+    private static AttemptResult withoutMerge(AttemptResult result) {
+        Ending ending = result.verdict().ending();
+        return ending == Ending.DONE || ending == Ending.NO_CHANGES
+                ? new AttemptResult(
+                        Verdict.of(
+                                Ending.FAILED,
+                                "the agent did not merge the target, so the conflict stands; hand it over again, or reply"),
+                        result.phase(),
+                        result.agentTime(),
+                        result.findings())
+                : result;
     }
 }

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,6 +32,7 @@ final class Checks {
     private final Jobs jobs;
     private final Roster roster;
     private final Map<String, CompletableFuture<Optional<AttemptResult>>> awaited = new ConcurrentHashMap<>();
+    private final Set<String> cancelled = ConcurrentHashMap.newKeySet();
 
     /** Whoever waited for a check of an earlier server is gone, and asks anew if need be. */
     Checks(Fleet.Parts parts, Jobs jobs, Roster roster) {
@@ -81,6 +83,8 @@ final class Checks {
                 boolean untaken = jobs.find(job.id()).map(Job::holder).isEmpty();
                 if (untaken && observer.stopRequest().isPresent()) {
                     return Optional.of(AttemptResult.of(Ending.CANCELLED, Attempt.CANCELLED));
+                } else if (observer.stopRequest().isPresent()) {
+                    cancelled.add(job.id());
                 } else if (untaken && !patient && !roster.serves(job.pool())) {
                     throw Refusal.unavailable("no worker with the label " + job.pool()
                             + " can run the check; start one, or accept with --no-check");
@@ -89,8 +93,14 @@ final class Checks {
         }
     }
 
+    /** Whether the worker that runs this check is to end it. */
+    boolean isCancelled(String id) {
+        return cancelled.contains(id);
+    }
+
     /** With no result, it was lost. */
     void close(String id, Optional<AttemptResult> result) {
+        cancelled.remove(id);
         parts.book().write(tables -> tables.mark(id, Job.Standing.CLOSED));
         Optional.ofNullable(awaited.remove(id)).ifPresent(answer -> answer.complete(result));
     }

@@ -126,7 +126,7 @@ final class Coordinator implements JobLedger {
         Set<String> cancelled = parts.book().read(FleetTables::cancelled);
         for (String id : wanted) {
             Said before = said.get(id);
-            boolean cancel = cancelled.contains(id);
+            boolean cancel = cancelled.contains(id) || checks.isCancelled(id);
             if (before == null
                     || before.cancelled() != cancel
                     || before.at().plus(REPEAT).isBefore(Instant.now())) {

@@ -8,11 +8,13 @@ import dev.coppice.orchestrator.config.Endpoint;
 import dev.coppice.orchestrator.config.FleetSettings;
 import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.dispatch.Assignment;
+import dev.coppice.orchestrator.dispatch.OwnChanges;
 import dev.coppice.orchestrator.dispatch.RemoteChecks;
 import dev.coppice.orchestrator.http.Replies;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.Changes;
 import dev.coppice.orchestrator.queue.RemoteBook;
+import dev.coppice.orchestrator.queue.TaskRefs;
 import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.store.FleetTables;
 import dev.coppice.orchestrator.task.Job;
@@ -55,6 +57,8 @@ public final class Fleet implements RemoteChecks {
             Settings settings,
             Keyring keyring,
             Worker worker,
+            TaskRefs refs,
+            OwnChanges ownChanges,
             String version) {}
 
     private record Running(String url, Coordinator coordinator, Checks checks) {}

@@ -110,8 +110,11 @@ final class Jobs {
                 logLength(attempt, true));
         String commission;
         try {
-            commission = Json.write(commission(
-                    Assignment.of(offer.task(), attempt, config, parts.keyring().environment())));
+            Assignment assignment =
+                    Assignment.of(offer.task(), attempt, config, parts.keyring().environment());
+            parts.refs()
+                    .pin(assignment.repository().root(), assignment.repository().start());
+            commission = Json.write(commission(assignment));
         } catch (IOException | Refusal e) {
             LOG.warn("cannot hand out attempt {}", attempt.id(), e);
             if (book.claim(job, "{}", config)) {

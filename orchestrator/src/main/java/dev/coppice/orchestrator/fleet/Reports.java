@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.Refusal;
-import dev.coppice.orchestrator.dispatch.OwnChanges;
 import dev.coppice.orchestrator.task.Job;
+import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.wire.Messages;
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.output.LogFile;
@@ -148,7 +148,7 @@ final class Reports {
                 List.of());
         String late = "the lost turn " + job.turn() + " came back after your reply; its work ";
         try {
-            bring(importer(unmoved), was.start(), tips, arrived);
+            bring(job, importer(unmoved), was.start(), tips, arrived);
             return Optional.of(
                     late + "is kept as " + tips.stream().map(Importer::asideRef).collect(Collectors.joining(", ")));
         } catch (IOException e) {
@@ -160,13 +160,15 @@ final class Reports {
         return new Importer(SourceRepository.open(spec.root(), parts.keyring().environment()), spec);
     }
 
-    private static Optional<Work> bring(Importer importer, String commit, List<String> aside, Path arrived)
+    private Optional<Work> bring(Job job, Importer importer, String commit, List<String> aside, Path arrived)
             throws IOException {
-        return importer.land(
+        Optional<Work> work = importer.land(
                 Snapshot.of(commit, arrived.resolve("pack"), aside),
                 arrived.resolve("lfs"),
                 Files.createTempDirectory(arrived, "quarantine"),
                 Map.of());
+        parts.refs().setAside(job.attempt(), aside);
+        return work;
     }
 
     /** The same checks as for a local sandbox's pack. The branch and its size are this machine's own findings. */
@@ -184,7 +186,7 @@ final class Reports {
         }
         try {
             Importer importer = importer(spec);
-            Optional<Work> work = bring(importer, commit, aside, arrived);
+            Optional<Work> work = bring(job, importer, commit, aside, arrived);
             if (work.isEmpty() && told.verdict().ending() == Ending.DONE) {
                 return refused(job, told, "it changes nothing");
             }
@@ -197,8 +199,13 @@ final class Reports {
                             claimed == null ? List.of() : claimed.leakedSecrets(),
                             claimed == null ? List.of() : claimed.conflicts()))
                     .orElse(null);
-            return OwnChanges.measure(
-                    spec, told.with(findings.with(landed, findings.check()).withWarnings(importer.warnings())));
+            Task task = parts.tasks().task(job.attempt().toString());
+            return parts.ownChanges()
+                    .examine(
+                            task,
+                            task.attempt(job.attempt()),
+                            spec,
+                            told.with(findings.with(landed, findings.check()).withWarnings(importer.warnings())));
         } catch (IOException e) {
             LOG.warn("cannot take the result of {}", job.attempt(), e);
             return refused(job, told, Worker.explain(e));

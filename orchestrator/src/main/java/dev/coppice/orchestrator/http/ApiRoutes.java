@@ -4,28 +4,19 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.BatchRequest;
 import dev.coppice.orchestrator.api.Handover;
-import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ReplyRequest;
 import dev.coppice.orchestrator.api.RoundsTable;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.queue.Tasks;
-import dev.coppice.orchestrator.review.Baseline;
-import dev.coppice.orchestrator.review.Patches;
-import dev.coppice.orchestrator.task.Source;
 import dev.coppice.orchestrator.task.TaskFilter;
-import dev.coppice.worker.spec.Work;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** The routes of openapi.yaml. */
 public final class ApiRoutes {
@@ -128,15 +119,14 @@ public final class ApiRoutes {
         router.get("/api/v1/tasks/:id")
                 .handler(LongPoll.until(context -> tasks.hasEnded(id(context))))
                 .handler(Replies.json(200, context -> tasks.get(id(context))));
-        router.post("/api/v1/tasks/:id/cancel")
-                .handler(Replies.json(200, context -> services.controls().cancel(id(context))));
+        router.post("/api/v1/tasks/:id/cancel").handler(Replies.json(200, context -> services.cancel(id(context))));
         router.post("/api/v1/tasks/:id/retry")
                 .handler(Replies.json(200, context -> services.controls().retry(id(context), environment(context))));
         router.get("/api/v1/tasks/:id/log")
                 .handler(LongPoll.until(context ->
                         tasks.hasEnded(id(context)) || slice(context).bytes().length() > 0))
                 .handler(this::log);
-        router.get("/api/v1/tasks/:id/diff").handler(this::diff);
+        router.get("/api/v1/tasks/:id/diff").handler(new PatchRoute(services));
         router.get("/api/v1/tasks/:id/rounds.tsv")
                 .handler(context -> Replies.blocking(context, ignored -> RoundsTable.tsv(tasks.get(id(context))))
                         .onSuccess(table -> context.response()
@@ -172,41 +162,6 @@ public final class ApiRoutes {
     private LogSlice slice(RoutingContext context) throws IOException {
         Path file = services.logs().apply(tasks.attempt(id(context)).id().toString(), Replies.flag(context, "raw"));
         return LogSlice.read(file, Replies.number(context, "offset").orElse(0L));
-    }
-
-    /** Through a file, so that a huge patch needs neither memory nor a thread that waits for a slow reader. */
-    private void diff(RoutingContext context) {
-        Replies.blocking(
-                        context,
-                        ignored -> writePatch(id(context), context.request().getParam("against")))
-                .onSuccess(file -> context.response()
-                        .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8")
-                        .sendFile(file.toString())
-                        .onComplete(sent -> context.vertx().fileSystem().delete(file.toString())));
-    }
-
-    private Path writePatch(String id, @Nullable String against) throws IOException {
-        Source source = tasks.task(id).source();
-        if (against != null && !tasks.task(against).source().repo().equals(source.repo())) {
-            throw Refusal.badInput(id + " and " + against + " belong to different repositories; name attempts of one");
-        }
-        String to = commitOf(id);
-        String from = against == null
-                ? Baseline.of(source.repo(), tasks.task(id).baseOf(tasks.attempt(id)), source.branch(), to)
-                : commitOf(against);
-        Path file = Files.createTempFile(services.settings().folders().run(), "patch", "");
-        try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
-            Patches.write(source.repo(), from, to, out);
-            return file;
-        } catch (IOException | RuntimeException e) {
-            Files.delete(file);
-            throw e;
-        }
-    }
-
-    private String commitOf(String id) {
-        Work work = tasks.attempt(id).findings().work();
-        return work == null ? tasks.task(id).baseOf(tasks.attempt(id)) : work.commit();
     }
 
     private static String id(RoutingContext context) {

@@ -16,7 +16,8 @@ final class LandingRoutes {
                                 .accept(context.pathParam("id"), Replies.body(context, AcceptRequest.class))));
         router.post("/api/v1/tasks/:id/resolve").handler(Replies.json(200, context -> {
             services.keyring().handOver(Replies.body(context, Handover.class).environment());
-            return services.landings().resolve(context.pathParam("id"));
+            return services.landings()
+                    .resolve(context.pathParam("id"), context.request().getParam("into"));
         }));
         router.post("/api/v1/tasks/:id/open")
                 .handler(Replies.json(200, context -> services.opened().open(context.pathParam("id"))));

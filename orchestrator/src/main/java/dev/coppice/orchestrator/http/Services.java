@@ -2,6 +2,7 @@ package dev.coppice.orchestrator.http;
 
 import dev.coppice.orchestrator.api.FleetJson;
 import dev.coppice.orchestrator.api.ServerInfo;
+import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.config.Settings;
 import dev.coppice.orchestrator.doctor.Doctor;
 import dev.coppice.orchestrator.keys.Keyring;
@@ -15,6 +16,7 @@ import dev.coppice.orchestrator.queue.Submissions;
 import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.queue.Vitals;
 import dev.coppice.orchestrator.review.Comparisons;
+import dev.coppice.orchestrator.review.PendingChanges;
 import dev.coppice.orchestrator.schedule.Schedules;
 import java.nio.file.Path;
 import java.util.function.BiFunction;
@@ -37,6 +39,7 @@ public record Services(
         Doctor doctor,
         Notifier notifier,
         Comparisons comparisons,
+        PendingChanges pending,
         Schedules schedules,
         Landings landings,
         OpenedWorktrees opened,
@@ -44,4 +47,11 @@ public record Services(
         Supplier<FleetJson> fleet,
         BiFunction<String, Boolean, Path> logs,
         Supplier<ServerInfo> info,
-        Consumer<Boolean> stop) {}
+        Consumer<Boolean> stop) {
+
+    /** Ends what runs or lands under this id. Landings come first, since they need no room on the disk. */
+    public TaskJson cancel(String id) {
+        landings.cancel(id);
+        return controls.cancel(id);
+    }
+}

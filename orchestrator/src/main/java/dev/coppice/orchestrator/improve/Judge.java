@@ -91,7 +91,8 @@ public final class Judge implements Steering {
                 task = book.examined(examined.attempt(), examined.experiment());
             }
         }
-        LoopRefs branch = new LoopRefs(task, source, parts.settings().current().author());
+        LoopRefs branch = new LoopRefs(
+                task, source, parts.refs(), parts.settings().current().author());
         task = decide(task, examiner.goal(), branch);
         for (Attempt attempt : round(task)) {
             branch.retire(attempt);

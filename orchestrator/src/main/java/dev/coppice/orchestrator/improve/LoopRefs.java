@@ -3,8 +3,8 @@ package dev.coppice.orchestrator.improve;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.orchestrator.api.ImproveJson;
+import dev.coppice.orchestrator.queue.TaskRefs;
 import dev.coppice.orchestrator.task.Attempt;
-import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Experiment;
 import dev.coppice.orchestrator.task.Names;
 import dev.coppice.orchestrator.task.Task;
@@ -15,16 +15,11 @@ import dev.coppice.worker.spec.Work;
 import dev.coppice.worker.workspace.Importer;
 import dev.coppice.worker.workspace.SourceRepository;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** A loop's refs in the user's repository. Each change is safe to repeat after a crash. */
-public record LoopRefs(Task task, SourceRepository source, Identity author) {
-    /** Keeps an experiment's commits once it has no branch. */
-    public static String experimentRef(AttemptId id) {
-        return "refs/coppice/experiments/" + id;
-    }
+record LoopRefs(Task task, SourceRepository source, TaskRefs refs, Identity author) {
 
     /** Adds the experiment's files as one commit. Its dates are fixed, so that a second try makes the same one. */
     Work keep(Attempt attempt, Experiment experiment, double before) throws IOException {
@@ -37,9 +32,7 @@ public record LoopRefs(Task task, SourceRepository source, Identity author) {
                         + "Kept by Coppice from round " + experiment.round() + ", attempt " + attempt.id() + " ("
                         + attempt.contender().agent() + ").\n\n"
                         + "Metric: " + value;
-        Map<String, String> variables = new HashMap<>(author.gitVariables());
-        String date = "@" + requireNonNull(attempt.endedAt()).getEpochSecond() + " +0000";
-        variables.putAll(Map.of("GIT_AUTHOR_DATE", date, "GIT_COMMITTER_DATE", date));
+        Map<String, String> variables = author.gitVariablesAt(requireNonNull(attempt.endedAt()));
         String tree = requireNonNull(attempt.findings().work()).commit() + "^{tree}";
         RepositorySpec spec = new RepositorySpec(
                 task.source().repo(),
@@ -59,10 +52,7 @@ public record LoopRefs(Task task, SourceRepository source, Identity author) {
     /** Takes a judged experiment off the list of branches, unless the user has taken its branch up. */
     void retire(Attempt attempt) throws IOException {
         Work work = attempt.findings().work();
-        if (work != null
-                && source.git()
-                        .ask("update-ref", experimentRef(attempt.id()), work.commit())
-                        .isPresent()) {
+        if (work != null && refs.keepExperiment(task.source().repo(), attempt.id(), work.commit())) {
             String ref = "refs/heads/" + work.branch();
             if (!source.checkedOut().contains(ref)) {
                 source.git().ask("update-ref", "--no-deref", "-d", ref, work.commit());

@@ -2,8 +2,11 @@ package dev.coppice.orchestrator.landing;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.orchestrator.api.LandingJson;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ReviewJson;
+import dev.coppice.orchestrator.change.Change;
+import dev.coppice.orchestrator.change.ChangeFinder;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.State;
 import dev.coppice.orchestrator.task.Task;
@@ -11,64 +14,95 @@ import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.AttemptResult;
 import dev.coppice.worker.spec.CheckResult;
 import dev.coppice.worker.spec.Ending;
-import dev.coppice.worker.spec.TurnObserver;
-import dev.coppice.worker.spec.Work;
 import dev.coppice.worker.workspace.MergeBench;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** One accept: merges, checks what was merged, and moves the target only from the commit that was checked. Blocks. */
-record Acceptance(
-        Landings.Parts parts,
-        Task task,
-        Attempt attempt,
-        Work work,
-        String target,
-        Strategy strategy,
-        boolean skipCheck) {
+final class Acceptance {
+
     private static final int MOST_ROUNDS = 5;
     private static final int MOST_NAMED = 10;
 
-    ReviewJson run() throws IOException, InterruptedException {
-        Map<String, String> environment = parts.keyring().environment();
-        UserRepository repository = new UserRepository(task.source().repo(), environment);
-        String tip = repository.requireTip(work);
+    private final Landings.Parts parts;
+    private final LandingRequest request;
+    private final Cancellation cancellation;
+    private final Task task;
+    private final Attempt attempt;
+    private final String target;
+    private final Strategy strategy;
+    private final UserRepository repository;
+
+    Acceptance(Landings.Parts parts, LandingRequest request, Cancellation cancellation) {
+        this.parts = parts;
+        this.request = request;
+        this.cancellation = cancellation;
+        task = request.task();
+        attempt = request.attempt();
+        target = request.target();
+        strategy = Strategy.parse(request.options().strategy());
+        repository = parts.repository(task);
+    }
+
+    Outcome run() throws IOException, InterruptedException {
+        String from = request.options().from();
         for (int round = 0; round < MOST_ROUNDS; round++) {
-            String from = repository
+            request.requireLandable(repository);
+            String before = repository
                     .tip(target)
                     .orElseThrow(() -> Refusal.badInput("the branch " + target + " is gone; name another with --into"));
-            try (MergeBench bench = MergeBench.open(task.source().repo(), environment)) {
-                Integration integration = new Integration(
-                        bench, repository.identity(parts.settings().current().author()));
-                Integration.Outcome outcome = integration.of(strategy, from, tip, task.title(), work.branch());
-                if (outcome instanceof Integration.Outcome.Conflict conflict) {
-                    return conflict(conflict.files());
+            try (MergeBench bench = parts.bench(task)) {
+                Change change = new ChangeFinder(
+                                bench, parts.tasks().lineage(attempt.id().toString()), request.tip())
+                        .to(before);
+                if (requireNonNull(change.merge()).landed()) {
+                    return Outcome.of(accepted(target + " already has the work of " + attempt.id(), before));
                 }
-                String to = ((Integration.Outcome.Ready) outcome).commit();
-                if (to.equals(from)) {
-                    return accepted(target + " already has the work of " + attempt.id(), to);
-                }
-                bench.keep(to, from, tip);
-                boolean passedBefore = attempt.state() == State.DONE
-                        && integration.treeOf(to).equals(integration.treeOf(work.commit()));
-                Optional<ReviewJson> failed =
-                        skipCheck || passedBefore || task.options().check() == null ? Optional.empty() : check(to);
-                if (failed.isPresent()) {
-                    return failed.get();
-                }
-                if (repository.advance(target, from, to)) {
-                    return accepted(
-                            "accepted " + attempt.id() + " into " + target + " by "
-                                    + strategy.name().toLowerCase(Locale.ROOT),
-                            to);
+                request.requireStart(change, from);
+                from = change.start().commit();
+                Optional<Outcome> outcome = land(bench, change, change.merge());
+                if (outcome.isPresent()) {
+                    return outcome.get();
                 }
             }
         }
         throw Refusal.unavailable(target + " keeps moving; accept again when it is quiet");
+    }
+
+    /** Empty if the target has moved meanwhile. */
+    private Optional<Outcome> land(MergeBench bench, Change change, Change.Merge merge)
+            throws IOException, InterruptedException {
+        Integration.Result result = merge.result().clean()
+                ? new Integration(
+                                bench,
+                                change,
+                                merge,
+                                task.title(),
+                                repository.identity(parts.settings().current().author()))
+                        .by(strategy, request.work().branch())
+                : new Integration.Result.Conflict(merge.result().conflicts());
+        if (result instanceof Integration.Result.Conflict conflict) {
+            return Optional.of(Outcome.of(conflict(conflict.files())));
+        }
+        Integration.Result.Ready ready = (Integration.Result.Ready) result;
+        bench.keep(ready.commit(), List.of(merge.target(), change.commit()));
+        new FilterGuard(parts, request, change).refuseClearText(ready.commit(), merge.target());
+        boolean passedBefore = attempt.state() == State.DONE
+                && merge.result().tree().equals(bench.treeOf(request.work().commit()));
+        if (!request.options().skipCheck() && !passedBefore && task.options().check() != null) {
+            Optional<ReviewJson> failed = check(ready.commit());
+            if (failed.isPresent()) {
+                return failed.map(Outcome::of);
+            }
+            request.requireLandable(repository);
+        }
+        return repository.advance(target, merge.target(), ready.commit(), cancellation)
+                ? Optional.of(landed(change, ready))
+                : Optional.empty();
     }
 
     private Optional<ReviewJson> check(String commit) throws IOException, InterruptedException {
@@ -77,7 +111,8 @@ record Acceptance(
                         attempt.id(),
                         ReviewJson.of(ReviewJson.WORKING, "running the check on the merged result", target));
         AttemptResult result = parts.verifier()
-                .run(task, attempt, commit, requireNonNull(task.options().check()), TurnObserver.NONE);
+                .run(task, attempt, commit, requireNonNull(task.options().check()), cancellation);
+        cancellation.check();
         if (result.verdict().ending() == Ending.DONE) {
             return Optional.empty();
         }
@@ -94,10 +129,29 @@ record Acceptance(
                 null));
     }
 
+    private Outcome landed(Change change, Integration.Result.Ready ready) {
+        String message = "accepted " + attempt.id() + " into " + target + " by "
+                + ready.strategy().label()
+                + (change.includes().isEmpty() ? "" : ", with " + TerminalText.firstFew(change.includes()))
+                + (ready.strategy() == strategy
+                        ? ""
+                        : "; a merge would have brought commits that the diff did not show");
+        return new Outcome(
+                accepted(message, ready.commit()),
+                new LandingJson(
+                        target,
+                        ready.strategy().label(),
+                        task.baseOf(attempt),
+                        change.start().commit(),
+                        change.commit(),
+                        ready.commit(),
+                        Instant.now()));
+    }
+
     private ReviewJson accepted(String message, String commit) {
-        String warning = work.leakedSecrets().isEmpty()
-                ? ""
-                : "; it holds the secret " + String.join(", ", work.leakedSecrets()) + ", so do not push it";
+        Set<String> leaked = parts.tasks().leakedSecrets(attempt.id().toString());
+        String warning =
+                leaked.isEmpty() ? "" : "; it holds the secret " + String.join(", ", leaked) + ", so do not push it";
         return new ReviewJson(ReviewJson.ACCEPTED, message + warning, target, commit, List.of(), null, null);
     }
 

@@ -5,7 +5,6 @@ import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.dispatch.Disk;
-import dev.coppice.orchestrator.improve.LoopRefs;
 import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -47,7 +46,8 @@ public final class Cleanup {
         List<AttemptId> ids = seen.attempts(named).stream()
                 // Of several attempts, the one that was chosen goes only when it is named.
                 .filter(attempt -> seen.attempts(named).size() == 1
-                        || !seen.review(attempt).map(ReviewJson::landed).orElse(false))
+                        || (seen.landings(attempt).isEmpty()
+                                && !seen.review(attempt).map(ReviewJson::landed).orElse(false)))
                 .filter(attempt -> !seen.reviewIs(attempt, ReviewJson.DISCARDED))
                 .map(Attempt::id)
                 .toList();
@@ -63,10 +63,7 @@ public final class Cleanup {
                 for (ResultBranch branch : branches.getOrDefault(attempt, List.of())) {
                     remove(parts.repository(task), branch);
                 }
-                if (task.experiment(task.attempt(attempt)).isPresent()
-                        && Files.isDirectory(task.source().repo())) {
-                    parts.repository(task).git().ask("update-ref", "-d", LoopRefs.experimentRef(attempt));
-                }
+                parts.refs().dropWork(task, task.attempt(attempt));
                 String undo = work.map(gone -> "; `git branch " + gone.branch() + " "
                                 + gone.commit().substring(0, 12) + "` brings it back")
                         .orElse("");
@@ -75,8 +72,9 @@ public final class Cleanup {
         } finally {
             disk.drop(done.keySet());
             ids.forEach(attempt -> parts.book()
-                    .record(attempt, done.getOrDefault(attempt, task.reviews().get(attempt.number()))));
+                    .finish(attempt, done.getOrDefault(attempt, task.reviews().get(attempt.number())), null, null));
         }
+        parts.refs().sweep();
         return parts.tasks().get(id);
     }
 
@@ -85,7 +83,8 @@ public final class Cleanup {
         if (work.isEmpty() || !Files.isDirectory(task.source().repo())) {
             return List.of();
         }
-        List<ResultBranch> branches = ResultBranch.of(parts.repository(task), work.get());
+        List<ResultBranch> branches =
+                ResultBranch.of(parts.repository(task), work.get(), parts.book().turns(id));
         for (ResultBranch branch : branches) {
             Optional<String> reason = reasonToKeep(parts.repository(task), branch);
             if (reason.isPresent()) {
@@ -119,7 +118,9 @@ public final class Cleanup {
     /** Removes ended attempts' worktrees and homes, and opened worktrees of tasks that are dealt with. Branches and logs stay. */
     public CleanJson clean() throws IOException {
         synchronized (opened) {
-            return closeOpened(disk.reclaimAll());
+            CleanJson cleaned = closeOpened(disk.reclaimAll());
+            parts.refs().sweep();
+            return cleaned;
         }
     }
 

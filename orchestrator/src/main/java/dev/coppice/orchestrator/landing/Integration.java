@@ -1,84 +1,96 @@
 package dev.coppice.orchestrator.landing;
 
 import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.change.Change;
 import dev.coppice.worker.workspace.MergeBench;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Makes the commit that a target would move to, on a merge bench. */
-final class Integration {
-    private final MergeBench bench;
-    private final Map<String, String> identity;
-
-    /** {@code identity} holds git's variables for the user. */
-    Integration(MergeBench bench, Map<String, String> identity) {
-        this.bench = bench;
-        this.identity = identity;
-    }
+/**
+ * Makes the commit that a target would move to, on a merge bench. Its files are the same whatever the strategy.
+ *
+ * @param merge of {@code change}, and clean
+ * @param identity git's variables for the user
+ */
+record Integration(MergeBench bench, Change change, Change.Merge merge, String title, Map<String, String> identity) {
 
     /** A commit that descends from the target, or the files in the way of one. */
-    sealed interface Outcome {
-        record Ready(String commit) implements Outcome {}
+    sealed interface Result {
 
-        record Conflict(List<String> files) implements Outcome {}
+        /** {@code strategy} is the one that was used. */
+        record Ready(String commit, Strategy strategy) implements Result {}
+
+        record Conflict(List<String> files) implements Result {}
     }
 
-    Outcome of(Strategy strategy, String target, String tip, String title, String branch) throws IOException {
-        if (bench.git().isAncestor(tip, target)) {
-            return new Outcome.Ready(target);
+    Result by(Strategy strategy, String branch) throws IOException {
+        if (strategy == Strategy.SQUASH) {
+            return squash();
         }
-        if (strategy != Strategy.SQUASH && bench.git().isAncestor(target, tip)) {
-            return new Outcome.Ready(tip);
+        if (canFastForward(strategy)) {
+            return new Result.Ready(change.commit(), strategy);
         }
-        if (strategy == Strategy.REBASE) {
-            return rebase(target, tip);
+        if (strategy == Strategy.MERGE && merge.keepsHistory()) {
+            String message = "Merge branch '" + branch + "'\n\n" + title + "\n";
+            return new Result.Ready(
+                    bench.commit(merge.result().tree(), List.of(merge.target(), change.commit()), message, identity),
+                    strategy);
         }
-        MergeBench.Merged merged = bench.merge(target, tip);
-        if (!merged.clean()) {
-            return new Outcome.Conflict(merged.conflicts());
+        Result replayed = replay();
+        if (replayed instanceof Result.Ready ready
+                && bench.treeOf(ready.commit()).equals(merge.result().tree())) {
+            return ready;
+        } else if (strategy == Strategy.MERGE) {
+            return squash();
+        } else if (replayed instanceof Result.Conflict) {
+            return replayed;
         }
-        if (strategy == Strategy.MERGE) {
-            return new Outcome.Ready(bench.commit(
-                    merged.tree(), List.of(target, tip), "Merge branch '" + branch + "'\n\n" + title + "\n", identity));
-        }
-        return new Outcome.Ready(
-                merged.tree().equals(treeOf(target))
-                        ? target
-                        : bench.commit(merged.tree(), List.of(target), title + "\n", identity));
+        throw Refusal.badInput("its commits, replayed one by one, give other files than the change that was shown;"
+                + " accept it by merge or squash");
     }
 
-    private Outcome rebase(String target, String tip) throws IOException {
-        if (!bench.git().run("rev-list", "--merges", "-1", target + ".." + tip).isEmpty()) {
-            throw Refusal.badInput(
-                    "the branch holds a merge, whose own changes a rebase would drop; accept it by merge or squash");
-        }
-        String head = target;
-        for (String commit : bench.git()
-                .run("rev-list", "--reverse", target + ".." + tip)
-                .lines()
-                .toList()) {
-            // Our files on the commit's own parent make that parent the merge base, which is a cherry-pick.
-            MergeBench.Merged picked =
-                    bench.merge(bench.commit(treeOf(head), List.of(commit + "^"), "", identity), commit);
+    private boolean canFastForward(Strategy strategy) throws IOException {
+        return merge.keepsHistory()
+                && merge.result().tree().equals(bench.treeOf(change.commit()))
+                && bench.git().isAncestor(merge.target(), change.commit())
+                && (strategy == Strategy.MERGE
+                        || bench.git()
+                                .run("rev-list", "--merges", "-1", change.commit(), "^" + merge.target())
+                                .isEmpty());
+    }
+
+    private Result squash() throws IOException {
+        return new Result.Ready(
+                bench.commit(merge.result().tree(), List.of(merge.target()), title + "\n", identity), Strategy.SQUASH);
+    }
+
+    /** A merge becomes an ordinary commit, so the history is linear. */
+    private Result replay() throws IOException {
+        String head = merge.target();
+        String previous = change.start().commit();
+        for (String commit : change.steps()) {
+            MergeBench.Merged picked = bench.apply(previous, commit, head);
             if (!picked.clean()) {
-                return new Outcome.Conflict(picked.conflicts());
+                return new Result.Conflict(picked.conflicts());
             }
-            if (!picked.tree().equals(treeOf(head))) {
-                String[] parts = bench.git()
-                        .run("log", "-1", "--date=raw", "--format=%an%x00%ae%x00%ad%x00%B", commit)
-                        .split("\0", 4);
-                Map<String, String> author = new HashMap<>(identity);
-                author.putAll(Map.of(
-                        "GIT_AUTHOR_NAME", parts[0], "GIT_AUTHOR_EMAIL", parts[1], "GIT_AUTHOR_DATE", "@" + parts[2]));
-                head = bench.commit(picked.tree(), List.of(head), parts[3], author);
+            if (!picked.tree().equals(bench.treeOf(head))) {
+                head = copy(commit, previous, picked.tree(), head);
             }
+            previous = commit;
         }
-        return new Outcome.Ready(head);
+        return new Result.Ready(head, Strategy.REBASE);
     }
 
-    String treeOf(String commit) throws IOException {
-        return bench.git().run("rev-parse", commit + "^{tree}");
+    /** A merge that is not counted from its first parent stands for all the work before it, and so takes the title. */
+    private String copy(String commit, String previous, String tree, String parent) throws IOException {
+        String[] parts = bench.git()
+                .run("log", "-1", "--date=raw", "--format=%an%x00%ae%x00%ad%x00%P%x00%B", commit)
+                .split("\0", 5);
+        Map<String, String> author = new HashMap<>(identity);
+        author.putAll(
+                Map.of("GIT_AUTHOR_NAME", parts[0], "GIT_AUTHOR_EMAIL", parts[1], "GIT_AUTHOR_DATE", "@" + parts[2]));
+        return bench.commit(tree, List.of(parent), parts[3].startsWith(previous) ? parts[4] : title + "\n", author);
     }
 }

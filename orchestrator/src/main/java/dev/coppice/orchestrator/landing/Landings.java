@@ -9,48 +9,66 @@ import dev.coppice.orchestrator.dispatch.Verifier;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.Controls;
 import dev.coppice.orchestrator.queue.ReviewBook;
+import dev.coppice.orchestrator.queue.TaskRefs;
 import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.Reference;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.files.Daemons;
 import dev.coppice.worker.output.TerminalText;
-import dev.coppice.worker.run.Worker;
 import dev.coppice.worker.spec.Work;
+import dev.coppice.worker.workspace.MergeBench;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Lands results: on a local branch, or as a pull request. Those of one repository take turns. */
 public final class Landings {
+
     private static final Logger LOG = LoggerFactory.getLogger(Landings.class);
+    private static final AcceptRequest AS_PULL_REQUEST = new AcceptRequest(null, null, null, null, false, true, null);
+    private static final Duration LONGEST_CANCEL = Duration.ofSeconds(15);
 
     private final Parts parts;
     private final Function<TaskJson, Optional<String>> bestDone;
     private final Map<Path, ExecutorService> turns = new ConcurrentHashMap<>();
+    private final Map<AttemptId, LandingRun> runs = new HashMap<>();
     private final ExecutorService publisher = oneAtATime();
 
     /** What landing takes. */
     public record Parts(
-            Tasks tasks, ReviewBook book, Controls controls, Settings settings, Keyring keyring, Verifier verifier) {
+            Tasks tasks,
+            ReviewBook book,
+            Controls controls,
+            Settings settings,
+            Keyring keyring,
+            TaskRefs refs,
+            Verifier verifier) {
+
         UserRepository repository(Task task) {
             return new UserRepository(task.source().repo(), keyring.environment());
         }
-    }
 
-    private interface Job {
-        ReviewJson run() throws IOException, InterruptedException;
+        MergeBench bench(Task task) throws IOException {
+            return MergeBench.open(task.source().repo(), keyring.environment());
+        }
     }
 
     /** {@code bestDone} picks the attempt that {@code add --pr} publishes. */
@@ -80,86 +98,97 @@ public final class Landings {
     }
 
     /** Refuses bad input, then returns at once. The attempt's review tells how it goes. */
-    public TaskJson accept(String id, AcceptRequest request) throws IOException {
-        parts.keyring().handOver(request.environment());
-        Strategy strategy = Strategy.parse(request.strategy());
-        if (request.pr() && strategy != Strategy.MERGE) {
+    public TaskJson accept(String id, AcceptRequest options) throws IOException {
+        parts.keyring().handOver(options.environment());
+        if (Strategy.parse(options.strategy()) != Strategy.MERGE && options.pr()) {
             throw Refusal.badInput(
                     "a pull request is merged, squashed or rebased where it is reviewed; leave one option out");
         }
-        AttemptId attemptId = parts.tasks().attempt(id).id();
-        Task seen = parts.tasks().task(id);
-        String target = target(seen, request.into());
-        if (seen.attempt(attemptId).state().ended()) {
-            parts.repository(seen).requireTip(workOf(seen, seen.attempt(attemptId)));
-        }
-        Task task = parts.book()
-                .begin(
-                        seen.id(),
-                        List.of(attemptId),
-                        ReviewJson.of(ReviewJson.WORKING, request.pr() ? "pushing" : "merging", target));
-        Attempt attempt = task.attempt(attemptId);
-        Job job = () -> request.pr()
-                ? new PullRequest(parts, task, attempt, workOf(task, attempt), target).open()
-                : new Acceptance(parts, task, attempt, workOf(task, attempt), target, strategy, request.skipCheck())
-                        .run();
-        turns.computeIfAbsent(task.source().repo(), repo -> oneAtATime()).execute(() -> finish(attemptId, target, job));
+        LandingRequest.requireCommitId(options.commit());
+        LandingRequest.requireCommitId(options.from());
+        begin(id, options, turns.computeIfAbsent(parts.tasks().task(id).source().repo(), repo -> oneAtATime()));
         return parts.tasks().get(id);
     }
 
+    private void begin(String id, AcceptRequest options, Executor executor) throws IOException {
+        Task task = parts.tasks().task(id);
+        Attempt attempt = task.attempt(parts.tasks().attempt(id).id());
+        String target = target(task, attempt, options.into());
+        ReviewBook.requireIdle(task, attempt, "try again");
+        Work work = workOf(task, attempt);
+        LandingRun run = new LandingRun(
+                parts,
+                new LandingRequest(task, attempt, work, parts.repository(task).requireTip(work), target, options));
+        // Under the lock, so that whoever sees it working can cancel it.
+        synchronized (runs) {
+            run.reserve();
+            runs.values().removeIf(earlier -> earlier.ended().isDone());
+            runs.put(attempt.id(), run);
+        }
+        executor.execute(run);
+    }
+
+    /** Cancels the accepts of a task or an attempt, and waits a while for them to end. */
+    public void cancel(String id) {
+        Reference reference = Tasks.reference(id);
+        cancel(attempt -> attempt.task() == reference.task() && reference.covers(attempt));
+    }
+
+    /** No other server could go on with them. */
+    public void cancelAll() {
+        cancel(attempt -> true);
+    }
+
+    private void cancel(Predicate<AttemptId> chosen) {
+        List<LandingRun> cancelled;
+        synchronized (runs) {
+            cancelled = runs.entrySet().stream()
+                    .filter(run -> chosen.test(run.getKey()))
+                    .map(Map.Entry::getValue)
+                    .toList();
+        }
+        cancelled.forEach(LandingRun::cancel);
+        CompletableFuture.allOf(cancelled.stream().map(LandingRun::ended).toArray(CompletableFuture[]::new))
+                .completeOnTimeout(
+                        null,
+                        parts.settings().latest().grace().plus(LONGEST_CANCEL).toMillis(),
+                        TimeUnit.MILLISECONDS)
+                .join();
+    }
+
     /** Has the attempt's agent merge the target into its branch. Blocks. */
-    public TaskJson resolve(String id) throws IOException {
+    public TaskJson resolve(String id, @Nullable String into) throws IOException {
         Task task = parts.tasks().task(id);
         Attempt attempt = parts.tasks().attempt(id);
         workOf(task, attempt);
-        String target =
-                target(task, task.review(attempt).map(ReviewJson::target).orElse(null));
-        UserRepository repository = parts.repository(task);
-        String tip = repository.tip(target).orElseThrow();
-        repository.git().pin(tip);
-        if (parts.settings().latest().definition(attempt.contender().agent()).script()) {
-            throw Refusal.badInput(
-                    "a script cannot be asked to resolve a conflict; give it one that does: coppice reply "
-                            + attempt.id() + " 'git merge " + tip + "; ...'");
-        }
-        String text = target + " has moved on, and your work conflicts with it. Run `git merge " + tip
-                + "`, resolve every conflict so that the intent of both sides is kept, and commit the merge. Do not rebase.";
-        return parts.controls().reply(id, text, false, Map.of());
+        return new ConflictHandover(parts, task, attempt, target(task, attempt, into)).run();
     }
 
     private void publish(long taskId) {
         try {
-            Optional<String> best = bestDone.apply(parts.tasks().get(Long.toString(taskId)));
-            if (best.isPresent()) {
-                AttemptId id = parts.tasks().attempt(best.get()).id();
-                Task task = parts.book().begin(taskId, List.of(id), ReviewJson.of(ReviewJson.WORKING, "pushing", null));
-                Attempt attempt = task.attempt(id);
-                finish(
-                        id,
-                        task.source().branch(),
-                        () -> new PullRequest(parts, task, attempt, workOf(task, attempt), target(task, null)).open());
-            }
+            bestDone.apply(parts.tasks().get(Long.toString(taskId))).ifPresent(this::publish);
         } catch (RuntimeException e) {
             LOG.warn("cannot open a pull request for task {}", taskId, e);
         }
         parts.book().published(taskId);
     }
 
-    private void finish(AttemptId id, @Nullable String target, Job job) {
-        ReviewJson review;
+    /** Nobody waits for this, so a refusal goes on the attempt, unless the user is already dealing with that. */
+    private void publish(String id) {
         try {
-            review = job.run();
-        } catch (Refusal refusal) {
-            review = ReviewJson.of(ReviewJson.BLOCKED, refusal.getMessage(), target);
-        } catch (IOException | InterruptedException | RuntimeException e) {
-            LOG.warn("cannot land {}", id, e);
-            review = ReviewJson.of(ReviewJson.BLOCKED, TerminalText.line(Worker.explain(e), 600), target);
+            begin(id, AS_PULL_REQUEST, Runnable::run);
+        } catch (IOException | Refusal e) {
+            AttemptId attempt = parts.tasks().attempt(id).id();
+            parts.book()
+                    .begin(
+                            attempt.task(),
+                            List.of(attempt),
+                            ReviewJson.of(ReviewJson.BLOCKED, String.valueOf(e.getMessage()), null));
         }
-        parts.book().record(id, review);
     }
 
-    private String target(Task task, @Nullable String into) throws IOException {
-        String target = into == null ? task.source().branch() : into;
+    private String target(Task task, Attempt attempt, @Nullable String into) throws IOException {
+        String target = into == null ? task.target(attempt) : into;
         if (target == null) {
             throw Refusal.badInput("task " + task.id() + " did not start from a branch; name the target with --into");
         }

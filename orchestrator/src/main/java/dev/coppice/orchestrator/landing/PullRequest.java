@@ -2,6 +2,8 @@ package dev.coppice.orchestrator.landing;
 
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ReviewJson;
+import dev.coppice.orchestrator.change.Change;
+import dev.coppice.orchestrator.change.ChangeFinder;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.files.Programs;
@@ -10,6 +12,8 @@ import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.CheckResult;
 import dev.coppice.worker.spec.Work;
 import dev.coppice.worker.workspace.HostGit;
+import dev.coppice.worker.workspace.MergeBench;
+import dev.coppice.worker.workspace.Outgoing;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,17 +22,34 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Pushes a result from the host, with the user's own credentials, and opens a pull request with gh or glab. Blocks. */
-record PullRequest(Landings.Parts parts, Task task, Attempt attempt, Work work, String target) {
+final class PullRequest {
     private static final Duration LIMIT = Duration.ofMinutes(10);
     private static final Pattern LINK = Pattern.compile("https?://[\\w.:-]+/[\\w./~%-]*\\d");
     private static final List<String> REPOSITORY_VARIABLES =
             List.of("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY");
+
+    private final Landings.Parts parts;
+    private final LandingRequest request;
+    private final Cancellation cancellation;
+    private final Task task;
+    private final Attempt attempt;
+    private final Work work;
+    private final String target;
+
+    PullRequest(Landings.Parts parts, LandingRequest request, Cancellation cancellation) {
+        this.parts = parts;
+        this.request = request;
+        this.cancellation = cancellation;
+        task = request.task();
+        attempt = request.attempt();
+        work = request.work();
+        target = request.target();
+    }
 
     ReviewJson open() throws IOException {
         requireNoSecrets();
@@ -45,25 +66,36 @@ record PullRequest(Landings.Parts parts, Task task, Attempt attempt, Work work, 
                 .orElseThrow(() -> Refusal.unavailable(
                         "a pull request needs " + tool + ", which is not on your PATH; install it and log in"));
 
-        String refspec = repository.requireTip(work) + ":refs/heads/" + work.branch();
+        Change change = requireShown(repository, remote);
+        String unpushed =
+                repository.git().ask("show-ref", "--verify", tracking(remote)).isEmpty()
+                        ? ""
+                        : unpushed(repository.git(), remote, change);
+        if (new Outgoing(repository.git(), remote, request.tip()).hasLargeFiles()) {
+            push(environment, remote, "lfs", "push", "--", remote, request.tip());
+        }
+        push(
+                environment,
+                remote,
+                "push",
+                "-q",
+                "--no-follow-tags",
+                "--recurse-submodules=no",
+                "--",
+                remote,
+                request.tip() + ":refs/heads/" + work.branch());
+        return create(environment, program, gitlab, unpushed);
+    }
+
+    private void push(Map<String, String> environment, String remote, String... arguments) throws IOException {
         HostCommand.Result<String> pushed = run(
                 environment,
-                List.of(
-                        "git",
-                        "-c",
-                        "core.hooksPath=/dev/null",
-                        "push",
-                        "-q",
-                        "--no-follow-tags",
-                        "--recurse-submodules=no",
-                        "--",
-                        remote,
-                        refspec));
+                Stream.concat(Stream.of("git", "-c", "core.hooksPath=/dev/null"), Stream.of(arguments))
+                        .toList());
         if (!pushed.succeeded()) {
             throw Refusal.unavailable("cannot push to " + remote + " (" + said(pushed)
                     + "); check that `git push` works without a prompt");
         }
-        return create(environment, program, gitlab);
     }
 
     private Map<String, String> environment() {
@@ -75,7 +107,8 @@ record PullRequest(Landings.Parts parts, Task task, Attempt attempt, Work work, 
         return environment;
     }
 
-    private ReviewJson create(Map<String, String> environment, Path program, boolean gitlab) throws IOException {
+    private ReviewJson create(Map<String, String> environment, Path program, boolean gitlab, String remark)
+            throws IOException {
         String tool = program.getFileName().toString();
         HostCommand.Result<String> created = run(
                 environment,
@@ -113,24 +146,58 @@ record PullRequest(Landings.Parts parts, Task task, Attempt attempt, Work work, 
             throw Refusal.unavailable(work.branch() + " is pushed, but " + tool + " opened no pull request ("
                     + said(created) + "); check `" + tool + " auth status`");
         }
-        String message = (exists ? "updated the" : "opened a") + " pull request for " + attempt.id()
+        String message = (exists ? "updated the" : "opened a") + " pull request for " + attempt.id() + remark
                 + (url == null ? "" : ": " + url);
         return new ReviewJson(ReviewJson.PULL_REQUEST, message, target, null, List.of(), null, url);
     }
 
-    /** A task that started from another's result has that one's commits too. */
     private void requireNoSecrets() {
-        Set<String> leaked = new TreeSet<>(work.leakedSecrets());
-        for (Task later = task; later.source().after() != null; ) {
-            later = parts.tasks().task(later.source().after().toString());
-            later.attempts().stream()
-                    .flatMap(earlier -> Stream.ofNullable(earlier.findings().work()))
-                    .forEach(earlier -> leaked.addAll(earlier.leakedSecrets()));
-        }
+        Set<String> leaked = parts.tasks().leakedSecrets(attempt.id().toString());
         if (!leaked.isEmpty()) {
             throw Refusal.badInput(attempt.id() + " is not pushed, as its commits hold the secret "
                     + String.join(", ", leaked) + "; take it out of the history yourself, or retry");
         }
+    }
+
+    /** A push takes the whole history, so it must hold nothing but the work and the target's own commits. */
+    private Change requireShown(UserRepository repository, String remote) throws IOException {
+        request.requireLandable(repository);
+        HostGit git = repository.git();
+        String tip = repository
+                .tip(target)
+                .orElseThrow(() -> Refusal.badInput("the branch " + target + " is gone; name another with --into"));
+        try (MergeBench bench = parts.bench(task)) {
+            Change change =
+                    new ChangeFinder(bench, parts.tasks().lineage(attempt.id().toString()), request.tip()).to(tip);
+            request.requireStart(change, request.options().from());
+            for (String commit : change.foreign()) {
+                if (!git.isAncestor(commit, "refs/heads/" + target) && !git.isAncestor(commit, tracking(remote))) {
+                    throw Refusal.badInput(attempt.id() + " is not pushed, as it builds on commits that " + target
+                            + " lacks and the diff did not show (git log " + target + ".." + commit.substring(0, 12)
+                            + "); accept it into a branch of " + target + ", and push that");
+                }
+            }
+            new FilterGuard(parts, request, change).refuseClearText(request.tip(), tip);
+            return change;
+        }
+    }
+
+    private String tracking(String remote) {
+        return "refs/remotes/" + remote + "/" + target;
+    }
+
+    /** Words on the user's own commits beneath the work that the remote's target lacks, if there are any. */
+    private String unpushed(HostGit git, String remote, Change change) throws IOException {
+        String count = git.feed(
+                        Stream.concat(change.foreign().stream(), Stream.of("^" + tracking(remote)))
+                                .toList(),
+                        "rev-list",
+                        "--count",
+                        "--stdin")
+                .strip();
+        return count.equals("0")
+                ? ""
+                : "; it also holds " + count + " of your commits, which " + remote + "/" + target + " lacks";
     }
 
     private String remote(HostGit git) throws IOException {
@@ -163,7 +230,7 @@ record PullRequest(Landings.Parts parts, Task task, Attempt attempt, Work work, 
     }
 
     private HostCommand.Result<String> run(Map<String, String> environment, List<String> command) throws IOException {
-        return HostCommand.run(
+        return cancellation.during(() -> HostCommand.run(
                 Stream.concat(
                                 Stream.of(
                                         "sh",
@@ -173,7 +240,7 @@ record PullRequest(Landings.Parts parts, Task task, Attempt attempt, Work work, 
                                 command.stream())
                         .toList(),
                 environment,
-                LIMIT);
+                LIMIT));
     }
 
     private static String said(HostCommand.Result<String> result) {

@@ -1,10 +1,13 @@
 package dev.coppice.orchestrator.landing;
 
+import dev.coppice.orchestrator.change.Lineage;
 import dev.coppice.worker.spec.Work;
 import dev.coppice.worker.workspace.AttemptBranch;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -17,17 +20,19 @@ record ResultBranch(String name, String tip, boolean hasUsersCommits) {
     private record Move(String commit, boolean ours) {}
 
     /** A reply to an attempt whose branch is checked out goes on in {@code NAME-2}, so there can be several. Blocks. */
-    static List<ResultBranch> of(UserRepository repository, Work work) throws IOException {
+    static List<ResultBranch> of(UserRepository repository, Work work, List<Lineage.Turn> turns) throws IOException {
+        Map<String, String> saved = new LinkedHashMap<>();
+        turns.forEach(turn -> saved.put(turn.branch(), turn.commit()));
+        saved.put(work.branch(), work.commit());
         List<ResultBranch> branches = new ArrayList<>();
-        for (String name = work.branch(); ; name = name.substring(0, name.lastIndexOf('-'))) {
-            read(repository, name, work).ifPresent(branches::add);
-            if (!name.matches(".*-\\d+")) {
-                return branches;
-            }
+        for (Map.Entry<String, String> branch : saved.entrySet()) {
+            read(repository, branch.getKey(), branch.getValue(), work).ifPresent(branches::add);
         }
+        return branches;
     }
 
-    private static Optional<ResultBranch> read(UserRepository repository, String name, Work work) throws IOException {
+    private static Optional<ResultBranch> read(UserRepository repository, String name, String expected, Work work)
+            throws IOException {
         Optional<String> tip = repository.tip(name);
         if (tip.isEmpty()) {
             return Optional.empty();
@@ -42,11 +47,8 @@ record ResultBranch(String name, String tip, boolean hasUsersCommits) {
                         && !repository.git().isAncestor(move.commit(), saved);
             }
         }
-        String expected = name.equals(work.branch()) ? work.commit() : saved;
-        return expected == null
-                ? Optional.empty()
-                : Optional.of(
-                        new ResultBranch(name, tip.get(), builtOn || !tip.get().equals(expected)));
+        return Optional.of(
+                new ResultBranch(name, tip.get(), builtOn || !tip.get().equals(expected)));
     }
 
     /** The reflog, oldest first. */

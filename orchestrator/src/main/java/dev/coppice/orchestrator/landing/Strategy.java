@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.Refusal;
 import java.util.Arrays;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** How a result joins its target. */
@@ -11,6 +12,10 @@ enum Strategy {
     MERGE,
     SQUASH,
     REBASE;
+
+    String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
 
     static Strategy parse(@Nullable String name) {
         return Arrays.stream(values())

@@ -5,6 +5,7 @@ import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Identity;
 import dev.coppice.worker.spec.Work;
+import dev.coppice.worker.workspace.CheckoutBackup;
 import dev.coppice.worker.workspace.HostGit;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -84,45 +85,84 @@ final class UserRepository {
     }
 
     /**
-     * Moves a branch forward, and its checkout with it. Refuses, having changed nothing, where that would overwrite
-     * any file that is not committed, an ignored one included.
+     * Moves a branch forward, and its checkout with it, or changes nothing. It refuses where that would overwrite any
+     * file that is not committed, an ignored one included.
      *
      * @return false if the branch no longer stands at {@code from}
      */
-    boolean advance(String branch, String from, String to) throws IOException {
+    boolean advance(String branch, String from, String to, Cancellation cancellation) throws IOException {
         Optional<Path> checkout = checkoutOf(branch).filter(Files::isDirectory);
         if (!tip(branch).equals(Optional.of(from))) {
             return false;
         }
         try {
             if (checkout.isEmpty()) {
+                cancellation.check();
                 git.run("update-ref", "-m", "coppice: accept", "refs/heads/" + branch, to, from);
             } else {
-                HostGit.in(checkout.get(), environment)
-                        .run(
-                                "-c",
-                                "branch." + branch + ".mergeOptions=",
-                                "merge",
-                                "-q",
-                                "--ff-only",
-                                "--no-autostash",
-                                "--no-overwrite-ignore",
-                                "--no-verify-signatures",
-                                to);
+                fastForward(checkout.get(), branch, from, to, cancellation);
             }
             return true;
         } catch (IOException e) {
+            cancellation.check();
             if (!tip(branch).equals(Optional.of(from))) {
                 return false;
             }
-            String said = TerminalText.line(
-                    String.valueOf(e.getMessage())
-                            .replaceFirst("(?s)^git [^:]*: (error: |fatal: )?", "")
-                            .replaceFirst("(?s)Please .*", ""),
-                    400);
-            throw Refusal.badInput(branch + " is unchanged, as git would not update it (" + said
+            throw Refusal.badInput(branch + " is unchanged, as git would not update it (" + said(e)
                     + "); commit, stash or move what is in the way, then accept again");
         }
+    }
+
+    private void fastForward(Path checkout, String branch, String from, String to, Cancellation cancellation)
+            throws IOException {
+        HostGit there = HostGit.in(checkout, environment);
+        try (CheckoutBackup backup = CheckoutBackup.take(there, checkout, from, to)) {
+            try {
+                cancellation.during(() -> there.run(
+                        "-c",
+                        "branch." + branch + ".mergeOptions=",
+                        "merge",
+                        "-q",
+                        "--ff-only",
+                        "--no-autostash",
+                        "--no-overwrite-ignore",
+                        "--no-verify-signatures",
+                        to));
+            } catch (IOException e) {
+                // Git moves the branch last, so only then is the checkout whole.
+                if (!tip(branch).equals(Optional.of(to))) {
+                    undo(backup, checkout, branch, e, cancellation);
+                }
+            }
+        }
+    }
+
+    private static void undo(
+            CheckoutBackup backup, Path checkout, String branch, IOException failure, Cancellation cancellation)
+            throws IOException {
+        boolean halfDone;
+        try {
+            halfDone = backup.restore();
+        } catch (IOException e) {
+            throw Refusal.unavailable(branch + " has not moved, but git stopped half-way (" + said(failure)
+                    + ") and " + checkout + " could not be put back (" + TerminalText.line(e.toString(), 200)
+                    + "); `git status` names the files, and `git restore` mends them");
+        }
+        cancellation.check();
+        if (halfDone) {
+            throw Refusal.unavailable(
+                    branch + " is unchanged and your checkout is as it was, since git failed half-way (" + said(failure)
+                            + "); remove the cause, then accept again");
+        }
+        throw failure;
+    }
+
+    private static String said(IOException failure) {
+        return TerminalText.line(
+                String.valueOf(failure.getMessage())
+                        .replaceFirst("(?s)^git [^:]*: (error: |fatal: )?", "")
+                        .replaceFirst("(?s)Please .*", ""),
+                400);
     }
 
     /** Says what the user has added to a worktree, if anything. Ignored files count, since removal would take them. */

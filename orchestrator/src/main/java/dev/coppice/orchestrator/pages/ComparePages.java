@@ -13,6 +13,8 @@ import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.http.Services;
 import dev.coppice.webui.page.Html;
+import dev.coppice.webui.view.AttemptView;
+import dev.coppice.webui.view.ChangeView;
 import dev.coppice.webui.view.ComparePage;
 import dev.coppice.webui.view.ComparePage.Column;
 import dev.coppice.webui.view.ComparePage.Finding;
@@ -21,6 +23,7 @@ import dev.coppice.webui.view.TaskView;
 import dev.coppice.worker.output.TerminalText;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The comparison page. Its actions go to the API. */
@@ -42,33 +45,54 @@ record ComparePages(Services services) {
     private static Column column(TaskView task, Entry entry) {
         Merge merge = entry.merge();
         ReviewJson review = entry.attempt().review();
+        ComparisonJson.Change change = entry.change();
+        AttemptView attempt = task.attempts().stream()
+                .filter(view -> view.id().equals(entry.attempt().id()))
+                .findFirst()
+                .orElseThrow();
         return new Column(
                 entry.rank(),
                 entry.reason(),
-                task.attempts().stream()
-                        .filter(attempt -> attempt.id().equals(entry.attempt().id()))
-                        .findFirst()
-                        .orElseThrow(),
-                merge == null ? null : merge(merge, task.baseBranch()),
+                attempt,
+                merge == null ? null : merge(merge, entry.attempt()),
+                change == null
+                        ? null
+                        : new ChangeView(
+                                entry.attempt().target(),
+                                change.from(),
+                                change.commit(),
+                                change.remarks(entry.attempt().target())),
+                change == null
+                        ? attempt.changes()
+                        : new AttemptView.Changes(
+                                change.diff().files(),
+                                change.diff().added(),
+                                change.diff().deleted()),
                 entry.clashes().stream().map(ComparePages::clash).toList(),
                 entry.flags().stream().map(ComparePages::flag).toList(),
-                review == null ? null : outcome(review),
-                isOpen(entry.attempt()) && merge != null && !merge.is(Merge.MERGED));
+                review == null ? null : outcome(review, entry),
+                isIdle(entry.attempt()) && change != null && merge != null && !merge.is(Merge.MERGED));
     }
 
-    /** Whether its result waits for a decision. */
-    static boolean isOpen(AttemptJson attempt) {
+    /** Whether it has a branch, and neither runs nor lands. */
+    static boolean isIdle(AttemptJson attempt) {
         ReviewJson review = attempt.review();
-        return attempt.ended()
-                && attempt.branch() != null
-                && (review == null || !(review.is(ReviewJson.WORKING) || review.is(ReviewJson.ACCEPTED)));
+        return attempt.ended() && attempt.branch() != null && (review == null || !review.is(ReviewJson.WORKING));
     }
 
-    private static Finding merge(Merge merge, @Nullable String target) {
+    private static Finding merge(Merge merge, AttemptJson attempt) {
+        String target = attempt.target();
         return switch (merge.state()) {
             case Merge.CLEAN -> finding("good", "Merges cleanly into " + target, merge.conflicts(), null);
             case Merge.MERGED -> finding("good", "Already in " + target, merge.conflicts(), null);
-            case Merge.CONFLICT -> finding("bad", "Conflicts with " + target, merge.conflicts(), null);
+            case Merge.CONFLICT ->
+                finding(
+                        "bad",
+                        attempt.unresolvedConflicts().isEmpty()
+                                ? "Conflicts with " + target
+                                : "Has unresolved conflicts",
+                        merge.conflicts(),
+                        null);
             default -> finding("idle", "No merge tried", merge.conflicts(), null);
         };
     }
@@ -94,7 +118,17 @@ record ComparePages(Services services) {
                 url);
     }
 
-    private static Outcome outcome(ReviewJson review) {
+    private static Outcome outcome(ReviewJson review, Entry entry) {
+        if (entry.isUndone()) {
+            return new Outcome(
+                    review.state(),
+                    "warn",
+                    "It was accepted, but " + review.target() + " no longer has all of it.",
+                    List.of(),
+                    null,
+                    null,
+                    false);
+        }
         String tone = switch (review.state()) {
             case ReviewJson.WORKING -> "busy";
             case ReviewJson.ACCEPTED, ReviewJson.PULL_REQUEST -> "good";

@@ -1,47 +1,74 @@
 package dev.coppice.orchestrator.pages;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.ChangeRemarks;
+import dev.coppice.orchestrator.api.ComparisonJson.Names;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.queue.Tasks;
-import dev.coppice.orchestrator.review.Baseline;
+import dev.coppice.orchestrator.review.DiffQuery;
 import dev.coppice.orchestrator.review.Diffs;
+import dev.coppice.orchestrator.review.PendingChanges;
 import dev.coppice.webui.page.Html;
+import dev.coppice.webui.view.ChangeView;
 import dev.coppice.webui.view.DiffPage;
 import dev.coppice.webui.view.TaskPage;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The diff page, and the files that it loads on demand. */
 final class DiffPages {
     private static final int FILES_A_PAGE = 50;
 
     private final Tasks tasks;
+    private final PendingChanges pending;
     private final Diffs diffs = new Diffs();
 
-    DiffPages(Tasks tasks) {
+    DiffPages(Tasks tasks, PendingChanges pending) {
+        this.pending = pending;
         this.tasks = tasks;
     }
 
-    /** The address of a file in an attempt's diff against its base. */
+    /** The address of a file in an attempt's diff. */
     static String url(String attemptId, int file) {
         return "/tasks/" + attemptId + "/diff?page=" + (file / FILES_A_PAGE + 1) + "#file-" + file;
     }
 
+    /** Tied to the two commits in its address, or else to the newest, which its links then carry. */
     Response files(RoutingContext context) throws IOException {
         TaskJson task = tasks.get(context.pathParam("id"));
         TaskPage open = TaskPages.open(task, context.pathParam("id"));
+        AttemptJson attempt = result(task, open.open().id());
+        DiffQuery query = query(context);
+        Change change = pending.of(task, attempt, query.into());
+        Diffs.Range newest = newest(task, query, change);
+        Diffs.Range range = query.range(newest.repo()).orElse(newest);
         int page = Math.max(1, number(context.request().getParam("page", "1")));
-        Diffs.Listing listing = diffs.files(range(context, task, open), (page - 1) * FILES_A_PAGE, FILES_A_PAGE);
+        Diffs.Listing listing = diffs.files(range, (page - 1) * FILES_A_PAGE, FILES_A_PAGE);
+        String target = query.into() == null ? attempt.target() : query.into();
+        boolean showsChange = query.against() == null;
         return Response.ok(Html.diff(new DiffPage(
                 open.task(),
                 open.open(),
-                task.attempts().stream()
-                        .anyMatch(attempt -> attempt.id().equals(open.open().id()) && ComparePages.isOpen(attempt)),
-                against(context),
+                ComparePages.isIdle(attempt) && !change.hasLanded(),
+                new ChangeView(
+                        target,
+                        showsChange ? range.fromCommit() : null,
+                        range.toCommit(),
+                        showsChange && range.equals(newest)
+                                ? ChangeRemarks.of(Names.of(change.includes()), change.partlyLanded(), target)
+                                : List.of()),
+                range.fromCommit(),
+                requireNonNullElse(query.into(), ""),
+                outdated(range, newest),
+                requireNonNullElse(query.against(), ""),
                 isSplit(context),
                 listing.total(),
                 page,
@@ -49,31 +76,38 @@ final class DiffPages {
                 listing.files().stream().map(DiffViews::file).toList())));
     }
 
+    private static @Nullable String outdated(Diffs.Range shown, Diffs.Range newest) {
+        if (!shown.toCommit().equals(newest.toCommit())) {
+            return "The branch has a newer commit than this page shows.";
+        }
+        return shown.equals(newest) ? null : "What this is compared with has changed.";
+    }
+
     Response lines(RoutingContext context) throws IOException {
         TaskJson task = tasks.get(context.pathParam("id"));
-        TaskPage open = TaskPages.open(task, context.pathParam("id"));
-        Diffs.Range range = range(context, task, open);
+        AttemptJson attempt = result(
+                task, TaskPages.open(task, context.pathParam("id")).open().id());
+        DiffQuery query = query(context);
         // The values are forgotten when a task ends, so they cannot be masked here.
-        if (holdsSecret(task, open.open().id()) || holdsSecret(task, against(context))) {
+        if (holdsSecret(attempt.id()) || holdsSecret(query.against())) {
             return Response.ok(Html.fileLines(
                     DiffViews.notice("Not shown, because the branch may hold a secret. `coppice diff` prints it.")));
         }
+        Optional<Diffs.Range> given = query.range(Path.of(task.repo()));
+        Diffs.Range range =
+                given.isPresent() ? given.get() : newest(task, query, pending.of(task, attempt, query.into()));
         return Response.ok(Html.fileLines(
                 DiffViews.lines(diffs.hunks(range, number(context.pathParam("file"))), isSplit(context))));
     }
 
-    private static boolean holdsSecret(TaskJson task, String attemptId) {
-        return task.attempts().stream()
-                .anyMatch(attempt -> attempt.id().equals(attemptId)
-                        && !attempt.leakedSecrets().isEmpty());
+    private boolean holdsSecret(@Nullable String attemptId) {
+        return attemptId != null && !tasks.leakedSecrets(attemptId).isEmpty();
     }
 
-    private static Diffs.Range range(RoutingContext context, TaskJson task, TaskPage open) throws IOException {
-        AttemptJson to = result(task, open.open().id());
-        String from = against(context).isEmpty()
-                ? Baseline.of(task, to)
-                : requireNonNull(result(task, against(context)).commit());
-        return new Diffs.Range(Path.of(task.repo()), from, requireNonNull(to.commit()));
+    private Diffs.Range newest(TaskJson task, DiffQuery query, Change change) throws IOException {
+        String from =
+                query.against() == null ? change.shownFrom() : pending.commitOf(task, result(task, query.against()));
+        return new Diffs.Range(Path.of(task.repo()), from, change.commit());
     }
 
     private static AttemptJson result(TaskJson task, String attemptId) {
@@ -85,8 +119,8 @@ final class DiffPages {
                         "task " + task.id() + " has no changes from attempt " + attemptId + "; its page says why"));
     }
 
-    private static String against(RoutingContext context) {
-        return context.request().getParam("against", "");
+    private static DiffQuery query(RoutingContext context) {
+        return DiffQuery.of(name -> context.request().getParam(name, ""));
     }
 
     private static boolean isSplit(RoutingContext context) {

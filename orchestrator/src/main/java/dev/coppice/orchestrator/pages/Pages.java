@@ -20,7 +20,7 @@ public final class Pages {
     /** Add these last: they answer every address that is left outside the API. */
     public static void mount(Router router, Services services) {
         TaskPages tasks = new TaskPages(services);
-        DiffPages diffs = new DiffPages(services.tasks());
+        DiffPages diffs = new DiffPages(services.tasks(), services.pending());
         ChangeStream changes = new ChangeStream();
         services.changes().view(changes::changed);
 

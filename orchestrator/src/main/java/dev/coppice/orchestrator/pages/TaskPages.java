@@ -45,7 +45,7 @@ final class TaskPages {
 
     Response cancel(RoutingContext context) {
         String id = context.pathParam("id");
-        services.controls().cancel(id);
+        services.cancel(id);
         return new Response.SeeOther("/tasks/" + id);
     }
 

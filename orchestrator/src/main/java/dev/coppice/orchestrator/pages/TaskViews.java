@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.pages;
 
 import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.LandingJson;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.webui.view.AttemptView;
@@ -126,6 +127,12 @@ final class TaskViews {
                         note("Warnings", Weight.WARNING, attempt.warnings()),
                         note("Refused hosts", Weight.WARNING, attempt.blockedHosts()),
                         note("Routes that the gateway refused", Weight.WARNING, attempt.refusedRoutes()),
+                        note(
+                                "Landings",
+                                Weight.DETAIL,
+                                attempt.landings().stream()
+                                        .map(LandingJson::describe)
+                                        .toList()),
                         note("Changes to its private home", Weight.DETAIL, attempt.homeChanges()),
                         note(
                                 "Worker",

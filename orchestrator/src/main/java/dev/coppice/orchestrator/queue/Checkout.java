@@ -69,7 +69,7 @@ final class Checkout {
                 .split("\n", 3);
         if (usual.length == 3 && Snapshot.isObjectId(usual[0])) {
             Checkout checkout = new Checkout(Path.of(usual[2]), false, environment);
-            checkout.head = new Source(checkout.root, usual[0], branchOf(usual[1]), null, true);
+            checkout.head = new Source(checkout.root, usual[0], branchOf(usual[1]), null, true, false);
             return checkout;
         }
         Optional<String> top = here.ask("rev-parse", "--show-toplevel");
@@ -120,7 +120,13 @@ final class Checkout {
             Source committed = source(null);
             UncommittedWork.Saved saved = UncommittedWork.save(repository(), committed.base(), author, holds);
             leftOutOfUncommitted = saved.leftOut();
-            uncommitted = new Source(root, saved.commit(), committed.branch(), null, true);
+            uncommitted = new Source(
+                    root,
+                    saved.commit(),
+                    committed.branch(),
+                    null,
+                    true,
+                    !saved.commit().equals(committed.base()));
         }
         return uncommitted;
     }
@@ -135,7 +141,7 @@ final class Checkout {
                                         + "; give a branch, tag or commit as the base"));
         String ref = git.ask("rev-parse", "-q", "--verify", "--symbolic-full-name", "--end-of-options", name)
                 .orElse("");
-        return new Source(root, commit, branchOf(ref), null, true);
+        return new Source(root, commit, branchOf(ref), null, true, false);
     }
 
     private static @Nullable String branchOf(String ref) {

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What a user does to tasks that exist. Every call blocks. */
 public final class Controls {
@@ -139,6 +140,16 @@ public final class Controls {
 
     /** Continues an ended attempt. With {@code approve}, its plan is carried out, and {@code text} may be empty. */
     public TaskJson reply(String id, String text, boolean approve, Map<String, String> environment) {
+        return reply(id, text, approve, null, environment);
+    }
+
+    /** A reply that fails unless its turn merges {@code commit}. */
+    public TaskJson askToMerge(String id, String text, String commit) {
+        return reply(id, text, false, commit, Map.of());
+    }
+
+    private TaskJson reply(
+            String id, String text, boolean approve, @Nullable String merge, Map<String, String> environment) {
         Reference reference = Tasks.reference(id);
         if (!approve || !text.isBlank()) {
             Inputs.prompt(text, "the reply");
@@ -157,7 +168,7 @@ public final class Controls {
                 throw Refusal.badInput(attempt.id() + " has no plan to approve, as it ended as "
                         + attempt.state().label() + "; reply without --approve");
             }
-            return reopen(transaction, task, List.of(attempt.reply(text, approve)));
+            return reopen(transaction, task, List.of(attempt.reply(text, approve, merge)));
         }));
     }
 

@@ -32,6 +32,8 @@ public final class DraftTask {
                 false,
                 List.of(Attempt.queued(new AttemptId(0, 1), task.contenders().get(0), false)),
                 Map.of(),
+                Map.of(),
+                Map.of(),
                 null,
                 Map.of());
     }

@@ -1,15 +1,25 @@
 package dev.coppice.orchestrator.queue;
 
+import dev.coppice.orchestrator.api.LandingJson;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ReviewJson;
+import dev.coppice.orchestrator.change.Lineage;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.Target;
 import dev.coppice.orchestrator.task.Task;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Records what the user does with results. Every call blocks. */
 public final class ReviewBook {
+    private static final Logger LOG = LoggerFactory.getLogger(ReviewBook.class);
+    private static final Duration STORE_RETRY = Duration.ofSeconds(2);
+
     private final Ledger ledger;
 
     public ReviewBook(Ledger ledger) {
@@ -29,7 +39,7 @@ public final class ReviewBook {
         });
     }
 
-    static void requireIdle(Task task, Attempt attempt, String then) {
+    public static void requireIdle(Task task, Attempt attempt, String then) {
         if (!attempt.state().ended()) {
             throw Refusal.badInput(
                     attempt.id() + " is still " + attempt.state().label() + "; wait for it or cancel it, then " + then);
@@ -43,9 +53,36 @@ public final class ReviewBook {
         }
     }
 
-    /** Null takes the record away. */
-    public void record(AttemptId id, @Nullable ReviewJson review) {
+    public void record(AttemptId id, ReviewJson review) {
+        record(id, review, null, null);
+    }
+
+    /**
+     * Ends a reservation, with the target to remember and the landing that took place. A null review takes the record away. What has happened in git must
+     * not be forgotten, so on a full disk this waits for room.
+     */
+    public void finish(
+            AttemptId id, @Nullable ReviewJson review, @Nullable Target target, @Nullable LandingJson landing) {
+        while (true) {
+            try {
+                record(id, review, target, landing);
+                return;
+            } catch (RuntimeException e) {
+                LOG.error("cannot store what became of {}", id, e);
+                LockSupport.parkNanos(STORE_RETRY.toNanos());
+            }
+        }
+    }
+
+    private void record(
+            AttemptId id, @Nullable ReviewJson review, @Nullable Target target, @Nullable LandingJson landing) {
         ledger.apply(transaction -> {
+            if (target != null) {
+                transaction.tables().landings().setTarget(id, target);
+            }
+            if (landing != null) {
+                transaction.tables().landings().addLanding(id, landing);
+            }
             if (review == null) {
                 transaction.tables().reviews().clear(id);
             } else {
@@ -57,6 +94,25 @@ public final class ReviewBook {
             transaction.save(id.task(), List.of());
             transaction.settleFollowers(id.task());
         });
+    }
+
+    /** Refuses while the attempt runs or lands. */
+    public void setTarget(AttemptId id, Target target) {
+        ledger.apply(transaction -> {
+            Task task = transaction.task(id.task());
+            requireIdle(task, task.attempt(id), "try again");
+            transaction.tables().landings().setTarget(id, target);
+            transaction.save(id.task(), List.of());
+        });
+    }
+
+    /** What each turn of an attempt left, oldest first. */
+    public List<Lineage.Turn> turns(AttemptId id) {
+        return ledger.read(tables -> tables.landings().turns(id));
+    }
+
+    public void addTurn(AttemptId id, Lineage.Turn turn) {
+        ledger.apply(transaction -> transaction.tables().landings().addTurn(id, turn));
     }
 
     /** What an earlier server left half done. */

@@ -22,7 +22,6 @@ import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Problem;
 import dev.coppice.worker.workspace.Holds;
-import dev.coppice.worker.workspace.HostGit;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -48,6 +47,7 @@ public final class Submissions {
     private final Tasks tasks;
     private final Settings settings;
     private final Keyring keyring;
+    private final TaskRefs refs;
     private final Supplier<Optional<Problem>> sandboxProblem;
 
     public Submissions(
@@ -55,7 +55,9 @@ public final class Submissions {
             Tasks tasks,
             Settings settings,
             Keyring keyring,
+            TaskRefs refs,
             Supplier<Optional<Problem>> sandboxProblem) {
+        this.refs = refs;
         this.ledger = ledger;
         this.tasks = tasks;
         this.settings = settings;
@@ -130,18 +132,26 @@ public final class Submissions {
             return earlier.stream().map(tasks::view).toList();
         }
         RequestChecker checker;
-        List<Checked> checked;
+        List<Task> queued;
         try (Holds holds = new Holds()) {
             checker = new RequestChecker(settings, purse, holds);
-            checked = checkAll(checker, entries, defaults);
+            List<Checked> checked = checkAll(checker, entries, defaults);
             requireSandbox(checked);
-            checked.stream()
-                    .map(one -> one.task().source())
-                    .filter(Source::settled)
-                    .distinct()
-                    .forEach(this::pin);
+            queued = refs.holding(() -> {
+                checked.stream()
+                        .map(one -> one.task().source())
+                        .filter(Source::settled)
+                        .distinct()
+                        .forEach(this::pin);
+                return store(checked, key, purse, alongside);
+            });
         }
-        List<Task> queued = ledger.change(transaction -> {
+        return warned(queued, checker);
+    }
+
+    private List<Task> store(
+            List<Checked> checked, @Nullable IdempotencyKey key, Purse purse, BiConsumer<Tables, Long> alongside) {
+        return ledger.change(transaction -> {
             // Asked again, since a twin of this request may have passed it meanwhile.
             List<Task> twins = key == null ? List.of() : key.earlier(transaction.tables());
             if (!twins.isEmpty()) {
@@ -163,7 +173,6 @@ public final class Submissions {
             }
             return inserted;
         });
-        return warned(queued, checker);
     }
 
     private void requireSandbox(List<Checked> checked) {
@@ -260,7 +269,7 @@ public final class Submissions {
 
     private void pin(Source source) {
         try {
-            HostGit.in(source.repo(), keyring.environment()).pin(source.base());
+            refs.pin(source.repo(), source.base());
         } catch (IOException e) {
             throw Refusal.unavailable("cannot write to " + source.repo() + " (" + e.getMessage()
                     + "); check its permissions and the disk");

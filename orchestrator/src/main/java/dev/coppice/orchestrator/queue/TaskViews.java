@@ -88,8 +88,11 @@ final class TaskViews {
                 findings.homeChanges(),
                 findings.includedFiles(),
                 work == null ? List.of() : work.leakedSecrets(),
+                work == null ? List.of() : work.conflicts(),
                 findings.warnings(),
+                task.target(attempt),
                 task.review(attempt).orElse(null),
+                task.landings(attempt),
                 attempt.startedAt(),
                 attempt.endedAt(),
                 LoopViews.experiment(task, attempt));

@@ -2,6 +2,7 @@ package dev.coppice.orchestrator.queue;
 
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.change.Lineage;
 import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Group;
@@ -11,10 +12,15 @@ import dev.coppice.orchestrator.task.State;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskFilter;
 import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.Work;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Looks tasks up. Every call blocks, and refuses an id that names nothing. */
 public final class Tasks {
@@ -46,6 +52,37 @@ public final class Tasks {
     public boolean hasEnded(String id) {
         return task(id).attempts(reference(id)).stream()
                 .allMatch(attempt -> attempt.state().ended());
+    }
+
+    /** What is on record of how an attempt's result came about. An experiment counts from its round's start. */
+    public Lineage lineage(String id) {
+        return ledger.read(tables -> {
+            Task task = find(tables, reference(id));
+            Attempt attempt = only(task, reference(id));
+            return task.experiment(attempt).isPresent()
+                    ? Lineage.of(task.source().repo(), task.baseOf(attempt), List.of())
+                    : tables.landings().lineage(task);
+        });
+    }
+
+    /** The names of the secrets in an attempt's commits, and in those of the results that it follows. */
+    public Set<String> leakedSecrets(String id) {
+        Set<String> leaked = new TreeSet<>();
+        Optional.ofNullable(attempt(id).findings().work()).ifPresent(work -> leaked.addAll(work.leakedSecrets()));
+        for (Task later = task(id); later.source().after() != null; ) {
+            Reference after = later.source().after();
+            String base = later.source().base();
+            later = task(after.toString());
+            List<Work> works = later.attempts(after).stream()
+                    .flatMap(earlier -> Stream.ofNullable(earlier.findings().work()))
+                    .toList();
+            // If a reply has moved the one that was followed, it may be any.
+            boolean known = works.stream().anyMatch(work -> work.commit().equals(base));
+            works.stream()
+                    .filter(work -> !known || work.commit().equals(base))
+                    .forEach(work -> leaked.addAll(work.leakedSecrets()));
+        }
+        return leaked;
     }
 
     public List<TaskJson> list(TaskFilter filter) {

@@ -13,7 +13,10 @@ import dev.coppice.orchestrator.api.ComparisonJson.Row;
 import dev.coppice.orchestrator.api.Refusal;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.change.Change;
+import dev.coppice.orchestrator.change.UnresolvedConflicts;
 import dev.coppice.orchestrator.review.Ranking.Candidate;
+import dev.coppice.worker.workspace.DiffSize;
 import dev.coppice.worker.workspace.HostGit;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,8 +25,8 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one comparison. A part that fails leaves a note, and the rest goes on. */
@@ -33,10 +36,13 @@ final class ComparisonBuilder {
 
     private final TaskJson task;
     private final Path repo;
+    private final HostGit git;
+    private final PendingChanges pending;
     private final Merges merges;
     private final Map<Diffs.Range, Footprint> footprints;
     private final Set<String> notes = new LinkedHashSet<>();
     private final Map<String, String> branches = new HashMap<>();
+    private final Map<String, Change> changes = new HashMap<>();
     private final Matrix matrix = new Matrix();
     private int pairs;
 
@@ -47,16 +53,23 @@ final class ComparisonBuilder {
         T read() throws IOException;
     }
 
-    ComparisonBuilder(TaskJson task, Merges merges, Map<Diffs.Range, Footprint> footprints) {
+    ComparisonBuilder(
+            TaskJson task,
+            Map<String, String> environment,
+            PendingChanges pending,
+            Merges merges,
+            Map<Diffs.Range, Footprint> footprints) {
         this.task = task;
         this.repo = Path.of(task.repo());
+        this.git = HostGit.in(repo, environment);
+        this.pending = pending;
         this.merges = merges;
         this.footprints = footprints;
     }
 
-    ComparisonJson run(Map<String, String> environment, List<TaskJson> unreviewed) {
+    ComparisonJson run(List<TaskJson> unreviewed) {
         try (GitObjects objects = GitObjects.in(repo)) {
-            readBranches(environment);
+            readBranches();
             List<Candidate> ranked = Ranking.order(task.results().stream()
                     .map(attempt -> new Candidate(attempt, merge(attempt)))
                     .toList());
@@ -78,7 +91,7 @@ final class ComparisonBuilder {
                 .toList());
         List<Entry> entries = new ArrayList<>();
         while (entries.size() < ranked.size()) {
-            entries.add(entry(ranked, entries.size(), List.of(), List.of()));
+            entries.add(entry(ranked, entries.size(), null, List.of(), List.of()));
         }
         return json(entries, List.of());
     }
@@ -95,21 +108,26 @@ final class ComparisonBuilder {
                 rows);
     }
 
-    private void readBranches(Map<String, String> environment) throws IOException {
-        HostGit.in(repo, environment)
-                .run(
-                        "for-each-ref",
-                        "--format=%(refname:lstrip=2) %(objectname)",
-                        "refs/heads/coppice",
-                        "refs/heads/" + (task.baseBranch() == null ? "coppice" : task.baseBranch()))
+    private void readBranches() throws IOException {
+        List<String> arguments = new ArrayList<>(
+                List.of("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads/coppice"));
+        task.results().stream()
+                .flatMap(attempt -> Stream.ofNullable(attempt.target()))
+                .distinct()
+                .forEach(target -> arguments.add("refs/heads/" + target));
+        git.run(arguments.toArray(String[]::new))
                 .lines()
                 .map(line -> line.split(" "))
                 .forEach(words -> branches.put(words[0], words[1]));
     }
 
+    /** A turn that undoes all the work still changes a target on which that has landed. */
     private static boolean hasChanges(AttemptJson attempt) {
         AttemptJson.Diff diff = attempt.diff();
-        return attempt.commit() != null && diff != null && diff.files() > 0 && !reviewIs(attempt, ReviewJson.DISCARDED);
+        return attempt.commit() != null
+                && diff != null
+                && (diff.files() > 0 || !attempt.landings().isEmpty())
+                && !reviewIs(attempt, ReviewJson.DISCARDED);
     }
 
     private static boolean reviewIs(AttemptJson attempt, String state) {
@@ -126,46 +144,54 @@ final class ComparisonBuilder {
         if (!hasChanges(attempt)) {
             return null;
         }
-        if (reviewIs(attempt, ReviewJson.ACCEPTED)
-                && Objects.equals(requireNonNull(attempt.review()).target(), task.baseBranch())) {
-            // A squash or a rebase leaves no ancestry to find.
-            return Merge.of(Merge.MERGED);
-        }
         String commit = requireNonNull(attempt.commit());
         String tip = branches.get(attempt.branch());
         if (tip == null) {
             return mergeOfDeleted(attempt, commit);
         }
         if (!tip.equals(commit) && attempt.ended()) {
-            notes.add(
-                    "The branch of " + attempt.id()
-                            + " has moved since it ended. This shows what the agent left, but accepting takes the branch as it is.");
+            notes.add("The branch of " + attempt.id()
+                    + " has moved since it ended. It is shown, and lands, as it is now.");
         }
-        String target = branches.get(task.baseBranch());
-        if (target == null) {
+        if (!branches.containsKey(attempt.target())) {
             notes.add(
-                    task.baseBranch() == null
+                    attempt.target() == null
                             ? "The task started from no branch, so there is no target to try a merge with."
-                            : "The branch " + task.baseBranch() + " is gone, so no merge was tried.");
-            return Merge.of(Merge.UNKNOWN);
+                            : "The branch " + attempt.target() + " is gone, so no merge was tried.");
         }
         return orNote(
                 "No merge of " + attempt.id() + " could be tried",
-                () -> merges.of(target, commit).json(),
+                () -> tryMerge(attempt, tip),
                 Merge.of(Merge.UNKNOWN));
+    }
+
+    private Merge tryMerge(AttemptJson attempt, String tip) throws IOException {
+        Change change = pending.of(attempt, tip, branches.get(attempt.target()));
+        changes.put(attempt.id(), change);
+        Change.Merge merge = change.merge();
+        List<String> unresolved =
+                UnresolvedConflicts.at(git, requireNonNull(attempt.commit()), attempt.unresolvedConflicts(), tip);
+        if (merge == null || merge.landed()) {
+            return Merge.of(merge == null ? Merge.UNKNOWN : Merge.MERGED);
+        } else if (!unresolved.isEmpty()) {
+            return new Merge(Merge.CONFLICT, Names.of(unresolved));
+        }
+        return new Merge(
+                merge.result().clean() ? Merge.CLEAN : Merge.CONFLICT,
+                Names.of(merge.result().conflicts()));
     }
 
     /** Deleting a branch after merging it is no loss. */
     private @Nullable Merge mergeOfDeleted(AttemptJson attempt, String commit) {
-        String target = branches.get(task.baseBranch());
         String note = "The branch of " + attempt.id() + " was deleted.";
         try {
-            if (target != null && merges.of(target, commit).contained()) {
-                return Merge.of(Merge.MERGED);
+            Merge merge = tryMerge(attempt, commit);
+            if (merge.is(Merge.MERGED)) {
+                return merge;
             }
             notes.add(note + " `git branch " + attempt.branch() + " " + commit + "` brings it back.");
         } catch (IOException e) {
-            notes.add(note + " Retry the attempt to make it again.");
+            notes.add(note + (attempt.landings().isEmpty() ? " Retry the attempt to make it again." : ""));
         }
         return null;
     }
@@ -186,42 +212,46 @@ final class ComparisonBuilder {
     private Entry examine(GitObjects objects, List<Candidate> ranked, int index, List<Other> others) {
         Candidate candidate = ranked.get(index);
         AttemptJson attempt = candidate.attempt();
-        Entry bare = entry(ranked, index, List.of(), List.of());
-        if (candidate.merge() == null) {
+        Entry bare = entry(ranked, index, null, List.of(), List.of());
+        Change change = changes.get(attempt.id());
+        if (candidate.merge() == null || change == null) {
             return bare;
         }
         return orNote(
                 "The files of " + attempt.id() + " could not be read",
                 () -> {
-                    Footprint own = footprint(objects, task, attempt);
+                    Footprint own = footprint(objects, change.shownFrom(), change.commit());
                     matrix.add(attempt.id(), own);
-                    if (isOpen(candidate)) {
-                        noteUnseenCommits(Baseline.of(task, attempt));
-                    }
+
                     List<Clash> clashes = new ArrayList<>();
                     for (Other other : others) {
                         clashes.addAll(orNote(
                                 "No merge with " + other.attempt().id() + " could be tried",
-                                () -> clash(attempt, own, other, footprint(objects, other.task(), other.attempt())),
+                                () -> clash(attempt, own, other, footprint(objects, other)),
                                 List.of()));
                     }
-                    return entry(ranked, index, own.flags(objects), clashes);
+                    return entry(ranked, index, describe(attempt, change), own.flags(objects), clashes);
                 },
                 bare);
     }
 
-    /** As when the user has amended or dropped a commit since, which accepting would bring back. */
-    private void noteUnseenCommits(String baseline) throws IOException {
-        String target = task.baseBranch();
-        String tip = branches.get(target);
-        if (tip != null && !tip.equals(baseline) && !merges.of(tip, baseline).contained()) {
-            notes.add(target + " does not have the commit that this task started from. Accepting also brings in earlier"
-                    + " commits, which the diffs do not show: git log " + target + ".."
-                    + task.base().substring(0, 12));
+    private ComparisonJson.Change describe(AttemptJson attempt, Change change) throws IOException {
+        AttemptJson.Diff diff = requireNonNull(attempt.diff());
+        if (!change.shownFrom().equals(task.baseOf(attempt.id()))
+                || !change.commit().equals(attempt.commit())) {
+            DiffSize size = DiffSize.of(git, change.shownFrom(), change.commit());
+            diff = new AttemptJson.Diff(size.files(), size.added(), size.deleted());
         }
+        return new ComparisonJson.Change(
+                change.shownFrom(), change.commit(), diff, Names.of(change.includes()), change.partlyLanded());
     }
 
-    private static Entry entry(List<Candidate> ranked, int index, List<Flag> ofFiles, List<Clash> clashes) {
+    private static Entry entry(
+            List<Candidate> ranked,
+            int index,
+            ComparisonJson.@Nullable Change change,
+            List<Flag> ofFiles,
+            List<Clash> clashes) {
         Candidate candidate = ranked.get(index);
         List<String> secrets = candidate.attempt().leakedSecrets();
         List<Flag> flags = new ArrayList<>(ofFiles);
@@ -229,7 +259,13 @@ final class ComparisonBuilder {
             flags.add(0, new Flag(Flag.SECRETS, "Secrets in the branch", Names.of(secrets)));
         }
         return new Entry(
-                index + 1, Ranking.reason(ranked, index), candidate.attempt(), flags, candidate.merge(), clashes);
+                index + 1,
+                Ranking.reason(ranked, index),
+                candidate.attempt(),
+                flags,
+                candidate.merge(),
+                change,
+                clashes);
     }
 
     private List<Clash> clash(AttemptJson attempt, Footprint own, Other other, Footprint theirs) throws IOException {
@@ -245,10 +281,9 @@ final class ComparisonBuilder {
         // Between results of different bases, a conflict in a file that only one changed is with the target.
         List<String> conflicts =
                 merges
-                        .of(
+                        .conflicts(
                                 requireNonNull(attempt.commit()),
                                 requireNonNull(other.attempt().commit()))
-                        .conflicts()
                         .stream()
                         .filter(path -> shared.contains(path)
                                 || own.touches(path) == theirs.touches(path)
@@ -259,9 +294,20 @@ final class ComparisonBuilder {
                 : List.of(new Clash(other.attempt().id(), other.task().title(), Names.of(conflicts)));
     }
 
-    private Footprint footprint(GitObjects objects, TaskJson owner, AttemptJson attempt) throws IOException {
+    /** A first turn cannot have been handed a conflict, which spares the calls of git. */
+    private Footprint footprint(GitObjects objects, Other other) throws IOException {
+        AttemptJson attempt = other.attempt();
         String commit = requireNonNull(attempt.commit());
-        Diffs.Range range = new Diffs.Range(repo, Baseline.of(owner, attempt), commit);
+        return footprint(
+                objects,
+                attempt.turn() <= 1
+                        ? other.task().baseOf(attempt.id())
+                        : pending.of(attempt, commit, null).shownFrom(),
+                commit);
+    }
+
+    private Footprint footprint(GitObjects objects, String from, String commit) throws IOException {
+        Diffs.Range range = new Diffs.Range(repo, from, commit);
         Footprint footprint = footprints.get(range);
         if (footprint == null) {
             footprint = new Footprint(objects.entries(range.fromCommit(), range.toCommit()));

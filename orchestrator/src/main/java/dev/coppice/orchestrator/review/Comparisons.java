@@ -22,13 +22,18 @@ public final class Comparisons {
 
     private final Supplier<Map<String, String>> environment;
     private final Function<String, List<TaskJson>> unreviewed;
+    private final PendingChanges pending;
 
     // Both are keyed by commits, so they never go stale.
     private final Map<Diffs.Range, Footprint> footprints = Collections.synchronizedMap(new LRUMap<>(16, FOOTPRINTS));
-    private final Map<Diffs.Range, Merges.Trial> trials = Collections.synchronizedMap(new LRUMap<>(16, TRIALS));
+    private final Map<Diffs.Range, List<String>> trials = Collections.synchronizedMap(new LRUMap<>(16, TRIALS));
 
     /** {@code unreviewed} lists the tasks of a repository that wait for review, newest first. */
-    public Comparisons(Supplier<Map<String, String>> environment, Function<String, List<TaskJson>> unreviewed) {
+    public Comparisons(
+            Supplier<Map<String, String>> environment,
+            Function<String, List<TaskJson>> unreviewed,
+            PendingChanges pending) {
+        this.pending = pending;
         this.environment = environment;
         this.unreviewed = unreviewed;
     }
@@ -50,7 +55,7 @@ public final class Comparisons {
     private ComparisonJson compare(TaskJson task, List<TaskJson> others) {
         Map<String, String> variables = environment.get();
         try (Merges merges = new Merges(Path.of(task.repo()), variables, trials)) {
-            return new ComparisonBuilder(task, merges, footprints).run(variables, others);
+            return new ComparisonBuilder(task, variables, pending, merges, footprints).run(others);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -99,6 +99,11 @@ final class GitObjects implements AutoCloseable {
         return reader.getObjectSize(entry.getNewId().toObjectId(), Constants.OBJ_BLOB);
     }
 
+    /** Refuses a commit that is gone. */
+    void require(String commit) throws IOException {
+        tree(commit);
+    }
+
     private ObjectId tree(String commit) throws IOException {
         if (!commit.matches(reader instanceof Sha256Reader ? "\\p{XDigit}{64}" : "\\p{XDigit}{40}")) {
             throw Refusal.badInput("'" + commit + "' is not a commit id; give all of its digits");

@@ -32,7 +32,8 @@ public final class Database implements AutoCloseable {
             "006-line.sql",
             "007-loops.sql",
             "008-fleet.sql",
-            "009-submissions.sql");
+            "009-submissions.sql",
+            "010-landings.sql");
 
     private final Path file;
     private final Jdbi jdbi;

@@ -29,6 +29,14 @@ public final class Tables {
         return new ReviewTables(handle);
     }
 
+    public LandingTables landings() {
+        return new LandingTables(handle);
+    }
+
+    public RefTables refs() {
+        return new RefTables(handle);
+    }
+
     public DiskTable disk() {
         return new DiskTable(handle);
     }

@@ -9,6 +9,7 @@ import dev.coppice.orchestrator.task.NewTask;
 import dev.coppice.orchestrator.task.Options;
 import dev.coppice.orchestrator.task.Reference;
 import dev.coppice.orchestrator.task.Source;
+import dev.coppice.orchestrator.task.Target;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskFilter;
 import java.nio.file.Path;
@@ -32,9 +33,9 @@ public final class TaskTable {
     public long insert(NewTask task, Instant now) {
         Reference after = task.source().after();
         return handle.createQuery("""
-                        INSERT INTO tasks (title, repo, base, base_branch, after_task, after_attempt, settled,
+                        INSERT INTO tasks (title, repo, base, base_branch, after_task, after_attempt, settled, dirty,
                             priority, created_at, standing, options, warnings, prompt)
-                        VALUES (:title, :repo, :base, :branch, :afterTask, :afterAttempt, :settled,
+                        VALUES (:title, :repo, :base, :branch, :afterTask, :afterAttempt, :settled, :dirty,
                             :priority, :now, 'WAITING', :options, :warnings, :prompt)
                         RETURNING id""")
                 .bind("title", task.title())
@@ -44,6 +45,7 @@ public final class TaskTable {
                 .bind("afterTask", after == null ? null : (Long) after.task())
                 .bind("afterAttempt", after == null ? null : after.attempt())
                 .bind("settled", task.source().settled())
+                .bind("dirty", task.source().dirty())
                 .bind("priority", task.priority())
                 .bind("now", now.toEpochMilli())
                 .bind("options", Json.write(task.options()))
@@ -144,13 +146,13 @@ public final class TaskTable {
     }
 
     public void setReviewed(long id, boolean reviewed) {
-        handle.execute("UPDATE tasks SET reviewed = ? WHERE id = ?", reviewed, id);
+        handle.execute("UPDATE tasks SET reviewed = ?, has_refs = 1 WHERE id = ?", reviewed, id);
     }
 
     /** Keeps the column that lists filter on in step with the attempts. */
     public void regroup(Task task) {
         handle.execute(
-                "UPDATE tasks SET standing = ? WHERE id = ? AND standing != ?",
+                "UPDATE tasks SET standing = ?, has_refs = 1 WHERE id = ? AND standing != ?",
                 task.group().name(),
                 task.id(),
                 task.group().name());
@@ -164,6 +166,7 @@ public final class TaskTable {
                         row.getLong("after_task"),
                         row.getObject("after_attempt") == null ? null : row.getInt("after_attempt"));
         Options options = Json.read(row.getString("options"), Options.class);
+        Map<Integer, Target> targets = new LandingTables(handle).targets(id);
         return new Task(
                 id,
                 row.getString("title"),
@@ -173,7 +176,8 @@ public final class TaskTable {
                         row.getString("base"),
                         row.getString("base_branch"),
                         after,
-                        row.getBoolean("settled")),
+                        row.getBoolean("settled"),
+                        row.getBoolean("dirty")),
                 options,
                 row.getInt("priority"),
                 List.of(Json.read(row.getString("warnings"), String[].class)),
@@ -181,6 +185,8 @@ public final class TaskTable {
                 row.getBoolean("reviewed"),
                 new AttemptTable(handle).of(id),
                 new ReviewTables(handle).of(id),
+                targets,
+                targets.isEmpty() ? Map.of() : new LandingTables(handle).landings(id),
                 row.getString("loop") == null ? null : Json.read(row.getString("loop"), Loop.class),
                 options.on() == null ? Map.of() : new FleetTables(handle).holders(id));
     }

@@ -179,12 +179,13 @@ public record Attempt(
                 endedAt);
     }
 
-    public Attempt reply(String text, boolean approve) {
+    /** {@code merge} is a commit that the turn must merge. */
+    public Attempt reply(String text, boolean approve, @Nullable String merge) {
         if (!state().ended()) {
             throw new IllegalStateException(id + " is " + state().label());
         }
         Instruction next = instruction.reply(
-                text, approve, requireNonNullElse(findings.spent().costUsd(), 0.0));
+                text, approve, merge, requireNonNullElse(findings.spent().costUsd(), 0.0));
         return new Attempt(id, contender, Status.of(State.QUEUED, null, null), next, false, findings, startedAt, null);
     }
 

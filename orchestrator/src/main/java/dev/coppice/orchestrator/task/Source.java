@@ -9,15 +9,17 @@ import org.jspecify.annotations.Nullable;
  * @param branch the user's branch that the base was taken from, and that the result is meant for
  * @param after the task or attempt whose result is the base
  * @param settled false until {@code after} has ended; {@code base} is that task's own until then
+ * @param dirty whether the base may be a snapshot of uncommitted work
  */
 public record Source(
         Path repo,
         String base,
         @Nullable String branch,
         @Nullable Reference after,
-        boolean settled) {
+        boolean settled,
+        boolean dirty) {
     /** The source of a task that follows the one with this source. */
     public Source followedAs(@Nullable Reference reference) {
-        return new Source(repo, base, branch, reference, false);
+        return new Source(repo, base, branch, reference, false, false);
     }
 }

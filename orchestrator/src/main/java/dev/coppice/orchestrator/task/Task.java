@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.task;
 
+import dev.coppice.orchestrator.api.LandingJson;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.worker.spec.Work;
 import java.time.Instant;
@@ -23,6 +24,8 @@ public record Task(
         boolean reviewed,
         List<Attempt> attempts,
         Map<Integer, ReviewJson> reviews,
+        Map<Integer, Target> targets,
+        Map<Integer, List<LandingJson>> landings,
         @Nullable Loop loop,
         Map<Integer, Job.Holder> holders) {
     /** The worker that has the attempt, or had it last. */
@@ -81,6 +84,30 @@ public record Task(
 
     public Optional<ReviewJson> review(Attempt attempt) {
         return Optional.ofNullable(reviews.get(attempt.id().number()));
+    }
+
+    /** What was last asked of the attempt's landing, if anything. */
+    public Optional<Target> chosenTarget(Attempt attempt) {
+        return Optional.ofNullable(targets.get(attempt.id().number()));
+    }
+
+    /**
+     * Where the attempt lands unless a branch is named. One that was named holds until an accept that named it has
+     * succeeded, and again for the work of a later turn.
+     */
+    public @Nullable String target(Attempt attempt) {
+        Work work = attempt.findings().work();
+        return chosenTarget(attempt)
+                .filter(chosen -> source.branch() == null
+                        || work == null
+                        || !work.commit().equals(chosen.served()))
+                .map(Target::branch)
+                .orElse(source.branch());
+    }
+
+    /** Oldest first. */
+    public List<LandingJson> landings(Attempt attempt) {
+        return landings.getOrDefault(attempt.id().number(), List.of());
     }
 
     public boolean reviewIs(Attempt attempt, String state) {

@@ -146,7 +146,7 @@ paths:
   /tasks/{id}/cancel:
     post:
       operationId: cancelTask
-      summary: Cancel; what runs ends shortly after
+      summary: Cancel what runs or is being accepted; it ends shortly after
       parameters:
         - {$ref: '#/components/parameters/Id'}
       responses:
@@ -200,6 +200,7 @@ paths:
       summary: Have the agent resolve a conflict with the target
       parameters:
         - {$ref: '#/components/parameters/Id'}
+        - {name: into, in: query, schema: {type: string}, description: 'Another target'}
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/Handover'}}}
       responses:
@@ -250,13 +251,19 @@ paths:
   /tasks/{id}/diff:
     get:
       operationId: getDiff
-      summary: A patch, as `git apply` takes it
+      summary: What an accept would give the target, as a patch that `git apply` takes
       parameters:
         - {$ref: '#/components/parameters/Id'}
-        - {name: against, in: query, schema: {type: string}, description: 'Another attempt, in place of the base'}
+        - {name: against, in: query, schema: {type: string}, description: 'Another attempt to compare with'}
+        - {name: into, in: query, schema: {type: string}, description: 'Another target'}
+        - {name: commit, in: query, schema: {type: string}, description: 'With `from`, the two commits of an earlier answer'}
+        - {name: from, in: query, schema: {type: string}}
       responses:
         '200':
           description: OK
+          headers:
+            Coppice-From: {description: The commit that the patch applies to, schema: {type: string}}
+            Coppice-Commit: {description: The commit that it leads to, schema: {type: string}}
           content: {text/plain: {schema: {type: string}}}
         default: {$ref: '#/components/responses/Failure'}
   /tasks/{id}/rounds.tsv:
@@ -439,13 +446,15 @@ components:
       properties:
         strategy: {type: [string, 'null']}
         into: {type: [string, 'null']}
+        commit: {type: [string, 'null']}
+        from: {type: [string, 'null']}
         skipCheck: {type: boolean}
         pr: {type: boolean}
         environment: {type: [object, 'null'], additionalProperties: {type: string}}
     Attempt:
       type: object
       required: [id, agent, state, ended, turn, reachedHosts, blockedHosts, refusedRoutes, homeChanges, includedFiles,
-        leakedSecrets, warnings]
+        leakedSecrets, unresolvedConflicts, warnings, landings]
       properties:
         id: {type: string}
         agent: {type: string}
@@ -472,8 +481,11 @@ components:
         homeChanges: {type: array, items: {type: string}}
         includedFiles: {type: array, items: {type: string}}
         leakedSecrets: {type: array, items: {type: string}}
+        unresolvedConflicts: {type: array, items: {type: string}}
         warnings: {type: array, items: {type: string}}
+        target: {type: [string, 'null']}
         review: {anyOf: [{$ref: '#/components/schemas/Review'}, {type: 'null'}]}
+        landings: {type: array, items: {$ref: '#/components/schemas/Landing'}}
         startedAt: {type: [string, 'null'], format: date-time}
         endedAt: {type: [string, 'null'], format: date-time}
         experiment: {anyOf: [{$ref: '#/components/schemas/ImproveExperiment'}, {type: 'null'}]}
@@ -540,7 +552,17 @@ components:
         attempt: {$ref: '#/components/schemas/Attempt'}
         flags: {type: array, items: {$ref: '#/components/schemas/ComparisonFlag'}}
         merge: {anyOf: [{$ref: '#/components/schemas/ComparisonMerge'}, {type: 'null'}]}
+        change: {anyOf: [{$ref: '#/components/schemas/ComparisonChange'}, {type: 'null'}]}
         clashes: {type: array, items: {$ref: '#/components/schemas/ComparisonClash'}}
+    ComparisonChange:
+      type: object
+      required: [from, commit, diff, includes, partlyLanded]
+      properties:
+        from: {type: string}
+        commit: {type: string}
+        diff: {$ref: '#/components/schemas/AttemptDiff'}
+        includes: {$ref: '#/components/schemas/ComparisonNames'}
+        partlyLanded: {type: boolean}
     ComparisonNames:
       type: object
       required: [count, first]
@@ -683,6 +705,17 @@ components:
         patience: {type: [integer, 'null']}
         minGain: {type: [string, 'null']}
         samples: {type: [integer, 'null']}
+    Landing:
+      type: object
+      required: [target, base, from, commit, landedAs]
+      properties:
+        target: {type: string}
+        strategy: {type: [string, 'null']}
+        base: {type: string}
+        from: {type: string}
+        commit: {type: string}
+        landedAs: {type: string}
+        at: {type: [string, 'null'], format: date-time}
     Open:
       type: object
       required: [id, branch, path]

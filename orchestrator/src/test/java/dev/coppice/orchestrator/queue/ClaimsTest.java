@@ -73,11 +73,11 @@ class ClaimsTest {
     }
 
     private void add(String agent, int priority, int repair) {
-        add(agent, priority, repair, new Source(folder, "base", null, null, true));
+        add(agent, priority, repair, new Source(folder, "base", null, null, true, false));
     }
 
     private void follow(long task) {
-        add("shell", 0, 0, new Source(folder, "base", null, Tasks.reference(Long.toString(task)), false));
+        add("shell", 0, 0, new Source(folder, "base", null, Tasks.reference(Long.toString(task)), false, false));
     }
 
     private void add(String agent, int priority, int repair, Source source) {

@@ -12,6 +12,7 @@ import dev.coppice.orchestrator.api.ComparisonJson.Row;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.change.Lineage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,7 +25,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ComparisonsTest {
     private final List<TaskJson> unreviewed = new ArrayList<>();
-    private final Comparisons comparisons = new Comparisons(Map::of, repo -> unreviewed);
+    private final Comparisons comparisons = new Comparisons(
+            Map::of,
+            repo -> unreviewed,
+            new PendingChanges(Map::of, id -> Lineage.of(this.repository.folder(), this.bases.get(id), List.of())));
+    private final Map<String, String> bases = new HashMap<>();
     private SampleRepository repository;
     private String base;
 
@@ -87,12 +92,13 @@ class ComparisonsTest {
     }
 
     @Test
-    void warnsThatAcceptingBringsBackADroppedCommit() throws IOException {
+    void aDroppedCommitIsNoPartOfTheChange() throws IOException {
         base = repository.commit("echo x >regretted");
         TaskJson task = task(attempt("1.1", "echo x >c"));
         repository.run("git reset -q --hard HEAD~1");
 
-        assertThat(comparisons.compare(task).notes()).singleElement().asString().contains("earlier commits");
+        assertThat(comparisons.compare(task).files()).extracting(Row::path).containsExactly("c");
+        assertThat(only(task).merge().state()).isEqualTo("clean");
     }
 
     @Test
@@ -185,7 +191,7 @@ class ComparisonsTest {
         TaskJson task = task(
                 attempt("1.1", "echo x >c", "branch", null, "review", ReviewJson.of("discarded", "", null)),
                 attempt("1.2", "seq 5 >c", "review", ReviewJson.of("accepted", "", "main")));
-        repository.commit("seq 6 >c; git branch -qD coppice/1.1");
+        repository.commit("seq 5 >c; git branch -qD coppice/1.1");
 
         ComparisonJson comparison = comparisons.compare(task);
 
@@ -235,8 +241,9 @@ class ComparisonsTest {
 
     /** One that passed its check, with the script's changes on its branch, unless {@code more} says otherwise. */
     private AttemptJson attempt(String id, String script, Object... more) throws IOException {
-        Map<String, Object> fields =
-                new HashMap<>(Map.of("id", id, "state", "done", "ended", true, "leakedSecrets", List.of()));
+        Map<String, Object> fields = new HashMap<>(
+                Map.of("id", id, "target", "main", "state", "done", "ended", true, "leakedSecrets", List.of()));
+        bases.put(id, base);
         if (script != null) {
             String commit = repository.commit("git checkout -qb coppice/" + id + " " + base + "\n" + script);
             String[] size = repository

@@ -16,6 +16,7 @@ import dev.coppice.orchestrator.queue.Controls;
 import dev.coppice.orchestrator.queue.Gate;
 import dev.coppice.orchestrator.queue.Ledger;
 import dev.coppice.orchestrator.queue.Submissions;
+import dev.coppice.orchestrator.queue.TaskRefs;
 import dev.coppice.orchestrator.queue.Tasks;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.task.TaskFilter;
@@ -192,10 +193,11 @@ class SchedulesTest {
         keyring = new Keyring(settings, Map.of("PATH", "/usr/bin:/bin"));
         tasks = new Tasks(ledger, gate);
         controls = new Controls(ledger, tasks, keyring, gate, settings, () -> new Stock(0, 0));
-        Submissions submissions = new Submissions(ledger, tasks, settings, keyring, () -> {
-            beforeQueueing.run();
-            return Optional.empty();
-        });
+        Submissions submissions =
+                new Submissions(ledger, tasks, settings, keyring, new TaskRefs(ledger, keyring), () -> {
+                    beforeQueueing.run();
+                    return Optional.empty();
+                });
         return new Schedules(database, submissions, changes, clock);
     }
 

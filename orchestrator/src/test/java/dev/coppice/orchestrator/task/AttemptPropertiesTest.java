@@ -128,7 +128,7 @@ class AttemptPropertiesTest {
             case FINISH -> attempt.finish(result, options(repairs), NOW, NOW);
             case FAIL_LATE_CHECK -> attempt.checked(new CheckResult(false, 1, ""), "why");
             case DELIVER_LATE -> attempt.deliveredLate(result);
-            case REPLY -> attempt.reply("more", false);
+            case REPLY -> attempt.reply("more", false, null);
         };
     }
 

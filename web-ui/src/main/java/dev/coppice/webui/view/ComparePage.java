@@ -16,6 +16,7 @@ public record ComparePage(
      * One attempt.
      *
      * @param merge null when it has no result
+     * @param size of {@code change}
      * @param clashes conflicts with other tasks' results
      * @param outcome of accepting or discarding it, once that was asked for
      * @param open whether its result still waits for a decision
@@ -25,6 +26,8 @@ public record ComparePage(
             String reason,
             AttemptView attempt,
             @Nullable Finding merge,
+            @Nullable ChangeView change,
+            AttemptView.@Nullable Changes size,
             List<Finding> clashes,
             List<Finding> flags,
             @Nullable Outcome outcome,

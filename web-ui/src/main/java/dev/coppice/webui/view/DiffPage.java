@@ -1,11 +1,18 @@
 package dev.coppice.webui.view;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLEncoder;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One page of the files that an attempt changed.
  *
  * @param open whether its result waits for a decision
+ * @param from the commit on the left, as {@code change} has the one on the right
+ * @param into the target that was asked for, or empty for its own
+ * @param outdated says that there is a newer diff, if there is
  * @param against the sibling that it is compared with, or empty for the base
  * @param page counted from one
  */
@@ -13,6 +20,10 @@ public record DiffPage(
         TaskView task,
         AttemptView attempt,
         boolean open,
+        ChangeView change,
+        String from,
+        String into,
+        @Nullable String outdated,
         String against,
         boolean split,
         int fileCount,
@@ -47,19 +58,31 @@ public record DiffPage(
                 .toList();
     }
 
-    public String url(String otherSide, boolean asSplit, int pageNumber) {
-        return attempt.url() + "/diff" + query(otherSide, asSplit) + (pageNumber > 1 ? "&page=" + pageNumber : "");
+    /** The newest diff against a sibling, or with an empty text for the target. */
+    public String newestUrl(String otherSide) {
+        return attempt.url() + "/diff" + query(otherSide, split);
+    }
+
+    /** This very diff, whatever has been committed since. */
+    public String url(boolean asSplit, int pageNumber) {
+        return attempt.url() + "/diff" + query(against, asSplit) + "&" + ends()
+                + (pageNumber > 1 ? "&page=" + pageNumber : "");
     }
 
     public String fileUrl(File file) {
-        return attempt.url() + "/diff/" + file.number() + query(against, split);
+        return attempt.url() + "/diff/" + file.number() + query(against, split) + "&" + ends();
     }
 
     public String patchUrl() {
-        return "/api/v1/tasks/" + attempt.id() + "/diff" + (against.isEmpty() ? "" : "?against=" + against);
+        return "/api/v1/tasks/" + attempt.id() + "/diff?" + ends();
     }
 
-    private static String query(String otherSide, boolean asSplit) {
-        return "?view=" + (asSplit ? "split" : "unified") + (otherSide.isEmpty() ? "" : "&against=" + otherSide);
+    private String ends() {
+        return "from=" + from + "&commit=" + change.commit();
+    }
+
+    private String query(String otherSide, boolean asSplit) {
+        return "?view=" + (asSplit ? "split" : "unified") + (otherSide.isEmpty() ? "" : "&against=" + otherSide)
+                + (into.isEmpty() || !otherSide.isEmpty() ? "" : "&into=" + URLEncoder.encode(into, UTF_8));
     }
 }

@@ -1,14 +1,16 @@
 // Dialogs that act on an attempt through the API. A refusal is shown in the dialog, which stays as it was.
 
 const bodies = {
-  accept: ({ way, into }, { check }) =>
-    way === "pr" ? { pr: true, into } : { strategy: way, into, skipCheck: check?.checked === false },
+  accept: ({ way, into, commit, from }, { check }) => ({
+    into,
+    commit,
+    from: from || null,
+    ...(way === "pr" ? { pr: true } : { strategy: way, skipCheck: check?.checked === false }),
+  }),
 };
 
 async function post(attempt, verb, body) {
-  // The cookie alone only lets a browser read.
-  const key = new URLSearchParams({ key: localStorage.getItem("write-key") ?? "" });
-  const response = await fetch(`/api/v1/tasks/${attempt}/${verb}?${key}`, {
+  const response = await fetch(`/api/v1/tasks/${attempt}/${verb}`, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
@@ -33,6 +35,7 @@ document.addEventListener("click", ({ target }) => {
   for (const slot of dialog.querySelectorAll("[data-show]")) slot.textContent = opener.dataset[slot.dataset.show] ?? "";
   dialog.querySelector("[role=alert]").hidden = true;
   dialog.querySelector("form").reset();
+  for (const field of dialog.querySelectorAll("[data-fill]")) field.value = opener.dataset[field.dataset.fill] ?? "";
   dialog.dispatchEvent(new Event("opening"));
   dialog.showModal();
   dialog.querySelector(":checked")?.focus();

@@ -80,8 +80,9 @@ if (live) {
   document.addEventListener("visibilitychange", connect);
   // By then htmx has read the page.
   document.addEventListener("DOMContentLoaded", connect);
-} else {
-  document.addEventListener("htmx:afterRequest", ({ detail }) => {
-    if (!detail.successful) detail.elt.querySelector(".loading")?.replaceChildren("This did not load. Reload the page.");
-  });
 }
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.successful || detail.elt === live) return;
+  detail.elt.querySelector(".loading")?.replaceChildren("This did not load. Reload the page.");
+});

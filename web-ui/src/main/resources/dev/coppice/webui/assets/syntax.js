@@ -49,7 +49,7 @@ function colour(hunk, side, language) {
   }
 }
 
-document.addEventListener("htmx:afterSwap", ({ target }) => {
+document.querySelector(".files").addEventListener("htmx:afterSwap", ({ target }) => {
   const language = languageOf(target.closest("[data-path]").dataset.path);
   if (!language) return;
   for (const hunk of target.querySelectorAll("tbody")) {

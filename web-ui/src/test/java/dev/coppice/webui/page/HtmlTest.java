@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.webui.view.AttemptView;
 import dev.coppice.webui.view.BoardPage;
+import dev.coppice.webui.view.ChangeView;
 import dev.coppice.webui.view.DiffPage;
 import dev.coppice.webui.view.FileLines;
 import dev.coppice.webui.view.FleetView;
@@ -90,6 +91,10 @@ class HtmlTest {
             TASK,
             ATTEMPT,
             true,
+            new ChangeView(TEXT, TEXT, TEXT + TEXT, List.of(TEXT)),
+            TEXT,
+            TEXT,
+            TEXT,
             "",
             false,
             1,

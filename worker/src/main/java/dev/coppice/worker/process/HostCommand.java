@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class HostCommand {
     private static final ExecutorService READERS = Executors.newCachedThreadPool(Daemons.named("coppice-pipe"));
     private static final int LONGEST_ERRORS = 8192;
+    private static final Duration GRACE = Duration.ofSeconds(5);
     private static final boolean DETACHED =
             ProcessStatus.of(ProcessHandle.current().pid()).isDetached();
 
@@ -127,11 +128,23 @@ public final class HostCommand {
             Thread.currentThread().interrupt();
             throw new IOException("interrupted while running " + command.get(0), e);
         } finally {
-            if (process.isAlive()) {
-                process.descendants().forEach(ProcessHandle::destroyForcibly);
-            }
-            process.destroyForcibly();
+            end(process);
         }
+    }
+
+    /** TERM comes first, on which git removes its lock files. */
+    private static void end(Process process) {
+        if (process.isAlive()) {
+            List<ProcessHandle> all = Stream.concat(Stream.of(process.toHandle()), process.descendants())
+                    .toList();
+            all.forEach(ProcessHandle::destroy);
+            // Unlike a wait, this goes on in a thread that has been interrupted.
+            process.onExit()
+                    .completeOnTimeout(process, GRACE.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
+            all.forEach(ProcessHandle::destroyForcibly);
+        }
+        process.destroyForcibly();
     }
 
     /** In a session of its own, Ctrl-C cannot fail a program halfway. A server in the background needs none. */

@@ -1,5 +1,7 @@
 package dev.coppice.worker.spec;
 
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 
 /** The name on an attempt's commits. */
@@ -15,5 +17,13 @@ public record Identity(String name, String email) {
                 name,
                 "GIT_COMMITTER_EMAIL",
                 email);
+    }
+
+    /** The same with fixed dates, so that a second try makes the same commit. */
+    public Map<String, String> gitVariablesAt(Instant time) {
+        Map<String, String> variables = new HashMap<>(gitVariables());
+        String date = "@" + time.getEpochSecond() + " +0000";
+        variables.putAll(Map.of("GIT_AUTHOR_DATE", date, "GIT_COMMITTER_DATE", date));
+        return variables;
     }
 }

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.files.IoSupplier;
+import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.spec.RepositorySpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,15 +25,17 @@ import java.util.stream.Stream;
 public final class ClearText {
     private final SourceRepository source;
     private final HostGit git;
-    private final RepositorySpec spec;
+    private final String base;
+    private final String start;
     private final Path scratch;
 
-    ClearText(SourceRepository source, HostGit quarantine, RepositorySpec spec, Path scratch) {
+    ClearText(SourceRepository source, HostGit quarantine, String base, String start, Path scratch) {
         this.source = source;
         this.git = quarantine
                 .offline()
                 .with("GIT_INDEX_FILE", scratch.resolve("index").toString());
-        this.spec = spec;
+        this.base = base;
+        this.start = start;
         this.scratch = scratch;
     }
 
@@ -42,11 +44,7 @@ public final class ClearText {
         private final String listing;
 
         private Found(List<Change> files) {
-            super("only your git filter may store "
-                    + TerminalText.firstFew(paths(files).stream()
-                            .sorted()
-                            .map(path -> new String(path.getBytes(ISO_8859_1), UTF_8))
-                            .toList()));
+            super("only your git filter may store " + TerminalText.firstFew(names(files)));
             listing = files.stream().map(file -> file.version() + "\0").collect(Collectors.joining());
         }
 
@@ -79,7 +77,7 @@ public final class ClearText {
         if (attributed.isEmpty() && !mayApply(filters)) {
             return;
         }
-        attributed.addAll(List.of(spec.base(), spec.start()));
+        attributed.addAll(List.of(base, start));
         // Those that came with a merge of the user's own branch.
         Set<String> usersOwn = present(commits);
         List<Change> written = changes.stream()
@@ -104,11 +102,48 @@ public final class ClearText {
         }
     }
 
+    /**
+     * The files that {@code commit} and its history would bring to {@code target} in the clear, by the attributes of
+     * either. A blob is in its stored form if a commit of the user's has it under a filter.
+     */
+    public static List<String> joining(
+            SourceRepository source, String commit, String target, IoSupplier<List<String>> usersCommits)
+            throws IOException {
+        Path scratch = Files.createTempDirectory("coppice");
+        try {
+            return names(new ClearText(source, source.git(), commit, target, scratch).joining(usersCommits));
+        } finally {
+            Trees.delete(scratch);
+        }
+    }
+
+    private List<Change> joining(IoSupplier<List<String>> usersCommits) throws IOException {
+        RequiredFilters filters = RequiredFilters.of(source.git());
+        if (!mayApply(filters)) {
+            return List.of();
+        }
+        List<Change> written = changes(git.run("rev-list", base, "^" + start) + "\n").stream()
+                .filter(change -> change.mode().startsWith("100"))
+                .toList();
+        List<Change> suspect = new ArrayList<>(under(filters, Set.copyOf(List.of(base, start)), written));
+        for (String commit : suspect.isEmpty() ? List.<String>of() : usersCommits.get()) {
+            Set<String> blobs = suspect.stream().map(Change::blob).collect(Collectors.toSet());
+            List<Change> same = filesOf(commit).stream()
+                    .filter(file -> blobs.contains(file.blob()))
+                    .toList();
+            under(filters, Set.of(commit), same)
+                    .forEach(stored -> suspect.removeIf(change -> change.blob().equals(stored.blob())));
+        }
+        Set<String> earlier = earlierVersions(suspect, Set.of());
+        suspect.removeIf(change -> earlier.contains(change.version()));
+        return suspect;
+    }
+
     private boolean mayApply(RequiredFilters filters) throws IOException {
         return !filters.configured().isEmpty()
                 || Stream.of(
-                                TreeFacts.of(source.git(), spec.base()).filters(),
-                                TreeFacts.of(source.git(), spec.start()).filters(),
+                                TreeFacts.of(source.git(), base).filters(),
+                                TreeFacts.of(source.git(), start).filters(),
                                 TreeFacts.filtersIn(InfoFiles.attributesOf(source)))
                         .flatMap(Set::stream)
                         .anyMatch(filters::contains);
@@ -136,13 +171,19 @@ public final class ClearText {
     /** Where the start, or a commit of the user's, has these blobs. */
     private List<Change> filesWith(Set<String> blobs, Set<String> usersOwn) throws IOException {
         List<Change> files = new ArrayList<>(changes(lines(usersOwn)));
-        for (String entry : fields("", "ls-tree", "-r", "-z", "--full-tree", spec.start())) {
+        files.addAll(filesOf(start));
+        return files.stream().filter(file -> blobs.contains(file.blob())).toList();
+    }
+
+    private List<Change> filesOf(String commit) throws IOException {
+        List<Change> files = new ArrayList<>();
+        for (String entry : fields("", "ls-tree", "-r", "-z", "--full-tree", commit)) {
             String[] words = entry.split("[ \t]", 4);
             if (words.length == 4) {
-                files.add(new Change(spec.start(), words[0], words[2], words[3]));
+                files.add(new Change(commit, words[0], words[2], words[3]));
             }
         }
-        return files.stream().filter(file -> blobs.contains(file.blob())).toList();
+        return files;
     }
 
     /** What the user's history has had at these paths, and a revert brings back. */
@@ -151,7 +192,7 @@ public final class ClearText {
             return Set.of();
         }
         String history = git.run(
-                input(lines(usersOwn) + spec.start() + "\n--\n"
+                input(lines(usersOwn) + start + "\n--\n"
                         + lines(paths(changes).stream()
                                 .map(path -> ":(top,literal)" + path)
                                 .toList())),
@@ -202,6 +243,13 @@ public final class ClearText {
 
     private static String lines(Collection<String> texts) {
         return texts.stream().map(text -> text + "\n").collect(Collectors.joining());
+    }
+
+    private static List<String> names(List<Change> files) {
+        return paths(files).stream()
+                .sorted()
+                .map(path -> new String(path.getBytes(ISO_8859_1), UTF_8))
+                .toList();
     }
 
     private static Set<String> paths(List<Change> changes) {

@@ -54,11 +54,7 @@ record Deposit(SourceRepository source) {
     /** A prune deletes git's own temporary files, so the pack is indexed in a folder that it does not know. */
     private String storeAsPack(Path pack, IoSupplier<String> refer) throws IOException {
         Path packs = source.objectFolders().get(0).resolve("pack");
-        for (Path other : Trees.children(packs)) {
-            if (STAGES.isAbandoned(other.getFileName().toString())) {
-                Trees.delete(other);
-            }
-        }
+        STAGES.deleteAbandoned(packs);
         Path stage = Files.createDirectories(packs.resolve(STAGES.next()));
         try {
             String kept = source.git()

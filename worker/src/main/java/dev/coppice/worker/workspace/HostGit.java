@@ -132,22 +132,6 @@ public final class HostGit {
         return result.output();
     }
 
-    /** Keeps a commit from git's garbage collection, whatever becomes of the user's branches. */
-    public void pin(String commit) throws IOException {
-        String ref = pinOf(commit);
-        if (folder.resolve(".git").resolve(ref).toFile().length() == 0) {
-            run("update-ref", ref, commit);
-        }
-    }
-
-    public boolean isPinned(String commit) throws IOException {
-        return ask("show-ref", "--verify", pinOf(commit)).isPresent();
-    }
-
-    private static String pinOf(String commit) {
-        return "refs/coppice/base/" + commit;
-    }
-
     /** A commit is its own ancestor. False too if either is unknown. */
     public boolean isAncestor(String ancestor, String commit) throws IOException {
         return ask("merge-base", "--is-ancestor", ancestor, commit).isPresent();

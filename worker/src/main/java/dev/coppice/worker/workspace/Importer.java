@@ -13,8 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Brings a snapshot into the user's repository. It is checked in quarantine first, so a bad one leaves no trace. */
 public final class Importer {
@@ -54,10 +52,11 @@ public final class Importer {
         }
         HostGit quarantine = Quarantine.of(source, scratch);
         NewObjects added = verify(quarantine, snapshot);
-        new ClearText(source, quarantine, spec, scratch).refuseAmong(added.commits(snapshot.tips()));
+        new ClearText(source, quarantine, spec.base(), spec.start(), scratch)
+                .refuseAmong(added.commits(snapshot.tips()));
         List<String> objects = added.ids();
-        String size = size(quarantine, commit);
-        boolean unchanged = !spec.branchExists() && size.isEmpty();
+        DiffSize size = size(quarantine, commit);
+        boolean unchanged = !spec.branchExists() && size.files() == 0;
         if (unchanged && snapshot.aside().isEmpty()) {
             return Optional.empty();
         }
@@ -89,7 +88,7 @@ public final class Importer {
         try {
             HostGit quarantine = Quarantine.of(source, scratch).with(variables);
             String commit = quarantine.run(commitTree);
-            String size = size(quarantine, commit);
+            DiffSize size = size(quarantine, commit);
             String branch =
                     new Deposit(source).copy(quarantine, List.of(commit), scratch, () -> attemptBranch.moveTo(commit));
             return work(branch, commit, size, List.of());
@@ -162,24 +161,11 @@ public final class Importer {
                 "--unordered");
     }
 
-    /** Empty if the files equal the base's. */
-    private String size(HostGit git, String commit) throws IOException {
-        return git.run("diff-tree", "-r", "-M", "--shortstat", spec.base(), commit);
+    private DiffSize size(HostGit git, String commit) throws IOException {
+        return DiffSize.of(git, spec.base(), commit);
     }
 
-    private static Work work(String branch, String commit, String size, List<String> leaked) {
-        return new Work(
-                branch,
-                commit,
-                (int) count(size, "file"),
-                count(size, "insertion"),
-                count(size, "deletion"),
-                leaked,
-                List.of());
-    }
-
-    private static long count(String summary, String noun) {
-        Matcher matcher = Pattern.compile("(\\d+) " + noun).matcher(summary);
-        return matcher.find() ? Long.parseLong(matcher.group(1)) : 0;
+    private static Work work(String branch, String commit, DiffSize size, List<String> leaked) {
+        return new Work(branch, commit, size.files(), size.added(), size.deleted(), leaked, List.of());
     }
 }

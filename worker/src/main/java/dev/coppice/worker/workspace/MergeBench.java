@@ -1,13 +1,18 @@
 package dev.coppice.worker.workspace;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.worker.files.Trees;
 import dev.coppice.worker.process.HostCommand;
+import dev.coppice.worker.spec.Identity;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -18,11 +23,15 @@ import java.util.Map;
  */
 public final class MergeBench implements Closeable {
     private static final int CONFLICTS = 1;
+    private static final Map<String, String> SCRATCH_IDENTITY =
+            new Identity("Coppice", "coppice@localhost").gitVariablesAt(Instant.EPOCH);
 
     private final SourceRepository source;
     private final Path folder;
     private final HostGit git;
     private final Holds holds = new Holds();
+    private final Map<String, String> trees = new HashMap<>();
+    private final Map<List<String>, Merged> applied = new HashMap<>();
 
     private MergeBench(SourceRepository source, Path folder, HostGit git) {
         this.source = source;
@@ -78,6 +87,21 @@ public final class MergeBench implements Closeable {
                 entries.stream().skip(1).distinct().toList());
     }
 
+    /** Applies the difference between two commits to a third, whatever the history of any of them. */
+    public Merged apply(String from, String to, String onto) throws IOException {
+        List<String> key = List.of(treeOf(from), treeOf(to), treeOf(onto));
+        if (key.get(0).equals(key.get(2)) || key.get(0).equals(key.get(1))) {
+            return new Merged(key.get(0).equals(key.get(2)) ? key.get(1) : key.get(2), true, List.of());
+        }
+        Merged merged = applied.get(key);
+        if (merged == null) {
+            // As children of one commit they have that as their merge base, which git 2.38 cannot be told.
+            merged = merge(scratchCommit(key.get(2), List.of(from)), scratchCommit(key.get(1), List.of(from)));
+            applied.put(key, merged);
+        }
+        return merged;
+    }
+
     /** {@code identity} holds git's variables for author and committer. */
     public String commit(String tree, List<String> parents, String message, Map<String, String> identity)
             throws IOException {
@@ -91,9 +115,25 @@ public final class MergeBench implements Closeable {
                 .strip();
     }
 
-    /** Copies a commit made here of {@code theirs} and {@code ours} into the user's repository, until the bench closes. */
-    public void keep(String commit, String ours, String theirs) throws IOException {
-        holds.bring(source, git, commit, List.of(ours, theirs), folder);
+    /** A commit that only serves a merge or a diff. The same arguments give the same one. */
+    public String scratchCommit(String tree, List<String> parents) throws IOException {
+        return commit(tree, parents, "", SCRATCH_IDENTITY);
+    }
+
+    public String treeOf(String commit) throws IOException {
+        if (!trees.containsKey(commit)) {
+            trees.put(commit, git.run("rev-parse", commit + "^{tree}"));
+        }
+        return requireNonNull(trees.get(commit));
+    }
+
+    /**
+     * Copies a commit made here into the user's repository, and holds it there until the bench closes.
+     *
+     * @param known the repository's commits that it was made of, its first parent first
+     */
+    public void keep(String commit, List<String> known) throws IOException {
+        holds.bring(source, git, commit, known, folder);
     }
 
     @Override

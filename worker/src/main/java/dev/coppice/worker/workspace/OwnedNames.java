@@ -1,5 +1,8 @@
 package dev.coppice.worker.workspace;
 
+import dev.coppice.worker.files.Trees;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -10,6 +13,15 @@ record OwnedNames(String prefix) {
 
     String next() {
         return prefix + ProcessHandle.current().pid() + "-" + COUNT.incrementAndGet();
+    }
+
+    /** Deletes what processes that died have left in a folder. */
+    void deleteAbandoned(Path folder) throws IOException {
+        for (Path other : Trees.children(folder)) {
+            if (isAbandoned(other.getFileName().toString())) {
+                Trees.delete(other);
+            }
+        }
     }
 
     boolean isAbandoned(String name) {

@@ -8,9 +8,12 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Makes a commit of a checkout's files, through an index of its own. The user's index, stash and branches stay as they are. */
 public final class UncommittedWork {
+    private static final String MESSAGE = "Uncommitted work";
+
     private UncommittedWork() {}
 
     /**
@@ -20,6 +23,13 @@ public final class UncommittedWork {
      * @param leftOut submodules with changes of their own, and other repositories inside this one
      */
     public record Saved(String commit, List<String> leftOut) {}
+
+    /** Whether {@link #save} made this commit, as against returning the head. */
+    public static boolean isSnapshot(HostGit git, String commit) throws IOException {
+        return git.ask("rev-list", "-1", "--no-commit-header", "--format=%B", commit)
+                .map(String::strip)
+                .equals(Optional.of(MESSAGE));
+    }
 
     /** Ignored files are left out. The commit lasts as long as {@code holds}, unless a ref names it. */
     public static Saved save(SourceRepository source, String head, Identity author, Holds holds) throws IOException {
@@ -44,7 +54,7 @@ public final class UncommittedWork {
                 return new Saved(head, leftOut);
             }
             String commit = git.with(author.gitVariables())
-                    .run("commit-tree", "--no-gpg-sign", "-p", head, "-m", "Uncommitted work", tree);
+                    .run("commit-tree", "--no-gpg-sign", "-p", head, "-m", MESSAGE, tree);
             holds.bring(source, git, commit, List.of(head), folder);
             return new Saved(commit, leftOut);
         } finally {

@@ -1,0 +1,20 @@
+package dev.coppice.orchestrator.change;
+
+import dev.coppice.worker.workspace.HostGit;
+import java.io.IOException;
+import java.util.List;
+
+/** The conflicts that an agent left in its files, which never land. */
+public final class UnresolvedConflicts {
+
+    private UnresolvedConflicts() {}
+
+    /** Those of the {@code files} left in {@code commit} that the user has not edited on the branch since. Blocks. */
+    public static List<String> at(HostGit git, String commit, List<String> files, String tip) throws IOException {
+        if (files.isEmpty() || commit.equals(tip)) {
+            return files;
+        }
+        List<String> edited = git.entries("diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, tip);
+        return files.stream().filter(file -> !edited.contains(file)).toList();
+    }
+}

@@ -1,0 +1,76 @@
+package dev.coppice.orchestrator.http;
+
+import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.change.Change;
+import dev.coppice.orchestrator.review.DiffQuery;
+import dev.coppice.orchestrator.review.Diffs;
+import dev.coppice.orchestrator.review.Patches;
+import io.vertx.core.Handler;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.ext.web.RoutingContext;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Sends an attempt's patch through a file, so that a huge one needs neither memory nor a thread that waits for a slow reader. */
+record PatchRoute(Services services) implements Handler<RoutingContext> {
+
+    private record Patch(Diffs.Range range, Path file) {}
+
+    @Override
+    public void handle(RoutingContext context) {
+        Replies.blocking(
+                        context,
+                        ignored -> write(range(
+                                context.pathParam("id"),
+                                DiffQuery.of(name -> context.request().getParam(name, "")))))
+                .onSuccess(patch -> context.response()
+                        .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8")
+                        .putHeader("Coppice-From", patch.range().fromCommit())
+                        .putHeader("Coppice-Commit", patch.range().toCommit())
+                        .sendFile(patch.file().toString())
+                        .onComplete(sent ->
+                                context.vertx().fileSystem().delete(patch.file().toString())));
+    }
+
+    private Diffs.Range range(String id, DiffQuery query) throws IOException {
+        TaskJson task = services.tasks().get(id);
+        AttemptJson attempt = attempt(task, id);
+        Path repo = Path.of(task.repo());
+        if (query.range(repo).isPresent()) {
+            return query.range(repo).get();
+        }
+        String commit = services.pending().commitOf(task, attempt);
+        if (query.against() != null) {
+            TaskJson other = services.tasks().get(query.against());
+            if (!other.repo().equals(task.repo())) {
+                throw Refusal.badInput(
+                        id + " and " + query.against() + " belong to different repositories; name attempts of one");
+            }
+            return new Diffs.Range(repo, services.pending().commitOf(other, attempt(other, query.against())), commit);
+        } else if (attempt.commit() == null) {
+            return new Diffs.Range(repo, commit, commit);
+        }
+        Change change = services.pending().of(task, attempt, query.into());
+        return new Diffs.Range(repo, change.shownFrom(), change.commit());
+    }
+
+    private AttemptJson attempt(TaskJson task, String id) {
+        return task.attempts().get(services.tasks().attempt(id).id().number() - 1);
+    }
+
+    private Patch write(Diffs.Range range) throws IOException {
+        Path file = Files.createTempFile(services.settings().folders().run(), "patch", "");
+        try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+            Patches.write(range.repo(), range.fromCommit(), range.toCommit(), out);
+            return new Patch(range, file);
+        } catch (IOException | RuntimeException e) {
+            Files.delete(file);
+            throw e;
+        }
+    }
+}

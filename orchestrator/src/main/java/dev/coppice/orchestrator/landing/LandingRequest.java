@@ -1,0 +1,63 @@
+package dev.coppice.orchestrator.landing;
+
+import dev.coppice.orchestrator.api.AcceptRequest;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.change.Change;
+import dev.coppice.orchestrator.change.UnresolvedConflicts;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.Task;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.Work;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the user has asked to land, and where.
+ *
+ * @param tip of the attempt's branch when it was asked for
+ */
+record LandingRequest(Task task, Attempt attempt, Work work, String tip, String target, AcceptRequest options) {
+
+    static void requireCommitId(@Nullable String id) {
+        if (id != null && !id.matches("\\p{XDigit}{4,64}")) {
+            throw Refusal.badInput("'" + TerminalText.line(id, 80)
+                    + "' is not a commit id; give at least four digits of the one that `coppice compare` shows");
+        }
+    }
+
+    /** Refuses a branch that is not at the commit which the user saw, or whose conflicts are still in its files. */
+    void requireLandable(UserRepository repository) throws IOException {
+        String seen = options.commit();
+        if (!repository.requireTip(work).equals(tip) || (seen != null && !names(seen, tip))) {
+            throw Refusal.badInput(target + " is unchanged: " + attempt.id() + " has a newer commit than "
+                    + abbreviated(seen == null ? tip : seen) + ", or another; " + lookAgain());
+        }
+        List<String> unresolved = UnresolvedConflicts.at(repository.git(), work.commit(), work.conflicts(), tip);
+        if (!unresolved.isEmpty()) {
+            throw Refusal.badInput(target + " is unchanged: the agent left conflicts unresolved in "
+                    + TerminalText.firstFew(unresolved) + "; reply to have them resolved");
+        }
+    }
+
+    /** The same commit brings another change when the target has gained or lost a part of the work. */
+    void requireStart(Change change, @Nullable String from) {
+        if (from != null && !names(from, change.start().commit())) {
+            throw Refusal.badInput(
+                    target + " is unchanged: it would now gain another change than the one shown; " + lookAgain());
+        }
+    }
+
+    private String lookAgain() {
+        return "read `coppice diff " + attempt.id() + "`, then accept again";
+    }
+
+    private static boolean names(String digits, String commit) {
+        return commit.startsWith(digits.toLowerCase(Locale.ROOT));
+    }
+
+    private static String abbreviated(String commit) {
+        return commit.substring(0, Math.min(12, commit.length()));
+    }
+}

@@ -1,0 +1,94 @@
+package dev.coppice.orchestrator.landing;
+
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.ReviewJson;
+import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.Target;
+import dev.coppice.worker.files.Daemons;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.run.Worker;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sees one accept through, from reserving its attempt to storing how it ended. */
+final class LandingRun implements Runnable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(LandingRun.class);
+
+    private final Landings.Parts parts;
+    private final LandingRequest request;
+    private final AttemptId id;
+    private final Cancellation cancellation = new Cancellation();
+    private final AtomicBoolean started = new AtomicBoolean();
+    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+
+    LandingRun(Landings.Parts parts, LandingRequest request) {
+        this.parts = parts;
+        this.request = request;
+        this.id = request.attempt().id();
+    }
+
+    /** Keeps replies and other accepts off the attempt until this has ended. */
+    void reserve() {
+        String doing = request.options().pr() ? "pushing" : "merging";
+        parts.book().begin(id.task(), List.of(id), ReviewJson.of(ReviewJson.WORKING, doing, request.target()));
+    }
+
+    /** One that still waits for its turn ends without it. */
+    void cancel() {
+        cancellation.request();
+        Daemons.start("coppice-landing", this);
+    }
+
+    CompletableFuture<Boolean> ended() {
+        return ended;
+    }
+
+    @Override
+    public void run() {
+        if (started.compareAndSet(false, true)) {
+            Outcome outcome = land();
+            parts.book().finish(id, outcome.review(), target(outcome.review()), outcome.landing());
+            ended.complete(true);
+            parts.refs().sweep();
+        }
+    }
+
+    private Outcome land() {
+        try {
+            cancellation.check();
+            return request.options().pr()
+                    ? Outcome.of(new PullRequest(parts, request, cancellation).open())
+                    : new Acceptance(parts, request, cancellation).run();
+        } catch (Refusal refusal) {
+            return blocked(refusal.getMessage());
+        } catch (IOException | InterruptedException | RuntimeException e) {
+            LOG.warn("cannot land {}", id, e);
+            return blocked(
+                    cancellation.stopRequest().isPresent()
+                            ? Cancellation.MESSAGE
+                            : request.target() + " is unchanged: " + TerminalText.line(Worker.explain(e), 600));
+        }
+    }
+
+    private Outcome blocked(String message) {
+        return Outcome.of(ReviewJson.of(ReviewJson.BLOCKED, message, request.target()));
+    }
+
+    private Target target(ReviewJson review) {
+        boolean served = review.landed() && request.options().into() != null;
+        return new Target(request.target(), served ? request.work().commit() : null, handed());
+    }
+
+    private @Nullable String handed() {
+        return request.task()
+                .chosenTarget(request.attempt())
+                .map(Target::handed)
+                .orElse(null);
+    }
+}

@@ -1,0 +1,81 @@
+package dev.coppice.orchestrator.review;
+
+import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.Refusal;
+import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.change.Change;
+import dev.coppice.orchestrator.change.ChangeFinder;
+import dev.coppice.orchestrator.change.Lineage;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.workspace.HostGit;
+import dev.coppice.worker.workspace.MergeBench;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.eclipse.jgit.util.LRUMap;
+import org.jspecify.annotations.Nullable;
+
+/** What accepting an attempt would do now, by the branches as they are. Every call blocks. */
+public final class PendingChanges {
+
+    private static final int REMEMBERED = 256;
+
+    private final Supplier<Map<String, String>> environment;
+    private final Function<String, Lineage> lineages;
+    private final Map<Question, Change> known = Collections.synchronizedMap(new LRUMap<>(16, REMEMBERED));
+
+    /** It holds commits and no names, so its answer never goes stale. */
+    private record Question(
+            Lineage lineage, String tip, @Nullable String target) {}
+
+    /** {@code lineages} takes an attempt's id. */
+    public PendingChanges(Supplier<Map<String, String>> environment, Function<String, Lineage> lineages) {
+        this.environment = environment;
+        this.lineages = lineages;
+    }
+
+    /** For the attempt's own target, unless {@code into} names another. It must have a commit. */
+    public Change of(TaskJson task, AttemptJson attempt, @Nullable String into) throws IOException {
+        Optional<String> target = tip(task, into == null ? attempt.target() : into);
+        if (into != null && target.isEmpty()) {
+            throw Refusal.badInput("there is no branch '" + TerminalText.line(into, 80) + "'; name another target");
+        }
+        return of(attempt, commitOf(task, attempt), target.orElse(null));
+    }
+
+    /** The tip of its branch, with whatever the user has committed there. Without a branch, what the agent left. */
+    public String commitOf(TaskJson task, AttemptJson attempt) throws IOException {
+        String left = attempt.commit();
+        String commit = tip(task, attempt.branch()).orElse(left == null ? task.baseOf(attempt.id()) : left);
+        try (GitObjects objects = GitObjects.in(Path.of(task.repo()))) {
+            objects.require(commit);
+        }
+        return commit;
+    }
+
+    private Optional<String> tip(TaskJson task, @Nullable String branch) throws IOException {
+        return branch == null || branch.indexOf('\0') >= 0
+                ? Optional.empty()
+                : HostGit.in(Path.of(task.repo()), environment.get())
+                        .ask("show-ref", "--verify", "--hash", "refs/heads/" + branch);
+    }
+
+    Change of(AttemptJson attempt, String tip, @Nullable String target) throws IOException {
+        Question question = new Question(lineages.apply(attempt.id()), tip, target);
+        Change change = known.get(question);
+        if (change == null) {
+            try (MergeBench bench = MergeBench.open(question.lineage().repo(), environment.get())) {
+                change = new ChangeFinder(bench, question.lineage(), tip).to(target);
+            }
+            // A start that was made up is on no ref, and git may have pruned it by the next time.
+            if (!change.start().isMadeUp()) {
+                known.put(question, change);
+            }
+        }
+        return change;
+    }
+}
