@@ -1,5 +1,7 @@
 package dev.coppice.worker.workspace;
 
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.spec.RepositorySpec;
 import java.io.IOException;
@@ -34,13 +36,13 @@ record GivenRefs(
         Set<String> commits,
         List<String> branchTips) {
     static final String HEADS = "refs/heads/";
-    static final String REMOTES = "refs/remotes/";
+    private static final String REMOTES = "refs/remotes/";
     private static final String TAGS = "refs/tags/";
     private static final List<String> USUAL_DEFAULTS = List.of("main", "master");
     private static final Pattern REMOTE_BRANCH = Pattern.compile("refs/remotes/[^/]+/(.*)");
     private static final Pattern RESULT = Pattern.compile("refs/(heads/|remotes/[^/]+/)?coppice/.*");
 
-    private record Ref(String id, String target, String upstream) {}
+    private record Ref(String name, String id, String target, String upstream) {}
 
     static GivenRefs of(SourceRepository source, RepositorySpec spec) throws IOException {
         List<String> commits = new ArrayList<>(List.of(spec.base(), spec.start()));
@@ -65,34 +67,46 @@ record GivenRefs(
         return union(refs.values(), commits);
     }
 
+    static boolean isBranch(String ref) {
+        return ref.startsWith(HEADS) || ref.startsWith(REMOTES);
+    }
+
     static Set<String> union(Collection<String> first, Collection<String> second) {
-        return Stream.concat(first.stream(), second.stream()).collect(Collectors.toCollection(TreeSet::new));
+        Set<String> both = new HashSet<>(first);
+        both.addAll(second);
+        return both;
     }
 
     private static GivenRefs read(
             SourceRepository source, @Nullable String branch, List<String> commits, List<String> listed)
             throws IOException {
-        Map<String, Ref> known = list(
-                source,
-                Stream.concat(
-                        Stream.of(TAGS, REMOTES),
-                        Stream.concat(USUAL_DEFAULTS.stream(), Stream.ofNullable(branch))
-                                .map(name -> HEADS + name)));
-        List<String> ofDefault = defaultBranch(source, known)
+        Stream<String> branches = Stream.concat(USUAL_DEFAULTS.stream(), Stream.ofNullable(branch));
+        // There may be thousands of tags, and every start waits for this, so they are gone through only once.
+        Map<String, String> refs = new LinkedHashMap<>();
+        Map<String, Ref> known = new TreeMap<>();
+        for (Ref ref : list(source, Stream.concat(Stream.of(TAGS, REMOTES), branches.map(name -> HEADS + name)))) {
+            if (ref.name().startsWith(TAGS)) {
+                refs.put(ref.name(), ref.id());
+            } else {
+                known.put(ref.name(), ref);
+            }
+        }
+        List<Ref> ofDefault = defaultBranch(source, known)
                 .map(name -> withRemotes(name, known))
                 .orElse(List.of());
-        List<String> ofBase = branch == null ? List.of() : withRemotes(branch, known);
+        ofDefault.forEach(ref -> refs.put(ref.name(), ref.id()));
+        Set<String> common = new HashSet<>(refs.values());
 
-        Map<String, String> refs = new TreeMap<>();
-        Stream.concat(ofDefault.stream(), known.keySet().stream().filter(name -> name.startsWith(TAGS)))
-                .forEach(name -> refs.put(name, idOf(name, known)));
-        Set<String> common = new TreeSet<>(refs.values());
-        ofBase.forEach(name -> refs.put(name, idOf(name, known)));
-        list(source, listed.stream().filter(word -> !Snapshot.isObjectId(word)).flatMap(GivenRefs::patterns))
-                .forEach((name, ref) -> refs.put(name, ref.id()));
-
-        Set<String> shared = new TreeSet<>(common);
-        refs.keySet().stream().filter(RESULT.asMatchPredicate().negate()).forEach(name -> shared.add(refs.get(name)));
+        List<Ref> ofBase = branch == null ? List.of() : withRemotes(branch, known);
+        List<Ref> others = new ArrayList<>(ofBase);
+        others.addAll(list(source, listed.stream().filter(word -> !Snapshot.isObjectId(word)).flatMap(GivenRefs::patterns)));
+        Set<String> shared = new HashSet<>(common);
+        for (Ref ref : others) {
+            refs.put(ref.name(), ref.id());
+            if (!RESULT.matcher(ref.name()).matches()) {
+                shared.add(ref.id());
+            }
+        }
         String detached =
                 HostFiles.text(source.worktreeFolder().resolve("HEAD")).strip();
         if (commits.contains(detached)) {
@@ -104,17 +118,13 @@ record GivenRefs(
                 symbolic.put(name, ref.target());
             }
         });
-        refs.keySet().removeAll(symbolic.keySet());
+        symbolic.keySet().forEach(refs::remove);
         List<String> branchTips = Stream.of(ofBase, ofDefault)
-                .flatMap(names -> names.stream().limit(1))
-                .map(name -> idOf(name, known))
+                .flatMap(found -> found.stream().limit(1))
+                .map(Ref::id)
                 .filter(shared::contains)
                 .toList();
         return new GivenRefs(refs, symbolic, common, shared, new TreeSet<>(commits), branchTips);
-    }
-
-    private static String idOf(String name, Map<String, Ref> known) {
-        return Optional.ofNullable(known.get(name)).orElseThrow().id();
     }
 
     /** A short name stands for a branch, a remote's branch or a tag, or for such as {@code notes/commits}. */
@@ -152,13 +162,13 @@ record GivenRefs(
 
     private static boolean has(SourceRepository source, String branch, Map<String, Ref> known) throws IOException {
         if (!USUAL_DEFAULTS.contains(branch) && !known.containsKey(HEADS + branch)) {
-            known.putAll(list(source, Stream.of(HEADS + branch)));
+            list(source, Stream.of(HEADS + branch)).forEach(ref -> known.put(ref.name(), ref));
         }
         return !withRemotes(branch, known).isEmpty();
     }
 
     /** Those that exist of the branch, its upstream, and each remote's branch of the same name. */
-    private static List<String> withRemotes(String branch, Map<String, Ref> known) {
+    private static List<Ref> withRemotes(String branch, Map<String, Ref> known) {
         Ref local = known.get(HEADS + branch);
         return Stream.of(
                         Stream.of(HEADS + branch),
@@ -167,7 +177,7 @@ record GivenRefs(
                                 .filter(name -> name.endsWith(branch)
                                         && branchOfRemote(name).equals(Optional.of(branch))))
                 .flatMap(names -> names)
-                .filter(known::containsKey)
+                .flatMap(name -> Stream.ofNullable(known.get(name)))
                 .toList();
     }
 
@@ -175,19 +185,18 @@ record GivenRefs(
         return REMOTE_BRANCH.matcher(ref).results().findFirst().map(match -> match.group(1));
     }
 
-    private static Map<String, Ref> list(SourceRepository source, Stream<String> patterns) throws IOException {
+    private static List<Ref> list(SourceRepository source, Stream<String> patterns) throws IOException {
         List<String> command = new ArrayList<>(patterns.distinct().toList());
-        Map<String, Ref> refs = new TreeMap<>();
-        if (!command.isEmpty()) {
-            command.addAll(0, List.of("for-each-ref", "--format=%(refname) %(objectname) %(symref) %(upstream)"));
-            // A mirror has its refs before their objects.
-            source.git()
-                    .offline()
-                    .with("GIT_REF_PARANOIA", "1")
-                    .run(command.toArray(String[]::new))
-                    .lines()
-                    .map(line -> line.split(" ", -1))
-                    .forEach(words -> refs.put(words[0], new Ref(words[1], words[2], words[3])));
+        if (command.isEmpty()) {
+            return List.of();
+        }
+        command.addAll(0, List.of("for-each-ref", "--format=%(refname) %(objectname) %(symref) %(upstream)"));
+        // A mirror has its refs before their objects.
+        String listing = source.git().offline().with("GIT_REF_PARANOIA", "1").run(command.toArray(String[]::new));
+        String[] words = listing.replace('\n', ' ').split(" ", -1);
+        List<Ref> refs = new ArrayList<>();
+        for (int at = 0; at + 3 < words.length; at += 4) {
+            refs.add(new Ref(words[at], words[at + 1], words[at + 2], words[at + 3]));
         }
         return refs;
     }

@@ -1,5 +1,6 @@
 package dev.coppice.worker.workspace;
 
+import java.util.LinkedHashMap;
 import dev.coppice.worker.files.Fingerprint;
 import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.IoSupplier;
@@ -268,7 +269,7 @@ public final class PrivateRepository {
     }
 
     private void writeRefs(GivenRefs given, Set<String> tips) throws IOException {
-        Map<String, String> refs = new TreeMap<>(given.refs());
+        Map<String, String> refs = new LinkedHashMap<>(given.refs());
         refs.values().retainAll(tips);
         String branch = GivenRefs.HEADS + spec.baseBranch();
         if (spec.baseBranch() != null && !(place.isReply() && isAheadOfBase(refs.get(branch)))) {
@@ -276,7 +277,7 @@ public final class PrivateRepository {
         }
         String packed = packedRefs(refs);
         put("packed-refs", packed);
-        put(Seed.TIPS, lines(tips.stream().sorted()));
+        put(Seed.TIPS, String.join("\n", tips));
         for (Map.Entry<String, String> ref : given.symbolic().entrySet()) {
             put(ref.getKey(), "ref: " + ref.getValue() + "\n");
         }
@@ -290,9 +291,12 @@ public final class PrivateRepository {
                 && !earlier.equals(Set.copyOf(packed.lines().toList()))) {
             put("earlier-refs", lines(earlier.stream()));
         }
-        Stream<String> branchTips = Stream.concat(earlier.stream(), packed.lines())
-                .filter(line -> line.contains(" " + GivenRefs.HEADS) || line.contains(" " + GivenRefs.REMOTES))
-                .map(line -> line.substring(0, line.indexOf(' ')));
+        Stream<String> branchTips = Stream.concat(
+                earlier.stream()
+                        .map(line -> line.split(" ", 2))
+                        .filter(words -> words.length == 2 && GivenRefs.isBranch(words[1]))
+                        .map(words -> words[0]),
+                refs.keySet().stream().filter(GivenRefs::isBranch).map(refs::get));
         putUnlessEmpty(
                 "other-commits",
                 lines(Stream.concat(branchTips, given.commits().stream().filter(tips::contains))
@@ -305,7 +309,9 @@ public final class PrivateRepository {
     }
 
     static String packedRefs(Map<String, String> refs) {
-        return lines(refs.entrySet().stream().map(ref -> ref.getValue() + " " + ref.getKey()));
+        StringBuilder packed = new StringBuilder();
+        refs.forEach((name, id) -> packed.append(id).append(' ').append(name).append('\n'));
+        return packed.toString();
     }
 
     private static String lines(Stream<String> lines) {

@@ -90,13 +90,15 @@ final class RepositoryLayers {
     }
 
     Optional<Loan> lendIfReady(GivenRefs given, Path objects) throws IOException {
-        Path top = folderOf(given.all(), checkouts(given));
-        Path below = folderOf(given.shared(), Set.of());
-        List<PackLayer> shared = link(below, objects);
-        List<PackLayer> all = top.equals(below) ? shared : link(top, objects);
+        Set<String> tips = given.all();
+        Set<String> checkouts = checkouts(given);
+        List<PackLayer> shared = link(folderOf(given.shared(), Set.of()), objects);
+        List<PackLayer> all = tips.equals(given.shared()) && checkouts.isEmpty()
+                ? shared
+                : link(folderOf(tips, checkouts), objects);
         return all.isEmpty() || (shared.isEmpty() && !given.shared().isEmpty())
                 ? Optional.empty()
-                : Optional.of(new Loan(markShared(shared), all, given.all()));
+                : Optional.of(new Loan(markShared(shared), all, tips));
     }
 
     /** Links every layer, whoever it was made for, so not for a sandbox. Returns their tips. */
