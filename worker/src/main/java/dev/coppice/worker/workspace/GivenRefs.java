@@ -1,12 +1,12 @@
 package dev.coppice.worker.workspace;
 
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.spec.RepositorySpec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -99,7 +98,9 @@ record GivenRefs(
 
         List<Ref> ofBase = branch == null ? List.of() : withRemotes(branch, known);
         List<Ref> others = new ArrayList<>(ofBase);
-        others.addAll(list(source, listed.stream().filter(word -> !Snapshot.isObjectId(word)).flatMap(GivenRefs::patterns)));
+        others.addAll(list(
+                source,
+                listed.stream().filter(word -> !Snapshot.isObjectId(word)).flatMap(GivenRefs::patterns)));
         Set<String> shared = new HashSet<>(common);
         for (Ref ref : others) {
             refs.put(ref.name(), ref.id());

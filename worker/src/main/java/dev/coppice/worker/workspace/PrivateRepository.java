@@ -1,6 +1,5 @@
 package dev.coppice.worker.workspace;
 
-import java.util.LinkedHashMap;
 import dev.coppice.worker.files.Fingerprint;
 import dev.coppice.worker.files.HostFiles;
 import dev.coppice.worker.files.IoSupplier;
@@ -15,11 +14,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

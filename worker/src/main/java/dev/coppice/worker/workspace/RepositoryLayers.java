@@ -93,9 +93,8 @@ final class RepositoryLayers {
         Set<String> tips = given.all();
         Set<String> checkouts = checkouts(given);
         List<PackLayer> shared = link(folderOf(given.shared(), Set.of()), objects);
-        List<PackLayer> all = tips.equals(given.shared()) && checkouts.isEmpty()
-                ? shared
-                : link(folderOf(tips, checkouts), objects);
+        List<PackLayer> all =
+                tips.equals(given.shared()) && checkouts.isEmpty() ? shared : link(folderOf(tips, checkouts), objects);
         return all.isEmpty() || (shared.isEmpty() && !given.shared().isEmpty())
                 ? Optional.empty()
                 : Optional.of(new Loan(markShared(shared), all, tips));

@@ -49,18 +49,23 @@ update_given_refs() {
   done | git_on_refs update-ref --no-deref --stdin
 }
 
-# A branch with nothing but commits that were given is not the agent's work, so it is gone while that work is saved.
+# A branch with nothing but commits that were given is not the agent's work, so it is no branch while that work is saved.
 set_given_branches_aside() {
-  local given head=''
+  local given
   [[ -s $seed/other-commits ]] || return 0
   mapfile -t given <"$seed/other-commits"
-  [[ ! -f $own/HEAD ]] || read -r _ head <"$own/HEAD"
   list_refs "${given[@]/#/--merged=}" refs/heads | while read -r id name; do
-    [[ $name == "$head" || $name == "refs/heads/$BRANCH" || $id == "$START" ]] || echo "$name $id"
+    [[ $name == "refs/heads/$BRANCH" || $id == "$START" ]] ||
+      grep -qsFx -D skip "ref: $name" /git/worktrees/*/HEAD || echo "$name $id"
   done >/tmp/given-branches
   [[ -s /tmp/given-branches ]] || return 0
-  trap 'sed "s/^/create /" /tmp/given-branches | git_on_refs update-ref --stdin 2>/dev/null || :' EXIT
-  sed 's/^/delete /' /tmp/given-branches | git_on_refs update-ref --no-deref --stdin
+  trap 'rename_refs refs/coppice/given/ "" 2>/dev/null || :' EXIT
+  rename_refs '' refs/coppice/given/
+}
+
+# Moves those branches from the prefix $1 to the prefix $2.
+rename_refs() {
+  sed -E "s,(.*) (.*),delete $1\\1\nupdate $2\\1 \\2," /tmp/given-branches | git_on_refs update-ref --no-deref --stdin
 }
 
 # Links /workspace to the repository, whatever was done to either. Ends any half-done rebase or merge.
