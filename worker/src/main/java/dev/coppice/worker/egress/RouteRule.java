@@ -5,7 +5,8 @@ import java.util.regex.Pattern;
 
 /**
  * An entry of {@code routes}: a method, and a path as the agent spells it. Paths are compared undecoded, and no
- * wildcard stands for a character that an upstream could read as something else, such as {@code %2F} or {@code ;}.
+ * wildcard stands for a character that an upstream could read as something else, such as {@code %3F} or {@code ;}.
+ * {@code **} takes a colon or a slash whether it is encoded or not, so either reading fits the entry.
  */
 public final class RouteRule {
     static final int LONGEST_PATH = 1024;
@@ -15,9 +16,10 @@ public final class RouteRule {
     private static final Pattern EMPTY_OR_DOT_SEGMENT = Pattern.compile("//|[/\\\\]\\.\\.?([/\\\\;]|$)");
     private static final Pattern PART = Pattern.compile("/\\*\\*(?=/)|\\*\\*?|.");
     private static final Pattern ENCODED_COLON = Pattern.compile("%3[Aa]");
+    private static final Pattern ENCODED_SLASH = Pattern.compile("%2[Ff]");
     private static final String IN_A_NAME = "[\\w.~@+=,-]";
-    // The space is an encoded colon, which Bedrock's clients send in a model's name.
-    private static final String IN_A_PATH = "[\\w.~@+=,:/ -]";
+    // No path holds a space or a question mark, so they mark the encoded colon and slash of a Bedrock model's ARN.
+    private static final String IN_A_PATH = "[\\w.~@+=,:/ ?-]";
 
     private final String method;
     private final Pattern path;
@@ -35,7 +37,7 @@ public final class RouteRule {
                     "'" + SafeText.line(entry)
                             + "' is not a route; write a method in capitals and a path with no query, like \"GET /v1/files/*\"");
         }
-        String regex = PART.matcher(withColonsMarked(parts.group(2)))
+        String regex = PART.matcher(withEscapesMarked(parts.group(2)))
                 .replaceAll(part -> Matcher.quoteReplacement(
                         switch (part.group()) {
                             case "/**" -> "(?:/" + IN_A_PATH + "+)?";
@@ -54,7 +56,7 @@ public final class RouteRule {
     boolean admits(String askedMethod, String askedPath) {
         return method.equals(askedMethod)
                 && isPlain(askedPath)
-                && path.matcher(withColonsMarked(askedPath)).matches();
+                && path.matcher(withEscapesMarked(askedPath)).matches();
     }
 
     private static boolean isPlain(String path) {
@@ -62,7 +64,9 @@ public final class RouteRule {
                 && !EMPTY_OR_DOT_SEGMENT.matcher(PercentCoding.decode(path)).find();
     }
 
-    private static String withColonsMarked(String path) {
-        return ENCODED_COLON.matcher(path).replaceAll(" ");
+    private static String withEscapesMarked(String path) {
+        return ENCODED_SLASH
+                .matcher(ENCODED_COLON.matcher(path).replaceAll(" "))
+                .replaceAll("?");
     }
 }

@@ -35,6 +35,11 @@ public record GatewaySpec(
             "POST /**/models/**:streamGenerateContent",
             "POST /**/models/**:countTokens",
             "POST /**/models/**:embedContent",
+            // Despite its name, this answers at once and stores nothing.
+            "POST /**/models/**:batchEmbedContents",
+            "POST /**/publishers/*/models/*:predict",
+            "POST /**/endpoints/*:generateContent",
+            "POST /**/endpoints/*:streamGenerateContent",
             "POST /**/models/**:rawPredict",
             "POST /**/models/**:streamRawPredict",
             // Bedrock
@@ -42,18 +47,33 @@ public record GatewaySpec(
             "POST /model/**/converse-stream",
             "POST /model/**/invoke",
             "POST /model/**/invoke-with-response-stream",
+            "POST /model/**/count-tokens",
             // Ollama and Cohere
             "POST /chat",
             "POST /*/chat",
-            "POST /api/generate",
+            "POST /*/generate",
+            "POST /*/embed",
+            "POST /*/rerank",
+            "POST /*/tokenize",
+            "POST /*/detokenize",
             "POST /api/show",
             "GET /api/tags",
+            "GET /api/ps",
+            "GET /api/version",
             // Model lists
             "GET /models",
             "GET /models/*",
             "GET /*/models",
             "GET /*/models/*",
+            "GET /*/openai/models",
+            "GET /*/openai/models/*",
             "GET /**/v1/models",
+            "GET /**/v1/models/*",
+            // Ollama's names have a tag.
+            "GET /models/*:*",
+            "GET /models/*%3A*",
+            "GET /**/v1/models/*:*",
+            "GET /**/v1/models/*%3A*",
             "GET /backend-api/codex/models");
 
     public GatewaySpec {

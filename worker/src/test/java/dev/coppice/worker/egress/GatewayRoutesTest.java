@@ -32,7 +32,26 @@ class GatewayRoutesTest extends EgressFixture {
                 POST /v1beta/models/team/model:8b:countTokens
                 POST /v1/projects/p/locations/l/publishers/anthropic/models/claude@2025:streamRawPredict
                 POST /model/anthropic.claude-v1%3A0/converse-stream
+                POST /model/anthropic.claude-v1:0/count-tokens
+                POST /model/arn%3Aaws%3Abedrock%3Aus-east-1%3A123456789012%3Ainference-profile%2Fus.claude-v1%3A0/converse
+                POST /model/arn:aws:bedrock:us-east-1:123456789012:application-inference-profile%2fa1b2/invoke
+                POST /v1beta/models/gemini-embedding-001:batchEmbedContents
+                POST /v1/projects/p/locations/l/publishers/anthropic/models/count-tokens:rawPredict
+                POST /v1/projects/p/locations/l/publishers/google/models/text-embedding-005:predict
+                POST /v1beta1/projects/p/locations/l/endpoints/123:streamGenerateContent
                 POST /api/chat
+                POST /api/generate
+                POST /api/embed
+                POST /api/embeddings
+                POST /v2/chat
+                POST /v2/embed
+                POST /v2/rerank
+                POST /v1/tokenize
+                GET /api/version
+                GET /v1/models/llama3:8b
+                GET /v1/models/llama3%3A8b
+                GET /v1beta/openai/models
+                GET /v1beta/openai/models/gemini-2.5-pro
                 GET /v1/models?limit=1000
                 GET /v1beta/models/gemini-2.5-pro
                 """.lines().toList();
@@ -64,6 +83,28 @@ class GatewayRoutesTest extends EgressFixture {
                 POST /v1beta/models/m:batchGenerateContent
                 GET /v1beta/models/m:generateContent
                 GET /v1beta/models/m/operations
+                GET /v1beta/models/m%2Foperations
+                GET /v1/models/m:8b/operations
+                POST /v1beta/models/m:asyncBatchEmbedContent
+                GET /v1beta/openai/batches
+                GET /v1beta/openai/files
+                POST /v1beta/tunedModels
+                POST /v1/projects/p/locations/l/batchPredictionJobs
+                POST /v1/projects/p/locations/l/endpoints/123:deployModel
+                POST /v1/fine_tuning/jobs
+                POST /async-invoke
+                POST /model-invocation-job
+                POST /model/..%2F..%2Fmodel-customization-jobs%2Fa/invoke
+                POST /model/a%2F%2Fb/invoke
+                POST /model/a%252Fb/invoke
+                POST /model/a%2Finvoke
+                POST /api/pull
+                POST /api/create
+                DELETE /api/delete
+                POST /v1/embed-jobs
+                POST /v2/batches
+                GET /v1/datasets
+                GET /v1/finetuning/finetuned-models
                 POST /v1/Messages
                 post /v1/messages
                 POST /v1/messages/
