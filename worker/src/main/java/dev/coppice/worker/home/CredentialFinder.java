@@ -11,8 +11,12 @@ import dev.coppice.worker.home.GivenFiles.Given;
 import java.net.URLDecoder;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -45,6 +49,16 @@ public final class CredentialFinder {
     private static final Pattern USER_AND_PASSWORD = Pattern.compile("[\\w.@+$-]*+:(\\S++)");
     private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]{6,}+={0,2}");
 
+    private static final Pattern LOGIN = Pattern.compile("(?i)(.*[-_.])?(u|user|userpwd|login)");
+    private static final Pattern WEBHOOK = Pattern.compile("(?i)hook|\\bping\\b");
+    private static final Pattern LONE_WORD = Pattern.compile("(?![\\[{<])[^\\s=]++=*+");
+    private static final Pattern SECRETS_SECTION =
+            Pattern.compile("(?i)(.*[-_.])?(secrets|tokens?|passwords|keys|oauth|bearer|credentials)");
+    /** A command of Gemini CLI is a prompt inside TOML. */
+    private static final Pattern PROMPT = Pattern.compile("(?m)^prompt\\h*+=");
+    /** A shorter value could not be masked. */
+    private static final int SHORTEST = 6;
+
     /** How much it takes for a value to count. */
     private enum Content {
         /** A name that says so is enough. */
@@ -56,14 +70,21 @@ public final class CredentialFinder {
     }
 
     private final String fileName;
+    private final boolean listed;
+    private final boolean holdsVariables;
     private final Content content;
+    private final Set<String> published = new HashSet<>();
     private final Map<String, KeyKind> kinds = new HashMap<>();
     private final Map<String, String> found = new LinkedHashMap<>();
 
-    private CredentialFinder(Given file) {
+    private CredentialFinder(Given file, String text) {
         fileName = String.valueOf(file.path().getFileName());
+        listed = file.listed();
+        holdsVariables = VARIABLES.matcher(fileName).matches();
         if (CODE.matcher(fileName).matches()) {
-            content = file.listed() ? Content.CODE : Content.PROSE;
+            content = listed ? Content.CODE : Content.PROSE;
+        } else if (!listed && fileName.endsWith(".toml") && PROMPT.matcher(text).find()) {
+            content = Content.PROSE;
         } else {
             content = PROSE.matcher(fileName).matches() ? Content.PROSE : Content.SETTINGS;
         }
@@ -71,10 +92,10 @@ public final class CredentialFinder {
 
     /** Each value, with a word for what it is. */
     public static Map<String, String> find(Given file, byte[] bytes) {
-        CredentialFinder finder = new CredentialFinder(file);
         String text = text(bytes);
+        CredentialFinder finder = new CredentialFinder(file, text);
         if (text.indexOf('\0') < 0) {
-            finder.search(file.omitted().isEmpty() ? text : withoutOmitted(text, file), file.listed());
+            finder.search(file.omitted().isEmpty() ? text : withoutOmitted(text, file));
         }
         return finder.found;
     }
@@ -98,18 +119,20 @@ public final class CredentialFinder {
         }
     }
 
-    private void search(String all, boolean listed) {
-        PRIVATE_KEY.matcher(all).results().forEach(this::addPrivateKey);
+    private void search(String all) {
+        if (all.contains("PRIVATE KEY")) {
+            PRIVATE_KEY.matcher(all).results().forEach(this::addPrivateKey);
+        }
         // Most copied text is prose, and few of its lines can count.
-        String text = content == Content.PROSE
-                ? all.lines().filter(ValueShape::hasRandomRun).collect(Collectors.joining("\n"))
-                : all;
+        String random = ValueShape.randomLines(all);
+        String text = content == Content.PROSE ? random : all;
         if (content == Content.SETTINGS && fileName.contains("pgpass")) {
             PGPASS_PASSWORD
                     .matcher(text)
                     .results()
                     .forEach(line -> addEscaped(line.group(1).strip()));
         } else if (content == Content.SETTINGS
+                && text.contains("password")
                 && (fileName.contains("netrc") || NETRC.matcher(text).find())) {
             NETRC_PASSWORD
                     .matcher(text)
@@ -119,13 +142,14 @@ public final class CredentialFinder {
         SettingsReader.read(text).forEach(this::consider);
         URL_USER.matcher(text.replace("\\/", "/").replace("\\:", ":")).results().forEach(this::addFromUrl);
         PROVIDERS_TOKEN
-                .matcher(text)
+                .matcher(random)
                 .results()
                 .map(MatchResult::group)
-                .filter(ValueShape::isRandom)
+                // Only Google's keys, of these, are ever meant to be published.
+                .filter(token -> ValueShape.isRandom(token) && !(token.startsWith("AIza") && published.contains(token)))
                 .forEach(token -> add("token", token));
         String whole = all.strip();
-        if (found.isEmpty() && whole.matches("[^\\s=]++=*+") && !whole.matches("[\\[{<].*")) {
+        if (found.isEmpty() && LONE_WORD.matcher(whole).matches()) {
             // A file that holds only a token is named as its key would be.
             String key = fileName.replaceFirst("\\.(txt|b64)$", "");
             consider(new Setting("", listed && ValueShape.isRandom(whole) ? "token" : key, whole, true));
@@ -133,23 +157,32 @@ public final class CredentialFinder {
     }
 
     private void consider(Setting setting) {
-        String value = SCHEME.matcher(setting.value()).replaceFirst("");
-        if (content == Content.CODE && !setting.quoted()) {
+        if (setting.value().length() < SHORTEST || (content == Content.CODE && !setting.quoted())) {
             return;
         }
-        if (value.contains("://")
-                && REGISTRY.matcher(fileName + " " + setting.key()).matches()) {
-            UrlTokens.in(value).forEach(token -> add("token", token));
+        String value = SCHEME.matcher(setting.value()).replaceFirst("");
+        KeyKind kind = kindOf(setting);
+        if (kind == KeyKind.PUBLIC) {
+            published.add(value);
+            URL_USER.matcher(value).results().forEach(url -> published.add(url.group(1)));
+        } else if (value.contains("://")) {
+            tokensInUrl(setting.key(), value).forEach(token -> add("token", token));
+        } else if (value.contains(":")) {
+            addLogin(setting.key(), value);
         }
-        boolean counts = switch (kindOf(setting)) {
+        boolean counts = switch (kind) {
             // Small numbers are limits, unless they are said to be passwords.
             case SECRET -> !value.matches("\\d{1,11}") || setting.key().matches("(?i).*p(ass|wd).*");
-            case SUSPECT -> ValueShape.isUnusual(value) || decoded(value).contains(":");
+            case SUSPECT, VAGUE ->
+                (ValueShape.isUnusual(value)
+                                && !ValueShape.isIdentifier(value)
+                                && !(kind == KeyKind.VAGUE && ValueShape.isPhrase(value)))
+                        || decoded(value).contains(":");
             case UNKNOWN ->
-                ValueShape.isRandom(value)
-                        && (setting.key().equalsIgnoreCase("key")
-                                || VARIABLES.matcher(fileName).matches());
-            case HARMLESS -> false;
+                (holdsVariables || setting.key().equalsIgnoreCase("key"))
+                        && ValueShape.isRandom(value)
+                        && !ValueShape.isIdentifier(value);
+            case HARMLESS, PUBLIC -> false;
         };
         if (counts && add(setting.key(), value)) {
             addParts(setting.key(), value);
@@ -158,9 +191,36 @@ public final class CredentialFinder {
 
     private KeyKind kindOf(Setting setting) {
         KeyKind kind = kinds.computeIfAbsent(setting.key(), KeyKind::of);
-        boolean amongSecrets = kind == KeyKind.UNKNOWN
-                && setting.parent().matches("(?i)(.*[-_.])?(secrets|tokens?|passwords|keys|oauth|bearer|credentials)");
+        boolean amongSecrets = (kind == KeyKind.UNKNOWN || kind == KeyKind.VAGUE)
+                && SECRETS_SECTION.matcher(setting.parent()).matches();
         return amongSecrets ? KeyKind.SUSPECT : kind;
+    }
+
+    /** Those in its path. Its parameters are settings of their own. */
+    private List<String> tokensInUrl(String key, String url) {
+        if (REGISTRY.matcher(fileName + " " + key).matches()) {
+            return UrlTokens.in(url);
+        } else if (content != Content.PROSE && WEBHOOK.matcher(key + " " + url).find()) {
+            return UrlTokens.inWebhook(url);
+        }
+        // Elsewhere such a link is more likely to a shared document.
+        return content != Content.PROSE && (holdsVariables || listed) ? UrlTokens.inService(url) : List.of();
+    }
+
+    /** As curl takes them. In a container's settings, the same form names a user and a group. */
+    private void addLogin(String key, String value) {
+        Matcher pair = USER_AND_PASSWORD.matcher(value);
+        if (!pair.matches()) {
+            return;
+        }
+        String password = pair.group(1);
+        if (key.toLowerCase(Locale.ROOT).endsWith("proxy")) {
+            URL_USER.matcher("://" + value).results().forEach(this::addFromUrl);
+        } else if (LOGIN.matcher(key).matches()
+                && (fileName.contains("curlrc")
+                        || !(value.equals(password + ":" + password) || password.matches("[a-z-]++|\\d++")))) {
+            add("password", password);
+        }
     }
 
     /** A tool may print the password alone of {@code user:password}, or of its Base64. */
@@ -168,6 +228,10 @@ public final class CredentialFinder {
         String plain = decoded(value);
         Matcher pair = USER_AND_PASSWORD.matcher(plain.isEmpty() ? value : plain);
         add(key, pair.matches() ? pair.group(1) : plain);
+        String unescaped = percentDecoded(value);
+        if (!unescaped.contains("\uFFFD")) {
+            add(key, unescaped);
+        }
         // As in `TOKEN=abc command`.
         String firstWord = value.split("[\\s;]", 2)[0];
         if (ValueShape.isUnusual(firstWord)) {
@@ -188,12 +252,15 @@ public final class CredentialFinder {
         String password = url.group(2);
         boolean userIsToken = password == null || password.equals("x-oauth-basic");
         String value = userIsToken ? url.group(1).replaceFirst(":$", "") : password;
-        if ((!userIsToken || value.matches("(?!.*%40)((?=.*\\d).{16,}|.{24,})")) && add("password", value)) {
-            add(
-                    "password",
-                    URLDecoder.decode(
-                            value.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8));
+        boolean counts =
+                !userIsToken || (value.matches("(?!.*%40)((?=.*\\d).{16,}|.{24,})") && !published.contains(value));
+        if (counts && add("password", value)) {
+            add("password", percentDecoded(value));
         }
+    }
+
+    private static String percentDecoded(String value) {
+        return URLDecoder.decode(value.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
     }
 
     private void addEscaped(String password) {

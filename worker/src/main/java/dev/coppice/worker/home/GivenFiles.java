@@ -26,8 +26,24 @@ public final class GivenFiles {
     private static final Pattern TOOL_SETTINGS = Pattern.compile(
             "(?i).*(config|settings|hosts|credential|secret|token|auth|rc\\b).*|.*\\.(conf|cnf|cfg|ini|env|pem|properties)");
 
+    /** The default profile's, which hold only downloads, by the hundred thousand. */
+    static final List<String> PACKAGE_CACHES = List.of(
+            ".npm/_cacache",
+            ".m2/repository",
+            ".gradle/caches",
+            ".gradle/wrapper",
+            ".cargo/registry",
+            ".cache/pip",
+            ".cache/uv",
+            ".cache/go-build",
+            "go/pkg/mod");
+
+    private static final int DEEPEST_IN_COPY_ON_WRITE = 3;
+    private static final int SMALL_FILE = 64 << 10;
+
     private final HomeSpec home;
     private final Exposure exposure;
+    private final List<Path> caches;
     private final List<Given> found = new ArrayList<>();
 
     /**
@@ -43,6 +59,7 @@ public final class GivenFiles {
     private GivenFiles(HomeSpec home) {
         this.home = home;
         this.exposure = new Exposure(home.path(), home.hidden());
+        this.caches = PACKAGE_CACHES.stream().map(home.path()::resolve).toList();
     }
 
     /** Blocks. */
@@ -51,26 +68,41 @@ public final class GivenFiles {
         repository
                 .include()
                 .forEach(path -> all.add(new Given(repository.root().resolve(path), path, true, false, List.of())));
-        if (!home.copy().isEmpty() || !home.readOnly().isEmpty()) {
-            GivenFiles files = new GivenFiles(home);
-            home.copy().forEach(entry -> files.walk(entry, false, Integer.MAX_VALUE, file -> true));
-            home.readOnly().forEach(files::addMounted);
-            all.addAll(files.found);
-        }
+        all.addAll(inHome(home));
         return all;
     }
 
-    private void addMounted(Path entry) {
+    static List<Given> inHome(HomeSpec home) {
+        GivenFiles files = new GivenFiles(home);
+        home.copy().forEach(entry -> files.walk(entry, false, Integer.MAX_VALUE, file -> true));
+        home.readOnly().forEach(entry -> files.addMounted(entry, DEEPEST_IN_MOUNTED, GivenFiles::isNamedLikeSettings));
+        home.copyOnWrite().stream()
+                .filter(entry -> !files.caches.contains(entry))
+                .forEach(files::addCopyOnWrite);
+        return files.found;
+    }
+
+    /** Nothing is hidden in such a folder, so more is read than in a read-only one. */
+    private void addCopyOnWrite(Path entry) {
+        addMounted(
+                entry,
+                DEEPEST_IN_COPY_ON_WRITE,
+                file -> isNamedLikeSettings(file)
+                        || CredentialFiles.isNamedLikeOne(String.valueOf(file.getFileName()))
+                        || CredentialFiles.isAmongKeys(file)
+                        || (entry.relativize(file).getNameCount() <= DEEPEST_IN_MOUNTED
+                                && file.toFile().length() <= SMALL_FILE));
+    }
+
+    private static boolean isNamedLikeSettings(Path file) {
+        return TOOL_SETTINGS.matcher(String.valueOf(file.getFileName())).matches();
+    }
+
+    private void addMounted(Path entry, int deepest, Predicate<Path> wanted) {
         if (CredentialFiles.isAmongKeys(entry)) {
             walk(entry, true, Integer.MAX_VALUE, file -> true);
         } else {
-            walk(
-                    entry,
-                    true,
-                    DEEPEST_IN_MOUNTED,
-                    file -> TOOL_SETTINGS
-                            .matcher(String.valueOf(file.getFileName()))
-                            .matches());
+            walk(entry, true, deepest, wanted);
         }
     }
 
@@ -103,12 +135,12 @@ public final class GivenFiles {
                         path.equals(entry) || !CredentialFiles.isAmongKeys(real) || CredentialFiles.isAmongKeys(path));
     }
 
-    private static List<Path> partsOf(Path folder) {
+    private List<Path> partsOf(Path folder) {
         if (folder.endsWith(".git")) {
             // A remote's URL may hold a token.
             return List.of(folder.resolve("config"));
         }
-        return folder.endsWith("node_modules") ? List.of() : Trees.children(folder);
+        return folder.endsWith("node_modules") || caches.contains(folder) ? List.of() : Trees.children(folder);
     }
 
     private void add(Path path, boolean listed, boolean mounted) {

@@ -33,7 +33,9 @@ final class SettingsReader {
             Pattern.compile("\\h*+(?:set\\h+(?:-\\w+\\h+)*|setenv\\h+)?\"?(?:/\\S*:)?" + KEY
                     + "\"?(?:\\h++|:)(?=(?:\"[^\"]*+\"|'[^']*+'|[^\\s=:]\\S*+)\\h*+$)");
 
-    private static final Pattern OPTION = Pattern.compile("(?<!\\S)--" + KEY + "\\h++(?!-)");
+    private static final Pattern OPTION = Pattern.compile("(?<!\\S)-(?:-|(?=[uU]\\h))" + KEY + "\\h++(?!-)");
+    private static final Pattern SCHEME = Pattern.compile("(?i)(?<=authorization: ?)(bearer|basic|token) ++");
+    private static final Pattern INLINE_MAP = Pattern.compile("\\{\\h*+(\"|\\w++(: | =))");
     private static final Pattern BEFORE_A_STATEMENT = Pattern.compile("[^={(,?]{0,300}+");
     private static final Pattern OPENING_QUOTE = Pattern.compile("(\\[\\h*+)?(\"\"\"|'''|[\"'])");
     private static final Pattern END_OF_INNER_VALUE = Pattern.compile("[\\s,;&}\"']|$");
@@ -63,8 +65,12 @@ final class SettingsReader {
     static List<Setting> read(String text) {
         SettingsReader reader = new SettingsReader();
         text.lines().forEach(reader::readLine);
-        ELEMENT.matcher(text).results().forEach(reader::addElement);
-        NAME_THEN_VALUE.matcher(text).results().forEach(pair -> reader.addXml(pair.group(1), pair.group(2)));
+        if (text.contains("</")) {
+            ELEMENT.matcher(text).results().forEach(reader::addElement);
+        }
+        if (text.contains("value")) {
+            NAME_THEN_VALUE.matcher(text).results().forEach(pair -> reader.addXml(pair.group(1), pair.group(2)));
+        }
         if (text.contains("{")) {
             try {
                 reader.readJson("", "", JSON.readTree(text));
@@ -111,7 +117,9 @@ final class SettingsReader {
         if (spaced.lookingAt()) {
             readStatement(parent, spaced.group(1), line.substring(spaced.end()));
         }
-        readInner("", line, OPTION.matcher(line));
+        if (line.contains("-")) {
+            readInner("", line, OPTION.matcher(line));
+        }
     }
 
     /** The value runs to the end of the line. */
@@ -119,7 +127,7 @@ final class SettingsReader {
         Matcher quote = OPENING_QUOTE.matcher(rest);
         if (quote.lookingAt()) {
             add(parent, key, quoted(rest, quote.end()), true);
-        } else if (!rest.startsWith("{\"")) {
+        } else if (!INLINE_MAP.matcher(rest).lookingAt()) {
             add(parent, key, TRAILING_COMMENT.matcher(rest).replaceFirst(""), false);
         }
     }
@@ -128,6 +136,7 @@ final class SettingsReader {
     private void readInner(String parent, String line, Matcher key) {
         Matcher quote = OPENING_QUOTE.matcher(line);
         Matcher separator = END_OF_INNER_VALUE.matcher(line);
+        Matcher scheme = SCHEME.matcher(line).useTransparentBounds(true);
         int end = -1;
         int nested = 0;
         while (key.find()) {
@@ -135,12 +144,13 @@ final class SettingsReader {
                 add(parent, key.group(1), quoted(line, quote.end()), true);
                 continue;
             }
-            if (key.end() > end && separator.find(key.end())) {
+            int start = scheme.region(key.end(), line.length()).lookingAt() ? scheme.end() : key.end();
+            if (start > end && separator.find(start)) {
                 end = separator.start();
                 nested = 0;
             }
             if (nested++ < MOST_NESTED) {
-                add(parent, key.group(1), line.substring(key.end(), end), false);
+                add(parent, key.group(1), line.substring(start, end), false);
             }
         }
     }
@@ -164,6 +174,9 @@ final class SettingsReader {
         String value =
                 spelled.substring(0, Math.min(spelled.length(), LONGEST_VALUE)).strip();
         found.add(new Setting(parent, key, value, quoted));
+        if (!value.contains("\\") && !value.contains("''")) {
+            return;
+        }
         String plain = ESCAPE.matcher(value).replaceAll(escape -> Matcher.quoteReplacement(unescaped(escape.group(1))));
         if (!plain.equals(value)) {
             found.add(new Setting(parent, key, plain, quoted));

@@ -124,6 +124,75 @@ class CredentialFinderTest {
             CONNECTION="Server=db;User Id=app;Password=«ado-pass»;Encrypt=true"
             ACCOUNT="{\\"name\\": \\"someone\\", \\"secret\\": \\"«inner-json»\\"}"
             FEED=https://example.com/feed?format=json&access_token=«feed-token»&page=2
+            == .env.symbols
+            DJANGO_SECRET_KEY='«k2#m@q7w=z9!x^a$(b9hh»'
+            SECRET_KEY='«a8f{{k2m@q7wz9xab9»'
+            A_SECRET='«p7!x$(b9)h#k2m»'
+            B_SECRET='«z9q${k2m7wx4»'
+            C_SECRET='«{{k2m@q7wz9xab9»'
+            ADMIN_PASSWORD=«/x9fk2ma81lqp0»
+            ROOT_PASSWORD=«/k2m9x/q7w4z1b»
+            A_TOKEN="$(cat "$HOME/token" | tr -d x)"
+            B_TOKEN=${{ secrets.B_TOKEN }}
+            C_TOKEN="{{ vault_token | default('none') }}"
+            D_TOKEN=Bearer ${OTHER:-${THIRD}}
+            E_TOKEN=prefix-${STAGE}-${OTHER_1}
+            F_SECRET=/secrets/db_password
+            PWD=/workspace
+            == .env.urls => Zm9v+k2Lq8/Pw7Rt5Yb1Nc4=
+            RPC_URL=https://rpc.example.test/v2/«Xk29fLq8Zm3Pw7Rt5Yb1Nc4Vd6Hs0JaE»
+            NODE="wss://node.example.test/«9f3a7c1e5b2d48a6c0e1f7b3d5a9c2e4»?chain=1"
+            BLOB_URL="https://files.example.test/a/b.zip?sv=2022-11-02&sp=r&sig=«Zm9v%2Bk2Lq8%2FPw7Rt5Yb1Nc4%3D»"
+            EXPORT_URL=https://files.example.test/b.zip?X-Amz-Expires=3600&X-Amz-Signature=«7c1e5b2d48a6c0e1f7b3»
+            FUNCTION_URL=https://run.example.test/api/job?code=«Lq8Zm3Pw7Rt5Yb1Nc4Vd6Hs0»
+            BOT_URL=https://bot.example.test/bot123456:«AAk29fLq8Zm3Pw7Rt5Yb1Nc4»/sendMessage
+            CHAT_WEBHOOK=https://chat.example.test/services/T01/B02/«fLq8Zm3Pw7Rt5Yb1Nc4Vd6Hs»
+            ZAP_URL=https://hooks.example.test/«catch/123456/b7x2k9q»/
+            ALIVE_URL=https://hc-ping.example.test/«5bf66975-d4c7-4bf5-bcc8-b8d8a82ea278»
+            WEBHOOK_URL=http://localhost:3000/api/v1/webhooks/stripe
+            LOGIN_URL=https://login.example.test/123e4567-e89b-12d3-a456-426614174000/v2.0
+            SCHEMA_URL=https://git.example.test/raw/3492c51f0a1b2c3d4e5f60718293a4b5c6d7e8f9/schema.json
+            DOCS_URL=https://docs.example.test/getting-started-with-version-2
+            == .env.ordinary
+            AUTH_REDIRECT=dashboard/overview
+            AUTH_HOME=/dashboard-overview
+            SESSION_COOKIE=myapp_session_cookie
+            STORAGE_KEY=myapp-user-preferences
+            TOKEN_STORAGE_KEY=myapp-auth-token-v2
+            THEME_KEY=myappThemePreference
+            OAUTH_GRANT=oauth2:client_credentials
+            STRIPE_PRICE=price_1Nc4Vd6Hs0JaEXk29fLq8Zm3
+            STRIPE_PRO_MONTHLY=price_1Hs0JaEXk29fLq8Zm3Nc4Vd6
+            STRIPE_API_KEY=pk_test_Vd6Hs0JaEXk29fLq8Zm3
+            CONTRACT_ADDRESS=0x5FbDB2315678afecb367f032d93F642f64180aa3
+            TREASURY=0x5FbDB2315678afecb367f032d93F642f64180aa4
+            GIT_REVISION=3492c51f0a1b2c3d4e5f60718293a4b5c6d7e8f9
+            IMAGE=sha256:3492c51f0a1b2c3d4e5f60718293a4b5
+            GOOGLE_CLIENT=1234-k29flq8zm3pw7rt5yb1n.apps.example.com
+            VITE_MAPS_API_KEY=Pw7Rt5Yb1Nc4Vd6Hs0JaEXk29
+            REACT_APP_SEARCH_TOKEN=Rt5Yb1Nc4Vd6Hs0JaEXk29fL
+            NEXT_PUBLIC_FIREBASE_API_KEY=AIzaSyPw7Rt5Yb1Nc4Vd6Hs0JaEXk29
+            NEXT_PUBLIC_DSN=https://9f3a7c1e5b2d48a6c0e1f7b3@errors.example.test/1
+            NEXT_PUBLIC_RPC_URL=https://rpc.example.test/v2/Yb1Nc4Vd6Hs0JaEXk29fLq8Zm3
+            VITE_CLIENT_SECRET=«never-public»
+            VITE_MODEL=«sk-Nc4Vd6Hs0JaEXk29fLq8Zm3»
+            JWT_SIGNING_KEY=«correct-horse-battery»
+            SESSION_KEY=«my-super-secret-value»
+            VENDOR_KEY=«xkqzfw-jdhqpl-wmzrtv»
+            WALLET=«0x5FbDB2315678afecb367f032d93F642f64180aa35FbDB2315678afecb367f032»
+            == .gitconfig => extraHeader91
+            [http "https://git.example.com/"]
+                extraheader = AUTHORIZATION: basic «eDpleHRyYUhlYWRlcjkx»
+                extraHeader = "Authorization: Bearer «quoted-header»"
+            == .curlrc
+            user = "bob:«curlPass991»"
+            --proxy-user bob:«plainword»
+            -u bob:«short-option»
+            proxy = bob:«proxy-pass»@proxy.example.com:3128
+            header = "Authorization: token «curl-header»"
+            == deploy.sh
+            curl -u bob:«scriptPass7» https://example.com
+            docker run --user builder:developers -u 100000:100000 image
             == config.json => user:docker-pass docker-pass
             {"auths": {"registry.example.com": {"auth": "«dXNlcjpkb2NrZXItcGFzcw==»", "identitytoken": "«identity»"}}, "credsStore": "desktop"}
             == auth.json => a/b-composer
@@ -233,6 +302,8 @@ class CredentialFinderTest {
 
         assertThat(find("SKILL.md", false, text)).containsExactly("q8Zr2LmX0vT5nB7cK1wY");
         assertThat(find("helper.py", false, text)).containsExactly("q8Zr2LmX0vT5nB7cK1wY");
+        assertThat(find("command.toml", false, ("prompt = '''\n" + new String(text, UTF_8)).getBytes(UTF_8)))
+                .containsExactly("q8Zr2LmX0vT5nB7cK1wY");
         assertThat(find(".env.example", true, text)).containsExactly("q8Zr2LmX0vT5nB7cK1wY");
     }
 
@@ -252,7 +323,23 @@ class CredentialFinderTest {
     @ParameterizedTest
     @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     @ValueSource(
-            strings = {"a", "a=", "token=", "\"token\":\"", "<a>", "://a:", "[{", "\\", " ", "a.", "set -x ", "name: a "
+            strings = {
+                "a",
+                "a=",
+                "token=",
+                "\"token\":\"",
+                "<a>",
+                "://a:",
+                "[{",
+                "\\",
+                " ",
+                "a.",
+                "set -x ",
+                "name: a ",
+                "token=$(a ",
+                "token=${a:",
+                "token={{",
+                "hook=a://b/1"
             })
     void aLongLineIsNoTrouble(String piece) {
         byte[] text = (piece.repeat(200_000 / piece.length()) + "\npassword=made-up\n").getBytes(UTF_8);
