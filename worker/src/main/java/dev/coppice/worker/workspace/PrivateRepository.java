@@ -27,7 +27,14 @@ import org.jspecify.annotations.Nullable;
 /** Writes the files from which the scripts beside this class make an attempt's own repository. */
 public final class PrivateRepository {
     private static final Map<String, String> SCRIPTS = Stream.of(
-                    "repository.sh", "checkout.sh", "setup.sh", "snapshot.sh", "submodules.sh")
+                    "repository.sh",
+                    "checkout.sh",
+                    "setup.sh",
+                    "snapshot.sh",
+                    "submodules.sh",
+                    "conflicts.sh",
+                    "off-branch.sh",
+                    "withhold.sh")
             .collect(Collectors.toMap(name -> name, name -> Resources.text(PrivateRepository.class, name)));
 
     private final Path seed;

@@ -8,14 +8,12 @@
 . "${0%/*}/repository.sh"
 # shellcheck source=submodules.sh
 . "${0%/*}/submodules.sh"
-
-# Mounted when the host has refused a snapshot for files in the clear: that snapshot, and each file as "BLOB PATH".
-refused=/run/coppice/refused in_clear=/run/coppice/in-clear
-# What tools make again by themselves.
-export BYPRODUCTS='.*/(node_modules|bower_components|\.?venv|site-packages|__pycache__|\.[^/]*cache|\.(tox|nox|gradle'\
-'|next|nuxt|turbo|svelte-kit|dart_tool|terraform|build|bundle|hypothesis|nyc_output|coverage)|CMakeFiles|vendor/bundle'\
-'|(tmp|var|build|target)/cache|[^/]*\.(py[co]|o|class|egg-info|tsbuildinfo)|(target|build)/(debug|release|tmp|kotlin'\
-'|(test-)?classes|generated[^/]*|maven-[^/]*|surefire[^/]*|test-results|reports/tests|resources|intermediates))'
+# shellcheck source=conflicts.sh
+. "${0%/*}/conflicts.sh"
+# shellcheck source=off-branch.sh
+. "${0%/*}/off-branch.sh"
+# shellcheck source=withhold.sh
+. "${0%/*}/withhold.sh"
 
 descends() { git merge-base --is-ancestor "$1" "$2" 2>/dev/null; }
 unstage() { git --literal-pathspecs reset -q "$1" --pathspec-from-file="$2" --pathspec-file-nul; }
@@ -41,151 +39,6 @@ open_nested_repositories() {
 }
 
 first_few() { sed '6s/.*/and more/; 7,$d' | sed -z 's/\n$//; s/\n/, /g'; }
-
-# The ignored files below this folder that the agent wrote, one a line.
-ignored_output() {
-  local path
-  # shellcheck disable=SC2016 # the inner sh expands these
-  git ls-files -z --others --ignored --exclude-standard --directory | while IFS= read -r -d '' path; do
-    [[ -e ${path}CACHEDIR.TAG || -e ${path}pyvenv.cfg ]] || printf './%s\0' "${path%/}"
-  done | xargs -0 -r sh -c 'find "$@" -regextype posix-extended -regex "$BYPRODUCTS" -prune \
-    -o \( -type f -o -type l \) -newerct "@$SINCE" -print' sh | grep -avF -f /tmp/other-worktrees | cut -c3- | sort -u
-} 2>/dev/null
-
-# They are found by their .git files, since the agent may have moved them. With $1, ignored files count too.
-keep_other_worktrees() {
-  local link folder admin files admins=(/git/worktrees/*)
-  : >/tmp/other-worktrees
-  [[ ${#admins[@]} -gt 1 ]] || return 0
-  while IFS= read -r -d '' link; do
-    folder=${link%/.git} admin=/git/worktrees/$(sed -n '1s,.*/,,p' "$link")
-    [[ $folder != /workspace && $admin != "$own" ]] || continue
-    [[ $folder != /workspace/* ]] || echo ".${folder#/workspace}/" >>/tmp/other-worktrees
-    [[ $(find "$folder" -newerct "@$SINCE" -print -quit 2>&1) ]] || continue
-    files=$(
-      cd "$folder" && export GIT_DIR=$admin GIT_COMMON_DIR=/git GIT_WORK_TREE=. GIT_OPTIONAL_LOCKS=0 &&
-        timeout 300 git -c core.quotePath=false status --porcelain -uall 2>/dev/null | cut -c4- || echo "git cannot read it"
-      [[ ! $1 ]] || ignored_output || :
-    )
-    [[ ! $files ]] || strand "the worktree $BOX${folder#/box} has work that is not on the branch: $(first_few <<<"$files")"
-  done < <(grep -rlZsE -D skip --include=.git '^gitdir: .*/git/worktrees/[^/]+$' /workspace /git /box/{tmp,var-tmp,home,layers})
-}
-
-# Ignored files are taken for what a build made, unless the tree $1 has no other change than a rule that ignores them.
-keep_work_outside_git() {
-  local files alone=''
-  ! GIT_INDEX_FILE=/tmp/none git diff-tree -r --quiet "$START" "$1" -- ':!*.gitignore' || alone=1
-  keep_other_worktrees "$alone"
-  [[ $alone ]] || return 0
-  files=$(ignored_output | first_few) || :
-  [[ ! $files ]] || strand "the agent wrote only files that git ignores, which are not on the branch: $files"
-}
-
-count_markers() { git cat-file blob "$1" 2>/dev/null | grep -acE $'^(<{7,}|>{7,})( |\r?$)' || :; }
-
-# Whether the blob $1 has more markers than merging the blobs $3 and $4, from $2, brings along. Any may be missing.
-has_new_markers() {
-  local now base ours theirs
-  now=$(count_markers "$1") base=$(count_markers "$2") ours=$(count_markers "$3") theirs=$(count_markers "${4-}")
-  ((now > ours && now > theirs && now > ours + theirs - base))
-}
-
-# Git remembers the sides of a conflict that was staged, until the next checkout.
-was_staged_with_markers() {
-  local id stage sides=('' '' '' '')
-  while read -r _ id stage _; do sides[stage]=$id; done < <(git --literal-pathspecs ls-files --resolve-undo -- "$2")
-  [[ ${sides[2]}${sides[3]} ]] && has_new_markers "$1:$2" "${sides[@]:1}"
-}
-
-was_merged_with_markers() {
-  local merge ours theirs
-  while read -r merge ours theirs _; do
-    git cat-file -e "$ours:$2" && git cat-file -e "$theirs:$2" && has_new_markers "$1:$2" "$BASE:$2" "$BASE:$2" &&
-      has_new_markers "$merge:$2" "$(git merge-base "$ours" "$theirs"):$2" "$ours:$2" "$theirs:$2" && return
-  done < <(git rev-list --merges --first-parent --parents "$3" "^$START") 2>/dev/null
-  return 1
-}
-
-# A side that git put between markers stood at that place in another version of the file. One in an example did not.
-quotes_another_version() {
-  local text versions line before=$'\1' side='' state=outside
-  versions=$({ echo "$START" && git --literal-pathspecs rev-list -100 --full-history --all --reflog "^$START" -- "$2"; } |
-    while read -r line; do
-      printf '\n\1\n' && { git cat-file blob "$line:$2" || :; } | tr -d '\0\r' | sed -E '/^<{7}/,/^>{7}/c\<'
-    done 2>/dev/null)$'\n'
-  text=$(git cat-file blob "$1:$2" | tr -d '\0\r')
-  while IFS= read -r line; do
-    case $state:$line in
-    *:'<<<<<<<'*) state=inside side='' ;;
-    outside:*) before=$line ;;
-    *:'|||||||'* | *:=======* | *:'>>>>>>>'*)
-      [[ $side != *[![:space:]]* || $versions != *$'\n'"$before"$'\n'"$side"* ]] || return 0
-      [[ $line != '>'* ]] || state=outside
-      side=''
-      ;;
-    *) side+=$line$'\n' ;;
-    esac
-  done <<<"$text"
-  return 1
-}
-
-# Git writes no markers where one side has no file, or cannot be merged as text. It leaves the file of one side.
-is_left_as_one_side() {
-  local entry mode id stage now sides=()
-  now=$(git rev-parse -q --verify "$1:$2") || return
-  while IFS= read -r -d '' entry; do
-    [[ ${entry#*$'\t'} != "$2" ]] || { read -r mode id stage _ <<<"$entry" && sides[stage]=$id; }
-  done < <(grep -zF -- "$2" /tmp/unmerged)
-  [[ $now == "${sides[2]-${sides[3]-}}" ]] || return
-  [[ ! ${sides[2]-} || ! ${sides[3]-} || $mode != 100* || $(git diff --numstat "${sides[@]:2}") == -* ]] ||
-    [[ $(git check-attr merge filter -- "$2") =~ ': merge: '(unset|binary)|': filter: lfs' ]]
-}
-
-# A result's message lists its conflicts, so that a later turn knows them on any machine.
-listed_conflicts() {
-  local path
-  git cat-file commit "$1" | sed -n 's/^Unresolved-conflict: //p' | while IFS= read -r path; do printf '%b\0' "$path"; done
-}
-
-inherited_conflicts() { [[ $START == "$BASE" ]] || listed_conflicts "$START"; }
-
-lists_these_conflicts() {
-  [[ $START == "$BASE" && ! -s $out/conflicts ]] || [[ $(listed_conflicts "$1" | cksum) == "$(cksum <"$out/conflicts")" ]]
-}
-
-new_name() {
-  git diff-tree -r -z -M --diff-filter=R --name-status "$START" "$1" |
-    while read -r -d '' _ && IFS= read -r -d '' from && IFS= read -r -d '' to; do [[ $from != "$2" ]] || echo "$to"; done
-}
-
-# The files of the tree $1, which lies on the commit $2, that hold a conflict. Markers alone may be meant.
-find_conflicts() {
-  local path now
-  inherited_conflicts | while IFS= read -r -d '' path; do
-    now=$path
-    git cat-file -e "$1:$path" 2>/dev/null || now=$(new_name "$1" "$path")
-    ! has_new_markers "$1:$now" "$BASE:$path" "$BASE:$path" || printf '%s\0' "$now"
-  done
-  cut -z -f2- /tmp/unmerged | uniq -z | while IFS= read -r -d '' path; do
-    ! is_left_as_one_side "$1" "$path" || printf '%s\0' "$path"
-  done
-  while IFS= read -r -d '' path; do
-    if was_staged_with_markers "$1" "$path" || was_merged_with_markers "$1" "$path" "$2" ||
-      { has_new_markers "$1:$path" "$START:$path" "$START:$path" && quotes_another_version "$1" "$path"; }; then
-      printf '%s\0' "$path"
-    fi
-  done < <(GIT_INDEX_FILE=/tmp/none git diff-tree -r -z --name-only --diff-filter=d --pickaxe-regex -S'^(<{7}|>{7})' "$START" "$1")
-}
-
-# A conflict without markers becomes unmerged again, so that the agent sees it and `git add` can settle it.
-reopen_conflicts() {
-  local path
-  inherited_conflicts | while IFS= read -r -d '' path; do
-    has_new_markers "$START:$path" "$BASE:$path" "$BASE:$path" ||
-      git --literal-pathspecs ls-files -z --stage -- "$path" | sed -zE 'h; s/^[0-7]+/0/p; g; s/ 0\t/ 2\t/'
-  done >/tmp/reopened
-  [[ ! -s /tmp/reopened ]] || git update-index -z --index-info </tmp/reopened
-}
 
 stashes() { [[ ! -e /git/logs/refs/stash ]] || git stash list --format=%H 2>/dev/null || :; }
 
@@ -351,43 +204,6 @@ hand_over() {
   printf '%s\n' "${@:2}" >"$out/aside"
   printf '%s\n' "$@" "^$START" | git pack-objects -q --revs --stdout --delta-base-offset >"$out/pack"
   echo "$1" >"$out/commit"
-}
-
-# Rewrites each commit of the refused snapshot without the files in the clear, and keeps a copy of each of those.
-withhold() {
-  local commit parents parent first tree id path tips copy header copies=/git/withheld
-  local -A clear rewritten
-  while IFS= read -r -d '' path; do clear[$path]=new; done <"$in_clear"
-  mapfile -t tips < <(grep -h . "$refused"/{commit,aside})
-  [[ -d $copies && ! -L $copies ]] || remove "$copies"
-  while read -r commit parents; do
-    header='' first=${parents%% *}
-    for parent in $parents; do header+="parent ${rewritten[$parent]-$parent}"$'\n'; done
-    first=${rewritten[${first:=$START}]-$first}
-    git diff-tree -r -z "$first" "$commit" | while read -r -d '' _ _ _ id _ && IFS= read -r -d '' path; do
-      [[ ! ${clear[$id $path]-} ]] || printf '%s\0' "$path"
-    done >/tmp/withheld
-    tree=$(git rev-parse "$commit^{tree}")
-    if [[ -s /tmp/withheld ]]; then
-      tree=$(export GIT_INDEX_FILE=/tmp/index && git read-tree "$commit" && unstage "$first" /tmp/withheld && git write-tree)
-      while IFS= read -r -d '' path; do
-        id=$(git rev-parse "$commit:$path") copy=$copies/${commit:0:12}/$path
-        [[ ${clear[$id $path]} != new ]] || { mkdir -p "${copy%/*}" && git cat-file blob "$id" >"$copy"; }
-        clear["$id $path"]=copied
-      done </tmp/withheld
-    fi
-    [[ $commit != "${tips[0]}" ]] || cp /tmp/withheld "$out/withheld"
-    rewritten[$commit]=$({ printf 'tree %s\n%s' "$tree" "$header" && git cat-file commit "$commit" | sed -n '/^author /,$p'; } |
-      git hash-object -t commit -w --stdin)
-  done < <(git rev-list --reverse --topo-order --parents "${tips[@]}" "^$START")
-  mapfile -t tips < <(for commit in "${tips[@]}"; do echo "${rewritten[$commit]-$commit}"; done)
-  git update-ref refs/coppice/kept "$(<"$refused/tree")"
-  move_branch "${tips[0]}"
-  git reset -q
-  cp "$refused"/{tree,conflicts} "$out"
-  [[ ! -f $refused/warnings ]] || cp "$refused/warnings" "$out"
-  strand "what the agent wrote in these files is kept in $BOX$copies and not in your repository, since their git filter does not run in the sandbox: $(cut -z -d' ' -f2- "$in_clear" | sort -zu | tr '\0\n' '\n ' | first_few)"
-  hand_over "${tips[@]}"
 }
 
 # Files that a sparse checkout leaves out must not pass for deleted.
