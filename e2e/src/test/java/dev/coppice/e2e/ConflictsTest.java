@@ -10,6 +10,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A result that holds a conflict is not done, while text that only looks like one is. */
@@ -63,6 +64,13 @@ class ConflictsTest {
                 "sides; git merge other; git add -A",
                 "sides; git merge other; save merged; forget",
                 "sides; git merge other; sed -i '/^[<=]/d' \"$f\"; save half; forget",
+                "sides; git merge other; sed -i '/^[<>]/d' \"$f\"",
+                "sides; git merge other; sed -i '/^[<>]/d' \"$f\"; save half; forget",
+                "sides; git merge other; sed -i 's/^/  /' \"$f\"",
+                "sides; git cherry-pick other; sed -i 's/^/  /' \"$f\"; save picked; forget",
+                "echo '* conflict-marker-size=4' >.gitattributes; save size; sides; git merge other",
+                "cp \"$f\" /tmp/base; put other; cp \"$f\" /tmp/other; put mine; git merge-file \"$f\" /tmp/base /tmp/other",
+                "put other; git diff >/tmp/patch; put mine; patch --merge \"$f\" /tmp/patch",
                 "sides; git rebase other",
                 "sides; git rebase other; git add -A; GIT_EDITOR=true git rebase --continue; forget",
                 "sides; git -c merge.conflictStyle=diff3 cherry-pick other; save picked; forget",
@@ -88,6 +96,11 @@ class ConflictsTest {
                 "sides 'rm \"$f\"'; git merge other; git add -A",
                 "sides 'rm \"$f\"'; git merge other; rm \"$f\"",
                 "sides 'example >>fixture' 'echo 0 >>fixture'; git merge other; git show other:fixture >fixture; save both",
+                "put hello; save hello; put \"$(example | sed s/ours/hello/)\"",
+                "sides; git merge other; put both; save merged; example >>\"$f\"",
+                "echo ours >new; save fixture; example >new",
+                "echo ours >a; echo theirs >b; example >c",
+                "sides; git rebase other; put both; git add -A; git rebase --continue",
                 "sides; git merge other; save merged; put both"
             })
     void markersThatAreMeantAndConflictsThatAreResolvedAreDone(String script) {
@@ -113,6 +126,50 @@ class ConflictsTest {
                 git cherry-pick other; save picked; forget""");
 
         assertThat(attempt.path("reason").asText()).contains("unresolved in moved");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "git add -A; git mv \"$f\" moved; save merged",
+                "git add -A; git mv \"$f\" moved; save merged; forget",
+                "mv \"$f\" moved"
+            })
+    void aConflictIsFollowedWithinItsTurn(String script) {
+        assertThat(run("sides; git merge other; " + script).path("reason").asText())
+                .contains("unresolved in moved;");
+    }
+
+    @Test
+    void onlyACommitThatCallsThemIntendedClearsMarkersThatStay() {
+        JsonNode attempt = run("sides; git merge other");
+
+        assertThat(attempt.path("warnings").toString()).contains("Intended-markers: FILE");
+        assertUnresolved(reply(attempt, "sed -i 's/^/  /' \"$f\"; save formatted"));
+        assertUnresolved(reply(attempt, "sed -i '/[<>]/d' \"$f\""));
+        assertDone(reply(attempt, "git commit -q --allow-empty -m Keep -m \"Intended-markers: $f\""));
+        assertDone(reply(attempt, "echo 1 >unrelated"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ',', textBlock = """
+            rebase --continue,      sides; later; git rebase other
+            rebase --skip,          sides; later; git rebase --apply other
+            cherry-pick --continue, sides 'put other; save first; echo 1 >later'; git cherry-pick main..other
+            revert --continue,      later; git rm -q later; save gone; put one; save one; put two; save two; git revert HEAD~ HEAD~2
+            am --skip,              sides 'put other; save first; echo 1 >later'; git format-patch -2 --stdout other | git am -3
+            """)
+    void commitsStillToApplyKeepAResultFromLandingUntilAReplyGoesOn(String goOn, String script) {
+        JsonNode attempt = run("later() { echo 1 >later; save later; }; " + script + "; put both; git add -A");
+
+        assertThat(attempt.path("reason").asText()).contains("still to apply, which change later");
+        assertThat(USER.coppice("accept", attempt.path("id").asText()).err()).contains("is unchanged", "later");
+        USER.api("POST", "/clean", "");
+        assertThat(reply(attempt, "true").path("state").asText()).isEqualTo("failed");
+        JsonNode finished = reply(attempt, "git " + goOn);
+        assertDone(finished);
+        assertThat(REPOSITORY.read(finished, "later")).isEqualTo("1");
+        assertThat(REPOSITORY.read(finished, FILE)).contains("both");
     }
 
     @Test

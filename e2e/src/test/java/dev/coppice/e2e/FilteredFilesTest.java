@@ -91,6 +91,7 @@ class FilteredFilesTest {
             strings = {
                 "git mv vault/prod.conf vault/live.conf",
                 "rm -r vault",
+                "mkdir vault/x; touch vault/x/.gitkeep",
                 "git checkout -q HEAD~ -- vault",
                 "echo '{}' >notes.ipynb"
             })

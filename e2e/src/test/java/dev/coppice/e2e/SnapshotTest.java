@@ -58,7 +58,7 @@ class SnapshotTest {
                 "git worktree add -q /tmp/side -b side; mv work.txt /tmp/side; cd /tmp/side; git add -A; git commit -qm side",
                 "git add -A; git commit -q --amend -m rewritten",
                 "git checkout -q --orphan fresh; git add -A; git commit -qm orphan",
-                "git add -A; git commit -qm mine; echo b >README.md; git commit -qam b; git rebase -q --exec false HEAD~2",
+                "git add -A; git commit -qm mine; echo b >README.md; git commit -qam b; git rebase -q --exec false HEAD~",
                 "rm .git",
                 "rm .git; git init -q; git add -A; git commit -qm again",
                 "git add -A; git commit -qm mine; rm -rf /git/*",
@@ -197,6 +197,22 @@ class SnapshotTest {
         user.coppice("reply", id, "true").ok();
 
         assertThat(moving.files(user.awaitEnd(id).at("/attempts/0"))).containsExactly("README.md", "one", "two");
+    }
+
+    @Test
+    void aReplyThatRebasesOntoTheUsersNewerCommitsDoesNotShowThemAsItsOwn() {
+        Repository moved = user.emptyRepository("moved");
+        moved.commit("README.md", "Here\n");
+        String id = moved.submit("echo 1 >one");
+        user.awaitEnd(id);
+        String newer = moved.commit("newer", "The user's\n");
+
+        user.coppice("reply", id, "git rebase main").ok();
+
+        JsonNode attempt = user.awaitEnd(id).at("/attempts/0");
+        assertThat(moved.git("rev-parse", attempt.path("branch").asText() + "^2"))
+                .isEqualTo(newer);
+        assertThat(user.coppice("diff", id).out()).contains("b/one").doesNotContain("newer");
     }
 
     @Test

@@ -5,6 +5,8 @@ import dev.coppice.worker.workspace.ObjectStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.concurrent.locks.LockSupport;
 
 /** The layout of one attempt's folder. Sandboxes can write only below {@link #box()}. */
 record AttemptFolder(Path root) {
@@ -111,7 +113,26 @@ record AttemptFolder(Path root) {
         return box().resolve("unsaved");
     }
 
-    /** Exists while the worktree holds work that no branch can take, such as changes inside a submodule. */
+    /** Makes {@link #unsavedMark()}, and returns once whatever is written gets a later time, however coarse the clock. */
+    void markUnsaved() throws IOException {
+        FileTime marked = Files.getLastModifiedTime(Files.write(unsavedMark(), new byte[0]));
+        Path probe = box().resolve("clock");
+        while (Files.getLastModifiedTime(Files.write(probe, new byte[1])).equals(marked)) {
+            LockSupport.parkNanos(500_000);
+        }
+        Files.delete(probe);
+    }
+
+    /** Lists the places with work that a reply may yet bring to the branch. Each snapshot looks at them again. */
+    Path offBranchList() {
+        return box().resolve("off-branch");
+    }
+
+    boolean holdsWorkOffTheBranch() {
+        return Files.exists(strandedMark()) || Files.exists(offBranchList());
+    }
+
+    /** Exists once the worktree holds work that no branch can take, such as changes inside a submodule. */
     Path strandedMark() {
         return box().resolve("stranded");
     }

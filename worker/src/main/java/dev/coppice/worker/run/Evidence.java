@@ -39,6 +39,7 @@ final class Evidence {
     private List<String> refusedRoutes = List.of();
     private List<String> homeChanges = List.of();
     private List<String> conflicts = List.of();
+    private List<String> unapplied = List.of();
     private List<String> withheld = List.of();
 
     Evidence(AttemptSpec spec, Map<String, String> secrets) {
@@ -75,6 +76,7 @@ final class Evidence {
         work = saved.work();
         warnings.addAll(saved.warnings());
         conflicts = lines(saved.conflicts());
+        unapplied = lines(saved.unapplied());
         withheld = lines(saved.withheld());
         if (work == null) {
             return;
@@ -84,7 +86,9 @@ final class Evidence {
                         work.leakedSecrets().stream(),
                         spec.sandbox().secrets().stream().filter(name -> !secrets.containsKey(name)))
                 .toList();
-        work = new Work(work.branch(), work.commit(), work.files(), work.added(), work.deleted(), suspect, conflicts);
+        List<String> unresolved =
+                Stream.concat(conflicts.stream(), unapplied.stream()).distinct().toList();
+        work = new Work(work.branch(), work.commit(), work.files(), work.added(), work.deleted(), suspect, unresolved);
         suspect.forEach(
                 name -> warnings.add("the branch's commits " + (secrets.containsKey(name) ? "contain" : "may contain")
                         + " the secret " + name + "; do not push it"));
@@ -111,11 +115,16 @@ final class Evidence {
         check = new CheckResult(result.succeeded(), result.exitCode(), result.output() + note);
     }
 
-    /** Names the files of the result that hold a conflict. */
+    /** Names the files of the result that hold a conflict, or lack the rest of a rebase or the like. */
     Optional<String> conflict() {
-        return conflicts.isEmpty()
-                ? Optional.empty()
-                : Optional.of("a conflict is still unresolved in " + TerminalText.firstFew(conflicts));
+        List<String> found = new ArrayList<>();
+        if (!conflicts.isEmpty()) {
+            found.add("a conflict is still unresolved in " + TerminalText.firstFew(conflicts));
+        }
+        if (!unapplied.isEmpty()) {
+            found.add("git stopped with commits still to apply, which change " + TerminalText.firstFew(unapplied));
+        }
+        return found.isEmpty() ? Optional.empty() : Optional.of(String.join("; ", found));
     }
 
     /** Names the changed files that the branch lacks. */

@@ -48,6 +48,8 @@ final class SandboxVariables {
         env.put("SHELL", machine.bash().toString());
         env.put("LANG", "C.UTF-8");
         env.put("TERM", "dumb");
+        // Nobody is there to edit a message, and without an editor `git rebase --continue` fails.
+        env.put("GIT_EDITOR", "true");
         env.put("COPPICE_ATTEMPT", spec.id());
         env.putAll(spec.repository().author().gitVariables());
         env.putAll(tools.env());

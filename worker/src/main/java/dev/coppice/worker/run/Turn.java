@@ -134,7 +134,7 @@ final class Turn {
     private Verdict unchanged() {
         return Verdict.of(
                 Ending.NO_CHANGES,
-                Files.exists(folder.strandedMark())
+                folder.holdsWorkOffTheBranch()
                         ? "the agent changed nothing that can go on a branch"
                         : "the agent finished without changing anything");
     }
@@ -185,11 +185,12 @@ final class Turn {
     }
 
     private Launch launchAgent() throws IOException {
+        Launch launch = sandboxes.agent();
         // Its time is that of the first agent whose work is not saved yet.
         if (!spec.planOnly() && !Files.exists(folder.unsavedMark())) {
-            Files.write(folder.unsavedMark(), new byte[0]);
+            folder.markUnsaved();
         }
-        return sandboxes.agent();
+        return launch;
     }
 
     private Optional<Verdict> save(Checkpoint ready, boolean overDisk) throws InterruptedException {

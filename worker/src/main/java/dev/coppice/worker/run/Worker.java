@@ -203,7 +203,7 @@ public final class Worker {
 
     /** Whether the worktree is the only copy of some of the agent's work. */
     public boolean holdsUnsavedWork(String id) {
-        return Files.exists(folder(id).unsavedMark()) || Files.exists(folder(id).strandedMark());
+        return Files.exists(folder(id).unsavedMark()) || folder(id).holdsWorkOffTheBranch();
     }
 
     /** Walks the attempt's whole folder, but for its links to shared git objects, which the store counts once. */

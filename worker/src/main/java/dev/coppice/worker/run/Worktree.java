@@ -1,7 +1,10 @@
 package dev.coppice.worker.run;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -47,6 +50,7 @@ final class Worktree {
             List<String> aside,
             List<String> warnings,
             @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> conflicts,
+            @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> unapplied,
             @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> withheld) {}
 
     StepResult restore(Checkpoint checkpoint) throws IOException, InterruptedException {
@@ -93,9 +97,7 @@ final class Worktree {
                 agentStart(),
                 "BOX",
                 folder.box().toString());
-        List<Mount> mounts = Trees.children(folder.git().resolve("worktrees")).size() > 1
-                ? List.of(Mount.readOnly(folder.box(), Path.of("/box")))
-                : List.of();
+        List<Mount> mounts = List.of(Mount.readOnly(folder.box(), Path.of("/box")));
         SourceRepository source =
                 SourceRepository.open(spec.repository().root(), site.secrets().userEnvironment());
         String failure = "";
@@ -124,9 +126,11 @@ final class Worktree {
     }
 
     /** By the file system's clock, in seconds. The mark is gone only once the snapshot has run. */
-    private String agentStart() {
-        return BigDecimal.valueOf(folder.unsavedMark().toFile().lastModified(), 3)
-                .toPlainString();
+    private String agentStart() throws IOException {
+        long nanos = Files.exists(folder.unsavedMark())
+                ? Files.getLastModifiedTime(folder.unsavedMark()).to(NANOSECONDS)
+                : 0;
+        return BigDecimal.valueOf(nanos, 9).toPlainString();
     }
 
     /** Only this side knows the user's filters, so a snapshot that has files in the clear goes back to be rewritten. */
@@ -177,6 +181,14 @@ final class Worktree {
                         + Importer.asideRef(commit)));
         if (snapshot.stranded()) {
             Files.write(folder.strandedMark(), new byte[0]);
+        }
+        if (snapshot.offBranch() == null) {
+            Files.deleteIfExists(folder.offBranchList());
+        } else {
+            Path copy = Files.copy(snapshot.offBranch(), site.scratch(action).resolve("off-branch"), REPLACE_EXISTING);
+            Files.move(copy, folder.offBranchList(), ATOMIC_MOVE);
+        }
+        if (snapshot.stranded() || snapshot.offBranch() != null) {
             warnings.add("what is not on the branch stays in " + folder.workspaceInWords()
                     + " until you discard the attempt");
             if (Files.isDirectory(folder.bundles(), NOFOLLOW_LINKS)) {
@@ -185,7 +197,13 @@ final class Worktree {
             }
         }
         Files.deleteIfExists(folder.unsavedMark());
-        return new Saved(work.orElse(null), snapshot.aside(), warnings, snapshot.conflicts(), snapshot.withheld());
+        return new Saved(
+                work.orElse(null),
+                snapshot.aside(),
+                warnings,
+                snapshot.conflicts(),
+                snapshot.unapplied(),
+                snapshot.withheld());
     }
 
     private StepResult git(String action, Phase phase, Map<String, String> variables)

@@ -23,6 +23,10 @@ import java.util.stream.Stream;
  * sandbox, so these files would be stored in the clear. Paths are held as ISO 8859-1, which keeps any bytes.
  */
 public final class ClearText {
+    private static final Set<String> EMPTY_BLOBS = Set.of(
+            "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+            "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813");
+
     private final SourceRepository source;
     private final HostGit git;
     private final String base;
@@ -60,6 +64,10 @@ public final class ClearText {
             return blob + " " + path;
         }
 
+        boolean hasContent() {
+            return mode.startsWith("100") && !EMPTY_BLOBS.contains(blob);
+        }
+
         boolean isOfAttributes() {
             return ("/" + path).endsWith("/.gitattributes");
         }
@@ -74,16 +82,16 @@ public final class ClearText {
                 .filter(Change::isOfAttributes)
                 .map(Change::commit)
                 .collect(Collectors.toCollection(HashSet::new));
-        if (attributed.isEmpty() && !mayApply(filters)) {
+        if (attributed.isEmpty() && !mayApply(filters, changes)) {
             return;
         }
         attributed.addAll(List.of(base, start));
         // Those that came with a merge of the user's own branch.
         Set<String> usersOwn = present(commits);
         List<Change> written = changes.stream()
-                .filter(change -> change.mode().startsWith("100") && !usersOwn.contains(change.commit()))
+                .filter(change -> change.hasContent() && !usersOwn.contains(change.commit()))
                 .toList();
-        List<Change> suspect = new ArrayList<>(under(filters, attributed, written));
+        List<Change> suspect = suspects(filters, attributed, written);
         Set<String> known = present(suspect.stream().map(Change::blob).toList());
         if (!known.isEmpty()) {
             Set<String> moved = under(filters, attributed, filesWith(known, usersOwn)).stream()
@@ -119,13 +127,13 @@ public final class ClearText {
 
     private List<Change> joining(IoSupplier<List<String>> usersCommits) throws IOException {
         RequiredFilters filters = RequiredFilters.of(source.git());
-        if (!mayApply(filters)) {
+        List<Change> written = changes(git.run("rev-list", base, "^" + start) + "\n").stream()
+                .filter(Change::hasContent)
+                .toList();
+        if (!mayApply(filters, written)) {
             return List.of();
         }
-        List<Change> written = changes(git.run("rev-list", base, "^" + start) + "\n").stream()
-                .filter(change -> change.mode().startsWith("100"))
-                .toList();
-        List<Change> suspect = new ArrayList<>(under(filters, Set.copyOf(List.of(base, start)), written));
+        List<Change> suspect = suspects(filters, Set.copyOf(List.of(base, start)), written);
         for (String commit : suspect.isEmpty() ? List.<String>of() : usersCommits.get()) {
             Set<String> blobs = suspect.stream().map(Change::blob).collect(Collectors.toSet());
             List<Change> same = filesOf(commit).stream()
@@ -139,33 +147,64 @@ public final class ClearText {
         return suspect;
     }
 
-    private boolean mayApply(RequiredFilters filters) throws IOException {
+    private boolean mayApply(RequiredFilters filters, List<Change> changes) throws IOException {
         return !filters.configured().isEmpty()
                 || Stream.of(
                                 TreeFacts.of(source.git(), base).filters(),
-                                TreeFacts.of(source.git(), start).filters(),
-                                TreeFacts.filtersIn(InfoFiles.attributesOf(source)))
+                                TreeFacts.of(source.git(), start).filters())
                         .flatMap(Set::stream)
-                        .anyMatch(filters::contains);
+                        .anyMatch(filters::contains)
+                || !filtered(filters, changes).isEmpty();
     }
 
+    /** Those that a filter would have changed, for all that can be told. */
+    private List<Change> suspects(RequiredFilters filters, Set<String> attributed, List<Change> written)
+            throws IOException {
+        List<Change> suspects = new ArrayList<>(under(filters, attributed, written));
+        List<Change> stripped = new ArrayList<>();
+        for (Change change : suspects) {
+            if (change.path().endsWith(".ipynb")
+                    && git.run(null, Notebooks::isStripped, "cat-file", "blob", change.blob())) {
+                stripped.add(change);
+            }
+        }
+        if (!stripped.isEmpty()) {
+            stripped.removeAll(under(filters.forStrippedNotebooks(source.git()), attributed, stripped));
+            suspects.removeAll(stripped);
+        }
+        return suspects;
+    }
+
+    /** By the attributes of these commits, and by those in the user's checkout, which may not be committed yet. */
     private List<Change> under(RequiredFilters filters, Set<String> attributed, List<Change> changes)
             throws IOException {
         Set<String> filtered = new HashSet<>();
-        String paths = paths(changes).stream().map(path -> path + "\0").collect(Collectors.joining());
         for (String commit : changes.isEmpty() ? Set.<String>of() : attributed) {
             // A split index would leave a file in the user's repository.
             git.run("-c", "core.splitIndex=false", "-c", "index.sparse=false", "read-tree", commit);
-            List<String> fields = fields(paths, "check-attr", "--cached", "-z", "--stdin", "filter");
-            for (int at = 0; at + 2 < fields.size(); at += 3) {
-                if (filters.contains(fields.get(at + 2))) {
-                    filtered.add(fields.get(at));
-                }
-            }
+            filtered.addAll(filtered(filters, changes, "--cached"));
         }
+        filtered.addAll(filtered(filters, changes));
         return changes.stream()
                 .filter(change -> filtered.contains(change.path()))
                 .toList();
+    }
+
+    private Set<String> filtered(RequiredFilters filters, List<Change> changes, String... options) throws IOException {
+        if (changes.isEmpty()) {
+            return Set.of();
+        }
+        List<String> fields = fields(
+                paths(changes).stream().map(path -> path + "\0").collect(Collectors.joining()),
+                Stream.concat(Stream.of("check-attr", "-z", "--stdin", "filter"), Stream.of(options))
+                        .toArray(String[]::new));
+        Set<String> filtered = new HashSet<>();
+        for (int at = 0; at + 2 < fields.size(); at += 3) {
+            if (filters.contains(fields.get(at + 2))) {
+                filtered.add(fields.get(at));
+            }
+        }
+        return filtered;
     }
 
     /** Where the start, or a commit of the user's, has these blobs. */

@@ -33,6 +33,7 @@ public final class PrivateRepository {
                     "snapshot.sh",
                     "submodules.sh",
                     "conflicts.sh",
+                    "unfinished.sh",
                     "off-branch.sh",
                     "withhold.sh")
             .collect(Collectors.toMap(name -> name, name -> Resources.text(PrivateRepository.class, name)));

@@ -38,6 +38,16 @@ public record RequiredFilters(Set<String> configured) {
         return new RequiredFilters(required);
     }
 
+    /** Those that still apply to a notebook without outputs. With further settings, nbstripout may take more. */
+    RequiredFilters forStrippedNotebooks(HostGit git) throws IOException {
+        Set<String> rest = new TreeSet<>(configured);
+        if (git.ask("config", "filter.nbstripout.clean").orElse("").endsWith("nbstripout")
+                && git.ask("config", "filter.nbstripout.extrakeys").isEmpty()) {
+            rest.remove("nbstripout");
+        }
+        return new RequiredFilters(rest);
+    }
+
     public boolean contains(String filter) {
         return configured.contains(filter) || ENCRYPTS.matcher(filter).find();
     }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code snapshot.sh} saved. It ran beside the agent's files, so nothing here is taken on trust.
@@ -17,7 +18,9 @@ import java.util.stream.Stream;
  * @param tree the whole worktree, with what setup made
  * @param aside stashes and other branches that the commit does not reach; the pack has them too
  * @param stranded whether the worktree holds work that is in neither
+ * @param offBranch lists the places with such work that a reply may yet bring to the branch, for the next snapshot
  * @param conflicts files of the commit that hold an unresolved conflict
+ * @param unapplied files that the remaining commits of an unfinished rebase, cherry-pick, revert or am change
  * @param withheld files of the worktree that the commit lacks, because they are {@link ClearText}
  */
 public record Snapshot(
@@ -26,15 +29,17 @@ public record Snapshot(
         Path pack,
         List<String> aside,
         boolean stranded,
+        @Nullable Path offBranch,
         List<String> warnings,
         List<String> conflicts,
+        List<String> unapplied,
         List<String> withheld) {
     private static final Pattern OBJECT_ID = Pattern.compile("[0-9a-f]{40}|[0-9a-f]{64}");
     private static final int MOST_WARNINGS = 20;
 
     /** Commits and their pack, of which nothing more is known. */
     public static Snapshot of(String commit, Path pack, List<String> aside) {
-        return new Snapshot(commit, commit, pack, aside, false, List.of(), List.of(), List.of());
+        return new Snapshot(commit, commit, pack, aside, false, null, List.of(), List.of(), List.of(), List.of());
     }
 
     public static Snapshot read(Path out) throws IOException {
@@ -48,8 +53,10 @@ public record Snapshot(
                         .distinct()
                         .toList(),
                 Files.exists(out.resolve("stranded"), NOFOLLOW_LINKS),
+                Files.isRegularFile(out.resolve("off-branch"), NOFOLLOW_LINKS) ? out.resolve("off-branch") : null,
                 entries(out.resolve("warnings"), "\n").limit(MOST_WARNINGS).toList(),
                 entries(out.resolve("conflicts"), "\0").toList(),
+                entries(out.resolve("unapplied"), "\0").toList(),
                 entries(out.resolve("withheld"), "\0").toList());
     }
 

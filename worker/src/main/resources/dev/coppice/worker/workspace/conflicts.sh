@@ -2,7 +2,22 @@
 # Finds the conflicts that an agent left, and carries them to the next turn. snapshot.sh sources it.
 # shellcheck disable=SC2034,SC2153,SC2154 # its variables are shared with that script
 
-count_markers() { git cat-file blob "$1" 2>/dev/null | grep -acE $'^(<{7,}|>{7,})( |\r?$)' || :; }
+# A formatter may have indented a marker, or made a comment of it.
+margin='^[[:space:]#/*+-]*'
+
+# The text of a blob without white space, which a formatter may have changed. A missing blob is empty.
+bare() { git cat-file blob "$1" 2>/dev/null | tr -d '\0\r\t ' || :; }
+
+# Sets the patterns of the outer markers and of the one between them, for the file $1.
+use_markers_of() {
+  local size
+  size=$(git check-attr conflict-marker-size -- "$1")
+  size=${size##* }
+  [[ $size == [1-6] ]] || size=7
+  outer="$margin(<{$size,}|>{$size,}|(> ){6}>)([[:space:]]|$)" middle="^[#/*+-]*={$size}$"
+}
+
+count_markers() { git cat-file blob "$1" 2>/dev/null | grep -acE "$outer" || :; }
 
 # Whether the blob $1 has more markers than merging the blobs $3 and $4, from $2, brings along. Any may be missing.
 has_new_markers() {
@@ -11,42 +26,144 @@ has_new_markers() {
   ((now > ours && now > theirs && now > ours + theirs - base))
 }
 
-# Git remembers the sides of a conflict that was staged, until the next checkout.
-was_staged_with_markers() {
-  local id stage sides=('' '' '' '')
-  while read -r _ id stage _; do sides[stage]=$id; done < <(git --literal-pathspecs ls-files --resolve-undo -- "$2")
-  [[ ${sides[2]}${sides[3]} ]] && has_new_markers "$1:$2" "${sides[@]:1}"
+# The line above each middle marker in the input, after a colon.
+underlined() { { echo && cat; } | sed -nE "\\,$middle,{x; s/^/:/p; x}; h" | sort -u; }
+
+# As has_new_markers, but the middle one alone counts too. Below a line that neither side had, it marks a new heading.
+holds_markers() {
+  has_new_markers "$@" && return
+  { bare "$3" && echo && bare "${4-}"; } >/tmp/sides
+  comm -23 <(bare "$1" | underlined) <(underlined </tmp/sides) >/tmp/underlined
+  grep -qaFx -f /tmp/underlined <(sed 's/^/:/' /tmp/sides)
 }
 
-was_merged_with_markers() {
-  local merge ours theirs
-  while read -r merge ours theirs _; do
-    git cat-file -e "$ours:$2" && git cat-file -e "$theirs:$2" && has_new_markers "$1:$2" "$BASE:$2" "$BASE:$2" &&
-      has_new_markers "$merge:$2" "$(git merge-base "$ours" "$theirs"):$2" "$ours:$2" "$theirs:$2" && return
-  done < <(git rev-list --merges --first-parent --parents "$3" "^$START") 2>/dev/null
+# Whether the blob $1 still holds the markers of the file $2, which the last turn listed.
+holds_inherited_markers() {
+  has_new_markers "$1" "$BASE:$2" "$BASE:$2" && return
+  bare "$START:$2" >/tmp/sides
+  ! grep -qaE '^<{4}' /tmp/sides || sed -i -nE '/^<{4}/,/^>{4}/p' /tmp/sides
+  comm -23 <(bare "$1" | underlined) <(bare "$BASE:$2" | underlined) >/tmp/underlined
+  grep -qaFx -f /tmp/underlined <(echo : && sed 's/^/:/' /tmp/sides)
+}
+
+# The files of the tree $1 in which the pattern $2 is found more or less often than at the start.
+files_with() {
+  GIT_INDEX_FILE=/tmp/none git diff-tree -r -z --name-only --diff-filter=d --pickaxe-regex -S"$2" "$START" "$1"
+}
+
+# Where the file $2 is in the tree $1. If it is gone, that is any file with markers and a line that the blobs after $3
+# added to the blob $3, since a conflict can change a file too much for git to see a rename.
+places_of() {
+  local path blob
+  if [[ $(git cat-file -t "$1:$2" 2>/dev/null) == blob ]]; then
+    printf '%s\0' "$2"
+    return
+  fi
+  comm -23 <(for blob in "${@:4}"; do bare "$blob" && echo; done | sed -E '/^[<=>|]*$/d' | sort -u) <(bare "$3" | sort -u) >/tmp/added
+  while IFS= read -r -d '' path; do
+    ! grep -qaFx -f /tmp/added <(bare "$1:$path") || printf '%s\0' "$path"
+  done </tmp/marked
+}
+
+# Prints where the tree $1 still has the markers of a conflict in the file $2, whose base and sides follow.
+follow_conflict() {
+  local path
+  use_markers_of "$2"
+  while IFS= read -r -d '' path; do
+    [[ $path == "$2" ]] || has_new_markers "$1:$path" "$START:$path" "$START:$path" ||
+      ! git cat-file -e "$START:$path" 2>/dev/null || continue
+    ! holds_markers "$1:$path" "${@:3}" || printf '%s\0' "$path"
+  done < <(places_of "$@")
+}
+
+# Whether the history of the commit $1 has the file $2 without markers, later than our side $4 of the conflict $3 $4 $5.
+was_resolved_since() {
+  local commit clean=''
+  use_markers_of "$2"
+  for commit in $(git --literal-pathspecs rev-list -20 --first-parent "$1" -- "$2"); do
+    case $(git rev-parse -q --verify "$commit:$2") in
+    '') return 1 ;;
+    "$4") [[ $clean ]] && return || return 1 ;;
+    *) holds_markers "$commit:$2" "${@:3}" || clean=1 ;;
+    esac
+  done
   return 1
 }
 
-# A side that git put between markers stood at that place in another version of the file. One in an example did not.
-quotes_another_version() {
-  local text versions line before=$'\1' side='' state=outside
-  versions=$({ echo "$START" && git --literal-pathspecs rev-list -100 --full-history --all --reflog "^$START" -- "$2"; } |
-    while read -r line; do
-      printf '\n\1\n' && { git cat-file blob "$line:$2" || :; } | tr -d '\0\r' | sed -E '/^<{7}/,/^>{7}/c\<'
-    done 2>/dev/null)$'\n'
-  text=$(git cat-file blob "$1:$2" | tr -d '\0\r')
+# Git remembers the sides of a conflict that was staged, until the next checkout.
+staged_conflicts() {
+  local entry id stage path='' sides=()
+  while IFS= read -r -d '' entry; do
+    if [[ ${entry#*$'\t'} != "$path" ]]; then
+      sides=("${sides[1]-}" "${sides[2]-}" "${sides[3]-}")
+      [[ ! $path ]] || was_resolved_since "$2" "$path" "${sides[@]}" || follow_conflict "$1" "$path" "${sides[@]}"
+      path=${entry#*$'\t'} sides=()
+    fi
+    [[ ! $entry ]] || { read -r _ id stage _ <<<"$entry" && sides[stage]=$id; }
+  done < <(git ls-files -z --resolve-undo && printf '\0')
+}
+
+# Of the merges that lead to the commit $2.
+merged_conflicts() {
+  local merge ours theirs base path
+  while read -r merge ours theirs _; do
+    base=$(git merge-base "$ours" "$theirs") || base=$START
+    comm -z -12 <(changed_paths "$base" "$ours") <(changed_paths "$base" "$theirs") | while IFS= read -r -d '' path; do
+      set -- "$1" "$base:$path" "$ours:$path" "$theirs:$path"
+      # A file that the merge itself resolved may get examples later.
+      [[ ! $(follow_conflict "$merge" "$path" "${@:2}" | tr -d '\0') ]] || follow_conflict "$1" "$path" "${@:2}"
+    done
+  done < <(git rev-list --merges --first-parent --parents "$2" "^$START")
+}
+
+# The objects named in the input as one bare text, without what stands between markers. A line of \1 parts them.
+outside_markers() {
+  git cat-file --batch=$'\1' | head -c 50M | tr -d '\0\r\t ' | sed -E '/^<{4}/,/^(>{4}|\x01)/{/^\x01/!s/.*/</}' || :
+}
+
+versions_of() {
+  local commit
+  { echo "$START" && git --literal-pathspecs rev-list -100 --full-history --all --reflog "^$START" -- "$1"; } |
+    while read -r commit; do git rev-parse -q --verify "$commit:$1" || :; done | outside_markers
+}
+
+# They include the other side of a patch, a dropped stash or a renamed file.
+own_objects() { find /git/objects -path '/git/objects/??/*' -type f -size -999k -printf '%P\n' | tr -d / | outside_markers; }
+
+# Whether only a program would label a conflict in the file $1 with $2 and $3: a cherry-pick, revert or rebase names a
+# commit, `git merge-file` names files, and `patch` names nothing but leaves a copy.
+has_labels_of_a_program() {
+  local commit='^(parentof)?([0-9a-f]{7,})(\(|\.\.\.)'
+  [[ ! $3 =~ $commit ]] || ! git cat-file -e "${BASH_REMATCH[2]}^{commit}" 2>/dev/null || return 0
+  [[ ${1// /} == "${2#./}" || ${1// /} == */"$2" || $3 == /@(tmp|dev|workspace)/* ]] ||
+    [[ -f $2 && -f $3 ]] || [[ ! $2$3 && -f $1.orig ]]
+}
+
+# Whether a conflict that git has no record of was made by a program. Each side of such a one stood at that place in
+# some version, and at least one in a version of this file. An example has a side that was made up.
+was_made_by_a_program() {
+  local line label versions others='' before=$'\1' side sides state=outside
+  versions=$(versions_of "$2")$'\n'
   while IFS= read -r line; do
     case $state:$line in
-    *:'<<<<<<<'*) state=inside side='' ;;
+    *:'<<<<'*) state=inside label=${line##*<} side='' sides=() ;;
     outside:*) before=$line ;;
-    *:'|||||||'* | *:=======* | *:'>>>>>>>'*)
-      [[ $side != *[![:space:]]* || $versions != *$'\n'"$before"$'\n'"$side"* ]] || return 0
-      [[ $line != '>'* ]] || state=outside
-      side=''
+    inside:'||||'* | inside:====*) sides+=("$side") side='' ;;
+    inside:'>>>>'*)
+      state=outside
+      [[ ${#sides[@]} -gt 0 ]] || continue
+      has_labels_of_a_program "$2" "$label" "${line#"${line%%[!>]*}"}" && return
+      set -- "$1" "$2" "${sides[0]}" "$side"
+      [[ $3 == *[!$'\n']* && $versions == *$'\n'"$before"$'\n'"$3"* ]] || set -- "$1" "$2" "$4" "$3"
+      [[ $3 == *[!$'\n']* && $versions == *$'\n'"$before"$'\n'"$3"* && $3 != "$4" ]] || continue
+      # A side that is empty had the next line there, or the end.
+      [[ $4 ]] || { IFS= read -r line || line='' && set -- "$1" "$2" "$3" "$line"$'\n'; }
+      [[ $others ]] || others=$(own_objects)$'\n\n'
+      [[ $versions$'\n'$others != *$'\n'"$before"$'\n'"$4"* ]] || return 0
       ;;
     *) side+=$line$'\n' ;;
     esac
-  done <<<"$text"
+  done < <(bare "$1:$2" && echo)
   return 1
 }
 
@@ -74,35 +191,48 @@ lists_these_conflicts() {
   [[ $START == "$BASE" && ! -s $out/conflicts ]] || [[ $(listed_conflicts "$1" | cksum) == "$(cksum <"$out/conflicts")" ]]
 }
 
-new_name() {
-  git diff-tree -r -z -M --diff-filter=R --name-status "$START" "$1" |
-    while read -r -d '' _ && IFS= read -r -d '' from && IFS= read -r -d '' to; do [[ $from != "$2" ]] || echo "$to"; done
+inherited_markers() {
+  local listed path
+  inherited_conflicts | while IFS= read -r -d '' listed; do
+    use_markers_of "$listed"
+    places_of "$1" "$listed" "$BASE:$listed" "$START:$listed" | while IFS= read -r -d '' path; do
+      ! holds_inherited_markers "$1:$path" "$listed" || printf '%s\0' "$path"
+    done
+  done
 }
 
-# The files of the tree $1, which lies on the commit $2, that hold a conflict. Markers alone may be meant.
-find_conflicts() {
-  local path now
-  inherited_conflicts | while IFS= read -r -d '' path; do
-    now=$path
-    git cat-file -e "$1:$path" 2>/dev/null || now=$(new_name "$1" "$path")
-    ! has_new_markers "$1:$now" "$BASE:$path" "$BASE:$path" || printf '%s\0' "$now"
+new_markers() {
+  local path
+  [[ -s /tmp/marked ]] || return 0
+  staged_conflicts "$1" "$2"
+  merged_conflicts "$1" "$2"
+  files_with "$1" '^[[:space:]]*(<{4}|>{4})' | while IFS= read -r -d '' path; do
+    use_markers_of "$path"
+    ! has_new_markers "$1:$path" "$START:$path" "$START:$path" || ! was_made_by_a_program "$1" "$path" || printf '%s\0' "$path"
   done
+}
+
+# The files of the tree $1, which the agent made on the commit $2, that hold a conflict. Markers alone may be meant.
+find_conflicts() {
+  local path
+  files_with "$1" "$margin(<{3}|>{3}|={3}|> > > >)" >/tmp/marked
+  { inherited_markers "$1"; new_markers "$1" "$2"; } >/tmp/with-markers
+  if [[ -s /tmp/with-markers ]]; then
+    git log --format=%B "$2" "^$START" | sed -n 's/^Intended-markers: //p' >/tmp/intended
+    ! grep -zavFx -f /tmp/intended /tmp/with-markers ||
+      warn "if a file's conflict markers are meant, reply to have a commit made with the line \"Intended-markers: FILE\""
+  fi
   cut -z -f2- /tmp/unmerged | uniq -z | while IFS= read -r -d '' path; do
     ! is_left_as_one_side "$1" "$path" || printf '%s\0' "$path"
   done
-  while IFS= read -r -d '' path; do
-    if was_staged_with_markers "$1" "$path" || was_merged_with_markers "$1" "$path" "$2" ||
-      { has_new_markers "$1:$path" "$START:$path" "$START:$path" && quotes_another_version "$1" "$path"; }; then
-      printf '%s\0' "$path"
-    fi
-  done < <(GIT_INDEX_FILE=/tmp/none git diff-tree -r -z --name-only --diff-filter=d --pickaxe-regex -S'^(<{7}|>{7})' "$START" "$1")
 }
 
 # A conflict without markers becomes unmerged again, so that the agent sees it and `git add` can settle it.
 reopen_conflicts() {
   local path
   inherited_conflicts | while IFS= read -r -d '' path; do
-    has_new_markers "$START:$path" "$BASE:$path" "$BASE:$path" ||
+    use_markers_of "$path"
+    holds_inherited_markers "$START:$path" "$path" ||
       git --literal-pathspecs ls-files -z --stage -- "$path" | sed -zE 'h; s/^[0-7]+/0/p; g; s/ 0\t/ 2\t/'
   done >/tmp/reopened
   [[ ! -s /tmp/reopened ]] || git update-index -z --index-info </tmp/reopened

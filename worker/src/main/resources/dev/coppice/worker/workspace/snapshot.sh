@@ -2,7 +2,7 @@
 # Turns whatever an agent left in /git and /workspace into a pack, and readies the tree for another turn.
 #   snapshot.sh snapshot | salvage | restore
 # Variables: START, BRANCH, BASE; SETUP_TREE, KEPT_TREE, KEPT_COMMIT and LARGEST where they apply. SINCE is when the
-# agent started. BOX is the host's path of /box, the attempt's folder, which is mounted if there are other worktrees.
+# agent started. BOX is the host's path of /box, the attempt's folder.
 # shellcheck disable=SC2031,SC2153 # it takes the variables of subshells, and of the environment, for mistakes
 # shellcheck source=repository.sh
 . "${0%/*}/repository.sh"
@@ -10,6 +10,8 @@
 . "${0%/*}/submodules.sh"
 # shellcheck source=conflicts.sh
 . "${0%/*}/conflicts.sh"
+# shellcheck source=unfinished.sh
+. "${0%/*}/unfinished.sh"
 # shellcheck source=off-branch.sh
 . "${0%/*}/off-branch.sh"
 # shellcheck source=withhold.sh
@@ -132,9 +134,22 @@ commits_hold_included_files() {
     [[ $(xargs -0 git --literal-pathspecs rev-list -1 --full-history "$1" "^$START" -- <"$seed/included") ]]
 }
 
+not_given() { echo "^$START" && { [[ ! -f $seed/other-commits ]] || sed 's/^/^/' "$seed/other-commits"; }; }
+
+# The newest of the given commits that $1 builds on and START lacks.
+given_ancestors() {
+  local commit found=()
+  [[ -s $seed/other-commits ]] || return 0
+  for commit in $(not_given | git rev-list --ignore-missing --boundary "$1" --stdin | sed -n 's/^-//p'); do
+    descends "$commit" "$START" || found+=("$commit")
+  done
+  [[ $(not_given | git rev-list --ignore-missing -1 "$1" --stdin) ]] || descends "$1" "$START" || found=("$1")
+  [[ ${#found[@]} == 0 ]] || git merge-base --independent "${found[@]}"
+}
+
 # Saves the files on top of $1. $2 is where the agent left the attempt's own branch.
 save() {
-  local tip=$1 branch_tip=$2 left_at=$2 all tree trees commit parents other aside conflicts
+  local tip=$1 branch_tip=$2 left_at=$2 all tree trees commit parents other aside
   begin_plain_add
   if [[ ! -f $own/index ]] || ! read_index; then
     rebuild_index "$tip"
@@ -158,10 +173,10 @@ save() {
     [[ ! -s $seed/included && ! -s /tmp/setup-only ]] || tree=$(git write-tree)
   fi
   trees=$(git rev-parse "$START^{tree}" "$tip^{tree}")
-  find_conflicts "$tree" "$tip" | sort -zu >"$out/conflicts"
-  mapfile -d '' conflicts <"$out/conflicts"
+  find_conflicts "$tree" "$1" | sort -zu >"$out/conflicts"
+  find_unapplied "$tree"
 
-  if [[ $tree == "${trees%$'\n'*}" && ! ${went_back-} && ${#conflicts[@]} == 0 ]]; then
+  if [[ $tree == "${trees%$'\n'*}" && ! ${went_back-} && ! -s $out/conflicts && ! -s $out/unapplied ]]; then
     # The agent may have committed its work somewhere, then gone back to look at the base.
     for other in "$branch_tip" $(other_tips "$tip"); do
       if [[ $other != "$tip" ]] && ! descends "$other" "$tip" && descends "$START" "$other"; then
@@ -180,7 +195,11 @@ save() {
   if [[ ${merging-} ]] && ! descends "$merging" "$tip"; then
     parents+=(-p "$merging")
   fi
-  if [[ ${merging-}${half_done-} && ${#conflicts[@]} -gt 0 && $(count_markers "$tree:${conflicts[0]}") != 0 ]]; then
+  # Without these parents, what the agent took from the user's newer commits would pass for its own work.
+  if [[ $tip != "$1" ]]; then
+    for other in $(given_ancestors "$1"); do parents+=(-p "$other"); done
+  fi
+  if [[ ${merging-}${half_done-} && -s $out/conflicts && -s /tmp/with-markers ]]; then
     warn "the agent left a ${half_done-merge} with conflict markers in it"
   fi
   commit=$tip
@@ -194,7 +213,8 @@ save() {
   mapfile -t aside < <(stashes; other_tips "$commit")
   [[ ${#aside[@]} -le 20 ]] || strand "the agent left more than 20 stashes and branches; the rest are only in $BOX/git"
   keep_work_in_submodules
-  keep_work_outside_git "$tree"
+  keep_sequence
+  keep_work_outside_git "$tree" "$commit"
   echo "$all" >"$out/tree"
   hand_over "$commit" "${aside[@]:0:20}"
 }
@@ -222,6 +242,7 @@ snapshot)
     withhold
     exit
   fi
+  begin_search_for_clones
   seed_repository
   if branch_tip=$(resolve /git "refs/heads/$BRANCH"); then
     [[ ! -f $own/HEAD || $(<"$own/HEAD") != "ref: refs/heads/$BRANCH" ]] || on_branch=1
@@ -232,14 +253,17 @@ snapshot)
   [[ ${on_branch-} ]] || tip=$(resolve "$own" HEAD) || tip=$branch_tip
   [[ ! -e $own/MERGE_HEAD ]] || merging=$(resolve "$own" MERGE_HEAD) || :
   [[ ! -e $own/rebase-merge && ! -e $own/rebase-apply ]] || half_done=rebase
+  [[ ! -e $own/rebase-apply/applying ]] || half_done='series of patches'
   [[ ! -e $own/CHERRY_PICK_HEAD ]] || half_done=cherry-pick
   [[ ! -e $own/REVERT_HEAD ]] || half_done=revert
   [[ ! -f $own/logs/HEAD || ! -r $own/logs/HEAD ]] || detached=$(left_behind "$own/logs/HEAD")
+  set_sequence_aside
   relink
   save "$tip" "$branch_tip"
   ;;
 salvage)
   # The repository is damaged, or its history was refused. Set it aside and save the files alone.
+  begin_search_for_clones
   damaged=$(mktemp -d /git/damaged.XXXXXX)
   find /git -mindepth 1 -maxdepth 1 ! -path "$damaged" ! -path "$bundles" ! -path /git/withheld -exec mv -t "$damaged" {} +
   seed_repository
@@ -260,6 +284,7 @@ restore)
   git reset -q "$KEPT_COMMIT"
   [[ $KEPT_COMMIT == "$START" ]] || git reset -q --hard "$START"
   reopen_conflicts
+  resume_sequence
   [[ ! -s $seed/gitlinks ]] || each_submodule mark_untouched_submodule
   ;;
 esac

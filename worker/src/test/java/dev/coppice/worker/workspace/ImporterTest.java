@@ -198,6 +198,44 @@ class ImporterTest {
                 .isEqualTo(refused);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            nbstripout | python -m nbstripout | {"cells": [{"outputs": [], "execution_count": null}]} | false
+            nbstripout | python -m nbstripout | {"cells": [{"outputs": [{"text": "1"}]}]}             | true
+            nbstripout | python -m nbstripout | {"cells": [], "metadata": {"widgets": {}}}            | true
+            nbstripout | python -m nbstripout | {"cells": []} more                                    | true
+            nbstripout | nbstripout --drop-tagged-cells=private | {"cells": []}                       | true
+            own        | python -m nbstripout | {"cells": []}                                         | true
+            """)
+    void onlyANotebookWithNothingToStripPasses(String filter, String command, String notebook, boolean refused)
+            throws IOException {
+        user.run("config", "filter." + filter + ".required", "true");
+        user.run("config", "filter.nbstripout.clean", command);
+        Files.writeString(folder.resolve("user/.gitattributes"), "*.ipynb filter=" + filter);
+        commitFile(agent, "agent", "a.ipynb", notebook);
+        Snapshot snapshot = snapshot(agent.run("rev-parse", "HEAD"));
+
+        Throwable thrown = catchThrowable(() -> land(snapshot));
+
+        assertThat(thrown == null ? "" : thrown.getMessage())
+                .isEqualTo(refused ? "only your git filter may store a.ipynb" : "");
+    }
+
+    @Test
+    void attributesThatTheUserHasNotCommittedCount() throws IOException {
+        commitFile(agent, "agent", "a.key", "in the clear");
+        Snapshot snapshot = snapshot(agent.run("rev-parse", "HEAD"));
+        Path attributes = Files.writeString(folder.resolve("user/.gitattributes"), "*.key filter=git-crypt");
+
+        assertThatThrownBy(() -> land(snapshot)).hasMessage("only your git filter may store a.key");
+        Files.delete(attributes);
+        land(snapshot);
+        Files.writeString(attributes, "*.key filter=git-crypt");
+        assertThat(ClearText.joining(
+                        SourceRepository.open(folder.resolve("user"), Map.of()), snapshot.commit(), base, List::of))
+                .containsExactly("a.key");
+    }
+
     @Test
     void takesFilteredFilesThatCameWithAMergeOfTheUsersCommits() throws IOException {
         commitFile(user, "user", ".gitattributes", "*.key filter=git-crypt");
