@@ -30,12 +30,13 @@ class FailedLandingTest {
     private static String everyKindOfChange(Project project) {
         project.sh("""
                 mkdir -p gone/deep to-link; echo 1 >gone/deep/file; echo 2 >to-link/file; echo 3 >to-folder; ln -s config link
-                echo 4 >"$(printf 'caf\\351 %%20')"; echo 5 >mode; git add .; git commit -qm Files; chmod 700 gone
+                echo 4 >"$(printf 'caf\\351 %%20')"; echo 5 >mode; echo 9 >old.last
+                git add .; git commit -qm Files; chmod 700 gone
                 echo mine >>README.md; echo staged >staged; git add staged; echo untracked >untracked""");
         return project.run("""
                 echo changed >config; rm -r gone to-link to-folder link; chmod +x mode; echo 6 >caf*
                 ln -s ../outside to-link; ln -s README.md link; mkdir -p to-folder new/deep
-                echo 7 >to-folder/file; echo 8 >new/deep/file; head -c 3000000 /dev/zero >z.last""");
+                echo 7 >to-folder/file; echo 8 >new/deep/file; mv old.last z.last""");
     }
 
     @ParameterizedTest
@@ -94,6 +95,23 @@ class FailedLandingTest {
         assertThat(project.review(id).path("message").asText()).contains("cancelled");
         assertThat(project.sh(STATE)).isEqualTo(before);
         assertThat(new Gate(user).held()).isEmpty();
+    }
+
+    @Test
+    void aFileThatTheUserSavesMeanwhileIsNotLost() {
+        Project project = Project.of(user);
+        String id = project.run("echo agent >config; echo 1 >m.last; echo agent >new");
+        project.sh(
+                "echo '*.last filter=f' >.git/info/attributes; git config filter.f.smudge 'touch ~/hanging; sleep 86400'");
+        project.beginAccept(id);
+        Waiting.eventually().until(() -> Files.exists(user.home().resolve("hanging")));
+        project.sh("echo mine >new; echo saved >draft; mv draft config");
+
+        user.coppice("cancel", id).ok();
+
+        String folder = project.review(id).path("message").asText().replaceFirst(".* are now in ", "");
+        assertThat(project.sh("git status --porcelain; cd " + folder + "; cat config new"))
+                .isEqualTo("saved\nmine");
     }
 
     @ParameterizedTest

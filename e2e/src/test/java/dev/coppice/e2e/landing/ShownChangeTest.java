@@ -64,7 +64,8 @@ class ShownChangeTest {
     @ValueSource(
             strings = {
                 "git merge -q --squash $branch; git commit -qm 'By hand'",
-                "git cherry-pick $branch; git commit -q --amend -m Reworded"
+                "git cherry-pick $branch; git commit -q --amend -m Reworded",
+                "git cherry-pick $branch; echo off >debug; git commit -qam Off; echo on >debug; echo more >>README.md; git commit -qam On"
             })
     void workThatLandedWithoutCoppiceCounts(String landing) {
         String id = project.run(HASTY);
@@ -77,6 +78,82 @@ class ShownChangeTest {
         assertThat(project.files("main"))
                 .containsEntry("config", "timeout=30 retries=3")
                 .doesNotContainKey("debug");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "echo 1 >extra; git add .; git commit -q --amend --no-edit; sed -i s/^$/edited/ config; git commit -qam Near",
+                "echo fixed >debug; git commit -qa --amend -m Reworded"
+            })
+    void aLandingThatWasRewrittenStillCounts(String rewrite) {
+        String id = project.run(HASTY + "; echo notes >scratch");
+        project.accept(id, "strategy", "squash");
+        project.sh(rewrite);
+        project.reply(id, "rm scratch; echo 1 >more");
+
+        assertThat(project.shown(id)).containsExactly("more", "scratch");
+        project.accept(id, "strategy", "squash");
+
+        assertThat(project.files("main")).containsKey("more").doesNotContainKey("scratch");
+    }
+
+    @Test
+    void whatTheUserAmendsOutOfALandedBranchLeavesTheTargetToo() {
+        String id = project.run(HASTY);
+        project.accept(id, "strategy", "squash");
+        project.sh("git switch -q " + project.attempt(id).path("branch").asText()
+                + "; git rm -q debug; git commit -q --amend --no-edit; git switch -q main");
+
+        assertThat(project.shown(id)).containsExactly("debug");
+        project.accept(id);
+
+        assertThat(project.files("main"))
+                .containsOnlyKeys("README.md", "config")
+                .containsEntry("config", "timeout=0 retries=1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"merge", "squash"})
+    void onlyTheLandingThatWasRevertedLandsAgain(String strategy) {
+        String id = project.run("echo 1 >one");
+        project.accept(id, "strategy", strategy);
+        project.reply(id, "echo 2 >two");
+        project.accept(id, "strategy", strategy);
+        project.reply(id, "echo 3 >three");
+        project.accept(id, "strategy", strategy);
+        project.sh("git revert --no-edit HEAD~2; git rm -q three; git commit -qm Unwanted");
+
+        assertThat(project.shown(id)).containsExactly("one");
+        project.accept(id, "strategy", strategy);
+
+        assertThat(project.files("main")).containsOnlyKeys("README.md", "config", "one", "two");
+        assertThat(project.accept(id)).contains("already has");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"merge", "rebase"})
+    void anUncommittedFileThatTheAgentRemovedIsInNoCommitThatLands(String strategy) {
+        project.sh("echo private >notes.txt");
+        String id = project.run("rm notes.txt; echo 1 >one", "dirty", true);
+        project.sh("rm notes.txt");
+
+        project.accept(id, "strategy", strategy);
+        project.reply(id, "echo 2 >two");
+        project.accept(id, "strategy", strategy);
+
+        assertThat(project.sh("git rev-list --objects main"))
+                .contains("one", "two")
+                .doesNotContain("notes.txt");
+    }
+
+    @Test
+    void aFileThatMustNotBeMergedConflicts() {
+        project.sh("echo 'config -merge' >.gitattributes; git add .; git commit -qm Attributes");
+        String id = project.run(HASTY);
+        project.sh("sed -i s/retries=1/retries=2/ config; git commit -qam Mine");
+
+        assertThat(project.refused(id)).contains("conflicts with it in config");
     }
 
     @Test
@@ -200,7 +277,8 @@ class ShownChangeTest {
 
         assertThat(USER.coppice("accept", id, "--commit", seen).refusal(1)).contains("newer commit");
         assertThat(USER.coppice("accept", id, "--commit", "main").refusal(2)).contains("not a commit id");
-        assertThat(project.refused(id, "commit", newer, "from", seen)).contains("another change");
+        assertThat(USER.coppice("accept", id, "--commit", newer, "--from", seen).refusal(1))
+                .contains("another change");
         assertThat(USER.api(
                         "GET",
                         "/tasks/" + id + "/diff?from=" + diff.path("from").asText() + "&commit=" + seen,

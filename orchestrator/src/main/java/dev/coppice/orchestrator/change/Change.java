@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param includes the work beneath the attempt's own that comes along, in words
  * @param partlyLanded whether the start holds some of the work
  * @param steps the commits that lead from the start to {@code commit}, oldest first
- * @param foreign commits in the result's history that are the user's, and not the work's
+ * @param foreign commits in the result's history that the diff does not show, and that must not join a target
+ *     which lacks them. The first is the work's root
  */
 public record Change(
         String commit,

@@ -13,9 +13,16 @@ import org.jspecify.annotations.Nullable;
  * @param dirty whether that base may be a snapshot of uncommitted work
  * @param followed the results that the later tasks of that chain started from
  * @param turns oldest first, as are {@code landings}
+ * @param ownLandings those of the attempt itself
  */
 public record Lineage(
-        Path repo, String base, boolean dirty, List<Followed> followed, List<Turn> turns, List<LandingJson> landings) {
+        Path repo,
+        String base,
+        boolean dirty,
+        List<Followed> followed,
+        List<Turn> turns,
+        List<LandingJson> landings,
+        List<LandingJson> ownLandings) {
 
     /** A result of {@code task} that another task started from. */
     public record Followed(long task, String commit) {}
@@ -34,6 +41,6 @@ public record Lineage(
 
     /** Of a result that builds on nothing but its base. */
     public static Lineage of(Path repo, String base, List<Turn> turns) {
-        return new Lineage(repo, base, false, List.of(), turns, List.of());
+        return new Lineage(repo, base, false, List.of(), turns, List.of(), List.of());
     }
 }

@@ -41,6 +41,10 @@ final class AcceptCommand extends IdCommand {
     @Nullable
     String commit;
 
+    @Option(names = "--from", paramLabel = "SHA", description = "Land it only if its diff still begins at this commit.")
+    @Nullable
+    String from;
+
     @Option(names = "--no-check", description = "Do not run the check on the merged result.")
     boolean skipCheck;
 
@@ -49,8 +53,8 @@ final class AcceptCommand extends IdCommand {
         if (Stream.of(merge, squash, rebase, pr, resolve).filter(given -> given).count() > 1) {
             throw Refusal.badInput("--merge, --squash, --rebase, --pr and --resolve exclude each other; give one");
         }
-        if (resolve && commit != null) {
-            throw Refusal.badInput("--resolve makes a new commit and lands nothing; leave out --commit");
+        if (resolve && (commit != null || from != null)) {
+            throw Refusal.badInput("--resolve makes a new commit and lands nothing; leave out --commit and --from");
         }
         Client client = context.client();
         if (resolve) {
@@ -72,7 +76,7 @@ final class AcceptCommand extends IdCommand {
                                 strategy,
                                 into,
                                 commit,
-                                null,
+                                from,
                                 skipCheck,
                                 pr,
                                 client.connection().wantedVariables())));

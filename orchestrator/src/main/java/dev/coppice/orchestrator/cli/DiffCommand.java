@@ -25,17 +25,20 @@ final class DiffCommand extends IdCommand {
     int run(Context context) throws IOException {
         Reply reply = context.client().diff(id, against, into);
         byte[] patch = reply.bytes();
+        String from = reply.header("coppice-from");
         String commit = reply.header("coppice-commit");
         if (json) {
-            context.terminal().json(new Report(id, new String(patch, UTF_8), reply.header("coppice-from"), commit));
+            context.terminal().json(new Report(id, new String(patch, UTF_8), from, commit));
         } else if (patch.length == 0) {
             context.terminal().progress("No changes.");
         } else if (context.terminal().interactive()) {
             Pager pager = new Pager(context.terminal(), context.environment());
             pager.show(colour(new String(patch, UTF_8), pager.newText()));
-            context.terminal()
-                    .progress("That is " + id + " at " + Wording.shortCommit(commit)
-                            + "; `accept --commit` lands no other.");
+            if (against == null) {
+                context.terminal()
+                        .progress("To land just this: coppice accept " + id + (into == null ? "" : " --into " + into)
+                                + " --from " + Wording.shortCommit(from) + " --commit " + Wording.shortCommit(commit));
+            }
         } else {
             context.terminal().exact(patch);
         }

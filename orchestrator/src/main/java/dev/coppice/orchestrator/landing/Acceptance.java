@@ -60,7 +60,8 @@ final class Acceptance {
                                 bench, parts.tasks().lineage(attempt.id().toString()), request.tip())
                         .to(before);
                 if (requireNonNull(change.merge()).landed()) {
-                    return Outcome.of(accepted(target + " already has the work of " + attempt.id(), before));
+                    return Outcome.of(
+                            accepted(target + " already has the work of " + attempt.id() + elsewhere(), before));
                 }
                 request.requireStart(change, from);
                 from = change.start().commit();
@@ -71,6 +72,11 @@ final class Acceptance {
             }
         }
         throw Refusal.unavailable(target + " keeps moving; accept again when it is quiet");
+    }
+
+    private String elsewhere() {
+        String own = task.source().branch();
+        return own == null || own.equals(target) ? "" : "; `--into " + own + "` lands it there";
     }
 
     /** Empty if the target has moved meanwhile. */
@@ -135,7 +141,7 @@ final class Acceptance {
                 + (change.includes().isEmpty() ? "" : ", with " + TerminalText.firstFew(change.includes()))
                 + (ready.strategy() == strategy
                         ? ""
-                        : "; a merge would have brought commits that the diff did not show");
+                        : ", since a merge would not have brought just what the diff showed");
         return new Outcome(
                 accepted(message, ready.commit()),
                 new LandingJson(

@@ -86,7 +86,7 @@ public final class Landings {
                             id,
                             ReviewJson.of(
                                     ReviewJson.BLOCKED,
-                                    "the server stopped before it had finished; run the command again",
+                                    "the server stopped before it had finished; look at `git status`, then run the command again",
                                     null));
         }
         wake();

@@ -84,7 +84,11 @@ final class PullRequest {
                 "--",
                 remote,
                 request.tip() + ":refs/heads/" + work.branch());
-        return create(environment, program, gitlab, unpushed);
+        return create(
+                environment,
+                program,
+                gitlab,
+                (change.includes().isEmpty() ? "" : ", with " + TerminalText.firstFew(change.includes())) + unpushed);
     }
 
     private void push(Map<String, String> environment, String remote, String... arguments) throws IOException {

@@ -148,6 +148,12 @@ final class UserRepository {
                     + ") and " + checkout + " could not be put back (" + TerminalText.line(e.toString(), 200)
                     + "); `git status` names the files, and `git restore` mends them");
         }
+        if (backup.setAside().isPresent()) {
+            throw Refusal.unavailable(
+                    branch + " is unchanged and your checkout is as it was, since git stopped half-way ("
+                            + said(failure) + "); files that a filter wrote or that you saved meanwhile are now in "
+                            + backup.setAside().get());
+        }
         cancellation.check();
         if (halfDone) {
             throw Refusal.unavailable(

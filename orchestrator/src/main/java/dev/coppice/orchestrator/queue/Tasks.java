@@ -61,7 +61,7 @@ public final class Tasks {
             Attempt attempt = only(task, reference(id));
             return task.experiment(attempt).isPresent()
                     ? Lineage.of(task.source().repo(), task.baseOf(attempt), List.of())
-                    : tables.landings().lineage(task);
+                    : tables.landings().lineage(task, attempt);
         });
     }
 

@@ -23,7 +23,7 @@ public final class Database implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Database.class);
 
     /** In order. A released migration is never edited; {@code user_version} counts those applied. */
-    private static final List<String> MIGRATIONS = List.of(
+    static final List<String> MIGRATIONS = List.of(
             "001-tasks.sql",
             "002-outbox.sql",
             "003-schedules.sql",

@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.store;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.LandingJson;
 import dev.coppice.orchestrator.change.Lineage;
+import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Target;
 import dev.coppice.orchestrator.task.Task;
@@ -84,7 +85,7 @@ public final class LandingTables {
     private record Link(long id, String base, long leader, boolean dirty) {}
 
     /** With the turns and landings of every task that follows the same first one. */
-    public Lineage lineage(Task task) {
+    public Lineage lineage(Task task, Attempt attempt) {
         List<Link> chain = handle.select("""
                         WITH RECURSIVE chain AS (
                             SELECT id, base, after_task, dirty FROM tasks WHERE id = ?
@@ -114,6 +115,7 @@ public final class LandingTables {
                                     ORDER BY task_id = ? DESC, rowid DESC LIMIT ?)
                                 ORDER BY seq""", first.id(), task.id(), MOST_LANDINGS)
                         .map((row, context) -> Json.read(row.getString(1), LandingJson.class))
-                        .list());
+                        .list(),
+                task.landings(attempt));
     }
 }

@@ -13,8 +13,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Merges commits of the user's repository without touching it. Git's own engine does the work, so that renames are
@@ -100,6 +103,48 @@ public final class MergeBench implements Closeable {
             applied.put(key, merged);
         }
         return merged;
+    }
+
+    /**
+     * Makes a conflict of each file that a clean merge of two commits joined line by line, if the attributes of {@code ours}
+     * forbid that. Git reads none in a bare repository.
+     */
+    public Merged withMergeAttributes(Merged merged, String theirs, String ours) throws IOException {
+        if (!merged.clean()
+                || merged.tree().equals(treeOf(ours))
+                || merged.tree().equals(treeOf(theirs))) {
+            return merged;
+        }
+        Set<String> joined = new LinkedHashSet<>(changedFiles(ours, merged.tree()));
+        joined.retainAll(new HashSet<>(changedFiles(theirs, merged.tree())));
+        List<String> conflicts = new ArrayList<>();
+        if (!joined.isEmpty()) {
+            git.run("read-tree", ours);
+            Path input = Files.writeString(folder.resolve("paths"), String.join("\0", joined));
+            String[] fields = git.run(input, HostCommand::text, "check-attr", "--cached", "-z", "--stdin", "merge")
+                    .split("\0", -1);
+            for (int at = 0; at + 2 < fields.length; at += 3) {
+                if (fields[at + 2].matches("unset|binary") && isChangedByBoth(fields[at], ours, theirs)) {
+                    conflicts.add(fields[at]);
+                }
+            }
+        }
+        return new Merged(merged.tree(), conflicts.isEmpty(), conflicts);
+    }
+
+    /** Not so a file that one side only renamed. */
+    private boolean isChangedByBoth(String file, String ours, String theirs) throws IOException {
+        return git.ask("rev-parse", ours + ":" + file, theirs + ":" + file).isPresent();
+    }
+
+    /** Between two commits or trees. */
+    public List<String> changedFiles(String from, String to) throws IOException {
+        return git.entries("diff-tree", "-r", "-z", "--name-only", from, to);
+    }
+
+    /** Empty too if either is unknown. */
+    public List<String> mergeBases(String one, String other) throws IOException {
+        return git.ask("merge-base", "--all", one, other).orElse("").lines().toList();
     }
 
     /** {@code identity} holds git's variables for author and committer. */

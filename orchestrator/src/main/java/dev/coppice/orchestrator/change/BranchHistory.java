@@ -1,0 +1,121 @@
+package dev.coppice.orchestrator.change;
+
+import dev.coppice.orchestrator.api.LandingJson;
+import dev.coppice.worker.workspace.HostGit;
+import dev.coppice.worker.workspace.MergeBench;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What became of a change on one of the user's branches since the work's root, told from its files. Blocks. */
+record BranchHistory(MergeBench bench, String root, String tip) {
+
+    /** Each costs a merge. */
+    private static final int MOST_COMMITS = 8;
+
+    private static final int MOST_PATHS = 200;
+
+    private record Commit(String id, String author) {}
+
+    /**
+     * Whether the branch has the difference between two commits, or got all of it at some time after {@code earlier} and has
+     * only edited it since.
+     */
+    boolean hasOrHad(String from, String to, List<String> earlier) throws IOException {
+        if (has(tip, from, to)) { return true; }
+        List<Commit> commits = touching(from, to, earlier.stream().map(commit -> "^" + commit).toArray(String[]::new));
+        if (commits.size() < 2 || has(tip, to, from)) { return false; }
+        for (Commit commit : commits.stream().limit(MOST_COMMITS).toList()) {
+            if (has(commit.id(), from, to)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /**
+     * The commit that holds a landing: the one that it made, or what an amend, a rebase or a cherry-pick has made of that.
+     * Those keep a commit's author and date.
+     */
+    Optional<String> commitOf(LandingJson landing) throws IOException {
+        HostGit git = bench.git();
+        if (git.isAncestor(landing.landedAs(), tip)) {
+            return Optional.of(landing.landedAs());
+        } else if (git.ask("rev-list", "--no-walk", landing.from(), landing.commit())
+                .isEmpty()) {
+            return Optional.empty();
+        }
+        Set<String> authors = new HashSet<>();
+        for (String commit : List.of(landing.landedAs(), landing.commit())) {
+            git.ask("rev-list", "-1", "--no-commit-header", "--format=%at %ae", commit)
+                    .ifPresent(authors::add);
+        }
+        for (Commit commit : touching(landing.from(), landing.commit())) {
+            if (authors.contains(commit.author()) && bringsAFile(commit.id(), landing)) {
+                return Optional.of(commit.id());
+            }
+        }
+        return Optional.empty();
+    }
+
+    private boolean bringsAFile(String commit, LandingJson landing) throws IOException {
+        return bench.git().ask("rev-parse", "-q", "--verify", commit + "^").isPresent()
+                && !lacking(commit, landing).containsAll(lacking(commit + "^", landing));
+    }
+
+    private Set<String> lacking(String commit, LandingJson landing) throws IOException {
+        MergeBench.Merged applied = bench.apply(landing.from(), landing.commit(), commit);
+        Set<String> files = new HashSet<>(bench.changedFiles(commit, applied.tree()));
+        files.addAll(applied.conflicts());
+        return files;
+    }
+
+    /**
+     * The {@code git revert} that took the difference between two commits off the branch, unless another has put it back.
+     * An edit that happens to undo it is the user's to keep.
+     */
+    Optional<String> revertOf(String from, String to) throws IOException {
+        Optional<String> found = Optional.empty();
+        for (Commit commit : touching(from, to, "--grep=^This reverts commit ")) {
+            boolean gone = has(commit.id(), to, from);
+            if (gone != has(commit.id() + "^", to, from)) {
+                found = gone ? Optional.of(commit.id()) : Optional.empty();
+            }
+        }
+        return found;
+    }
+
+    private boolean has(String commit, String from, String to) throws IOException {
+        MergeBench.Merged applied = bench.apply(from, to, commit);
+        return applied.clean() && applied.tree().equals(bench.treeOf(commit));
+    }
+
+    /** Its commits that change any of the same files, oldest first. */
+    private List<Commit> touching(String from, String to, String... options) throws IOException {
+        if (tip.equals(root)) {
+            return List.of();
+        }
+        List<String> files = bench.changedFiles(from, to);
+        List<String> arguments = new ArrayList<>(List.of(
+                "--literal-pathspecs",
+                "rev-list",
+                "--reverse",
+                "--full-history",
+                "--no-merges",
+                "--no-commit-header",
+                "--format=%H %at %ae"));
+        arguments.addAll(List.of(options));
+        arguments.addAll(List.of(tip, "^" + root, "--"));
+        files.stream().limit(MOST_PATHS).forEach(arguments::add);
+        Stream<String> lines = files.isEmpty()
+                ? Stream.empty()
+                : bench.git().run(arguments.toArray(String[]::new)).lines();
+        return lines.map(line -> line.split(" ", 2))
+                .map(words -> new Commit(words[0], words[1]))
+                .toList();
+    }
+}

@@ -1,0 +1,213 @@
+package dev.coppice.orchestrator.change;
+
+import dev.coppice.orchestrator.api.LandingJson;
+import dev.coppice.orchestrator.change.Change.Start;
+import dev.coppice.worker.workspace.HostGit;
+import dev.coppice.worker.workspace.MergeBench;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Finds where a result's change to one target starts. Git's merge base will not do: a squash leaves no ancestry, and the
+ * target may lack commits beneath the work. So the start begins at the work's root, and moves up past each of the user's
+ * commits that the work merged, and past each stage of the work that has landed. Blocks.
+ */
+final class StartFinder {
+
+    /** Each costs a merge. */
+    private static final int MOST_STAGES_BY_CONTENT = 20;
+
+    private final MergeBench bench;
+    private final HostGit git;
+    private final WorkHistory work;
+    private final CommitGraph graph;
+    private final BranchHistory target;
+    private final List<String> shared;
+    private final List<Landed> landings;
+    private final List<Reverted> reverted = new ArrayList<>();
+    private Start start;
+    private String landed;
+
+    /** A landing that a branch holds in {@code commit}, and the commits of this work that it covered. */
+    private record Landed(LandingJson landing, String commit, List<String> stages) {}
+
+    private record Reverted(String stage, Start before, Start after, String landedBefore) {}
+
+    /**
+     * What was found.
+     *
+     * @param landed the newest stage of the work that the start holds, or else the root
+     * @param revertedStages those that landed, and that the target has given up since
+     */
+    record Found(Start start, String landed, List<String> revertedStages) {}
+
+    /** {@code shared} are git's merge bases. With the root as its target, the change is all of the work. */
+    StartFinder(MergeBench bench, WorkHistory work, String target, List<String> shared) throws IOException {
+        this.bench = bench;
+        this.git = bench.git();
+        this.work = work;
+        this.graph = work.graph();
+        this.target = new BranchHistory(bench, work.root(), target);
+        this.shared = shared;
+        landings = landedIn(this.target);
+        start = Start.at(work.root());
+        landed = work.root();
+    }
+
+    Found find() throws IOException {
+        Set<String> merged = new LinkedHashSet<>(work.merged());
+        Set<String> ownLine = new HashSet<>(graph.firstParents());
+        shared.stream().filter(commit -> !ownLine.contains(commit)).forEach(merged::add);
+        merged.removeIf(commit -> !graph.has(commit));
+        List<String> passed = new ArrayList<>();
+        for (String stage : stages(merged)) {
+            for (String commit : List.copyOf(merged)) {
+                if (graph.reaches(stage, commit)) {
+                    merged.remove(commit);
+                    passMerged(commit, passed);
+                }
+            }
+            passStage(stage);
+            passed.add(0, stage);
+        }
+        takeBackReverted();
+        addRewrittenLanding();
+        return new Found(start, landed, reverted.stream().map(Reverted::stage).toList());
+    }
+
+    /** The commits of the work at which some of it may have landed, oldest first. The tip is the last. */
+    private List<String> stages(Set<String> merged) {
+        List<String> known = work.stages();
+        Set<String> stages =
+                new HashSet<>(known.subList(Math.max(0, known.size() - MOST_STAGES_BY_CONTENT), known.size()));
+        stages.addAll(shared);
+        landings.forEach(one -> stages.addAll(one.stages()));
+        stages.removeAll(merged);
+        stages.add(work.tip());
+        return graph.commits().stream().filter(stages::contains).toList();
+    }
+
+    private void passStage(String stage) throws IOException {
+        Optional<Start> next = joined(stage);
+        if (next.isEmpty() || target.tip().equals(work.root())) {
+            return;
+        }
+        List<Landed> covering =
+                landings.stream().filter(one -> covers(one, stage)).toList();
+        boolean known = !covering.isEmpty() || shared.stream().anyMatch(commit -> graph.reaches(commit, stage));
+        if (!known && !target.hasOrHad(start.commit(), next.get().commit(), accountedFor())) { return; }
+Optional<String> revert = target.revertOf(start.commit(), next.get().commit());
+        if (revert.isPresent() && !landedAgain(covering, revert.get())) {
+            reverted.add(0, new Reverted(stage, start, next.get(), landed));
+        }
+        start = next.get();
+        landed = stage;
+    }
+
+    /** Commits whose history the start stands for. A later turn may well repeat a change from there. */
+    private List<String> accountedFor() {
+        return Stream.concat(start.parents().stream(), landings.stream().map(Landed::commit)).toList();
+    }
+
+    private boolean covers(Landed one, String stage) {
+        return one.stages().stream().anyMatch(commit -> graph.reaches(commit, stage));
+    }
+
+    private boolean landedAgain(List<Landed> covering, String revert) throws IOException {
+        for (Landed one : covering) {
+            if (git.isAncestor(revert, one.commit())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** {@code passed} are the stages before the merge, newest first. */
+    private void passMerged(String merged, List<String> passed) throws IOException {
+        List<Landed> held = landedIn(new BranchHistory(bench, work.root(), merged));
+        Optional<String> within = passed.stream()
+                .filter(stage -> graph.reaches(merged, stage) || held.stream().anyMatch(one -> covers(one, stage)))
+                .findFirst();
+        // What was merged may hold a stage that this target lacks, and that must stay part of the change.
+        Optional<Start> next = within.isPresent() && !graph.reaches(landed, within.get())
+                ? madeUp(bench.apply(within.get(), start.commit(), merged), merged)
+                : Optional.empty();
+        start = (next.isPresent() ? next : joined(merged))
+                .orElse(graph.reaches(merged, work.root()) ? Start.at(merged) : start);
+    }
+
+    private void takeBackReverted() throws IOException {
+        for (Reverted one : reverted) {
+            if (start.equals(one.after())) {
+                start = one.before();
+                landed = one.landedBefore();
+            } else {
+                start = madeUp(bench.apply(one.after().commit(), one.before().commit(), start.commit()))
+                        .orElse(start);
+            }
+        }
+    }
+
+    /** The user has amended or reset the attempt's branch since it last landed. What they took out must go too. */
+    private void addRewrittenLanding() throws IOException {
+        Optional<Landed> last = landings.stream()
+                .filter(one -> work.lineage().ownLandings().contains(one.landing()))
+                .reduce((earlier, later) -> later);
+        if (last.isEmpty() || !reverted.isEmpty() || graph.has(last.get().commit())) {
+            return;
+        }
+        String commit = last.get().landing().commit();
+        if (!graph.has(commit) && !bench.mergeBases(commit, start.commit()).isEmpty()) {
+            start = madeUp(bench.merge(start.commit(), commit)).orElse(start);
+        }
+    }
+
+    /** Empty if the two conflict. */
+    private Optional<Start> joined(String commit) throws IOException {
+        if (start.parents().stream().allMatch(parent -> graph.reaches(commit, parent))) {
+            return Optional.of(Start.at(commit));
+        }
+        return start.parents().stream().anyMatch(parent -> graph.reaches(parent, commit))
+                ? Optional.of(start)
+                : madeUp(bench.merge(start.commit(), commit), commit);
+    }
+
+    private Optional<Start> madeUp(MergeBench.Merged files, String... furtherParents) throws IOException {
+        List<String> parents = Stream.concat(start.parents().stream(), Stream.of(furtherParents))
+                .distinct()
+                .toList();
+        return files.clean()
+                ? Optional.of(new Start(bench.scratchCommit(files.tree(), parents), parents))
+                : Optional.empty();
+    }
+
+    /** Landings of any task count. */
+    private List<Landed> landedIn(BranchHistory branch) throws IOException {
+        List<Landed> found = new ArrayList<>();
+        for (LandingJson landing : branch.tip().equals(work.root())
+                ? List.<LandingJson>of()
+                : work.lineage().landings()) {
+            Optional<String> commit = branch.commitOf(landing);
+            if (commit.isPresent()) {
+                found.add(new Landed(landing, commit.get(), stagesOf(landing)));
+            }
+        }
+        return found;
+    }
+
+    /** A landed commit can be gone with its branch, so the landing names the result that it followed too. */
+    private List<String> stagesOf(LandingJson landing) throws IOException {
+        if (graph.has(landing.commit())) {
+            return List.of(landing.commit());
+        }
+        List<String> common = bench.mergeBases(landing.commit(), work.tip());
+        return (common.isEmpty() ? bench.mergeBases(landing.base(), work.tip()) : common)
+                .stream().filter(graph::has).toList();
+    }
+}
