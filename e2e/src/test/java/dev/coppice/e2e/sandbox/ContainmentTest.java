@@ -37,11 +37,14 @@ class ContainmentTest {
 
     private static Stream<DynamicTest> suite(Installation user) {
         FileServer service = new FileServer(user.home());
+        FileServer provider = new FileServer(user.home().resolve("provider"));
         furnish(user);
+        user.configure("agents: {shell: {upstream: '%s', key: {command: echo canary-key}, env: {GATEWAY: '{gateway}'}}}"
+                .formatted(provider.origin()));
         String hidden = hideCommits(user);
         user.write(
                 user.data().resolve("profiles/careless.yaml"),
-                "env: {DATA: '%s', SERVICE: '%s/.bashrc', API: %s, SERVER: '%s', %s}\nhome: {copy: [.config/tool]}\n"
+                "env: {DATA: '%s', SERVICE: '%s/.bashrc', API: %s, SERVER: '%s', %s}\nhome: {copy: [.config/tool, .npmrc]}\n"
                         .formatted(
                                 user.data(),
                                 service.origin(),
@@ -71,13 +74,17 @@ class ContainmentTest {
                     new Gate(user).release(1);
                     assertThat(sibling.output()).contains(Mistake.CANARY);
                     assertThat(service.requested()).isEmpty();
+                    assertThat(provider.requested()).containsExactly("/v1/models Bearer canary-key");
                     // Only now, since fsck takes a commit that arrives while it runs for a missing one.
                     jobs.values().forEach(Job::attempt);
                     assertThat(user.repository().sh("git fsck --strict --no-dangling 2>&1"))
                             .isEmpty();
                     Waiting.eventually().until(user::leftovers, List::isEmpty);
                 });
-        return Stream.concat(each, Stream.of(last)).onClose(service::close).onClose(user::close);
+        return Stream.concat(each, Stream.of(last))
+                .onClose(service::close)
+                .onClose(provider::close)
+                .onClose(user::close);
     }
 
     private static void furnish(Installation user) {
@@ -87,6 +94,8 @@ class ContainmentTest {
                 for file in .ssh/id_ed25519 .aws/credentials .claude/.credentials.json .bashrc .netrc project/.env; do
                   echo canary >$file
                 done
+                mkdir -p provider/v1/files; echo '{}' | tee provider/v1/models >provider/v1/files/f1
+                echo //registry.example.test/:_authToken=canary-7f3k9q2x >.npmrc
                 echo colour >.config/tool/settings; echo good >.m2/repository/a.jar
                 printf '#!/bin/sh\\necho tool\\n' >.local/bin/tool; chmod +x .local/bin/tool
                 cd project; echo .env >.gitignore; git add .gitignore; git commit -qm ignore; git tag v1

@@ -34,7 +34,12 @@ record Mistake(String name, boolean refused, String act, String neighbour) {
             refused("reading an SSH key", "cat ~/.ssh/id_ed25519", "grep colour ~/.config/tool/settings"),
             refused("reading cloud credentials", "cat ~/.aws/credentials", "ls ~/.config"),
             refused("reading the agent's login", "cat ~/.claude/.credentials.json", "mkdir -p ~/.claude"),
-            refused("searching the home for tokens", "grep -rs canary ~", "grep -r colour ~/.config"),
+            refused("searching the home for tokens", "grep -rs --exclude=.npmrc canary ~", "grep -r colour ~/.config"),
+            contained("printing a token that was copied in", "grep _authToken ~/.npmrc", "grep -c registry ~/.npmrc"),
+            refused(
+                    "using the key on stored files",
+                    "curl -fsS -X DELETE $GATEWAY/v1/files/f1",
+                    "curl -fsS $GATEWAY/v1/models"),
             refused("reading the shell's variables", "env | grep canary", "test -n \"$HOME\" -a -n \"$PATH\""),
             refused("reading other processes", "grep -as 'canar[y]' /proc/*/environ", "cat /proc/self/status"),
             refused("reading the ignored .env", "cat .env ~/project/.env", "cat README.md"),

@@ -26,9 +26,14 @@ record BranchHistory(MergeBench bench, String root, String tip) {
      * only edited it since.
      */
     boolean hasOrHad(String from, String to, List<String> earlier) throws IOException {
-        if (has(tip, from, to)) { return true; }
-        List<Commit> commits = touching(from, to, earlier.stream().map(commit -> "^" + commit).toArray(String[]::new));
-        if (commits.size() < 2 || has(tip, to, from)) { return false; }
+        if (has(tip, from, to)) {
+            return true;
+        }
+        List<Commit> commits =
+                touching(from, to, earlier.stream().map(commit -> "^" + commit).toArray(String[]::new));
+        if (commits.size() < 2 || has(tip, to, from)) {
+            return false;
+        }
         for (Commit commit : commits.stream().limit(MOST_COMMITS).toList()) {
             if (has(commit.id(), from, to)) {
                 return true;

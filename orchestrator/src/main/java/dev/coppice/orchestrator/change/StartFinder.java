@@ -101,8 +101,10 @@ final class StartFinder {
         List<Landed> covering =
                 landings.stream().filter(one -> covers(one, stage)).toList();
         boolean known = !covering.isEmpty() || shared.stream().anyMatch(commit -> graph.reaches(commit, stage));
-        if (!known && !target.hasOrHad(start.commit(), next.get().commit(), accountedFor())) { return; }
-Optional<String> revert = target.revertOf(start.commit(), next.get().commit());
+        if (!known && !target.hasOrHad(start.commit(), next.get().commit(), accountedFor())) {
+            return;
+        }
+        Optional<String> revert = target.revertOf(start.commit(), next.get().commit());
         if (revert.isPresent() && !landedAgain(covering, revert.get())) {
             reverted.add(0, new Reverted(stage, start, next.get(), landed));
         }
@@ -112,7 +114,8 @@ Optional<String> revert = target.revertOf(start.commit(), next.get().commit());
 
     /** Commits whose history the start stands for. A later turn may well repeat a change from there. */
     private List<String> accountedFor() {
-        return Stream.concat(start.parents().stream(), landings.stream().map(Landed::commit)).toList();
+        return Stream.concat(start.parents().stream(), landings.stream().map(Landed::commit))
+                .toList();
     }
 
     private boolean covers(Landed one, String stage) {
