@@ -65,6 +65,18 @@ class MirrorTest {
     }
 
     @Test
+    void aWorkerKnowsWhichFiltersAreRequired() {
+        Repository own = user.emptyRepository("filtered");
+        own.commit(".gitattributes", "*.conf filter=scramble\n");
+        own.git("config", "filter.scramble.required", "true");
+
+        JsonNode attempt = ended(own.submit("echo 1 >other; echo clear >a.conf", "on", "a"));
+
+        assertThat(attempt.path("reason").asText()).contains("lacks the agent's changes to a.conf");
+        assertThat(own.changed(attempt)).containsExactly("other");
+    }
+
+    @Test
     void aResultThatTheOrchestratorCannotStoreStaysInTheWorkersMirror() {
         Repository own = user.emptyRepository("blocked");
         own.commit("file", "first\n");

@@ -75,7 +75,7 @@ public final class ClearText {
 
     /** The attributes of any of these commits count for all of them, so that dropping one uncovers nothing. */
     void refuseAmong(Set<String> commits) throws IOException {
-        IoSupplier<RequiredFilters> asked = HostCommand.meanwhile(() -> RequiredFilters.of(source.git()));
+        IoSupplier<RequiredFilters> asked = HostCommand.meanwhile(() -> RequiredFilters.of(source));
         List<Change> changes = changes(lines(commits));
         RequiredFilters filters = asked.get();
         Set<String> attributed = changes.stream()
@@ -126,7 +126,7 @@ public final class ClearText {
     }
 
     private List<Change> joining(IoSupplier<List<String>> usersCommits) throws IOException {
-        RequiredFilters filters = RequiredFilters.of(source.git());
+        RequiredFilters filters = RequiredFilters.of(source);
         List<Change> written = changes(git.run("rev-list", base, "^" + start) + "\n").stream()
                 .filter(Change::hasContent)
                 .toList();

@@ -32,10 +32,15 @@ public final class Exporter {
         }
         List<LargeFiles.Pointer> pointers =
                 TreeFacts.of(source.git(), spec.start()).pointers();
+        Map<String, String> files =
+                new HashMap<>(InfoFiles.of(source, settings, spec.root(), home).byName());
+        files.put(
+                RequiredFilters.FILE,
+                String.join("\n", RequiredFilters.of(source).configured()));
         return new Shipment(
                 parts,
                 settings,
-                InfoFiles.of(source, settings, spec.root(), home).byName(),
+                files,
                 LargeFiles.of(source, settings).whyPointers(pointers, true).isEmpty() ? pointers : List.of());
     }
 

@@ -24,7 +24,7 @@ public final class Gaps {
                 .toList();
         if (!filters.isEmpty()) {
             List<String> required = filters.stream()
-                    .filter(RequiredFilters.of(source.git())::contains)
+                    .filter(RequiredFilters.of(source)::contains)
                     .toList();
             gaps.add("your git filters do not run in the sandbox, so their files are read as they are stored: "
                     + TerminalText.firstFew(filters)

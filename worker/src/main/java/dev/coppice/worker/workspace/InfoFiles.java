@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 record InfoFiles(String exclude, String attributes, String sparse, String globalExcludes, String globalAttributes) {
     static final String GLOBAL_EXCLUDES = "global-excludes";
     static final String GLOBAL_ATTRIBUTES = "global-attributes";
-    static final List<String> NAMES =
-            List.of("exclude", "attributes", "sparse-checkout", GLOBAL_EXCLUDES, GLOBAL_ATTRIBUTES);
+    static final List<String> NAMES = List.of(
+            "exclude", "attributes", "sparse-checkout", GLOBAL_EXCLUDES, GLOBAL_ATTRIBUTES, RequiredFilters.FILE);
 
     private static final Pattern CONVERSION = Pattern.compile("\\b(text|eol|crlf|ident|filter|encoding)\\b");
 

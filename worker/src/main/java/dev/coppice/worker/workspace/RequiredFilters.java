@@ -1,5 +1,6 @@
 package dev.coppice.worker.workspace;
 
+import dev.coppice.worker.files.HostFiles;
 import java.io.IOException;
 import java.util.Set;
 import java.util.TreeSet;
@@ -13,10 +14,17 @@ public record RequiredFilters(Set<String> configured) {
     private static final Pattern ENCRYPTS = Pattern.compile(
             "(?i)crypt|cipher|secret|vault|sops|gpg|pgp|openssl|strongbox|seal|redact|(?<![a-z])r?age(?![a-z])");
 
-    public static RequiredFilters of(HostGit git) throws IOException {
-        Set<String> required = new TreeSet<>();
+    /** Lists them under {@code info/} in a worker's mirror, which lacks the user's settings. */
+    static final String FILE = "required-filters";
+
+    public static RequiredFilters of(SourceRepository source) throws IOException {
+        Set<String> required =
+                new TreeSet<>(HostFiles.text(source.gitFolder().resolve("info").resolve(FILE))
+                        .lines()
+                        .toList());
         Set<String> encrypting = new TreeSet<>();
-        for (String entry : git.ask("config", "-z", "--get-regexp", "^filter\\..*\\.(required|clean|process)$")
+        for (String entry : source.git()
+                .ask("config", "-z", "--get-regexp", "^filter\\..*\\.(required|clean|process)$")
                 .map(text -> text.split("\0"))
                 .orElse(new String[0])) {
             String[] pair = entry.split("\n", 2);
