@@ -87,7 +87,8 @@ class GivenObjectsTest {
                         "refs/remotes/origin/main");
         assertThat(attempt.path("warnings")).isEmpty();
         assertThat(search(repository)).isEmpty();
-        JsonNode idle = user.awaitEnd(repository.submit("git branch look origin/feature"))
+        JsonNode idle = user.awaitEnd(
+                        repository.submit("git branch look origin/feature; git worktree add /tmp/look release"))
                 .at("/attempts/0");
         assertThat(idle.path("state").asText()).isEqualTo("no_changes");
         assertThat(repository.git("for-each-ref", "refs/coppice/aside")).isEmpty();

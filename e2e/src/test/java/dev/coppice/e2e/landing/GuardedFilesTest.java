@@ -65,10 +65,10 @@ class GuardedFilesTest {
         assertThat(project.resolve(id, "true").path("state").asText()).isEqualTo("failed");
 
         assertThat(project.compared(id).at("/merge/state").asText()).isEqualTo("conflict");
-        assertThat(project.refused(id)).contains("conflicts unresolved in README.md");
+        assertThat(project.refused(id)).contains("unresolved", "in README.md");
         project.sh("git switch -q " + project.attempt(id).path("branch").asText()
                 + "; echo edited >>README.md; git mv README.md moved; git commit -qam Edit");
-        assertThat(project.refused(id)).contains("conflicts unresolved in moved");
+        assertThat(project.refused(id)).contains("unresolved", "in moved");
         project.sh("git mv moved README.md; echo both >README.md; git commit -qam Both; git switch -q main");
         project.accept(id);
         assertThat(project.files("main")).containsEntry("README.md", "both");

@@ -36,8 +36,9 @@ record LandingRequest(Task task, Attempt attempt, Work work, String tip, String 
         }
         List<String> unresolved = UnresolvedConflicts.at(repository.git(), work.commit(), work.conflicts(), tip);
         if (!unresolved.isEmpty()) {
-            throw Refusal.badInput(target + " is unchanged: the agent left conflicts unresolved in "
-                    + TerminalText.firstFew(unresolved) + "; reply to have them resolved");
+            throw Refusal.badInput(
+                    target + " is unchanged: the agent left conflicts unresolved, or commits unapplied, in "
+                            + TerminalText.firstFew(unresolved) + "; reply to have them resolved");
         }
     }
 

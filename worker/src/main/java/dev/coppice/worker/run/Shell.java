@@ -178,6 +178,8 @@ public final class Shell implements AutoCloseable {
         Map<String, String> variables = new TreeMap<>(stage.agent().env());
         if (console.onTerminal()) {
             variables.put("TERM", secrets.userEnvironment().getOrDefault("TERM", "xterm"));
+            // Unlike in an attempt, somebody is there to edit a message.
+            variables.put("GIT_EDITOR", spec.sandbox().env().getOrDefault("GIT_EDITOR", "${VISUAL:-${EDITOR:-vi}}"));
         }
         return new Sandboxes(spec, folder, stage, machine, secrets)
                 .shell(console.around(stage.system(), words), variables, console.options(), NO_LIMIT);

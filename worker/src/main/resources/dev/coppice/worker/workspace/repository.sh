@@ -28,7 +28,7 @@ seed_repository() {
   stale=(/git/refs/**/*.lock)
   shopt -u globstar
   [[ ! -e ${stale[0]} && ! -L ${stale[0]} ]] || remove "${stale[@]}"
-  if [[ $action == restore ]]; then update_given_refs; else set_given_branches_aside; fi 2>/dev/null || :
+  [[ $action != restore ]] || update_given_refs 2>/dev/null || :
 }
 
 # The agent may have left a pipe where git expects a file.
@@ -47,25 +47,6 @@ update_given_refs() {
   grep -vFx -f /tmp/refs "$seed/packed-refs" | while read -r id name; do
     [[ ${moved[$name]-} ]] || echo "update $name $id"
   done | git_on_refs update-ref --no-deref --stdin
-}
-
-# A branch with nothing but commits that were given is not the agent's work, so it is no branch while that work is saved.
-set_given_branches_aside() {
-  local given
-  [[ -s $seed/other-commits ]] || return 0
-  mapfile -t given <"$seed/other-commits"
-  list_refs "${given[@]/#/--merged=}" refs/heads | while read -r id name; do
-    [[ $name == "refs/heads/$BRANCH" || $id == "$START" ]] ||
-      grep -qsFx -D skip "ref: $name" /git/worktrees/*/HEAD || echo "$name $id"
-  done >/tmp/given-branches
-  [[ -s /tmp/given-branches ]] || return 0
-  trap 'rename_refs refs/coppice/given/ "" 2>/dev/null || :' EXIT
-  rename_refs '' refs/coppice/given/
-}
-
-# Moves those branches from the prefix $1 to the prefix $2.
-rename_refs() {
-  sed -E "s,(.*) (.*),delete $1\\1\nupdate $2\\1 \\2," /tmp/given-branches | git_on_refs update-ref --no-deref --stdin
 }
 
 # Links /workspace to the repository, whatever was done to either. Ends any half-done rebase or merge.

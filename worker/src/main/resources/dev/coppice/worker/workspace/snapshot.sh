@@ -49,7 +49,7 @@ left_behind() {
   sed -nE 's/^([0-9a-f]+) .*\tcheckout: moving from \1 .*/\1/p' "$1" | grep -Fx -f <(grep $'\tcommit' "$1" | cut -d' ' -f2) || :
 }
 
-# Branches, and commits on no branch, that $1 does not reach. The newest comes first.
+# Branches, and commits on no branch, that neither $1 nor what was given reaches. The newest comes first.
 other_tips() {
   local tip worktrees=(/git/worktrees/*)
   {
@@ -57,7 +57,7 @@ other_tips() {
     [[ ${#worktrees[@]} == 1 ]] || git worktree list --porcelain | sed -n 's/^HEAD //p'
     [[ ! ${detached-} ]] || echo "$detached"
   } 2>/dev/null | while read -r tip; do
-    [[ $tip == "$1" ]] || descends "$tip" "$1" || ! git cat-file -e "$tip" 2>/dev/null || echo "$tip"
+    [[ $tip == "$1" || ! $(not_given | git rev-list --ignore-missing -1 "$tip" "^$1" --stdin 2>/dev/null) ]] || echo "$tip"
   done
 }
 
