@@ -33,19 +33,18 @@ seed_repository() {
 
 # The agent may have left a pipe where git expects a file.
 git_on_refs() { timeout 20 git --git-dir=/git "$@"; }
-list_refs() { git_on_refs for-each-ref --format='%(objectname) %(refname)' "$@"; }
 
 # Brings the refs that earlier turns were given up to date. One that the agent has moved stays where it is.
 update_given_refs() {
-  local id name
+  local id ref
   local -A moved=()
   [[ -e $seed/earlier-refs ]] || return 0
-  GIT_REF_PARANOIA=1 list_refs >/tmp/refs || return
-  while read -r id name; do moved[$name]=1; done < <(grep -vFx -f "$seed/earlier-refs" /tmp/refs)
+  GIT_REF_PARANOIA=1 git_on_refs for-each-ref --format='%(objectname) %(refname)' >/tmp/refs || return
+  while read -r id ref; do moved[$ref]=1; done < <(grep -vFx -f "$seed/earlier-refs" /tmp/refs)
   grep -Fx -f "$seed/earlier-refs" /tmp/refs | grep -vFx -f "$seed/packed-refs" | sed 's/^[^ ]*/delete/' |
     git_on_refs update-ref --no-deref --stdin
-  grep -vFx -f /tmp/refs "$seed/packed-refs" | while read -r id name; do
-    [[ ${moved[$name]-} ]] || echo "update $name $id"
+  grep -vFx -f /tmp/refs "$seed/packed-refs" | while read -r id ref; do
+    [[ ${moved[$ref]-} ]] || echo "update $ref $id"
   done | git_on_refs update-ref --no-deref --stdin
 }
 
