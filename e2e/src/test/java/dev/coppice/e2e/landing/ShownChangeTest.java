@@ -98,6 +98,25 @@ class ShownChangeTest {
         assertThat(project.files("main")).containsKey("more").doesNotContainKey("scratch");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"merge", "rebase"})
+    void aPartOfALandingDoesNotPassForAllOfIt(String strategy) {
+        project.sh("git branch release; if [ %s = rebase ]; then echo 0 >other; git add .; git commit -qm Other; fi"
+                .formatted(strategy));
+        String id = project.run("""
+                export GIT_AUTHOR_DATE='2020-01-01 12:00'
+                echo 1 >one; echo on >debug; git add .; git commit -qm Step; echo 2 >two; git add .; git commit -qm Step
+                echo 3 >three; rm debug; git add .; git commit -qm Step""");
+        project.accept(id, "strategy", strategy);
+        project.sh("git switch -q release; git cherry-pick main~1; git switch -q main; git reset -q --hard HEAD~1");
+
+        project.accept(id, "strategy", strategy);
+        project.accept(id, "into", "release", "strategy", "squash");
+
+        assertThat(project.files("main")).containsKeys("one", "two", "three").doesNotContainKey("debug");
+        assertThat(project.files("release")).containsOnlyKeys("README.md", "config", "one", "two", "three");
+    }
+
     @Test
     void whatTheUserAmendsOutOfALandedBranchLeavesTheTargetToo() {
         String id = project.run(HASTY);

@@ -18,6 +18,7 @@ record BranchHistory(MergeBench bench, String root, String tip) {
     private static final int MOST_COMMITS = 8;
 
     private static final int MOST_PATHS = 200;
+    private static final String AUTHOR = "%at %ae";
 
     private record Commit(String id, String author) {}
 
@@ -43,37 +44,44 @@ record BranchHistory(MergeBench bench, String root, String tip) {
     }
 
     /**
-     * The commit that holds a landing: the one that it made, or what an amend, a rebase or a cherry-pick has made of that.
-     * Those keep a commit's author and date.
+     * The commit that holds a landing: its last one, or what an amend, a rebase or a cherry-pick has made of that. Those
+     * keep a commit's author and date, which commits of the same second share, so the files must agree too.
+     *
+     * @param all the landings on record, whose own commits are no copies
      */
-    Optional<String> commitOf(LandingJson landing) throws IOException {
+    Optional<String> commitOf(LandingJson landing, List<LandingJson> all) throws IOException {
         HostGit git = bench.git();
         if (git.isAncestor(landing.landedAs(), tip)) {
             return Optional.of(landing.landedAs());
-        } else if (git.ask("rev-list", "--no-walk", landing.from(), landing.commit())
+        } else if (git.ask("rev-list", "--no-walk", landing.from(), landing.commit(), landing.landedAs())
                 .isEmpty()) {
             return Optional.empty();
         }
-        Set<String> authors = new HashSet<>();
-        for (String commit : List.of(landing.landedAs(), landing.commit())) {
-            git.ask("rev-list", "-1", "--no-commit-header", "--format=%at %ae", commit)
-                    .ifPresent(authors::add);
-        }
-        for (Commit commit : touching(landing.from(), landing.commit())) {
-            if (authors.contains(commit.author()) && bringsAFile(commit.id(), landing)) {
-                return Optional.of(commit.id());
+        // A rebase drops a merge commit, and copies the commits that it brought.
+        boolean merge = git.ask("rev-parse", "-q", "--verify", landing.landedAs() + "^2")
+                .isPresent();
+        String last = merge ? landing.commit() : landing.landedAs();
+        String author = git.run("rev-list", "-1", "--no-commit-header", "--format=" + AUTHOR, last);
+        for (Commit copy : touching(last + "^", last, "^" + landing.landedAs())) {
+            if (copy.author().equals(author)
+                    && all.stream().noneMatch(other -> other.landedAs().equals(copy.id()))
+                    && bringsAFile(copy.id(), last)
+                    && ("squash".equals(landing.strategy())
+                            || has(copy.id() + "^", landing.from(), landing.commit() + "^"))) {
+                return Optional.of(copy.id());
             }
         }
         return Optional.empty();
     }
 
-    private boolean bringsAFile(String commit, LandingJson landing) throws IOException {
-        return bench.git().ask("rev-parse", "-q", "--verify", commit + "^").isPresent()
-                && !lacking(commit, landing).containsAll(lacking(commit + "^", landing));
+    private boolean bringsAFile(String copy, String original) throws IOException {
+        return bench.git().ask("rev-parse", "-q", "--verify", copy + "^").isPresent()
+                && !lacking(copy, original).containsAll(lacking(copy + "^", original));
     }
 
-    private Set<String> lacking(String commit, LandingJson landing) throws IOException {
-        MergeBench.Merged applied = bench.apply(landing.from(), landing.commit(), commit);
+    /** The files in which a commit lacks the change that {@code original} made. */
+    private Set<String> lacking(String commit, String original) throws IOException {
+        MergeBench.Merged applied = bench.apply(original + "^", original, commit);
         Set<String> files = new HashSet<>(bench.changedFiles(commit, applied.tree()));
         files.addAll(applied.conflicts());
         return files;
@@ -112,7 +120,7 @@ record BranchHistory(MergeBench bench, String root, String tip) {
                 "--full-history",
                 "--no-merges",
                 "--no-commit-header",
-                "--format=%H %at %ae"));
+                "--format=%H " + AUTHOR));
         arguments.addAll(List.of(options));
         arguments.addAll(List.of(tip, "^" + root, "--"));
         files.stream().limit(MOST_PATHS).forEach(arguments::add);

@@ -196,7 +196,7 @@ final class StartFinder {
         for (LandingJson landing : branch.tip().equals(work.root())
                 ? List.<LandingJson>of()
                 : work.lineage().landings()) {
-            Optional<String> commit = branch.commitOf(landing);
+            Optional<String> commit = branch.commitOf(landing, work.lineage().landings());
             if (commit.isPresent()) {
                 found.add(new Landed(landing, commit.get(), stagesOf(landing)));
             }

@@ -34,11 +34,13 @@ record WorkHistory(
         lineage.turns().forEach(turn -> stages.add(turn.commit()));
         lineage.landings().forEach(landing -> stages.add(landing.commit()));
         if (!stages.containsAll(graph.commits())) {
-            // Turns that are not on record, as those of another data folder.
-            stages.addAll(bench.git()
-                    .run("rev-list", "--first-parent", "--grep=^Saved by Coppice from attempt ", tip, "^" + root)
-                    .lines()
-                    .toList());
+            List<String> merged = lineage.turns().stream()
+                    .filter(turn -> graph.has(turn.commit()))
+                    .flatMap(turn -> turn.merged().stream())
+                    .toList();
+            unrecordedStages(bench, lineage, graph, root, tip).stream()
+                    .filter(commit -> merged.stream().noneMatch(theirs -> graph.reaches(theirs, commit)))
+                    .forEach(stages::add);
         }
         return new WorkHistory(
                 lineage,
@@ -47,6 +49,20 @@ record WorkHistory(
                 dirty && graph.has(lineage.base()) ? lineage.base() : null,
                 graph,
                 graph.commits().stream().filter(stages::contains).toList());
+    }
+
+    /**
+     * After a rebase every commit, since a reset may have left only some on the target. Otherwise the ends of turns that
+     * are not on record, as those of another data folder.
+     */
+    private static List<String> unrecordedStages(
+            MergeBench bench, Lineage lineage, CommitGraph graph, String root, String tip) throws IOException {
+        return lineage.landings().stream().anyMatch(landing -> "rebase".equals(landing.strategy()))
+                ? graph.firstParents()
+                : bench.git()
+                        .run("rev-list", "--first-parent", "--grep=^Saved by Coppice from attempt ", tip, "^" + root)
+                        .lines()
+                        .toList();
     }
 
     List<Lineage.Turn> turns() {

@@ -72,7 +72,9 @@ public final class Shell implements AutoCloseable {
         machine = Machine.find(secrets.userEnvironment());
         machine.verify();
         folder = new AttemptFolder(Files.createTempDirectory(Trees.createPrivate(attempts), "shell-"));
-        objects = Stores.objectsIn(attempts);
+        // No server may ever trim a store that it left behind.
+        objects = Stores.objectsIn(attempts)
+                .orElseGet(() -> new ObjectStore(folder.root().resolve("store")));
         janitor = new Janitor(folder.root(), machine);
     }
 

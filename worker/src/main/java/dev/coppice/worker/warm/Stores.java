@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -21,6 +22,7 @@ import org.slf4j.LoggerFactory;
 
 /** All that a worker keeps for later attempts, and the thread that looks after it. */
 public final class Stores {
+    private static final String OBJECTS = "objects";
     private static final Logger LOG = LoggerFactory.getLogger(Stores.class);
     private static final Duration ROUND = Duration.ofMinutes(1);
     /** So that the attempts that have just taken trees have the machine while they start. */
@@ -44,12 +46,12 @@ public final class Stores {
         trees = new TreePool(root.resolve("pool"), trash);
         shared = new SharedTrees(root.resolve("shared"), trash);
         setups = new SetupStore(root.resolve("setups"), trash);
-        objects = objectsIn(root);
+        objects = new ObjectStore(root.resolve(OBJECTS));
     }
 
-    /** For a process beside the server, such as {@code coppice shell}. */
-    public static ObjectStore objectsIn(Path root) {
-        return new ObjectStore(root.resolve("objects"));
+    /** For a process beside the server, such as {@code coppice shell}. Empty until an attempt has made the store. */
+    public static Optional<ObjectStore> objectsIn(Path root) {
+        return Optional.of(root.resolve(OBJECTS)).filter(Files::isDirectory).map(ObjectStore::new);
     }
 
     public ObjectStore objects() {

@@ -9,6 +9,7 @@ import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.Identity;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.Warmth;
+import dev.coppice.worker.workspace.ObjectStore;
 import dev.coppice.worker.workspace.PrivateRepository;
 import dev.coppice.worker.workspace.Seed;
 import dev.coppice.worker.workspace.SourceRepository;
@@ -152,7 +153,12 @@ class TreePoolTest {
                 List.of());
         seed = PrivateRepository.writeSeed(
                 new PrivateRepository.Place(
-                        kit, kit.resolve("objects"), Stores.objectsIn(folder), List.of(), null, false),
+                        kit,
+                        kit.resolve("objects"),
+                        new ObjectStore(folder.resolve("objects")),
+                        List.of(),
+                        null,
+                        false),
                 SourceRepository.open(repo, Map.of()),
                 spec,
                 folder,
