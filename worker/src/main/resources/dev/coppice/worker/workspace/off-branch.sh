@@ -80,8 +80,11 @@ begin_search_for_clones() {
 
 # By where it came from, or by the commit at which it began, since a remote can be removed.
 is_our_clone() {
-  local first=''
-  [[ ! -f $1/config ]] || ! grep -qsE '^\s*url = (file://)?/(workspace|git)(/\.|/\.git)?/?$' "$1/config" || return 0
+  local first='' url=''
+  [[ ! -f $1/config ]] || url=$(sed -nE '/^\s*url = /{s,^\s*url = (file://)?,,p;q}' "$1/config")
+  [[ ! $url =~ ^/(workspace|git)(/\.|/\.git)?/?$ ]] || return 0
+  # A submodule may share history with the repository.
+  [[ ! -f $url/.git ]] || ! grep -qs '^gitdir: .*/modules/' -- "$url/.git" || return 1
   [[ ! -f $1/logs/HEAD ]] || read -r _ first _ <"$1/logs/HEAD" || :
   [[ $first ]] && git cat-file -e "$first^{commit}"
 } 2>/dev/null
