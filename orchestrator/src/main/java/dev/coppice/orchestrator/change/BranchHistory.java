@@ -103,8 +103,7 @@ record BranchHistory(MergeBench bench, String root, String tip) {
     }
 
     private boolean has(String commit, String from, String to) throws IOException {
-        MergeBench.Merged applied = bench.apply(from, to, commit);
-        return applied.clean() && applied.tree().equals(bench.treeOf(commit));
+        return bench.changesNothing(bench.apply(from, to, commit), commit);
     }
 
     /** Its commits that change any of the same files, oldest first. */

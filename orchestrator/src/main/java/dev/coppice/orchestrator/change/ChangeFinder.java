@@ -56,7 +56,7 @@ public final class ChangeFinder {
         return new Change.Merge(
                 target,
                 result,
-                result.clean() && result.tree().equals(bench.treeOf(target)),
+                bench.changesNothing(result, target),
                 keepsHistory,
                 shared.equals(List.of(start.commit())));
     }

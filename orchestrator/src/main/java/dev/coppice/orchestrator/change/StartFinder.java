@@ -94,8 +94,8 @@ final class StartFinder {
     }
 
     private void passStage(String stage) throws IOException {
-        Optional<Start> next = joined(stage);
-        if (next.isEmpty() || target.tip().equals(work.root())) {
+        Optional<Start> next = target.tip().equals(work.root()) ? Optional.empty() : joined(stage);
+        if (next.isEmpty()) {
             return;
         }
         List<Landed> covering =

@@ -28,19 +28,7 @@ public record Findings(
         List<String> includedFiles,
         List<String> warnings) {
 
-    public static final Findings NONE = new Findings(
-            null,
-            Spent.NOTHING,
-            null,
-            null,
-            null,
-            null,
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of());
+    public static final Findings NONE = ofError(null);
 
     /** These findings of a later turn, with what still holds of the earlier ones. */
     public Findings after(Findings earlier) {

@@ -137,6 +137,11 @@ public final class MergeBench implements Closeable {
         return git.ask("rev-parse", ours + ":" + file, theirs + ":" + file).isPresent();
     }
 
+    /** Whether a merge into this commit is clean and leaves its files as they are. */
+    public boolean changesNothing(Merged merged, String commit) throws IOException {
+        return merged.clean() && merged.tree().equals(treeOf(commit));
+    }
+
     /** Between two commits or trees. */
     public List<String> changedFiles(String from, String to) throws IOException {
         return git.entries("diff-tree", "-r", "-z", "--name-only", from, to);
