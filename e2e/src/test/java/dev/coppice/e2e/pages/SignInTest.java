@@ -163,6 +163,9 @@ class SignInTest {
         try (Recorder other = new Recorder(port)) {
             received = other.received;
             Waiting.eventually().until(() -> received.toString().contains("Coppice-key"));
+            // As when news of a change came just before the server died.
+            page.evaluate("htmx.trigger('#live', 'refresh')");
+            Waiting.eventually().until(() -> received.toString().contains("Hx-request"));
         }
 
         assertOpensNothing(received);

@@ -45,7 +45,10 @@
     runKey = response.headers.get("Coppice-Run-Key") ?? runKey;
     return response;
   };
-  document.addEventListener("htmx:configRequest", ({ detail }) => (detail.headers[HEADER] = storedKey()));
+  // A page reads by itself, perhaps just after Coppice has stopped. Only a person writes.
+  document.addEventListener("htmx:configRequest", ({ detail }) => {
+    detail.headers[HEADER] = detail.verb === "get" ? runKey : storedKey();
+  });
 
   document.querySelector("noscript").remove();
   try {
