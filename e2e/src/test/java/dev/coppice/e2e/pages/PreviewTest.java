@@ -3,21 +3,43 @@ package dev.coppice.e2e.pages;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.microsoft.playwright.Frame;
+import com.microsoft.playwright.FrameLocator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
 import dev.coppice.e2e.harness.Chromium;
+import dev.coppice.e2e.harness.FileServer;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.PackageManagers;
 import dev.coppice.e2e.harness.Repository;
 import dev.coppice.e2e.harness.Tab;
 import dev.coppice.e2e.harness.Waiting;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Rival results under a real Vite, in a real browser. */
 class PreviewTest {
+    /** Names those that work. */
+    private static final String WAYS_OUT = """
+            async url => {
+              const ways = {
+                image: () => new Promise((onload, onerror) => Object.assign(new Image(), {onload, onerror, src: url})),
+                popup: () => open(url).closed,
+                tab: () => top.location.href = url,
+                outerPage: () => parent.document.title,
+                serviceWorker: () => navigator.serviceWorker.register("/worker.js"),
+              };
+              const working = [];
+              for (const [name, way] of Object.entries(ways)) {
+                try { await way(); working.push(name); } catch {}
+              }
+              return working.join();
+            }""";
+
     @AutoClose
     static final Chromium CHROMIUM = new Chromium();
 
@@ -31,6 +53,14 @@ class PreviewTest {
                 .context()
                 .waitForPage(
                         () -> tab.page().getByLabel("Preview of " + attempt).click());
+    }
+
+    private static FrameLocator app(Page preview) {
+        return preview.frameLocator("iframe");
+    }
+
+    private static Frame frame(Page preview) {
+        return preview.querySelector("iframe").contentFrame();
     }
 
     private long servers() {
@@ -57,19 +87,21 @@ class PreviewTest {
             first.onConsoleMessage(message -> said.add(message.text()));
             Page second = follow(tab, "1.2");
 
-            assertThat(first.locator("h1")).hasText("Made in coppice-1-1");
-            assertThat(second.locator("h1")).hasText("Made in coppice-1-2");
+            assertThat(app(first).locator("h1")).hasText("Made in coppice-1-1");
+            assertThat(app(second).locator("h1")).hasText("Made in coppice-1-2");
             first.reload();
-            assertThat(first.locator("h1")).hasText("Made in coppice-1-1");
+            assertThat(app(first).locator("h1")).hasText("Made in coppice-1-1");
             // Vite says so once its WebSocket is open.
             first.waitForCondition(() -> said.contains("[vite] connected."));
             assertThat(servers()).isEqualTo(2);
 
-            first.evaluate("document.cookie = 'who=first'");
-            assertThat(second.evaluate("[document.cookie, localStorage.length, opener].join()"))
+            frame(first).evaluate("document.cookie = 'who=first'");
+            assertThat(frame(second).evaluate("[document.cookie, localStorage.length, opener].join()"))
                     .isEqualTo(",0,");
-            assertThat(first.evaluate(
-                            "url => fetch(url + '/api/v1/tasks/1').then(() => 'read', () => 'refused')", coppice))
+            assertThat(frame(first)
+                            .evaluate(
+                                    "url => fetch(url + '/api/v1/tasks/1').then(() => 'read', () => 'refused')",
+                                    coppice))
                     .isEqualTo("refused");
         }
 
@@ -78,6 +110,41 @@ class PreviewTest {
                 .untilAsserted(() -> assertThat(user.sandboxLeftovers()).isEmpty());
         user.coppice("list").ok();
         assertThat(user.data().resolve("attempts/1.1-preview")).doesNotExist();
+    }
+
+    @Test
+    void itsPagesReachOnlyWhatItsSandboxMay(@TempDir Path nothing) {
+        try (FileServer allowed = new FileServer(nothing);
+                FileServer other = new FileServer(nothing);
+                Tab tab = new Tab(CHROMIUM, user)) {
+            PackageManagers.installVite(user);
+            String id = user.add("echo '<h1>Mine</h1>' >index.html; touch worker.js", "--allow", allowed.address());
+            user.awaitEnd(id);
+            repository.write(".coppice.yaml", "preview: {run: vite, port: 5173}\n");
+            tab.open("/tasks/" + id + "/compare");
+            Page preview = follow(tab, "1.1");
+            assertThat(app(preview).locator("h1")).hasText("Mine");
+
+            String send = "url => fetch(url, {mode: 'no-cors'}).then(() => 'sent', () => 'refused')";
+            assertThat(frame(preview).evaluate(send, allowed.origin() + "/secret"))
+                    .isEqualTo("sent");
+            assertThat(frame(preview).evaluate(send, other.origin() + "/secret"))
+                    .isEqualTo("refused");
+            assertThat(frame(preview).evaluate(WAYS_OUT, other.origin() + "/secret"))
+                    .isEqualTo("");
+
+            // The outer page is reached by any address of the result's, and keeps its path.
+            String inner = frame(preview).url();
+            preview.navigate(inner + "?a=1&b=2");
+            assertThat(app(preview).locator("h1")).hasText("Mine");
+            assertThat(frame(preview).url()).isEqualTo(inner + "?a=1&b=2");
+
+            Frame frame = frame(preview);
+            frame.evaluate("url => { setTimeout(() => location.href = url) }", other.origin() + "/secret");
+            preview.waitForCondition(() -> !frame.url().startsWith(inner));
+            assertThat(allowed.requested()).containsExactly("/secret");
+            assertThat(other.requested()).isEmpty();
+        }
     }
 
     @Test

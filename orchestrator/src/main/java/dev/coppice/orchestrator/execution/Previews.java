@@ -11,6 +11,7 @@ import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.output.LogFile;
+import dev.coppice.worker.ports.PreviewProxy;
 import dev.coppice.worker.ports.PublishedPort;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.ModelUsage;
@@ -145,6 +146,7 @@ public final class Previews {
         private final Thread thread;
         private volatile long askedAt = System.nanoTime();
         private volatile boolean stopping;
+        private volatile String url = "";
         private volatile Status.@Nullable Failed failure;
 
         Run(Assignment assignment, String commit, ProjectPreview preview) throws IOException {
@@ -167,17 +169,31 @@ public final class Previews {
                             "");
                     return;
                 }
-                TurnResult result = runner.runPreview(
-                        given.spec(),
-                        given.carryFrom(),
-                        port,
-                        given.turnSecrets().secrets(),
-                        this);
+                TurnResult result = show(given);
                 failure = new Status.Failed(
                         requireNonNullElse(result.verdict().reason(), "it ended"),
                         requireNonNullElse(result.findings().errorLines(), ""));
             } catch (IOException | InterruptedException | RuntimeException e) {
                 failure = new Status.Failed(TurnRunner.explain(e), "");
+            }
+        }
+
+        private TurnResult show(DryRun given) throws IOException, InterruptedException {
+            String id = assignment.attempt().id().toString();
+            String host = id.replace('.', '-') + "-" + commit.substring(0, 12) + ".localhost";
+            try (PreviewProxy proxy = PreviewProxy.open(
+                    vertx,
+                    "Preview of " + id,
+                    host,
+                    port,
+                    given.spec().sandbox().network())) {
+                url = proxy.url();
+                return runner.runPreview(
+                        given.spec(),
+                        given.carryFrom(),
+                        port,
+                        given.turnSecrets().secrets(),
+                        this);
             }
         }
 
@@ -188,9 +204,7 @@ public final class Previews {
                 return failed;
             }
             if (port.isUp()) {
-                return new Status.Up(
-                        "http://" + assignment.attempt().id().toString().replace('.', '-') + "-"
-                                + commit.substring(0, 12) + ".localhost:" + port.onHost() + "/");
+                return new Status.Up(url);
             }
             return new Status.Starting(preview.port(), output());
         }

@@ -111,37 +111,36 @@ public final class TurnRunner {
     public TurnResult runCommand(
             TurnSpec spec, String name, @Nullable String carryFrom, Secrets secrets, TurnObserver observer)
             throws IOException, InterruptedException {
-        abandon(spec.id());
-        try {
-            TurnResult result = execute(
-                    spec,
-                    secrets,
-                    observer,
-                    (phases, egress, traffic) -> carryFrom == null
-                            ? phases.forCommand(name, true)
-                            : phases.forCommandAfter(folder(carryFrom), name));
-            boolean lacked = carryFrom != null && spec.setup() == null && !canContinue(carryFrom);
-            return lacked && result.verdict().ending() == Ending.CHECK_FAILED
-                    ? result.with(Verdict.of(
-                            Ending.FAILED,
-                            "it failed, but with no setup, and the agent's dependencies were not at hand"))
-                    : result;
-        } finally {
-            abandon(spec.id());
-        }
+        TurnResult result = executeAndDiscard(
+                spec,
+                secrets,
+                observer,
+                (phases, egress, traffic) -> carryFrom == null
+                        ? phases.forCommand(name, true)
+                        : phases.forCommandAfter(folder(carryFrom), name));
+        boolean lacked = carryFrom != null && spec.setup() == null && !canContinue(carryFrom);
+        return lacked && result.verdict().ending() == Ending.CHECK_FAILED
+                ? result.with(Verdict.of(
+                        Ending.FAILED, "it failed, but with no setup, and the agent's dependencies were not at hand"))
+                : result;
     }
 
     /** As {@link #runCommand}, for a server on {@code port}. It runs until {@code observer} asks for a stop. */
     public TurnResult runPreview(
             TurnSpec spec, @Nullable String carryFrom, PublishedPort port, Secrets secrets, TurnObserver observer)
             throws IOException, InterruptedException {
+        return executeAndDiscard(
+                spec,
+                secrets,
+                observer,
+                (phases, egress, traffic) -> phases.forPreview(carryFrom == null ? null : folder(carryFrom), port));
+    }
+
+    private TurnResult executeAndDiscard(TurnSpec spec, Secrets secrets, TurnObserver observer, PhaseList list)
+            throws IOException, InterruptedException {
         abandon(spec.id());
         try {
-            return execute(
-                    spec,
-                    secrets,
-                    observer,
-                    (phases, egress, traffic) -> phases.forPreview(carryFrom == null ? null : folder(carryFrom), port));
+            return execute(spec, secrets, observer, list);
         } finally {
             abandon(spec.id());
         }

@@ -1,0 +1,55 @@
+package dev.coppice.worker.ports;
+
+import dev.coppice.worker.egress.HostRule;
+import dev.coppice.worker.spec.NetworkMode;
+import dev.coppice.worker.spec.NetworkSpec;
+import io.vertx.core.MultiMap;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A sandbox's network rules, as the headers that make a browser hold its pages to them. */
+record PreviewPolicy(NetworkSpec network) {
+    /** Each names an address for the browser to call outside the policy, or keeps the page out of its frame. */
+    private static final List<String> DROPPED = List.of(
+            "Content-Security-Policy-Report-Only",
+            "Connection-Allowlist-Report-Only",
+            "Report-To",
+            "Reporting-Endpoints",
+            "NEL",
+            "Alt-Svc",
+            "Link",
+            "Speculation-Rules",
+            "X-Frame-Options");
+
+    /** Replaces whatever the result's server has said on these matters. */
+    void impose(MultiMap headers) {
+        DROPPED.forEach(headers::remove);
+        String origins = origins().collect(Collectors.joining(" "));
+        headers.set(
+                "Content-Security-Policy",
+                "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob: " + origins + "; form-action 'self' "
+                        + origins);
+        headers.set("X-DNS-Prefetch-Control", "off");
+        // Closes what the policy above cannot: WebRTC, and connections that are opened ahead of a request.
+        headers.set(
+                "Connection-Allowlist",
+                Stream.concat(Stream.of("response-origin"), origins().map(origin -> '"' + pattern(origin) + '"'))
+                        .collect(Collectors.joining(" ", "(", ")")));
+    }
+
+    private Stream<String> origins() {
+        Stream<String> open = network.mode() == NetworkMode.PUBLIC ? Stream.of("https://*", "wss://*") : Stream.empty();
+        // The policy has no way to write an IPv6 address.
+        return Stream.concat(
+                open,
+                network.allow().stream()
+                        .map(entry -> HostRule.parse(entry).toString())
+                        .filter(host -> !host.startsWith("["))
+                        .flatMap(host -> Stream.of("http", "https", "ws", "wss").map(scheme -> scheme + "://" + host)));
+    }
+
+    private static String pattern(String origin) {
+        return origin + "/*";
+    }
+}
