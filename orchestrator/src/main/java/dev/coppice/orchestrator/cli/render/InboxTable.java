@@ -59,9 +59,11 @@ public final class InboxTable {
                     ? new Need("its key or model mended", "resume")
                     : new Need("a key", "show " + id);
         } else if (review != null) {
+            // A script cannot be asked to repair anything.
+            String repair = attempt.agent().equals("shell") ? "open " + id : "accept " + id + " --repair 1";
             return switch (review.state()) {
-                case CONFLICT -> new Need("a conflict resolved", "accept " + id + " --repair 1");
-                case CHECK_FAILED -> new Need("its merge repaired", "accept " + id + " --repair 1");
+                case CONFLICT -> new Need("a conflict resolved", repair);
+                case CHECK_FAILED -> new Need("its merge repaired", repair);
                 case WORKING -> new Need("nothing: it is landing", "show " + id);
                 default -> new Need("a look: " + review.state().label(), "show " + id);
             };
