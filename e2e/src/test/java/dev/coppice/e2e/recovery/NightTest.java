@@ -87,6 +87,9 @@ class NightTest {
         assertDoneOnce(Stream.of(running, queued)
                 .flatMap(id -> Json.items(hook.await(id).at("/task/attempts")))
                 .toList());
+        assertThat(attempts(running))
+                .as("each had a call open, whose bill nobody saw")
+                .allMatch(attempt -> attempt.path("costEstimated").asBoolean());
         assertThat(user.exec(
                                 "grep",
                                 "-rlsa",

@@ -3,6 +3,7 @@ package dev.coppice.e2e.recovery;
 import static dev.coppice.e2e.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Json;
 import dev.coppice.e2e.harness.ScriptedAgents;
@@ -71,8 +72,14 @@ final class SoakFaults {
         user.awaitServer();
     }
 
-    /** The prices make each token cost a dollar. */
-    void checkCost(double metered) {
+    /** The prices make each token cost a dollar. Only an answer that a kill cut off may be missing, and never unmarked. */
+    void checkCost(List<JsonNode> attempts) {
+        double metered = attempts.stream()
+                .mapToDouble(attempt -> attempt.path("costUsd").asDouble())
+                .sum();
+        long marked = attempts.stream()
+                .filter(attempt -> attempt.path("costEstimated").asBoolean())
+                .count();
         List<ScriptedModel.Bill> bills = ScriptedAgents.NAMES.stream()
                 .flatMap(name -> agents.model(name).bills().stream())
                 .toList();
@@ -85,8 +92,8 @@ final class SoakFaults {
                 .mapToInt(bill -> bill.input() + bill.output())
                 .sum();
         System.out.printf(
-                "Soak: %d kills, %d outages and limits, %d answers; billed %.0f, metered %.0f%n",
-                kills.size(), outages, bills.size(), billed, metered);
-        assertThat(metered).isPositive().isBetween(billed - inFlight - 0.01, billed + 0.01);
+                "Soak: %d kills, %d outages and limits, %d answers; billed %.0f, metered %.0f, %d marked as estimates%n",
+                kills.size(), outages, bills.size(), billed, metered, marked);
+        assertThat(metered).isPositive().isBetween(billed - (marked == 0 ? 0 : inFlight) - 0.01, billed + 0.01);
     }
 }

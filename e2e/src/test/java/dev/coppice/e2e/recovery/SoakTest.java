@@ -85,8 +85,8 @@ class SoakTest {
         awaitEndings(TASKS);
 
         faults.checkCost(Json.items(Json.parse(user.api("GET", "/tasks", "")))
-                .mapToDouble(task -> task.at("/attempts/0/costUsd").asDouble())
-                .sum());
+                .map(task -> task.at("/attempts/0"))
+                .toList());
         assertThat(Json.items(Json.parse(user.api("GET", "/tasks", "")))
                         .map(task -> task.path("id").asText()))
                 .containsExactlyInAnyOrderElementsOf(accepted.keySet());

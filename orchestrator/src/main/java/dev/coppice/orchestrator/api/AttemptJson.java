@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param resumeAt when an attempt that waits for a usage limit goes on
  * @param turn counts the agent's runs: a reply, a repair, a usage limit and an outage each add one
  * @param costUsd null when unknown
- * @param costEstimated whether a model's price had to be guessed
+ * @param costEstimated whether a model's price had to be guessed, or a call broke off before it told its use
  * @param finalMessage of the latest turn, as are {@code errorLines} and {@code check}
  * @param commitMessage what the agent has proposed for its whole change
  * @param evidence null unless it is done, in a task with a check or a reviewer

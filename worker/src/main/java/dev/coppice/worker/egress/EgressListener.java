@@ -1,6 +1,7 @@
 package dev.coppice.worker.egress;
 
 import dev.coppice.worker.spec.ModelUsage;
+import io.vertx.core.Future;
 
 /** Is told what passes through an attempt's socket. Called on the event loop, so no method may block. */
 public interface EgressListener {
@@ -14,6 +15,12 @@ public interface EgressListener {
 
     /** Bytes moved to or from the model. */
     void modelTraffic();
+
+    /** A call that may be billed is about to be sent. It waits for this, so that a crash cannot hide it. */
+    Future<Void> callOpened();
+
+    /** {@code metered} is false if the call may have been billed for more than its answer has reported. */
+    void callClosed(boolean metered);
 
     /** A call for generated text was answered. */
     void modelAnswered(ModelCall call);

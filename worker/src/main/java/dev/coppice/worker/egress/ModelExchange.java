@@ -75,7 +75,8 @@ final class ModelExchange {
             reportSilence(SUSPECT_SILENCE);
             cutUpstream();
         });
-        return gateway.currentKey()
+        Future<Void> noted = isGeneration() ? listener.callOpened() : Future.succeededFuture();
+        return noted.compose(ready -> gateway.currentKey())
                 .otherwise(Optional.empty())
                 .compose(key -> key.isPresent()
                         ? send(key.get())
@@ -88,7 +89,12 @@ final class ModelExchange {
                                                 ? "the answer of " + gateway.upstreamName() + " broke off: "
                                                 : "cannot reach the model at " + gateway.upstreamName() + ": ")
                                         + new CredentialMask(secrets).text(SafeText.cause(failure)))))
-                .andThen(ended -> body.abandon());
+                .andThen(ended -> {
+                    body.abandon();
+                    if (isGeneration()) {
+                        listener.callClosed(!answer.isUnfinished());
+                    }
+                });
     }
 
     private static boolean isBadSetting(@Nullable Throwable failure) {

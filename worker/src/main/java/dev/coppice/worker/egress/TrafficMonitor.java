@@ -9,10 +9,13 @@ import dev.coppice.worker.spec.AmountFormat;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.ModelUsage;
 import dev.coppice.worker.spec.StreamFormat;
+import dev.coppice.worker.spec.Tokens;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.TurnSpec;
 import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.threads.DaemonThreads;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,6 +27,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
@@ -38,6 +42,7 @@ public final class TrafficMonitor implements EgressListener {
     private static final Duration TIME_TO_LEAVE = Duration.ofSeconds(10);
     private static final Duration HEARTBEAT = Duration.ofSeconds(2);
     private static final Executor JOURNAL = Executors.newSingleThreadExecutor(DaemonThreads.named("coppice-meter"));
+    private static final ModelUsage UNMETERED = new ModelUsage(new Tokens(0, 0), 0.0, true);
     private static final Logger LOG = LoggerFactory.getLogger(TrafficMonitor.class);
 
     private final TurnSpec spec;
@@ -51,6 +56,7 @@ public final class TrafficMonitor implements EgressListener {
     private final FaultTracker faults;
     private final Object journalLock = new Object();
     private long answers;
+    private int openCalls;
     private long beatAt = System.nanoTime();
     private ModelUsage toldSpent = ModelUsage.NOTHING;
     private long toldAnswers;
@@ -59,7 +65,12 @@ public final class TrafficMonitor implements EgressListener {
     private long stoppedAt = System.nanoTime();
     private volatile Consumer<Verdict> onStop = verdict -> {};
 
-    /** {@code unpriced} are the models whose price is not known. */
+    /**
+     * What is journalled.
+     *
+     * @param unpriced the models whose price is not known
+     * @param calling whether a call was on its way. Its bill is lost if the server dies then
+     */
     public record Traffic(
             List<String> reached,
             List<String> refused,
@@ -67,7 +78,8 @@ public final class TrafficMonitor implements EgressListener {
             ModelUsage spent,
             @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> unpriced,
             @Nullable Verdict stop,
-            FaultTracker.@Nullable Faults faults) {
+            FaultTracker.@Nullable Faults faults,
+            @Nullable Boolean calling) {
         public FaultTracker.Faults knownFaults() {
             return requireNonNullElse(faults, FaultTracker.Faults.NONE);
         }
@@ -93,11 +105,12 @@ public final class TrafficMonitor implements EgressListener {
                         ModelUsage.NOTHING,
                         List.of(),
                         null,
-                        FaultTracker.Faults.NONE));
+                        FaultTracker.Faults.NONE,
+                        false));
         reached.addAll(saved.reached());
         refused.addAll(saved.refused());
         refusedRoutes.addAll(saved.refusedRoutes());
-        spent = saved.spent();
+        spent = Boolean.TRUE.equals(saved.calling()) ? saved.spent().plus(UNMETERED) : saved.spent();
         stop = saved.stop();
         unpriced.addAll(saved.unpriced());
         faults = new FaultTracker(spec.agent(), saved.knownFaults());
@@ -116,7 +129,8 @@ public final class TrafficMonitor implements EgressListener {
                 spent,
                 List.copyOf(unpriced),
                 stop,
-                faults.current());
+                faults.current(),
+                openCalls > 0);
     }
 
     /** Journals what has been seen. */
@@ -210,6 +224,21 @@ public final class TrafficMonitor implements EgressListener {
     @Override
     public void modelTraffic() {
         lastTrafficAt = System.nanoTime();
+    }
+
+    @Override
+    public synchronized Future<Void> callOpened() {
+        openCalls++;
+        return Future.fromCompletionStage(CompletableFuture.runAsync(this::trySave, JOURNAL), Vertx.currentContext());
+    }
+
+    @Override
+    public synchronized void callClosed(boolean metered) {
+        openCalls--;
+        if (!metered) {
+            spent = spent.plus(UNMETERED);
+        }
+        JOURNAL.execute(this::trySave);
     }
 
     @Override

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Model use. No tokens means that none were seen; no cost beside some tokens means that the price is unknown.
  *
- * @param estimated whether some of the cost is at a rate that was guessed
+ * @param estimated whether some of the cost is at a rate that was guessed, or a call broke off before it told its use
  */
 public record ModelUsage(@Nullable Tokens tokens, @Nullable Double costUsd, boolean estimated) {
     public static final ModelUsage NOTHING = new ModelUsage(null, null, false);
