@@ -28,6 +28,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <jte.version>3.2.5</jte.version>
+    <mcp.version>2.2.0</mcp.version>
     <temporal.version>1.38.0</temporal.version>
     <vertx.version>5.2.3</vertx.version>
   </properties>

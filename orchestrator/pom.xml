@@ -53,6 +53,26 @@
       <version>4.38.0</version>
       <scope>provided</scope>
     </dependency>
+    <!-- For `coppice mcp`. This scope keeps them out of the manifest, and program.xml packs them into lib/mcp. -->
+    <dependency>
+      <groupId>io.modelcontextprotocol.sdk</groupId>
+      <artifactId>mcp-core</artifactId>
+      <version>${mcp.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.modelcontextprotocol.sdk</groupId>
+      <artifactId>mcp-json-jackson2</artifactId>
+      <version>${mcp.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <!-- The SDK asks for a release candidate of this. -->
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <version>3.9.0</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.jr</groupId>
       <artifactId>jackson-jr-objects</artifactId>
@@ -128,12 +148,6 @@
       <groupId>com.standardwebhooks</groupId>
       <artifactId>standardwebhooks</artifactId>
       <version>1.3.0</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.networknt</groupId>
-      <artifactId>json-schema-validator</artifactId>
-      <version>2.0.8</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -19,5 +19,20 @@
       <useProjectArtifact>false</useProjectArtifact>
       <fileMode>0644</fileMode>
     </dependencySet>
+    <!-- Only `coppice mcp` has these on its class path. -->
+    <dependencySet>
+      <outputDirectory>lib/mcp</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <scope>provided</scope>
+      <includes>
+        <include>io.modelcontextprotocol.sdk:*</include>
+        <include>io.projectreactor:reactor-core</include>
+        <include>org.reactivestreams:reactive-streams</include>
+        <include>com.networknt:json-schema-validator</include>
+        <include>com.ethlo.time:itu</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </dependencySet>
   </dependencySets>
 </component>

@@ -73,6 +73,7 @@ class ArchitectureTest {
         "java.sql.., ..orchestrator.store..",
         "org.eclipse.jgit.., ..orchestrator.review..",
         "io.temporal.., ..orchestrator.fleet.temporal..",
+        "io.modelcontextprotocol.., ..orchestrator.cli.mcp..",
         "picocli.., ..orchestrator.cli..",
         "com.github.victools.., ..orchestrator.schema..",
         "com.fasterxml.jackson.dataformat.yaml.., ..orchestrator.schema..",

@@ -5,9 +5,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.Headers;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Anthropic Messages, also under the paths of Bedrock and Vertex. */
-final class AnthropicApi implements ModelApi {
+record AnthropicApi(List<ModelApi.Call> scripted) implements ModelApi {
     @Override
     public boolean serves(String path) {
         return path.matches(".*(/messages|:(streamR|r)awPredict|/invoke(-with-response-stream)?)");
@@ -15,15 +16,7 @@ final class AnthropicApi implements ModelApi {
 
     @Override
     public Answer answer(String path, JsonNode request, String command) {
-        Call call = Call.due(
-                        command,
-                        Json.items(request.path("tools")).map(tool -> tool.path("name")),
-                        // Claude Code puts this after a tool's result when it resumes there.
-                        ModelApi.withRole(request.path("messages"), "assistant")
-                                .filter(turn -> !turn.toString().contains("No response requested")),
-                        turn -> Json.items(turn.path("content"))
-                                .anyMatch(block -> block.path("type").asText().equals("tool_use")))
-                .orElse(null);
+        Call call = due(request, command).orElse(null);
         ObjectNode block = call == null
                 ? Json.object("type", "text", "text", ScriptedModel.FINAL_TEXT)
                 : Json.object(
@@ -68,6 +61,27 @@ final class AnthropicApi implements ModelApi {
                 Json.object("type", "content_block_stop", "index", 0),
                 Json.object("type", "message_delta", "delta", stop, "usage", usage),
                 Json.object("type", "message_stop")));
+    }
+
+    private Optional<Call> due(JsonNode request, String command) {
+        List<JsonNode> tools =
+                Json.items(request.path("tools")).map(tool -> tool.path("name")).toList();
+        List<JsonNode> turns = ModelApi.withRole(request.path("messages"), "assistant")
+                // Claude Code puts this after a tool's result when it resumes there.
+                .filter(turn -> !turn.toString().contains("No response requested"))
+                .toList();
+        if (scripted.isEmpty()) {
+            return Call.due(command, tools.stream(), turns.stream(), AnthropicApi::isCall);
+        }
+        return scripted.stream()
+                .skip(turns.stream().filter(AnthropicApi::isCall).count())
+                .findFirst()
+                .filter(call -> !tools.isEmpty());
+    }
+
+    private static boolean isCall(JsonNode turn) {
+        return Json.items(turn.path("content"))
+                .anyMatch(block -> block.path("type").asText().equals("tool_use"));
     }
 
     @Override

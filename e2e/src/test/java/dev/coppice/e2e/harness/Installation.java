@@ -141,12 +141,16 @@ public final class Installation implements AutoCloseable {
         return start(root, new byte[0], List.of(command)).finish();
     }
 
-    public Running start(Path directory, byte[] stdin, List<String> command) {
+    ProcessBuilder builder(Path directory, List<String> command) {
         ProcessBuilder builder = new ProcessBuilder(
                 Stream.concat(account.prefix().stream(), command.stream()).toList());
         builder.directory(directory.toFile()).environment().clear();
         builder.environment().putAll(environment);
-        Running running = new Running(builder, stdin);
+        return builder;
+    }
+
+    public Running start(Path directory, byte[] stdin, List<String> command) {
+        Running running = new Running(builder(directory, command), stdin);
         started.add(running);
         return running;
     }

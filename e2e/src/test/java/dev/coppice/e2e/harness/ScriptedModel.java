@@ -72,6 +72,7 @@ public final class ScriptedModel implements AutoCloseable {
     private final List<Request> requests = new CopyOnWriteArrayList<>();
     private final Loopback server = new Loopback(this::handle);
     private volatile String command;
+    private volatile List<ModelApi.Call> toolCalls = List.of();
     private volatile Failure failure = Failure.NONE;
     private volatile Predicate<Request> failing = request -> true;
     private volatile Duration retryAfter;
@@ -88,6 +89,13 @@ public final class ScriptedModel implements AutoCloseable {
     /** Sets the shell command that the agent is told to run. */
     public void script(String shellCommand) {
         command = shellCommand;
+    }
+
+    /** Adds to the calls that Anthropic Messages makes, one in each answer, in place of the shell command. */
+    public ScriptedModel thenCall(String tool, Object arguments) {
+        toolCalls = Stream.concat(toolCalls.stream(), Stream.of(new ModelApi.Call(tool, arguments)))
+                .toList();
+        return this;
     }
 
     /** Sets the final message. */
@@ -149,7 +157,7 @@ public final class ScriptedModel implements AutoCloseable {
                 exchange.getRequestMethod(), exchange.getRequestURI().getPath(), exchange.getRequestHeaders(), body);
         requests.add(request);
         Optional<ModelApi> api = Stream.of(
-                        new AnthropicApi(), new OpenAiResponsesApi(), new OpenAiChatApi(), new GeminiApi())
+                        new AnthropicApi(toolCalls), new OpenAiResponsesApi(), new OpenAiChatApi(), new GeminiApi())
                 .filter(candidate -> request.method().equals("POST") && candidate.serves(request.path()))
                 .findFirst();
         if ("websocket".equalsIgnoreCase(request.headers().getFirst("upgrade"))) {

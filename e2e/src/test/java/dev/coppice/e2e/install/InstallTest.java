@@ -6,6 +6,7 @@ import dev.coppice.e2e.harness.Account;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Jdk;
 import dev.coppice.e2e.harness.MavenMirror;
+import dev.coppice.e2e.harness.McpClient;
 import dev.coppice.e2e.harness.Product;
 import dev.coppice.e2e.harness.Repository;
 import dev.coppice.e2e.harness.Result;
@@ -58,9 +59,17 @@ class InstallTest {
         assertThat(project.read(run.json().at("/attempts/0"), "note")).isEqualTo("made");
         assertThat(project.sh("readlink /proc/" + user.server().path("pid") + "/exe"))
                 .isEqualTo(java.resolve("bin/java").toRealPath().toString());
+        servesMcp(user.home().resolve(".local/bin/coppice"));
         Result stop = sh("coppice stop").ok();
         assertThat(run.err() + stop.err() + project.sh("cat \"$COPPICE_HOME/run/server.log\""))
                 .doesNotContainIgnoringCase("warn");
+    }
+
+    private void servesMcp(Path launcher) {
+        try (McpClient client = new McpClient(user, launcher)) {
+            assertThat(client.tools()).containsKey("add_task");
+            assertThat(client.refusal("show_task", "id", "none")).contains("not an id");
+        }
     }
 
     @Test
@@ -109,6 +118,7 @@ class InstallTest {
         project.sh(dpkg + "-i '" + deb + "'");
 
         assertThat(project.sh("\"$PROGRAMS/usr/bin/coppice\" --version")).isEqualTo("coppice " + VERSION);
+        servesMcp(programs.resolve("usr/bin/coppice"));
         assertThat(project.sh("cd \"$PROGRAMS/usr\"; find . -type f").lines())
                 .contains(
                         "./lib/coppice/lib/classes.jsa",

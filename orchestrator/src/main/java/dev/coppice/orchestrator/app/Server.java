@@ -54,6 +54,7 @@ import dev.coppice.orchestrator.pages.SchedulePages;
 import dev.coppice.orchestrator.pages.ScoreboardPage;
 import dev.coppice.orchestrator.pages.TaskPages;
 import dev.coppice.orchestrator.queue.ChangeFeed;
+import dev.coppice.orchestrator.queue.RestrictedReplies;
 import dev.coppice.orchestrator.queue.Takeovers;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskLookup;
@@ -168,7 +169,7 @@ public final class Server {
 
     private void addTaskRoutes(Submissions submissions) {
         api.add(new SubmissionRoutes(submissions, new Templates(settings)));
-        api.add(new TaskRoutes(core.tasks(), controls, this::cancel));
+        api.add(new TaskRoutes(core.tasks(), controls, new RestrictedReplies(settings), this::cancel));
         api.add(new LogRoutes(core.tasks(), core.runner()));
         api.add(new ScheduleRoutes(schedules));
         // The form comes first, or "new" would be taken for a task's id.

@@ -4,6 +4,7 @@ import dev.coppice.orchestrator.api.ReplyRequest;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.format.RoundsTable;
 import dev.coppice.orchestrator.queue.Inbox;
+import dev.coppice.orchestrator.queue.RestrictedReplies;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.task.TaskFilter;
@@ -16,7 +17,8 @@ import java.util.Objects;
 import java.util.function.Function;
 
 /** The routes that show tasks, and reply to, cancel or retry them. */
-public record TaskRoutes(TaskLookup tasks, TaskControls controls, Function<String, TaskJson> cancel)
+public record TaskRoutes(
+        TaskLookup tasks, TaskControls controls, RestrictedReplies restricted, Function<String, TaskJson> cancel)
         implements RouteGroup {
     @Override
     public void mount(Router router) {
@@ -49,6 +51,9 @@ public record TaskRoutes(TaskLookup tasks, TaskControls controls, Function<Strin
 
     private TaskJson reply(RoutingContext context) {
         ReplyRequest reply = JsonResponses.body(context, ReplyRequest.class);
+        if (reply.restricted()) {
+            restricted.requireAllowed(tasks.task(id(context)));
+        }
         return controls.reply(
                 id(context),
                 Objects.requireNonNullElse(reply.text(), ""),

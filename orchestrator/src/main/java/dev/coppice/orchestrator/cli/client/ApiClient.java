@@ -38,7 +38,7 @@ public record ApiClient(ServerConnection connection) {
     private static final int PAGE = 200;
 
     /** A piece of a log. {@code ended} says that nothing will follow it. */
-    public record LogPart(String text, long next, boolean ended) {}
+    public record LogPart(String text, long offset, long next, boolean ended) {}
 
     /** Checked here, since it becomes part of a request line. */
     static String id(String typed) {
@@ -83,10 +83,8 @@ public record ApiClient(ServerConnection connection) {
         return List.of(connection.submitOnce("/batches", request).as(TaskJson[].class));
     }
 
-    public TaskJson reply(String id, @Nullable String text, boolean approve) {
-        return connection
-                .submit("/tasks/" + id(id) + "/reply", new ReplyRequest(text, approve, connection.wantedVariables()))
-                .as(TaskJson.class);
+    public TaskJson reply(String id, ReplyRequest request) {
+        return connection.submit("/tasks/" + id(id) + "/reply", request).as(TaskJson.class);
     }
 
     public TaskJson accept(String id, AcceptRequest request) {
@@ -182,6 +180,7 @@ public record ApiClient(ServerConnection connection) {
         HttpResponse response = get("/tasks/" + id(id) + "/log?offset=" + offset + "&raw=" + raw + "&wait=" + wait);
         return new LogPart(
                 response.text(),
+                Long.parseLong(response.header("coppice-offset")),
                 Long.parseLong(response.header("coppice-next-offset")),
                 response.header("coppice-ended").equals("true"));
     }

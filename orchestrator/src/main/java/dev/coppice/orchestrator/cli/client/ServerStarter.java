@@ -65,10 +65,13 @@ public final class ServerStarter {
             Files.createDirectories(
                     folders.run(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             openPrivate(folders.serverLog()).close();
-            try (FileChannel lockFile = openPrivate(folders.run().resolve("start.lock"))) {
-                lockFile.lock();
-                Optional<ServerInfo> started = awaitRestart(probe);
-                return started.isPresent() ? started.get() : spawnUntilReady(probe);
+            // A file lock makes other processes wait, but fails for another thread of this one.
+            synchronized (ServerStarter.class) {
+                try (FileChannel lockFile = openPrivate(folders.run().resolve("start.lock"))) {
+                    lockFile.lock();
+                    Optional<ServerInfo> started = awaitRestart(probe);
+                    return started.isPresent() ? started.get() : spawnUntilReady(probe);
+                }
             }
         } catch (IOException e) {
             throw Refusal.unavailable("cannot start the server in " + folders.data() + " (" + TerminalFormat.cause(e)
@@ -134,7 +137,9 @@ public final class ServerStarter {
         folders.requireRoomToStart();
         List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
         command.addAll(JVM_FLAGS);
-        Path jar = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
+        // `coppice mcp` has further jars, which the server does not need.
+        Path jar =
+                Path.of(System.getProperty("java.class.path").split(":", 2)[0]).toAbsolutePath();
         if (Files.exists(jar.resolveSibling("server.jsa"))) {
             command.add("-XX:SharedArchiveFile=" + jar.resolveSibling("server.jsa"));
         }

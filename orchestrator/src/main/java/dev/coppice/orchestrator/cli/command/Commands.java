@@ -45,6 +45,7 @@ public final class Commands {
             "workers",
             "worker",
             "ui",
+            "mcp",
             "serve",
             "service",
             "stop",
@@ -86,6 +87,7 @@ public final class Commands {
             case "workers" -> new WorkersCommand();
             case "worker" -> new WorkerCommand();
             case "ui" -> new UiCommand();
+            case "mcp" -> new McpCommand();
             case "serve" -> new ServeCommand();
             case "service" -> new ServiceCommand();
             case "stop" -> new StopCommand();

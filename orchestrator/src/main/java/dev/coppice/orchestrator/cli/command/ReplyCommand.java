@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.cli.command;
 
+import dev.coppice.orchestrator.api.ReplyRequest;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TurnJson;
 import dev.coppice.orchestrator.cli.input.TextInput;
@@ -24,7 +25,12 @@ final class ReplyCommand extends IdCommand {
 
     @Override
     int run(CommandContext context) {
-        TaskJson task = context.client().reply(id, TextInput.prompt(text, file), approve);
+        String prompt = TextInput.prompt(text, file);
+        TaskJson task = context.client()
+                .reply(
+                        id,
+                        new ReplyRequest(
+                                prompt, approve, context.client().connection().wantedVariables(), false));
         String attempt = task.named(id).get(0).id();
         List<TurnJson> turns = task.named(id).get(0).turns();
         boolean kept = turns.get(turns.size() - 1).nextReply() != null;

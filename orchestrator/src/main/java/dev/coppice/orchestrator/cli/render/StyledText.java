@@ -24,7 +24,7 @@ public final class StyledText {
     private final StringBuilder text = new StringBuilder();
     private final boolean coloured;
 
-    StyledText(boolean coloured) {
+    public StyledText(boolean coloured) {
         this.coloured = coloured;
     }
 
