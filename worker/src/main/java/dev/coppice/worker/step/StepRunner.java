@@ -24,6 +24,7 @@ import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.TurnSpec;
 import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.threads.IoSupplier;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -124,6 +125,27 @@ public final class StepRunner {
         return result;
     }
 
+    /**
+     * A step that the server does itself, with no sandbox. If a crash interrupts {@code work}, it is called again. The line
+     * that it returns goes to the log.
+     */
+    public StepResult runInServer(String name, String heading, IoSupplier<String> work) throws IOException {
+        Path own = Files.createDirectories(folderOf(name));
+        return Journal.once(own.resolve("result.json"), StepResult.class, () -> {
+            Start start =
+                    Journal.once(own.resolve("start.json"), Start.class, () -> startNow(LogFile.length(folder.log())));
+            String line = work.get();
+            try (LogFile log = new LogFile(folder.log(), start.logOffset())) {
+                log.write((headingLine(heading, fileSecrets.with(secrets)) + line + "\n").getBytes(UTF_8));
+            }
+            return new StepResult(0, null, false, Duration.ZERO, line, AgentReport.NONE);
+        });
+    }
+
+    private static String headingLine(String heading, Map<String, String> masked) {
+        return "── " + TerminalText.line(Redactor.mask(heading, masked), 200) + "\n";
+    }
+
     private StepResult runOnce(Step step) throws IOException, InterruptedException {
         Path own = folderOf(step.name());
         Optional<StepResult> recorded = result(step.name());
@@ -217,7 +239,7 @@ public final class StepRunner {
         Map<String, String> masked = step.isUserCommand() ? fileSecrets.with(secrets) : secrets;
         LogFile log = new LogFile(folder.log(), start.logOffset());
         if (step.heading() != null) {
-            log.write(("── " + TerminalText.line(Redactor.mask(step.heading(), masked), 200) + "\n").getBytes(UTF_8));
+            log.write(headingLine(step.heading(), masked).getBytes(UTF_8));
         }
         // After a restart without a secret's value, the output cannot be masked and so cannot be shown.
         boolean maskable = secrets.keySet().containsAll(spec.sandbox().secrets());
