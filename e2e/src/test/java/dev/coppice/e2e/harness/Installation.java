@@ -29,8 +29,8 @@ import java.util.stream.Stream;
  */
 public final class Installation implements AutoCloseable {
     /** A process that has ended since it was listed has no command line. */
-    private static final Pattern HOUSEKEEPING =
-            Pattern.compile("|(setsid -w |/\\S*/)?(du -sk0|git -C) .*|.*/attempts/trash/.*");
+    private static final Pattern HOUSEKEEPING = Pattern.compile(
+            "(?s)|(setsid -w |/\\S*/)?(du -sk0|git -C) .*|.*/attempts/(trash|setups/\\w+/(files|git|spares))\\b.*");
 
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();

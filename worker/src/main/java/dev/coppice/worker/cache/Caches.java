@@ -27,6 +27,8 @@ import org.slf4j.LoggerFactory;
 /** All that is kept for later attempts on this machine, and the thread that maintains it. */
 public final class Caches {
     private static final String OBJECTS = "objects";
+    private static final String SETUPS = "setups";
+    private static final String BOOT = "boot.json";
     private static final Logger LOG = LoggerFactory.getLogger(Caches.class);
     private static final Duration INTERVAL = Duration.ofMinutes(1);
     /** Before the pool is refilled, so that attempts that have just taken trees get the processor. */
@@ -40,19 +42,38 @@ public final class Caches {
     private final TreePool trees;
     private final SharedTrees shared;
     private final SetupStore setups;
+    private final SetupSpares spares;
     private final ObjectStore objects;
     private final CheckoutLimiter checkouts =
             new CheckoutLimiter(Runtime.getRuntime().availableProcessors());
     private final Semaphore wakeUps = new Semaphore(0);
 
     public Caches(Path root, Supplier<CacheLimits> limits) {
+        this(root, root, limits);
+    }
+
+    /** Ready worktrees and spares come from {@code readyRoot}. */
+    private Caches(Path root, Path readyRoot, Supplier<CacheLimits> limits) {
         this.root = root;
         this.limits = limits;
         trash = new Trash(root.resolve("trash"));
-        trees = new TreePool(root.resolve("pool"), trash, limits, this::hasReflinks);
+        trees = new TreePool(readyRoot.resolve("pool"), trash, limits, this::hasReflinks);
         shared = new SharedTrees(root.resolve("shared"), trash);
-        setups = new SetupStore(root.resolve("setups"), trash);
+        setups = new SetupStore(root.resolve(SETUPS), trash);
+        spares = new SetupSpares(readyRoot.resolve(SETUPS), trash);
         objects = new ObjectStore(root.resolve(OBJECTS));
+    }
+
+    /**
+     * For a process beside the server, which takes what is ready in {@code root} and keeps all else in {@code own}. After a
+     * reboot nothing is ready until a server has dropped what may be incomplete.
+     */
+    public static Caches beside(Path root, Path own) throws IOException {
+        return new Caches(own, isOfBoot(root, Machine.bootId()) ? root : own, () -> CacheLimits.NONE);
+    }
+
+    private static boolean isOfBoot(Path root, String boot) throws IOException {
+        return Journal.read(root.resolve(BOOT), String.class).orElse("").equals(boot);
     }
 
     /** For a process beside the server, such as {@code coppice shell}. Empty until an attempt has made the store. */
@@ -80,17 +101,23 @@ public final class Caches {
         return setups;
     }
 
+    public SetupSpares spares() {
+        return spares;
+    }
+
     public CheckoutLimiter checkouts() {
         return checkouts;
     }
 
     public CacheUsage usage() {
-        return new CacheUsage(trees.readyTrees(), trees.bytes() + shared.bytes() + setups.bytes() + objects.bytes());
+        return new CacheUsage(
+                trees.readyTrees(), trees.bytes() + shared.bytes() + setups.bytes() + spares.bytes() + objects.bytes());
     }
 
     /** Keeps what attempts are using. */
     public void clear() throws IOException {
         trees.clear();
+        spares.clear();
         shared.trim(0);
         setups.trim(0);
         // What is in the trash still has its leases.
@@ -111,10 +138,11 @@ public final class Caches {
 
     /** Nothing here is synced, so what was written shortly before the machine last went down may be incomplete. */
     void dropUnsyncedAfterReboot(String boot) throws IOException {
-        if (!Journal.read(bootRecord(), String.class).orElse("").equals(boot)) {
+        if (!isOfBoot(root, boot)) {
             Instant synced =
                     Instant.ofEpochMilli(bootRecord().toFile().lastModified()).minus(UNTIL_ON_DISK);
             trees.clear();
+            spares.clear();
             shared.retireSince(synced);
             setups.dropSince(synced);
             FileTrees.createPrivate(root);
@@ -124,7 +152,7 @@ public final class Caches {
 
     /** Holds the boot id. Its time is that of the last maintenance. */
     private Path bootRecord() {
-        return root.resolve("boot.json");
+        return root.resolve(BOOT);
     }
 
     private boolean hasReflinks() throws IOException {
@@ -153,7 +181,7 @@ public final class Caches {
         }
     }
 
-    private boolean maintain(CacheLimits limits) {
+    boolean maintain(CacheLimits limits) {
         try {
             long room = root.toFile().getUsableSpace() < limits.leastFreeBytes() ? 0 : limits.mostBytes();
             setups.trim(room);
@@ -161,7 +189,8 @@ public final class Caches {
             objects.trim(room);
             Files.setLastModifiedTime(bootRecord(), FileTime.from(Instant.now()));
             shared.measure();
-            return trees.maintain();
+            boolean madeSpare = spares.maintain(limits, room - setups.bytes());
+            return trees.maintain() || madeSpare;
         } catch (IOException | RuntimeException e) {
             LOG.warn("cannot maintain the caches", e);
             return false;

@@ -29,7 +29,6 @@ import org.slf4j.LoggerFactory;
 public final class TreePool {
     private static final Logger LOG = LoggerFactory.getLogger(TreePool.class);
     private static final int MOST_REPOSITORIES = 4;
-    private static final long SPARE_BYTES = 2L << 30;
     private static final Duration UNUSED = Duration.ofDays(1);
 
     private final Path root;
@@ -44,10 +43,6 @@ public final class TreePool {
         this.limits = limits;
         this.root = root;
         this.trash = trash;
-    }
-
-    public boolean serves(RepositoryTemplate template) {
-        return limits.get().trees() > 0 && !template.isSmall();
     }
 
     /** Moves a ready tree into {@code parent}: one at this commit if there is one. */
@@ -66,7 +61,7 @@ public final class TreePool {
     /** Asks for trees like this attempt's. */
     public synchronized void request(RepositoryTemplate template, Path turnFiles, Machine machine) throws IOException {
         RepositoryTemplate.Checkout checkout = template.shared();
-        if (checkout == null) {
+        if (checkout == null || limits.get().trees() == 0) {
             return;
         }
         Path folder = FileTrees.createPrivate(root.resolve(template.cacheKey()));
@@ -141,8 +136,7 @@ public final class TreePool {
 
     private boolean hasRoomFor(long bytes) {
         CacheLimits limits = this.limits.get();
-        return bytes() + bytes <= limits.mostBytes()
-                && root.toFile().getUsableSpace() - bytes > limits.leastFreeBytes() + Math.max(bytes, SPARE_BYTES);
+        return bytes() + bytes <= limits.mostBytes() && limits.leavesDiskFree(root, bytes);
     }
 
     private synchronized void dropUnwanted() throws IOException {

@@ -8,6 +8,7 @@ import dev.coppice.worker.attempt.WorktreeCheckpoint;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.snapshot.Snapshot;
 import dev.coppice.worker.journal.Journal;
+import dev.coppice.worker.setup.SpareSetup;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.TurnSpec;
@@ -17,13 +18,20 @@ import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepResult;
 import dev.coppice.worker.worktree.WorktreeRestorer;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Records the files of a new worktree as setup and the trial of the guards left them, so that they do not pass for the agent's work. */
 public record CheckpointPhase(
-        TurnSpec spec, AttemptFolder folder, GitSteps git, HostGit hostGit, WorktreeRestorer restorer)
+        TurnSpec spec,
+        AttemptFolder folder,
+        GitSteps git,
+        HostGit hostGit,
+        WorktreeRestorer restorer,
+        @Nullable SpareSetup spare)
         implements TurnPhase {
     private static final String STEP = "mark";
 
@@ -39,10 +47,7 @@ public record CheckpointPhase(
             return progress.proceed();
         }
         String start = spec.repository().start();
-        boolean marked = (spec.setup() != null || spec.agent().setup().preflight() != null)
-                && git.run(STEP, Phase.SETUP, Map.of(), List.of(), Step.Stopper.NEVER)
-                        .succeeded();
-        String setupTree = marked
+        String setupTree = mark()
                 ? Snapshot.treeIn(git.out(STEP)).orElse(null)
                 : worktree.get().checkoutTree();
         WorktreeCheckpoint checkpoint = new WorktreeCheckpoint(start, requireNonNullElse(setupTree, start), setupTree);
@@ -56,5 +61,22 @@ public record CheckpointPhase(
             }
         }
         return progress.proceed();
+    }
+
+    /** False if git sees the files as they were checked out, or could not record them. */
+    private boolean mark() throws IOException, InterruptedException {
+        boolean triedGuards = spec.agent().setup().preflight() != null;
+        if (!triedGuards && (spec.setup() == null || (spare != null && spare.isKnownInvisibleToGit()))) {
+            return false;
+        }
+        boolean marked = git.run(STEP, Phase.SETUP, Map.of(), List.of(), Step.Stopper.NEVER)
+                .succeeded();
+        if (marked
+                && !triedGuards
+                && spare != null
+                && Files.exists(git.out(STEP).resolve("unchanged"))) {
+            spare.noteInvisibleToGit();
+        }
+        return marked;
     }
 }

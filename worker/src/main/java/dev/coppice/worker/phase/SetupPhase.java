@@ -6,6 +6,7 @@ import dev.coppice.worker.packages.RegistryHint;
 import dev.coppice.worker.services.ServiceScript;
 import dev.coppice.worker.setup.CachedSetup;
 import dev.coppice.worker.setup.SetupCommand;
+import dev.coppice.worker.setup.SpareSetup;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.step.Step;
@@ -16,13 +17,15 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Runs setup in a new worktree. Without a {@code cache}, the command always runs itself. */
+/** Runs setup in a new worktree. It takes a {@code spare}, or else a copy from the {@code cache}, or else runs the command. */
 public record SetupPhase(
         int turn,
         AttemptFolder folder,
         SetupCommand command,
+        @Nullable SpareSetup spare,
         @Nullable CachedSetup cache,
-        Step.Stopper stop) implements TurnPhase {
+        Step.Stopper stop)
+        implements TurnPhase {
 
     @Override
     public Phase phase() {
@@ -38,9 +41,10 @@ public record SetupPhase(
         if (stopped.isPresent()) {
             return progress.stop(stopped.get());
         }
-        StepResult result = cache == null ? command.run() : cache.run();
+        StepResult result = setUp();
         List<String> warnings = new ArrayList<>();
         if (result.succeeded()) {
+            Optional.ofNullable(spare).ifPresent(SpareSetup::requestMore);
             new ServiceScript(folder).leftBySetup().ifPresent(warnings::add);
             List<String> restored = command.restoredFiles();
             if (!restored.isEmpty()) {
@@ -56,5 +60,13 @@ public record SetupPhase(
         }
         TurnProgress after = progress.in(Phase.SETUP).with(progress.findings().withWarnings(warnings));
         return result.succeeded() ? after.proceed() : after.stop(result.failure("setup"), result);
+    }
+
+    private StepResult setUp() throws IOException, InterruptedException {
+        Optional<StepResult> moved = spare == null ? Optional.empty() : spare.moveIn();
+        if (moved.isPresent()) {
+            return moved.get();
+        }
+        return cache == null ? command.run() : cache.run();
     }
 }

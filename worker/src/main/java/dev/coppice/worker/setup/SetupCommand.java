@@ -135,8 +135,11 @@ public final class SetupCommand {
     /** Runs a step that the log shows as this command. */
     StepResult run(String step, @Nullable Duration timeLimit, IoSupplier<SandboxLaunch> launch)
             throws IOException, InterruptedException {
-        return steps.run(
-                new Step(step, Phase.SETUP, "setup", "setup: " + command, StreamFormat.TEXT, timeLimit, launch, stop));
+        return steps.run(new Step(step, Phase.SETUP, "setup", heading(), StreamFormat.TEXT, timeLimit, launch, stop));
+    }
+
+    String heading() {
+        return "setup: " + command;
     }
 
     /** Waits for another attempt that runs the same command. Returns the verdict if this one is stopped first. */

@@ -16,7 +16,6 @@ import dev.coppice.worker.phase.TurnPhase;
 import dev.coppice.worker.phase.TurnProgress;
 import dev.coppice.worker.secrets.FileSecrets;
 import dev.coppice.worker.secrets.ResultMasker;
-import dev.coppice.worker.spec.CacheLimits;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.TurnResult;
@@ -40,6 +39,7 @@ final class ScratchAttempt implements AutoCloseable {
     private final AttemptFolder folder;
     private final ShellCleanup cleanup;
     private final ObjectStore objects;
+    private final Caches caches;
     private long logShown;
 
     ScratchAttempt(Path attempts, TurnSpec spec, Secrets secrets) throws IOException {
@@ -51,6 +51,7 @@ final class ScratchAttempt implements AutoCloseable {
         // No server may ever trim a store that it left behind.
         objects = Caches.objectsIn(attempts)
                 .orElseGet(() -> new ObjectStore(folder.root().resolve("store")));
+        caches = Caches.beside(attempts, folder.root());
         cleanup = new ShellCleanup(folder.root(), machine);
     }
 
@@ -81,18 +82,10 @@ final class ScratchAttempt implements AutoCloseable {
             Step.Stopper stop,
             Consumer<String> progress)
             throws IOException, InterruptedException {
-        TurnPhases phases = new TurnPhases(
-                spec,
-                folder,
-                machine,
-                layout,
-                secrets,
-                new Caches(folder.root(), () -> CacheLimits.NONE),
-                newSteps(),
-                silence -> {
-                    showLog(progress);
-                    return stop.check(silence);
-                });
+        TurnPhases phases = new TurnPhases(spec, folder, machine, layout, secrets, caches, newSteps(), silence -> {
+            showLog(progress);
+            return stop.check(silence);
+        });
         TurnResult result = PhaseRunner.run(list.apply(phases), TurnProgress.start(spec), folder);
         showLog(progress);
         return new ResultMasker(new FileSecrets(spec, folder).with(secrets.values())).mask(result);

@@ -34,6 +34,7 @@ import dev.coppice.worker.services.ServiceScript;
 import dev.coppice.worker.setup.CachedSetup;
 import dev.coppice.worker.setup.SetupCommand;
 import dev.coppice.worker.setup.SetupKey;
+import dev.coppice.worker.setup.SpareSetup;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.TurnSpec;
@@ -94,13 +95,24 @@ public final class TurnPhases {
         hostGit = HostGit.in(spec.repository().root(), secrets.userEnvironment());
     }
 
+    /** What may stand in for running setup. */
+    private enum SetupReuse {
+        NONE,
+        /** For a process beside the server, which can neither add to the cache nor keep an entry while it copies. */
+        SPARE,
+        CACHE
+    }
+
     /** Runs an agent on a commit. */
     List<TurnPhase> forAgent(Egress egress, TrafficMonitor traffic) {
-        List<TurnPhase> phases = preparation(true);
+        SetupPhase setup = spec.setup() == null ? null : setup(SetupReuse.CACHE);
+        List<TurnPhase> phases = new ArrayList<>(List.of(worktree()));
+        Optional.ofNullable(setup).ifPresent(phases::add);
         Optional.ofNullable(spec.agent().setup().preflight())
                 .ifPresent(script ->
                         phases.add(new PreflightPhase(script, spec.budget().phase(), steps, sandboxes, stop)));
-        phases.add(new CheckpointPhase(spec, folder, git, hostGit, new WorktreeRestorer(git)));
+        phases.add(new CheckpointPhase(
+                spec, folder, git, hostGit, new WorktreeRestorer(git), setup == null ? null : setup.spare()));
         AgentPhase agent = new AgentPhase(spec, folder, steps, sandboxes, egress, traffic, stop);
         Path terminal = spec.agent().terminal();
         phases.add(terminal == null ? agent : new AttachPhase(agent, new UserTerminal(terminal)));
@@ -120,15 +132,14 @@ public final class TurnPhases {
 
     /** Runs the spec's check on a commit. Messages call it {@code subject}. */
     public List<TurnPhase> forCommand(String subject, boolean mayCacheSetup) {
-        List<TurnPhase> phases = preparation(mayCacheSetup);
+        List<TurnPhase> phases = preparation(mayCacheSetup ? SetupReuse.CACHE : SetupReuse.NONE, null);
         check(subject).ifPresent(phases::add);
         return phases;
     }
 
     /** As {@link #forCommand}. If there is no setup, it gets the home and dependencies of {@code agent}. */
     List<TurnPhase> forCommandAfter(AttemptFolder agent, String subject) {
-        // Without inputs, a copy of what setup made would serve this one commit alone.
-        List<TurnPhase> phases = preparation(spec.project().setupInputs() != null, agent);
+        List<TurnPhase> phases = preparation(reuseOnAResult(), agent);
         check(subject).ifPresent(phases::add);
         return phases;
     }
@@ -140,30 +151,29 @@ public final class TurnPhases {
         return phases;
     }
 
-    /** Prepares a worktree for {@code coppice shell}, which always runs setup itself. */
+    /** Prepares a worktree for {@code coppice shell}. */
     public List<TurnPhase> forShell(@Nullable AttemptFolder agent) {
-        return preparation(false, agent);
+        return preparation(SetupReuse.SPARE, agent);
     }
 
     /** Runs the spec's check as a server, until it is told to stop. */
     List<TurnPhase> forPreview(@Nullable AttemptFolder agent, PublishedPort port) {
-        List<TurnPhase> phases = preparation(spec.project().setupInputs() != null, agent);
+        List<TurnPhase> phases = preparation(reuseOnAResult(), agent);
         phases.add(new PreviewPhase(requireNonNull(spec.check()), port, folder, steps, sandboxes, stop));
         return phases;
     }
 
-    private List<TurnPhase> preparation(boolean mayCacheSetup, @Nullable AttemptFolder agent) {
-        List<TurnPhase> phases = preparation(mayCacheSetup);
-        if (agent != null && spec.setup() == null && Files.exists(agent.checkpoint())) {
-            phases.add(new CarryPhase(agent, folder, git, stop));
-        }
-        return phases;
+    /** Without inputs, a copy of what setup made would serve this one commit alone. */
+    private SetupReuse reuseOnAResult() {
+        return spec.project().setupInputs() == null ? SetupReuse.NONE : SetupReuse.CACHE;
     }
 
-    private List<TurnPhase> preparation(boolean mayCacheSetup) {
+    private List<TurnPhase> preparation(SetupReuse reuse, @Nullable AttemptFolder agent) {
         List<TurnPhase> phases = new ArrayList<>(List.of(worktree()));
         if (spec.setup() != null) {
-            phases.add(setup(mayCacheSetup && spec.setupSharing() != null));
+            phases.add(setup(reuse));
+        } else if (agent != null && Files.exists(agent.checkpoint())) {
+            phases.add(new CarryPhase(agent, folder, git, stop));
         }
         return phases;
     }
@@ -176,7 +186,7 @@ public final class TurnPhases {
         if (overlay) {
             sources.add(new OverlayWorktree(repository, folder, layout, machine, caches, hostGit, adapter));
         }
-        if (caches.trees().serves(layout.template())) {
+        if (!layout.template().isSmall()) {
             sources.add(new PooledWorktree(repository, folder, layout, machine, caches, adapter));
         }
         sources.add(new FreshWorktree(git, caches.checkouts()));
@@ -190,7 +200,8 @@ public final class TurnPhases {
                 stop);
     }
 
-    private TurnPhase setup(boolean cached) {
+    private SetupPhase setup(SetupReuse allowed) {
+        SetupReuse reuse = spec.setupSharing() == null ? SetupReuse.NONE : allowed;
         SetupCommand command = new SetupCommand(spec, folder, steps, sandboxes, hostGit, stop);
         SetupKey key = new SetupKey(
                 spec, layout, () -> new FileSecrets(spec, folder).with(secrets.values()), secrets.userEnvironment());
@@ -198,7 +209,8 @@ public final class TurnPhases {
                 spec.turn(),
                 folder,
                 command,
-                cached ? new CachedSetup(command, key, folder, git, caches.setups(), stop) : null,
+                reuse == SetupReuse.NONE ? null : new SpareSetup(command, key, folder, steps, caches),
+                reuse == SetupReuse.CACHE ? new CachedSetup(command, key, folder, git, caches.setups(), stop) : null,
                 stop);
     }
 

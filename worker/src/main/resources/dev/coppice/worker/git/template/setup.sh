@@ -98,6 +98,7 @@ mark)
   trap bring_back_setup_settings EXIT
   record_tree
   [[ ! -s $template/gitlinks ]] || each_submodule record_submodule
+  [[ -s $template/gitlinks || $(<"$out/tree") != "$(git rev-parse "$START^{tree}")" ]] || : >"$out/unchanged"
   ;;
 stage-inputs) stage_inputs ;;
 apply-setup) apply_setup ;;
