@@ -9,12 +9,13 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** What one would write by hand: {@code git worktree add}, then bubblewrap. */
+/** What one would write by hand: {@code git worktree add}, {@code cp -a} of any dependencies, then bubblewrap. */
 record PlainScript(Repository repository) {
     // Adds that run at once now and then read each other's half-made entry, hence the second try.
     private static final String SCRIPT = """
             add() { git worktree add -q -B "script-${0##*/}" "$0" HEAD; }
             add || add
+            [ ! -d node_modules ] || cp -a node_modules "$0"
             exec bwrap --unshare-all --new-session --ro-bind / / --proc /proc --dev /dev --tmpfs /tmp \\
               --bind "$PWD/.git" "$PWD/.git" --bind "$0" "$0" --chdir "$0" sh -c "$1"
             """;

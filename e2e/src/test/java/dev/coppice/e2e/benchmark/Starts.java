@@ -15,22 +15,29 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.DoubleSupplier;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The measures on the large repository. They share one server, whose pool is resized between them. */
+/** The measures on one repository. They share one server, whose pool is resized between them. */
 final class Starts implements AutoCloseable {
     private static final int USUAL_POOL = 4;
     private static final int BURST = 8;
     // It stays, as a real agent does, so that saving its work does not compete with the other starts of a burst.
     private static final String STAYING_AGENT = Stopwatch.STAMP + "\nexec sleep 600";
 
+    private static final String EDITING_AGENT =
+            "sleep 2\necho more >>" + LargeRepository.A_FILE + "\n" + Stopwatch.STAMP;
+
     private final Table table;
+    private final Function<Installation, Repository> project;
     private Server server;
     private int pool;
 
-    Starts(Table table) {
+    /** {@code project} is called at the first measure. */
+    Starts(Table table, Function<Installation, Repository> project) {
         this.table = table;
+        this.project = project;
     }
 
     void warm() {
@@ -86,6 +93,28 @@ final class Starts implements AutoCloseable {
                 3);
     }
 
+    void withDependencies() {
+        prepare(USUAL_POOL, true);
+        List<Samples> times = byTurns(7, () -> submitted(1), () -> scripts(1));
+        Table.Side peer = new Table.Side("The script with `cp -a`", times.get(1));
+        table.faster("`deps`: API submit to first instruction", "ms", times.get(0), peer, 20);
+    }
+
+    void throughRun() {
+        prepare(USUAL_POOL, true);
+        List<Samples> times = byTurns(7, this::ran, this::copiedDependencies);
+        Table.Side peer = new Table.Side("`cp -a`", times.get(1));
+        table.faster("`deps-run`: `coppice run` to first instruction", "ms", times.get(0), peer, 5);
+    }
+
+    void cleanCheck() {
+        prepare(USUAL_POOL, true);
+        status();
+        List<Samples> times = byTurns(7, this::checked, this::status);
+        Table.Side peer = new Table.Side("`git status`", times.get(1));
+        table.within("`deps-check`: agent's exit to the clean check's first instruction", "ms", times.get(0), peer, 5);
+    }
+
     private double burstThenCleaned() {
         double millis = submitted(BURST);
         server.user().coppice("clean").ok();
@@ -104,7 +133,7 @@ final class Starts implements AutoCloseable {
 
     private void prepare(int parallel, boolean warm) {
         if (server == null) {
-            server = new Server(LargeRepository.cloneFor(new Installation()));
+            server = new Server(project.apply(new Installation()));
         }
         pool = warm ? parallel : 0;
         server.user().configure("parallel: " + parallel + (warm ? "" : "\nwarmTrees: 0"));
@@ -147,6 +176,33 @@ final class Starts implements AutoCloseable {
         return slowestStart(start, List.of(added.ok().out().strip()));
     }
 
+    private double ran() {
+        Instant start = Instant.now();
+        Result result = server.user()
+                .coppice("run", "--json", "--agent", "shell", "--", Stopwatch.STAMP + "\necho done >result.txt");
+        String id = result.ok().json().path("id").asText();
+        Instant stamp = Stopwatch.stampIn(server.user().log(id));
+        discard(id);
+        return Stopwatch.between(start, stamp);
+    }
+
+    private double copiedDependencies() {
+        String from = server.repository().path().resolve("node_modules").toString();
+        String to = server.user().home().resolve("copy").toString();
+        double millis =
+                Stopwatch.time(() -> server.user().exec("cp", "-a", from, to).ok());
+        server.user().exec("rm", "-rf", to).ok();
+        return millis;
+    }
+
+    private double checked() {
+        String id = server.repository().submit(EDITING_AGENT, "check", Stopwatch.STAMP + "; test -d node_modules");
+        server.awaitDone(id);
+        String log = server.user().log(id);
+        discard(id);
+        return Stopwatch.between(Stopwatch.stampIn(log), Stopwatch.stampIn(log.substring(log.indexOf("── check"))));
+    }
+
     private double slowestStart(Instant start, List<String> ids) {
         Instant last = ids.stream()
                 .map(this::awaitStamp)
@@ -169,7 +225,7 @@ final class Starts implements AutoCloseable {
     }
 
     private double saved() {
-        String id = server.submit("sleep 2\necho more >>" + LargeRepository.A_FILE + "\n" + Stopwatch.STAMP);
+        String id = server.submit(EDITING_AGENT);
         Path ref = server.repository()
                 .path()
                 .resolve(
