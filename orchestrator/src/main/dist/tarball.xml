@@ -24,6 +24,8 @@
       <directory>${project.basedir}/..</directory>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>LICENSE</include>
         <include>docs/**</include>
       </includes>

@@ -1,7 +1,7 @@
 # The agents that Coppice knows. `agents:` in config.yaml has the same form, and overrides these key by key.
 # Order matters: the first installed agent is the default. Of its accounts, the first whose `when` holds is the only one;
 # otherwise the first with a credential is used. An account's routes are all that the gateway forwards with its credential.
-# docs/agent-setup.md explains `settings` and the ${...} templates.
+# docs/agents.md explains `settings` and the ${...} templates.
 
 shell:
   command: [bash, "{promptFile}"]

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The limits of docs/limits.md, on a server that has a quarter of its usual heap and exits if that runs out. */
+/** The limits in docs/troubleshooting.md, on a server that has a quarter of its usual heap and exits if that runs out. */
 class SizeLimitsTest {
     private static final int MIB = 1 << 20;
 

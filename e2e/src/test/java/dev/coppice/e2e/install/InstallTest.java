@@ -128,6 +128,7 @@ class InstallTest {
                         "./share/fish/vendor_completions.d/coppice.fish",
                         "./share/man/man1/coppice-run.1.gz",
                         "./share/coppice/schemas/config.schema.json",
+                        "./share/doc/coppice/CHANGELOG.md",
                         "./share/doc/coppice/docs/install.md");
         project.sh(dpkg + "--purge coppice");
         assertThat(programs.resolve("usr")).doesNotExist();

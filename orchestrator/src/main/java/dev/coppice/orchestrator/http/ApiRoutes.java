@@ -22,7 +22,7 @@ public record ApiRoutes(List<RouteGroup> groups) implements RouteGroup {
         groups.forEach(group -> group.mount(router));
         router.route("/api/*")
                 .last()
-                .handler(
-                        context -> JsonResponses.error(context, 404, "there is no such route; docs/api.md lists them"));
+                .handler(context ->
+                        JsonResponses.error(context, 404, "there is no such route; /api/v1/openapi.json lists them"));
     }
 }

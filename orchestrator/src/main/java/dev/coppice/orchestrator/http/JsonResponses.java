@@ -93,7 +93,7 @@ public final class JsonResponses {
                     : "the field '"
                             + TerminalText.line(
                                     String.valueOf(e.getPath().get(0).getFieldName()), 40) + "'";
-            throw Refusal.badInput(field + " is of the wrong type; docs/api.md lists the fields");
+            throw Refusal.badInput(field + " is of the wrong type; /api/v1/openapi.json lists the fields");
         } catch (IOException e) {
             throw Refusal.badInput("the body is not valid JSON; send a JSON object");
         }
@@ -128,7 +128,7 @@ public final class JsonResponses {
                     413,
                     "the request is larger than " + AmountFormat.size(ApiRoutes.LARGEST_BODY) + "; send less at once");
         } else if (context.statusCode() >= 400 && context.statusCode() < 500) {
-            error(context, context.statusCode(), "the request is malformed; docs/api.md lists the routes");
+            error(context, context.statusCode(), "the request is malformed; /api/v1/openapi.json lists the routes");
         } else {
             LOG.error("{} {} failed", context.request().method(), context.normalizedPath(), context.failure());
             error(

@@ -27,7 +27,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How to run one agent. docs/agents.md explains each key. */
+/** How to run one agent. */
 public record AgentDefinition(
         @JsonPropertyDescription("The command that doctor suggests.") @Nullable
         String install,

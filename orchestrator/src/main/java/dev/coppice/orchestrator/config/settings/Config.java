@@ -23,22 +23,26 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** config.yaml on top of the built-in defaults. docs/configuration.md explains each key. */
+/** config.yaml on top of the built-in defaults. */
 public record Config(
         @JsonPropertyDescription("Attempts that run at once.") @Range(min = 1, max = Config.MOST_PARALLEL)
         int parallel,
 
-        @JsonPropertyDescription("The web UI's port on loopback; 0 picks a free one.") @Range(min = 0, max = 65_535)
+        @JsonPropertyDescription(
+                "The web UI's port on loopback; 0 picks a free one, as does the default if it is taken.")
+        @Range(min = 0, max = 65_535)
         int port,
 
-        @JsonPropertyDescription("Between TERM and KILL.") Duration grace,
+        @JsonPropertyDescription("The time between TERM and KILL when an attempt is stopped.")
+        Duration grace,
 
         @JsonPropertyDescription("The time limit for each of setup, agent and check.") @Positive
         Duration budget,
 
-        @JsonPropertyDescription("How long worktrees stay.") Duration keep,
+        @JsonPropertyDescription("How long ended attempts' worktrees stay.")
+        Duration keep,
 
-        @JsonPropertyDescription("How much disk they may take.")
+        @JsonPropertyDescription("How much disk those worktrees may take.")
         ByteSize maxDisk,
 
         @JsonPropertyDescription("The disk space to leave free.")
@@ -51,7 +55,8 @@ public record Config(
         @JsonPropertyDescription("How long attempts wait for an outage to end before they fail.") @Positive
         Duration outageWait,
 
-        @JsonPropertyDescription("Ready worktrees for each repository.")
+        @JsonPropertyDescription(
+                "Ready worktrees for each repository, and spare copies of each setup (default: parallel, at most 8).")
         @Range(min = 0, max = Config.MOST_PARALLEL)
         @Nullable
         Integer warmTrees,

@@ -11,12 +11,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code fleet} of config.yaml. docs/fleet.md explains each key. */
+/** The {@code fleet} of config.yaml. */
 public record FleetSettings(
         @JsonPropertyDescription("The Temporal server, as HOST:PORT.") @Required @Nullable
         String temporal,
 
-        @JsonPropertyDescription("Temporal's namespace.") @Nullable
+        @JsonPropertyDescription("Temporal's namespace (default: default).") @Nullable
         String namespace,
 
         @JsonPropertyDescription("The authority of Temporal's certificate.") @Nullable
@@ -28,7 +28,7 @@ public record FleetSettings(
         @JsonPropertyDescription("Its key, in PKCS #8.") @Nullable
         String temporalKey,
 
-        @JsonPropertyDescription("The address for workers, as HOST:PORT.") @Nullable
+        @JsonPropertyDescription("The address for workers, as HOST:PORT (default: 127.0.0.1:7421).") @Nullable
         String listen,
 
         @JsonPropertyDescription("That address's certificate.") @Nullable
@@ -39,7 +39,7 @@ public record FleetSettings(
         @JsonPropertyDescription("Allows plain text off loopback.") @Nullable
         Boolean plaintext,
 
-        @JsonPropertyDescription("How long a worker may be silent.") @Nullable
+        @JsonPropertyDescription("How long a worker may be silent (default: 5m; at least 10s).") @Nullable
         Duration lostAfter) {
     private static final Duration SHORTEST_SILENCE_LIMIT = Duration.ofSeconds(10);
 

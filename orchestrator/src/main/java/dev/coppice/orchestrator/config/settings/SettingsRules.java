@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where an agent finds the user's set-up, and what Coppice changes in it. A path that begins with none of {@code / ~ $} is
- * in the checkout. docs/agent-setup.md explains the templates.
+ * in the checkout. docs/agents.md explains the templates.
  */
 public record SettingsRules(
         @JsonPropertyDescription("Code for what is particular to one CLI.") @Nullable

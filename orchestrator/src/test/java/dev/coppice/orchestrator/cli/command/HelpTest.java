@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.coppice.orchestrator.cli.client.ServerVersionCheck;
 import dev.coppice.orchestrator.error.Refusal;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -58,13 +56,6 @@ class HelpTest {
                         "--help");
         assertThat(InProcessCli.coppice("help", "schedule", "add"))
                 .containsSubsequence("--cron=", "--metric", "--prompt-file");
-    }
-
-    @Test
-    void theManualNamesEveryCommand() throws IOException {
-        String manual = Files.readString(Path.of("../docs/cli.md"));
-
-        assertThat(Commands.NAMES).allSatisfy(name -> assertThat(manual).containsPattern("`" + name + "[ `]"));
     }
 
     @ParameterizedTest
