@@ -9,6 +9,12 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        // By default each program is started through a second one, which doubles the cost, and fails once the system
+        // has
+        // updated Java under a running server. Java 25 deprecates the direct way.
+        if (Runtime.version().feature() < 25) {
+            System.setProperty("jdk.lang.Process.launchMechanism", "VFORK");
+        }
         // Lambdas, since a method reference would load the server's classes for every command.
         System.exit(Cli.run(
                 List.of(arguments),

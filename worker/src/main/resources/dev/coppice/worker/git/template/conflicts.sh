@@ -193,6 +193,7 @@ lists_these_conflicts() {
 
 inherited_markers() {
   local listed path
+  [[ $START != "$BASE" ]] || return 0
   inherited_conflicts | while IFS= read -r -d '' listed; do
     use_markers_of "$listed"
     current_paths_of "$1" "$listed" "$BASE:$listed" "$START:$listed" | while IFS= read -r -d '' path; do
@@ -222,6 +223,7 @@ find_conflicts() {
     ! grep -zavFx -f /tmp/intended /tmp/with-markers ||
       warn "if a file's conflict markers are meant, reply to have a commit made with the line \"Intended-markers: FILE\""
   fi
+  [[ -s /tmp/unmerged ]] || return 0
   cut -z -f2- /tmp/unmerged | uniq -z | while IFS= read -r -d '' path; do
     ! is_left_as_one_side "$1" "$path" || printf '%s\0' "$path"
   done

@@ -46,6 +46,7 @@ stashes() { [[ ! -e /git/logs/refs/stash ]] || git stash list --format=%H 2>/dev
 
 # Commits that the agent made on no branch, and then left with a checkout.
 abandoned_commits() {
+  grep -q $'\tcheckout: ' "$1" || return 0
   sed -nE 's/^([0-9a-f]+) .*\tcheckout: moving from \1 .*/\1/p' "$1" | grep -Fx -f <(grep $'\tcommit' "$1" | cut -d' ' -f2) || :
 }
 
@@ -155,7 +156,7 @@ save() {
     rebuild_index "$tip"
     read_index
   fi
-  sed -zn 's/^[Mm] //p' /tmp/unusual >/tmp/unmerged
+  { [[ ! -s /tmp/unusual ]] || sed -zn 's/^[Mm] //p' /tmp/unusual; } >/tmp/unmerged
   if [[ $tip != "$START" ]] && ! is_ancestor "$START" "$tip"; then
     warn "the agent's history does not build on the base, so its files were saved as one commit"
     tip=$START
