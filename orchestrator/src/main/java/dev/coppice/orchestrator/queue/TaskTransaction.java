@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One atomic change to tasks, with the events that it causes. */
 public final class TaskTransaction {
@@ -26,6 +27,8 @@ public final class TaskTransaction {
     private final Set<String> changed;
     private final Deque<TaskEvent> events = new ArrayDeque<>();
     private boolean hadEvents;
+    private @Nullable Task lastRead;
+    private long changesAtLastRead;
 
     TaskTransaction(Tables tables, ZonedDateTime now, List<TaskEventHandler> handlers, Set<String> changed) {
         this.tables = tables;
@@ -46,8 +49,14 @@ public final class TaskTransaction {
         return now;
     }
 
+    /** Each handler of an event asks for its task, and few change anything, so the last one read is kept until a row changes. */
     public Task task(long id) {
-        return tables.tasks().get(id);
+        long changes = tables.changes();
+        if (lastRead == null || lastRead.id() != id || changes != changesAtLastRead) {
+            lastRead = tables.tasks().get(id);
+            changesAtLastRead = changes;
+        }
+        return lastRead;
     }
 
     public void queueChanged() {

@@ -13,6 +13,11 @@ public final class Tables {
         this.handle = handle;
     }
 
+    /** Grows with every row that is written, in any table. */
+    public long changes() {
+        return handle.select("SELECT total_changes()").mapTo(long.class).one();
+    }
+
     public TaskTable tasks() {
         return new TaskTable(handle);
     }
