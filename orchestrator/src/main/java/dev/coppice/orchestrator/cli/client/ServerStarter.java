@@ -42,6 +42,10 @@ public final class ServerStarter {
             "-Xms16m",
             "-Xmx512m",
             "-Xss512k",
+            // The young generation is always resident in full.
+            "-XX:NewRatio=6",
+            // Java 17 would make and compile a class for each field that Jackson reads or writes.
+            "-Dsun.reflect.inflationThreshold=" + Integer.MAX_VALUE,
             // Java 24 and later would warn of Netty's and Protobuf's use of it.
             "-Dsun.misc.unsafe.memory.access=allow",
             // Only here, since a terminal needs no times and systemd's journal has its own.
