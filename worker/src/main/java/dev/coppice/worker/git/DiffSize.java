@@ -1,6 +1,7 @@
 package dev.coppice.worker.git;
 
 import java.io.IOException;
+import java.util.List;
 
 /** The totals of a {@link GitDiff}. */
 public record DiffSize(int files, long added, long deleted) {
@@ -21,7 +22,10 @@ public record DiffSize(int files, long added, long deleted) {
         return new DiffSize(files + other.files, added + other.added, deleted + other.deleted);
     }
 
-    static DiffSize of(GitDiff.LineCount file) {
-        return new DiffSize(1, file.added(), file.deleted());
+    static DiffSize of(List<GitDiff.LineCount> counts) {
+        return new DiffSize(
+                counts.size(),
+                counts.stream().mapToLong(GitDiff.LineCount::added).sum(),
+                counts.stream().mapToLong(GitDiff.LineCount::deleted).sum());
     }
 }

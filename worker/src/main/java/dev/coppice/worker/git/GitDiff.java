@@ -5,9 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.coppice.worker.git.DiffEntry.Mode;
 import dev.coppice.worker.git.DiffEntry.Side;
 import dev.coppice.worker.process.HostCommand;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,20 +46,19 @@ public final class GitDiff {
             "GIT_CONFIG_VALUE_1",
             Long.toString(LARGEST_TEXT_BYTES));
 
+    private static final int BATCH_ENTRIES = 5000;
+
     private final HostGit git;
     private final Path objects;
     private final String from;
     private final String to;
 
     /** The lines that changed in one file. A binary file has none. */
-    public record LineCount(int added, int deleted, boolean binary) {
-        /** From a line of {@code --numstat}. */
-        static LineCount parse(String line) {
-            String[] fields = line.split("\t", 3);
-            return fields[0].equals("-")
-                    ? new LineCount(0, 0, true)
-                    : new LineCount(Integer.parseInt(fields[0]), Integer.parseInt(fields[1]), false);
-        }
+    public record LineCount(int added, int deleted, boolean binary) {}
+
+    @FunctionalInterface
+    private interface BatchConsumer {
+        void accept(List<DiffEntry> batch) throws IOException;
     }
 
     private GitDiff(HostGit git, Path objects, String from, String to) {
@@ -82,30 +79,34 @@ public final class GitDiff {
 
     /** The changed files, in the order of the patch. Reads their content only to find renames. */
     public List<DiffEntry> entries() throws IOException {
-        try (ScratchRepository scratch = scratch()) {
-            return diffTree(scratch, commits(), FIND_RENAMES + " --raw -z", output -> {
-                Scanner fields = new Scanner(output, ISO_8859_1).useDelimiter("\0");
-                List<DiffEntry> entries = new ArrayList<>();
-                while (fields.hasNext()) {
-                    entries.add(nextEntry(fields));
-                }
-                return entries;
-            });
-        }
+        List<DiffEntry> entries = new ArrayList<>();
+        readEntries(entries::addAll);
+        return entries;
     }
 
-    /** The sum of the line counts of all entries. Its memory does not grow with their number. */
+    /**
+     * The sum of the line counts of all entries. Its memory does not grow with their number. One command would not do: having
+     * loaded a large file to find renames, git counts its lines too.
+     */
     public DiffSize size() throws IOException {
+        List<DiffSize> parts = new ArrayList<>();
+        readEntries(batch -> parts.add(DiffSize.of(lineCounts(batch))));
+        return parts.stream().reduce(new DiffSize(0, 0, 0), DiffSize::plus);
+    }
+
+    private void readEntries(BatchConsumer consumer) throws IOException {
         try (ScratchRepository scratch = scratch()) {
-            // Git quotes a name that has a line break.
-            return diffTree(
-                    scratch,
-                    commits(),
-                    FIND_RENAMES + " --numstat",
-                    output -> new BufferedReader(new InputStreamReader(output, ISO_8859_1))
-                            .lines()
-                            .map(line -> DiffSize.of(LineCount.parse(line)))
-                            .reduce(new DiffSize(0, 0, 0), DiffSize::plus));
+            diffTree(scratch, commits(), FIND_RENAMES + " --raw -z", output -> {
+                Scanner fields = new Scanner(output, ISO_8859_1).useDelimiter("\0");
+                while (fields.hasNext()) {
+                    List<DiffEntry> batch = new ArrayList<>();
+                    while (batch.size() < BATCH_ENTRIES && fields.hasNext()) {
+                        batch.add(nextEntry(fields));
+                    }
+                    consumer.accept(batch);
+                }
+                return consumer;
+            });
         }
     }
 
@@ -127,7 +128,12 @@ public final class GitDiff {
         if (entries.stream().anyMatch(DiffEntry::changesContent)) {
             for (String line :
                     diffEntries(entries, "--numstat", HostCommand::text).lines().toList()) {
-                counts.set(Integer.parseInt(line.substring(line.lastIndexOf('\t') + 1)), LineCount.parse(line));
+                String[] fields = line.split("\t", -1);
+                counts.set(
+                        Integer.parseInt(fields[2]),
+                        fields[0].equals("-")
+                                ? new LineCount(0, 0, true)
+                                : new LineCount(Integer.parseInt(fields[0]), Integer.parseInt(fields[1]), false));
             }
         }
         return counts;
