@@ -22,8 +22,8 @@ import org.junit.jupiter.api.Test;
 
 /** Times the first screen of large pages against small ones, by turns. See docs/performance.md. */
 class PagesBenchmark {
-    private static final int WARM_UP = 5;
-    private static final int ROUNDS = 15;
+    private static final int ROUNDS = Samples.rounds(15);
+    private static final int WARM_UP = Math.min(5, ROUNDS);
 
     /** Runs in every page, and notes when the frame that first holds the awaited thing has been drawn. */
     private static final String STOPWATCH = """
@@ -135,14 +135,15 @@ class PagesBenchmark {
         try (Connection database =
                         DriverManager.getConnection("jdbc:sqlite:" + user.data().resolve("store/coppice.db"));
                 Statement sql = database.createStatement()) {
-            sql.execute("CREATE TEMP TABLE more_tasks AS " + copies + "SELECT shift, tasks.* FROM copies, tasks");
-            sql.execute(
-                    "CREATE TEMP TABLE more_attempts AS " + copies + "SELECT shift, attempts.* FROM copies, attempts");
-            sql.execute("UPDATE more_tasks SET id = id + shift");
-            sql.execute("""
-                    UPDATE more_attempts SET task_id = task_id + shift,
-                        started_at = started_at - shift * 5000, ended_at = ended_at - shift * 5000""");
-            for (String table : List.of("tasks", "attempts")) {
+            for (String table : List.of("tasks", "attempts", "turns", "turn_results")) {
+                sql.execute("CREATE TEMP TABLE more_%1$s AS %2$s SELECT shift, %1$s.* FROM copies, %1$s"
+                        .formatted(table, copies));
+                sql.execute("UPDATE more_%1$s SET %2$s = %2$s + shift"
+                        .formatted(table, table.equals("tasks") ? "id" : "task_id"));
+                if (table.equals("attempts")) {
+                    sql.execute(
+                            "UPDATE more_attempts SET started_at = started_at - shift * 5000, ended_at = ended_at - shift * 5000");
+                }
                 sql.execute("ALTER TABLE more_" + table + " DROP COLUMN shift");
                 sql.execute("INSERT INTO " + table + " SELECT * FROM more_" + table);
             }
