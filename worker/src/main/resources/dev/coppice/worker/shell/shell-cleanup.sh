@@ -2,10 +2,7 @@
 # Waits for its input to end, which it does however `coppice shell` ends. Then it ends the sandboxes of the folder $1,
 # and removes it.
 folder=$1
-remove() {
-  chmod -R u+rwX -- "$1"
-  rm -rf -- "$1"
-}
+remove() { rm -rf -- "$1" || { chmod -R u+rwX -- "$1"; rm -rf -- "$1"; }; }
 exec 8<"$folder" && flock 8 || exit 1
 # A folder that no such script has locked was left by a power cut.
 while IFS= read -r -d '' other; do
