@@ -5,6 +5,7 @@ import dev.coppice.worker.threads.SingleFlight;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -36,6 +37,39 @@ public record TreeFacts(
     public static TreeFacts of(HostGit git, String commit) throws IOException {
         TreeFacts known = RECENT.get(commit);
         return known != null ? known : READING.join(commit, () -> remember(commit, read(git, commit)));
+    }
+
+    /** The same, but with no walk if {@code near} is remembered and differs in ordinary files alone, as a result's base does. */
+    public static TreeFacts of(HostGit git, String commit, String near) throws IOException {
+        TreeFacts other = RECENT.get(near);
+        if (other == null || RECENT.containsKey(commit) || other.filters().contains("lfs")) {
+            return of(git, commit);
+        }
+        // What is remembered may come from another clone, so this one may lack that commit.
+        Optional<String> diff =
+                git.offline().ask("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", near, commit);
+        if (diff.isEmpty()) {
+            return of(git, commit);
+        }
+        String[] fields = diff.get().split("\0", -1);
+        int files = other.files();
+        for (int index = 0; index + 1 < fields.length; index += 2) {
+            String change = fields[index];
+            String name = fields[index + 1].substring(fields[index + 1].lastIndexOf('/') + 1);
+            if (change.contains("160000 ") || name.equals(".gitattributes") || CredentialFiles.isNamedLikeOne(name)) {
+                return of(git, commit);
+            }
+            files += change.endsWith("A") ? 1 : change.endsWith("D") ? -1 : 0;
+        }
+        return remember(
+                commit,
+                new TreeFacts(
+                        files,
+                        other.gitlinks(),
+                        other.namedLikeSecrets(),
+                        other.attributes(),
+                        other.filters(),
+                        List.of()));
     }
 
     private static TreeFacts remember(String commit, TreeFacts facts) {

@@ -68,7 +68,7 @@ public final class TemplateWriter {
         for (Map.Entry<String, String> script : SCRIPTS.entrySet()) {
             folder.put(script.getKey(), script.getValue());
         }
-        TreeFacts facts = TreeFacts.of(source.git(), spec.start());
+        TreeFacts facts = TreeFacts.of(source.git(), spec.start(), spec.base());
         GivenRefs given = readRefs.get();
         RepositoryLayers.Loan loan = borrow(
                 source, earlier.lastCommit() == null ? given : given.withCommit(earlier.lastCommit()), "repository");
