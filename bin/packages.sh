@@ -109,6 +109,28 @@ use_temporal() {
   fi
 }
 
+# Sets COPPICE_GITEA to a real Gitea's program, or to `none`.
+use_gitea() {
+  if [ -z "${COPPICE_GITEA-}" ] && from_conda_forge "$PWD/.build/gitea" gitea 'gitea=1.25'; then
+    COPPICE_GITEA=$PWD/.build/gitea/bin/gitea
+  fi
+  export COPPICE_GITEA="${COPPICE_GITEA:-none}"
+  [ "$COPPICE_GITEA" != none ] || echo "NOT RUN: the tests on a real Gitea. Set COPPICE_GITEA, or put micromamba on the PATH." >&2
+}
+
+# Keeps one file of GitHub's OpenAPI description, whose whole package takes 400 MB.
+install_github_description() {
+  version=24.0.0
+  folder=$PWD/.build/github-openapi
+  if [ ! -e "$folder/$version" ]; then
+    mkdir -p "$folder"
+    npm pack --silent --pack-destination "$folder" "@octokit/openapi@$version" >/dev/null
+    tar -xzf "$folder/octokit-openapi-$version.tgz" -C "$folder" --strip-components=2 package/generated/api.github.com.json
+    rm "$folder/octokit-openapi-$version.tgz"
+    : >"$folder/$version"
+  fi
+}
+
 # Sets COPPICE_UV and COPPICE_CARGO to real programs, or to `none`. Cargo sends a registry's token from version 1.74.
 use_package_managers() {
   COPPICE_UV=${COPPICE_UV:-$(command -v uv || true)}

@@ -57,6 +57,13 @@
       <version>3.54.1.0</version>
       <scope>test</scope>
     </dependency>
+    <!-- Holds the GitHub stand-in to GitHub's own description of its API. -->
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>2.0.8</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Stands in where bin/test finds no real Temporal server. -->
     <dependency>
       <groupId>io.temporal</groupId>

@@ -30,6 +30,9 @@
   @if(queue.undelivered() != null)
     <p class="notice bad" id="undelivered"><strong>${PageFormat.count(queue.undelivered().count(), "notification")} not delivered.</strong> ${queue.undelivered().channel()}: ${queue.undelivered().error()}. <code>coppice notify failures</code> lists them.</p>
   @endif
+  @for(String problem : queue.forgeProblems())
+    <p class="notice bad" data-forge><strong>A forge needs attention.</strong> ${problem}</p>
+  @endfor
   @for(BoardPage.RefusedSchedule schedule : schedules)
     <p class="notice warn" data-schedule="${schedule.id()}"><strong>The schedule <a href="/schedules">${schedule.title()}</a> queued nothing.</strong> @template.part.sentence(text = schedule.reason())</p>
   @endfor

@@ -39,7 +39,7 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage(
                         packages(
-                                "orchestrator.loop orchestrator.evidence orchestrator.review orchestrator.landing orchestrator.notify orchestrator.schedule orchestrator.fleet orchestrator.http orchestrator.pages orchestrator.cli orchestrator.app"))
+                                "orchestrator.loop orchestrator.evidence orchestrator.review orchestrator.landing orchestrator.forge orchestrator.notify orchestrator.schedule orchestrator.fleet orchestrator.http orchestrator.pages orchestrator.cli orchestrator.app"))
                 .check(CLASSES);
     }
 
@@ -98,6 +98,8 @@ class ArchitectureTest {
         "fleet, orchestrator.fleet",
         "digest, orchestrator.notify",
         "batches, orchestrator.landing",
+        "pushes, orchestrator.landing",
+        "forges, orchestrator.forge",
         "refs, orchestrator.retention",
         "submissions, orchestrator.submit"
     })

@@ -2,6 +2,7 @@ package dev.coppice.e2e.fleet;
 
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Json;
+import dev.coppice.e2e.harness.Loopback;
 import dev.coppice.e2e.harness.ScriptPause;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -11,7 +12,7 @@ import java.util.List;
 public final class FleetFixture implements AutoCloseable {
     public final Installation user = new Installation();
     final Temporal temporal = new Temporal();
-    final int doorPort = Temporal.freePort();
+    final int doorPort = Loopback.freePort();
     private final List<WorkerMachine> machines = new ArrayList<>();
 
     /** {@code fleet} adds keys to the fleet, and {@code rest} to config.yaml. */

@@ -3,15 +3,13 @@ package dev.coppice.e2e.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.e2e.harness.Installation;
+import dev.coppice.e2e.harness.Loopback;
 import dev.coppice.e2e.harness.Running;
 import dev.coppice.e2e.harness.Waiting;
 import io.temporal.testserver.TestServer;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.util.List;
-import java.util.Random;
 import org.junit.jupiter.api.Assumptions;
 
 /** The real Temporal server that {@code COPPICE_TEMPORAL} names, on loopback. With {@code none}, the SDK's test server. */
@@ -19,7 +17,7 @@ final class Temporal implements AutoCloseable {
     private static final String PROGRAM = System.getenv("COPPICE_TEMPORAL");
 
     private final Installation owner = new Installation();
-    private final int port = freePort();
+    private final int port = Loopback.freePort();
     private Closeable running;
 
     Temporal() {
@@ -43,18 +41,6 @@ final class Temporal implements AutoCloseable {
 
     static void requireReal(String what) {
         Assumptions.assumeTrue(serves(what));
-    }
-
-    /** Below the range that the kernel hands out, so that no other test takes it while its server is down. */
-    static int freePort() {
-        while (true) {
-            try (ServerSocket socket =
-                    new ServerSocket(12_000 + new Random().nextInt(18_000), 1, InetAddress.getLoopbackAddress())) {
-                return socket.getLocalPort();
-            } catch (IOException taken) {
-                Thread.onSpinWait();
-            }
-        }
     }
 
     int port() {

@@ -9,17 +9,20 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import javax.net.ssl.SSLContext;
 
 /** An HTTP server on a free loopback port. */
-final class Loopback implements AutoCloseable {
+public final class Loopback implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final HttpServer server;
 
-    Loopback(HttpHandler handler) {
+    public Loopback(HttpHandler handler) {
         this(handler, null);
     }
 
@@ -39,9 +42,21 @@ final class Loopback implements AutoCloseable {
         server.start();
     }
 
-    String origin() {
+    public String origin() {
         return (server instanceof HttpsServer ? "https" : "http") + "://127.0.0.1:"
                 + server.getAddress().getPort();
+    }
+
+    /** Below the range that the kernel hands out, so that no other test takes it while its server is down. */
+    public static int freePort() {
+        while (true) {
+            try (ServerSocket socket =
+                    new ServerSocket(12_000 + new Random().nextInt(18_000), 1, InetAddress.getLoopbackAddress())) {
+                return socket.getLocalPort();
+            } catch (IOException taken) {
+                Thread.onSpinWait();
+            }
+        }
     }
 
     static void reply(HttpExchange exchange, int status, String type, Object body) throws IOException {

@@ -46,7 +46,7 @@ public final class Product {
     }
 
     /** A tool's folder, or its copy if bin/test fetched it into the checkout, which other users may not enter. */
-    static synchronized Path readable(Path tool) {
+    public static synchronized Path readable(Path tool) {
         if (!tool.resolveSibling("").endsWith(".build")) {
             return tool;
         }

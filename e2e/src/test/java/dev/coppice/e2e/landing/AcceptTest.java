@@ -261,7 +261,7 @@ class AcceptTest {
                     .content()
                     .startsWith(repository.path() + "\nmade-up-forge-token\npr\ncreate\n--head\n"
                             + attempt.path("branch").asText() + "\n--base\nmain\n")
-                    .contains("\n    @everyone /close");
+                    .contains("\n    @\u2060everyone /close");
             assertThat(main()).isEqualTo(before);
         }
     }

@@ -22,7 +22,9 @@ class PullRequestTest {
 
     @BeforeAll
     static void installGh() {
-        USER.write(USER.home().resolve(".local/bin/gh"), "#!/bin/sh\necho https://forge.example.test/pull/7\n");
+        USER.write(
+                USER.home().resolve(".local/bin/gh"),
+                "#!/bin/sh\necho \"$@\" >~/gh-call; echo https://forge.example.test/pull/7\n");
     }
 
     @BeforeEach
@@ -55,6 +57,53 @@ class PullRequestTest {
         assertThat(project.refused(id, "pr", true)).contains("builds on commits that main lacks");
 
         assertThat(remote.sh("git rev-list --all --objects")).doesNotContain("secret.env", "one");
+    }
+
+    @Test
+    void aSquashLeavesTheUsersCommitsBehindAndGoesOnAfterAReply() {
+        project.sh("echo 1 >mine; git add .; git commit -qm Mine");
+        String id = project.run("echo 1 >one; git add .; git commit -qm One; echo 2 >two");
+        String branch = project.attempt(id).path("branch").asText();
+
+        USER.coppice("accept", id, "--pr", "--squash", "--message", "Add both").ok();
+        assertThat(remote.git("log", "--format=%s", "main.." + branch)).isEqualTo("Add both");
+        project.reply(id, "echo 3 >one");
+        project.tryAccept(id, "pr", true);
+
+        assertThat(remote.git("rev-list", "--count", "main.." + branch)).isEqualTo("2");
+        assertThat(remote.git("show", branch + ":one")).isEqualTo("3");
+        assertThat(remote.git("diff", "--name-only", "main", branch)).isEqualTo("one\ntwo");
+    }
+
+    @Test
+    void fromAForkTheToolIsToldWhoseBranchItIs() {
+        hostAt("origin", "https://forge.example.test/me/shop.git");
+        hostAt("upstream", "git@forge.example.test:them/shop.git");
+        String id = project.run("echo 1 >one");
+
+        assertThat(project.tryAccept(id, "pr", true).path("state").asText()).isEqualTo("pull_request");
+
+        assertThat(USER.home().resolve("gh-call"))
+                .content()
+                .contains("--head me:" + project.attempt(id).path("branch").asText());
+    }
+
+    @Test
+    void findsTheRequestThatGlabSaysExistsOverTwoLines() {
+        USER.write(USER.home().resolve(".local/bin/glab"), """
+                #!/bin/sh
+                printf '409 {message: [Another open merge request already\\n  exists for this source branch: !4]}\\n' >&2
+                exit 1
+                """);
+        hostAt("origin", "https://gitlab.example.test/me/shop.git");
+        String id = project.run("echo 1 >one");
+
+        assertThat(project.tryAccept(id, "pr", true).path("message").asText()).startsWith("updated the pull request");
+    }
+
+    /** The URL names a forge, for which no tool has a token, and leads git to the local remote. */
+    private void hostAt(String name, String url) {
+        project.sh("git config remote.%s.url %s; git config --add url.$PWD.git.insteadOf %s".formatted(name, url, url));
     }
 
     @Test

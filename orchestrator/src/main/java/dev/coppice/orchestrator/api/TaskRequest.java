@@ -100,6 +100,16 @@ public record TaskRequest(
         String effort,
 
         @RequestOption(
+                flag = "--issue",
+                value = "N",
+                order = 25,
+                description = "Take the prompt from this issue of the repository's forge, by number or URL.",
+                label = "Issue",
+                example = "12")
+        @Nullable
+        String issue,
+
+        @RequestOption(
                 flag = "--template",
                 value = "NAME",
                 order = 22,

@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.app;
 
+import dev.coppice.orchestrator.api.DoctorFinding;
 import dev.coppice.orchestrator.api.FleetJson;
 import dev.coppice.orchestrator.api.LandingBatchJson;
 import dev.coppice.orchestrator.api.ServerInfo;
@@ -12,6 +13,11 @@ import dev.coppice.orchestrator.doctor.Doctor;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.Previews;
 import dev.coppice.orchestrator.execution.ResultSandboxes;
+import dev.coppice.orchestrator.forge.ForgePosts;
+import dev.coppice.orchestrator.forge.ForgeWatcher;
+import dev.coppice.orchestrator.forge.IssueRequests;
+import dev.coppice.orchestrator.forge.ThreadServices;
+import dev.coppice.orchestrator.forge.client.ForgeConnections;
 import dev.coppice.orchestrator.http.AccessGuard;
 import dev.coppice.orchestrator.http.ApiRoutes;
 import dev.coppice.orchestrator.http.JsonResponses;
@@ -37,6 +43,8 @@ import dev.coppice.orchestrator.landing.ConflictHandover;
 import dev.coppice.orchestrator.landing.Landings;
 import dev.coppice.orchestrator.landing.MergeCheck;
 import dev.coppice.orchestrator.landing.OpenedWorktrees;
+import dev.coppice.orchestrator.landing.PullRequests;
+import dev.coppice.orchestrator.landing.PushedBranches;
 import dev.coppice.orchestrator.landing.ResultCleanup;
 import dev.coppice.orchestrator.landing.ReviewRecorder;
 import dev.coppice.orchestrator.landing.TaskRepositories;
@@ -117,6 +125,7 @@ public final class Server {
     private final Landings landings;
     private final Schedules schedules;
     private final Previews previews;
+    private final ForgeWatcher forges;
     private final List<RouteGroup> api = new ArrayList<>();
     private final List<RouteGroup> pages = new ArrayList<>();
     private final CountDownLatch stopped = new CountDownLatch(1);
@@ -144,19 +153,31 @@ public final class Server {
         schedules = new Schedules(database, submissions, changes, clock);
         previews = addTrying();
         addServerRoutes();
-        addTaskRoutes(submissions);
-        landings = addLanding(addReview(), disk);
+        ForgeConnections connections = new ForgeConnections(vertx, settings, keyring, clock);
+        addTaskRoutes(submissions.withIssues(new IssueRequests(connections)::read));
+        TaskRepositories repositories = new TaskRepositories(keyring);
+        ConflictHandover handover = new ConflictHandover(
+                tasks, controls, new ReviewRecorder(core.store()), repositories, core.refs(), settings);
+        PushedBranches branches = new PushedBranches(core.store(), repositories, settings);
+        landings = addLanding(addReview(), disk, handover, new PullRequests(connections, branches));
+        forges = new ForgeWatcher(
+                connections,
+                new ThreadServices(core.store(), landings, handover, branches),
+                submissions,
+                new ForgePosts(new Outbox(database.jdbi()), clock),
+                changes);
     }
 
     private void addServerRoutes() {
         Supplier<FleetJson> fleet = core.fleet()::describe;
-        Doctor doctor = new Doctor(settings, core.keyring(), core.runner(), notifier::finding, core.fleet()::describe);
+        Doctor doctor =
+                new Doctor(settings, core.keyring(), core.runner(), this::outsideFindings, core.fleet()::describe);
         api.add(new ServerRoutes(this::info, this::stop, core.keyring(), doctor));
         api.add(new QueueRoutes(core.queue()));
         api.add(new MonitorRoutes(
                 core.monitor(), new PrometheusMetrics(core.queue(), core.monitor(), settings, notifier, fleet)));
         api.add(new NotifyRoutes(settings, notifier));
-        QueuePanel queue = new QueuePanel(core.queue(), settings, notifier, fleet);
+        QueuePanel queue = new QueuePanel(core.queue(), settings, notifier, fleet, this::forgeProblems);
         pages.add(queue);
         pages.add(new BoardPages(
                 core.tasks(),
@@ -198,12 +219,12 @@ public final class Server {
         return comparisons;
     }
 
-    private Landings addLanding(Comparisons comparisons, DiskReclaimer disk) {
+    private Landings addLanding(
+            Comparisons comparisons, DiskReclaimer disk, ConflictHandover handover, PullRequests pullRequests) {
         TaskLookup tasks = core.tasks();
-        ReviewRecorder reviews = new ReviewRecorder(core.store());
-        TaskRepositories repositories = new TaskRepositories(core.keyring());
-        ConflictHandover handover = new ConflictHandover(tasks, controls, reviews, repositories, core.refs(), settings);
-        Landings made = new Landings(core.store(), handover, new MergeCheck(core.commands()), comparisons::rank);
+        TaskRepositories repositories = handover.repositories();
+        Landings made =
+                new Landings(core.store(), handover, new MergeCheck(core.commands()), pullRequests, comparisons::rank);
         pages.add(new LandingPanel(made));
         OpenedWorktrees opened = new OpenedWorktrees(
                 tasks, repositories, settings.folders().data().resolve("worktrees"));
@@ -211,9 +232,18 @@ public final class Server {
                 made,
                 handover,
                 opened,
-                new ResultCleanup(tasks, reviews, repositories, core.refs(), disk, opened),
+                new ResultCleanup(tasks, handover.reviews(), repositories, core.refs(), disk, opened),
                 core.keyring()));
         return made;
+    }
+
+    private List<DoctorFinding> outsideFindings() {
+        return Stream.concat(Stream.of(notifier.finding()), forges.findings().stream())
+                .toList();
+    }
+
+    private List<String> forgeProblems() {
+        return forges.problems();
     }
 
     private List<LandingBatchJson> landingsUnderWay() {
@@ -297,6 +327,7 @@ public final class Server {
         new SleepInhibitor(core.store(), settings, core.keyring()).start(vertx);
         new SecretExpiry(core.keyring(), core.tasks()).start();
         schedules.start();
+        forges.start();
         supervisor.ready();
         listeners.onSocket(socketRouter(), settings.folders().socket());
         ready.accept(info());
@@ -307,6 +338,7 @@ public final class Server {
             log.rotateIfLarge();
             stopping = stopped.await(5, TimeUnit.SECONDS) || !data.isHeld();
             core.fleet().start();
+            forges.start();
         }
         listeners.close();
         notifier.close();
@@ -361,13 +393,14 @@ public final class Server {
 
     private List<String> missingVariables() {
         Map<String, String> known = core.keyring().environment();
-        // Any key that is not known yet may be the one that an adopted agent waits for, or that a schedule will need.
+        // Any key that is not known yet may be the one that an adopted agent waits for, or that a schedule or forge
+        // will need.
         boolean adopted =
                 !core.dispatcher().running().isEmpty() || core.tasks().counts().getOrDefault(TaskGroup.WAITING, 0) > 0;
         Stream<String> unknown = core.keyring()
                 .secretVariables()
                 .filter(name -> known.getOrDefault(name, "").isBlank());
-        return adopted || schedules.any()
+        return adopted || schedules.any() || !settings.current().forges().isEmpty()
                 ? Stream.concat(unknown, core.keyring().awaitedVariables().stream())
                         .distinct()
                         .toList()
@@ -378,6 +411,7 @@ public final class Server {
     private void stop(boolean cancelRunning) {
         core.dispatcher().stopStarting();
         core.fleet().stopStarting();
+        forges.stop();
         landings.stop();
         if (cancelRunning) {
             running().forEach(id -> controls.cancel(id.toString()));

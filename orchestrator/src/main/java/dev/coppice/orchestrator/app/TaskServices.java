@@ -17,6 +17,7 @@ import dev.coppice.orchestrator.fleet.coordinator.RemoteScheduler;
 import dev.coppice.orchestrator.fleet.coordinator.ReportReceiver;
 import dev.coppice.orchestrator.fleet.coordinator.UploadFolder;
 import dev.coppice.orchestrator.fleet.coordinator.WorkerRegistry;
+import dev.coppice.orchestrator.forge.ForgeEvents;
 import dev.coppice.orchestrator.install.Supervisor;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.landing.ReviewEvents;
@@ -155,6 +156,7 @@ record TaskServices(
                 new ReviewEvents(),
                 new EvidenceEvents(),
                 new FollowUps(),
+                new ForgeEvents(),
                 new TaskNotices());
     }
 }

@@ -34,19 +34,20 @@ public final class Doctor {
     private final Keyring keyring;
     private final TurnRunner runner;
     private final Supplier<FleetJson> fleet;
-    private final Supplier<DoctorFinding> notifications;
+    private final Supplier<List<DoctorFinding>> outside;
 
+    /** {@code outside} examines the notification channels and the forges. */
     public Doctor(
             Settings settings,
             Keyring keyring,
             TurnRunner runner,
-            Supplier<DoctorFinding> notifications,
+            Supplier<List<DoctorFinding>> outside,
             Supplier<FleetJson> fleet) {
         this.fleet = fleet;
         this.settings = settings;
         this.keyring = keyring;
         this.runner = runner;
-        this.notifications = notifications;
+        this.outside = outside;
     }
 
     public List<DoctorFinding> examine(@Nullable Map<String, String> environment) {
@@ -73,7 +74,7 @@ public final class Doctor {
                     .folder()
                     .ifPresent(folder -> findings.addAll(
                             new RepositoryFindings(settings, keyring, secrets.environment()).of(folder)));
-            findings.add(notifications.get());
+            findings.addAll(outside.get());
             findings.addAll(workers(fleet.get()));
         } catch (Refusal broken) {
             // A damaged database shows here too, and its message has the fix.

@@ -135,17 +135,20 @@ public final class Keyring {
         return variablesOf(sources(settings.current())).distinct();
     }
 
-    /** Every secret that the agents and profiles name. Blocks. */
+    /** Every secret that the agents, forges and profiles name. Blocks. */
     public Stream<SecretSource> sources(Config config) {
         Profiles profiles = settings.profiles(config);
-        return Stream.concat(agentSources(config), profiles.names().stream().flatMap(name -> {
-            try {
-                return profiles.resolve(name).secrets().values().stream();
-            } catch (Refusal broken) {
-                // The task that uses it is told.
-                return Stream.empty();
-            }
-        }));
+        Stream<SecretSource> tokens = config.forges().stream().flatMap(forge -> Stream.ofNullable(forge.token()));
+        return Stream.concat(
+                Stream.concat(agentSources(config), tokens),
+                profiles.names().stream().flatMap(name -> {
+                    try {
+                        return profiles.resolve(name).secrets().values().stream();
+                    } catch (Refusal broken) {
+                        // The task that uses it is told.
+                        return Stream.empty();
+                    }
+                }));
     }
 
     public void handOver(@Nullable Map<String, String> variables) {

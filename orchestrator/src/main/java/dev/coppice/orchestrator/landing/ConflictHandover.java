@@ -13,8 +13,10 @@ import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.LandingBatch;
 import dev.coppice.orchestrator.task.LandingTarget;
 import dev.coppice.orchestrator.task.Task;
@@ -22,6 +24,7 @@ import dev.coppice.worker.git.ScratchMerger;
 import dev.coppice.worker.spec.SavedWork;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +45,24 @@ public record ConflictHandover(
                 .filter(review -> review.is(ReviewState.CHECK_FAILED))
                 .orElse(null);
         return handOver(name, into, TurnKind.REPLY, failed);
+    }
+
+    /** For a pull request to {@code target}, whose branch conflicts with {@code commit} of the remote's {@code branch}. */
+    public void askToMerge(
+            AttemptId id, String target, String branch, String commit, Consumer<TaskTransaction> alongside)
+            throws IOException {
+        Task task = tasks.task(id.toString());
+        requireAgent(task.attempt(id), "resolve a conflict", commit);
+        reviews.setTarget(id, new LandingTarget(target, null, commit));
+        refs.pin(task.source().repo(), commit);
+        controls.reply(id.toString(), CONFLICT.formatted(branch, commit), TurnKind.REPLY, commit, alongside);
+    }
+
+    private void requireAgent(Attempt attempt, String job, String commit) {
+        if (settings.latest().definition(attempt.choice().agent()).script()) {
+            throw Refusal.badInput("a script cannot be asked to " + job + "; give it one that does: coppice reply "
+                    + attempt.id() + " 'git merge " + commit + "; ...'");
+        }
     }
 
     /** For the landing queue. */
@@ -67,11 +88,7 @@ public record ConflictHandover(
             reviews.setTarget(attempt.id(), new LandingTarget(target, null, commit));
             refs.pin(task.source().repo(), commit);
         }
-        if (settings.latest().definition(attempt.choice().agent()).script()) {
-            throw Refusal.badInput(
-                    "a script cannot be asked to " + (failed == null ? "resolve a conflict" : "mend that")
-                            + "; give it one that does: coppice reply " + id + " 'git merge " + commit + "; ...'");
-        }
+        requireAgent(attempt, failed == null ? "resolve a conflict" : "mend that", commit);
         String text = failed == null
                 ? CONFLICT.formatted(target, commit)
                 : "Your work fails once it is merged with " + target + ". Run `git merge " + commit

@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.landing;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.forge.client.ForgeFailure;
 import dev.coppice.orchestrator.task.AttemptTransitions;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Ending;
@@ -45,7 +46,9 @@ final class LandingCancellation implements TurnObserver {
 
     /** How a landing that this exception has ended is shown. */
     ReviewJson explain(Exception failure, String target) {
-        if (failure instanceof Refusal || failure instanceof RepositoryWriter.CheckoutTouched) {
+        if (failure instanceof Refusal
+                || failure instanceof ForgeFailure
+                || failure instanceof RepositoryWriter.CheckoutTouched) {
             return ReviewJson.of(ReviewState.BLOCKED, String.valueOf(failure.getMessage()), target);
         }
         LOG.warn("cannot land on {}", target, failure);

@@ -75,7 +75,7 @@ record LandingCommitBuilder(
                 && merger.git().isAncestor(merge.target(), change.commit());
     }
 
-    private Result squash() throws IOException {
+    Result.Ready squash() throws IOException {
         return new Result.Ready(
                 commit(merge.result().tree(), List.of(merge.target()), message(), Map.of()), MergeStrategy.SQUASH);
     }

@@ -6,6 +6,7 @@ import dev.coppice.orchestrator.api.ComparisonJson;
 import dev.coppice.orchestrator.api.LandingBatchJson;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
+import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.config.value.RequestText;
@@ -16,6 +17,7 @@ import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.LandingBatch;
+import dev.coppice.orchestrator.task.PushedBranch;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.orchestrator.task.TaskReference;
@@ -35,13 +37,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes requests to land results: on a local branch through the landing queue, or as a pull request. */
 public final class Landings {
     private static final Logger LOG = LoggerFactory.getLogger(Landings.class);
-    private static final AcceptRequest AS_PULL_REQUEST =
+    public static final AcceptRequest AS_PULL_REQUEST =
             new AcceptRequest(null, null, null, null, null, null, false, false, true, null);
     private static final Duration LONGEST_CANCEL = Duration.ofSeconds(15);
     private static final int MOST_REPAIRS = 20;
@@ -51,6 +54,7 @@ public final class Landings {
     private final ReviewRecorder reviews;
     private final TaskRepositories repositories;
     private final MergeCheck check;
+    private final PullRequests pullRequests;
     private final TaskRefs refs;
     private final Settings settings;
     private final LandingQueue queue;
@@ -60,13 +64,18 @@ public final class Landings {
 
     /** {@code ranking} picks the attempt that a race stands for. */
     public Landings(
-            TaskStore store, ConflictHandover handover, MergeCheck check, Function<TaskJson, ComparisonJson> ranking) {
+            TaskStore store,
+            ConflictHandover handover,
+            MergeCheck check,
+            PullRequests pullRequests,
+            Function<TaskJson, ComparisonJson> ranking) {
         this.tasks = handover.tasks();
         this.reviews = handover.reviews();
         this.repositories = handover.repositories();
         this.refs = handover.refs();
         this.settings = handover.settings();
         this.check = check;
+        this.pullRequests = pullRequests;
         this.ranking = ranking;
         queue = new LandingQueue(store, tasks, repositories, check, handover);
     }
@@ -137,9 +146,8 @@ public final class Landings {
         repositories.keyring().handOver(options.environment());
         MergeStrategy strategy = MergeStrategy.parse(options.strategy());
         String message = options.message();
-        if (options.pr() && (strategy != MergeStrategy.MERGE || message != null || options.mostRepairs() != 0)) {
-            throw Refusal.badInput(
-                    "a pull request is merged, squashed or rebased where it is reviewed; leave one option out");
+        if (options.pr() && (strategy == MergeStrategy.REBASE || options.mostRepairs() != 0)) {
+            throw Refusal.badInput("a pull request is rebased or repaired where it is reviewed; leave one option out");
         } else if (count > 1 && (message != null || options.commit() != null || options.from() != null)) {
             throw Refusal.badInput("a message and a commit are for one result; accept that one alone");
         } else if (message != null && strategy == MergeStrategy.REBASE) {
@@ -207,13 +215,13 @@ public final class Landings {
     private void push(AttemptId id, AcceptRequest options, Executor executor) throws IOException {
         Task task = tasks.task(id.toString());
         Attempt attempt = task.attempt(id);
-        String target = repositories.target(task, attempt, options.into());
+        String target = pullRequestTarget(task, attempt, options.into());
         task.requireIdle(attempt, "try again");
         String tip = repositories.writer(task).requireTip(workOf(task, attempt));
         PullRequestRun run = new PullRequestRun(
                 reviews,
                 refs,
-                repositories,
+                pullRequests,
                 check,
                 LandingRequest.of(
                         tasks, id, tip, target, options, settings.current().author(), true));
@@ -224,6 +232,17 @@ public final class Landings {
             pushes.put(id, run);
         }
         executor.execute(run);
+    }
+
+    /** That of an open pull request, or of an issue's task, need not be a branch here. */
+    private String pullRequestTarget(Task task, Attempt attempt, @Nullable String into) throws IOException {
+        Optional<String> known = pullRequests
+                .branches()
+                .of(attempt.id())
+                .filter(branch -> branch.followed() != null)
+                .map(PushedBranch::target)
+                .or(() -> Optional.ofNullable(task.options().issue() == null ? null : task.target(attempt)));
+        return into == null && known.isPresent() ? known.get() : repositories.target(task, attempt, into);
     }
 
     /** Cancels the accepts of a task or an attempt, and waits a while for them to end. */
@@ -267,7 +286,7 @@ public final class Landings {
             boolean open = task.results().stream()
                     .noneMatch(attempt ->
                             attempt.review() != null && attempt.review().is(ReviewState.ACCEPTED));
-            Optional<AttemptJson> best = open ? ranking.apply(task).best() : Optional.empty();
+            Optional<AttemptJson> best = open ? toPublish(task) : Optional.empty();
             if (best.isPresent() && publish(tasks.attempt(best.get().id()).id())) {
                 return;
             }
@@ -275,6 +294,16 @@ public final class Landings {
             LOG.warn("cannot publish task {}", taskId, e);
         }
         reviews.published(taskId);
+    }
+
+    /** Once one attempt has the pull request, no other takes its place. */
+    private Optional<AttemptJson> toPublish(TaskJson task) {
+        Optional<PushedBranch> followed = pullRequests.branches().followed(Long.parseLong(task.id()));
+        return followed.isEmpty()
+                ? ranking.apply(task).best()
+                : task.named(followed.get().attempt().toString()).stream()
+                        .filter(attempt -> attempt.state() == StateName.DONE)
+                        .findFirst();
     }
 
     /**

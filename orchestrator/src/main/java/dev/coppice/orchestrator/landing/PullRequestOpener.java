@@ -1,175 +1,240 @@
 package dev.coppice.orchestrator.landing;
 
-import dev.coppice.orchestrator.api.EvidenceJson;
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.change.ChangeFinder;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.queue.EvidenceJsonMapper;
+import dev.coppice.orchestrator.forge.client.Forge;
+import dev.coppice.orchestrator.forge.client.ForgeConnection;
+import dev.coppice.orchestrator.forge.client.ForgeFailure;
+import dev.coppice.orchestrator.forge.client.PostedText;
+import dev.coppice.orchestrator.forge.client.RemoteGit;
+import dev.coppice.orchestrator.forge.client.Remotes;
 import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.IssueReference;
+import dev.coppice.orchestrator.task.PushedBranch;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.ScratchMerger;
-import dev.coppice.worker.git.UnpushedCommits;
 import dev.coppice.worker.output.TerminalText;
-import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.Programs;
-import dev.coppice.worker.spec.CheckResult;
-import dev.coppice.worker.spec.SavedWork;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Pushes a result from the host, with the user's own credentials, and opens a pull request with gh or glab. Blocks. */
+/** Pushes a result from the host, and opens its pull request unless it has one. Blocks. */
 final class PullRequestOpener {
-    private static final Duration LIMIT = Duration.ofMinutes(10);
-    private static final Pattern LINK = Pattern.compile("https?://[\\w.:-]+/[\\w./~%-]*\\d");
-    private static final List<String> REPOSITORY_VARIABLES =
-            List.of("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY");
-
     private final TaskRepositories repositories;
+    private final PullRequests pullRequests;
     private final MergeCheck mergeCheck;
     private final LandingRequest request;
     private final LandingCancellation cancellation;
     private final Task task;
     private final Attempt attempt;
-    private final SavedWork work;
     private final String target;
 
+    /** Where it goes. Without a forge whose API answers, that forge's own tool opens the pull request. */
+    private record Destination(
+            Remotes remotes, RemoteGit git, @Nullable ForgeConnection forge) {}
+
+    /** {@code remark} tells the user what else the push brings. */
+    private record Outgoing(String commit, boolean squashed, String remark) {}
+
     PullRequestOpener(
-            TaskRepositories repositories, MergeCheck check, LandingRequest request, LandingCancellation cancellation) {
+            PullRequests pullRequests, MergeCheck check, LandingRequest request, LandingCancellation cancellation) {
+        this.pullRequests = pullRequests;
+        this.repositories = pullRequests.branches().repositories();
         this.mergeCheck = check;
-        this.repositories = repositories;
         this.request = request;
         this.cancellation = cancellation;
         task = request.task();
         attempt = request.attempt();
-        work = request.work();
         target = request.target();
     }
 
     ReviewJson open() throws IOException, InterruptedException {
         requireNoSecrets();
-        Map<String, String> environment = environment();
-        RepositoryWriter repository = new RepositoryWriter(task.source().repo(), environment);
-        String remote = remote(repository.git());
-        String path = environment.getOrDefault("PATH", "");
-        boolean gitlab =
-                repository.git().run("remote", "get-url", "--", remote).matches("(\\w+://)?([^@/]*@)?[^/:]*gitlab.*")
-                        || (Programs.find("gh", path).isEmpty()
-                                && Programs.find("glab", path).isPresent());
-        String tool = gitlab ? "glab" : "gh";
-        Path program = Programs.find(tool, path)
-                .orElseThrow(() -> Refusal.unavailable(
-                        "a pull request needs " + tool + ", which is not on your PATH; install it and log in"));
-
-        Change change = requireShown(repository, remote);
-        Optional<ReviewJson> refused = mergeCheck.hooks(
-                request, request.tip(), repositories.hooks(task).beforePush(remote, work.branch()), cancellation);
-        if (refused.isPresent()) {
-            return refused.get();
+        RepositoryWriter repository = repositories.writer(task);
+        Destination to = cancellation.during(() -> destination(repository));
+        ForgeTool tool = to.forge() == null ? ForgeTool.find(to.git(), to.remotes()) : null;
+        PushedBranch earlier = pullRequests.branches().of(attempt.id()).orElse(null);
+        requireOpen(to, earlier);
+        request.requireLandable(repository);
+        String branch = earlier == null ? request.work().branch() : earlier.name();
+        String remote = to.remotes().push().name();
+        Outgoing outgoing;
+        try (ScratchMerger merger = repositories.merger(task)) {
+            outgoing = outgoing(repository, merger, to, earlier);
+            Optional<ReviewJson> refused = mergeCheck.hooks(
+                    request, outgoing.commit(), repositories.hooks(task).beforePush(remote, branch), cancellation);
+            if (refused.isPresent()) {
+                return refused.get();
+            }
+            cancellation.during(() -> {
+                to.git().push(remote, outgoing.commit(), branch);
+                return true;
+            });
         }
-        String unpushed =
-                repository.git().ask("show-ref", "--verify", tracking(remote)).isEmpty()
-                        ? ""
-                        : unpushed(repository.git(), remote, change);
-        if (new UnpushedCommits(repository.git(), remote, request.tip()).hasLargeFiles()) {
-            push(environment, remote, "lfs", "push", "--", remote, request.tip());
-        }
-        push(
-                environment,
-                remote,
-                "push",
-                "-q",
-                "--no-follow-tags",
-                "--recurse-submodules=no",
-                "--",
-                remote,
-                request.tip() + ":refs/heads/" + work.branch());
-        return create(
-                environment,
-                program,
-                gitlab,
-                (change.includes().isEmpty() ? "" : ", with " + TerminalText.firstFew(change.includes())) + unpushed);
+        PushedBranch pushed = new PushedBranch(
+                attempt.id(),
+                branch,
+                target,
+                outgoing.commit(),
+                outgoing.squashed() ? request.tip() : null,
+                earlier == null ? null : earlier.followed());
+        pullRequests.branches().save(pushed);
+        ForgeTool.Opened opened = cancellation.during(
+                () -> tool == null ? propose(requireNonNull(to.forge()), pushed) : tool.open(proposal(null, branch)));
+        String message = (opened.existed() ? "updated the" : request.needsReading() ? "opened a draft" : "opened a")
+                + " pull request for " + attempt.id() + outgoing.remark()
+                + (opened.url() == null ? "" : ": " + opened.url());
+        return new ReviewJson(ReviewState.PULL_REQUEST, message, target, null, List.of(), null, opened.url());
     }
 
-    private void push(Map<String, String> environment, String remote, String... arguments) throws IOException {
-        HostCommand.Result<String> pushed = run(
-                environment,
-                Stream.concat(Stream.of("git", "-c", "core.hooksPath=/dev/null"), Stream.of(arguments))
-                        .toList());
-        if (!pushed.succeeded()) {
-            throw Refusal.unavailable("cannot push to " + remote + " (" + said(pushed)
-                    + "); check that `git push` works without a prompt");
+    private Destination destination(RepositoryWriter repository) throws IOException {
+        Path repo = task.source().repo();
+        ForgeConnection forge = pullRequests.forges().find(repo, target).orElse(null);
+        return forge == null
+                ? new Destination(
+                        Remotes.of(repository.git(), target, null),
+                        pullRequests.forges().git(repo),
+                        null)
+                : new Destination(forge.remotes(), forge.git(), forge);
+    }
+
+    /** A turn may end just after the merge, before a poll has seen that. */
+    private void requireOpen(Destination to, @Nullable PushedBranch earlier) throws IOException {
+        PushedBranch.Followed followed = earlier == null ? null : earlier.followed();
+        ForgeConnection forge = to.forge();
+        if (followed != null
+                && forge != null
+                && forge.configured()
+                && cancellation
+                                .during(() -> forge.forge().pullRequest(followed.number()))
+                                .state()
+                        != Forge.PullRequest.State.OPEN) {
+            throw Refusal.badInput(
+                    attempt.id() + " is not pushed, as its pull request is merged or closed: " + followed.url());
         }
     }
 
-    private Map<String, String> environment() {
-        Map<String, String> environment = new HashMap<>(repositories.keyring().environmentWithoutKeys());
-        REPOSITORY_VARIABLES.forEach(environment::remove);
-        environment.putAll(
-                Map.of("GIT_TERMINAL_PROMPT", "0", "GH_PROMPT_DISABLED", "1", "NO_PROMPT", "1", "NO_COLOR", "1"));
-        environment.put("PATH", Programs.searchPath(environment));
-        return environment;
-    }
-
-    private ReviewJson create(Map<String, String> environment, Path program, boolean gitlab, String remark)
+    private Outgoing outgoing(
+            RepositoryWriter repository, ScratchMerger merger, Destination to, @Nullable PushedBranch earlier)
             throws IOException {
-        String tool = program.getFileName().toString();
-        boolean draft = request.needsReading();
-        List<String> command = new ArrayList<>(
-                gitlab
-                        ? List.of(
-                                program.toString(),
-                                "mr",
-                                "create",
-                                "--source-branch",
-                                work.branch(),
-                                "--target-branch",
-                                target,
-                                "--title",
-                                task.title(),
-                                "--description",
-                                body(),
-                                "--yes")
-                        : List.of(
-                                program.toString(),
-                                "pr",
-                                "create",
-                                "--head",
-                                work.branch(),
-                                "--base",
-                                target,
-                                "--title",
-                                task.title(),
-                                "--body",
-                                body()));
-        if (draft) {
-            command.add("--draft");
+        String base = to.remotes().base().name();
+        Optional<String> remoteTarget = to.forge() == null
+                ? repository.git().ask("show-ref", "--verify", "--hash", "refs/remotes/" + base + "/" + target)
+                : Optional.of(cancellation.during(() -> to.git().requireBranch(base, target)));
+        Optional<String> theirs = earlier == null
+                ? Optional.empty()
+                : cancellation.during(() -> to.git().fetch(to.remotes().push().name(), earlier.name()));
+        String shownOn = repository
+                .tip(target)
+                .or(() -> remoteTarget)
+                .orElseThrow(() -> Refusal.badInput("the branch " + target + " is gone; name another with --into"));
+        ChangeFinder finder = new ChangeFinder(merger, request.lineage(), request.tip());
+        Change change = finder.to(shownOn);
+        request.requireStart(change, request.options().from());
+        ClearTextGuard guard = new ClearTextGuard(repositories, request, change);
+        guard.refuseClearText(request.tip(), shownOn);
+        String includes = change.includes().isEmpty() ? "" : ", with " + TerminalText.firstFew(change.includes());
+        String squashOf = earlier == null || theirs.isEmpty() ? null : earlier.squashOf();
+        if (squashOf != null
+                || MergeStrategy.parse(request.options().strategy()) == MergeStrategy.SQUASH
+                || request.options().message() != null) {
+            if (squashOf == null && theirs.isPresent()) {
+                throw Refusal.badInput(
+                        attempt.id()
+                                + " is pushed with its commits already, and a push is never forced; squash it where it is reviewed");
+            }
+            String onto = theirs.or(() -> remoteTarget).orElse(shownOn);
+            String from = squashOf == null ? change.start().commit() : squashOf;
+            String squashed = squash(repository, merger, change, from, onto);
+            guard.refuseClearText(squashed, onto);
+            return new Outgoing(squashed, true, includes);
         }
-        HostCommand.Result<String> created = run(environment, command);
-        // After a reply, the push has updated the pull request that exists.
-        boolean exists = created.errors().contains("already exists");
-        Matcher link = LINK.matcher(exists ? created.errors() : created.output());
-        String url = (created.succeeded() || exists) && link.find() ? link.group() : null;
-        if (!created.succeeded() && !exists) {
-            throw Refusal.unavailable(work.branch() + " is pushed, but " + tool + " opened no pull request ("
-                    + said(created) + "); check `" + tool + " auth status`");
+        requireShown(
+                repository.git(),
+                change,
+                Stream.of(Optional.of(shownOn), remoteTarget, theirs)
+                        .flatMap(Optional::stream)
+                        .toList());
+        return new Outgoing(
+                earlier == null || theirs.isEmpty() ? request.tip() : joined(earlier, theirs.get()),
+                false,
+                includes
+                        + (remoteTarget.isEmpty()
+                                ? ""
+                                : unpushed(repository.git(), base, remoteTarget.get(), theirs, change)));
+    }
+
+    /** One commit with the change alone, so that none of the user's own goes along. */
+    private String squash(RepositoryWriter repository, ScratchMerger merger, Change change, String from, String onto)
+            throws IOException {
+        ScratchMerger.Merged merged = merger.apply(from, request.tip(), onto);
+        if (!merged.clean()) {
+            throw Refusal.badInput(attempt.id() + " cannot be squashed onto what the remote has, as it conflicts in "
+                    + TerminalText.firstFew(merged.conflicts())
+                    + "; push your own commits first, or leave out --squash");
         }
-        String message = (exists ? "updated the" : draft ? "opened a draft" : "opened a") + " pull request for "
-                + attempt.id() + remark + (url == null ? "" : ": " + url);
-        return new ReviewJson(ReviewState.PULL_REQUEST, message, target, null, List.of(), null, url);
+        if (merger.changesNothing(merged, onto)) {
+            return onto;
+        }
+        Committer committer = Committer.of(
+                merger,
+                repository.git(),
+                task.source().repo(),
+                request.agentAuthor(),
+                repositories.keyring().environment());
+        LandingCommitBuilder builder = new LandingCommitBuilder(
+                merger, change, new Change.Merge(onto, merged, false, false, false), request, committer);
+        String commit = cancellation.during(builder::squash).commit();
+        merger.keep(commit, List.of(onto, request.tip()));
+        return commit;
+    }
+
+    private String joined(PushedBranch earlier, String theirs) throws IOException {
+        if (pullRequests.branches().takeIn(task, earlier, theirs) instanceof PushedBranches.Intake.Joined joined) {
+            return joined.tip();
+        }
+        throw Refusal.badInput(attempt.id() + " is not pushed, as it conflicts with what others pushed to "
+                + earlier.name() + "; merge " + theirs.substring(0, 12) + " into its branch, then accept again");
+    }
+
+    private ForgeTool.Opened propose(ForgeConnection forge, PushedBranch pushed) throws IOException {
+        try {
+            Forge.PullRequest found =
+                    forge.forge().findOpen(forge.source(), pushed.name()).orElse(null);
+            Forge.PullRequest pull = found == null ? forge.forge().open(proposal(forge, pushed.name())) : found;
+            // A squashed branch shares no history with the attempt's, so the agent could not merge for it.
+            if (forge.configured() && pushed.squashOf() == null) {
+                pullRequests
+                        .branches()
+                        .save(pushed.with(new PushedBranch.Followed(forge.key(), pull.number(), pull.url())));
+            }
+            return new ForgeTool.Opened(pull.url(), found != null);
+        } catch (ForgeFailure failure) {
+            throw Refusal.unavailable(pushed.name() + " is pushed, but has no pull request: " + failure.getMessage());
+        }
+    }
+
+    private Forge.Proposal proposal(@Nullable ForgeConnection forge, String branch) {
+        PostedText text = pullRequests.forges().text(task.source().repo());
+        IssueReference issue = task.options().issue();
+        Long closes = issue != null && forge != null && issue.project().equals(forge.key()) ? issue.number() : null;
+        return new Forge.Proposal(
+                forge == null ? "" : forge.source(),
+                branch,
+                target,
+                text.title(task.title()),
+                new ResultDescription(text, task, attempt).pullRequest(closes),
+                request.needsReading());
     }
 
     private void requireNoSecrets() {
@@ -180,103 +245,27 @@ final class PullRequestOpener {
         }
     }
 
-    /** A push takes the whole history, so it must hold nothing but the work and the target's own commits. */
-    private Change requireShown(RepositoryWriter repository, String remote) throws IOException {
-        request.requireLandable(repository);
-        HostGit git = repository.git();
-        String tip = repository
-                .tip(target)
-                .orElseThrow(() -> Refusal.badInput("the branch " + target + " is gone; name another with --into"));
-        try (ScratchMerger merger = repositories.merger(task)) {
-            Change change = new ChangeFinder(merger, request.lineage(), request.tip()).to(tip);
-            request.requireStart(change, request.options().from());
-            for (String commit : change.foreign()) {
-                if (!git.isAncestor(commit, "refs/heads/" + target) && !git.isAncestor(commit, tracking(remote))) {
-                    throw Refusal.badInput(attempt.id() + " is not pushed, as it builds on commits that " + target
-                            + " lacks and the diff did not show (git log " + target + ".." + commit.substring(0, 12)
-                            + "); accept it into a branch of " + target + ", and push that");
-                }
+    /** A push takes the whole history, so it must hold nothing but the work and what one of {@code known} has. */
+    private void requireShown(HostGit git, Change change, List<String> known) throws IOException {
+        for (String commit : change.foreign()) {
+            if (!git.feed(HostGit.revisions(List.of(commit), known), "rev-list", "-1", "--stdin")
+                    .isBlank()) {
+                throw Refusal.badInput(attempt.id() + " is not pushed, as it builds on commits that " + target
+                        + " lacks and the diff did not show (git log " + target + ".." + commit.substring(0, 12)
+                        + "); accept it into a branch of " + target + ", and push that");
             }
-            new ClearTextGuard(repositories, request, change).refuseClearText(request.tip(), tip);
-            return change;
         }
     }
 
-    private String tracking(String remote) {
-        return "refs/remotes/" + remote + "/" + target;
-    }
-
-    /** Words on the user's own commits beneath the work that the remote's target lacks, if there are any. */
-    private String unpushed(HostGit git, String remote, Change change) throws IOException {
-        String count = git.feed(
-                        Stream.concat(change.foreign().stream(), Stream.of("^" + tracking(remote)))
-                                .toList(),
-                        "rev-list",
-                        "--count",
-                        "--stdin")
+    /** Words on the user's own commits beneath the work that the remote lacks, if there are any. */
+    private String unpushed(HostGit git, String remote, String remoteTarget, Optional<String> theirs, Change change)
+            throws IOException {
+        List<String> known =
+                Stream.concat(Stream.of(remoteTarget), theirs.stream()).toList();
+        String count = git.feed(HostGit.revisions(change.foreign(), known), "rev-list", "--count", "--stdin")
                 .strip();
         return count.equals("0")
                 ? ""
                 : "; it also holds " + count + " of your commits, which " + remote + "/" + target + " lacks";
-    }
-
-    private String remote(HostGit git) throws IOException {
-        List<String> remotes = git.run("remote").lines().toList();
-        return Stream.of(
-                        git.ask("config", "branch." + target + ".pushRemote"),
-                        git.ask("config", "remote.pushDefault"),
-                        git.ask("config", "branch." + target + ".remote"),
-                        Optional.of("origin"),
-                        remotes.stream().findFirst())
-                .flatMap(Optional::stream)
-                .filter(remotes::contains)
-                .findFirst()
-                .orElseThrow(() ->
-                        Refusal.badInput("the repository has no remote to push to; add one with `git remote add`"));
-    }
-
-    /** Indented as code, so that no mention, link or quick action in the prompt or the agent's words takes effect. */
-    private String body() {
-        CheckResult check = attempt.findings().check();
-        String message = attempt.findings().finalMessage();
-        return "Made by " + attempt.choice().agent() + " in Coppice, as attempt " + attempt.id() + ". "
-                + (check == null ? "No check was run." : check.passed() ? "Its check passed." : "Its check failed.")
-                + evidence() + "\n\nThe task:\n\n" + quoted(task.prompt())
-                + (message == null ? "" : "\nThe agent's last message:\n\n" + quoted(message));
-    }
-
-    private String evidence() {
-        EvidenceJson evidence = EvidenceJsonMapper.of(task, attempt);
-        if (evidence == null) {
-            return "";
-        }
-        String caution =
-                evidence.needsTestEdits() ? " It " + EvidenceJson.NEEDS_TEST_EDITS + ", so read those first." : "";
-        return caution
-                + evidence.runs().stream()
-                        .map(run -> "\n- " + run.title() + ": " + run.outcome().label())
-                        .collect(Collectors.joining("", evidence.runs().isEmpty() ? "" : "\n", ""));
-    }
-
-    private static String quoted(String text) {
-        return TerminalText.shorten(TerminalText.plain(text), 10_000).indent(4);
-    }
-
-    private HostCommand.Result<String> run(Map<String, String> environment, List<String> command) throws IOException {
-        return cancellation.during(() -> HostCommand.run(
-                Stream.concat(
-                                Stream.of(
-                                        "sh",
-                                        "-c",
-                                        "cd \"$0\" && exec \"$@\"",
-                                        task.source().repo().toString()),
-                                command.stream())
-                        .toList(),
-                environment,
-                LIMIT));
-    }
-
-    private static String said(HostCommand.Result<String> result) {
-        return TerminalText.line(result.errors().replaceAll("://[^/@\\s]*@", "://"), 300);
     }
 }

@@ -24,13 +24,13 @@ final class PullRequestRun implements Runnable {
     PullRequestRun(
             ReviewRecorder reviews,
             TaskRefs refs,
-            TaskRepositories repositories,
+            PullRequests pullRequests,
             MergeCheck check,
             LandingRequest request) {
         this.refs = refs;
         this.reviews = reviews;
         this.request = request;
-        this.opener = new PullRequestOpener(repositories, check, request, cancellation);
+        this.opener = new PullRequestOpener(pullRequests, check, request, cancellation);
         this.id = request.attempt().id();
     }
 

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.notify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.coppice.worker.egress.HostProxy;
+import dev.coppice.orchestrator.outbound.OutboundRequests;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -16,10 +16,6 @@ import io.vertx.core.http.RequestOptions;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Clock;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeParseException;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Set;
@@ -28,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 /** Posts JSON. Redirects are not followed: they would take the task, and any token, somewhere unconfigured. */
 final class HttpPoster {
     private static final int MOST_ANSWER_BYTES = 1024;
-    private static final Duration LONGEST_RETRY_AFTER = Duration.ofDays(1);
 
     private record Answer(int status, @Nullable String retryAfter, Buffer start) {}
 
@@ -45,28 +40,18 @@ final class HttpPoster {
     /** Blocks until the receiver has answered with a 2xx status. {@code gone} are the statuses after which it never will. */
     void post(URI url, Set<Integer> gone, Map<String, String> headers, String json, Map<String, String> environment)
             throws DeliveryFailure, InterruptedException {
-        boolean secure = url.getScheme().equals("https");
-        String path = url.getRawPath().isEmpty() ? "/" : url.getRawPath();
-        RequestOptions options = new RequestOptions()
-                .setMethod(HttpMethod.POST)
-                .setSsl(secure)
-                .setHost(url.getHost())
-                .setPort(url.getPort() >= 0 ? url.getPort() : secure ? 443 : 80)
-                .setURI(url.getRawQuery() == null ? path : path + "?" + url.getRawQuery())
-                .setConnectTimeout(ReceiverAnswers.LIMIT.toMillis())
-                .putHeader("Content-Type", "application/json")
-                .putHeader("User-Agent", "Coppice");
+        RequestOptions options;
+        try {
+            options = OutboundRequests.to(HttpMethod.POST, url, ReceiverAnswers.LIMIT, environment);
+        } catch (IOException unusableVariable) {
+            throw new DeliveryFailure(String.valueOf(unusableVariable.getMessage()));
+        }
+        options.putHeader("Content-Type", "application/json");
         if (url.getUserInfo() != null) {
             String login = url.getUserInfo().contains(":") ? url.getUserInfo() : url.getUserInfo() + ":";
             options.putHeader("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
         }
         headers.forEach(options::putHeader);
-        try {
-            HostProxy.forUrl(url, environment).ifPresent(options::setProxyOptions);
-        } catch (IOException unusableVariable) {
-            throw new DeliveryFailure(String.valueOf(unusableVariable.getMessage()));
-        }
-
         Future<HttpClientRequest> request = client.request(options);
         try {
             Answer answer = ReceiverAnswers.await(
@@ -111,21 +96,7 @@ final class HttpPoster {
         return new DeliveryFailure(
                 "the receiver answered HTTP " + answer.status() + "; " + fix,
                 answer.start().toString(UTF_8),
-                retryAfter(answer.retryAfter(), clock.instant()),
+                OutboundRequests.retryAfter(answer.retryAfter(), clock.instant()),
                 permanent);
-    }
-
-    /** Reads seconds, with or without a fraction, or a date. Anything else asks for no wait. */
-    static Duration retryAfter(@Nullable String header, Instant now) {
-        String value = header == null ? "" : header.strip();
-        try {
-            long millis = value.matches("\\d+(\\.\\d+)?")
-                    ? (long) Math.ceil(Double.parseDouble(value) * 1000)
-                    : Duration.between(now, DateTimeFormatter.RFC_1123_DATE_TIME.parse(value, Instant::from))
-                            .toMillis();
-            return Duration.ofMillis(Math.max(0, Math.min(millis, LONGEST_RETRY_AFTER.toMillis())));
-        } catch (DateTimeParseException e) {
-            return Duration.ZERO;
-        }
     }
 }

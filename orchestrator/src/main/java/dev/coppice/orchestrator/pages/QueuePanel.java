@@ -17,7 +17,12 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /** The head of the board: the queue's figures, the workers, and Pause and Resume. */
-public record QueuePanel(QueueControls controls, Settings settings, Notifier notifier, Supplier<FleetJson> fleet)
+public record QueuePanel(
+        QueueControls controls,
+        Settings settings,
+        Notifier notifier,
+        Supplier<FleetJson> fleet,
+        Supplier<List<String>> forgeProblems)
         implements RouteGroup {
     @Override
     public void mount(Router router) {
@@ -50,7 +55,8 @@ public record QueuePanel(QueueControls controls, Settings settings, Notifier not
                                 failed.size(),
                                 failed.get(0).channel(),
                                 TerminalText.line(failed.get(0).error(), 200)),
-                view(fleet.get()));
+                view(fleet.get()),
+                forgeProblems.get());
     }
 
     private static FleetView view(FleetJson fleet) {

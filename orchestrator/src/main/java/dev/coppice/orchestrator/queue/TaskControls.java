@@ -15,6 +15,7 @@ import dev.coppice.worker.spec.Ending;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a user does to tasks that exist. Every call blocks. */
@@ -85,16 +86,27 @@ public final class TaskControls {
 
     /** Continues an attempt, once its turn has ended. With {@code approve}, its plan is carried out, and {@code text} may be empty. */
     public TaskJson reply(String id, String text, boolean approve, Map<String, String> environment) {
-        return reply(id, text, approve ? TurnKind.APPROVAL : TurnKind.REPLY, null, environment);
+        return reply(id, text, approve ? TurnKind.APPROVAL : TurnKind.REPLY, null, environment, transaction -> {});
     }
 
     /** A reply that fails unless its turn merges {@code commit}. */
     public TaskJson askToMerge(String id, TurnKind kind, String text, String commit) {
-        return reply(id, text, kind, commit, Map.of());
+        return reply(id, text, kind, commit, transaction -> {});
+    }
+
+    /** {@code alongside} runs in the transaction that stores the reply. */
+    public TaskJson reply(
+            String id, String text, TurnKind kind, @Nullable String merge, Consumer<TaskTransaction> alongside) {
+        return reply(id, text, kind, merge, Map.of(), alongside);
     }
 
     private TaskJson reply(
-            String id, String text, TurnKind kind, @Nullable String merge, Map<String, String> environment) {
+            String id,
+            String text,
+            TurnKind kind,
+            @Nullable String merge,
+            Map<String, String> environment,
+            Consumer<TaskTransaction> alongside) {
         boolean approve = kind == TurnKind.APPROVAL;
         TaskReference reference = TaskLookup.reference(id);
         if (!approve || !text.isBlank()) {
@@ -116,6 +128,7 @@ public final class TaskControls {
                 Attempt kept = AttemptTransitions.keepReply(attempt, text);
                 RequestText.prompt(kept.turn().nextReply(), "the reply, with those that wait before it,");
                 transaction.save(kept);
+                alongside.accept(transaction);
                 return transaction.task(task.id());
             }
             task.requireIdle(attempt, "reply");
@@ -128,7 +141,9 @@ public final class TaskControls {
             Attempt keyed = attempt.turn().endedAs(Ending.KEY_REFUSED) && !environment.isEmpty()
                     ? attempt.with(attempt.choice().withAnyKey())
                     : attempt;
-            return reopen(transaction, task, List.of(AttemptTransitions.reply(keyed, kind, text, merge)));
+            Task reopened = reopen(transaction, task, List.of(AttemptTransitions.reply(keyed, kind, text, merge)));
+            alongside.accept(transaction);
+            return reopened;
         }));
     }
 

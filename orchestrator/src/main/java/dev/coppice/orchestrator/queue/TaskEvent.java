@@ -31,6 +31,9 @@ public sealed interface TaskEvent {
     /** What a task asked for, its pull request or its landing, is done or could not be. */
     record Published(long task) implements TaskEvent {}
 
+    /** A result has a pull request in a project that is polled. It is published after each push. */
+    record PullRequestOpened(long task, String project) implements TaskEvent {}
+
     /** All results that were accepted together have landed or failed to. */
     record BatchEnded(String report) implements TaskEvent {}
 

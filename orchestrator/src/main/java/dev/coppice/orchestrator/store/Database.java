@@ -41,7 +41,8 @@ public final class Database implements AutoCloseable {
             "013-evidence.sql",
             "014-holds.sql",
             "015-batches.sql",
-            "016-search.sql");
+            "016-search.sql",
+            "017-forges.sql");
 
     /** What follows a script, where SQL alone would be unreadable. */
     private static final Map<String, Consumer<Handle>> ROW_MIGRATIONS =

@@ -69,6 +69,13 @@ public final class Outbox {
                 .execute();
     }
 
+    /** As {@link #add}, for an event that only one channel is owed. */
+    static void addFor(Handle handle, String channel, String event, String text, Instant now) {
+        add(handle, event, null, text, now);
+        handle.execute("UPDATE outbox SET routed = 1 WHERE seq = last_insert_rowid()");
+        handle.execute("INSERT INTO deliveries (seq, channel) VALUES (last_insert_rowid(), ?)", channel);
+    }
+
     /** Makes each new event owed to the channels that {@code routing} gives for its name. */
     public void route(Supplier<Function<String, Collection<String>>> routing) {
         jdbi.useHandle(handle -> {

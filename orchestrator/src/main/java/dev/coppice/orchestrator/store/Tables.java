@@ -78,6 +78,19 @@ public final class Tables {
         return new ScheduleTable(handle);
     }
 
+    public PushTable pushes() {
+        return new PushTable(handle);
+    }
+
+    public ForgeTable forges() {
+        return new ForgeTable(handle);
+    }
+
+    /** Puts a message for one channel into the outbox, in the same transaction as what it tells of. */
+    public void send(String channel, String event, String text, Instant now) {
+        Outbox.addFor(handle, channel, event, text, now);
+    }
+
     /** Puts a notification into the outbox, in the same transaction as what it tells of. */
     public void announce(String event, @Nullable TaskJson task, @Nullable String text, Instant now) {
         Outbox.add(handle, event, task, text, now);

@@ -16,6 +16,7 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.AgentRequest;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.task.IssueReference;
 import dev.coppice.orchestrator.task.LoopGoal;
 import dev.coppice.orchestrator.task.NewTask;
 import dev.coppice.orchestrator.task.TaskBase;
@@ -58,7 +59,11 @@ final class RequestChecker {
     }
 
     TaskRequest withTemplate(TaskRequest request) {
-        return new Templates(settings).apply(request, config);
+        TaskRequest applied = new Templates(settings).apply(request, config);
+        if (request.issue() == null && applied.issue() != null) {
+            throw Refusal.badInput("a template cannot name an issue; give it with --issue");
+        }
+        return applied;
     }
 
     /** {@code awaited} is the source of the task whose result this one starts from, if any. */
@@ -255,6 +260,7 @@ final class RequestChecker {
         values.put("check", RequestText.command("the check", (String) values.get("check")));
         values.put("maxCostUsd", request.maxCost());
         values.put("pullRequest", request.pr());
+        values.put("issue", request.issue() == null ? null : IssueReference.parse(request.issue()));
         values.put("refs", profile.refs());
 
         if (request.on() == null) {

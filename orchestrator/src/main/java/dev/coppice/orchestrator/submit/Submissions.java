@@ -37,6 +37,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +56,7 @@ public final class Submissions {
     private final Keyring keyring;
     private final TaskRefs refs;
     private final Supplier<Optional<SandboxProblem>> sandboxProblem;
+    private final UnaryOperator<TaskRequest> issues;
 
     public Submissions(
             TaskStore store,
@@ -63,12 +65,32 @@ public final class Submissions {
             Keyring keyring,
             TaskRefs refs,
             Supplier<Optional<SandboxProblem>> sandboxProblem) {
+        this(store, tasks, settings, keyring, refs, sandboxProblem, request -> {
+            throw Refusal.badInput(
+                    "an issue cannot be scheduled, since anyone may have changed it by then; label it, or add it now");
+        });
+    }
+
+    private Submissions(
+            TaskStore store,
+            TaskLookup tasks,
+            Settings settings,
+            Keyring keyring,
+            TaskRefs refs,
+            Supplier<Optional<SandboxProblem>> sandboxProblem,
+            UnaryOperator<TaskRequest> issues) {
+        this.issues = issues;
         this.refs = refs;
         this.store = store;
         this.tasks = tasks;
         this.settings = settings;
         this.keyring = keyring;
         this.sandboxProblem = sandboxProblem;
+    }
+
+    /** Takes requests that name an issue too. {@code reader} gives them its prompt and its {@link IssueReference}. */
+    public Submissions withIssues(UnaryOperator<TaskRequest> reader) {
+        return new Submissions(store, tasks, settings, keyring, refs, sandboxProblem, reader);
     }
 
     /** {@code follows} is the index of an earlier task of the same list, which has no id yet. */
@@ -254,7 +276,8 @@ public final class Submissions {
     }
 
     private Checked link(RequestChecker checker, TaskList.Entry entry, List<Checked> earlier) throws IOException {
-        TaskRequest request = checker.withTemplate(entry.request());
+        TaskRequest request =
+                checker.withTemplate(entry.request().issue() == null ? entry.request() : issues.apply(entry.request()));
         String after = request.after();
         if (after == null) {
             return new Checked(checker.check(request, null), null);

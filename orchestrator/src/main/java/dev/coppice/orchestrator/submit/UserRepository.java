@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The user's repository, as a new task finds it. Changes nothing of the user's. */
@@ -150,7 +151,11 @@ final class UserRepository {
     }
 
     private static @Nullable String branchOf(String ref) {
-        return ref.startsWith("refs/heads/") ? ref.substring("refs/heads/".length()) : null;
+        return Stream.of("refs/heads/", TaskBase.FETCHED)
+                .filter(ref::startsWith)
+                .map(prefix -> ref.substring(prefix.length()))
+                .findFirst()
+                .orElse(null);
     }
 
     boolean hasAny(TaskBase source, String glob) throws IOException {
@@ -217,7 +222,7 @@ final class UserRepository {
     }
 
     boolean leavesOutChanges(TaskBase source) {
-        if (bare || source.equals(uncommitted)) {
+        if (bare || source.equals(uncommitted) || source.equals(sources.get(TaskBase.FETCHED + source.branch()))) {
             return false;
         }
         if (changed == null) {

@@ -18,6 +18,9 @@ public record TaskBase(
         @Nullable TaskReference after,
         boolean settled,
         boolean dirty) {
+    /** Where a forge's branches are fetched to. A task that starts from one is meant for the branch of that name. */
+    public static final String FETCHED = "refs/coppice/remote/";
+
     /** The source of a task that follows the one with this source. */
     public TaskBase followedAs(@Nullable TaskReference reference) {
         return new TaskBase(repo, base, branch, reference, false, false);

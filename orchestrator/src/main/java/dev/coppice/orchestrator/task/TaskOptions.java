@@ -48,7 +48,8 @@ public record TaskOptions(
         @Nullable String on,
         @Nullable ProjectSpec project,
         @Nullable Integer evidenceRuns,
-        @Nullable AgentChoice reviewer) {
+        @Nullable AgentChoice reviewer,
+        @Nullable IssueReference issue) {
     /** Takes each field by its name. Text is parsed as the field's type, and a missing list or map is empty. */
     public static TaskOptions of(Map<String, ?> values) {
         Map<String, Object> typed = new HashMap<>(values);

@@ -13,6 +13,7 @@ import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.CommandRunner;
+import dev.coppice.orchestrator.forge.client.ForgeConnections;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.review.SampleRepository;
@@ -26,9 +27,11 @@ import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.SavedWork;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.TurnResult;
+import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +39,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,6 +48,9 @@ import picocli.CommandLine.Command;
 
 /** Accepts on real git and SQLite, with no server. The merged result's check is answered by the test. */
 class LandingsTest extends QueueFixture {
+    @AutoClose
+    static final Vertx VERTX = Vertx.vertx();
+
     private final List<String> checked = new CopyOnWriteArrayList<>();
     private SampleRepository repository;
     private Landings landings;
@@ -87,7 +94,11 @@ class LandingsTest extends QueueFixture {
     }
 
     private Landings newServer() {
-        return new Landings(store, handover, mergeCheck, task -> {
+        PullRequests pullRequests = new PullRequests(
+                new ForgeConnections(
+                        VERTX, handover.settings(), handover.repositories().keyring(), Clock.systemUTC()),
+                new PushedBranches(store, handover.repositories(), handover.settings()));
+        return new Landings(store, handover, mergeCheck, pullRequests, task -> {
             throw new AssertionError("there is no race to rank");
         });
     }

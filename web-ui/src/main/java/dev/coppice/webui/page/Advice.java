@@ -55,6 +55,7 @@ public final class Advice {
     private static final Map<String, String> CONTROLS = Map.ofEntries(
             Map.entry("repo", "Repository"),
             Map.entry("title", "Title"),
+            Map.entry("issue", "Issue"),
             Map.entry("base", "Base"),
             Map.entry("dirty", "Start from my uncommitted work"),
             Map.entry("agent", "Agents"),

@@ -1,5 +1,6 @@
 package dev.coppice.webui.view;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,8 @@ public record QueueView(
         long diskBytes,
         long freeBytes,
         @Nullable Undelivered undelivered,
-        FleetView fleet) {
+        FleetView fleet,
+        List<String> forgeProblems) {
 
     /** How many notifications have failed, and the newest one's channel and error. */
     public record Undelivered(int count, String channel, String error) {}

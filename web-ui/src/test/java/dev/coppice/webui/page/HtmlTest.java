@@ -78,7 +78,8 @@ class HtmlTest {
             1,
             2,
             new QueueView.Undelivered(1, TEXT, TEXT),
-            new FleetView(List.of(new FleetView.Worker(TEXT, StateBadge.READY, TEXT, 1, 2)), List.of(TEXT)));
+            new FleetView(List.of(new FleetView.Worker(TEXT, StateBadge.READY, TEXT, 1, 2)), List.of(TEXT)),
+            List.of(TEXT));
     private static final Timeline TIMELINE = Timeline.of(
             List.of(new Timeline.Run("1.1", TEXT, TEXT, ATTEMPT.state(), true, Instant.EPOCH, Instant.EPOCH)),
             Instant.EPOCH,

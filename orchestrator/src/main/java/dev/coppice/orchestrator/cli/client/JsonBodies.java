@@ -12,6 +12,7 @@ import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.config.value.RecordFields;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -22,8 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class JsonBodies {
     // jackson-jr reads no annotations, so only records that need none belong here. An enum is read by its name, in any
     // case.
-    private static final Set<Class<?>> FREQUENT_TYPES =
-            Set.of(ServerInfo.class, TaskJson.class, TaskJson[].class, TaskRequest.class);
+    private static final Set<Class<?>> FREQUENT_TYPES = Set.of(ServerInfo.class, TaskJson.class, TaskJson[].class);
 
     private static final JSON JACKSON_JR = JSON.builder()
             .register(new JacksonJrExtension() {
@@ -42,6 +42,10 @@ final class JsonBodies {
     }
 
     static String write(Object value) throws IOException {
+        if (value instanceof TaskRequest request) {
+            // As a map, since jackson-jr takes `issue()` for the getter of `sue`.
+            return JACKSON_JR.asString(RecordFields.values(request));
+        }
         return FREQUENT_TYPES.contains(value.getClass()) ? JACKSON_JR.asString(value) : Json.write(value);
     }
 

@@ -43,7 +43,7 @@ final class AcceptCommand extends Subcommand {
     @Option(names = "--rebase", description = "Replay the attempt's commits.")
     boolean rebase;
 
-    @Option(names = "--pr", description = "Push the branch and open a pull request with gh or glab.")
+    @Option(names = "--pr", description = "Push the branch and open a pull request; with --squash, as one commit.")
     boolean pr;
 
     @Option(names = "--resolve", description = "Hand a conflict with the target to the agent.")
@@ -86,8 +86,12 @@ final class AcceptCommand extends Subcommand {
 
     @Override
     int run(CommandContext context) {
-        if (Stream.of(merge, squash, rebase, pr, resolve).filter(given -> given).count() > 1) {
-            throw Refusal.badInput("--merge, --squash, --rebase, --pr and --resolve exclude each other; give one");
+        if (Stream.of(merge, squash && !pr, rebase, pr, resolve)
+                        .filter(given -> given)
+                        .count()
+                > 1) {
+            throw Refusal.badInput(
+                    "--merge, --squash, --rebase, --pr and --resolve exclude each other, but for --pr --squash; give one");
         }
         if (resolve && (commit != null || from != null || message != null || repair != null)) {
             throw Refusal.badInput(

@@ -33,10 +33,12 @@ public final class TaskFlags {
         declared.addTo(command);
     }
 
-    /** One task, which needs a prompt or a template. */
+    /** One task, which needs a prompt, a template or an issue. */
     public TaskRequest request(ApiClient client, @Nullable ImproveRequest improve) {
         String text = TextInput.prompt(prompt, promptFile);
-        if (!declared.values().containsKey("template") && (text == null || text.isBlank())) {
+        if (!declared.values().containsKey("template")
+                && !declared.values().containsKey("issue")
+                && (text == null || text.isBlank())) {
             throw Refusal.badInput(
                     "the prompt is empty; say what to do, in quotes or with --prompt-file FILE (- is stdin)");
         }

@@ -122,6 +122,9 @@ public record Config(
         @JsonPropertyDescription("Temporal, and the port for workers.") @Nullable
         FleetSettings fleet,
 
+        @JsonPropertyDescription("Repositories whose issues and pull requests are followed.")
+        List<ForgeSettings> forges,
+
         @JsonPropertyDescription("Notification channels.") @JsonProperty("notify")
         List<NotifyChannel> channels) {
 

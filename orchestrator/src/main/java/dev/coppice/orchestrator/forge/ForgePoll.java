@@ -1,0 +1,79 @@
+package dev.coppice.orchestrator.forge;
+
+import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.forge.client.Forge;
+import dev.coppice.orchestrator.forge.client.ForgeConnection;
+import dev.coppice.orchestrator.forge.client.ForgeFailure;
+import dev.coppice.orchestrator.submit.Submissions;
+import dev.coppice.orchestrator.task.ForgeThread;
+import dev.coppice.worker.output.TerminalText;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One poll of one repository's forge. Blocks. */
+final class ForgePoll {
+    private static final Logger LOG = LoggerFactory.getLogger(ForgePoll.class);
+
+    private interface Step {
+        void run() throws IOException;
+    }
+
+    private final ThreadServices services;
+    private final IssueIntake intake;
+    private final ForgePosts posts;
+
+    ForgePoll(ThreadServices services, Submissions submissions, ForgePosts posts) {
+        this.services = services;
+        this.intake = new IssueIntake(services.store(), submissions);
+        this.posts = posts;
+    }
+
+    /** Returns what went wrong with single issues, which keeps no other waiting. */
+    List<String> run(ForgeConnection connection) throws IOException {
+        List<String> problems = new ArrayList<>();
+        WriteAccess access = new WriteAccess(connection.forge());
+        List<Forge.Issue> labelled = new ArrayList<>();
+        // A project may have its issues turned off, and pull requests all the same.
+        attempt(
+                "issues",
+                problems,
+                () -> labelled.addAll(
+                        connection.forge().labelled(connection.settings().labelName())));
+        labelled.sort(Comparator.comparingLong(Forge.Issue::number));
+        for (Forge.Issue issue : labelled) {
+            attempt("issue " + issue.number(), problems, () -> intake.consider(connection, issue, access));
+        }
+        for (ForgeThread thread :
+                services.store().read(tables -> tables.forges().open(connection.key()))) {
+            attempt(
+                    "task " + thread.task(),
+                    problems,
+                    () -> new ThreadStep(services, connection, access, thread).take(labelled));
+        }
+        posts.deliver(connection).ifPresent(problems::add);
+        return problems;
+    }
+
+    private static void attempt(String subject, List<String> problems, Step step) throws IOException {
+        try {
+            step.run();
+        } catch (IOException | RuntimeException e) {
+            if (e instanceof ForgeFailure failure && failure.affectsAll()) {
+                throw failure;
+            }
+            problems.add(subject + ": " + describe(e));
+        }
+    }
+
+    static String describe(Exception failure) {
+        if (failure instanceof IOException || failure instanceof Refusal) {
+            return TerminalText.line(String.valueOf(failure.getMessage()), 500);
+        }
+        LOG.warn("a poll of a forge failed", failure);
+        return TerminalText.line(failure.toString(), 300) + "; see the server's log";
+    }
+}
