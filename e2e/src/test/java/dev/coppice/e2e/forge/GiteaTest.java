@@ -7,9 +7,11 @@ import dev.coppice.e2e.forge.Site.Person;
 import dev.coppice.e2e.forge.Site.Pull;
 import dev.coppice.e2e.harness.Json;
 import dev.coppice.e2e.harness.Waiting;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** The scenario on a real Gitea, and what does not differ between forges. */
+@Order(1)
 class GiteaTest extends ForgeScenario {
     @Override
     Site startSite() {
