@@ -154,11 +154,12 @@ public final class Server {
         previews = addTrying();
         addServerRoutes();
         ForgeConnections connections = new ForgeConnections(vertx, settings, keyring, clock);
-        addTaskRoutes(submissions.withIssues(new IssueRequests(connections)::read));
+
         TaskRepositories repositories = new TaskRepositories(keyring);
         ConflictHandover handover = new ConflictHandover(
                 tasks, controls, new ReviewRecorder(core.store()), repositories, core.refs(), settings);
         PushedBranches branches = new PushedBranches(core.store(), repositories, settings);
+        addTaskRoutes(submissions.withIssues(new IssueRequests(connections)::read), branches);
         landings = addLanding(addReview(), disk, handover, new PullRequests(connections, branches));
         forges = new ForgeWatcher(
                 connections,
@@ -188,9 +189,11 @@ public final class Server {
                 schedules));
     }
 
-    private void addTaskRoutes(Submissions submissions) {
+    private void addTaskRoutes(Submissions submissions, PushedBranches branches) {
+        RestrictedReplies restricted =
+                new RestrictedReplies(settings, task -> branches.followed(task).isPresent());
         api.add(new SubmissionRoutes(submissions, new Templates(settings)));
-        api.add(new TaskRoutes(core.tasks(), controls, new RestrictedReplies(settings), this::cancel));
+        api.add(new TaskRoutes(core.tasks(), controls, restricted, this::cancel));
         api.add(new LogRoutes(core.tasks(), core.runner()));
         api.add(new ScheduleRoutes(schedules));
         // The form comes first, or "new" would be taken for a task's id.

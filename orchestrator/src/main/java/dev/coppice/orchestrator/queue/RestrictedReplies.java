@@ -1,6 +1,5 @@
 package dev.coppice.orchestrator.queue;
 
-import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.error.Refusal;
@@ -8,15 +7,14 @@ import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.worker.spec.NetworkMode;
 import java.util.Objects;
+import java.util.function.LongPredicate;
 
 /** Keeps a caller that may neither land work nor widen a sandbox from doing so through a task of the user's. */
-public record RestrictedReplies(Settings settings) {
+public record RestrictedReplies(Settings settings, LongPredicate pushesReplies) {
     /** Blocks. */
     public void requireAllowed(Task task) {
         TaskOptions options = task.options();
-        if (options.land()
-                || options.pullRequest()
-                || task.attempts().stream().anyMatch(attempt -> task.reviewIs(attempt, ReviewState.PULL_REQUEST))) {
+        if (options.land() || options.pullRequest() || pushesReplies.test(task.id())) {
             throw refusal(task, "lands or publishes its results");
         }
         Config config = settings.fresh();
