@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.landing;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.HostGit;
+import dev.coppice.worker.git.ListedWorktree;
 import dev.coppice.worker.git.checkout.CheckoutBackup;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.SavedWork;
@@ -18,7 +19,6 @@ import java.util.stream.Collectors;
 
 /** The changes that a user asks for in their own repository. Git runs no hook for any of them. Blocks. */
 final class RepositoryWriter {
-    private final Path root;
     private final Map<String, String> environment;
     private final HostGit git;
 
@@ -26,7 +26,6 @@ final class RepositoryWriter {
         if (!Files.isDirectory(root)) {
             throw Refusal.unavailable("the repository " + root + " is gone; put it back first");
         }
-        this.root = root;
         this.environment = environment;
         this.git = HostGit.in(root, environment);
     }
@@ -65,14 +64,12 @@ final class RepositoryWriter {
 
     /** The worktree that has this branch checked out, if any. Refuses while one rebases or bisects it. */
     Optional<Path> checkoutOf(String branch) throws IOException {
-        Path worktree = root;
-        for (String field : git.entries("worktree", "list", "--porcelain", "-z")) {
-            if (field.startsWith("worktree ")) {
-                worktree = Path.of(field.substring("worktree ".length()));
-            } else if (field.equals("branch refs/heads/" + branch)) {
-                return Optional.of(worktree);
-            } else if (field.equals("detached") && isBusyWith(worktree, branch)) {
-                throw Refusal.badInput(branch + " is being rebased or bisected in " + worktree + "; finish that first");
+        for (ListedWorktree worktree : ListedWorktree.all(git)) {
+            if (("refs/heads/" + branch).equals(worktree.ref())) {
+                return Optional.of(worktree.folder());
+            } else if (worktree.detached() && isBusyWith(worktree.folder(), branch)) {
+                throw Refusal.badInput(
+                        branch + " is being rebased or bisected in " + worktree.folder() + "; finish that first");
             }
         }
         return Optional.empty();

@@ -1,10 +1,10 @@
 package dev.coppice.worker.git.snapshot;
 
 import dev.coppice.worker.git.HostGit;
+import dev.coppice.worker.git.ListedWorktree;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 
 /** A worktree that Coppice made for the user, and that moves with its branch while it is clean. */
@@ -19,15 +19,10 @@ public final class FollowingWorktree {
 
     /** Moves the checkout of {@code ref} and the ref, or neither. No file of the user's is overwritten, not even an ignored one. */
     static boolean advance(HostGit git, String ref, String from, String to) throws IOException {
-        List<Path> checkouts = new ArrayList<>();
-        Path folder = null;
-        for (String field : git.entries("worktree", "list", "--porcelain", "-z")) {
-            if (field.startsWith("worktree ")) {
-                folder = Path.of(field.substring("worktree ".length()));
-            } else if (folder != null && field.equals("branch " + ref)) {
-                checkouts.add(folder);
-            }
-        }
+        List<Path> checkouts = ListedWorktree.all(git).stream()
+                .filter(worktree -> ref.equals(worktree.ref()))
+                .map(ListedWorktree::folder)
+                .toList();
         if (checkouts.size() != 1 || !Files.isDirectory(checkouts.get(0))) {
             return false;
         }
