@@ -18,7 +18,7 @@
       <div class="field">
         <label for="prompt">Prompt</label>
         <%-- Browsers drop one newline after the tag, so give them one that is not the user's. --%>
-        <textarea id="prompt" name="prompt" rows="6" required="${!page.hasAny("template")}" autofocus="${page.error() == null && !page.scheduled()}" placeholder="What should change, and how will you know that it works?">${"\n" + page.value("prompt")}</textarea>
+        <textarea id="prompt" name="prompt" rows="6" required="${!page.hasAny("template", "issue")}" autofocus="${page.error() == null && !page.scheduled()}" placeholder="What should change, and how will you know that it works?">${"\n" + page.value("prompt")}</textarea>
       </div>
       <div class="field">
         <label for="template">Template</label>

@@ -96,6 +96,18 @@ class EverydayPagesTest {
     }
 
     @Test
+    void anIssueStandsInForThePrompt() {
+        tab.open("/tasks/new");
+        tab.fillForm("");
+        page.getByText("More options").click();
+        page.locator("#issue").fill("the last one");
+        tab.button("Add task").click();
+
+        assertThat(page.getByRole(AriaRole.ALERT)).containsText("is not an issue");
+        tab.excuse(400);
+    }
+
+    @Test
     void theFormTakesATemplateModelsAndTheRareOptions() {
         String earlier = tab.add("Earlier", "echo 1 >earlier");
         tab.open("/tasks/new");

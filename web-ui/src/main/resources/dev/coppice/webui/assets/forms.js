@@ -114,8 +114,11 @@ function keepOnce(field) {
   history.replaceState({ once: field.value }, "");
 }
 
+function requirePrompt() {
+  document.getElementById("prompt").required = !["template", "issue"].some((id) => document.getElementById(id)?.value);
+}
+
 function showTemplate(chosen) {
-  document.getElementById("prompt").required = !chosen;
   for (const blanks of document.querySelectorAll("[data-template]")) {
     blanks.hidden = blanks.disabled = blanks.dataset.template !== chosen;
   }
@@ -125,12 +128,14 @@ function prepareFields() {
   if (!document.querySelector(".new-task")) return;
   keepOnce(document.querySelector("[name=once]"));
   showPresets();
+  requirePrompt();
   for (const select of document.querySelectorAll("#template")) showTemplate(select.value);
   for (const zone of document.querySelectorAll("#zone")) zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
 
 document.addEventListener("change", ({ target }) => target.id === "template" && prepareFields());
 document.addEventListener("input", ({ target }) => target.id === "repo" && showPresets());
+document.addEventListener("input", ({ target }) => target.id === "issue" && requirePrompt());
 // Going back restores the choice of template without an event.
 addEventListener("pageshow", prepareFields);
 prepareFields();
