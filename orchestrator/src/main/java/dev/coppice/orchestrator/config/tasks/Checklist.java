@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.config.tasks;
 
 import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.worker.output.TerminalText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,8 +31,9 @@ final class Checklist extends AbstractVisitor {
     }
 
     static List<TaskList.Entry> read(String name, String text) {
-        // Word processors and web pages put no-break spaces where spaces were typed.
-        String plain = text.replace('\u00A0', ' ');
+        // Word processors and web pages put no-break spaces where spaces were typed, and a colour code would hide an
+        // item.
+        String plain = TerminalText.plain(text).replace('\u00A0', ' ');
         Checklist checklist = new Checklist(name, plain.lines().toList());
         Parser.builder()
                 .includeSourceSpans(IncludeSourceSpans.BLOCKS)

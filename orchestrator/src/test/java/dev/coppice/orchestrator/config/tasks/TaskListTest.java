@@ -49,6 +49,12 @@ class TaskListTest {
     }
 
     @Test
+    void anItemCopiedFromATerminalWithItsColoursIsATask() {
+        assertThat(prompts("todo.md", "\033[32m- [ ] One\033[0m\n- \033[1m[ ]\033[0m Two\n- [ ] Three\n"))
+                .containsExactly("One", "Two", "Three");
+    }
+
+    @Test
     void anEmptyListMeansNoneAndOneThatIsLeftOutIsInherited() {
         TaskRequest options = TaskRequest.of(Map.of("allow", List.of("option.example.com")));
         List<TaskRequest> tasks = TaskList.read("a.yaml", """
