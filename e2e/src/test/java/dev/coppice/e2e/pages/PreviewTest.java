@@ -148,6 +148,34 @@ class PreviewTest {
     }
 
     @Test
+    void aFormThatSetsACookieAndRedirectsWorks() {
+        PackageManagers.installVite(user);
+        String id = user.add("""
+                cat >server.cjs <<'END'
+                require('http').createServer((request, response) => {
+                  if (request.method === 'POST') {
+                    response.writeHead(303, {Location: '/me', 'Set-Cookie': 'who=me; SameSite=Strict'}).end();
+                  } else {
+                    response.writeHead(200, {'Content-Type': 'text/html'})
+                      .end(`<h1>${request.url} ${request.headers.cookie}</h1><form method=post><button>Log in</button></form>`);
+                  }
+                }).listen(3000, '127.0.0.1');
+                END
+                """);
+        user.awaitEnd(id);
+        repository.write(".coppice.yaml", "preview: {run: node server.cjs, port: 3000}\n");
+        try (Tab tab = new Tab(CHROMIUM, user)) {
+            tab.open("/tasks/" + id + "/compare");
+            Page preview = follow(tab, "1.1");
+            assertThat(app(preview).locator("h1")).hasText("/ undefined");
+
+            frame(preview).evaluate("() => { setTimeout(() => document.forms[0].submit()) }");
+
+            assertThat(app(preview).locator("h1")).hasText("/me who=me");
+        }
+    }
+
+    @Test
     void aFailureShowsItsOutputAndAnIdlePreviewStops() {
         String id = user.run("echo '<b>broken</b>' >note").path("id").asText();
         try (Tab tab = new Tab(CHROMIUM, user)) {

@@ -5,6 +5,7 @@ import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.NetworkSpec;
 import io.vertx.core.MultiMap;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -22,9 +23,16 @@ record PreviewPolicy(NetworkSpec network) {
             "Speculation-Rules",
             "X-Frame-Options");
 
-    /** Replaces whatever the result's server has said on these matters. */
-    void impose(MultiMap headers) {
+    /** Browsers take a backslash for a slash, and skip tabs and leading spaces. */
+    private static final Pattern RELATIVE = Pattern.compile("(?! |//|[^/?#]*:)[^\\\\\\p{Cntrl}]*");
+
+    /** Replaces whatever the result's server has said on these matters. {@code own} is the origin that was asked. */
+    void impose(MultiMap headers, String own) {
         DROPPED.forEach(headers::remove);
+        // A browser may connect to a redirect's target before the policy refuses the request.
+        if (!headers.getAll("Location").stream().allMatch(address -> admits(address, own))) {
+            headers.remove("Location");
+        }
         String origins = origins().collect(Collectors.joining(" "));
         headers.set(
                 "Content-Security-Policy",
@@ -32,10 +40,18 @@ record PreviewPolicy(NetworkSpec network) {
                         + origins);
         headers.set("X-DNS-Prefetch-Control", "off");
         // Closes what the policy above cannot: WebRTC, and connections that are opened ahead of a request.
+        // By default it would refuse every redirect, even within the server.
         headers.set(
                 "Connection-Allowlist",
                 Stream.concat(Stream.of("response-origin"), origins().map(origin -> '"' + pattern(origin) + '"'))
-                        .collect(Collectors.joining(" ", "(", ")")));
+                        .collect(Collectors.joining(" ", "(", "); redirects=allow")));
+    }
+
+    private boolean admits(String address, String own) {
+        return RELATIVE.matcher(address).matches()
+                || Stream.concat(Stream.of(own), origins())
+                        .map(origin -> Pattern.quote(origin).replace("*", "\\E[\\w.-]+\\Q"))
+                        .anyMatch(origin -> address.matches("(?i)" + origin + "([/?#].*)?"));
     }
 
     private Stream<String> origins() {

@@ -96,7 +96,7 @@ public final class PreviewProxy extends VerticleBase implements AutoCloseable {
     }
 
     private void showFrame(HttpServerRequest request) {
-        String origin = "http://" + FRAMED + host + ":" + port;
+        String origin = framedOrigin();
         String address = origin + request.uri().replace("&", "&amp;").replace("\"", "%22");
         request.response()
                 .putHeader("Content-Type", "text/html; charset=utf-8")
@@ -104,6 +104,10 @@ public final class PreviewProxy extends VerticleBase implements AutoCloseable {
                         "Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-src " + origin)
                 .putHeader("Cache-Control", "no-store")
                 .end(FRAME_PAGE.formatted(title, address));
+    }
+
+    private String framedOrigin() {
+        return "http://" + FRAMED + host + ":" + port;
     }
 
     private static void refuse(HttpServerRequest request, String reason) {
@@ -128,7 +132,7 @@ public final class PreviewProxy extends VerticleBase implements AutoCloseable {
 
         @Override
         public Future<Void> handleProxyResponse(ProxyContext context) {
-            policy.impose(context.response().headers());
+            policy.impose(context.response().headers(), framedOrigin());
             return context.sendResponse();
         }
     }
