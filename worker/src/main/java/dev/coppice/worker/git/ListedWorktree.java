@@ -11,7 +11,8 @@ public record ListedWorktree(Path folder, @Nullable String ref, boolean detached
     /** Blocks. */
     public static List<ListedWorktree> all(HostGit git) throws IOException {
         List<ListedWorktree> found = new ArrayList<>();
-        for (String entry : git.run("worktree", "list", "--porcelain", "-z").split("\0\0")) {
+        for (String entry :
+                List.of(git.run("worktree", "list", "--porcelain", "-z").split("\0\0"))) {
             List<String> fields = List.of(entry.split("\0"));
             found.add(new ListedWorktree(
                     Path.of(fields.get(0).substring("worktree ".length())),
