@@ -31,7 +31,8 @@ public final class PreviewProxy extends VerticleBase implements AutoCloseable {
             <meta name="viewport" content="width=device-width, initial-scale=1">
             <title>%1$s</title>
             <iframe title="%1$s" src="%2$s" style="position: fixed; inset: 0; width: 100%%; height: 100%%; border: 0"
-              sandbox="allow-scripts allow-same-origin allow-forms allow-modals allow-downloads allow-pointer-lock"></iframe>
+              sandbox="allow-scripts allow-same-origin allow-forms allow-modals allow-downloads allow-pointer-lock"
+              allow="fullscreen; clipboard-write"></iframe>
             """;
 
     private final String title;
