@@ -47,6 +47,8 @@ final class Front implements AutoCloseable {
         }
     }
 
+    private record Failure(String line, Answer answer) {}
+
     private record Trap(String line, Runnable action) {}
 
     private final Function<Request, Answer> forge;
@@ -54,7 +56,7 @@ final class Front implements AutoCloseable {
     private final AtomicInteger polls = new AtomicInteger();
     private final AtomicReference<Trap> trap = new AtomicReference<>();
     private final List<Throwable> faults = new CopyOnWriteArrayList<>();
-    private volatile Answer failure;
+    private volatile Failure failure;
 
     Front(Function<Request, Answer> forge) {
         this.forge = forge;
@@ -66,7 +68,11 @@ final class Front implements AutoCloseable {
 
     /** Every request gets this answer, until it is set to null. */
     void failWith(Answer answer) {
-        failure = answer;
+        failWith(".*", answer);
+    }
+
+    void failWith(String linePattern, Answer answer) {
+        failure = answer == null ? null : new Failure(linePattern, answer);
     }
 
     /** Runs {@code action} once, when the forge has carried out such a request and Coppice has no answer yet. */
@@ -94,7 +100,10 @@ final class Front implements AutoCloseable {
                     exchange.getRequestURI(),
                     exchange.getRequestHeaders(),
                     exchange.getRequestBody().readAllBytes());
-            Answer answer = Optional.ofNullable(failure).orElseGet(() -> ask(request));
+            Answer answer = Optional.ofNullable(failure)
+                    .filter(set -> request.line().matches(set.line()))
+                    .map(Failure::answer)
+                    .orElseGet(() -> ask(request));
             if (request.line().matches("GET .*/issues")
                     && !request.uri().getQuery().matches("(.*&)?page=([2-9]|\\d\\d).*")) {
                 polls.incrementAndGet();

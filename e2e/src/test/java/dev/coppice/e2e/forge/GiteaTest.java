@@ -136,6 +136,81 @@ class GiteaTest extends ForgeScenario {
         site.closePull(pull.number());
     }
 
+    @Test
+    void aLabelThatIsRemovedAndAddedBetweenTwoPollsStartsAgain() {
+        long issue = site.openIssue(Person.ANN, "Again", "RUN exit 3");
+        site.label(Person.ANN, issue);
+        awaitStatus(issue, "ended as `failed`");
+
+        user.killServer();
+        site.unlabel(issue);
+        site.label(Person.ANN, issue);
+        user.server();
+
+        awaitStatus(issue, "the label was removed");
+        Waiting.eventually().until(() -> tasksTitled("Again").size() == 2);
+        site.closeIssue(issue);
+        awaitStatus(issue, "the issue was closed");
+        assertThat(tasksTitled("Again")).hasSize(2);
+    }
+
+    @Test
+    void commentsWaitForATokenThatMayPostThem() {
+        site.front().failWith("POST .*/comments", Front.Answer.of(403, "{}"));
+        long issue = site.openIssue(Person.ANN, "Muted", "RUN exit 3");
+        site.label(Person.ANN, issue);
+        Waiting.eventually().until(() -> !tasksTitled("Muted").isEmpty());
+        String id = tasksTitled("Muted").get(0);
+        Waiting.eventually().until(() -> user.task(id).path("ended").asBoolean());
+        site.front().awaitPoll();
+        site.front().failWith(null);
+
+        awaitStatus(issue, "ended as `failed`");
+        awaitStatus(issue, "waits for an answer");
+        assertThat(site.comments(issue, false)).hasSize(2);
+        site.closeIssue(issue);
+    }
+
+    @Test
+    void aPushThatTheUserCancelsIsNotTriedAgain() {
+        long issue = site.openIssue(Person.ANN, "Withheld", "RUN touch withheld");
+        user.api("POST", "/queue/pause", "");
+        site.label(Person.ANN, issue);
+        awaitStatus(issue, "is working");
+        String id = tasksTitled("Withheld").get(0);
+        // Only the push, and no poll, asks for this.
+        site.front().afterNext("GET .*/pulls", () -> user.coppice("cancel", id));
+        user.api("POST", "/queue/resume", "{}");
+
+        awaitStatus(issue, "the accept was cancelled");
+        site.front().awaitPoll();
+        assertThat(site.pulls()).noneMatch(pull -> pull.title().equals("Withheld"));
+        site.closeIssue(issue);
+    }
+
+    @Test
+    void tellsOfAReplyThatMustWaitAndOfWorkThatIsUndone() {
+        long issue = site.openIssue(Person.ANN, "Undone", "RUN touch undone");
+        site.label(Person.ANN, issue);
+        Pull pull = awaitPull("Undone");
+        awaitStatus(issue, "waits for a review");
+
+        user.repository().git("branch", "-m", pull.branch(), "aside");
+        site.comment(Person.ANN, pull.number(), true, "/coppice\nRUN git rm -q undone");
+        awaitComment(pull, "cannot be asked yet");
+        user.repository().git("branch", "-m", "aside", pull.branch());
+        awaitComment(pull, "has undone all its changes");
+
+        assertThat(site.comments(pull.number(), true)).hasSize(2);
+        site.closePull(pull.number());
+    }
+
+    private void awaitComment(Pull pull, String text) {
+        Waiting.eventually()
+                .untilAsserted(() ->
+                        assertThat(site.comments(pull.number(), true)).anyMatch(comment -> comment.contains(text)));
+    }
+
     private void pushWhileTheTurnWaits(String id, Pull pull, String instruction, Runnable push) {
         int before = turns(id).size();
         user.api("POST", "/queue/pause", "");

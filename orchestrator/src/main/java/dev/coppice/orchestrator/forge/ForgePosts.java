@@ -12,7 +12,8 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -34,28 +35,51 @@ public record ForgePosts(Outbox outbox, Clock clock) {
         transaction.tables().send(channel(project), "comment", Json.write(post), transaction.now());
     }
 
-    /** In order. Returns the latest refusal of the last day, such as of a comment on a locked issue. */
+    /**
+     * In order for each place. What the token may not post is kept, since the user can mend that. Returns the latest
+     * refusal that still holds up a comment, or that lost one in the last day.
+     */
     Optional<String> deliver(ForgeConnection connection) throws IOException {
         String channel = channel(connection.key());
+        Map<Forge.Place, String> heldUp = new HashMap<>();
+        for (Optional<Outbox.Delivery> next = after(channel, 0);
+                next.isPresent();
+                next = after(channel, next.get().seq())) {
+            deliver(connection.forge(), next.get(), heldUp);
+        }
+        Instant recent = clock.instant().minus(Duration.ofDays(1));
+        return outbox.failed(channel).stream()
+                .filter(failed -> !failed.givenUp() || failed.createdAt().isAfter(recent))
+                .flatMap(failed -> Stream.ofNullable(failed.error()))
+                .reduce((earlier, later) -> later);
+    }
 
-        for (List<Outbox.Delivery> due = outbox.pending(channel); !due.isEmpty(); due = outbox.pending(channel)) {
-            Outbox.Delivery delivery = due.get(0);
-            Post post = Json.read(requireNonNull(outbox.event(delivery).text()), Post.class);
+    private Optional<Outbox.Delivery> after(String channel, long seq) {
+        return outbox.pending(channel).stream()
+                .filter(delivery -> delivery.seq() > seq)
+                .findFirst();
+    }
+
+    private void deliver(Forge forge, Outbox.Delivery delivery, Map<Forge.Place, String> heldUp) throws IOException {
+        Post post = Json.read(requireNonNull(outbox.event(delivery).text()), Post.class);
+        if (!heldUp.containsKey(post.place())) {
             try {
-                write(connection.forge(), post);
+                write(forge, post);
                 outbox.delivered(delivery);
+                return;
             } catch (ForgeFailure failure) {
                 if (failure.affectsAll()) {
                     throw failure;
                 }
-                outbox.giveUp(delivery, "cannot comment on #" + post.place().number() + ": " + failure.getMessage());
+                String error = "cannot comment on #" + post.place().number() + ": " + failure.getMessage();
+                if (!failure.isForbidden()) {
+                    outbox.giveUp(delivery, error);
+                    return;
+                }
+                heldUp.put(post.place(), error);
             }
         }
-        Instant recent = clock.instant().minus(Duration.ofDays(1));
-        return outbox.failed(channel).stream()
-                .filter(failed -> failed.createdAt().isAfter(recent))
-                .flatMap(failed -> Stream.ofNullable(failed.error()))
-                .reduce((earlier, later) -> later);
+        outbox.retryLater(delivery, requireNonNull(heldUp.get(post.place())), Instant.EPOCH, Instant.EPOCH);
     }
 
     private static void write(Forge forge, Post post) throws IOException {

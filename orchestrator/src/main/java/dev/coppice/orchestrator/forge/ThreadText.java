@@ -8,9 +8,9 @@ import dev.coppice.orchestrator.forge.client.PostedText;
 import dev.coppice.orchestrator.landing.ResultDescription;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptState;
+import dev.coppice.orchestrator.task.PushedBranch;
 import dev.coppice.orchestrator.task.Task;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The comments about a task. */
 final class ThreadText {
@@ -18,17 +18,19 @@ final class ThreadText {
     private final Task task;
     private final Attempt attempt;
     private final ResultDescription description;
+    private final String link;
 
-    ThreadText(PostedText text, Task task, Attempt attempt) {
+    ThreadText(PostedText text, FollowedTask followed) {
         this.text = text;
-        this.task = task;
-        this.attempt = attempt;
+        task = followed.task();
+        attempt = followed.attempt();
+        PushedBranch.Followed pull = followed.pullRequest();
+        link = pull == null ? "" : " Pull request: " + pull.url();
         description = new ResultDescription(text, task, attempt);
     }
 
     /** It holds nothing that changes while a turn runs, so that it is seldom edited. */
-    String status(boolean busy, @Nullable String pullRequest) {
-        String link = pullRequest == null ? "" : " Pull request: " + pullRequest;
+    String status(boolean busy) {
         if (busy) {
             return "Coppice is working on this, as task " + task.id() + "." + link;
         }
@@ -39,9 +41,8 @@ final class ThreadText {
         return "Coppice waits for an answer on task " + task.id() + "." + link + "\n\n" + description.cost();
     }
 
-    String ending(String reason, @Nullable String pullRequest) {
-        return "Coppice has finished with task " + task.id() + ": " + reason + "."
-                + (pullRequest == null ? "" : " Pull request: " + pullRequest) + "\n\n" + description.cost();
+    String ending(String reason) {
+        return "Coppice has finished with task " + task.id() + ": " + reason + "." + link + "\n\n" + description.cost();
     }
 
     /** What a person should hear of the latest turn. New commits speak for themselves. */
@@ -55,6 +56,11 @@ final class ThreadText {
         String commit = attempt.turn().commit();
         boolean unchanged =
                 attempt.beforeUser().stream().anyMatch(turn -> commit != null && commit.equals(turn.commit()));
+        if (attempt.is(StateName.NO_CHANGES) && !link.isEmpty()) {
+            return Optional.of(
+                    "The agent has undone all its changes. That is not pushed, so the pull request still has them.\n"
+                            + description.message() + again);
+        }
         if (attempt.is(StateName.NO_CHANGES) || (attempt.is(StateName.DONE) && unchanged)) {
             return Optional.of("The agent changed nothing.\n" + description.message() + again);
         }

@@ -252,6 +252,11 @@ public final class Landings {
         await(chosen, queue.cancel((batch, attempt) -> chosen.test(attempt)));
     }
 
+    /** Whether {@link #cancel} ended it. */
+    public static boolean wasCancelled(ReviewJson review) {
+        return review.is(ReviewState.BLOCKED) && review.message().equals(LandingCancellation.MESSAGE);
+    }
+
     /** What has landed stays, and a repair that runs goes on as an ordinary turn. */
     public LandingBatchJson cancelBatch(long id) {
         await(attempt -> false, queue.cancel((batch, attempt) -> batch.id() == id));
@@ -260,6 +265,9 @@ public final class Landings {
 
     /** Ends all that runs. The next server goes on with what nobody waits for. */
     public void stop() {
+        synchronized (pushes) {
+            pushes.values().forEach(PullRequestRun::noteServerStop);
+        }
         await(attempt -> true, queue.stop());
     }
 

@@ -20,6 +20,7 @@ final class PullRequestRun implements Runnable {
     private final LandingCancellation cancellation = new LandingCancellation();
     private final AtomicBoolean started = new AtomicBoolean();
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    private volatile boolean serverStops;
 
     PullRequestRun(
             ReviewRecorder reviews,
@@ -43,6 +44,11 @@ final class PullRequestRun implements Runnable {
     void cancel() {
         cancellation.request();
         DaemonThreads.start("coppice-landing", this);
+    }
+
+    /** So that its end is not taken for the user's cancel, after which nothing pushes again. */
+    void noteServerStop() {
+        serverStops = true;
     }
 
     CompletableFuture<Boolean> ended() {
@@ -71,7 +77,10 @@ final class PullRequestRun implements Runnable {
             cancellation.check();
             return opener.open();
         } catch (IOException | InterruptedException | RuntimeException e) {
-            return cancellation.explain(e, request.target());
+            return serverStops
+                    ? ReviewJson.of(
+                            ReviewState.BLOCKED, "the server stopped during the push; accept again", request.target())
+                    : cancellation.explain(e, request.target());
         }
     }
 }

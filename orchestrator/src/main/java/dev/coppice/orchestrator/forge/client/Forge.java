@@ -38,8 +38,14 @@ public interface Forge {
         /** Ids are unique within a kind. */
         public enum Kind {
             PLAIN,
+            APPROVAL,
             REVIEW,
-            LINE
+            LINE;
+
+            /** Whether it asks for a change by itself, without {@code /coppice}. */
+            public boolean asks() {
+                return this == REVIEW || this == LINE;
+            }
         }
 
         public String key() {
@@ -85,7 +91,7 @@ public interface Forge {
     /** Oldest first. On GitLab, a pull request's include those on its diff. */
     List<Comment> comments(Place place) throws IOException;
 
-    /** What reviewers have submitted, but for the text of an approval and for what is resolved. */
+    /** What reviewers have submitted, but for what the forge shows as resolved. */
     List<Comment> reviewComments(long pullRequest) throws IOException;
 
     void addComment(Place place, String text) throws IOException;

@@ -192,6 +192,10 @@ public final class ForgeConnections {
             http = vertx.createHttpClient(
                     new HttpClientOptions().setKeepAliveTimeout(2).setDecompressionSupported(true));
         }
-        return new ForgeHttp(http, URI.create(api), token, writePause, keyring::environmentWithoutKeys, clock);
+        return new ForgeHttp(
+                new ForgeTransport(http, keyring::environmentWithoutKeys),
+                URI.create(api),
+                token,
+                new RateLimit(writePause, clock));
     }
 }

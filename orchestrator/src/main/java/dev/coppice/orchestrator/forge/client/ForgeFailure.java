@@ -25,6 +25,11 @@ public final class ForgeFailure extends IOException {
         return status == 404 || status == 410;
     }
 
+    /** Another token might be let through. */
+    public boolean isForbidden() {
+        return status == 403;
+    }
+
     int status() {
         return status;
     }

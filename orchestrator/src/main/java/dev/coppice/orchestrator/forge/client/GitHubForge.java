@@ -92,6 +92,8 @@ final class GitHubForge extends GitHubStyleForge {
             }
             if (state.matches("COMMENTED|CHANGES_REQUESTED")) {
                 all.add(comment(Comment.Kind.REVIEW, review, 0));
+            } else if (state.equals("APPROVED")) {
+                all.add(comment(Comment.Kind.APPROVAL, review, 0));
             }
         }
         for (JsonNode comment : pages("/pulls/" + pullRequest + "/comments", "")) {

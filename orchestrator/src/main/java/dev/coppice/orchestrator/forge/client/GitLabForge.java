@@ -89,8 +89,11 @@ final class GitLabForge implements Forge {
     @Override
     public List<Comment> comments(Place place) throws IOException {
         return notes(place)
-                .filter(note -> Stream.of("system", "internal", "confidential", "resolved")
+                .filter(note -> Stream.of("system", "internal", "confidential")
                         .noneMatch(flag -> note.path(flag).asBoolean()))
+                // Any note can be resolved, and Coppice must still find its own.
+                .filter(note -> !(note.path("position").isObject()
+                        && note.path("resolved").asBoolean()))
                 .map(GitLabForge::comment)
                 .toList();
     }

@@ -115,6 +115,8 @@ final class GiteaForge extends GitHubStyleForge {
             String state = review.path("state").asText();
             if (state.matches("COMMENT|REQUEST_CHANGES")) {
                 all.add(comment(Comment.Kind.REVIEW, review, 0));
+            } else if (state.equals("APPROVED")) {
+                all.add(comment(Comment.Kind.APPROVAL, review, 0));
             }
             if (!state.equals("PENDING") && review.path("comments_count").asInt() > 0) {
                 for (JsonNode comment :

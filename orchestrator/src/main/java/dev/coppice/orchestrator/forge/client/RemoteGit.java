@@ -22,7 +22,9 @@ public final class RemoteGit {
     private static final Duration LIMIT = Duration.ofMinutes(10);
     private static final List<String> REPOSITORY_VARIABLES =
             List.of("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY");
-    private static final String HELPER = "!f() { echo username=coppice; echo \"password=$COPPICE_FORGE_TOKEN\"; }; f";
+
+    /** An older GitLab takes the OAuth token of glab under this name alone. Other forges ignore the name. */
+    private static final String HELPER = "!f() { echo username=oauth2; echo \"password=$COPPICE_FORGE_TOKEN\"; }; f";
 
     private final Path repo;
     private final Map<String, String> environment;

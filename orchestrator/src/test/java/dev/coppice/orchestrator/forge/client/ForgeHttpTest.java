@@ -1,26 +1,18 @@
 package dev.coppice.orchestrator.forge.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
 import dev.coppice.orchestrator.config.secret.SecretSource;
 import io.vertx.core.Vertx;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,48 +25,6 @@ class ForgeHttpTest {
 
     @AutoClose
     static final Vertx VERTX = Vertx.vertx();
-
-    private record Reply(int status, String body, Map<String, String> headers) {}
-
-    /** Answers in order, and notes each request's path, token and ETag. */
-    private static final class ScriptedServer implements AutoCloseable {
-        final Queue<Reply> replies = new ConcurrentLinkedQueue<>();
-        final List<String> requests = new CopyOnWriteArrayList<>();
-        final HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
-
-        ScriptedServer() throws IOException {
-            server.createContext("/", this::answer);
-            server.start();
-        }
-
-        void answer(HttpExchange exchange) throws IOException {
-            requests.add(exchange.getRequestURI() + " "
-                    + exchange.getRequestHeaders().getFirst("Authorization") + " "
-                    + exchange.getRequestHeaders().getFirst("If-None-Match"));
-            Reply reply = replies.remove();
-            reply.headers().forEach(exchange.getResponseHeaders()::set);
-            exchange.sendResponseHeaders(
-                    reply.status(), reply.body().isEmpty() ? -1 : reply.body().length());
-            try (exchange) {
-                if (!reply.body().isEmpty()) {
-                    exchange.getResponseBody().write(reply.body().getBytes(UTF_8));
-                }
-            }
-        }
-
-        void reply(int status, String body, Map<String, String> headers) {
-            replies.add(new Reply(status, body, headers));
-        }
-
-        String origin() {
-            return "http://127.0.0.1:" + server.getAddress().getPort();
-        }
-
-        @Override
-        public void close() {
-            server.stop(0);
-        }
-    }
 
     @AutoClose
     private final ScriptedServer forge = new ScriptedServer();
@@ -89,12 +39,10 @@ class ForgeHttpTest {
     ForgeHttpTest(@TempDir Path folder) throws IOException {
         tokenFile = Files.writeString(folder.resolve("token"), "first-token");
         http = new ForgeHttp(
-                VERTX.createHttpClient(),
+                new ForgeTransport(VERTX.createHttpClient(), Map::of),
                 URI.create(forge.origin() + "/api"),
                 ForgeToken.from(new SecretSource(null, tokenFile.toString(), null), Map::of),
-                Duration.ZERO,
-                Map::of,
-                () -> now);
+                new RateLimit(Duration.ZERO, () -> now));
     }
 
     @Test

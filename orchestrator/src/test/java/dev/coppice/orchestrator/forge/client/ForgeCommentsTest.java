@@ -1,0 +1,53 @@
+package dev.coppice.orchestrator.forge.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.orchestrator.config.secret.SecretSource;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class ForgeCommentsTest {
+    @AutoClose
+    static final Vertx VERTX = Vertx.vertx();
+
+    @AutoClose
+    private final ScriptedServer forge = new ScriptedServer();
+
+    private final ForgeHttp http = new ForgeHttp(
+            new ForgeTransport(VERTX.createHttpClient(), Map::of),
+            URI.create(forge.origin() + "/api"),
+            ForgeToken.from(new SecretSource("TOKEN", null, null), () -> Map.of("TOKEN", "made-up-token")),
+            new RateLimit(Duration.ZERO, Instant::now));
+
+    ForgeCommentsTest() throws IOException {}
+
+    @Test
+    void gitLabHidesOnlyResolvedNotesOnTheDiff() throws IOException {
+        forge.reply(200, """
+                [{"id": 1, "body": "the status", "resolved": true},
+                 {"id": 2, "body": "settled", "resolved": true, "position": {"new_path": "a", "new_line": 1}},
+                 {"id": 3, "body": "open", "resolved": false, "position": {"new_path": "a", "new_line": 2}},
+                 {"id": 4, "body": "private", "internal": true}]""", Map.of());
+
+        assertThat(new GitLabForge(http, "ann/shop").comments(new Forge.Place(1, true)))
+                .extracting(Forge.Comment::text)
+                .containsExactly("the status", "open");
+    }
+
+    @Test
+    void anApprovalOnGitHubIsReadButAsksForNothingByItself() throws IOException {
+        forge.reply(200, """
+                [{"id": 1, "state": "APPROVED"}, {"id": 2, "state": "CHANGES_REQUESTED"}, {"id": 3, "state": "PENDING"}]""", Map.of());
+        forge.reply(200, "[]", Map.of());
+
+        assertThat(new GitHubForge(http, "ann/shop", false).reviewComments(1))
+                .extracting(comment -> comment.key() + " " + comment.kind().asks())
+                .containsExactly("APPROVAL:1 false", "REVIEW:2 true");
+    }
+}
