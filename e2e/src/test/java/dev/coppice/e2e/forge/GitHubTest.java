@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.e2e.forge.Site.Person;
+import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Waiting;
 import java.io.IOException;
 import java.net.URI;
@@ -43,6 +44,27 @@ class GitHubTest extends ToolScenario {
         site.front().awaitPoll();
         assertThat(tasksTitled("Delayed")).hasSize(1);
         assertThat(((StandIn) site).unchangedAnswers()).isPositive();
+    }
+
+    @Test
+    void aServerErrorAboutOneIssueHoldsUpNoOther() {
+        long broken = site.openIssue(Person.ANN, "Broken", "RUN touch broken");
+        site.front().failWith("GET .*/issues/" + broken + "/.*", Front.Answer.of(500, "{}"));
+        site.label(Person.ANN, broken);
+        site.label(Person.ANN, site.openIssue(Person.ANN, "Sound", "RUN touch sound"));
+
+        site.closePull(awaitPull("Sound").number());
+        assertThat(tasksTitled("Broken")).isEmpty();
+
+        site.front().failWith(null);
+        site.closePull(awaitPull("Broken").number());
+    }
+
+    @Test
+    void doctorNamesATemplateThatDoesNotExist() {
+        try (Installation other = new Installation().configure("forges: [{repo: ~/project, template: nightly}]")) {
+            assertThat(other.coppice("doctor").out()).containsPattern("forge.*nightly");
+        }
     }
 
     private String board() throws IOException, InterruptedException {

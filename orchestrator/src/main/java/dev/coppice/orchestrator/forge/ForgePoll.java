@@ -37,12 +37,15 @@ final class ForgePoll {
         List<String> problems = new ArrayList<>();
         WriteAccess access = new WriteAccess(connection.forge());
         List<Forge.Issue> labelled = new ArrayList<>();
-        // A project may have its issues turned off, and pull requests all the same.
-        attempt(
-                "issues",
-                problems,
-                () -> labelled.addAll(
-                        connection.forge().labelled(connection.settings().labelName())));
+        try {
+            labelled.addAll(connection.forge().labelled(connection.settings().labelName()));
+        } catch (ForgeFailure failure) {
+            if (failure.isTemporary()) {
+                throw failure;
+            }
+            // A project may have its issues turned off, and pull requests all the same.
+            problems.add("issues: " + describe(failure));
+        }
         labelled.sort(Comparator.comparingLong(Forge.Issue::number));
         for (Forge.Issue issue : labelled) {
             attempt("issue " + issue.number(), problems, () -> intake.consider(connection, issue, access));

@@ -72,7 +72,7 @@ public record ForgePosts(Outbox outbox, Clock clock) {
                     throw failure;
                 }
                 String error = "cannot comment on #" + post.place().number() + ": " + failure.getMessage();
-                if (!failure.isForbidden()) {
+                if (!failure.isForbidden() && !failure.isServerError()) {
                     outbox.giveUp(delivery, error);
                     return;
                 }

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.coppice.orchestrator.api.DoctorFinding;
+import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.ForgeSettings;
 import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.tasks.Templates;
 import dev.coppice.orchestrator.forge.client.ForgeConnection;
 import dev.coppice.orchestrator.forge.client.ForgeConnections;
 import dev.coppice.orchestrator.queue.ChangeFeed;
@@ -14,6 +16,7 @@ import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.threads.DaemonThreads;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -117,6 +120,11 @@ public final class ForgeWatcher {
     private DoctorFinding finding(ForgeSettings entry) {
         String problem;
         try {
+            new Templates(settings)
+                    .apply(
+                            TaskRequest.of(Collections.singletonMap("template", entry.template()))
+                                    .over(TaskRequest.of(Map.of("prompt", "An issue"))),
+                            settings.latest());
             ForgeConnection connection = forges.connect(entry);
             String user = TerminalText.line(connection.forge().self().name(), 80);
             List<String> latest = problems.getOrDefault(entry, List.of());

@@ -56,7 +56,7 @@ final class ForgeHttp {
         try {
             return Optional.of(request.get());
         } catch (ForgeFailure failure) {
-            if (failure.affectsAll()) {
+            if (failure.isTemporary()) {
                 throw failure;
             }
             return Optional.empty();
@@ -204,7 +204,7 @@ final class ForgeHttp {
             return new ForgeFailure("the forge refuses the token from " + token.origin() + "; renew it");
         }
         if (status >= 500 && isOwn(answer.url())) {
-            return new ForgeFailure("the forge answers HTTP " + status + "; Coppice keeps trying");
+            return ForgeFailure.serverError(status);
         }
         String said;
         try {
