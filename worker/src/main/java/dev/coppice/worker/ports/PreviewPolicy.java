@@ -1,7 +1,6 @@
 package dev.coppice.worker.ports;
 
 import dev.coppice.worker.egress.HostRule;
-import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.NetworkSpec;
 import io.vertx.core.MultiMap;
 import java.util.List;
@@ -54,15 +53,13 @@ record PreviewPolicy(NetworkSpec network) {
                         .anyMatch(origin -> address.matches("(?i)" + origin + "([/?#].*)?"));
     }
 
+    /** Named hosts alone, even on the public network: no pattern tells a public host from one on the user's LAN. */
     private Stream<String> origins() {
-        Stream<String> open = network.mode() == NetworkMode.PUBLIC ? Stream.of("https://*", "wss://*") : Stream.empty();
         // The policy has no way to write an IPv6 address.
-        return Stream.concat(
-                open,
-                network.allow().stream()
-                        .map(entry -> HostRule.parse(entry).toString())
-                        .filter(host -> !host.startsWith("["))
-                        .flatMap(host -> Stream.of("http", "https", "ws", "wss").map(scheme -> scheme + "://" + host)));
+        return network.allow().stream()
+                .map(entry -> HostRule.parse(entry).toString())
+                .filter(host -> !host.startsWith("["))
+                .flatMap(host -> Stream.of("http", "https", "ws", "wss").map(scheme -> scheme + "://" + host));
     }
 
     private static String pattern(String origin) {

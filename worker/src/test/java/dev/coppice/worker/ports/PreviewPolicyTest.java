@@ -56,9 +56,14 @@ class PreviewPolicyTest {
     }
 
     @Test
-    void thePublicNetworkAddsHttpsHosts() {
-        assertThat(redirect(NetworkMode.PUBLIC, "https://elsewhere.test/").getAll("Location"))
-                .containsExactly("https://elsewhere.test/");
+    void thePublicNetworkAddsNoHostSinceAnyMayBeOnTheLan() {
+        MultiMap headers = redirect(NetworkMode.PUBLIC, "https://router.test/");
+
+        assertThat(headers.getAll("Location")).isEmpty();
+        assertThat(headers.entries())
+                .hasToString(redirect(NetworkMode.ALLOWLIST, "https://router.test/")
+                        .entries()
+                        .toString());
         assertThat(redirect(NetworkMode.PUBLIC, "https://localhost:8443/").getAll("Location"))
                 .isEmpty();
     }
