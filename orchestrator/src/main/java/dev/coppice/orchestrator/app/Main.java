@@ -9,9 +9,8 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        // By default each program is started through a second one, which doubles the cost, and fails once the system
-        // has
-        // updated Java under a running server. Java 25 deprecates the direct way.
+        // By default Java starts each program through a helper, which costs a second start
+        // and fails once the system has updated Java. Java 25 deprecates the direct way.
         if (Runtime.version().feature() < 25) {
             System.setProperty("jdk.lang.Process.launchMechanism", "VFORK");
         }

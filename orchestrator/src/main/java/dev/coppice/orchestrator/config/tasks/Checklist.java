@@ -31,8 +31,8 @@ final class Checklist extends AbstractVisitor {
     }
 
     static List<TaskList.Entry> read(String name, String text) {
-        // Word processors and web pages put no-break spaces where spaces were typed, and a colour code would hide an
-        // item.
+        // Word processors and web pages put no-break spaces where spaces were typed.
+        // A colour code would hide an item.
         String plain = TerminalText.plain(text).replace('\u00A0', ' ');
         Checklist checklist = new Checklist(name, plain.lines().toList());
         Parser.builder()
