@@ -1,6 +1,7 @@
 package dev.coppice.webui.page;
 
 import java.util.List;
+import java.util.regex.Pattern;
 import org.commonmark.Extension;
 import org.commonmark.ext.gfm.tables.TablesExtension;
 import org.commonmark.node.AbstractVisitor;
@@ -16,6 +17,10 @@ import org.commonmark.renderer.html.HtmlRenderer;
 public final class Markdown {
     private static final int DEEPEST = 20;
     private static final int HEADINGS_ABOVE = 3;
+
+    /** Written as character references, these appear only after parsing. One could reverse the address of a link. */
+    private static final Pattern REORDERING = Pattern.compile("[\\u202A-\\u202E\\u2066-\\u2069]");
+
     private static final List<Extension> EXTENSIONS = List.of(TablesExtension.create());
     private static final Parser PARSER = Parser.builder()
             .extensions(EXTENSIONS)
@@ -41,7 +46,7 @@ public final class Markdown {
     public static String toHtml(String text) {
         Node document = PARSER.parse(text);
         document.accept(new Restrictions());
-        return RENDERER.render(document);
+        return REORDERING.matcher(RENDERER.render(document)).replaceAll("");
     }
 
     private static final class Restrictions extends AbstractVisitor {

@@ -48,6 +48,12 @@ class MarkdownTest {
                 .doesNotContain("<img");
     }
 
+    @Test
+    void aCharacterReferenceCannotReverseTheAddressOfALink() {
+        assertThat(Markdown.toHtml("[docs&#x202E;](https://example.org/&#8295;a)"))
+                .contains("docs (<a ", ">https://example.org/a</a>");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"> ", "- ", "*a **b ", "[", "![a]("})
     void deepNestingIsShownWithoutACrash(String opening) {
