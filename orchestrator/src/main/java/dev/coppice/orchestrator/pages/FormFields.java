@@ -43,7 +43,7 @@ final class FormFields {
             fields.computeIfAbsent("agent", first -> new ArrayList<>()).add(parts[0]);
             if (parts.length > 1) {
                 fields.merge(
-                        new FormPage.Agent(parts[0], true).modelField(),
+                        FormPage.Agent.modelField(parts[0]),
                         List.of(parts[1]),
                         (earlier, later) -> List.of(earlier.get(0) + ", " + later.get(0)));
             }

@@ -97,7 +97,7 @@ record TaskForm(FormPage page, Path home) {
     }
 
     private Stream<String> withModels(String agent) {
-        List<String> models = words(new FormPage.Agent(agent, true).modelField());
+        List<String> models = words(FormPage.Agent.modelField(agent));
         return models.isEmpty() ? Stream.of(agent) : models.stream().map(model -> agent + ":" + model);
     }
 
@@ -116,7 +116,7 @@ record TaskForm(FormPage page, Path home) {
     }
 
     private @Nullable String text(String field) {
-        String value = page.value(field).strip();
+        String value = withPlainNewlines(page.value(field)).strip();
         return value.isEmpty() ? null : value;
     }
 

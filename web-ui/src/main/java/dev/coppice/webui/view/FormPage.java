@@ -2,6 +2,7 @@ package dev.coppice.webui.view;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,11 @@ public record FormPage(
     /** An agent to tick. */
     public record Agent(String name, boolean takesModel) {
         public String modelField() {
-            return "model:" + name;
+            return modelField(name);
+        }
+
+        public static String modelField(String agent) {
+            return "model:" + agent;
         }
     }
 
@@ -68,6 +73,6 @@ public record FormPage(
     }
 
     public boolean hasAny(String... fields) {
-        return List.of(fields).stream().anyMatch(field -> !value(field).isEmpty());
+        return Stream.of(fields).anyMatch(field -> !value(field).isEmpty());
     }
 }
