@@ -74,7 +74,7 @@ public record FormPages(
     private Map<String, String> presets(String repo) {
         Map<String, Object> values = new HashMap<>(RecordFields.values(settings.latest()));
         try {
-            RepositoryFolder.at(RepositoryFolder.expand(repo, settings.folders().home()))
+            TypedFolder.at(TypedFolder.expand(repo, settings.folders().home()))
                     .ifPresent(folder -> values.putAll(folder.settings()));
         } catch (Refusal unreadable) {
             // Sending the form says what is wrong with the file.
@@ -149,7 +149,7 @@ public record FormPages(
             return;
         }
         Path followed = tasks.task(request.after()).source().repo();
-        if (RepositoryFolder.at(request.repo())
+        if (TypedFolder.at(request.repo())
                 .filter(named -> named.root().equals(followed) || named.folder().equals(followed))
                 .isEmpty()) {
             throw Refusal.badInput("task " + request.after() + " is in another repository, " + followed

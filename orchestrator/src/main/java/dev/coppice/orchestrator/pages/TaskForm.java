@@ -53,7 +53,7 @@ record TaskForm(FormPage page, Path home) {
         fields.put(
                 "agents",
                 page.values("agent").stream().flatMap(this::withModels).toList());
-        fields.computeIfPresent("repo", (name, typed) -> RepositoryFolder.expand(typed.toString(), home));
+        fields.computeIfPresent("repo", (name, typed) -> TypedFolder.expand(typed.toString(), home));
         // The pages write a task as #12.
         fields.computeIfPresent("after", (name, typed) -> typed.toString().replaceFirst("^#", ""));
         fields.put("parameters", parameters());

@@ -7,6 +7,7 @@ import dev.coppice.orchestrator.cli.starter.BuildCommands;
 import dev.coppice.orchestrator.cli.starter.BuildToolDetector;
 import dev.coppice.orchestrator.config.value.CommandPrograms;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.worker.filesystem.CheckoutRoot;
 import dev.coppice.worker.process.Programs;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -14,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -73,9 +73,7 @@ final class InitCommand extends Subcommand {
     private static Path projectAround(Path start) {
         try {
             Path real = start.toRealPath();
-            return Stream.iterate(real, Objects::nonNull, Path::getParent)
-                    .filter(folder -> Files.exists(folder.resolve(".git")))
-                    .findFirst()
+            return CheckoutRoot.of(real)
                     .map(top -> BuildToolDetector.projectAround(real, top))
                     .orElseThrow(() ->
                             Refusal.badInput(start + " is not in a git repository; go to one, or name it with --repo"));

@@ -1,10 +1,8 @@
 package dev.coppice.orchestrator.cli.input;
 
+import dev.coppice.worker.filesystem.CheckoutRoot;
 import dev.coppice.worker.filesystem.HostFiles;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Objects;
-import java.util.stream.Stream;
 
 /** Finds the repository that holds a folder, as tasks name it. */
 public final class RepositoryFolder {
@@ -14,10 +12,7 @@ public final class RepositoryFolder {
     public static String of(Path folder) {
         Path given = folder.toAbsolutePath().normalize();
         return HostFiles.realPath(given)
-                .map(real -> Stream.iterate(real, Objects::nonNull, Path::getParent)
-                        .filter(path -> Files.exists(path.resolve(".git")))
-                        .findFirst()
-                        .orElse(real))
+                .map(real -> CheckoutRoot.of(real).orElse(real))
                 .orElse(given)
                 .toString();
     }

@@ -4,18 +4,17 @@ import dev.coppice.orchestrator.agents.Checkout;
 import dev.coppice.orchestrator.config.settings.HomeSettings;
 import dev.coppice.orchestrator.config.settings.RepositorySettings;
 import dev.coppice.orchestrator.config.value.RecordFields;
+import dev.coppice.worker.filesystem.CheckoutRoot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A folder that was typed into the form, and the top of its checkout. Blocks. */
-record RepositoryFolder(Path root, Path folder) {
+record TypedFolder(Path root, Path folder) {
     /** Nothing reads the tilde for a browser, as a shell does for the command line. */
     static String expand(String typed, Path home) {
         return typed.matches("~(/[^\\x00]*)?")
@@ -24,17 +23,14 @@ record RepositoryFolder(Path root, Path folder) {
     }
 
     /** Empty if there is no such folder. One outside any checkout, such as a bare repository, is its own top. */
-    static Optional<RepositoryFolder> at(String path) {
+    static Optional<TypedFolder> at(String path) {
         try {
             if (!path.startsWith("/") || !Files.isDirectory(Path.of(path))) {
                 return Optional.empty();
             }
             Path folder = Path.of(path).toRealPath();
-            Path root = Stream.iterate(folder, Objects::nonNull, Path::getParent)
-                    .filter(level -> Files.exists(level.resolve(".git")))
-                    .findFirst()
-                    .orElse(folder);
-            return Optional.of(new RepositoryFolder(root, folder));
+            Path root = CheckoutRoot.of(folder).orElse(folder);
+            return Optional.of(new TypedFolder(root, folder));
         } catch (IOException | InvalidPathException e) {
             return Optional.empty();
         }
