@@ -11,11 +11,14 @@ import dev.coppice.orchestrator.api.ComparisonJson;
 import dev.coppice.orchestrator.api.DeliveryFailureJson;
 import dev.coppice.orchestrator.api.DoctorFinding;
 import dev.coppice.orchestrator.api.EnvironmentRequest;
+import dev.coppice.orchestrator.api.FleetJson;
 import dev.coppice.orchestrator.api.LandingBatchJson;
 import dev.coppice.orchestrator.api.LandingsRequest;
 import dev.coppice.orchestrator.api.OpenJson;
 import dev.coppice.orchestrator.api.QueueJson;
 import dev.coppice.orchestrator.api.ReplyRequest;
+import dev.coppice.orchestrator.api.ScheduleJson;
+import dev.coppice.orchestrator.api.ScheduleRequest;
 import dev.coppice.orchestrator.api.ScoreJson;
 import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.api.SignInCode;
@@ -41,7 +44,7 @@ public record ApiClient(ServerConnection connection) {
     public record LogPart(String text, long offset, long next, boolean ended) {}
 
     /** Checked here, since it becomes part of a request line. */
-    static String id(String typed) {
+    private static String id(String typed) {
         if (!ID.matcher(typed).matches()) {
             throw Refusal.badInput("'" + TerminalText.line(typed, 40)
                     + "' is not an id; give a task (12) or an attempt (12.1) from `coppice list`");
@@ -57,22 +60,24 @@ public record ApiClient(ServerConnection connection) {
         return connection.send("GET", route, null);
     }
 
+    private HttpResponse post(String route) {
+        return connection.send("POST", route, null);
+    }
+
     private EnvironmentRequest environment() {
         return new EnvironmentRequest(connection.wantedVariables());
     }
 
-    public String signInUrl() {
+    /** Signs a browser in, and opens the page at {@code path}. */
+    public String signInUrl(String path) {
         ServerInfo server = connection.server();
-        return server.url() + "/?token=" + server.token();
+        return server.url() + path + "?token=" + server.token();
     }
 
     /** Unlike {@link #signInUrl}, it may stand in a command line. */
     public String singleUseUrl() {
         return connection.server().url() + "/?code="
-                + connection
-                        .send("POST", "/sign-in-codes", null)
-                        .as(SignInCode.class)
-                        .code();
+                + post("/sign-in-codes").as(SignInCode.class).code();
     }
 
     public TaskJson add(TaskRequest request) {
@@ -115,21 +120,55 @@ public record ApiClient(ServerConnection connection) {
     }
 
     public OpenJson open(String id) {
-        return connection.send("POST", "/tasks/" + id(id) + "/open", null).as(OpenJson.class);
+        return post("/tasks/" + id(id) + "/open").as(OpenJson.class);
     }
 
     public TaskJson discard(String id) {
-        return connection.send("POST", "/tasks/" + id(id) + "/discard", null).as(TaskJson.class);
+        return post("/tasks/" + id(id) + "/discard").as(TaskJson.class);
     }
 
     public CleanJson clean() {
-        return connection.send("POST", "/clean", null).as(CleanJson.class);
+        return post("/clean").as(CleanJson.class);
     }
 
-    public QueueJson changeQueue(String verb) {
+    public QueueJson pause() {
+        return post("/queue/pause").as(QueueJson.class);
+    }
+
+    public QueueJson resume() {
+        return connection.send("POST", "/queue/resume", environment()).as(QueueJson.class);
+    }
+
+    public List<ScheduleJson> schedules() {
+        return List.of(get("/schedules").as(ScheduleJson[].class));
+    }
+
+    public ScheduleJson addSchedule(ScheduleRequest request) {
+        return connection.submit("/schedules", request).as(ScheduleJson.class);
+    }
+
+    public ScheduleJson removeSchedule(String id) {
+        return connection.send("DELETE", "/schedules/" + id(id), null).as(ScheduleJson.class);
+    }
+
+    public FleetJson workers() {
+        return get("/workers").as(FleetJson.class);
+    }
+
+    public FleetJson.Enrolment addWorker(String name) {
         return connection
-                .send("POST", "/queue/" + verb, verb.equals("resume") ? environment() : null)
-                .as(QueueJson.class);
+                .submit("/workers", new FleetJson.Enrolment(name, null))
+                .as(FleetJson.Enrolment.class);
+    }
+
+    public FleetJson revokeWorker(String name) {
+        return connection
+                .submit("DELETE", "/workers/" + URLEncoder.encode(name, UTF_8), null)
+                .as(FleetJson.class);
+    }
+
+    public void handOverVariables() {
+        connection.send("POST", "/environment", environment());
     }
 
     public List<TemplateJson> templates() {
@@ -159,9 +198,10 @@ public record ApiClient(ServerConnection connection) {
             String before = tasks.isEmpty()
                     ? ""
                     : "&before=" + tasks.get(tasks.size() - 1).id();
-            TaskJson[] page = get("/tasks?limit=" + Math.min(PAGE, limit - tasks.size()) + before + filter)
-                    .as(TaskJson[].class);
-            if (!Collections.addAll(tasks, page)) {
+            int wanted = Math.min(PAGE, limit - tasks.size());
+            TaskJson[] page = get("/tasks?limit=" + wanted + before + filter).as(TaskJson[].class);
+            Collections.addAll(tasks, page);
+            if (page.length < wanted) {
                 break;
             }
         }
@@ -169,7 +209,7 @@ public record ApiClient(ServerConnection connection) {
     }
 
     public TaskJson cancel(String id) {
-        return connection.send("POST", "/tasks/" + id(id) + "/cancel", null).as(TaskJson.class);
+        return post("/tasks/" + id(id) + "/cancel").as(TaskJson.class);
     }
 
     public TaskJson retry(String id) {
@@ -208,8 +248,8 @@ public record ApiClient(ServerConnection connection) {
 
     /** Hands over the user's variables first, so that a corrected one is what gets tested. */
     public List<ChannelTestJson> testChannels() {
-        connection.send("POST", "/environment", environment());
-        return List.of(connection.send("POST", "/notifications/test", null).as(ChannelTestJson[].class));
+        handOverVariables();
+        return List.of(post("/notifications/test").as(ChannelTestJson[].class));
     }
 
     public List<DeliveryFailureJson> deliveryFailures() {

@@ -28,12 +28,10 @@ public final class HttpResponse {
         this.body = body;
     }
 
-    /** Fails on a response that was cut short, so that half a patch never passes for a whole one. */
-    static HttpResponse read(InputStream in) throws IOException {
-        return read(in, null);
-    }
-
-    /** The body of a success goes to {@code sink}, if there is one, and is not kept. */
+    /**
+     * Fails on a response that was cut short, so that half a patch never passes for a whole one. The body of a success
+     * goes to {@code sink}, if there is one, and is not kept.
+     */
     static HttpResponse read(InputStream in, @Nullable OutputStream sink) throws IOException {
         String statusLine = line(in);
         if (!statusLine.matches("HTTP/1\\.[01] \\d{3}.*")) {
@@ -109,10 +107,6 @@ public final class HttpResponse {
 
     public String header(String name) {
         return headers.getOrDefault(name, "");
-    }
-
-    public byte[] bytes() {
-        return body;
     }
 
     String text() {

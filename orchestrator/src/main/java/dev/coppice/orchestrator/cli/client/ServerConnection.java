@@ -105,7 +105,7 @@ public final class ServerConnection {
     }
 
     /** Sends a request that does no harm when it arrives twice. */
-    public HttpResponse send(String method, String route, @Nullable Object body) {
+    HttpResponse send(String method, String route, @Nullable Object body) {
         return exchange(method, route, body, null, true);
     }
 
@@ -127,11 +127,11 @@ public final class ServerConnection {
     }
 
     /** Sends a request that queues work, which is repeated only when it cannot have arrived. */
-    public HttpResponse submit(String route, Object body) {
+    HttpResponse submit(String route, Object body) {
         return submit("POST", route, body);
     }
 
-    public HttpResponse submit(String method, String route, @Nullable Object body) {
+    HttpResponse submit(String method, String route, @Nullable Object body) {
         return exchange(method, route, body, null, false);
     }
 

@@ -32,13 +32,12 @@ final class DemoCommand extends Subcommand {
         Map<String, String> variables = client.connection().wantedVariables();
         TaskJson queued =
                 client.add(improve ? DemoProject.loop(data, variables) : DemoProject.request(data, variables));
-        String page = client.signInUrl().replace("/?", "/tasks/" + queued.id() + (improve ? "?" : "/compare?"));
+        String page = client.signInUrl("/tasks/" + queued.id() + (improve ? "" : "/compare"));
         context.terminal().progress((improve ? LOOP : RACE) + "Watch at " + page + "\n");
-        TaskJson task = ProgressFollower.toEnd(context, queued);
-        print(context, task);
+        int exitCode = followToEnd(context, queued);
         if (!json) {
             context.terminal().result((improve ? "See the rounds at " : "Compare them at ") + page);
         }
-        return task.succeeded() ? 0 : 1;
+        return exitCode;
     }
 }

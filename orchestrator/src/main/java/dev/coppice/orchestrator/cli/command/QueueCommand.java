@@ -5,8 +5,7 @@ import picocli.CommandLine.Command;
 
 /** The commands that pause and resume the queue. */
 abstract class QueueCommand extends Subcommand {
-    final int send(CommandContext context, String verb) {
-        QueueJson queue = context.client().changeQueue(verb);
+    final int report(CommandContext context, QueueJson queue) {
         if (json) {
             context.terminal().json(queue);
         } else {
@@ -24,7 +23,7 @@ abstract class QueueCommand extends Subcommand {
     static final class Pause extends QueueCommand {
         @Override
         int run(CommandContext context) {
-            return send(context, "pause");
+            return report(context, context.client().pause());
         }
     }
 
@@ -32,7 +31,7 @@ abstract class QueueCommand extends Subcommand {
     static final class Resume extends QueueCommand {
         @Override
         int run(CommandContext context) {
-            return send(context, "resume");
+            return report(context, context.client().resume());
         }
     }
 }

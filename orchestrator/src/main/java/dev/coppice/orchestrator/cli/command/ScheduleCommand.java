@@ -3,7 +3,6 @@ package dev.coppice.orchestrator.cli.command;
 import dev.coppice.orchestrator.api.ScheduleJson;
 import dev.coppice.orchestrator.api.ScheduleRequest;
 import dev.coppice.orchestrator.api.TaskRequest;
-import dev.coppice.orchestrator.cli.client.ServerConnection;
 import dev.coppice.orchestrator.cli.input.LoopFlags;
 import dev.coppice.orchestrator.cli.input.TaskFlags;
 import dev.coppice.orchestrator.cli.render.TerminalFormat;
@@ -41,16 +40,14 @@ final class ScheduleCommand extends Subcommand {
 
     @Override
     int run(CommandContext context) {
-        ServerConnection connection = context.client().connection();
+
         switch (action) {
-            case "list", "ls" ->
-                list(context, List.of(connection.send("GET", "/schedules", null).as(ScheduleJson[].class)));
+            case "list", "ls" -> list(context, context.client().schedules());
             case "remove", "rm" -> {
                 if (!id.matches("\\d{1,15}")) {
                     throw Refusal.badInput("remove needs a schedule's id; `coppice schedule list` shows them");
                 }
-                ScheduleJson removed =
-                        connection.send("DELETE", "/schedules/" + id, null).as(ScheduleJson.class);
+                ScheduleJson removed = context.client().removeSchedule(id);
                 if (json) {
                     context.terminal().json(removed);
                 } else {
@@ -142,10 +139,7 @@ final class ScheduleCommand extends Subcommand {
                 throw Refusal.badInput("the schedule has no times; give them like --cron '0 2 * * *'");
             }
             TaskRequest task = options.request(context.client(), goal.any() ? goal.request() : null);
-            ScheduleJson added = context.client()
-                    .connection()
-                    .submit("/schedules", new ScheduleRequest(cron, zone, task))
-                    .as(ScheduleJson.class);
+            ScheduleJson added = context.client().addSchedule(new ScheduleRequest(cron, zone, task));
             added.warnings().forEach(warning -> context.terminal().progress("warning: " + warning));
             if (json) {
                 context.terminal().json(added);

@@ -1,6 +1,5 @@
 package dev.coppice.orchestrator.cli.command;
 
-import dev.coppice.orchestrator.api.EnvironmentRequest;
 import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.cli.client.PollDelay;
 import dev.coppice.orchestrator.cli.client.ServerConnection;
@@ -66,7 +65,7 @@ final class ServiceCommand extends Subcommand {
             }
             PollDelay.millis(100);
         }
-        connection.send("POST", "/environment", new EnvironmentRequest(connection.wantedVariables()));
+        context.client().handOverVariables();
         return "Installed " + unit.file() + ". The server runs now and at each login.\n"
                 + "To keep it running while you are logged out: loginctl enable-linger";
     }

@@ -22,7 +22,7 @@ final class UiCommand extends Subcommand {
             return 0;
         }
         ApiClient client = context.client();
-        context.terminal().result(client.signInUrl());
+        context.terminal().result(client.signInUrl("/"));
         // Without a display, xdg-open would start a text browser in the background.
         if (Stream.of("DISPLAY", "WAYLAND_DISPLAY")
                 .anyMatch(name -> !context.environment().getOrDefault(name, "").isEmpty())) {

@@ -1,7 +1,6 @@
 package dev.coppice.orchestrator.cli.command;
 
 import dev.coppice.orchestrator.api.FleetJson;
-import dev.coppice.orchestrator.cli.client.ServerConnection;
 import dev.coppice.orchestrator.cli.render.TerminalFormat;
 import dev.coppice.orchestrator.error.Refusal;
 import java.util.ArrayList;
@@ -19,23 +18,17 @@ final class WorkersCommand extends Subcommand {
 
     @Override
     int run(CommandContext context) {
-        ServerConnection connection = context.client().connection();
+
         if (action.matches("add|revoke") && !name.matches("[A-Za-z0-9][\\w.-]*")) {
             throw Refusal.badInput(action
                     + " needs a worker's name, of letters, digits, dots and dashes; write it like `coppice workers "
                     + action + " vm1`");
         }
         switch (action) {
-            case "list" ->
-                list(context, connection.send("GET", "/workers", null).as(FleetJson.class));
-            case "revoke" ->
-                list(
-                        context,
-                        connection.submit("DELETE", "/workers/" + name, null).as(FleetJson.class));
+            case "list" -> list(context, context.client().workers());
+            case "revoke" -> list(context, context.client().revokeWorker(name));
             case "add" -> {
-                FleetJson.Enrolment added = connection
-                        .submit("/workers", new FleetJson.Enrolment(name, null))
-                        .as(FleetJson.Enrolment.class);
+                FleetJson.Enrolment added = context.client().addWorker(name);
                 if (json) {
                     context.terminal().json(added);
                 } else {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -32,8 +33,10 @@ class HttpResponsePropertiesTest {
                 : "Content-Length: " + body.length() + "\r\n\r\n" + body;
         byte[] answer = ("HTTP/1.1 200 OK\r\n" + rest).getBytes(ISO_8859_1);
 
-        assertThat(HttpResponse.read(new ByteArrayInputStream(answer)).bytes()).isEqualTo(body.getBytes(ISO_8859_1));
-        assertThatThrownBy(() -> HttpResponse.read(new ByteArrayInputStream(answer, 0, cut % answer.length)))
+        ByteArrayOutputStream sink = new ByteArrayOutputStream();
+        HttpResponse.read(new ByteArrayInputStream(answer), sink);
+        assertThat(sink.toByteArray()).isEqualTo(body.getBytes(ISO_8859_1));
+        assertThatThrownBy(() -> HttpResponse.read(new ByteArrayInputStream(answer, 0, cut % answer.length), null))
                 .isInstanceOf(IOException.class);
     }
 }

@@ -17,7 +17,7 @@ class HttpResponseTest {
     private static final String OK = "HTTP/1.1 200 OK\r\n";
 
     private static HttpResponse read(String response) throws IOException {
-        return HttpResponse.read(new ByteArrayInputStream(response.getBytes(UTF_8)));
+        return HttpResponse.read(new ByteArrayInputStream(response.getBytes(UTF_8)), null);
     }
 
     @Test
