@@ -13,9 +13,7 @@ public final class ChangeRemarks {
     public static List<String> of(Names includes, boolean partlyLanded, @Nullable String target) {
         List<String> remarks = new ArrayList<>();
         if (includes.count() > 0) {
-            int more = includes.count() - includes.first().size();
-            remarks.add("It includes " + String.join(", ", includes.first())
-                    + (more > 0 ? " and " + more + " more" : "") + ".");
+            remarks.add("It includes " + includes.describe(name -> name) + ".");
         }
         if (partlyLanded) {
             remarks.add("A part of the work is in " + target + " already. This is the rest.");

@@ -5,6 +5,7 @@ import dev.coppice.orchestrator.error.Refusal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,6 +103,12 @@ public record ComparisonJson(
 
         public static Names of(List<String> all) {
             return new Names(all.size(), all.stream().limit(MOST).toList());
+        }
+
+        /** Such as "a, b and 3 more", with each name as {@code format} writes it. */
+        public String describe(UnaryOperator<String> format) {
+            int more = count - first.size();
+            return String.join(", ", first.stream().map(format).toList()) + (more > 0 ? " and " + more + " more" : "");
         }
     }
 

@@ -1,8 +1,6 @@
 package dev.coppice.orchestrator.api;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
-import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** One line of {@code coppice doctor}. */
@@ -19,14 +17,9 @@ public record DoctorFinding(
     }
 
     /** Only a failure keeps every task from running. */
-    public enum Status {
+    public enum Status implements Labelled {
         OK,
         WARNING,
-        FAILURE;
-
-        @JsonValue
-        public String label() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        FAILURE
     }
 }

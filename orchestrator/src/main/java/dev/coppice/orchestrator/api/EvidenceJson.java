@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.api;
 
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,10 @@ public record EvidenceJson(
             RunOutcome outcome,
             @Nullable String note,
             @Nullable String output) {
+        public String describe() {
+            return title().toLowerCase(Locale.ROOT) + ": " + outcome.label();
+        }
+
         public String title() {
             return switch (kind) {
                 case BASE -> "The base itself";

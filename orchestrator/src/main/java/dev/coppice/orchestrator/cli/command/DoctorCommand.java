@@ -21,7 +21,7 @@ final class DoctorCommand extends Subcommand {
     @Override
     int run(CommandContext context) {
         List<DoctorFinding> findings = new ArrayList<>(findings(context));
-        if (tryCommands && findings.stream().noneMatch(finding -> finding.status() == DoctorFinding.Status.FAILURE)) {
+        if (tryCommands && !hasFailure(findings)) {
             TaskRequest task = TaskRequest.of(Map.of(
                     "prompt",
                     "coppice doctor",
@@ -45,8 +45,11 @@ final class DoctorCommand extends Subcommand {
             }
             context.terminal().result(TerminalFormat.table(rows));
         }
-        boolean failed = findings.stream().anyMatch(finding -> finding.status() == DoctorFinding.Status.FAILURE);
-        return failed ? Refusal.Kind.UNAVAILABLE.exitCode() : 0;
+        return hasFailure(findings) ? Refusal.Kind.UNAVAILABLE.exitCode() : 0;
+    }
+
+    private static boolean hasFailure(List<DoctorFinding> findings) {
+        return findings.stream().anyMatch(finding -> finding.status() == DoctorFinding.Status.FAILURE);
     }
 
     private static List<DoctorFinding> findings(CommandContext context) {

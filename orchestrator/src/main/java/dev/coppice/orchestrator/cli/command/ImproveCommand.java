@@ -32,9 +32,7 @@ final class ImproveCommand extends Subcommand {
 
         TaskJson queued = context.client().add(options.request(context.client(), goal.request()));
         if (!detach) {
-            TaskJson task = ProgressFollower.toEnd(context, queued);
-            print(context, task);
-            return task.succeeded() ? 0 : 1;
+            return followToEnd(context, queued);
         }
         new TaskReport(context.terminal()).warn(List.of(queued));
         if (json) {

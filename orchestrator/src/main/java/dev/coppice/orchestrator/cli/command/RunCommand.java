@@ -1,6 +1,5 @@
 package dev.coppice.orchestrator.cli.command;
 
-import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.cli.input.TaskFlags;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -18,8 +17,6 @@ final class RunCommand extends Subcommand {
 
     @Override
     int run(CommandContext context) {
-        TaskJson task = ProgressFollower.toEnd(context, context.client().add(options.request(context.client(), null)));
-        print(context, task);
-        return task.succeeded() ? 0 : 1;
+        return followToEnd(context, context.client().add(options.request(context.client(), null)));
     }
 }

@@ -42,6 +42,13 @@ abstract class Subcommand {
                                 .collect(Collectors.joining(" or ", "use ", ""))));
     }
 
+    /** Follows a task that was just queued to its end, and prints it. Returns the exit code. */
+    final int followToEnd(CommandContext context, TaskJson queued) {
+        TaskJson task = ProgressFollower.toEnd(context, queued);
+        print(context, task);
+        return task.succeeded() ? 0 : 1;
+    }
+
     final void print(CommandContext context, TaskJson task) {
         if (json) {
             context.terminal().json(task);

@@ -1,7 +1,5 @@
 package dev.coppice.orchestrator.cli.command;
 
-import dev.coppice.orchestrator.api.AttemptJson;
-import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.cli.render.TaskReport;
 import java.util.ArrayList;
@@ -24,7 +22,8 @@ final class WaitCommand extends Subcommand {
             for (int i = 0; i < ids.size(); i++) {
                 TaskJson task = follower.await(tasks.get(i), ids.get(i));
                 tasks.set(i, task);
-                succeeded &= task.named(ids.get(i)).stream().anyMatch(WaitCommand::succeeded);
+                succeeded &= task.named(ids.get(i)).stream()
+                        .anyMatch(attempt -> attempt.state().succeeded());
                 if (!json) {
                     context.terminal().resultPart(i == 0 ? "" : "\n");
                     new TaskReport(context.terminal()).outcome(task, ids.get(i));
@@ -35,9 +34,5 @@ final class WaitCommand extends Subcommand {
             context.terminal().json(tasks);
         }
         return succeeded ? 0 : 1;
-    }
-
-    private static boolean succeeded(AttemptJson attempt) {
-        return attempt.state() == StateName.DONE || attempt.state() == StateName.PLANNED;
     }
 }

@@ -91,18 +91,24 @@ final class TaskTools {
 
     private static TaskTool show() {
         String description = "Show a task: each attempt's state, branch, check, cost and final message.";
-        return new TaskTool("show_task", description, true, List.of(ID, OFFSET), (client, given) -> {
-            return report(client.task(id(given)), given);
-        });
+        return new TaskTool(
+                "show_task",
+                description,
+                true,
+                List.of(ID, OFFSET),
+                (client, given) -> report(client.task(id(given)), given));
     }
 
     private static TaskTool await() {
         ToolArgument timeout = ToolArgument.wholeNumber(
                 "timeoutSeconds", 0, 3600, "The longest to wait (default: " + WAIT_SECONDS + ").");
         String description = "Wait until a task has ended, then show it. If it still runs at the timeout, call again.";
-        return new TaskTool("wait_task", description, true, List.of(ID, timeout), (client, given) -> {
-            return reportAtEnd(client, client.task(id(given)), given);
-        });
+        return new TaskTool(
+                "wait_task",
+                description,
+                true,
+                List.of(ID, timeout),
+                (client, given) -> reportAtEnd(client, client.task(id(given)), given));
     }
 
     private static TaskTool log() {
@@ -167,9 +173,12 @@ final class TaskTools {
 
     private static TaskTool cancel() {
         String description = "Stop a task or one attempt. The work so far stays on its branch.";
-        return new TaskTool("cancel_task", description, false, List.of(ID), (client, given) -> {
-            return reportAtEnd(client, client.cancel(id(given)), given);
-        });
+        return new TaskTool(
+                "cancel_task",
+                description,
+                false,
+                List.of(ID),
+                (client, given) -> reportAtEnd(client, client.cancel(id(given)), given));
     }
 
     private static String id(JsonNode given) {

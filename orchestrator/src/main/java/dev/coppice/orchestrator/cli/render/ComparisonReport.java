@@ -20,7 +20,6 @@ import dev.coppice.worker.output.TerminalText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -200,11 +199,7 @@ public record ComparisonReport(ComparisonJson comparison, StyledText out) {
     }
 
     private static String names(Names names) {
-        int more = names.count() - names.first().size();
-        return names.first().stream()
-                        .map(name -> TerminalText.line(name, LONGEST_NAME))
-                        .collect(Collectors.joining(", "))
-                + (more > 0 ? " and " + more + " more" : "");
+        return names.describe(name -> TerminalText.line(name, LONGEST_NAME));
     }
 
     private void field(String label, Style style, @Nullable String value) {

@@ -42,7 +42,7 @@ public record Pager(Terminal terminal, Map<String, String> environment) {
         try (OutputStream input = pager.getOutputStream()) {
             input.write(text.toString().getBytes(UTF_8));
         } catch (IOException leftEarly) {
-            return pager.onExit().join().exitValue();
+            // The user quit the pager before the end.
         }
         return pager.onExit().join().exitValue();
     }

@@ -44,7 +44,7 @@ public final class TaskReport {
     /** How the attempts that {@code id} names stand, and what to type next. */
     public void outcome(TaskJson task, String id) {
         terminal.result("Task " + task.id() + ": " + TerminalFormat.title(task));
-        attempts(task, id, BRIEF_LINES);
+        attempts(task, id, false);
     }
 
     /** As {@link #outcome}, with what was asked for, and with no text left out. */
@@ -70,10 +70,10 @@ public final class TaskReport {
             field("prompt", task.prompt());
         }
         task.warnings().forEach(warning -> field("warning", warning));
-        attempts(task, id, Integer.MAX_VALUE);
+        attempts(task, id, true);
     }
 
-    private void attempts(TaskJson task, String id, int mostLines) {
+    private void attempts(TaskJson task, String id, boolean full) {
         if (task.improve() != null && task.best() != null) {
             field("metric", task.improve().metric() + " (" + task.improve().direction() + ")");
             field("best", task.best().describe());
@@ -86,7 +86,7 @@ public final class TaskReport {
                             + " --tsv` lists them");
         }
         List<AttemptJson> attempts = task.named(id);
-        attempts.forEach(attempt -> attempt(task, attempt, mostLines));
+        attempts.forEach(attempt -> attempt(task, attempt, full));
         RankJson rank = task.rank();
         // What the user has done with a result since makes it stale.
         if (rank != null && task.attempts().stream().allMatch(attempt -> attempt.review() == null)) {
@@ -96,8 +96,8 @@ public final class TaskReport {
         terminal.result("\nNext: " + next(attempts.size() > 1 ? task.ranked() : attempts));
     }
 
-    private void attempt(TaskJson task, AttemptJson attempt, int mostLines) {
-        boolean conversation = mostLines > BRIEF_LINES && attempt.turns().size() > 1;
+    private void attempt(TaskJson task, AttemptJson attempt, boolean full) {
+        boolean conversation = full && attempt.turns().size() > 1;
         terminal.result("\n"
                 + String.join(
                                 "  ",
@@ -125,11 +125,13 @@ public final class TaskReport {
         field("review", attempt.review() == null ? null : attempt.review().message());
         field("changes", TerminalFormat.changes(attempt));
         if (!conversation) {
-            result(attempt.turns().get(attempt.turns().size() - 1), mostLines);
+            result(attempt.turns().get(attempt.turns().size() - 1), full);
         }
         EvidenceJson evidence = attempt.evidence();
         if (evidence != null) {
-            field("evidence", Figures.evidence(evidence).replace("; ", "\n"));
+            field(
+                    "evidence",
+                    evidence.runs().stream().map(EvidenceJson.Run::describe).collect(Collectors.joining("\n")));
             field(
                     "findings",
                     evidence.findings().stream()
@@ -139,7 +141,7 @@ public final class TaskReport {
         field("usage", usage(attempt));
         field("blocked", String.join(", ", attempt.blockedHosts()));
         field("refused", String.join(", ", attempt.refusedRoutes()));
-        if (mostLines > BRIEF_LINES) {
+        if (full) {
             field(
                     "account",
                     attempt.account() == null ? null : attempt.account().describe(attempt.model()));
@@ -173,13 +175,14 @@ public final class TaskReport {
                 "asked",
                 turn.instruction().equals(task.prompt()) && turn.kind() == TurnKind.TASK ? null : turn.instruction());
         field("reason", turn.reason());
-        result(turn, Integer.MAX_VALUE);
+        result(turn, true);
     }
 
-    private void result(TurnJson turn, int mostLines) {
+    private void result(TurnJson turn, boolean full) {
+        int mostLines = full ? Integer.MAX_VALUE : BRIEF_LINES;
         boolean planned = turn.state() == StateName.PLANNED;
         field(planned ? "plan" : "message", planned ? turn.finalMessage() : tail(turn.finalMessage(), mostLines));
-        if (mostLines > BRIEF_LINES) {
+        if (full) {
             field(
                     "commits",
                     turn.commits().stream()

@@ -21,7 +21,7 @@ public record BuildCommands(
         return new BuildCommands(sources, setup, setup == null ? null : inputs, check);
     }
 
-    public BuildCommands(String source, @Nullable String setup, @Nullable String check) {
+    BuildCommands(String source, @Nullable String setup, @Nullable String check) {
         this(List.of(source), setup, check);
     }
 
