@@ -1,7 +1,5 @@
 package dev.coppice.orchestrator.http;
 
-import dev.coppice.orchestrator.api.ErrorJson;
-import dev.coppice.orchestrator.api.Json;
 import dev.coppice.webui.page.Assets;
 import dev.coppice.webui.page.Html;
 import io.vertx.core.Handler;
@@ -62,7 +60,7 @@ public final class AccessGuard implements Handler<RoutingContext> {
         HEADERS.forEach(context.response()::putHeader);
         HostAndPort host = request.authority();
         if (host == null || !(isLoopback(host) || proxyOrigin(host).isPresent())) {
-            refuse(
+            JsonResponses.error(
                     context,
                     403,
                     "this host name is not one of Coppice's; use 127.0.0.1, or list it under `origins` in config.yaml");
@@ -83,7 +81,8 @@ public final class AccessGuard implements Handler<RoutingContext> {
         } else if (!bearer && !browser) {
             askForToken(context, false);
         } else if (!reads && !isOwnOrigin(request.getHeader("Origin"), host, bearer)) {
-            refuse(context, 403, "this request came from another site; use Coppice's own pages, or the command line");
+            JsonResponses.error(
+                    context, 403, "this request came from another site; use Coppice's own pages, or the command line");
         } else {
             context.next();
         }
@@ -199,7 +198,7 @@ public final class AccessGuard implements Handler<RoutingContext> {
                     .putHeader("Content-Type", Html.CONTENT_TYPE)
                     .end(Html.loader());
         } else if (isApi(context)) {
-            refuse(
+            JsonResponses.error(
                     context,
                     401,
                     "the token is missing or wrong; send Authorization: Bearer with the one from `coppice ui --json`");
@@ -209,12 +208,5 @@ public final class AccessGuard implements Handler<RoutingContext> {
                     .putHeader("Content-Type", Html.CONTENT_TYPE)
                     .end(Html.signIn(wrongToken));
         }
-    }
-
-    private static void refuse(RoutingContext context, int status, String message) {
-        context.response()
-                .setStatusCode(status)
-                .putHeader("Content-Type", "application/json")
-                .end(Json.write(new ErrorJson(message, null)));
     }
 }

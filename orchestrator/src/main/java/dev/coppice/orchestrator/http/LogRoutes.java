@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.http;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.worker.turn.TurnRunner;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
@@ -18,7 +19,17 @@ public record LogRoutes(TaskLookup tasks, TurnRunner runner) implements RouteGro
                 .handler(this::log);
     }
 
-    private record LogAnswer(LogSlice slice, boolean ended) {}
+    private record LogAnswer(LogSlice slice, boolean ended) {
+        void send(HttpServerResponse response) {
+            response.putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8")
+                    .putHeader("Coppice-Offset", Long.toString(slice.offset()))
+                    .putHeader(
+                            "Coppice-Next-Offset",
+                            Long.toString(slice.offset() + slice.bytes().length()))
+                    .putHeader("Coppice-Ended", Boolean.toString(ended && slice.atEnd()))
+                    .end(slice.bytes());
+        }
+    }
 
     private void log(RoutingContext context) {
         JsonResponses.blocking(context, ignored -> {
@@ -26,19 +37,7 @@ public record LogRoutes(TaskLookup tasks, TurnRunner runner) implements RouteGro
                     boolean ended = tasks.hasEnded(id(context));
                     return new LogAnswer(slice(context), ended);
                 })
-                .onSuccess(answer -> context.response()
-                        .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8")
-                        .putHeader(
-                                "Coppice-Offset", Long.toString(answer.slice().offset()))
-                        .putHeader(
-                                "Coppice-Next-Offset",
-                                Long.toString(answer.slice().offset()
-                                        + answer.slice().bytes().length()))
-                        .putHeader(
-                                "Coppice-Ended",
-                                Boolean.toString(
-                                        answer.ended() && answer.slice().atEnd()))
-                        .end(answer.slice().bytes()));
+                .onSuccess(answer -> answer.send(context.response()));
     }
 
     private LogSlice slice(RoutingContext context) throws IOException {

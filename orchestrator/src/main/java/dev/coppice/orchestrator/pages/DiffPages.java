@@ -44,7 +44,7 @@ public record DiffPages(TaskLookup tasks, AcceptPreviews pending, DiffReader dif
     }
 
     /** Shows the two commits in its address, or else the newest. Its links name them, so a later commit changes nothing shown. */
-    PageResponse files(RoutingContext context) throws IOException {
+    private PageResponse files(RoutingContext context) throws IOException {
         TaskJson task = tasks.get(context.pathParam("id"));
         TaskView view = TaskViews.of(task, tasks);
         AttemptJson attempt =
@@ -107,7 +107,7 @@ public record DiffPages(TaskLookup tasks, AcceptPreviews pending, DiffReader dif
         return shown.equals(newest) ? null : "What this is compared with has changed.";
     }
 
-    PageResponse lines(RoutingContext context) throws IOException {
+    private PageResponse lines(RoutingContext context) throws IOException {
         TaskJson task = tasks.get(context.pathParam("id"));
         AttemptJson attempt =
                 result(task, TaskPages.opened(task, context.pathParam("id")).id());

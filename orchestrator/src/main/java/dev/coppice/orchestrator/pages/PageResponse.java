@@ -2,24 +2,18 @@ package dev.coppice.orchestrator.pages;
 
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.http.JsonResponses;
 import dev.coppice.webui.page.Html;
 import dev.coppice.webui.view.ProblemPage;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
-import java.io.IOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What a route of the UI answers. */
 sealed interface PageResponse {
     Logger LOG = LoggerFactory.getLogger(PageResponse.class);
-
-    /** A route that may block. */
-    @FunctionalInterface
-    interface Route {
-        PageResponse answer(RoutingContext context) throws IOException;
-    }
 
     /** A page, or part of one. */
     record Page(int status, String html) implements PageResponse {
@@ -62,9 +56,9 @@ sealed interface PageResponse {
     }
 
     /** Runs the route off the event loop, and shows its failure as a page. */
-    static Handler<RoutingContext> from(Route route) {
+    static Handler<RoutingContext> from(JsonResponses.Work<PageResponse> route) {
         return context -> context.vertx()
-                .executeBlocking(() -> route.answer(context), false)
+                .executeBlocking(() -> route.run(context), false)
                 .otherwise(PageResponse::problem)
                 .onSuccess(reply -> reply.send(context.response()));
     }

@@ -29,7 +29,7 @@ public record SchedulePages(Schedules schedules) implements RouteGroup {
     }
 
     /** Warnings take a look into the repository and at the keys, so only the schedule that was {@code saved} gets them. */
-    PageResponse list(@Nullable String saved) {
+    private PageResponse list(@Nullable String saved) {
         Map<String, ScheduleRequest> requests = schedules.requests();
         return PageResponse.ok(Html.schedules(new SchedulesPage(
                 schedules.list().stream()
@@ -39,7 +39,7 @@ public record SchedulePages(Schedules schedules) implements RouteGroup {
                 saved != null && requests.containsKey(saved) ? schedules.warnings(saved) : List.of())));
     }
 
-    PageResponse remove(RoutingContext context) {
+    private PageResponse remove(RoutingContext context) {
         schedules.remove(context.pathParam("id"));
         return new PageResponse.Done();
     }

@@ -45,7 +45,7 @@ public record TaskPages(TaskLookup tasks, TaskControls controls, Consumer<String
                 .orElse(attempts.get(attempts.size() - 1));
     }
 
-    PageResponse show(RoutingContext context) {
+    private PageResponse show(RoutingContext context) {
         TaskJson task = tasks.get(context.pathParam("id"));
         AttemptJson attempt = opened(task, context.pathParam("id"));
         TaskView view = TaskViews.of(task, tasks);
@@ -62,20 +62,20 @@ public record TaskPages(TaskLookup tasks, TaskControls controls, Consumer<String
                                 requireNonNull(tasks.task(task.id()).options().goal())))));
     }
 
-    PageResponse cancel(RoutingContext context) {
+    private PageResponse cancel(RoutingContext context) {
         String id = context.pathParam("id");
         canceller.accept(id);
         return new PageResponse.SeeOther("/tasks/" + id);
     }
 
-    PageResponse retry(RoutingContext context) {
+    private PageResponse retry(RoutingContext context) {
         List<AttemptJson> attempts =
                 controls.retry(context.pathParam("id"), Map.of()).attempts();
         return new PageResponse.SeeOther(
                 "/tasks/" + attempts.get(attempts.size() - 1).id());
     }
 
-    PageResponse reply(RoutingContext context) {
+    private PageResponse reply(RoutingContext context) {
         MultiMap fields = context.request().formAttributes();
         String text = TaskForm.withPlainNewlines(Objects.requireNonNullElse(fields.get("text"), ""));
         controls.reply(context.pathParam("id"), text, fields.contains("approve"), Map.of());
