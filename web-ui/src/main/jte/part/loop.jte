@@ -18,8 +18,8 @@
   @if(!loop.marks().isEmpty())
     <div class="legend">
       <h2>By round</h2>
-      @for(String verdict : List.of("kept", "rolled_back", "failed"))
-        <span class="state ${StateBadge.of(verdict).tone()}"><span class="quiet">${verdict.replace('_', ' ')}</span></span>
+      @for(StateBadge verdict : List.of(StateBadge.KEPT, StateBadge.ROLLED_BACK, StateBadge.FAILED))
+        <span class="state ${verdict.tone()}"><span class="quiet">${verdict.key().replace('_', ' ')}</span></span>
       @endfor
       <a href="/api/v1/tasks/${taskId}/rounds.tsv" download="coppice-${taskId}.tsv">Download TSV</a>
     </div>

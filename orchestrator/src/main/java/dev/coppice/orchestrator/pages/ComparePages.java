@@ -43,7 +43,7 @@ public record ComparePages(TaskLookup tasks, Comparisons comparisons, Predicate<
         router.get("/tasks/:id/compare").handler(PageResponse.from(this::show));
     }
 
-    PageResponse show(RoutingContext context) {
+    private PageResponse show(RoutingContext context) {
         TaskJson json = tasks.get(context.pathParam("id"));
         ComparisonJson comparison = comparisons.compare(json);
         RankJson.Reviewer reviewer = comparison.reviewer();
@@ -96,7 +96,8 @@ public record ComparePages(TaskLookup tasks, Comparisons comparisons, Predicate<
                                         .map(title -> new Finding("warn", title, 0, List.of(), null)))
                         .toList(),
                 review == null ? null : outcome(review, entry),
-                open);
+                open,
+                open && review == null && merge != null && merge.is(MergeState.CONFLICT));
     }
 
     /** Whether it has a branch, and neither runs nor lands. */

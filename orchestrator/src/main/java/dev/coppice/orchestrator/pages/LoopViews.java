@@ -9,6 +9,7 @@ import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.task.LoopGoal;
 import dev.coppice.webui.view.LoopView;
 import dev.coppice.webui.view.PageFormat;
+import dev.coppice.webui.view.StateBadge;
 import dev.coppice.webui.view.TaskView;
 import dev.coppice.worker.output.TerminalText;
 import java.util.ArrayList;
@@ -30,7 +31,8 @@ final class LoopViews {
         }
         List<LoopView.Mark> marks = new ArrayList<>();
         if (best.baseline() != null) {
-            marks.add(new LoopView.Mark(0, "", "base", best.baseline(), ImproveJson.number(best.baseline()), "", ""));
+            marks.add(new LoopView.Mark(
+                    0, "", StateBadge.BASE, best.baseline(), ImproveJson.number(best.baseline()), "", ""));
         }
         for (AttemptJson attempt : task.attempts()) {
             ImproveJson.Experiment experiment = attempt.experiment();
@@ -38,7 +40,7 @@ final class LoopViews {
                 marks.add(new LoopView.Mark(
                         experiment.round(),
                         attempt.id(),
-                        task.standingOf(attempt),
+                        StateBadge.of(task.standingOf(attempt)),
                         experiment.value(),
                         experiment.value() == null ? "" : ImproveJson.number(experiment.value()),
                         TerminalText.plain(Stream.of(experiment.summary(), requireNonNullElse(experiment.reason(), ""))

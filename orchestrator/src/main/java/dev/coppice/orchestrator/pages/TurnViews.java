@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.pages;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TurnJson;
+import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.webui.view.StateBadge;
 import dev.coppice.webui.view.TurnView;
 import dev.coppice.worker.output.TerminalText;
@@ -16,11 +17,23 @@ final class TurnViews {
         return attempt.turns().stream().map(turn -> of(turn, script)).toList();
     }
 
+    private static String title(TurnKind kind) {
+        return switch (kind) {
+            case TASK -> "Task";
+            case REPLY -> "Reply";
+            case APPROVAL -> "Approval";
+            case ATTACH -> "In your terminal";
+            case REPAIR -> "Repair, asked by Coppice";
+            case MERGE -> "Merge, asked by Coppice";
+            case RESUME -> "Resumed by Coppice";
+        };
+    }
+
     private static TurnView of(TurnJson turn, boolean script) {
         StateName state = turn.state();
         return new TurnView(
                 turn.number(),
-                turn.kind().label(),
+                title(turn.kind()),
                 TerminalText.plain(turn.instruction()).strip(),
                 state == null ? null : StateBadge.of(state.label()),
                 state == null || state.ended(),

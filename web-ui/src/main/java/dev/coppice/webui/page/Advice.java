@@ -46,7 +46,6 @@ public final class Advice {
             new Rule("add --param (\\S+)=VALUE", "fill in “$1”"),
             new Rule("with --agent shell\\b", "with the agent “shell”"),
             new Rule("with --agent (\\S+):MODEL", "beside $1 under “Agents”"),
-            new Rule("give one of --minimize and --maximize", "choose one in “Better is”"),
             new Rule("(add|with) --allow ", "$1 the “Allowed hosts” entry "),
             new Rule("; --setup '", "; the “Setup” command '"),
             new Rule("lower -n,", "lower “Attempts”,"),

@@ -90,6 +90,10 @@ public record AttemptView(
         return review != null && review.state() == wanted;
     }
 
+    boolean landed() {
+        return reviewIs(StateBadge.ACCEPTED) || reviewIs(StateBadge.PULL_REQUEST);
+    }
+
     public boolean isStopping() {
         return progress != null && progress.phase().equals(Progress.STOPPING);
     }

@@ -31,6 +31,7 @@ public record ComparePage(
      * @param clashes conflicts with other tasks' results
      * @param outcome of accepting or discarding it, once that was asked for
      * @param open whether its result still waits for a decision
+     * @param offersResolution whether it conflicts before any accept, whose outcome has its own button for that
      */
     public record Column(
             int rank,
@@ -42,18 +43,14 @@ public record ComparePage(
             List<Finding> clashes,
             List<Finding> flags,
             @Nullable Outcome outcome,
-            boolean open) {
+            boolean open,
+            boolean offersResolution) {
 
         public boolean recommended() {
             return rank == 1
                     && attempt.state() == StateBadge.DONE
                     && merge != null
                     && attempt.notes(AttemptView.Weight.CAUTION).isEmpty();
-        }
-
-        /** False after an accept, whose outcome has its own button to resolve conflicts. */
-        public boolean offersResolution() {
-            return open && outcome == null && merge != null && merge.tone().equals("bad");
         }
 
         /** The titles of its flags, on one line. */

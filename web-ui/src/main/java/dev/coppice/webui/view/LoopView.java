@@ -3,6 +3,7 @@ package dev.coppice.webui.view;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -20,19 +21,22 @@ public record LoopView(String metric, boolean maximize, int round, int rounds, S
     /** What has no value is drawn this far beyond the worse end of the scale. */
     private static final double GUTTER = 14;
 
-    /** The base, or one experiment. {@code verdict} is its attempt's state until it is judged. */
+    /** The base, or one experiment. {@code state} is its verdict, once it is judged. */
     public record Mark(
-            int round, String id, String verdict, @Nullable Double value, String number, String note, String url) {
-        public StateBadge state() {
-            return StateBadge.of(verdict);
-        }
+            int round,
+            String id,
+            StateBadge state,
+            @Nullable Double value,
+            String number,
+            String note,
+            String url) {
 
         public boolean isOnBranch() {
-            return round == 0 || state() == StateBadge.KEPT;
+            return round == 0 || state == StateBadge.KEPT;
         }
 
         public String caption() {
-            return (round == 0 ? "Base" : "Round " + round + ": " + state().label())
+            return (round == 0 ? "Base" : "Round " + round + ": " + state.label())
                     + (value == null ? "" : ", " + number);
         }
     }
@@ -40,22 +44,17 @@ public record LoopView(String metric, boolean maximize, int round, int rounds, S
     /** A piece of the line that the best value draws, in percent of the chart. */
     public record Step(String x1, String y1, String x2, String y2) {}
 
-    private List<Mark> measured() {
-        return marks.stream()
-                .filter(mark -> mark.value() != null)
-                .sorted(Comparator.comparingDouble(LoopView::valueOf))
-                .toList();
-    }
-
     private static double valueOf(Mark mark) {
         return requireNonNull(mark.value());
     }
 
     /** The lowest and the highest, which label the scale. */
     public List<Mark> ends() {
-        List<Mark> measured = measured();
-        Mark highest = measured.get(measured.size() - 1);
-        return valueOf(highest) == valueOf(measured.get(0)) ? List.of(highest) : List.of(measured.get(0), highest);
+        List<Mark> measured =
+                marks.stream().filter(mark -> mark.value() != null).toList();
+        Mark lowest = Collections.min(measured, Comparator.comparingDouble(LoopView::valueOf));
+        Mark highest = Collections.max(measured, Comparator.comparingDouble(LoopView::valueOf));
+        return valueOf(highest) == valueOf(lowest) ? List.of(highest) : List.of(lowest, highest);
     }
 
     public String x(int ofRound) {

@@ -53,9 +53,7 @@ public record TaskView(
     /** Whether it has ended with changes, and none has been taken, and not all thrown away. */
     public boolean awaitsDecision() {
         return ended()
-                && attempts.stream()
-                        .noneMatch(attempt ->
-                                attempt.reviewIs(StateBadge.ACCEPTED) || attempt.reviewIs(StateBadge.PULL_REQUEST))
+                && attempts.stream().noneMatch(AttemptView::landed)
                 && results().stream()
                         .anyMatch(attempt -> attempt.changes() != null && !attempt.reviewIs(StateBadge.DISCARDED));
     }
@@ -68,7 +66,7 @@ public record TaskView(
     public String landedBeside(AttemptView attempt) {
         return results().stream()
                 .filter(other -> !other.id().equals(attempt.id()))
-                .filter(other -> other.reviewIs(StateBadge.ACCEPTED) || other.reviewIs(StateBadge.PULL_REQUEST))
+                .filter(AttemptView::landed)
                 .map(other -> other.id()
                         + (other.reviewIs(StateBadge.ACCEPTED) ? " has already landed" : " already has a pull request"))
                 .collect(Collectors.joining(" · "));

@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * One turn of the conversation on a task's page.
  *
- * @param kind why it ran, by its name in the API
+ * @param title why it ran
  * @param state null if it was not recorded
  * @param markdown whether the message is an agent's prose, and not a script's output
  */
 public record TurnView(
         int number,
-        String kind,
+        String title,
         String instruction,
         @Nullable StateBadge state,
         boolean ended,
@@ -34,17 +34,5 @@ public record TurnView(
         public String shortId() {
             return id.substring(0, Math.min(8, id.length()));
         }
-    }
-
-    public String title() {
-        return switch (kind) {
-            case "task" -> "Task";
-            case "approval" -> "Approval";
-            case "attach" -> "In your terminal";
-            case "repair" -> "Repair, asked by Coppice";
-            case "merge" -> "Merge, asked by Coppice";
-            case "resume" -> "Resumed by Coppice";
-            default -> "Reply";
-        };
     }
 }

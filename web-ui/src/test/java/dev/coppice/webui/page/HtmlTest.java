@@ -104,7 +104,7 @@ class HtmlTest {
     private static TurnView turn(int number, boolean markdown) {
         return new TurnView(
                 number,
-                "reply",
+                "Reply",
                 TEXT,
                 ATTEMPT.state(),
                 true,
