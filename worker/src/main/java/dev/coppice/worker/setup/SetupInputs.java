@@ -1,11 +1,11 @@
 package dev.coppice.worker.setup;
 
+import dev.coppice.worker.git.ChangedPaths;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.spec.Mount;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -22,22 +22,9 @@ public record SetupInputs(SortedMap<String, String> entries) {
     /** A pattern starts at the top. It names a file, or a folder with all in it. */
     public static SetupInputs of(HostGit git, String commit, List<String> patterns) throws IOException {
         SortedMap<String, String> entries = new TreeMap<>();
-        if (!patterns.isEmpty()) {
-            List<String> arguments = new ArrayList<>(List.of(
-                    "diff-tree",
-                    "-r",
-                    "-z",
-                    "--no-renames",
-                    "--ignore-submodules=none",
-                    git.run("hash-object", "-t", "tree", "/dev/null"),
-                    commit,
-                    "--"));
-            patterns.forEach(
-                    pattern -> arguments.addAll(List.of(":(top,glob)" + pattern, ":(top,glob)" + pattern + "/**")));
-            List<String> fields = git.offline().entries(arguments.toArray(String[]::new));
-            for (int index = 0; index + 1 < fields.size(); index += 2) {
-                entries.put(fields.get(index + 1), fields.get(index));
-            }
+        List<String> fields = ChangedPaths.diff(git.offline(), "--raw", null, commit, patterns);
+        for (int index = 0; index + 1 < fields.size(); index += 2) {
+            entries.put(fields.get(index + 1), fields.get(index));
         }
         return new SetupInputs(entries);
     }
