@@ -30,7 +30,7 @@ public record CachedSetup(
             return command.run();
         }
         // A step that has started is only followed, so it needs no cache entry.
-        return command.hasStarted(SetupCommand.REUSE) ? reuse(folder.box()) : reuseOrRun(key.of(command.inputs()));
+        return command.hasStarted(SetupCommand.REUSE) ? reuse(folder.box()) : reuseOrRun(key.of(command));
     }
 
     private StepResult reuseOrRun(String name) throws IOException, InterruptedException {

@@ -31,7 +31,7 @@ final class FolderMerge {
                 .allMatch(child -> fits(child, to.resolve(child.getFileName()), replaceable));
     }
 
-    /** If it is interrupted, a second call moves the rest. */
+    /** If it is interrupted, a second call moves the rest. The folders that it was in may then be newer, and writable. */
     static void move(Path from, Path to) throws IOException {
         if (!isFolder(from)) {
             Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);

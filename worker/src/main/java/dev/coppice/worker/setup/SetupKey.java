@@ -25,20 +25,47 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Names an entry of the setup cache by what its setup could see.
- *
- * @param secrets with those in files
- */
-public record SetupKey(
-        TurnSpec spec,
-        SandboxLayout layout,
-        IoSupplier<Map<String, String>> secrets,
-        Map<String, String> userEnvironment) {
+/** Names an entry of the setup cache by what its setup could see. */
+public final class SetupKey {
     private static final int MOST_STAMPS = 20_000;
 
-    String of(Optional<SetupInputs> inputs) throws IOException {
+    private final TurnSpec spec;
+    private final SandboxLayout layout;
+    private final IoSupplier<Map<String, String>> secrets;
+    private final Map<String, String> userEnvironment;
+    private @Nullable String name;
+
+    /** {@code secrets} include those in files. */
+    public SetupKey(
+            TurnSpec spec,
+            SandboxLayout layout,
+            IoSupplier<Map<String, String>> secrets,
+            Map<String, String> userEnvironment) {
+        this.spec = spec;
+        this.layout = layout;
+        this.secrets = secrets;
+        this.userEnvironment = userEnvironment;
+    }
+
+    TurnSpec spec() {
+        return spec;
+    }
+
+    SandboxLayout layout() {
+        return layout;
+    }
+
+    /** It walks many files, so the first answer is kept. */
+    String of(SetupCommand command) throws IOException {
+        if (name == null) {
+            name = fingerprint(command.inputs());
+        }
+        return name;
+    }
+
+    private String fingerprint(Optional<SetupInputs> inputs) throws IOException {
         SandboxSpec sandbox = spec.sandbox();
         SetupSharing sharing = requireNonNull(spec.setupSharing());
         Path template = RepositoryTemplate.folderIn(layout.turnFiles());

@@ -55,7 +55,7 @@ public final class SpareSetup {
                 || (command.inputs().isPresent() && Files.exists(template().resolve("sparse-checkout")))) {
             return false;
         }
-        String found = key.of(command.inputs());
+        String found = key.of(command);
         Path entry = caches.spares().entry(found);
         if (Files.exists(entry) ? !fits(entry) : servesOneTask()) {
             return false;
