@@ -13,7 +13,6 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -117,7 +116,7 @@ public final class SetupSpares {
      * missing, and says whether it did. For one thread only.
      */
     boolean maintain(CacheLimits limits, long room) throws IOException {
-        List<Path> entries = latestFirst();
+        List<Path> entries = FileTrees.latestFirst(FileTrees.children(root), SetupSpares::wanted);
         Path lacking = null;
         long left = Math.max(0, room);
         for (Path entry : entries) {
@@ -135,15 +134,6 @@ public final class SetupSpares {
             }
         }
         return lacking != null && copy(lacking);
-    }
-
-    private List<Path> latestFirst() {
-        // Each time is read once, since a request may change it during the sort.
-        return FileTrees.children(root).stream()
-                .map(entry -> Map.entry(entry, wanted(entry).toFile().lastModified()))
-                .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
-                .map(Map.Entry::getKey)
-                .toList();
     }
 
     private boolean copy(Path entry) throws IOException {

@@ -9,12 +9,12 @@ import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Function;
 
 /** Copies of what setup commands made, each under a key, and which of them attempts are making or reading. */
 public final class SetupStore {
@@ -82,10 +82,8 @@ public final class SetupStore {
 
     /** Drops the oldest until the rest fit. */
     public synchronized void trim(long mostBytes) throws IOException {
-        List<Path> entries = new ArrayList<>(FileTrees.children(root));
-        entries.sort(Comparator.comparingLong(entry -> -entry.toFile().lastModified()));
         long total = 0;
-        for (Path entry : entries) {
+        for (Path entry : FileTrees.latestFirst(FileTrees.children(root), Function.identity())) {
             total += bytes(entry);
             if ((total > mostBytes || FileTrees.isOlder(entry, OLDEST)) && !read.contains(entry)) {
                 trash.add(entry);

@@ -14,7 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -189,9 +188,6 @@ public final class SharedTrees {
     }
 
     private static List<CachedTree> byLastUse(List<CachedTree> trees) {
-        return trees.stream()
-                .sorted(Comparator.comparingLong(
-                        tree -> -tree.folder().resolve(USERS).toFile().lastModified()))
-                .toList();
+        return FileTrees.latestFirst(trees, tree -> tree.folder().resolve(USERS));
     }
 }

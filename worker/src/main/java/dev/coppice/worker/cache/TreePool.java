@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -141,8 +142,7 @@ public final class TreePool {
 
     private synchronized void dropUnwanted() throws IOException {
         CacheLimits limits = this.limits.get();
-        List<Path> folders = new ArrayList<>(FileTrees.children(root));
-        folders.sort(Comparator.comparingLong(folder -> -folder.toFile().lastModified()));
+        List<Path> folders = FileTrees.latestFirst(FileTrees.children(root), Function.identity());
         boolean lowDisk = root.toFile().getUsableSpace() < limits.leastFreeBytes();
         for (Path folder : folders) {
             String key = folder.getFileName().toString();

@@ -14,10 +14,13 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +65,15 @@ public final class FileTrees {
 
     public static boolean isOlder(Path file, Duration age) {
         return System.currentTimeMillis() - file.toFile().lastModified() > age.toMillis();
+    }
+
+    /** Each time is read once, since it may change during the sort. */
+    public static <T> List<T> latestFirst(List<T> items, Function<T, Path> dated) {
+        return items.stream()
+                .map(item -> Map.entry(item, dated.apply(item).toFile().lastModified()))
+                .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     /** Sorted by name; none if the folder is missing or unreadable. */

@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Map;
 
 /** Reads the output of {@code git check-attr -z} for one attribute. */
-final class GitAttributes {
+public final class GitAttributes {
     private GitAttributes() {}
 
     /** {@code fields} are a path, the attribute and its value, for each path. */
-    static Map<String, String> valuesByPath(List<String> fields) {
+    public static Map<String, String> valuesByPath(List<String> fields) {
         Map<String, String> values = new LinkedHashMap<>();
         for (int at = 0; at + 2 < fields.size(); at += 3) {
             values.put(fields.get(at), fields.get(at + 2));

@@ -4,10 +4,14 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** The settings that git sees in a repository, the weakest first. */
 public record GitConfig(List<Entry> entries) {
+    private static final Set<String> LOCAL_SCOPES = Set.of("local", "worktree");
+    private static final Pattern PLAIN = Pattern.compile("[\\w@%+=:,./*~-]+");
 
     /** {@code local} if it is the repository's own, as against the user's or the system's. */
     public record Entry(String name, String value, boolean local) {}
@@ -19,8 +23,7 @@ public record GitConfig(List<Entry> entries) {
         for (int at = 0; at + 1 < fields.length; at += 2) {
             String[] pair = fields[at + 1].split("\n", 2);
             if (!fields[at].equals("command")) {
-                entries.add(
-                        new Entry(pair[0], pair.length == 2 ? pair[1] : "true", fields[at].matches("local|worktree")));
+                entries.add(new Entry(pair[0], pair.length == 2 ? pair[1] : "true", LOCAL_SCOPES.contains(fields[at])));
             }
         }
         return new GitConfig(entries);
@@ -48,7 +51,7 @@ public record GitConfig(List<Entry> entries) {
             int key = name.lastIndexOf('.');
             String section = "[" + name.substring(0, first)
                     + (first == key ? "" : " " + quoted(name.substring(first + 1, key))) + "]\n";
-            String value = entry.value().matches("[\\w@%+=:,./*~-]+") ? entry.value() : quoted(entry.value());
+            String value = PLAIN.matcher(entry.value()).matches() ? entry.value() : quoted(entry.value());
             text.append(section.equals(last) ? "" : section)
                     .append('\t')
                     .append(name.substring(key + 1))

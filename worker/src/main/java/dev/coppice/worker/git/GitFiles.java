@@ -1,16 +1,29 @@
 package dev.coppice.worker.git;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 
-/** The text of the files with which Coppice makes a repository without running git. */
+/** Makes the files of a repository without running git. */
 public final class GitFiles {
     private GitFiles() {}
+
+    /** Makes {@code folder} a bare repository with no ref and no object. */
+    public static void createBare(Path folder, String objectFormat) throws IOException {
+        for (String part : List.of("refs", "objects/info", "objects/pack")) {
+            Files.createDirectories(folder.resolve(part));
+        }
+        Files.writeString(folder.resolve("HEAD"), "ref: refs/heads/unborn\n");
+        Files.writeString(folder.resolve("config"), config(objectFormat, true));
+    }
 
     public static String config(String objectFormat, boolean bare) {
         boolean sha1 = objectFormat.equals("sha1");
         return """
                 [core]
-                \trepositoryformatversion = %d
+                \trepositoryformatversion = %s
                 \tbare = %b
                 \tlogAllRefUpdates = true
                 [gc]

@@ -130,9 +130,17 @@ public final class HostGit {
     public <T> T run(@Nullable Path input, HostCommand.Reader<T> reader, String... arguments) throws IOException {
         HostCommand.Result<T> result = attempt(input, reader, arguments);
         if (!result.succeeded()) {
-            throw new IOException("git " + arguments[0] + ": " + result.errors());
+            throw new IOException("git " + subcommand(arguments) + ": " + result.errors());
         }
         return result.output();
+    }
+
+    private static String subcommand(String... arguments) {
+        int at = 0;
+        while (arguments[at].equals("-c")) {
+            at += 2;
+        }
+        return arguments[at];
     }
 
     /** A commit is its own ancestor. False too if either is unknown. */

@@ -17,10 +17,7 @@ record ScratchRepository(Path folder, HostGit git) implements Closeable {
     static ScratchRepository over(Path objects, String objectFormat, HostGit git) throws IOException {
         Path folder = Files.createTempDirectory("coppice-git");
         try {
-            Files.createDirectories(folder.resolve("refs"));
-            Files.createDirectories(folder.resolve("objects/info"));
-            Files.writeString(folder.resolve("HEAD"), "ref: refs/heads/unborn\n");
-            Files.writeString(folder.resolve("config"), GitFiles.config(objectFormat, true));
+            GitFiles.createBare(folder, objectFormat);
             Files.writeString(SourceRepository.alternatesOf(folder.resolve("objects")), objects + "\n");
         } catch (IOException e) {
             FileTrees.delete(folder);

@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The user's repository: its folders, and queries about its objects and refs.
@@ -147,14 +148,17 @@ public record SourceRepository(
         boolean simple = !hasRefTable()
                 && !Files.exists(gitFolder.resolve("worktrees"))
                 && !Files.isSymbolicLink(file)
-                && !(head.startsWith(SYMBOLIC)
-                        && isSymbolic(head.substring(SYMBOLIC.length()).strip()));
-        String prefix = simple ? SYMBOLIC : "branch ";
-        return (simple ? head : git.run("worktree", "list", "--porcelain"))
-                .lines()
-                .filter(line -> line.startsWith(prefix))
-                .map(line -> line.substring(prefix.length()))
+                && !(head.startsWith(SYMBOLIC) && isSymbolic(targetOf(head)));
+        if (simple) {
+            return head.startsWith(SYMBOLIC) ? List.of(targetOf(head)) : List.of();
+        }
+        return ListedWorktree.all(git).stream()
+                .flatMap(worktree -> Stream.ofNullable(worktree.ref()))
                 .toList();
+    }
+
+    private static String targetOf(String symbolicRef) {
+        return symbolicRef.substring(SYMBOLIC.length()).strip();
     }
 
     private boolean isSymbolic(String ref) throws IOException {

@@ -3,13 +3,14 @@ package dev.coppice.worker.git;
 import dev.coppice.worker.mounts.CredentialFiles;
 import dev.coppice.worker.threads.SingleFlight;
 import java.io.IOException;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -30,7 +31,15 @@ public record TreeFacts(
         Set<String> filters,
         List<LargeFiles.Pointer> pointers) {
     private static final int REMEMBERED = 16;
-    private static final Map<String, TreeFacts> RECENT = new ConcurrentHashMap<>();
+    /** In the order of use, so that a stream of results does not push out their base. */
+    private static final Map<String, TreeFacts> RECENT =
+            Collections.synchronizedMap(new LinkedHashMap<>(REMEMBERED, 0.75f, true) {
+                @Override
+                protected boolean removeEldestEntry(Map.Entry<String, TreeFacts> eldest) {
+                    return size() > REMEMBERED;
+                }
+            });
+
     private static final SingleFlight<String, TreeFacts> READING = new SingleFlight<>();
     private static final Pattern FILTER = Pattern.compile("(?m)^[^#\\n].*[ \\t]filter=(\\S+)");
 
@@ -73,9 +82,6 @@ public record TreeFacts(
     }
 
     private static TreeFacts remember(String commit, TreeFacts facts) {
-        if (RECENT.size() >= REMEMBERED) {
-            RECENT.clear();
-        }
         RECENT.put(commit, facts);
         return facts;
     }

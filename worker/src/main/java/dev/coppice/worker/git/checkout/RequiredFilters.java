@@ -1,11 +1,13 @@
 package dev.coppice.worker.git.checkout;
 
 import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.git.GitConfig;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
 import java.io.IOException;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -13,6 +15,7 @@ import java.util.regex.Pattern;
  * that encrypt, whether or not this clone has set them up. Git LFS is not among them, since it runs in the sandbox.
  */
 public record RequiredFilters(Set<String> configured) {
+    private static final Pattern SETTING = Pattern.compile("(?s)filter\\.(.*)\\.(required|clean|process)");
     private static final Pattern ENCRYPTS = Pattern.compile(
             "(?i)crypt|cipher|secret|vault|sops|gpg|pgp|openssl|strongbox|seal|redact|(?<![a-z])r?age(?![a-z])");
 
@@ -20,19 +23,23 @@ public record RequiredFilters(Set<String> configured) {
     public static final String FILE = "required-filters";
 
     public static RequiredFilters of(SourceRepository source) throws IOException {
+        return of(source, GitConfig.of(source.git()));
+    }
+
+    public static RequiredFilters of(SourceRepository source, GitConfig config) throws IOException {
         Set<String> required =
                 new TreeSet<>(HostFiles.text(source.gitFolder().resolve("info").resolve(FILE))
                         .lines()
                         .toList());
         Set<String> encrypting = new TreeSet<>();
-        for (String entry : source.git()
-                .ask("config", "-z", "--get-regexp", "^filter\\..*\\.(required|clean|process)$")
-                .map(text -> text.split("\0"))
-                .orElse(new String[0])) {
-            String[] pair = entry.split("\n", 2);
-            String name = pair[0].substring("filter.".length(), pair[0].lastIndexOf('.'));
-            String value = pair.length == 2 ? pair[1] : "true";
-            if (!pair[0].endsWith(".required")) {
+        for (GitConfig.Entry entry : config.entries()) {
+            Matcher setting = SETTING.matcher(entry.name());
+            if (!setting.matches()) {
+                continue;
+            }
+            String name = setting.group(1);
+            String value = entry.value();
+            if (!setting.group(2).equals("required")) {
                 // The folders of a program say nothing of what it does.
                 if (ENCRYPTS.matcher(value.replaceAll("\\S*/", "")).find()) {
                     encrypting.add(name);

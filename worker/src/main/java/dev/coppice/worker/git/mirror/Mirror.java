@@ -18,6 +18,7 @@ import dev.coppice.worker.spec.RepositorySpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -93,16 +94,13 @@ public final class Mirror {
 
     private SourceRepository makeRepository(MirrorManifest.Part part, Path original) throws IOException {
         Path folder = FileTrees.forceFolder(root, root.resolve(part.folder()).normalize());
-        Files.createDirectories(PackLayer.packsIn(folder));
-        Files.createDirectories(folder.resolve("refs"));
-        write(folder.resolve("HEAD"), "ref: refs/heads/unborn\n");
+        GitFiles.createBare(folder, part.objectFormat());
         write(folder.resolve(SourceRepository.MIRROR_OF), original + "\n" + part.folder());
-        write(
+        Files.writeString(
                 folder.resolve("config"),
-                GitFiles.config(part.objectFormat(), true)
-                        + manifest.settings().asConfig()
-                        + InfoFiles.globalConfig(Path.of("info")) + "[include]\n\tpath = info/" + CloneSettings.FILE
-                        + "\n");
+                manifest.settings().asConfig() + InfoFiles.globalConfig(Path.of("info")) + "[include]\n\tpath = info/"
+                        + CloneSettings.FILE + "\n",
+                StandardOpenOption.APPEND);
         if (!part.shallow().isEmpty()) {
             write(folder.resolve("shallow"), part.shallow());
         }

@@ -49,7 +49,7 @@ public final class MirrorExporter {
                 new HashMap<>(InfoFiles.of(source, settings, spec.root(), home).byName());
         files.put(
                 RequiredFilters.FILE,
-                String.join("\n", RequiredFilters.of(source).configured()));
+                String.join("\n", RequiredFilters.of(source, config).configured()));
         files.put(
                 CloneSettings.FILE,
                 CloneSettings.of(config, parts.get(0).refs().keySet()).config().text());

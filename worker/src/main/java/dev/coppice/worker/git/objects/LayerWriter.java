@@ -90,11 +90,7 @@ final class LayerWriter implements AutoCloseable {
 
     private void makeRepository() throws IOException {
         FileTrees.delete(draft);
-        FileTrees.createPrivate(PackLayer.packsIn(draft));
-        Files.createDirectories(draft.resolve("objects/info"));
-        Files.createDirectories(draft.resolve("refs"));
-        Files.writeString(draft.resolve("HEAD"), "ref: refs/heads/unborn\n");
-        Files.writeString(draft.resolve("config"), GitFiles.config(source.objectFormat(), true));
+        GitFiles.createBare(FileTrees.createPrivate(draft), source.objectFormat());
         String shallow = HostFiles.text(source.gitFolder().resolve("shallow"));
         if (!shallow.isEmpty()) {
             Files.writeString(draft.resolve("shallow"), shallow);

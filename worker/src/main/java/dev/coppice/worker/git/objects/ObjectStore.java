@@ -11,12 +11,10 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 
 /**
  * Copies of repositories' objects in {@link PackLayer}s, from which each sandbox gets only those that it may read.
@@ -103,14 +101,10 @@ public final class ObjectStore {
 
     /** Drops the layers that nothing has a lease on, but for the latest shared ones that fit. */
     public void trim(long mostBytes) throws IOException {
-        Map<Path, Long> lastShared =
-                FileTrees.children(root).stream().collect(Collectors.toMap(folder -> folder, PackLayer::lastShared));
-        List<Path> latestFirst = new ArrayList<>(lastShared.keySet());
-        latestFirst.sort(Comparator.comparingLong(folder -> -lastShared.getOrDefault(folder, 0L)));
         long oldest = System.currentTimeMillis() - LONGEST_IDLE.toMillis();
         long total = largeFileBytes;
         int idle = 0;
-        for (Path folder : latestFirst) {
+        for (Path folder : FileTrees.latestFirst(FileTrees.children(root), PackLayer::sharedMark)) {
             String name = folder.getFileName().toString();
             if (name.startsWith(DRAFTS.prefix())) {
                 if (DRAFTS.isAbandoned(name)) {

@@ -1,5 +1,7 @@
 package dev.coppice.worker.git.objects;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JacksonException;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.LargeFiles;
@@ -12,7 +14,9 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +29,6 @@ public record PackLayer(Path folder, Contents contents) {
     /** The folder in which a borrower has a hard link to each layer's {@link #CONTENTS}, so the link count shows whether it is in use. */
     static final String LEASES = "leases";
 
-    private static final String LAST_SHARED = "last-shared";
     private static final int DEEPEST = 64;
 
     /**
@@ -39,8 +42,15 @@ public record PackLayer(Path folder, Contents contents) {
     public record Contents(
             @Nullable String parent, List<String> tips, List<String> files, List<LargeFiles.Pointer> pointers) {}
 
+    private static Optional<PackLayer> read(Path folder, Map<Path, Optional<PackLayer>> seen) throws IOException {
+        if (!seen.containsKey(folder)) {
+            seen.put(folder, read(folder).filter(PackLayer::isWhole));
+        }
+        return requireNonNull(seen.get(folder));
+    }
+
     /** Empty if it is gone, or a power cut has damaged it. */
-    static Optional<PackLayer> read(Path folder) throws IOException {
+    private static Optional<PackLayer> read(Path folder) throws IOException {
         try {
             return Journal.read(folder.resolve(CONTENTS), Contents.class).map(found -> new PackLayer(folder, found));
         } catch (NoSuchFileException | JacksonException gone) {
@@ -54,15 +64,29 @@ public record PackLayer(Path folder, Contents contents) {
 
     /** The layer in this folder and all below it, the lowest first. None unless all are there. */
     static List<PackLayer> stack(Path folder) throws IOException {
+        return stack(folder, new HashMap<>());
+    }
+
+    /** The stack of each of these folders. A layer that several share is read once. */
+    static List<List<PackLayer>> stacks(List<Path> folders) throws IOException {
+        Map<Path, Optional<PackLayer>> seen = new HashMap<>();
+        List<List<PackLayer>> stacks = new ArrayList<>();
+        for (Path folder : folders) {
+            stacks.add(stack(folder, seen));
+        }
+        return stacks;
+    }
+
+    private static List<PackLayer> stack(Path folder, Map<Path, Optional<PackLayer>> seen) throws IOException {
         List<PackLayer> stack = new ArrayList<>();
-        Optional<PackLayer> next = read(folder);
-        while (next.isPresent() && next.get().isWhole() && stack.size() < DEEPEST) {
+        Optional<PackLayer> next = read(folder, seen);
+        while (next.isPresent() && stack.size() < DEEPEST) {
             stack.add(0, next.get());
             String parent = next.get().contents.parent();
             if (parent == null) {
                 return stack;
             }
-            next = read(folder.resolveSibling(parent));
+            next = read(folder.resolveSibling(parent), seen);
         }
         return List.of();
     }
@@ -116,7 +140,7 @@ public record PackLayer(Path folder, Contents contents) {
 
     /** Notes that it holds only the user's own history, and so is worth keeping for later attempts. */
     void markShared(Instant now) throws IOException {
-        Path mark = folder.resolve(LAST_SHARED);
+        Path mark = sharedMark(folder);
         try {
             if (!Files.exists(mark)) {
                 Files.createFile(mark);
@@ -129,7 +153,11 @@ public record PackLayer(Path folder, Contents contents) {
 
     /** In milliseconds. Zero for a layer that is specific to one task. */
     static long lastShared(Path folder) {
-        return folder.resolve(LAST_SHARED).toFile().lastModified();
+        return sharedMark(folder).toFile().lastModified();
+    }
+
+    static Path sharedMark(Path folder) {
+        return folder.resolve("last-shared");
     }
 
     static boolean isShared(Path folder) {

@@ -41,6 +41,7 @@ public final class RepositoryLayers {
 
     private final ObjectStore store;
     private final SourceRepository source;
+    private final boolean partial;
     private final String key;
 
     /**
@@ -55,12 +56,13 @@ public final class RepositoryLayers {
     RepositoryLayers(ObjectStore store, SourceRepository source) throws IOException {
         this.store = store;
         this.source = source;
+        this.partial = source.mayBePartial();
         // The same tips reach other objects once a shallow clone is deepened.
         this.key = Fingerprint.of(List.of(
                 source.identity(),
                 source.objectFormat(),
                 HostFiles.text(source.gitFolder().resolve("shallow")),
-                source.mayBePartial()));
+                partial));
     }
 
     public Object lock() {
@@ -145,7 +147,7 @@ public final class RepositoryLayers {
 
     /** A partial clone may have fetched the files of these since any layer was made. */
     private Set<String> checkouts(GivenRefs given) {
-        return source.mayBePartial() ? GivenRefs.union(given.commits(), given.branchTips()) : Set.of();
+        return partial ? GivenRefs.union(given.commits(), given.branchTips()) : Set.of();
     }
 
     private List<PackLayer> obtain(
@@ -164,7 +166,7 @@ public final class RepositoryLayers {
         } else if (below.size() >= deepest) {
             below = below.subList(0, deepest - JOINED);
         }
-        try (LayerWriter writer = new LayerWriter(source, store.newDraft(), source.mayBePartial())) {
+        try (LayerWriter writer = new LayerWriter(source, store.newDraft(), partial)) {
             if (link(below, objects)) {
                 writer.write(folder, tips, below, checkouts, hasLargeFiles());
             }
@@ -201,10 +203,7 @@ public final class RepositoryLayers {
 
     /** Of the stacks that hold nothing but what {@code tips} reach, the one with most of those tips, and the newest. */
     private List<PackLayer> bestStackWithin(Set<String> tips) throws IOException {
-        List<List<PackLayer>> stacks = new ArrayList<>();
-        for (Path folder : folders()) {
-            stacks.add(PackLayer.stack(folder));
-        }
+        List<List<PackLayer>> stacks = PackLayer.stacks(folders());
         Set<String> unreached = source.unreached(
                 LayerWriter.tipsOf(stacks.stream().flatMap(List::stream).toList()), tips);
         return stacks.stream()

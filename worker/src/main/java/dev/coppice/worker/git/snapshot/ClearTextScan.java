@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.filesystem.FileTrees;
+import dev.coppice.worker.git.GitAttributes;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.TreeFacts;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -91,12 +93,12 @@ public final class ClearTextScan {
         }
         attributed.addAll(List.of(base, start));
         // Those that came with a merge of the user's own branch.
-        Set<String> usersOwn = present(commits);
+        Set<String> usersOwn = source.present(commits);
         List<Change> written = changes.stream()
                 .filter(change -> change.hasContent() && !usersOwn.contains(change.commit()))
                 .toList();
         List<Change> suspect = suspects(filters, attributed, written);
-        Set<String> known = present(suspect.stream().map(Change::blob).toList());
+        Set<String> known = source.present(suspect.stream().map(Change::blob).toList());
         if (!known.isEmpty()) {
             Set<String> moved = under(filters, attributed, filesWith(known, usersOwn)).stream()
                     .map(Change::blob)
@@ -202,13 +204,9 @@ public final class ClearTextScan {
                 paths(changes).stream().map(path -> path + "\0").collect(Collectors.joining()),
                 Stream.concat(Stream.of("check-attr", "-z", "--stdin", "filter"), Stream.of(options))
                         .toArray(String[]::new));
-        Set<String> filtered = new HashSet<>();
-        for (int at = 0; at + 2 < fields.size(); at += 3) {
-            if (filters.contains(fields.get(at + 2))) {
-                filtered.add(fields.get(at));
-            }
-        }
-        return filtered;
+        Map<String, String> filterByPath = GitAttributes.valuesByPath(fields);
+        filterByPath.values().removeIf(filter -> !filters.contains(filter));
+        return filterByPath.keySet();
     }
 
     /** Where the start, or a commit of the user's, has these blobs. */
@@ -261,16 +259,6 @@ public final class ClearTextScan {
             }
         }
         return changes;
-    }
-
-    /** Those of these objects that the user's repository has already. */
-    private Set<String> present(Collection<String> objects) throws IOException {
-        return source.git()
-                .offline()
-                .feed(List.copyOf(objects), "cat-file", "--batch-check=%(objectname)")
-                .lines()
-                .filter(Snapshot::isObjectId)
-                .collect(Collectors.toSet());
     }
 
     private List<String> fields(String input, String... arguments) throws IOException {
