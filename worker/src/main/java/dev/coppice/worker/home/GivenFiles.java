@@ -77,14 +77,7 @@ public final class GivenFiles {
     /** The settings and credential files at any depth, for folders that Coppice chose to mount. */
     public static List<Given> deepInMounted(HomeSpec home) {
         GivenFiles files = new GivenFiles(home);
-        home.readOnly()
-                .forEach(entry -> files.walk(
-                        entry,
-                        true,
-                        Integer.MAX_VALUE,
-                        file -> isNamedLikeSettings(file)
-                                || CredentialFiles.isNamedLikeOne(String.valueOf(file.getFileName()))
-                                || CredentialFiles.isAmongKeys(file)));
+        home.readOnly().forEach(entry -> files.walk(entry, true, Integer.MAX_VALUE, GivenFiles::mayHoldCredentials));
         return files.found;
     }
 
@@ -93,11 +86,15 @@ public final class GivenFiles {
         addMounted(
                 entry,
                 DEEPEST_IN_COPY_ON_WRITE,
-                file -> isNamedLikeSettings(file)
-                        || CredentialFiles.isNamedLikeOne(String.valueOf(file.getFileName()))
-                        || CredentialFiles.isAmongKeys(file)
+                file -> mayHoldCredentials(file)
                         || (entry.relativize(file).getNameCount() <= DEEPEST_IN_MOUNTED
                                 && file.toFile().length() <= SMALL_FILE));
+    }
+
+    private static boolean mayHoldCredentials(Path file) {
+        return isNamedLikeSettings(file)
+                || CredentialFiles.isNamedLikeOne(String.valueOf(file.getFileName()))
+                || CredentialFiles.isAmongKeys(file);
     }
 
     private static boolean isNamedLikeSettings(Path file) {

@@ -60,9 +60,9 @@ public final class HomeCopy {
         List<Path> parts = FileTrees.children(real);
         bytesLeft = LARGEST_ENTRY;
         if (!isLarger(real, LARGEST_ENTRY)) {
-            copy(entry, real, LARGEST_ENTRY);
+            copy(entry, real, LARGEST_ENTRY, true);
         } else if (!parts.isEmpty() && parts.size() <= MOST_PARTS && sizeOfSmallParts(parts) <= LARGEST_ENTRY) {
-            copy(entry, real, LARGEST_PART);
+            copy(entry, real, LARGEST_PART, false);
         } else {
             tooLarge.add(entry);
         }
@@ -72,7 +72,8 @@ public final class HomeCopy {
         return HostFiles.realPath(path).filter(readable::mayShow).filter(Files::isReadable);
     }
 
-    private void copy(Path source, Path real, long largestPart) throws IOException {
+    /** {@code fits} if all of {@code real} is known to be within {@code largestPart}. */
+    private void copy(Path source, Path real, long largestPart, boolean fits) throws IOException {
         Path relative = spec.path().relativize(source);
         if (Files.isRegularFile(real)) {
             bytesLeft -= real.toFile().length();
@@ -89,11 +90,12 @@ public final class HomeCopy {
                     continue;
                 }
                 // What a link leads to was not measured with its folder.
-                if (isLarger(
-                        part.get(), Files.isSymbolicLink(child) ? Math.min(largestPart, bytesLeft) : largestPart)) {
+                if (Files.isSymbolicLink(child)
+                        ? isLarger(part.get(), Math.min(largestPart, bytesLeft))
+                        : !fits && isLarger(part.get(), largestPart)) {
                     tooLarge.add(child);
                 } else {
-                    copy(child, part.get(), largestPart);
+                    copy(child, part.get(), largestPart, true);
                 }
             }
             entered.pop();

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -24,6 +25,9 @@ public final class Cgroups {
     private static final String VARIABLE = "COPPICE_CGROUP";
     private static final String LEAF = "server";
     private static final List<String> CONTROLLERS = List.of("memory", "pids");
+
+    /** What systemd has said of each, since every turn asks. */
+    private static final Map<Path, Boolean> DELEGATED_UNITS = new ConcurrentHashMap<>();
 
     private Cgroups() {}
 
@@ -85,15 +89,27 @@ public final class Cgroups {
         if (!name.endsWith(".service") && !name.endsWith(".scope")) {
             return new UnixSystem().getUid() != 0 || isMarked(cgroup);
         }
-        String manager = cgroup.toString().contains("/user@") ? "--user" : "--system";
-        return isMarked(cgroup)
-                || HostCommand.run(
-                                List.of("systemctl", manager, "show", "--property=Delegate", "--", name),
-                                System.getenv(),
-                                Duration.ofSeconds(10))
-                        .output()
-                        .strip()
-                        .equals("Delegate=yes");
+        return isMarked(cgroup) || isDelegatedUnit(cgroup);
+    }
+
+    private static boolean isDelegatedUnit(Path cgroup) throws IOException {
+        if (!DELEGATED_UNITS.containsKey(cgroup)) {
+            String manager = cgroup.toString().contains("/user@") ? "--user" : "--system";
+            HostCommand.Result<String> answer = HostCommand.run(
+                    List.of(
+                            "systemctl",
+                            manager,
+                            "show",
+                            "--property=Delegate",
+                            "--",
+                            cgroup.getFileName().toString()),
+                    System.getenv(),
+                    Duration.ofSeconds(10));
+            if (answer.succeeded()) {
+                DELEGATED_UNITS.put(cgroup, answer.output().strip().equals("Delegate=yes"));
+            }
+        }
+        return DELEGATED_UNITS.getOrDefault(cgroup, false);
     }
 
     private static boolean isMarked(Path cgroup) {
@@ -109,8 +125,12 @@ public final class Cgroups {
         ProcessHandle self = ProcessHandle.current();
         ProcessStatus status = ProcessStatus.of(self.pid());
         return (status.isDetached() && Long.toString(status.session()).equals(pid))
-                || Stream.concat(Stream.of(self), self.descendants())
-                        .anyMatch(process -> Long.toString(process.pid()).equals(pid));
+                || Stream.iterate(
+                                ProcessHandle.of(Long.parseLong(pid)),
+                                Optional::isPresent,
+                                process -> process.flatMap(ProcessHandle::parent))
+                        .flatMap(Optional::stream)
+                        .anyMatch(self::equals);
     }
 
     static List<String> words(Path file) throws IOException {

@@ -9,6 +9,9 @@ import java.util.stream.Stream;
 
 /** The kind of Linux, for advice on installing programs. */
 public record Distribution(List<String> ids) {
+    static final String HOW_TO_UPGRADE =
+            "install a newer one, as from your distribution's backports or conda-forge, and put it first on your PATH";
+
     private static final Pattern IDS = Pattern.compile("(?m)^ID(?:_LIKE)?=\"?([^\"\\n]*)");
     private static final Map<String, String> INSTALL = Map.of(
             "debian",
@@ -48,6 +51,6 @@ public record Distribution(List<String> ids) {
     String howToUpgradeGit() {
         return ids.contains("ubuntu")
                 ? "run: sudo add-apt-repository ppa:git-core/ppa && sudo apt-get install git"
-                : "install a newer one, as from your distribution's backports or conda-forge, and put it first on your PATH";
+                : HOW_TO_UPGRADE;
     }
 }

@@ -7,6 +7,8 @@ import java.util.regex.Pattern;
 
 /** How much memory a new program could take without swapping: the machine's, or the container's where that is less. */
 public record FreeMemory(long available, long total) {
+    private static final Pattern NUMBER = Pattern.compile("\\d{1,18}");
+
     public static FreeMemory now() {
         return read(Path.of("/proc/meminfo"), Path.of("/sys/fs/cgroup"));
     }
@@ -28,10 +30,10 @@ public record FreeMemory(long available, long total) {
     }
 
     private static Optional<Long> number(String table, String label) {
-        return Pattern.compile("(?m)^" + label + " *(\\d{1,18})")
-                .matcher(table)
-                .results()
-                .map(match -> Long.valueOf(match.group(1)))
+        return table.lines()
+                .filter(line -> line.startsWith(label))
+                .flatMap(line -> NUMBER.matcher(line).results())
+                .map(match -> Long.valueOf(match.group()))
                 .findFirst();
     }
 }

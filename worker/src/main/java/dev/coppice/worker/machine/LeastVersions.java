@@ -27,10 +27,7 @@ public final class LeastVersions {
 
     static Optional<SandboxProblem> bubblewrapProblem(Path bubblewrap) {
         return tooOld("bubblewrap", bubblewrap, BUBBLEWRAP)
-                .map(
-                        cause -> new SandboxProblem(
-                                cause,
-                                "install a newer one, as from your distribution's backports or conda-forge, and put it first on your PATH"));
+                .map(cause -> new SandboxProblem(cause, Distribution.HOW_TO_UPGRADE));
     }
 
     private static Optional<String> tooOld(String name, Path program, String least) {

@@ -11,11 +11,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The files of /etc that are made for each sandbox, because the host's own reveal too much. */
 public final class EtcFiles {
+    private static final Pattern SYSTEM_ID = Pattern.compile("\\d{1,3}");
+
     private EtcFiles() {}
 
     /**
@@ -28,11 +31,11 @@ public final class EtcFiles {
         String ownHosts = "127.0.0.1 localhost " + hostname + "\n::1 localhost ip6-localhost\n";
         Map<String, String> files = new TreeMap<>(Map.of(
                 "passwd",
-                "%s:x:%d:%d:%1$s:%s:/bin/bash\nnobody:x:65534:65534::/nonexistent:/bin/false\n"
+                "%s:x:%s:%s:%1$s:%s:/bin/bash\nnobody:x:65534:65534::/nonexistent:/bin/false\n"
                                 .formatted(user.name(), user.uid(), user.gid(), home)
                         + systemAccounts("passwd", user.uid(), entry -> entry[3] + "::/nonexistent:/bin/false"),
                 "group",
-                "%s:x:%d:\nnogroup:x:65534:\n".formatted(user.name(), user.gid())
+                "%s:x:%s:\nnogroup:x:65534:\n".formatted(user.name(), user.gid())
                         + systemAccounts("group", user.gid(), entry -> ""),
                 "hostname",
                 hostname + "\n",
@@ -61,7 +64,8 @@ public final class EtcFiles {
         return HostFiles.text(Path.of("/etc", file))
                 .lines()
                 .map(line -> line.split(":", -1))
-                .filter(entry -> entry.length > 3 && entry[2].matches("\\d{1,3}") && Long.parseLong(entry[2]) != own)
+                .filter(entry ->
+                        entry.length > 3 && SYSTEM_ID.matcher(entry[2]).matches() && Long.parseLong(entry[2]) != own)
                 .map(entry -> entry[0] + ":x:" + entry[2] + ":" + rest.apply(entry) + "\n")
                 .collect(Collectors.joining());
     }

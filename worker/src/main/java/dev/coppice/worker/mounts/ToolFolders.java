@@ -25,9 +25,8 @@ public record ToolFolders(
     /** One folder, and the tool's own variable for it. */
     public record Entry(String path, @Nullable String variable) {
         public Path usual(Path home) {
-            return home.resolve(path.replace("{cache}", ".cache")
-                    .replace("{data}", ".local/share")
-                    .replaceFirst("^~/", ""));
+            String inHome = path.startsWith("~/") ? path.substring(2) : path;
+            return home.resolve(inHome.replace("{cache}", ".cache").replace("{data}", ".local/share"));
         }
 
         /** Where the user has it. Only a tool with a variable can be told of another place. */

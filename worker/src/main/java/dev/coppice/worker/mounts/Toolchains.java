@@ -65,6 +65,7 @@ public final class Toolchains {
             "Cellar", List.of("Cellar", "opt", "Homebrew", "etc/openssl@3", "etc/ca-certificates"));
     private static final Pattern PRIVATE_FOLDER =
             Pattern.compile("\\.(config|cache|local|local/share|local/state)|Desktop|Documents|Downloads");
+    private static final Pattern SHEBANG = Pattern.compile("#! *(/[^\\s\\x00]+)");
     private static final Pattern MISE_TOOL_TABLE = Pattern.compile("\\[(tools|settings|alias|tool_alias)[].].*");
 
     private final ReadableHostPaths readable;
@@ -226,7 +227,7 @@ public final class Toolchains {
 
     private static Optional<Path> interpreter(Path program) {
         try (InputStream in = Files.newInputStream(program)) {
-            Matcher shebang = Pattern.compile("#! *(/[^\\s\\x00]+)").matcher(new String(in.readNBytes(256), UTF_8));
+            Matcher shebang = SHEBANG.matcher(new String(in.readNBytes(256), UTF_8));
             return shebang.lookingAt() ? Optional.of(Path.of(shebang.group(1))) : Optional.empty();
         } catch (IOException e) {
             return Optional.empty();

@@ -61,7 +61,13 @@ final class Credentials {
                 .orElse("");
     }
 
-    static Map<String, String> first(Map<String, String> preferred, Map<String, String> otherwise) {
-        return preferred.isEmpty() ? otherwise : preferred;
+    @SafeVarargs
+    static Map<String, String> first(Map<String, String>... logins) {
+        for (Map<String, String> login : logins) {
+            if (!login.isEmpty()) {
+                return login;
+            }
+        }
+        return Map.of();
     }
 }

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -27,6 +28,8 @@ final class MavenSettings implements PackageTool {
 
     private static final Pattern PROXIES = Pattern.compile("(?s)<proxies>.*?</proxies>|<proxies\\s*/>");
     private static final Set<String> COVERING_CENTRAL = Set.of("*", "external:*", "central");
+    /** By the jar that holds it, which every turn would otherwise open. */
+    private static final Map<Path, Optional<XmlElement>> SUPER_POMS = new ConcurrentHashMap<>();
 
     private final UserMachine machine;
     private final Optional<Path> installation;
@@ -114,7 +117,7 @@ final class MavenSettings implements PackageTool {
                 .filter(folder -> !mirrored)
                 .flatMap(folder -> FileTrees.children(folder.resolve("lib")).stream())
                 .filter(jar -> jar.getFileName().toString().startsWith("maven-model-builder"))
-                .flatMap(jar -> superPom(jar).stream())
+                .flatMap(jar -> SUPER_POMS.computeIfAbsent(jar, MavenSettings::superPom).stream())
                 .flatMap(pom -> pom.all("repositories/repository"))
                 .flatMap(repository -> url(repository).stream());
     }

@@ -101,11 +101,10 @@ final class NpmSettings implements PackageTool {
         for (; place.length() > 2; place = place.substring(0, place.lastIndexOf('/', place.length() - 2) + 1)) {
             Map<String, String> login = Credentials.first(
                     Credentials.authorization("Bearer ", machine.expand(value(place + ":_authToken"))),
-                    Credentials.first(
-                            Credentials.authorization("Basic ", machine.expand(value(place + ":_auth"))),
-                            Credentials.basic(
-                                    machine.expand(value(place + ":username")),
-                                    decoded(machine.expand(value(place + ":_password"))))));
+                    Credentials.authorization("Basic ", machine.expand(value(place + ":_auth"))),
+                    Credentials.basic(
+                            machine.expand(value(place + ":username")),
+                            decoded(machine.expand(value(place + ":_password")))));
             if (!login.isEmpty()) {
                 return login;
             }

@@ -19,6 +19,7 @@ final class PipSettings implements PackageTool {
     private static final String EXTRA = "extra-index-url";
     private static final String LINKS = "find-links";
     private static final String TRUSTED = "trusted-host";
+    private static final Pattern SPACES = Pattern.compile("\\s+");
     private static final Pattern SETTING = Pattern.compile("\\s*(?:--)?([\\w-]+)\\s*[=:](.*)");
 
     private final UserMachine machine;
@@ -66,14 +67,18 @@ final class PipSettings implements PackageTool {
                         "[install]" + name, bySectionAndName.getOrDefault("[global]" + name, "")));
     }
 
+    private Stream<String> words(String name) {
+        return SPACES.splitAsStream(value(name)).filter(word -> !word.isEmpty());
+    }
+
     private static String variable(String name) {
         return "PIP_" + name.toUpperCase(Locale.ROOT).replace('-', '_');
     }
 
     @Override
     public Stream<Registry> registries() {
-        List<String> unverified = List.of(value(TRUSTED).split("\\s+"));
-        return Stream.of((value(INDEX) + " " + value(EXTRA)).split("\\s+"))
+        List<String> unverified = words(TRUSTED).toList();
+        return Stream.concat(words(INDEX), words(EXTRA))
                 .flatMap(text -> RegistryUrl.parse(text).stream()
                         .flatMap(url -> url.as(
                                 Registry.Kind.PYTHON,
@@ -85,7 +90,7 @@ final class PipSettings implements PackageTool {
     public Stream<Path> folders() {
         // An index links to files beside it.
         return Stream.of(INDEX, EXTRA, LINKS)
-                .flatMap(name -> Stream.of(value(name).split("\\s+")))
+                .flatMap(this::words)
                 .flatMap(this::folder)
                 .flatMap(folder -> folder.endsWith("simple")
                         ? Stream.of(folder, folder.resolveSibling("packages"), folder.resolveSibling("files"))
@@ -122,12 +127,12 @@ final class PipSettings implements PackageTool {
             put(
                     setup,
                     name,
-                    Stream.of(value(name).split("\\s+"))
+                    words(name)
                             .flatMap(word -> folder(word).findAny().isPresent()
                                     ? Stream.of(word)
                                     : RegistryUrl.allIn(word).map(RegistryUrl::url)));
         }
-        put(setup, TRUSTED, Stream.of(value(TRUSTED).split("\\s+")).filter(host -> host.matches("[\\w.:\\[\\]-]+")));
+        put(setup, TRUSTED, words(TRUSTED).filter(host -> host.matches("[\\w.:\\[\\]-]+")));
     }
 
     private static void put(ToolSetup setup, String name, Stream<String> words) {

@@ -21,6 +21,11 @@ record RegistryUrl(String url, String host, int port) {
             + "(?<host>" + NAME + "|(?:" + OCTET + "\\.){3}" + OCTET + "|\\[[0-9a-f:]+])"
             + "(?<port>:[1-9][0-9]{0,4})?(?<path>/[\\w.~%!&()*+,;=:@/-]*)?(?:[?#].*)?");
 
+    /** An @ after the host is the end of such a password. */
+    private static final Pattern SLASH_IN_PASSWORD = Pattern.compile("(?s).*://[^@]*:[^@]*[/?#][^@]*[^/]@.*");
+
+    private static final Pattern SPACES = Pattern.compile("\\s+");
+
     /** Empty for all but an HTTP URL. So is one with a variable in its host or path, as that may be a token. */
     static Optional<RegistryUrl> parse(String text) {
         Matcher parts = URL.matcher(text.strip());
@@ -34,8 +39,7 @@ record RegistryUrl(String url, String host, int port) {
         int usual = scheme.endsWith("s") ? 443 : 80;
         int port = given.isEmpty() ? usual : Integer.parseInt(given.substring(1));
         boolean validHost = host.startsWith("[") ? NetUtil.isValidIpV6Address(host) : host.length() <= 253;
-        // An @ after the host is the end of a password with a slash in it.
-        return validHost && port <= 65_535 && !text.matches("(?s).*://[^@]*:[^@]*[/?#][^@]*[^/]@.*")
+        return validHost && port <= 65_535 && !SLASH_IN_PASSWORD.matcher(text).matches()
                 ? Optional.of(new RegistryUrl(scheme + "://" + host + given + path, host, port))
                 : Optional.empty();
     }
@@ -46,7 +50,7 @@ record RegistryUrl(String url, String host, int port) {
     }
 
     static Stream<RegistryUrl> allIn(String words) {
-        return Pattern.compile("\\s+").splitAsStream(words).flatMap(word -> parse(word).stream());
+        return SPACES.splitAsStream(words).flatMap(word -> parse(word).stream());
     }
 
     String service() {

@@ -33,6 +33,7 @@ import org.slf4j.LoggerFactory;
  */
 record UserMachine(Path home, Map<String, String> environment, Path root, Set<String> referenced) {
     private static final Logger LOG = LoggerFactory.getLogger(UserMachine.class);
+    private static final TomlMapper TOML = new TomlMapper();
     private static final int LARGEST_FILE = 1024 * 1024;
 
     private static final Pattern REFERENCE = Pattern.compile("\\$\\{(?:env\\.)?(\\w+)(?:\\?|:?-([^}]*))?}");
@@ -67,7 +68,7 @@ record UserMachine(Path home, Map<String, String> environment, Path root, Set<St
     static JsonNode toml(Path file) {
         String text = text(file);
         try {
-            return text.isEmpty() ? MissingNode.getInstance() : new TomlMapper().readTree(text);
+            return text.isEmpty() ? MissingNode.getInstance() : TOML.readTree(text);
         } catch (IOException e) {
             skipped(file);
             return MissingNode.getInstance();
@@ -76,7 +77,7 @@ record UserMachine(Path home, Map<String, String> environment, Path root, Set<St
 
     static String toml(JsonNode settings) {
         try {
-            return new TomlMapper().writeValueAsString(settings);
+            return TOML.writeValueAsString(settings);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

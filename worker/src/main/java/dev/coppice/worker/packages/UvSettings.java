@@ -81,13 +81,10 @@ final class UvSettings implements PackageTool {
                         Registry.Kind.PYTHON,
                         Credentials.first(
                                 Credentials.inUrl(text),
-                                Credentials.first(
-                                        Credentials.basic(
-                                                machine.variable(prefix + "_USERNAME")
-                                                        .orElse(""),
-                                                machine.variable(prefix + "_PASSWORD")
-                                                        .orElse("")),
-                                        Credentials.inNetrc(machine, found.host()))),
+                                Credentials.basic(
+                                        machine.variable(prefix + "_USERNAME").orElse(""),
+                                        machine.variable(prefix + "_PASSWORD").orElse("")),
+                                Credentials.inNetrc(machine, found.host())),
                         true)
                 .forEach(registries::add));
         return url.map(RegistryUrl::url);
