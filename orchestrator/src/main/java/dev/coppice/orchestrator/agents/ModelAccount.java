@@ -5,6 +5,7 @@ import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.worker.journal.Fingerprint;
 import dev.coppice.worker.spec.GatewaySpec;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -69,18 +70,23 @@ public record ModelAccount(
     ModelAccount at(String baseUrl, AgentDefinition agent) {
         Matcher url = Pattern.compile("(https?://[\\w.:\\[\\]-]+)((?:/[\\w.~%:@+=-]+)*)/*")
                 .matcher(baseUrl.strip());
-        if (!url.matches()) {
-            return with(
-                    new Credential.Unsupported(
-                            "its base URL is not of the form http[s]://HOST[:PORT][/PATH]; correct it, and move any password to a header"));
+        try {
+            if (url.matches()) {
+                URI origin = new URI(url.group(1));
+                return new ModelAccount(
+                        name,
+                        listed,
+                        Objects.requireNonNullElse(agent.upstream(), origin),
+                        url.group(2),
+                        credential,
+                        headers);
+            }
+        } catch (URISyntaxException badBrackets) {
+            // Refused below, like any other form.
         }
-        return new ModelAccount(
-                name,
-                listed,
-                Objects.requireNonNullElse(agent.upstream(), URI.create(url.group(1))),
-                url.group(2),
-                credential,
-                headers);
+        return with(
+                new Credential.Unsupported(
+                        "its base URL is not of the form http[s]://HOST[:PORT][/PATH]; correct it, and move any password to a header"));
     }
 
     @Override
