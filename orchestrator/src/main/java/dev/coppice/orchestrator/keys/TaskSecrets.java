@@ -43,7 +43,7 @@ public final class TaskSecrets {
     /** A shell without a key does not get one that another shell left earlier. */
     private final long queuedAt;
 
-    /** By the source's text. */
+    /** By {@link SecretSource#identity}. */
     private final Map<String, String> values = new ConcurrentHashMap<>();
 
     private final Map<List<?>, AccountChoice> accounts = new ConcurrentHashMap<>();
@@ -209,11 +209,12 @@ public final class TaskSecrets {
     /** The gateway asks for each request, so the settings are read only while the account is not known. */
     private Optional<ModelAccount> readyAccount(AgentRequest request) {
         AccountPin pin = request.choice().account();
-        AccountChoice known = accounts.get(pin == null ? List.of(request) : key(request, pin));
+        List<?> key = pin == null ? List.of(request) : key(request, pin);
+        AccountChoice known = accounts.get(key);
         try {
             AccountChoice chosen = known == null ? account(request) : known;
             if (chosen.isReady()) {
-                accounts.put(pin == null ? List.of(request) : key(request, pin), chosen);
+                accounts.put(key, chosen);
             }
             return Optional.of(chosen).filter(AccountChoice::isReady).map(AccountChoice::account);
         } catch (Refusal unreadable) {
@@ -242,9 +243,9 @@ public final class TaskSecrets {
 
     /** Refuses a file or command that fails. */
     synchronized Optional<String> read(SecretSource source) {
-        Optional<String> value = Optional.ofNullable(values.get(source.toString()))
+        Optional<String> value = Optional.ofNullable(values.get(source.identity()))
                 .or(() -> source.read(source.command() == null ? environment() : forCommands()));
-        value.ifPresent(found -> values.put(source.toString(), found));
+        value.ifPresent(found -> values.put(source.identity(), found));
         return value;
     }
 
@@ -256,6 +257,6 @@ public final class TaskSecrets {
     }
 
     void forget(SecretSource source) {
-        values.remove(source.toString());
+        values.remove(source.identity());
     }
 }

@@ -8,6 +8,7 @@ import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TurnSecrets;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,6 +51,7 @@ class AccountsTest extends UserFixture {
   claude | CLAUDE_CODE_USE_MANTLE=1 | CLAUDE_CODE_USE_MANTLE
   claude | CLAUDE_CODE_USE_FOUNDRY=1 | ANTHROPIC_FOUNDRY_RESOURCE
   claude | ANTHROPIC_BASE_URL=https://me:word@llm.example.org | base URL
+  claude | ANTHROPIC_BASE_URL=http://[::1:8080 | base URL
   codex | CODEX_ACCESS_TOKEN=eyJhbGciOi.e30.x | does not begin with at-
   gemini | GOOGLE_GENAI_USE_GCA=true | Google account
   opencode:nobody/model | A=b | no account for the model nobody/model
@@ -61,6 +63,19 @@ class AccountsTest extends UserFixture {
                         agent, (variables + " ANTHROPIC_API_KEY=a OPENAI_API_KEY=o GEMINI_API_KEY=g").split(" "))))
                 .contains(named)
                 .doesNotContain(":word");
+    }
+
+    @Test
+    void commandsOfOneProgramGiveEachItsOwnSecret() throws IOException {
+        configure("""
+        agents: {claude: {key: {command: echo model-key}}}
+        sandbox: {secrets: {NPM_TOKEN: {command: echo npm-token}, DB_PASSWORD: {command: echo db-password}}}
+        """);
+
+        TurnSecrets given = queue("claude");
+
+        assertThat(sent(given)).isEqualTo("https://api.anthropic.com {x-api-key=model-key}");
+        assertThat(given.secrets().values()).isEqualTo(Map.of("NPM_TOKEN", "npm-token", "DB_PASSWORD", "db-password"));
     }
 
     @Test

@@ -51,7 +51,7 @@ public final class ChannelSecret {
 
     /** Differs where the configuration differs. It may hold the secret. */
     String identity() {
-        return source == null ? "=" + literal : source.env() + "\0" + source.file() + "\0" + source.command();
+        return source == null ? "=" + literal : source.identity();
     }
 
     @Override

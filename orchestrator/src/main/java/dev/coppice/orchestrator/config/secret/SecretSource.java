@@ -76,6 +76,11 @@ public record SecretSource(
         return program.matches("[\\w./~-]+") ? "the command `" + program + "`" : "the secret's command";
     }
 
+    /** Differs for any two sources, which {@link #describe} does not. It may hold the secret. */
+    public String identity() {
+        return env + "\0" + file + "\0" + command;
+    }
+
     @Override
     public String toString() {
         return describe();
