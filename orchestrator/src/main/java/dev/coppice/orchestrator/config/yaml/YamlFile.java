@@ -207,10 +207,11 @@ public final class YamlFile {
 
     private static String dotted(JsonPointer at) {
         return at.toString()
-                .replaceAll("/\\d+", "")
+                .replaceAll("/\\d+(?=/|$)", "")
                 .replaceFirst("^/", "")
                 .replace('/', '.')
-                .replace("~1", "/");
+                .replace("~1", "/")
+                .replace("~0", "~");
     }
 
     /** A no-break space is no separator to YAML or a shell, so it would change a value silently. Prose may have one. */

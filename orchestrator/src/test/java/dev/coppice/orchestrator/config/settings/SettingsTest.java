@@ -159,4 +159,12 @@ class SettingsTest {
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContaining("; ");
     }
+
+    @Test
+    void anErrorNamesAKeyAsItWasWritten() {
+        assertThatThrownBy(() -> load("prices: {4o-mini: {input: -1, output: 1}}"))
+                .hasMessageContaining(" prices.4o-mini.input is -1");
+        assertThatThrownBy(() -> load("agents: {claude: {files: {~/a: {b: c}}}}"))
+                .hasMessageContaining(" agents.claude.files.~/a: ");
+    }
 }
