@@ -153,7 +153,7 @@ final class AgentResolver {
 
     String defaultOrScriptAgent() {
         return preferredAgent()
-                .filter(name -> isInstalled(config.definition(name)))
+                .filter(choice -> isInstalled(config.definitionOf(choice)))
                 .orElse("shell");
     }
 

@@ -21,8 +21,8 @@ public final class DraftTask {
     /** Queues nothing, and needs no coding agent. */
     public static Task of(TaskRequest request, Settings settings, Keyring keyring, TemporaryRefs temporaryRefs)
             throws IOException {
-        NewTask task =
-                new RequestChecker(settings, keyring.secretsOf(0), temporaryRefs, List.of()).checkSandboxOnly(request);
+        NewTask task = new RequestChecker(settings, keyring.freshSecrets(), temporaryRefs, List.of())
+                .checkSandboxOnly(request);
         return new Task(
                 0,
                 task.title(),

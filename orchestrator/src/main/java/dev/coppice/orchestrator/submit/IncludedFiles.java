@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * The untracked files that a profile brings from the checkout into the worktree.
@@ -34,11 +33,7 @@ record IncludedFiles(List<String> files, List<String> warnings) {
         if (source.isBare()) {
             return new IncludedFiles(List.of(), List.of());
         }
-        List<Path> mounted = Stream.of(
-                        profile.mounts(),
-                        profile.homeSettings().readOnly(),
-                        profile.homeSettings().copyOnWrite())
-                .flatMap(List::stream)
+        List<Path> mounted = profile.mountedPaths()
                 .flatMap(path -> HostFiles.realPath(HomeSettings.resolve(home, path)).stream())
                 .toList();
         List<String> entries = new ArrayList<>(matching(source.git(), root, profile));

@@ -239,9 +239,10 @@ final class RequestChecker {
     private UserRepository repository(String path) throws IOException {
         UserRepository repository = repositories.get(path);
         if (repository == null) {
-            repository = UserRepository.open(path, secrets.environment());
+            // Folders of one repository share it, and so its one snapshot of uncommitted work.
+            UserRepository opened = UserRepository.open(path, secrets.environment());
+            repository = repositories.computeIfAbsent(opened.root().toString(), root -> opened);
             repositories.put(path, repository);
-            repositories.put(repository.root().toString(), repository);
         }
         return repository;
     }

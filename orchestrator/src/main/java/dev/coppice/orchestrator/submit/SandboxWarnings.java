@@ -17,11 +17,7 @@ final class SandboxWarnings {
 
     static List<String> of(Profile profile, TaskOptions options, Path home) {
         ReadableHostPaths readable = new ReadableHostPaths(home, List.of());
-        Stream<String> refused = Stream.of(
-                        profile.mounts(),
-                        profile.homeSettings().readOnly(),
-                        profile.homeSettings().copyOnWrite())
-                .flatMap(List::stream)
+        Stream<String> refused = profile.mountedPaths()
                 .filter(path -> HostFiles.realPath(HomeSettings.resolve(home, path))
                         .filter(real -> !readable.mayShow(real))
                         .isPresent())

@@ -179,6 +179,11 @@ public record Config(
         return origins.isEmpty() ? local : origins.get(0).replaceFirst("/+$", "");
     }
 
+    /** For an agent as a task names it: {@code NAME} or {@code NAME:MODEL}. */
+    public AgentDefinition definitionOf(String choice) {
+        return definition(choice.strip().split(":", 2)[0]);
+    }
+
     public AgentDefinition definition(String name) {
         AgentDefinition definition = agents.get(name);
         if (definition == null) {

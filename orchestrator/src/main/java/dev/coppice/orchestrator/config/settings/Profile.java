@@ -129,6 +129,12 @@ public record Profile(
         return requireNonNullElse(home, HomeSettings.NONE);
     }
 
+    /** The paths that it shows in place, as against those that it copies. */
+    public Stream<String> mountedPaths() {
+        return Stream.of(mounts, homeSettings().readOnly(), homeSettings().copyOnWrite())
+                .flatMap(List::stream);
+    }
+
     /** For a profile that builds on the default one, which sets them all. */
     public Limits allLimits() {
         Caps caps = requireNonNull(limits);

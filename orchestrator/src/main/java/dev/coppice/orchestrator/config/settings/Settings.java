@@ -81,9 +81,7 @@ public final class Settings {
     private Config bind(String text) {
         YamlFile file = new YamlFile(folders.configFile().toString(), text);
         Config bound = file.bind(YamlBinding.merged(defaults, file.tree()), JsonPointer.empty(), Config.class);
-        file.check(
-                "agent",
-                () -> Optional.ofNullable(bound.agent()).ifPresent(agent -> bound.definition(agent.split(":", 2)[0])));
+        file.check("agent", () -> Optional.ofNullable(bound.agent()).ifPresent(bound::definitionOf));
         file.check("profile", () -> profiles(bound).require(bound.profile()));
         namesPort = file.tree().has("port");
         return bound;

@@ -103,14 +103,14 @@ public final class Templates {
             template.file()
                     .check(
                             template.file().tree().has("agent") ? "agent" : "agents",
-                            () -> agents.forEach(agent -> config.definition(agent.split(":", 2)[0])));
+                            () -> agents.forEach(config::definitionOf));
         }
         if (request.profile() == null) {
             template.file()
                     .check("profile", () -> Optional.ofNullable(task.profile()).ifPresent(profiles::require));
         }
         boolean script = (agents.isEmpty() ? Stream.ofNullable(config.agent()) : agents.stream())
-                .anyMatch(agent -> config.definition(agent.split(":", 2)[0]).script());
+                .anyMatch(agent -> config.definitionOf(agent).script());
         String text = requireNonNullElse(task.prompt(), "");
         boolean placed = PLACEHOLDER
                 .matcher(text)
