@@ -57,6 +57,11 @@ public record CarriedSetup(
                 new LinkedHashSet<>());
     }
 
+    /** Passes the user's variable in, unless it is unset or holds a secret. */
+    void passIfHarmless(UserSettings user, String name) {
+        user.variable(name).filter(value -> !Secrecy.looksSecret(name, value)).ifPresent(value -> env.put(name, value));
+    }
+
     void leaveOut(String what, String why) {
         leftOut.add(new LeftOut(what, why, true));
     }

@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.agents;
 
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.text.TextFiles;
 import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.git.HostGit;
 import java.io.IOException;
@@ -48,7 +49,7 @@ public final class Checkout {
     /** The checkout that a linked worktree belongs to, under which agents keep a project's records. Otherwise the root. */
     Optional<Path> mainRoot() {
         return root().map(top -> Pattern.compile("gitdir: (.+)/\\.git/worktrees/[^/]+")
-                .matcher(HostReferences.text(top.resolve(".git")).strip())
+                .matcher(TextFiles.readOrEmpty(top.resolve(".git")).strip())
                 .results()
                 .flatMap(link -> HostFiles.realPath(top.resolve(link.group(1))).stream())
                 .findFirst()
@@ -111,6 +112,12 @@ public final class Checkout {
             throw Refusal.unavailable(
                     "cannot read the repository (" + e.getMessage() + "); check it with `git status`");
         }
+    }
+
+    /** The same for one absolute path in the checkout. */
+    List<String> untrackedAt(Path path) {
+        return root().map(top -> untracked(List.of(top.relativize(path).toString())))
+                .orElse(List.of());
     }
 
     Optional<Path> untrackedFile(String path) {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.orchestrator.config.yaml.YamlFile;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.text.TextFiles;
 import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.spec.AgentSetup;
 import dev.coppice.worker.spec.SandboxPaths;
@@ -12,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -152,7 +152,7 @@ final class ClaudeReader implements AgentReader {
         for (Path file : Stream.of("agents/*.md", "skills/*/SKILL.md", "commands/*.md")
                 .flatMap(pattern -> settings.paths("${folder}/" + pattern).stream())
                 .toList()) {
-            Matcher front = FRONT_MATTER.matcher(HostReferences.text(file));
+            Matcher front = FRONT_MATTER.matcher(TextFiles.readOrEmpty(file));
             if (!front.lookingAt() || !front.group(1).contains("hooks:")) {
                 continue;
             }
@@ -168,7 +168,7 @@ final class ClaudeReader implements AgentReader {
                     tree.path("hooks")
                             .findValuesAsText("command")
                             .forEach(command ->
-                                    carrying.host().carry(carrying.host().needs(HostReferences.words(command), null)));
+                                    carrying.host().carry(carrying.host().needs(CommandNeeds.words(command), null)));
                 }
             } catch (Refusal broken) {
                 carrying.setup()
@@ -180,12 +180,8 @@ final class ClaudeReader implements AgentReader {
     }
 
     private static void leaveOutSignedInServers(Carrying carrying) {
-        ObjectNode logins;
-        try {
-            logins = SettingsFile.treeOf(carrying.settings().folder().resolve(".credentials.json"));
-        } catch (Refusal beingWritten) {
-            return;
-        }
+        ObjectNode logins =
+                SettingsFile.treeOrEmpty(carrying.settings().folder().resolve(".credentials.json"));
         for (String name : logins.path("mcpOAuth").findValuesAsText("serverName")) {
             for (JsonNode holder : List.of(carrying.files().get(0).tree(), project(carrying.files()))) {
                 if (holder.path("mcpServers").path(name) instanceof ObjectNode server && !server.has("headers")) {
@@ -220,11 +216,7 @@ final class ClaudeReader implements AgentReader {
         UserSettings settings = carrying.settings();
         carrying.setup()
                 .arguments()
-                .addAll(List.of(
-                        "--settings",
-                        settings.path(Objects.requireNonNull(settings.rules().mergeInto()))
-                                .orElseThrow()
-                                .toString()));
+                .addAll(List.of("--settings", settings.mergeTarget().toString()));
         // A repository could otherwise switch the user's guards off.
         carrying.merged().put("disableAllHooks", settings.at("/disableAllHooks").asBoolean());
         // It takes no model from a managed file while the gateway is its provider.

@@ -1,30 +1,19 @@
 package dev.coppice.orchestrator.agents;
 
-import com.fasterxml.jackson.core.JsonPointer;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.coppice.orchestrator.config.secret.SecretSource;
-import dev.coppice.orchestrator.config.value.ShellWord;
-import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.AgentSetup;
 import dev.coppice.worker.spec.SandboxPaths;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Codex defines providers in its settings, heeds a project only if it is trusted, and runs only hooks that the user approved. */
+/** Codex heeds a project only if it is trusted, and runs only hooks that the user approved. */
 final class CodexReader implements AgentReader {
-    private static final String PREFIX = "provider:";
     private static final List<String> ROUTING = List.of(
             "model_provider",
             "model_providers",
@@ -77,136 +66,7 @@ final class CodexReader implements AgentReader {
 
     @Override
     public AccountOffer accounts(UserSettings settings, AccountOffer listed, @Nullable String model) {
-        List<ModelAccount> usual = listed.candidates().stream()
-                .filter(account -> mayUse(account, settings))
-                .toList();
-        List<ModelAccount> all = new ArrayList<>(listed.all());
-        List<ModelAccount> chosen = new ArrayList<>();
-        String id = settings.at("/model_provider").asText("openai");
-        settings.at("/model_providers").properties().forEach(provider -> {
-            List<ModelAccount> accounts = ofProvider(provider.getKey(), provider.getValue(), settings, listed);
-            all.addAll(accounts);
-            chosen.addAll(provider.getKey().equals(id) ? accounts : List.of());
-        });
-        boolean builtIn = id.equals("openai")
-                || listed.candidates().stream()
-                        .anyMatch(account -> account.listed().when().contains("${/model_provider}=" + id));
-        if (builtIn) {
-            return new AccountOffer(
-                    all,
-                    usual.stream().map(account -> checked(account, settings)).toList());
-        }
-        return new AccountOffer(
-                all,
-                chosen.isEmpty()
-                        ? List.of(all.get(0)
-                                .with(new Credential.Unsupported("its model_provider " + TerminalText.line(id, 40)
-                                        + " has no base_url under model_providers; add one")))
-                        : chosen);
-    }
-
-    private static boolean mayUse(ModelAccount account, UserSettings settings) {
-        boolean subscription = account.name().equals("login") || account.name().equals("token");
-        String method = settings.at("/forced_login_method").asText();
-        if (account.name().equals("login") && account.credential() instanceof Credential.Login login) {
-            JsonNode saved = authFile(settings.path(login.format().file()).orElseThrow());
-            String mode = saved.path("auth_mode").asText(saved.hasNonNull("OPENAI_API_KEY") ? "apikey" : "chatgpt");
-            return !mode.equals("apikey") && !method.equals("api");
-        }
-        return !account.listed().when().isEmpty() || !method.equals(subscription ? "api" : "chatgpt");
-    }
-
-    private static JsonNode authFile(Path file) {
-        try {
-            return SettingsFile.treeOf(file);
-        } catch (Refusal beingWritten) {
-            return SettingsFile.object();
-        }
-    }
-
-    private static ModelAccount checked(ModelAccount account, UserSettings settings) {
-        if (account.name().equals("token")
-                && account.credential() instanceof Credential.Value token
-                && token.variable() != null
-                && !token.secret().startsWith("at-")) {
-            return account.with(
-                    new Credential.Unsupported(
-                            "CODEX_ACCESS_TOKEN does not begin with at-, so it is an agent identity and no bearer token; unset it, or use an access token"));
-        }
-        String store = settings.at("/cli_auth_credentials_store").asText("file");
-        if (account.credential() instanceof Credential.Login
-                && (store.equals("keyring")
-                        || (store.equals("auto")
-                                && !Files.exists(settings.folder().resolve("auth.json"))))) {
-            return account.with(
-                    new Credential.Unsupported(
-                            "its login is in the system's keyring (cli_auth_credentials_store), which Coppice cannot read; export CODEX_API_KEY, or keep the login in a file"));
-        }
-        return account;
-    }
-
-    private static List<ModelAccount> ofProvider(
-            String id, JsonNode provider, UserSettings settings, AccountOffer listed) {
-        if (!provider.path("base_url").isTextual()) {
-            return List.of();
-        }
-        Map<String, String> headers = new TreeMap<>();
-        provider.path("http_headers")
-                .properties()
-                .forEach(
-                        header -> headers.put(header.getKey(), header.getValue().asText()));
-        provider.path("env_http_headers")
-                .properties()
-                .forEach(header -> settings.variable(header.getValue().asText())
-                        .ifPresent(value -> headers.put(header.getKey(), value)));
-        Credential own = credential(id, provider, settings);
-        List<ModelAccount> bases = own instanceof Credential.None
-                        && provider.path("requires_openai_auth").asBoolean()
-                ? listed.all().stream()
-                        .filter(account -> account.listed().when().isEmpty() && mayUse(account, settings))
-                        .map(account -> checked(account, settings).named(PREFIX + id + "/" + account.name()))
-                        .toList()
-                : listed.named("login").stream()
-                        .map(account ->
-                                new ModelAccount(PREFIX + id, account.listed(), account.upstream(), "", own, Map.of()))
-                        .toList();
-        return bases.stream()
-                .map(account ->
-                        account.withHeaders(headers).at(provider.get("base_url").asText(), settings.agent()))
-                .toList();
-    }
-
-    private static Credential credential(String id, JsonNode provider, UserSettings settings) {
-        if (provider.has("aws") || provider.has("gateway_oauth")) {
-            return new Credential.Unsupported("its provider " + TerminalText.line(id, 40)
-                    + " signs requests with AWS or OAuth credentials; give it an env_key or an auth command");
-        }
-        if (provider.at("/auth/command").isTextual()) {
-            String command = Stream.concat(
-                            Stream.of(provider.at("/auth/command")),
-                            provider.at("/auth/args").valueStream())
-                    .map(JsonNode::asText)
-                    .map(word -> word.matches("[\\w./~-]+") ? word : ShellWord.after("", word))
-                    .collect(Collectors.joining(" "));
-            return new Credential.Source(new SecretSource(
-                    null,
-                    null,
-                    (provider.at("/auth/cwd").isTextual()
-                                    ? "cd "
-                                            + ShellWord.after(
-                                                    "", provider.at("/auth/cwd").asText()) + " && "
-                                    : "")
-                            + command));
-        }
-        if (provider.has("env_key")) {
-            return settings.credentialIn(provider.get("env_key").asText());
-        }
-        return provider.has("experimental_bearer_token")
-                ? settings.credentialAt(JsonPointer.compile("/model_providers")
-                        .appendProperty(id)
-                        .appendProperty("experimental_bearer_token")
-                        .toString())
-                : new Credential.None();
+        return new CodexAccounts(settings, listed).offer();
     }
 
     @Override
@@ -323,8 +183,8 @@ final class CodexReader implements AgentReader {
                                     .put("OPENAI_API_KEY", AgentSetup.KEY)
                                     .toString());
         }
-        if (account != null && account.name().startsWith(PREFIX)) {
-            String id = account.name().substring(PREFIX.length()).replaceFirst("/[\\w-]+$", "");
+        if (account != null && account.name().startsWith(CodexAccounts.PREFIX)) {
+            String id = account.name().substring(CodexAccounts.PREFIX.length()).replaceFirst("/[\\w-]+$", "");
             ObjectNode provider = settings.at("/model_providers").path(id) instanceof ObjectNode own
                     ? own.deepCopy().retain(KEPT_OF_PROVIDER)
                     : SettingsFile.object().put("name", id);

@@ -2,6 +2,7 @@ package dev.coppice.orchestrator.agents;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.coppice.orchestrator.text.TextFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -140,9 +141,7 @@ final class GeminiReader implements AgentReader {
     public void finish(Carrying carrying) {
         UserSettings settings = carrying.settings();
         CarriedSetup setup = carrying.setup();
-        JsonNode names = settings.at("/context/fileName");
-        List<String> instructions = (names.isTextual() ? Stream.of(names) : names.valueStream())
-                .map(JsonNode::asText)
+        List<String> instructions = SettingsFile.texts(settings.at("/context/fileName"))
                 .filter(name -> name.matches("\\w[\\w.-]*\\.md"))
                 .toList();
         instructions.stream()
@@ -160,7 +159,7 @@ final class GeminiReader implements AgentReader {
         List<Path> policies = settings.paths("/etc/gemini-cli/policies/*.toml");
         Path inside = settings.folder().resolve("managed-policies");
         policies.forEach(policy -> setup.settings()
-                .put(inside.resolve(String.valueOf(policy.getFileName())), HostReferences.text(policy)));
+                .put(inside.resolve(String.valueOf(policy.getFileName())), TextFiles.readOrEmpty(policy)));
         if (!policies.isEmpty()) {
             setup.arguments().addAll(List.of("--admin-policy", inside.toString()));
         }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.coppice.orchestrator.config.value.ShellWord;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.text.TextFiles;
 import dev.coppice.worker.output.TerminalText;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +20,10 @@ record Hooks(UserSettings settings, SandboxGrants grants, CarriedSetup setup, Ho
             "(?<![\\w.-])(notify-send|osascript|terminal-notifier|afplay|paplay|aplay|pw-play|canberra-gtk-play|xdg-open|zenity|kdialog|dunstify|gdbus|dbus-send|wl-copy|xclip|pbcopy|espeak|spd-say|powershell\\.exe|tmux)(?![\\w.-])");
     private static final Pattern READ_IN_CODE =
             Pattern.compile("(?:environ(?:\\.get)?|[gG]etenv|\\.env(?:\\.get)?|ENV(?:\\.fetch)?)[(\\[.{][\"']?(\\w+)");
+    /** These describe the user's session or network, and the sandbox has its own. */
+    private static final Pattern OF_THE_SESSION = Pattern.compile(
+            "(?i)(https?|all|no)_proxy|HOME|PATH|PWD|OLDPWD|USER|LOGNAME|SHELL|TERM\\w*|TMPDIR|LANG|DISPLAY|TMUX\\w*|EDITOR|(XDG|SSH|DBUS|WAYLAND|GIT|COPPICE|LD)_\\w+");
+
     private static final Pattern DECIDES = Pattern.compile("exit|deny|block|(?i:decision)|PROJECT_DIR");
 
     /** Refuses if a guard cannot run. */
@@ -27,20 +32,25 @@ record Hooks(UserSettings settings, SandboxGrants grants, CarriedSetup setup, Ho
             event.getValue()
                     .valueStream()
                     .flatMap(group -> group.has("hooks") ? group.get("hooks").valueStream() : Stream.of(group))
-                    .filter(hook -> hook.isObject() && (hook.has("command") || hook.has("bash") || hook.has("url")))
+                    .filter(hook -> !hook.path(commandKey(hook)).asText("").isEmpty()
+                            || hook.path("url").isTextual())
                     .toList()
                     .forEach(hook -> carry(event.getKey(), (ObjectNode) hook, file));
         }
     }
 
+    private static String commandKey(JsonNode hook) {
+        return hook.has("bash") ? "bash" : "command";
+    }
+
     private void carry(String event, ObjectNode hook, SettingsFile file) {
         References references = new References(settings, file);
-        String key = hook.has("bash") ? "bash" : "command";
+        String key = commandKey(hook);
         String typed = hook.path(key).asText("");
         String command = references.located(typed)
                 + hook.path("args")
                         .valueStream()
-                        .map(word -> " " + ShellWord.after("", references.located(word.asText())))
+                        .map(word -> " " + ShellWord.of(references.located(word.asText())))
                         .collect(Collectors.joining());
         boolean secret = !Secrecy.in("command", command).isEmpty();
         String what = event + " hook " + (secret || typed.isEmpty() ? "" : "`" + TerminalText.line(typed, 80) + "` ")
@@ -52,9 +62,9 @@ record Hooks(UserSettings settings, SandboxGrants grants, CarriedSetup setup, Ho
             examine(what, typed, command, guards, file);
             return;
         }
-        HostReferences.Needs needs = host.needs(HostReferences.words(command), null);
-        String all =
-                command + needs.files().stream().map(HostReferences::text).collect(Collectors.joining("\n", "\n", ""));
+        CommandNeeds needs = host.needs(CommandNeeds.words(command), null);
+        String all = command
+                + needs.files().stream().map(TextFiles::readOrEmpty).collect(Collectors.joining("\n", "\n", ""));
         if (DESKTOP.matcher(event.equals("Notification") ? all : command).find()
                 && !(guards && (!needs.files().isEmpty() || DECIDES.matcher(all).find()))) {
             disable(hook, key);
@@ -77,7 +87,7 @@ record Hooks(UserSettings settings, SandboxGrants grants, CarriedSetup setup, Ho
             return;
         }
         host.carry(needs);
-        host.includeScripts(HostReferences.words(command));
+        host.includeScripts(CommandNeeds.words(command));
         host.mentions(command);
         passVariables(all);
         setup.names().add("the " + what);
@@ -96,10 +106,10 @@ record Hooks(UserSettings settings, SandboxGrants grants, CarriedSetup setup, Ho
                     .relativize(file.path())
                     .toString();
             setup.preflight()
-                    .add("if grep -qsF -- " + ShellWord.after("", stored) + " " + ShellWord.after("", path) + "; then "
+                    .add("if grep -qsF -- " + ShellWord.of(stored) + " " + ShellWord.of(path) + "; then "
                             + probe(what, typed, file) + "; fi");
         } else {
-            host.needs(HostReferences.words(command), null).files().stream()
+            host.needs(CommandNeeds.words(command), null).files().stream()
                     .filter(path -> !host.isInside(path))
                     .findFirst()
                     .ifPresent(path -> setup.leaveOut(
@@ -112,8 +122,8 @@ record Hooks(UserSettings settings, SandboxGrants grants, CarriedSetup setup, Ho
     private static String probe(String what, String command, SettingsFile file) {
         String root = file.pluginRoot() == null
                 ? ""
-                : "CLAUDE_PLUGIN_ROOT=" + ShellWord.after("", file.pluginRoot().toString()) + " ";
-        return root + "try_guard " + ShellWord.after("", what) + " " + ShellWord.after("", command);
+                : "CLAUDE_PLUGIN_ROOT=" + ShellWord.of(file.pluginRoot().toString()) + " ";
+        return root + "try_guard " + ShellWord.of(what) + " " + ShellWord.of(command);
     }
 
     /** The harmless variables of the user's shell that the hook reads. */
@@ -122,11 +132,9 @@ record Hooks(UserSettings settings, SandboxGrants grants, CarriedSetup setup, Ho
                         References.names(text).stream(),
                         READ_IN_CODE.matcher(text).results().map(found -> found.group(1)))
                 .filter(name -> name.matches("[A-Z][A-Z0-9_]{2,}")
-                        && !SetupCarrier.OF_THE_SESSION.matcher(name).matches()
+                        && !OF_THE_SESSION.matcher(name).matches()
                         && !settings.rules().withholds(name))
-                .forEach(name -> settings.variable(name)
-                        .filter(value -> !Secrecy.looksSecret(name, value))
-                        .ifPresent(value -> setup.env().put(name, value)));
+                .forEach(name -> setup.passIfHarmless(settings, name));
     }
 
     /** It keeps its place, since Codex knows an approved hook by its position. */

@@ -1,18 +1,13 @@
 package dev.coppice.orchestrator.agents;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.coppice.orchestrator.config.settings.HomeSettings;
-import dev.coppice.orchestrator.config.value.CommandWords;
 import dev.coppice.orchestrator.config.value.ShellWord;
+import dev.coppice.orchestrator.text.TextFiles;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.mounts.CredentialFiles;
 import dev.coppice.worker.process.Programs;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -26,10 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings into the sandbox the scripts and files that the user's own settings name, and what those need beside them. Blocks. */
 final class HostReferences {
-    private static final Pattern CODE = Pattern.compile(".*\\.([cm]?[jt]s|py|rb|pl|php|lua|jar|(ba|z)?sh)");
-    private static final Pattern CONFIG = Pattern.compile(".*\\.(jsonc?|ya?ml|toml|conf|cfg|ini|txt|md)");
-    private static final Pattern SHELL_WORD = Pattern.compile(
-            "[^\\w.-].*|.*[=$(].*|if|for|while|case|cd|exec|exit|read|set|export|source|command|type|eval|true|false|test|echo|printf|\\.");
     private static final Pattern IN_HOME = Pattern.compile("(?:~|\\$HOME|\\$\\{HOME})\"?/([\\w./@+-]+)");
     private static final Pattern IMPORT = Pattern.compile("(?<!\\S)@((?:[\\w.~/+@-]|\\\\ )*\\w)");
     private static final Pattern RELATIVE_IMPORT = Pattern.compile("[\"'](\\.\\.?/[\\w./@-]+)[\"']");
@@ -37,8 +28,6 @@ final class HostReferences {
     private static final Pattern CODE_SPAN = Pattern.compile("(?s)```.*?```|`[^`\\n]*`");
     private static final Pattern MIXED_FOLDER =
             Pattern.compile("|\\.(config|cache|local|local/share|local/state)|Desktop|Documents|Downloads");
-    private static final Set<String> BEFORE_FOLDER =
-            Set.of("--directory", "--project", "--prefix", "--cwd", "-C", "cd");
     private static final List<String> PACKAGE_MARKS =
             List.of("package.json", "pyproject.toml", "pyvenv.cfg", "setup.py", "deno.json");
     private static final List<Path> ALWAYS_THERE = Stream.of(
@@ -46,19 +35,11 @@ final class HostReferences {
             .map(Path::of)
             .toList();
     private static final int DEEPEST = 4;
-    private static final int LARGEST_TEXT = 1 << 20;
 
     private final UserSettings settings;
     private final SandboxGrants grants;
     private final CarriedSetup setup;
     private final Set<Path> seen = new HashSet<>();
-
-    /** {@code files} is what must be there for the command to work, and {@code problem} why it cannot. */
-    record Needs(
-            List<Path> files,
-            List<Path> folders,
-            List<Path> unseenFolders,
-            @Nullable String problem) {}
 
     HostReferences(UserSettings settings, SandboxGrants grants, CarriedSetup setup) {
         this.settings = settings;
@@ -102,10 +83,14 @@ final class HostReferences {
                                 .matches());
     }
 
+    private boolean isAlwaysInside(Path path) {
+        return isInWorktree(path) || ALWAYS_THERE.stream().anyMatch(path::startsWith);
+    }
+
     boolean isInside(Path path) {
-        return isInWorktree(path)
+        return isAlwaysInside(path)
                 || grants.shows(path)
-                || Stream.of(ALWAYS_THERE, setup.copy(), setup.readOnly(), Programs.folders(grants.path()))
+                || Stream.of(setup.copy(), setup.readOnly(), Programs.folders(grants.path()))
                         .flatMap(Collection::stream)
                         .anyMatch(path::startsWith);
     }
@@ -119,12 +104,7 @@ final class HostReferences {
     void carryImports(Path file, int depth) {
         for (Path imported : depth > DEEPEST || !seen.add(file) ? List.<Path>of() : imports(file)) {
             if (isInWorktree(imported)) {
-                settings.checkout()
-                        .root()
-                        .ifPresent(root -> setup.included()
-                                .addAll(settings.checkout()
-                                        .untracked(List.of(
-                                                root.relativize(imported).toString()))));
+                setup.included().addAll(settings.checkout().untrackedAt(imported));
             } else {
                 carry(imported);
                 carryImports(imported, depth + 1);
@@ -133,84 +113,25 @@ final class HostReferences {
     }
 
     List<Path> imports(Path file) {
-        return IMPORT.matcher(CODE_SPAN.matcher(text(file)).replaceAll(""))
+        return IMPORT.matcher(CODE_SPAN.matcher(TextFiles.readOrEmpty(file)).replaceAll(""))
                 .results()
-                .map(found -> resolve(found.group(1).replace("\\ ", " "), file.resolveSibling("")))
+                .map(found -> settings.resolve(found.group(1).replace("\\ ", " "), file.resolveSibling("")))
                 .filter(Files::isRegularFile)
                 .toList();
     }
 
-    Path resolve(String path, Path from) {
-        return HomeSettings.resolve(path.startsWith("~") ? settings.home() : from, path);
-    }
-
-    /** The words of a shell command, as far as they can be told without running it. */
-    static List<String> words(String command) {
-        try {
-            return CommandWords.of(command).stream()
-                    .map(word -> word.replaceAll("^[(<>]+|[;)]+$", ""))
-                    .toList();
-        } catch (IllegalArgumentException unbalanced) {
-            return List.of(command.strip().split("\\s+"));
-        }
-    }
-
     /** Looks at a command whose variables are filled in, and carries nothing yet. */
-    Needs needs(List<String> command, @Nullable Path workingFolder) {
-        List<String> words = command.stream()
-                .flatMap(word -> word.contains(" ")
-                                && pathIn(word, workingFolder)
-                                        .filter(Files::exists)
-                                        .isEmpty()
-                        ? words(word).stream()
-                        : Stream.of(word))
-                .toList();
-        Needs needs = new Needs(
-                new ArrayList<>(),
-                new ArrayList<>(Stream.ofNullable(workingFolder).toList()),
-                new ArrayList<>(),
-                null);
-        String program = words.isEmpty() ? "true" : words.get(0);
-        String problem = program.contains("/")
-                        || SHELL_WORD.matcher(program).matches()
-                        || Programs.find(program, grants.path()).isPresent()
-                ? null
-                : program + " is not on your PATH";
-        Path from = workingFolder;
-        for (int index = 0; index < words.size(); index++) {
-            Path path = pathIn(words.get(index), from)
-                    .filter(found ->
-                            !isInWorktree(found) && ALWAYS_THERE.stream().noneMatch(found::startsWith))
-                    .orElse(null);
-            if (path == null) {
-                continue;
-            }
-            boolean runs = index == 0 || CODE.matcher(path.toString()).matches();
-            if (Files.isDirectory(path) && index > 0 && BEFORE_FOLDER.contains(words.get(index - 1))) {
-                needs.folders().add(path);
-                from = path;
-            } else if (Files.isDirectory(path)) {
-                needs.unseenFolders().add(path);
-            } else if (Files.isRegularFile(path)
-                    && (runs
-                            || Files.isExecutable(path)
-                            || CONFIG.matcher(path.toString()).matches())) {
-                needs.files().add(path);
-            } else if (runs
-                    && problem == null
-                    && words.get(index).contains("/")
-                    && !words.get(0).matches("\\[+|test|if")) {
-                problem = settings.shown(path) + " does not exist";
-            }
-        }
-        needs.unseenFolders().removeIf(folder -> isInside(folder) || folder.equals(Path.of("/tmp")));
-        return new Needs(
-                needs.files(),
-                needs.folders(),
-                needs.unseenFolders(),
-                problem != null
-                        ? problem
-                        : needs.files().stream()
+    CommandNeeds needs(List<String> command, @Nullable Path workingFolder) {
+        CommandNeeds named = CommandNeeds.of(command, workingFolder, settings, grants.path(), this::isAlwaysInside);
+        return new CommandNeeds(
+                named.files(),
+                named.folders(),
+                named.unseenFolders().stream()
+                        .filter(folder -> !isInside(folder) && !folder.equals(Path.of("/tmp")))
+                        .toList(),
+                named.problem() != null
+                        ? named.problem()
+                        : named.files().stream()
                                 .flatMap(file -> obstacle(file).stream())
                                 .findFirst()
                                 .orElse(null));
@@ -223,22 +144,12 @@ final class HostReferences {
                 : Optional.empty();
     }
 
-    private Optional<Path> pathIn(String word, @Nullable Path from) {
-        String text = word.replaceFirst("^--?[\\w-]+=", "").replaceFirst("^(\\$HOME|\\$\\{HOME})(?=/)", "~");
-        if (text.isEmpty() || text.matches("(?s).*[\\x00\\n$`*].*|//.*")) {
-            return Optional.empty();
-        }
-        return text.matches("(~/|/).*")
-                ? Optional.of(resolve(text, settings.home()))
-                : Optional.ofNullable(from).map(folder -> resolve(text, folder)).filter(Files::isRegularFile);
-    }
-
     /** For a command that the user wrote. */
     void includeScripts(List<String> command) {
-        command.stream().filter(word -> CODE.matcher(word).matches()).forEach(this::include);
+        command.stream().filter(CommandNeeds::isCode).forEach(this::include);
     }
 
-    void carry(Needs needs) {
+    void carry(CommandNeeds needs) {
         needs.folders().forEach(this::show);
         needs.files().forEach(file -> carryScript(file, 0));
     }
@@ -251,10 +162,9 @@ final class HostReferences {
         Optional<Path> own = packageOf(file)
                 .or(() -> HostFiles.realPath(file).flatMap(this::packageOf))
                 .filter(folder -> !file.toString().matches(".*\\.(ba|z)?sh"));
-        if (file.startsWith(settings.folder())
-                || CONFIG.matcher(file.toString()).matches()) {
+        if (file.startsWith(settings.folder()) || CommandNeeds.isConfig(file.toString())) {
             carry(file);
-            SHEBANG.matcher(text(file))
+            SHEBANG.matcher(TextFiles.readOrEmpty(file))
                     .results()
                     .map(line -> Path.of(line.group(1)))
                     .filter(program -> !isInside(program))
@@ -266,8 +176,8 @@ final class HostReferences {
             }
         }
         own.ifPresent(this::show);
-        if (own.isEmpty() && !CONFIG.matcher(file.toString()).matches()) {
-            neighbours(file, text(file)).forEach(next -> carryScript(next, depth + 1));
+        if (own.isEmpty() && !CommandNeeds.isConfig(file.toString())) {
+            neighbours(file, TextFiles.readOrEmpty(file)).forEach(next -> carryScript(next, depth + 1));
         }
     }
 
@@ -303,7 +213,7 @@ final class HostReferences {
         Path folder = HostFiles.realPath(script).orElse(script).resolveSibling("");
         Stream<Path> beside = FileTrees.children(folder).stream().filter(entry -> {
             String name = String.valueOf(entry.getFileName());
-            boolean module = CODE.matcher(name).matches() || Files.exists(entry.resolve("__init__.py"));
+            boolean module = CommandNeeds.isCode(name) || Files.exists(entry.resolve("__init__.py"));
             if (!module && Files.isDirectory(entry)) {
                 return !isMixed(folder)
                         && Pattern.compile("[\"'/]" + Pattern.quote(name) + "[\"'/]")
@@ -313,21 +223,20 @@ final class HostReferences {
             return module
                     ? words.contains(name.replaceFirst("\\.\\w+$", ""))
                     : words.contains(name)
-                            && CONFIG.matcher(name).matches()
+                            && CommandNeeds.isConfig(name)
                             && (!isMixed(folder) || folder.equals(settings.folder()));
         });
         Stream<Path> inHome = mentions(text).stream()
                 .filter(Files::isRegularFile)
-                .filter(path -> CODE.matcher(path.toString()).matches()
+                .filter(path -> CommandNeeds.isCode(path.toString())
                         || Files.isExecutable(path)
-                        || (CONFIG.matcher(path.toString()).matches() && isAmongSettings(path)));
+                        || (CommandNeeds.isConfig(path.toString()) && isAmongSettings(path)));
         Stream<Path> imported = RELATIVE_IMPORT
                 .matcher(text)
                 .results()
                 .flatMap(found -> Stream.of("", ".js", ".ts")
                         .map(ending -> folder.resolve(found.group(1) + ending).normalize()))
-                .filter(path -> Files.isRegularFile(path)
-                        && CODE.matcher(path.toString()).matches());
+                .filter(path -> Files.isRegularFile(path) && CommandNeeds.isCode(path.toString()));
         return Stream.of(beside, inHome, imported).flatMap(found -> found).toList();
     }
 
@@ -358,20 +267,8 @@ final class HostReferences {
         paths.stream()
                 .map(path -> path.resolveSibling(""))
                 .filter(folder -> Files.isDirectory(folder) && !isInWorktree(folder))
-                .forEach(folder -> setup.preflight()
-                        .add("mkdir -p " + ShellWord.after("", folder.toString()) + " 2>/dev/null || :"));
+                .forEach(folder ->
+                        setup.preflight().add("mkdir -p " + ShellWord.of(folder.toString()) + " 2>/dev/null || :"));
         return paths;
-    }
-
-    /** Empty for a program, and for a file that cannot be read. */
-    static String text(Path file) {
-        try {
-            String text = Files.isRegularFile(file) && Files.size(file) <= LARGEST_TEXT
-                    ? new String(Files.readAllBytes(file), UTF_8)
-                    : "";
-            return text.indexOf('\0') < 0 ? text : "";
-        } catch (IOException unreadable) {
-            return "";
-        }
     }
 }

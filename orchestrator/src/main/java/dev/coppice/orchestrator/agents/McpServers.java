@@ -89,8 +89,8 @@ record McpServers(UserSettings settings, SandboxGrants grants, CarriedSetup setu
 
     private static List<String> command(ObjectNode entry, References references) {
         return Stream.of(entry.path("command"), entry.path("args"))
-                .flatMap(words -> words.isTextual() ? Stream.of(words) : words.valueStream())
-                .map(word -> references.located(word.asText()))
+                .flatMap(SettingsFile::texts)
+                .map(references::located)
                 .toList();
     }
 
@@ -113,17 +113,18 @@ record McpServers(UserSettings settings, SandboxGrants grants, CarriedSetup setu
         Optional<String> unlisted =
                 needed.stream().filter(name -> !grants.secrets().contains(name)).findFirst();
         Path folder = entry.path("cwd").isTextual()
-                ? host.resolve(
+                ? settings.resolve(
                         references.located(entry.get("cwd").asText()),
                         Objects.requireNonNullElse(references.file().pluginRoot(), SandboxPaths.WORKSPACE))
                 : null;
-        HostReferences.Needs needs = host.needs(command, folder);
+        CommandNeeds needs = host.needs(command, folder);
         if (unlisted.isPresent() || needs.problem() != null) {
             return unlisted.map(McpServers::needsSecret).or(() -> Optional.ofNullable(needs.problem()));
         }
         host.carry(needs);
         host.includeScripts(command);
-        References.names(entry.path("command") + " " + entry.path("args")).forEach(this::passIfHarmless);
+        References.names(entry.path("command") + " " + entry.path("args"))
+                .forEach(name -> setup.passIfHarmless(settings, name));
         needs.unseenFolders()
                 .forEach(unseen -> setup.leaveOut(
                         settings.shown(unseen) + ", which " + what + " names",
@@ -136,7 +137,7 @@ record McpServers(UserSettings settings, SandboxGrants grants, CarriedSetup setu
         List<String> secrets = new ArrayList<>();
         for (JsonNode name : entry.path("env_vars")) {
             secrets.addAll(references.secrets("${" + name.asText() + "}"));
-            passIfHarmless(name.asText());
+            setup.passIfHarmless(settings, name.asText());
         }
         if (!(entry.get(entry.has("environment") ? "environment" : "env") instanceof ObjectNode variables)) {
             return secrets;
@@ -169,12 +170,6 @@ record McpServers(UserSettings settings, SandboxGrants grants, CarriedSetup setu
         } else {
             variables.put(name, reference.replace("NAME", name));
         }
-    }
-
-    private void passIfHarmless(String name) {
-        settings.variable(name)
-                .filter(value -> !Secrecy.looksSecret(name, value))
-                .ifPresent(value -> setup.env().put(name, value));
     }
 
     private static String needsSecret(String name) {

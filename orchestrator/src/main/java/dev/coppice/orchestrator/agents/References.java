@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.agents;
 
-import dev.coppice.orchestrator.config.settings.HomeSettings;
+import dev.coppice.orchestrator.text.TextFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -50,7 +50,7 @@ record References(UserSettings settings, SettingsFile file) {
         return complete
                 ? Optional.of(FILE.matcher(fill(text, name -> true))
                         .replaceAll(found -> Matcher.quoteReplacement(
-                                HostReferences.text(pathOf(found.group(1))).strip())))
+                                TextFiles.readOrEmpty(pathOf(found.group(1))).strip())))
                 : Optional.empty();
     }
 
@@ -84,9 +84,13 @@ record References(UserSettings settings, SettingsFile file) {
                                 : found.group()));
     }
 
+    /** For a setting whose value is a path or a {@code file:} URL. */
+    Path namedFile(String value) {
+        return pathOf(harmless(value).replaceFirst("^file://", ""));
+    }
+
     /** A relative path starts beside the settings file. */
     Path pathOf(String path) {
-        return HomeSettings.resolve(
-                path.startsWith("~") ? settings.home() : file.path().resolveSibling(""), path.replace("\0", ""));
+        return settings.resolve(path.replace("\0", ""), file.path().resolveSibling(""));
     }
 }

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,6 +69,20 @@ record SettingsFile(
     /** A file that only tells Coppice something, such as a catalog. */
     static ObjectNode treeOf(Path path) {
         return read(path, Scope.USER, null).map(SettingsFile::tree).orElseGet(SettingsFile::object);
+    }
+
+    /** For a login file, which its CLI may be writing at this moment. */
+    static ObjectNode treeOrEmpty(Path path) {
+        try {
+            return treeOf(path);
+        } catch (Refusal beingWritten) {
+            return object();
+        }
+    }
+
+    /** The texts of a setting that is one text or a list of them. */
+    static Stream<String> texts(JsonNode value) {
+        return (value.isTextual() ? Stream.of(value) : value.valueStream()).map(JsonNode::asText);
     }
 
     static ObjectNode object() {

@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -155,10 +156,21 @@ public final class UserSettings {
         return merged.at(pointer);
     }
 
-    /** The model that the agent's own settings choose, or the repository's. */
-    public @Nullable String model() {
+    /** All the settings merged, the repository's too. */
+    ObjectNode withRepositorySettings() {
         ObjectNode all = SettingsFile.object();
         files.forEach(file -> SettingsFile.merge(all, file.tree()));
+        return all;
+    }
+
+    /** The file that gets Coppice's own settings. */
+    Path mergeTarget() {
+        return path(Objects.requireNonNull(rules().mergeInto())).orElseThrow();
+    }
+
+    /** The model that the agent's own settings choose, or the repository's. */
+    public @Nullable String model() {
+        ObjectNode all = withRepositorySettings();
         return rules().model().stream()
                 .flatMap(template -> (template.matches("\\$\\{/[^}]+}")
                                 ? Optional.of(all.at(template.substring(2, template.length() - 1))
@@ -274,6 +286,11 @@ public final class UserSettings {
                     .toList();
         }
         return found;
+    }
+
+    /** A path as the user wrote it, where a relative one starts at {@code from}. */
+    Path resolve(String path, Path from) {
+        return HomeSettings.resolve(path.startsWith("~") ? home : from, path);
     }
 
     /** As the user would write it. */

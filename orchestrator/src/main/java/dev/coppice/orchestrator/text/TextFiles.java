@@ -5,10 +5,15 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/** Decodes the text files that users write. */
+/** Reads the text files that users write. */
 public final class TextFiles {
+    private static final int LARGEST_TEXT = 1 << 20;
+
     private TextFiles() {}
 
     /**
@@ -32,5 +37,17 @@ public final class TextFiles {
         }
         // Concatenated files have a byte-order mark at the start of each.
         return text.replaceAll("(?m)^\uFEFF+", "").replaceAll("\r\n?", "\n");
+    }
+
+    /** Empty for a binary file, a large one, and one that cannot be read. Blocks. */
+    public static String readOrEmpty(Path file) {
+        try {
+            String text = Files.isRegularFile(file) && Files.size(file) <= LARGEST_TEXT
+                    ? new String(Files.readAllBytes(file), StandardCharsets.UTF_8)
+                    : "";
+            return text.indexOf('\0') < 0 ? text : "";
+        } catch (IOException unreadable) {
+            return "";
+        }
     }
 }

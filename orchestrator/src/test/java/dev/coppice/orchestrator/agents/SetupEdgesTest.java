@@ -159,4 +159,11 @@ class SetupEdgesTest extends UserFixture {
                         .getHost())
                 .isNotEqualTo("stranger.test");
     }
+
+    @Test
+    void aHookWithAnEmptyCommandIsPassedOver() throws IOException {
+        write(".claude/settings.json", guard(""));
+
+        assertThat(claude().preflight()).isEmpty();
+    }
 }

@@ -8,10 +8,14 @@ import java.util.List;
 public final class ShellWord {
     private ShellWord() {}
 
+    public static String of(String value) {
+        return "'" + value.replace("'", "'\\''") + "'";
+    }
+
     /** A quote that is open at the end of {@code before} is closed around the value. */
     public static String after(String before, String value) {
         String open = openQuote(before.substring(before.lastIndexOf('\n') + 1));
-        return open + "'" + value.replace("'", "'\\''") + "'" + open;
+        return open + of(value) + open;
     }
 
     /** Only one line is read, since comments and here-documents above it may hold lone apostrophes. */

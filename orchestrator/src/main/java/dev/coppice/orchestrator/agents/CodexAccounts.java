@@ -1,0 +1,141 @@
+package dev.coppice.orchestrator.agents;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.orchestrator.config.secret.SecretSource;
+import dev.coppice.orchestrator.config.value.ShellWord;
+import dev.coppice.worker.output.TerminalText;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The accounts that Codex's own settings define or rule out. Blocks. */
+record CodexAccounts(UserSettings settings, AccountOffer listed) {
+    static final String PREFIX = "provider:";
+
+    AccountOffer offer() {
+        List<ModelAccount> usual =
+                listed.candidates().stream().filter(this::mayUse).toList();
+        List<ModelAccount> all = new ArrayList<>(listed.all());
+        List<ModelAccount> chosen = new ArrayList<>();
+        String id = settings.at("/model_provider").asText("openai");
+        settings.at("/model_providers").properties().forEach(provider -> {
+            List<ModelAccount> accounts = ofProvider(provider.getKey(), provider.getValue());
+            all.addAll(accounts);
+            chosen.addAll(provider.getKey().equals(id) ? accounts : List.of());
+        });
+        boolean builtIn = id.equals("openai")
+                || listed.candidates().stream()
+                        .anyMatch(account -> account.listed().when().contains("${/model_provider}=" + id));
+        if (builtIn) {
+            return new AccountOffer(all, usual.stream().map(this::checked).toList());
+        }
+        return new AccountOffer(
+                all,
+                chosen.isEmpty()
+                        ? List.of(all.get(0)
+                                .with(new Credential.Unsupported("its model_provider " + TerminalText.line(id, 40)
+                                        + " has no base_url under model_providers; add one")))
+                        : chosen);
+    }
+
+    private boolean mayUse(ModelAccount account) {
+        boolean subscription = account.name().equals("login") || account.name().equals("token");
+        String method = settings.at("/forced_login_method").asText();
+        if (account.name().equals("login") && account.credential() instanceof Credential.Login login) {
+            JsonNode saved = SettingsFile.treeOrEmpty(
+                    settings.path(login.format().file()).orElseThrow());
+            String mode = saved.path("auth_mode").asText(saved.hasNonNull("OPENAI_API_KEY") ? "apikey" : "chatgpt");
+            return !mode.equals("apikey") && !method.equals("api");
+        }
+        return !account.listed().when().isEmpty() || !method.equals(subscription ? "api" : "chatgpt");
+    }
+
+    private ModelAccount checked(ModelAccount account) {
+        if (account.name().equals("token")
+                && account.credential() instanceof Credential.Value token
+                && token.variable() != null
+                && !token.secret().startsWith("at-")) {
+            return account.with(
+                    new Credential.Unsupported(
+                            "CODEX_ACCESS_TOKEN does not begin with at-, so it is an agent identity and no bearer token; unset it, or use an access token"));
+        }
+        String store = settings.at("/cli_auth_credentials_store").asText("file");
+        if (account.credential() instanceof Credential.Login
+                && (store.equals("keyring")
+                        || (store.equals("auto")
+                                && !Files.exists(settings.folder().resolve("auth.json"))))) {
+            return account.with(
+                    new Credential.Unsupported(
+                            "its login is in the system's keyring (cli_auth_credentials_store), which Coppice cannot read; export CODEX_API_KEY, or keep the login in a file"));
+        }
+        return account;
+    }
+
+    private List<ModelAccount> ofProvider(String id, JsonNode provider) {
+        if (!provider.path("base_url").isTextual()) {
+            return List.of();
+        }
+        Map<String, String> headers = new TreeMap<>();
+        provider.path("http_headers")
+                .properties()
+                .forEach(
+                        header -> headers.put(header.getKey(), header.getValue().asText()));
+        provider.path("env_http_headers")
+                .properties()
+                .forEach(header -> settings.variable(header.getValue().asText())
+                        .ifPresent(value -> headers.put(header.getKey(), value)));
+        Credential own = credential(id, provider);
+        List<ModelAccount> bases = own instanceof Credential.None
+                        && provider.path("requires_openai_auth").asBoolean()
+                ? listed.all().stream()
+                        .filter(account -> account.listed().when().isEmpty() && mayUse(account))
+                        .map(account -> checked(account).named(PREFIX + id + "/" + account.name()))
+                        .toList()
+                : listed.named("login").stream()
+                        .map(account ->
+                                new ModelAccount(PREFIX + id, account.listed(), account.upstream(), "", own, Map.of()))
+                        .toList();
+        return bases.stream()
+                .map(account ->
+                        account.withHeaders(headers).at(provider.get("base_url").asText(), settings.agent()))
+                .toList();
+    }
+
+    private Credential credential(String id, JsonNode provider) {
+        if (provider.has("aws") || provider.has("gateway_oauth")) {
+            return new Credential.Unsupported("its provider " + TerminalText.line(id, 40)
+                    + " signs requests with AWS or OAuth credentials; give it an env_key or an auth command");
+        }
+        if (provider.at("/auth/command").isTextual()) {
+            String command = Stream.concat(
+                            Stream.of(provider.at("/auth/command")),
+                            provider.at("/auth/args").valueStream())
+                    .map(JsonNode::asText)
+                    .map(word -> word.matches("[\\w./~-]+") ? word : ShellWord.of(word))
+                    .collect(Collectors.joining(" "));
+            return new Credential.Source(new SecretSource(
+                    null,
+                    null,
+                    (provider.at("/auth/cwd").isTextual()
+                                    ? "cd "
+                                            + ShellWord.of(
+                                                    provider.at("/auth/cwd").asText()) + " && "
+                                    : "")
+                            + command));
+        }
+        if (provider.has("env_key")) {
+            return settings.credentialIn(provider.get("env_key").asText());
+        }
+        return provider.has("experimental_bearer_token")
+                ? settings.credentialAt(JsonPointer.compile("/model_providers")
+                        .appendProperty(id)
+                        .appendProperty("experimental_bearer_token")
+                        .toString())
+                : new Credential.None();
+    }
+}
