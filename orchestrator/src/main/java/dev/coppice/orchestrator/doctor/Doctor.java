@@ -66,12 +66,11 @@ public final class Doctor {
             findings.add(DoctorFinding.ok(
                     "config", Files.exists(file) ? file.toString() : "defaults, as there is no " + file));
             findings.addAll(brokenProfiles(settings.profiles(config)));
-            config.agents()
-                    .forEach((name, agent) -> findings.addAll(
-                            new AgentFindings(settings, secrets, profile, checkout(environment)).of(name, agent)));
+            Checkout checkout = checkout(environment);
+            AgentFindings agents = new AgentFindings(settings, secrets, profile, checkout);
+            config.agents().forEach((name, agent) -> findings.addAll(agents.of(name, agent)));
             findings.addAll(registries(secrets.environment()));
-            checkout(environment)
-                    .folder()
+            checkout.folder()
                     .ifPresent(folder -> findings.addAll(
                             new RepositoryFindings(settings, keyring, secrets.environment()).of(folder)));
             findings.addAll(outside.get());
@@ -99,11 +98,8 @@ public final class Doctor {
         } catch (Machine.SandboxUnavailable alreadyReported) {
             return List.of();
         } catch (IOException e) {
-            return List.of(new DoctorFinding(
-                    "machine",
-                    DoctorFinding.Status.WARNING,
-                    TurnRunner.explain(e),
-                    "check the data folder and its disk"));
+            return List.of(
+                    DoctorFinding.warning("machine", TurnRunner.explain(e), "check the data folder and its disk"));
         }
     }
 
@@ -112,9 +108,7 @@ public final class Doctor {
         if (fleet.url() != null && fleet.problem() == null) {
             findings.add(DoctorFinding.ok("fleet", "workers reach this server at " + fleet.url()));
         }
-        fleet.troubles()
-                .forEach(trouble -> findings.add(
-                        new DoctorFinding("fleet", DoctorFinding.Status.WARNING, trouble, "see docs/fleet.md")));
+        fleet.troubles().forEach(trouble -> findings.add(DoctorFinding.warning("fleet", trouble, "see docs/fleet.md")));
         for (FleetJson.Worker worker : fleet.workers()) {
             String name = "worker " + worker.name();
             findings.add(
@@ -123,9 +117,8 @@ public final class Doctor {
                                     name,
                                     worker.state().label() + ", running " + worker.running() + " of " + worker.slots()
                                             + " for " + String.join(", ", worker.labels()))
-                            : new DoctorFinding(
+                            : DoctorFinding.warning(
                                     name,
-                                    DoctorFinding.Status.WARNING,
                                     worker.state().label(),
                                     "start `coppice worker` there, or `coppice workers revoke " + worker.name() + "`"));
         }
@@ -166,11 +159,8 @@ public final class Doctor {
             try {
                 profiles.resolve(name).checkRootfs(settings.folders().home());
             } catch (Refusal broken) {
-                findings.add(new DoctorFinding(
-                        "profile " + name,
-                        DoctorFinding.Status.WARNING,
-                        broken.getMessage(),
-                        "correct or remove the profile"));
+                findings.add(
+                        DoctorFinding.warning("profile " + name, broken.getMessage(), "correct or remove the profile"));
             }
         }
         return findings;

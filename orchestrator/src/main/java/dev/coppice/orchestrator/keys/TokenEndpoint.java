@@ -6,7 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.config.settings.LoginFormat;
-import dev.coppice.worker.egress.HostProxy;
+import dev.coppice.orchestrator.outbound.OutboundRequests;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -16,6 +16,7 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
 import java.io.IOException;
 import java.net.URI;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 
@@ -65,12 +66,9 @@ final class TokenEndpoint {
     }
 
     private static Answer post(URI url, String json, Map<String, String> environment) throws IOException {
-        RequestOptions options = new RequestOptions()
-                .setMethod(HttpMethod.POST)
-                .setAbsoluteURI(url.toString())
-                .putHeader("Content-Type", "application/json")
-                .putHeader("User-Agent", "Coppice");
-        HostProxy.forUrl(url, environment).ifPresent(options::setProxyOptions);
+        RequestOptions options = OutboundRequests.to(
+                        HttpMethod.POST, url, Duration.ofSeconds(LIMIT_SECONDS), environment)
+                .putHeader("Content-Type", "application/json");
         // Its own, so that a server that shuts down does not cut the request. Refreshes are hours apart.
         Vertx vertx = Vertx.vertx(new VertxOptions()
                 .setEventLoopPoolSize(1)
