@@ -105,16 +105,19 @@ final class AgentLogWriter {
         }
     }
 
-    void used(long input, long output, @Nullable Double costUsd) {
+    /** A cost of 0 is unknown, since that is what agents report for a model whose price they lack. */
+    void used(long input, long output, double costUsd) {
         if (input > 0 || output > 0) {
-            spent = spent.plus(new ModelUsage(new Tokens(input, output), costUsd, false));
+            Double cost = costUsd > 0 ? ModelUsage.plausibleCost(costUsd) : null;
+            spent = spent.plus(new ModelUsage(new Tokens(input, output), cost, false));
         }
     }
 
     /** For a running total, which replaces the one before. */
-    void usedSoFar(long input, long output, @Nullable Double costUsd) {
+    void usedSoFar(long input, long output, double costUsd) {
         if (input > 0 || output > 0) {
-            spent = new ModelUsage(new Tokens(input, output), costUsd, false);
+            spent = ModelUsage.NOTHING;
+            used(input, output, costUsd);
         }
     }
 

@@ -54,14 +54,13 @@ final class ClaudeEvents implements EventReader {
 
     private static void result(JsonNode event, AgentLogWriter log) {
         JsonNode usage = event.path("usage");
-        JsonNode cost = event.path("total_cost_usd");
         // Each background subagent adds a result of its own.
         log.usedSoFar(
                 usage.path("input_tokens").asLong()
                         + usage.path("cache_creation_input_tokens").asLong()
                         + usage.path("cache_read_input_tokens").asLong(),
                 usage.path("output_tokens").asLong(),
-                cost.asDouble() > 0 ? cost.asDouble() : null);
+                event.path("total_cost_usd").asDouble());
         // The subtype stays "success" on an API error.
         if (event.path("is_error").asBoolean()) {
             String text = event.path("result")

@@ -19,7 +19,7 @@ final class CodexEvents implements EventReader {
                 log.used(
                         event.path("usage").path("input_tokens").asLong(),
                         event.path("usage").path("output_tokens").asLong(),
-                        null);
+                        0);
             case "turn.failed" -> log.failed(event.path("error").path("message").asText(), 0);
             // Not fatal: only turn.failed is.
             case "error" -> log.note(event.path("message").asText());

@@ -9,11 +9,7 @@ final class CopilotEvents implements EventReader {
         log.session(event.path("sessionId"));
         JsonNode data = event.path("data");
         switch (event.path("type").asText()) {
-            case "assistant.message" -> {
-                if (!data.path("content").asText().isBlank()) {
-                    log.message(data.path("content").asText());
-                }
-            }
+            case "assistant.message" -> log.message(data.path("content").asText());
             case "tool.execution_start" -> log.toolCall(data.path("toolName").asText(), data.path("arguments"));
             case "tool.execution_complete" ->
                 log.toolResult(

@@ -23,7 +23,7 @@ final class GeminiEvents implements EventReader {
                 log.used(
                         stats.path("input_tokens").asLong(),
                         stats.path("output_tokens").asLong(),
-                        null);
+                        0);
                 if (failed) {
                     log.failed(error, 0);
                 }

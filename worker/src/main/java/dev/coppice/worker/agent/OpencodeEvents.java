@@ -20,15 +20,13 @@ final class OpencodeEvents implements EventReader {
             }
             case "step_finish" -> {
                 JsonNode tokens = part.path("tokens");
-                double cost = part.path("cost").asDouble();
                 log.used(
                         tokens.path("input").asLong()
                                 + tokens.path("cache").path("read").asLong()
                                 + tokens.path("cache").path("write").asLong(),
                         tokens.path("output").asLong()
                                 + tokens.path("reasoning").asLong(),
-                        // It reports 0 for a model whose price it does not know.
-                        cost > 0 ? cost : null);
+                        part.path("cost").asDouble());
             }
             case "error" -> {
                 JsonNode data = event.path("error").path("data");

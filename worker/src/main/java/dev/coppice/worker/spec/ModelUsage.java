@@ -10,6 +10,13 @@ import org.jspecify.annotations.Nullable;
 public record ModelUsage(@Nullable Tokens tokens, @Nullable Double costUsd, boolean estimated) {
     public static final ModelUsage NOTHING = new ModelUsage(null, null, false);
 
+    private static final double HIGHEST_COST = 1_000_000;
+
+    /** For a figure that an agent or a worker states. One that is absurd counts as unknown, or it would spoil every sum. */
+    public static @Nullable Double plausibleCost(@Nullable Double stated) {
+        return stated != null && stated >= 0 && stated <= HIGHEST_COST ? stated : null;
+    }
+
     /** A sum with an unknown part is unknown. */
     public ModelUsage plus(ModelUsage other) {
         if (equals(NOTHING) || other.equals(NOTHING)) {

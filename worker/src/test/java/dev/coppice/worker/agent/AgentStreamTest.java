@@ -70,6 +70,14 @@ class AgentStreamTest {
         assertThat(report.spent()).isEqualTo(ModelUsage.NOTHING);
     }
 
+    @ParameterizedTest
+    @CsvSource({"0.25, 0.25", "0,", "-1,", "1e300,", "1e999,"})
+    void anAbsurdCostIsUnknown(String stated, Double cost) {
+        String result = "{\"type\":\"result\",\"usage\":{\"input_tokens\":1},\"total_cost_usd\":" + stated + "}";
+
+        assertThat(read(StreamFormat.CLAUDE, result).spent()).isEqualTo(new ModelUsage(new Tokens(1, 0), cost, false));
+    }
+
     @Test
     void readsWhenClaudesLimitResets() {
         assertThat(read(StreamFormat.CLAUDE, transcript(StreamFormat.CLAUDE, "usage-limit"))

@@ -44,7 +44,6 @@ final class ReportSanitizer {
     private static Findings cleaned(Findings told) {
         SavedWork work = told.work();
         CheckResult check = told.check();
-        Double cost = told.spent().costUsd();
         return new Findings(
                 work == null
                         ? null
@@ -63,7 +62,7 @@ final class ReportSanitizer {
                                         .toList()),
                 new ModelUsage(
                         told.spent().tokens(),
-                        cost != null && Double.isFinite(cost) && cost >= 0 ? cost : null,
+                        ModelUsage.plausibleCost(told.spent().costUsd()),
                         told.spent().estimated()),
                 told.session() == null ? null : line(told.session()),
                 told.finalMessage() == null ? null : text(told.finalMessage()),
