@@ -2,6 +2,7 @@ package dev.coppice.orchestrator.fleet.agent;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.coppice.orchestrator.api.ErrorJson;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.config.settings.TrustedCertificates;
@@ -75,21 +76,21 @@ final class OrchestratorClient {
     }
 
     FleetMessages.Welcome hello(FleetMessages.Hello hello) throws IOException, InterruptedException {
-        return Json.read(post("/hello", hello, TO_ANSWER), FleetMessages.Welcome.class);
+        return post("/hello", hello, TO_ANSWER, FleetMessages.Welcome.class);
     }
 
     FleetMessages.Claim claim(String job) throws IOException, InterruptedException {
-        return Json.read(post("/jobs/" + job + "/claim", Map.of(), TO_ANSWER), FleetMessages.Claim.class);
+        return post("/jobs/" + job + "/claim", Map.of(), TO_ANSWER, FleetMessages.Claim.class);
     }
 
     FleetMessages.Received progress(String job, FleetMessages.Progress progress)
             throws IOException, InterruptedException {
-        return Json.read(post("/jobs/" + job + "/progress", progress, TO_ANSWER), FleetMessages.Received.class);
+        return post("/jobs/" + job + "/progress", progress, TO_ANSWER, FleetMessages.Received.class);
     }
 
     FleetMessages.Receipt deliver(String job, FleetMessages.Delivery delivery)
             throws IOException, InterruptedException {
-        return Json.read(post("/jobs/" + job + "/result", delivery, TO_IMPORT), FleetMessages.Receipt.class);
+        return post("/jobs/" + job + "/result", delivery, TO_IMPORT, FleetMessages.Receipt.class);
     }
 
     void download(String job, String what, Object body, Path file) throws IOException, InterruptedException {
@@ -104,8 +105,15 @@ final class OrchestratorClient {
         text(request, TO_ANSWER.plusSeconds(Files.size(file) / SLOWEST_BYTES_A_SECOND));
     }
 
-    private String post(String route, Object body, Duration limit) throws IOException, InterruptedException {
-        return text(json(route, body), limit);
+    /** An answer that cannot be read is a proxy's, and so is worth another try. */
+    private <T> T post(String route, Object body, Duration limit, Class<T> type)
+            throws IOException, InterruptedException {
+        String answer = text(json(route, body), limit);
+        try {
+            return Json.MAPPER.readValue(answer, type);
+        } catch (JsonProcessingException e) {
+            throw new IOException(origin + " gave an answer that is not the orchestrator's", e);
+        }
     }
 
     private String text(HttpRequest.Builder request, Duration limit) throws IOException, InterruptedException {
@@ -149,7 +157,7 @@ final class OrchestratorClient {
             throw new IOException(
                     origin + " answered " + status + ", and may not be the orchestrator's port for workers");
         }
-        String message = Json.read(body, ErrorJson.class).error();
+        String message = Json.MAPPER.readValue(body, ErrorJson.class).error();
         if (status == 401) {
             revoked.complete(message);
         }
