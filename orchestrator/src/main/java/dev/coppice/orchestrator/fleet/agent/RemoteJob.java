@@ -238,7 +238,9 @@ final class RemoteJob implements TurnLauncher.Host {
             try {
                 pause = progress.send() ? pause / 10 : pause;
             } catch (IOException e) {
-                cancelled |= e instanceof OrchestratorClient.Refused refused && refused.isFinal();
+                if (e instanceof OrchestratorClient.Refused refused && refused.isFinal()) {
+                    cancel();
+                }
                 pause *= 10;
             }
             try {
