@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A server's line to {@code supervise-server.sh}, which keeps values in its memory for the next server. Every call may block. */
+/** A server's pipe to {@code supervise-server.sh}, which keeps values in its memory for the next server. Every call may block. */
 public final class Supervisor {
     /** The variables of the command that started the first server. */
     public static final String ENVIRONMENT = "environment";
@@ -26,17 +26,17 @@ public final class Supervisor {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
 
     private final Map<String, String> kept;
-    private final OutputStream line;
+    private final OutputStream pipe;
     private final boolean onDemand;
 
     /** {@code input} is what the supervisor has kept. */
-    public Supervisor(String input, OutputStream line, boolean onDemand) {
+    public Supervisor(String input, OutputStream pipe, boolean onDemand) {
         this.kept = new HashMap<>();
         input.lines()
                 .map(entry -> entry.split(" ", 2))
                 .filter(parts -> parts.length == 2)
                 .forEach(parts -> kept.put(parts[0], parts[1]));
-        this.line = line;
+        this.pipe = pipe;
         this.onDemand = onDemand;
     }
 
@@ -46,12 +46,12 @@ public final class Supervisor {
     }
 
     public static Supervisor connect() throws IOException {
-        Path line = Path.of("/proc/self/fd/3");
+        Path pipe = Path.of("/proc/self/fd/3");
         // With no supervisor, that descriptor is one of the JVM's own files.
-        if (!Files.readSymbolicLink(line).toString().startsWith("pipe:")) {
+        if (!Files.readSymbolicLink(pipe).toString().startsWith("pipe:")) {
             throw Refusal.badInput("Coppice was upgraded while this command ran; run it again");
         }
-        return new Supervisor(new String(System.in.readAllBytes(), UTF_8), new FileOutputStream(line.toFile()), true);
+        return new Supervisor(new String(System.in.readAllBytes(), UTF_8), new FileOutputStream(pipe.toFile()), true);
     }
 
     /** Whether some command started the server in passing, whose keys are then not for every task. */
@@ -93,7 +93,7 @@ public final class Supervisor {
 
     private synchronized void send(String text) {
         try {
-            line.write((text + "\n").getBytes(UTF_8));
+            pipe.write((text + "\n").getBytes(UTF_8));
         } catch (IOException e) {
             LOG.debug("the supervisor has gone", e);
         }

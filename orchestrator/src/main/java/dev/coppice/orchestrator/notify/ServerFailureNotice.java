@@ -41,7 +41,9 @@ public final class ServerFailureNotice {
                     owed.remove(channel);
                 } catch (DeliveryFailure failure) {
                     LOG.warn("Cannot tell {} of the crashes: {}", channel.kind(), failure.getMessage());
-                    owed.removeIf(same -> failure.permanent() && same.equals(channel));
+                    if (failure.permanent()) {
+                        owed.remove(channel);
+                    }
                 }
             }
         }

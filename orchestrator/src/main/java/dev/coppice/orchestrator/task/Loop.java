@@ -89,30 +89,14 @@ public record Loop(
     }
 
     public Loop in(AttemptState next) {
-        boolean over = next.ended();
-        return new Loop(
-                next,
-                finished || over,
-                startedAt,
-                over ? null : stopReason,
-                baseline,
-                kept,
-                check,
-                experiments,
-                afterReply);
+        boolean over = finished || next.ended();
+        String reason = next.ended() ? null : stopReason;
+        return new Loop(next, over, startedAt, reason, baseline, kept, check, experiments, afterReply);
     }
 
     public Loop startedBy(Instant now) {
-        return new Loop(
-                state,
-                finished,
-                requireNonNullElse(startedAt, now),
-                stopReason,
-                baseline,
-                kept,
-                check,
-                experiments,
-                afterReply);
+        Instant start = requireNonNullElse(startedAt, now);
+        return new Loop(state, finished, start, stopReason, baseline, kept, check, experiments, afterReply);
     }
 
     public Loop stopping(String reason) {

@@ -34,13 +34,8 @@ public record LoopGoal(
 
     public boolean beats(double value, double best) {
         BigDecimal gain = gain(value, best);
-        return gain.signum() > 0
-                && gain.compareTo(
-                                relative
-                                        ? minGain.multiply(
-                                                BigDecimal.valueOf(best).abs())
-                                        : minGain)
-                        >= 0;
+        BigDecimal least = relative ? minGain.multiply(BigDecimal.valueOf(best).abs()) : minGain;
+        return gain.signum() > 0 && gain.compareTo(least) >= 0;
     }
 
     public boolean isMetBy(double value) {

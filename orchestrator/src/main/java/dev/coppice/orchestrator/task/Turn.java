@@ -48,17 +48,8 @@ public record Turn(
     }
 
     Turn startedBy(Instant now) {
-        return new Turn(
-                number,
-                instruction,
-                state,
-                launch,
-                requireNonNullElse(startedAt, now),
-                endedAt,
-                agentTime,
-                stepTime,
-                findings,
-                nextReply);
+        Instant start = requireNonNullElse(startedAt, now);
+        return new Turn(number, instruction, state, launch, start, endedAt, agentTime, stepTime, findings, nextReply);
     }
 
     Turn with(Findings others) {

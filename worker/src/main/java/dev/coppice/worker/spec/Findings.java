@@ -1,6 +1,7 @@
 package dev.coppice.worker.spec;
 
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,108 +47,81 @@ public record Findings(
     }
 
     public Findings with(@Nullable SavedWork other, @Nullable CheckResult checked) {
-        return new Findings(
-                other,
-                spent,
-                session,
-                finalMessage,
-                errorLines,
-                checked,
-                reachedHosts,
-                blockedHosts,
-                refusedRoutes,
-                homeChanges,
-                includedFiles,
-                warnings);
+        return changed(copy -> {
+            copy.work = other;
+            copy.check = checked;
+        });
     }
 
     public Findings withWarnings(List<String> more) {
-        return new Findings(
-                work,
-                spent,
-                session,
-                finalMessage,
-                errorLines,
-                check,
-                reachedHosts,
-                blockedHosts,
-                refusedRoutes,
-                homeChanges,
-                includedFiles,
-                union(warnings, more));
+        return changed(copy -> copy.warnings = union(warnings, more));
     }
 
     public Findings withAgentReport(ModelUsage usage, @Nullable String conversation, @Nullable String message) {
-        return new Findings(
-                work,
-                usage,
-                conversation,
-                message,
-                errorLines,
-                check,
-                reachedHosts,
-                blockedHosts,
-                refusedRoutes,
-                homeChanges,
-                includedFiles,
-                warnings);
+        return changed(copy -> {
+            copy.spent = usage;
+            copy.session = conversation;
+            copy.finalMessage = message;
+        });
     }
 
     public Findings withSpent(ModelUsage total) {
-        return withAgentReport(total, session, finalMessage);
+        return changed(copy -> copy.spent = total);
     }
 
     public Findings withErrorLines(@Nullable String lines) {
-        return new Findings(
-                work,
-                spent,
-                session,
-                finalMessage,
-                lines,
-                check,
-                reachedHosts,
-                blockedHosts,
-                refusedRoutes,
-                homeChanges,
-                includedFiles,
-                warnings);
+        return changed(copy -> copy.errorLines = lines);
     }
 
     public Findings withActivity(
             List<String> reached, List<String> blocked, List<String> routes, List<String> changes) {
-        return new Findings(
-                work,
-                spent,
-                session,
-                finalMessage,
-                errorLines,
-                check,
-                reached,
-                blocked,
-                routes,
-                changes,
-                includedFiles,
-                warnings);
+        return changed(copy -> {
+            copy.reachedHosts = reached;
+            copy.blockedHosts = blocked;
+            copy.refusedRoutes = routes;
+            copy.homeChanges = changes;
+        });
     }
 
     /** Findings that hold nothing but the last output of a failure. */
     public static Findings ofError(@Nullable String lines) {
-        return new Findings(
-                null,
-                ModelUsage.NOTHING,
-                null,
-                null,
-                lines,
-                null,
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of());
+        List<String> none = List.of();
+        return new Findings(null, ModelUsage.NOTHING, null, null, lines, null, none, none, none, none, none, none);
     }
 
     static List<String> union(List<String> first, List<String> second) {
         return Stream.concat(first.stream(), second.stream()).distinct().toList();
+    }
+
+    private Findings changed(Consumer<Copy> change) {
+        Copy copy = new Copy();
+        change.accept(copy);
+        return new Findings(
+                copy.work,
+                copy.spent,
+                copy.session,
+                copy.finalMessage,
+                copy.errorLines,
+                copy.check,
+                copy.reachedHosts,
+                copy.blockedHosts,
+                copy.refusedRoutes,
+                copy.homeChanges,
+                includedFiles,
+                copy.warnings);
+    }
+
+    private final class Copy {
+        private @Nullable SavedWork work = work();
+        private ModelUsage spent = spent();
+        private @Nullable String session = session();
+        private @Nullable String finalMessage = finalMessage();
+        private @Nullable String errorLines = errorLines();
+        private @Nullable CheckResult check = check();
+        private List<String> reachedHosts = reachedHosts();
+        private List<String> blockedHosts = blockedHosts();
+        private List<String> refusedRoutes = refusedRoutes();
+        private List<String> homeChanges = homeChanges();
+        private List<String> warnings = warnings();
     }
 }

@@ -30,34 +30,23 @@ public record RepositorySpec(
         List<String> include,
         List<String> refs) {
     public RepositorySpec including(Collection<String> more) {
-        return new RepositorySpec(
-                root,
-                base,
-                baseBranch,
-                start,
-                branch,
-                branchExists,
-                message,
-                author,
-                Stream.concat(include.stream(), more.stream()).distinct().toList(),
-                refs);
+        return with(Stream.concat(include.stream(), more.stream()).distinct().toList(), refs);
+    }
+
+    public RepositorySpec showing(List<String> commits) {
+        return with(include, Stream.concat(refs.stream(), commits.stream()).toList());
+    }
+
+    /** For importing commits beside the branch: a result at {@code start} then counts as no change, and moves nothing. */
+    public RepositorySpec withoutBranch() {
+        return new RepositorySpec(root, start, baseBranch, start, branch, false, message, author, List.of(), List.of());
     }
 
     RepositorySpec at(String savedBranch, String commit) {
         return new RepositorySpec(root, base, baseBranch, commit, savedBranch, true, message, author, include, refs);
     }
 
-    public RepositorySpec showing(List<String> commits) {
-        return new RepositorySpec(
-                root,
-                base,
-                baseBranch,
-                start,
-                branch,
-                branchExists,
-                message,
-                author,
-                include,
-                Stream.concat(refs.stream(), commits.stream()).toList());
+    private RepositorySpec with(List<String> files, List<String> shown) {
+        return new RepositorySpec(root, base, baseBranch, start, branch, branchExists, message, author, files, shown);
     }
 }

@@ -27,6 +27,19 @@ public record TurnSpec(
         Budget budget,
         ModelUsage spent) {
     public TurnSpec withCommands(@Nullable String otherSetup, String otherCheck, ProjectSpec otherProject) {
+        return with(otherSetup, otherCheck, otherProject, repository);
+    }
+
+    /** The same turn, in a new worktree at the commit that it has saved. */
+    public TurnSpec at(SavedWork work) {
+        return with(setup, check, project, repository.at(work.branch(), work.commit()));
+    }
+
+    private TurnSpec with(
+            @Nullable String otherSetup,
+            @Nullable String otherCheck,
+            ProjectSpec otherProject,
+            RepositorySpec otherRepository) {
         return new TurnSpec(
                 id,
                 turn,
@@ -37,26 +50,7 @@ public record TurnSpec(
                 otherProject,
                 planOnly,
                 overlay,
-                repository,
-                agent,
-                sandbox,
-                budget,
-                spent);
-    }
-
-    /** The same turn, in a new worktree at the commit that it has saved. */
-    public TurnSpec at(SavedWork work) {
-        return new TurnSpec(
-                id,
-                turn,
-                prompt,
-                setup,
-                setupSharing,
-                check,
-                project,
-                planOnly,
-                overlay,
-                repository.at(work.branch(), work.commit()),
+                otherRepository,
                 agent,
                 sandbox,
                 budget,
