@@ -23,7 +23,7 @@ final class CrashLoopReport {
         Settings settings = Server.settings(folders, supervisor);
         try {
             ServerFailureNotice.send(
-                    Server.newVertx(),
+                    VertxFactory.create(),
                     settings.current(),
                     new Keyring(settings, environment, supervisor, names -> {}).environmentWithoutKeys(),
                     text);

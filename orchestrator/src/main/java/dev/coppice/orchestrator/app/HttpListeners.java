@@ -19,29 +19,35 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 
-/** The server's two doors: loopback for the browser and programs, and a unix socket for the command line. */
+/** Where the server listens: loopback for the browser and programs, and a unix socket for the command line. */
 final class HttpListeners {
     private static final String LOOPBACK = "127.0.0.1";
 
     private final Vertx vertx;
     private final List<HttpServer> servers = new ArrayList<>();
+    private volatile String origin = "";
 
     HttpListeners(Vertx vertx) {
         this.vertx = vertx;
     }
 
-    /** Returns the origin. With {@code anyPort}, a port that is taken gives way to a free one. */
-    String onLoopback(Router router, int port, boolean anyPort) throws InterruptedException {
+    /** Of the loopback listener, once it listens. */
+    String origin() {
+        return origin;
+    }
+
+    /** With {@code anyPort}, a port that is taken gives way to a free one. */
+    void onLoopback(Router router, int port, boolean anyPort) throws InterruptedException {
         try {
-            return "http://" + LOOPBACK + ":"
+            origin = "http://" + LOOPBACK + ":"
                     + listen(router, SocketAddress.inetSocketAddress(port, LOOPBACK))
                             .actualPort();
         } catch (IOException e) {
-            if (anyPort) {
-                return onLoopback(router, 0, false);
+            if (!anyPort) {
+                throw Refusal.unavailable("cannot listen on port " + port + " (" + e.getMessage()
+                        + "); free it, or set another `port` in config.yaml");
             }
-            throw Refusal.unavailable("cannot listen on port " + port + " (" + e.getMessage()
-                    + "); free it, or set another `port` in config.yaml");
+            onLoopback(router, 0, false);
         }
     }
 

@@ -89,7 +89,7 @@ final class ShellSession {
 
     /** The ports close with this process. */
     private Shell.Outcome open(Shell shell) throws IOException, InterruptedException {
-        Vertx vertx = Server.newVertx();
+        Vertx vertx = VertxFactory.create();
         List<PublishedPort> ports = new ArrayList<>();
         for (Map.Entry<Integer, Integer> port : request.ports().entrySet()) {
             ports.add(PublishedPort.open(vertx, port.getValue(), port.getKey()));

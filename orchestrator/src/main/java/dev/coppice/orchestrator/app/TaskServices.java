@@ -12,11 +12,13 @@ import dev.coppice.orchestrator.execution.SandboxHealth;
 import dev.coppice.orchestrator.fleet.coordinator.Fleet;
 import dev.coppice.orchestrator.fleet.coordinator.FleetStatus;
 import dev.coppice.orchestrator.fleet.coordinator.JobClaims;
+import dev.coppice.orchestrator.fleet.coordinator.ProgressReceiver;
 import dev.coppice.orchestrator.fleet.coordinator.RemoteCommands;
 import dev.coppice.orchestrator.fleet.coordinator.RemoteScheduler;
-import dev.coppice.orchestrator.fleet.coordinator.ReportReceiver;
+import dev.coppice.orchestrator.fleet.coordinator.ResultReceiver;
 import dev.coppice.orchestrator.fleet.coordinator.UploadFolder;
 import dev.coppice.orchestrator.fleet.coordinator.WorkerRegistry;
+import dev.coppice.orchestrator.fleet.coordinator.WorkerRoutes;
 import dev.coppice.orchestrator.forge.ForgeEvents;
 import dev.coppice.orchestrator.install.Supervisor;
 import dev.coppice.orchestrator.keys.Keyring;
@@ -26,6 +28,7 @@ import dev.coppice.orchestrator.loop.LoopEvents;
 import dev.coppice.orchestrator.loop.LoopQueue;
 import dev.coppice.orchestrator.notify.TaskNotices;
 import dev.coppice.orchestrator.queue.ChangeFeed;
+import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskEventHandler;
 import dev.coppice.orchestrator.queue.TaskLookup;
@@ -43,6 +46,7 @@ import dev.coppice.orchestrator.scheduler.Scheduler;
 import dev.coppice.orchestrator.scheduler.TurnQueue;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.submit.FollowUps;
+import dev.coppice.orchestrator.submit.Submissions;
 import dev.coppice.worker.machine.FreeMemory;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.turn.TurnRunner;
@@ -53,14 +57,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Wires up the path of a task, from the store to the machine that runs it. Only {@link Server} holds this. */
+/** Wires up the path of a task, from the store to the machine that runs it. Only this package holds it. */
 record TaskServices(
         TaskStore store,
         TaskLookup tasks,
+        TaskControls controls,
         Keyring keyring,
         TurnRunner runner,
         TaskRefs refs,
-        SandboxHealth health,
+        Submissions submissions,
         CommandRunner commands,
         Comparisons comparisons,
         QueueControls queue,
@@ -106,16 +111,10 @@ record TaskServices(
 
         JobClaims jobs = new JobClaims(remote, tasks, settings, keyring, refs, runner, registry);
         RemoteCommands remoteCommands = new RemoteCommands(remote, jobs, registry);
-        ReportReceiver reports = new ReportReceiver(
-                remote,
-                keyring,
-                refs,
-                runner,
-                mergedWork,
-                jobs,
-                remoteCommands,
-                new UploadFolder(settings.folders().attempts().resolve("inbox")));
-        Fleet fleet = new Fleet(vertx, settings, changes, remote, registry, status, jobs, remoteCommands, reports);
+        UploadFolder uploads = new UploadFolder(settings.folders().attempts().resolve("inbox"));
+        ResultReceiver results = new ResultReceiver(remote, keyring, refs, mergedWork, jobs, remoteCommands, uploads);
+        WorkerRoutes routes = new WorkerRoutes(registry, jobs, new ProgressReceiver(remote, runner), results, uploads);
+        Fleet fleet = new Fleet(vertx, settings, changes, remote, registry, status, jobs, remoteCommands, routes);
 
         SandboxHealth health = new SandboxHealth(runner, keyring);
         CommandRunner commands = new SandboxCommandRunner(settings, keyring, runner, fleet);
@@ -130,10 +129,11 @@ record TaskServices(
         return new TaskServices(
                 store,
                 tasks,
+                new TaskControls(store, tasks, keyring),
                 keyring,
                 runner,
                 refs,
-                health,
+                new Submissions(store, tasks, settings, keyring, refs, health::problem),
                 commands,
                 comparisons,
                 new QueueControls(store, scheduler, admission, settings, keyring, runner.caches()::usage),

@@ -38,7 +38,7 @@ final class TrialSession {
                         dryRun.turnSecrets().missing().orElseThrow().describe("export it first"));
             }
             Trial trial = new Trial(
-                    Server.newVertx(),
+                    VertxFactory.create(),
                     folders.attempts(),
                     spec,
                     dryRun.turnSecrets().secrets());

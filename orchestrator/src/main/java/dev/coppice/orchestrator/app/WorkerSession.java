@@ -46,7 +46,7 @@ final class WorkerSession {
         });
         try {
             daemon.run(
-                    Server.newVertx(),
+                    VertxFactory.create(),
                     folders,
                     request.environment(),
                     name -> progress.accept("Worker " + name + " is ready, with " + plan.slots() + " slots for "

@@ -10,7 +10,7 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.Assignment;
 import dev.coppice.orchestrator.execution.RemoteCommandRunner;
 import dev.coppice.orchestrator.http.JsonResponses;
-import dev.coppice.orchestrator.install.Version;
+import dev.coppice.orchestrator.http.RouteGroup;
 import dev.coppice.orchestrator.queue.ChangeFeed;
 import dev.coppice.orchestrator.store.FleetTables;
 import dev.coppice.orchestrator.task.WorkerJob;
@@ -34,7 +34,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The orchestrator's workers. Until config.yaml has a {@code fleet}, nothing here runs and no class of Temporal is loaded. */
-public final class Fleet implements RemoteCommandRunner {
+public final class Fleet implements RemoteCommandRunner, RouteGroup {
     private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
 
     private final Vertx vertx;
@@ -45,7 +45,7 @@ public final class Fleet implements RemoteCommandRunner {
     private final FleetStatus status;
     private final JobClaims jobs;
     private final RemoteCommands commands;
-    private final ReportReceiver reports;
+    private final WorkerRoutes routes;
     private volatile @Nullable Running running;
 
     private record Running(String url, WorkflowCoordinator coordinator) {}
@@ -59,7 +59,7 @@ public final class Fleet implements RemoteCommandRunner {
             FleetStatus status,
             JobClaims jobs,
             RemoteCommands commands,
-            ReportReceiver reports) {
+            WorkerRoutes routes) {
         this.vertx = vertx;
         this.userSettings = userSettings;
         this.changes = changes;
@@ -68,7 +68,7 @@ public final class Fleet implements RemoteCommandRunner {
         this.status = status;
         this.jobs = jobs;
         this.commands = commands;
-        this.reports = reports;
+        this.routes = routes;
     }
 
     /** Starts, if it is configured and has not yet. Blocks. */
@@ -79,16 +79,8 @@ public final class Fleet implements RemoteCommandRunner {
         }
         WorkflowCoordinator coordinator =
                 new WorkflowCoordinator(scheduler, userSettings, changes, status, settings, registry, jobs, commands);
-        WorkerRoutes routes = new WorkerRoutes(registry, jobs, reports, reports.uploads(), (holder, hello) -> {
-            if (!Version.current().equals(hello.version())) {
-                throw Refusal.badInput("the orchestrator is Coppice " + Version.current()
-                        + "; install the same version on this worker");
-            }
-            registry.greet(holder, hello);
-            return coordinator.welcome(holder.name());
-        });
         try {
-            running = new Running(listen(settings, routes), coordinator);
+            running = new Running(listen(settings, routes.router(vertx, coordinator::welcome)), coordinator);
             status.report(Optional.empty());
         } catch (RuntimeException e) {
             String trouble = "cannot listen for workers on " + settings.listenAddress() + " ("
@@ -101,7 +93,7 @@ public final class Fleet implements RemoteCommandRunner {
         DaemonThreads.start("coppice-fleet", coordinator::loop);
     }
 
-    private String listen(FleetSettings settings, WorkerRoutes routes) {
+    private String listen(FleetSettings settings, Router router) {
         Path home = userSettings.folders().home();
         HttpServerOptions options = new HttpServerOptions()
                 .setHttp2ClearTextEnabled(false)
@@ -113,15 +105,15 @@ public final class Fleet implements RemoteCommandRunner {
                             .setCertPath(String.valueOf(FleetSettings.file(home, settings.cert())))
                             .setKeyPath(String.valueOf(FleetSettings.file(home, settings.key()))));
         }
-        Endpoint door = settings.listenAddress();
+        Endpoint address = settings.listenAddress();
         int port = vertx.createHttpServer(options)
-                .requestHandler(routes.router(vertx))
-                .listen(door.port(), door.host().replaceAll("[\\[\\]]", ""))
+                .requestHandler(router)
+                .listen(address.port(), address.host().replaceAll("[\\[\\]]", ""))
                 .toCompletionStage()
                 .toCompletableFuture()
                 .join()
                 .actualPort();
-        return (options.isSsl() ? "https://" : "http://") + door.host() + ":" + port;
+        return (options.isSsl() ? "https://" : "http://") + address.host() + ":" + port;
     }
 
     /** Workers get nothing more. What they have goes on. Blocks. */
@@ -153,7 +145,7 @@ public final class Fleet implements RemoteCommandRunner {
                 unplaced);
     }
 
-    public FleetJson.Enrolment enrol(String name) {
+    private FleetJson.Enrolment enrol(String name) {
         start();
         if (userSettings.current().fleet() == null) {
             throw Refusal.badInput(FleetStatus.NOT_CONFIGURED);
@@ -162,7 +154,7 @@ public final class Fleet implements RemoteCommandRunner {
     }
 
     /** What the worker has ends as interrupted at once, even if the fleet has been taken out of config.yaml. */
-    public FleetJson revoke(String name) {
+    private FleetJson revoke(String name) {
         registry.revoke(name);
         Running now = running;
         String reason = "the token of its worker " + name + " was revoked";
@@ -189,6 +181,7 @@ public final class Fleet implements RemoteCommandRunner {
         return commands.run(assignment, waitForWorker, observer);
     }
 
+    @Override
     public void mount(Router router) {
         router.get("/api/v1/workers").handler(JsonResponses.json(200, context -> describe()));
         router.post("/api/v1/workers")

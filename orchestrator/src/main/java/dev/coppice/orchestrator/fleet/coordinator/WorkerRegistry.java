@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.coppice.orchestrator.api.WorkerState;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
+import dev.coppice.orchestrator.install.Version;
 import dev.coppice.orchestrator.store.FleetTables;
 import dev.coppice.orchestrator.task.RegisteredWorker;
 import dev.coppice.orchestrator.task.TaskNames;
@@ -70,6 +71,10 @@ public final class WorkerRegistry {
     }
 
     synchronized void greet(WorkerJob.Holder holder, FleetMessages.Hello hello) {
+        if (!Version.current().equals(hello.version())) {
+            throw Refusal.badInput(
+                    "the orchestrator is Coppice " + Version.current() + "; install the same version on this worker");
+        }
         if (hello.labels() == null
                 || hello.labels().size() > MOST_LABELS
                 || hello.slots() < 1

@@ -23,36 +23,37 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** All that a worker's token can reach. It is served on a port of its own, which has no other route. */
-final class WorkerRoutes {
+public final class WorkerRoutes {
     private static final long LARGEST_BODY = 16L << 20;
     private static final String HOLDER = "holder";
     private static final String JOB = FleetMessages.PREFIX + "/jobs/:job";
 
     private final WorkerRegistry registry;
     private final JobClaims jobs;
-    private final ReportReceiver reports;
+    private final ProgressReceiver progress;
+    private final ResultReceiver results;
     private final UploadFolder uploads;
-    private final BiFunction<WorkerJob.Holder, FleetMessages.Hello, FleetMessages.Welcome> greet;
 
-    WorkerRoutes(
+    public WorkerRoutes(
             WorkerRegistry registry,
             JobClaims jobs,
-            ReportReceiver reports,
-            UploadFolder uploads,
-            BiFunction<WorkerJob.Holder, FleetMessages.Hello, FleetMessages.Welcome> greet) {
-        this.uploads = uploads;
+            ProgressReceiver progress,
+            ResultReceiver results,
+            UploadFolder uploads) {
         this.registry = registry;
         this.jobs = jobs;
-        this.reports = reports;
-        this.greet = greet;
+        this.progress = progress;
+        this.results = results;
+        this.uploads = uploads;
     }
 
-    Router router(Vertx vertx) {
+    /** {@code welcome} is given the worker's name. */
+    Router router(Vertx vertx, Function<String, FleetMessages.Welcome> welcome) {
         Router router = Router.router(vertx);
         router.route().handler(this::admit).failureHandler(JsonResponses::failure);
         router.put(JOB + "/pack").handler(context -> receive(context, folder -> folder.resolve("pack")));
@@ -61,11 +62,10 @@ final class WorkerRoutes {
             receive(context, folder -> pointer.in(folder.resolve("lfs")));
         });
         router.post().handler(BodyHandler.create(false).setBodyLimit(LARGEST_BODY));
-        router.post(FleetMessages.PREFIX + "/hello")
-                .handler(JsonResponses.json(
-                        200,
-                        context ->
-                                greet.apply(holder(context), JsonResponses.body(context, FleetMessages.Hello.class))));
+        router.post(FleetMessages.PREFIX + "/hello").handler(JsonResponses.json(200, context -> {
+            registry.greet(holder(context), JsonResponses.body(context, FleetMessages.Hello.class));
+            return welcome.apply(holder(context).name());
+        }));
         router.post(JOB + "/claim")
                 .handler(JsonResponses.json(200, context -> jobs.claim(context.pathParam("job"), holder(context))));
         router.post(JOB + "/objects/:part")
@@ -80,13 +80,13 @@ final class WorkerRoutes {
         router.post(JOB + "/progress")
                 .handler(JsonResponses.json(
                         200,
-                        context -> reports.progress(
+                        context -> progress.receive(
                                 job(context), JsonResponses.body(context, FleetMessages.Progress.class))));
         router.post(JOB + "/result").handler(JsonResponses.json(200, context -> {
             WorkerJob job = awaited(context);
             FleetMessages.Delivery delivery = JsonResponses.body(context, FleetMessages.Delivery.class);
             RepositorySpec repository = jobs.description(job).assignment().repository();
-            reports.deliver(job, delivery);
+            results.deliver(job, delivery);
             return new FleetMessages.Receipt(jobs.isStored(repository, delivery));
         }));
         router.route()
@@ -164,7 +164,7 @@ final class WorkerRoutes {
     }
 
     /** Straight to a file, so that a large pack needs no memory. It counts only once it is whole. */
-    private void receive(RoutingContext context, UnaryOperator<Path> inInbox) {
+    private void receive(RoutingContext context, UnaryOperator<Path> place) {
         HttpServerRequest request = context.request().pause();
         JsonResponses.blocking(context, ignored -> {
                     if (awaited(context).isCheck()) {
@@ -190,7 +190,7 @@ final class WorkerRoutes {
                         .compose(whole -> context.vertx()
                                 .executeBlocking(
                                         () -> {
-                                            uploads.put(awaited(context), file, inInbox);
+                                            uploads.put(awaited(context), file, place);
                                             return file;
                                         },
                                         false))

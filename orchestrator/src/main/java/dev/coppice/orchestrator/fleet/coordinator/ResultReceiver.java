@@ -13,7 +13,6 @@ import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.snapshot.Snapshot;
 import dev.coppice.worker.git.snapshot.SnapshotImporter;
-import dev.coppice.worker.output.LogFile;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Findings;
@@ -26,7 +25,6 @@ import dev.coppice.worker.turn.TurnRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,28 +36,24 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes in what workers send: progress, logs and results. None of it is taken on trust. Every call blocks. */
-public final class ReportReceiver {
-    private static final Logger LOG = LoggerFactory.getLogger(ReportReceiver.class);
-    private static final long LONGEST_LOG = 1L << 30;
+/** Checks a worker's result, and imports its commits. None of it is taken on trust. Every call blocks. */
+public final class ResultReceiver {
+    private static final Logger LOG = LoggerFactory.getLogger(ResultReceiver.class);
     private static final int MOST_ASIDE = 20;
 
     private final RemoteScheduler scheduler;
     private final Keyring keyring;
     private final TaskRefs refs;
-    private final TurnRunner runner;
     private final MergedWorkDetector mergedWork;
-
     private final JobClaims jobs;
     private final RemoteCommands commands;
     private final UploadFolder uploads;
     private final Set<String> arriving = ConcurrentHashMap.newKeySet();
 
-    public ReportReceiver(
+    public ResultReceiver(
             RemoteScheduler scheduler,
             Keyring keyring,
             TaskRefs refs,
-            TurnRunner runner,
             MergedWorkDetector mergedWork,
             JobClaims jobs,
             RemoteCommands commands,
@@ -68,53 +62,9 @@ public final class ReportReceiver {
         this.scheduler = scheduler;
         this.keyring = keyring;
         this.refs = refs;
-        this.runner = runner;
         this.mergedWork = mergedWork;
         this.jobs = jobs;
         this.commands = commands;
-    }
-
-    UploadFolder uploads() {
-        return uploads;
-    }
-
-    FleetMessages.Received progress(WorkerJob job, FleetMessages.Progress progress) throws IOException {
-        if (job.isCheck()) {
-            return new FleetMessages.Received(0, 0);
-        }
-        if (progress.phase() != null) {
-            scheduler.progressed(
-                    job,
-                    progress.phase(),
-                    progress.timeLeft() == null ? null : Instant.now().plus(progress.timeLeft()));
-        }
-        if (progress.costUsd() != null && progress.costUsd() > 0 && job.standing() == WorkerJob.Standing.OPEN) {
-            scheduler.spending(job, progress.costUsd());
-        }
-        if (progress.answered() && job.standing() == WorkerJob.Standing.OPEN) {
-            scheduler.answered(job);
-        }
-        return new FleetMessages.Received(append(job, false, progress.log()), append(job, true, progress.raw()));
-    }
-
-    /** Bytes that have arrived before, or that would leave a gap, are passed over. */
-    private long append(WorkerJob job, boolean raw, FleetMessages.Chunk chunk) throws IOException {
-        Path file = runner.logFile(job.attempt().toString(), raw);
-        long start = raw ? job.rawStart() : job.logStart();
-        long have = Math.max(0, LogFile.length(file) - start);
-        byte[] bytes = new byte[chunk.bytes().remaining()];
-        chunk.bytes().get(bytes);
-        if (have >= LONGEST_LOG) {
-            return chunk.offset() + bytes.length;
-        } else if (chunk.offset() != have || bytes.length == 0) {
-            return have;
-        }
-        byte[] taken = raw ? bytes : ReportSanitizer.withoutControls(bytes);
-        FileTrees.createPrivate(requireNonNull(file.getParent()));
-        try (LogFile log = new LogFile(file, start + have)) {
-            log.write(taken);
-        }
-        return have + taken.length;
     }
 
     void deliver(WorkerJob job, FleetMessages.Delivery delivery) throws IOException {
@@ -139,7 +89,7 @@ public final class ReportReceiver {
             if ((told.findings().work() != null || !aside.isEmpty()) && !Files.exists(arrived.resolve("pack"))) {
                 throw Refusal.unavailable("the result's pack is not here; send it again");
             } else if (scheduler.isCurrent(job)) {
-                scheduler.finish(job, land(job, told, aside, arrived));
+                scheduler.finish(job, imported(job, told, aside, arrived));
             } else {
                 scheduler.overtaken(job, setAside(job, told.findings().work(), aside, arrived));
             }
@@ -160,20 +110,9 @@ public final class ReportReceiver {
         if (tips.isEmpty()) {
             return Optional.empty();
         }
-        RepositorySpec unmoved = new RepositorySpec(
-                was.root(),
-                was.start(),
-                was.baseBranch(),
-                was.start(),
-                was.branch(),
-                false,
-                was.message(),
-                was.author(),
-                List.of(),
-                List.of());
         String late = "the lost turn " + job.turn() + " came back after your reply; its work ";
         try {
-            bring(job, importer(unmoved), was.start(), tips, arrived);
+            bring(job, importer(was.withoutBranch()), was.start(), tips, arrived);
             return Optional.of(late + "is kept as "
                     + tips.stream().map(SnapshotImporter::asideRef).collect(Collectors.joining(", ")));
         } catch (IOException e) {
@@ -198,7 +137,7 @@ public final class ReportReceiver {
     }
 
     /** The same checks as for a local sandbox's pack. The branch and its size are this machine's own findings. */
-    private TurnResult land(WorkerJob job, TurnResult told, List<String> aside, Path arrived) {
+    private TurnResult imported(WorkerJob job, TurnResult told, List<String> aside, Path arrived) {
         RepositorySpec spec = jobs.description(job).assignment().repository();
         Findings findings = told.findings();
         SavedWork claimed = findings.work();
@@ -216,7 +155,7 @@ public final class ReportReceiver {
             if (work.isEmpty() && told.verdict().ending() == Ending.DONE) {
                 return refused(job, told, "it changes nothing");
             }
-            SavedWork landed = work.map(own -> new SavedWork(
+            SavedWork saved = work.map(own -> new SavedWork(
                             own.branch(),
                             own.commit(),
                             own.files(),
@@ -230,7 +169,7 @@ public final class ReportReceiver {
             return mergedWork.examine(
                     job.attempt(),
                     spec,
-                    told.with(findings.with(landed, findings.check()).withWarnings(importer.warnings())));
+                    told.with(findings.with(saved, findings.check()).withWarnings(importer.warnings())));
         } catch (IOException e) {
             LOG.warn("cannot take the result of {}", job.attempt(), e);
             return refused(job, told, TurnRunner.explain(e));
