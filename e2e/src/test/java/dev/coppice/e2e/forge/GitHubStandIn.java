@@ -192,6 +192,17 @@ final class GitHubStandIn extends StandIn {
     Front.Answer answer(Front.Request request) {
         logs.assertSound();
         if (request.line().equals("POST /api/graphql")) {
+            if (request.json().path("query").asText().contains("reviewThreads")) {
+                return Front.Answer.of(
+                        200,
+                        Json.object(
+                                "data",
+                                Json.object(
+                                        "repository",
+                                        Json.object(
+                                                "pullRequest",
+                                                Json.object("reviewThreads", Json.object("nodes", List.of()))))));
+            }
             JsonNode edit = find(issues, request.json().at("/variables/number").asLong())
                     .events("edited")
                     .reduce((earlier, later) -> later)

@@ -141,10 +141,11 @@ final class ThreadStep {
             all.addAll(forge.comments(new Forge.Place(opened.number(), true)));
             all.addAll(forge.reviewComments(opened.number()));
         }
-        return access.trusted(all.stream()
+        List<Forge.Comment> trusted = access.trusted(all.stream()
                 .filter(comment -> comment.kind().asks() || ForgePrompts.isCommand(comment))
                 .filter(comment -> !notes.has(comment.key()))
                 .toList());
+        return opened == null ? trusted : forge.withoutResolved(opened.number(), trusted);
     }
 
     private boolean reply(List<Forge.Comment> comments) throws IOException {

@@ -91,8 +91,13 @@ public interface Forge {
     /** Oldest first. On GitLab, a pull request's include those on its diff. */
     List<Comment> comments(Place place) throws IOException;
 
-    /** What reviewers have submitted, but for what the forge shows as resolved. */
+    /** What reviewers have submitted. */
     List<Comment> reviewComments(long pullRequest) throws IOException;
+
+    /** Leaves out resolved threads, where the forge's lists of comments do not tell them already. */
+    default List<Comment> withoutResolved(long pullRequest, List<Comment> comments) throws IOException {
+        return comments;
+    }
 
     void addComment(Place place, String text) throws IOException;
 

@@ -146,6 +146,7 @@ final class ForgeHttp {
             token.forget();
             String fresh = token.require();
             answer = fresh.equals(used) ? answer : follow(request, fresh);
+            used = fresh;
         }
         if (answer.status() / 100 != 2) {
             throw failure(answer, used);

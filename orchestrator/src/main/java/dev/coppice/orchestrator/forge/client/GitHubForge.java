@@ -6,12 +6,13 @@ import io.vertx.core.http.HttpMethod;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** GitHub, and GitHub Enterprise. */
@@ -20,6 +21,17 @@ final class GitHubForge extends GitHubStyleForge {
             query($owner: String!, $name: String!, $number: Int!) {
               repository(owner: $owner, name: $name) { issue(number: $number) { lastEditedAt editor { login } } }
             }""";
+
+    private static final String REVIEW_THREADS = """
+            query($owner: String!, $name: String!, $number: Int!, $after: String) {
+              repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+                reviewThreads(first: 100, after: $after) {
+                  pageInfo { hasNextPage endCursor }
+                  nodes { isResolved comments(last: 100) { nodes { fullDatabaseId } } }
+                }
+              } }
+            }""";
+    private static final int MOST_THREAD_PAGES = 20;
 
     private final String graphQl;
 
@@ -41,25 +53,13 @@ final class GitHubForge extends GitHubStyleForge {
 
     @Override
     public Optional<Labelling> labelling(Issue issue, String label) throws IOException {
-        return events(issue, "labeled")
-                .filter(event -> event.at("/label/name").asText().equalsIgnoreCase(label))
-                .map(event -> new Labelling(
-                        event.path("id").asLong(), user(event.path("actor")), time(event.path("created_at"))))
-                .max(Comparator.comparingLong(Labelling::id));
+        return latestLabelling(events(issue, "labeled"), label, "actor");
     }
 
     @Override
     public List<User> editorsSince(Issue issue, Instant since) throws IOException {
-        List<User> editors = new ArrayList<>(events(issue, "renamed")
-                .filter(event -> !time(event.path("created_at")).isBefore(since))
-                .map(event -> user(event.path("actor")))
-                .toList());
-        Map<String, Object> variables = Map.of(
-                "owner", owner(path()), "name", path().substring(path().indexOf('/') + 1), "number", issue.number());
-        JsonNode edit = ForgeHttp.optional(
-                        () -> http.send(HttpMethod.POST, graphQl, Map.of("query", LAST_EDIT, "variables", variables)))
-                .orElse(MissingNode.getInstance())
-                .at("/data/repository/issue");
+        List<User> editors = new ArrayList<>(actorsSince(events(issue, "renamed"), since, "actor"));
+        JsonNode edit = query(LAST_EDIT, Map.of("number", issue.number())).path("issue");
         if (!edit.isObject() && issue.updatedAt().isAfter(since)) {
             editors.add(issue.author());
         } else if (edit.hasNonNull("lastEditedAt")
@@ -67,6 +67,17 @@ final class GitHubForge extends GitHubStyleForge {
             editors.add(user(edit.path("editor")));
         }
         return editors;
+    }
+
+    /** The answer's {@code repository}, which is missing if the token may not ask. */
+    private JsonNode query(String query, Map<String, ?> more) throws IOException {
+        Map<String, Object> variables = new HashMap<>(more);
+        variables.put("owner", owner(path()));
+        variables.put("name", path().substring(path().indexOf('/') + 1));
+        return ForgeHttp.optional(
+                        () -> http.send(HttpMethod.POST, graphQl, Map.of("query", query, "variables", variables)))
+                .orElse(MissingNode.getInstance())
+                .at("/data/repository");
     }
 
     private Stream<JsonNode> events(Issue issue, String kind) throws IOException {
@@ -106,6 +117,34 @@ final class GitHubForge extends GitHubStyleForge {
             }
         }
         return all;
+    }
+
+    /** Only GraphQL tells, and it has no conditional requests, so it is asked only about comments on the diff. */
+    @Override
+    public List<Comment> withoutResolved(long pullRequest, List<Comment> comments) throws IOException {
+        Predicate<Comment> onDiff = comment -> comment.kind() == Comment.Kind.LINE;
+        Set<Long> resolved = comments.stream().anyMatch(onDiff) ? resolvedComments(pullRequest) : Set.of();
+        return comments.stream()
+                .filter(comment -> !(onDiff.test(comment) && resolved.contains(comment.id())))
+                .toList();
+    }
+
+    private Set<Long> resolvedComments(long pullRequest) throws IOException {
+        Set<Long> ids = new HashSet<>();
+        Map<String, Object> variables = new HashMap<>(Map.of("number", pullRequest));
+        for (int page = 0; page < MOST_THREAD_PAGES; page++) {
+            JsonNode threads = query(REVIEW_THREADS, variables).at("/pullRequest/reviewThreads");
+            for (JsonNode thread : threads.path("nodes")) {
+                if (thread.path("isResolved").asBoolean()) {
+                    thread.findValues("fullDatabaseId").forEach(id -> ids.add(id.asLong()));
+                }
+            }
+            if (!threads.at("/pageInfo/hasNextPage").asBoolean()) {
+                break;
+            }
+            variables.put("after", threads.at("/pageInfo/endCursor").asText());
+        }
+        return ids;
     }
 
     @Override

@@ -6,11 +6,13 @@ import java.io.IOException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What Gitea's API shares with GitHub's. */
 abstract sealed class GitHubStyleForge implements Forge permits GitHubForge, GiteaForge {
@@ -151,6 +153,20 @@ abstract sealed class GitHubStyleForge implements Forge permits GitHubForge, Git
     /** A token may see one kind of CI and not another. */
     final List<JsonNode> optionalPages(String route, String field) throws IOException {
         return ForgeHttp.optional(() -> pages(route, field)).orElse(List.of());
+    }
+
+    /** {@code actor} is the field that holds an event's user. */
+    static Optional<Labelling> latestLabelling(Stream<JsonNode> events, String label, String actor) {
+        return events.filter(event -> event.at("/label/name").asText().equalsIgnoreCase(label))
+                .map(event -> new Labelling(
+                        event.path("id").asLong(), user(event.path(actor)), time(event.path("created_at"))))
+                .max(Comparator.comparingLong(Labelling::id));
+    }
+
+    static List<User> actorsSince(Stream<JsonNode> events, Instant since, String actor) {
+        return events.filter(event -> !time(event.path("created_at")).isBefore(since))
+                .map(event -> user(event.path(actor)))
+                .toList();
     }
 
     static boolean hasFailed(JsonNode run) {

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -63,21 +62,18 @@ final class GiteaForge extends GitHubStyleForge {
 
     @Override
     public Optional<Labelling> labelling(Issue issue, String label) throws IOException {
-        return events(issue, "label")
-                .filter(event -> event.path("body").asText().equals("1")
-                        && event.at("/label/name").asText().equalsIgnoreCase(label))
-                .map(event -> new Labelling(
-                        event.path("id").asLong(), user(event.path("user")), time(event.path("created_at"))))
-                .max(Comparator.comparingLong(Labelling::id));
+        // A removal has an empty body.
+        return latestLabelling(
+                events(issue, "label")
+                        .filter(event -> event.path("body").asText().equals("1")),
+                label,
+                "user");
     }
 
     /** The API tells no edit of the text. The web page does for a public repository; otherwise any update may be one. */
     @Override
     public List<User> editorsSince(Issue issue, Instant since) throws IOException {
-        List<User> editors = new ArrayList<>(events(issue, "change_title")
-                .filter(event -> !time(event.path("created_at")).isBefore(since))
-                .map(event -> user(event.path("user")))
-                .toList());
+        List<User> editors = new ArrayList<>(actorsSince(events(issue, "change_title"), since, "user"));
         boolean edited = ForgeHttp.optional(() -> http.get(
                         "/../../" + path() + "/issues/" + issue.number() + "/content-history/list?comment_id=0"))
                 .filter(history -> history.has("results"))

@@ -3,11 +3,13 @@ package dev.coppice.orchestrator.forge.client;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.orchestrator.config.secret.SecretSource;
+import dev.coppice.orchestrator.forge.client.Forge.Comment.Kind;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -38,6 +40,39 @@ class ForgeCommentsTest {
         assertThat(new GitLabForge(http, "ann/shop").comments(new Forge.Place(1, true)))
                 .extracting(Forge.Comment::text)
                 .containsExactly("the status", "open");
+    }
+
+    @Test
+    void gitHubIsAskedForResolvedThreadsOnlyAboutCommentsOnTheDiff() throws IOException {
+        String page = """
+                {"data": {"repository": {"pullRequest": {"reviewThreads": {
+                  "pageInfo": {"hasNextPage": %s, "endCursor": "next"},
+                  "nodes": [{"isResolved": true, "comments": {"nodes": [{"fullDatabaseId": "%d"}]}},
+                            {"isResolved": false, "comments": {"nodes": [{"fullDatabaseId": "2"}]}}]}}}}}""";
+        forge.reply(200, page.formatted(true, 1), Map.of());
+        forge.reply(200, page.formatted(false, 5_000_000_000L), Map.of());
+        Forge gitHub = new GitHubForge(http, "ann/shop", false);
+        Forge.Comment review = comment(Kind.REVIEW, 1);
+        Forge.Comment open = comment(Kind.LINE, 2);
+
+        assertThat(gitHub.withoutResolved(1, List.of(review))).containsExactly(review);
+        assertThat(forge.requests).isEmpty();
+        assertThat(gitHub.withoutResolved(
+                        1, List.of(review, comment(Kind.LINE, 1), open, comment(Kind.LINE, 5_000_000_000L))))
+                .containsExactly(review, open);
+    }
+
+    @Test
+    void noCommentIsLostWhereGitHubWillNotTellWhatIsResolved() throws IOException {
+        forge.reply(403, "{}", Map.of());
+        List<Forge.Comment> comments = List.of(comment(Kind.LINE, 1));
+
+        assertThat(new GitHubForge(http, "ann/shop", false).withoutResolved(1, comments))
+                .isEqualTo(comments);
+    }
+
+    private static Forge.Comment comment(Kind kind, long id) {
+        return new Forge.Comment(kind, id, new Forge.User(1, "ann"), "text", null, 0);
     }
 
     @Test
