@@ -20,6 +20,7 @@ import dev.coppice.orchestrator.change.UnresolvedConflicts;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.git.DiffSize;
 import dev.coppice.worker.git.HostGit;
+import dev.coppice.worker.threads.IoSupplier;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,7 +42,7 @@ final class ComparisonBuilder {
     private final TaskJson task;
     private final Path repo;
     private final HostGit git;
-    private final AcceptPreviews pending;
+    private final AcceptPreviews previews;
     private final TrialMerges merges;
     private final DiffReader diffs;
     private final Set<String> notes = new LinkedHashSet<>();
@@ -52,21 +53,16 @@ final class ComparisonBuilder {
 
     private record OtherResult(TaskJson task, AttemptJson attempt) {}
 
-    @FunctionalInterface
-    private interface Part<T> {
-        T read() throws IOException;
-    }
-
     ComparisonBuilder(
             TaskJson task,
             Map<String, String> environment,
-            AcceptPreviews pending,
+            AcceptPreviews previews,
             TrialMerges merges,
             DiffReader diffs) {
         this.task = task;
         this.repo = Path.of(task.repo());
         this.git = ReviewedRepository.at(repo, environment).git();
-        this.pending = pending;
+        this.previews = previews;
         this.merges = merges;
         this.diffs = diffs;
     }
@@ -191,7 +187,7 @@ final class ComparisonBuilder {
     }
 
     private Merge tryMerge(AttemptJson attempt, String tip) throws IOException {
-        Change change = pending.of(attempt, tip, branches.get(attempt.target()));
+        Change change = previews.of(attempt, tip, branches.get(attempt.target()));
         changes.put(attempt.id(), change);
         Change.Merge merge = change.merge();
         List<String> unresolved =
@@ -327,13 +323,13 @@ final class ComparisonBuilder {
         String commit = requireNonNull(attempt.commit());
         String from = attempt.turn() <= 1
                 ? other.task().baseOf(attempt.id())
-                : pending.of(attempt, commit, null).shownFrom();
+                : previews.of(attempt, commit, null).shownFrom();
         return diffs.changedFiles(new CommitRange(repo, from, commit));
     }
 
-    private <T> T orNote(String failure, Part<T> part, T otherwise) {
+    private <T> T orNote(String failure, IoSupplier<T> part, T otherwise) {
         try {
-            return part.read();
+            return part.get();
         } catch (IOException | Refusal e) {
             notes.add(failure + ": " + String.valueOf(e.getMessage()).strip());
             return otherwise;

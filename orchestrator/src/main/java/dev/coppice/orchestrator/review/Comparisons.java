@@ -19,7 +19,7 @@ public final class Comparisons {
 
     private final Supplier<Map<String, String>> environment;
     private final Function<String, List<TaskJson>> unreviewed;
-    private final AcceptPreviews pending;
+    private final AcceptPreviews previews;
 
     private final DiffReader diffs;
 
@@ -31,15 +31,15 @@ public final class Comparisons {
     public Comparisons(
             Supplier<Map<String, String>> environment,
             Function<String, List<TaskJson>> unreviewed,
-            AcceptPreviews pending) {
-        this.pending = pending;
+            AcceptPreviews previews) {
+        this.previews = previews;
         this.environment = environment;
         this.unreviewed = unreviewed;
         this.diffs = new DiffReader(environment);
     }
 
     public AcceptPreviews previews() {
-        return pending;
+        return previews;
     }
 
     /** The diff pages and patches share this reader, and so its cache. */
@@ -60,7 +60,7 @@ public final class Comparisons {
     private ComparisonJson compare(TaskJson task, List<TaskJson> others) {
         Map<String, String> variables = environment.get();
         try (TrialMerges merges = new TrialMerges(Path.of(task.repo()), variables, trials)) {
-            return new ComparisonBuilder(task, variables, pending, merges, diffs).build(others);
+            return new ComparisonBuilder(task, variables, previews, merges, diffs).build(others);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
