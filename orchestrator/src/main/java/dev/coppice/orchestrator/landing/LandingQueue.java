@@ -10,6 +10,7 @@ import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.LandingBatch;
 import dev.coppice.orchestrator.task.LandingBatch.Entry;
 import dev.coppice.orchestrator.task.LandingBatch.Stage;
+import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.threads.DaemonThreads;
 import dev.coppice.worker.turn.TurnRunner;
 import java.io.IOException;
@@ -46,9 +47,11 @@ public final class LandingQueue {
     private final Set<String> woken = ConcurrentHashMap.newKeySet();
     private final Map<Long, Run> runs = new HashMap<>();
     /** In memory, since a cancel must work on a full disk. */
-    private final Set<List<?>> cancelled = new HashSet<>();
+    private final Set<EntryId> cancelled = new HashSet<>();
 
     private boolean stopped;
+
+    private record EntryId(long batch, AttemptId attempt) {}
 
     private record Run(LandingCancellation cancellation, CompletableFuture<Boolean> ended) {}
 
@@ -209,24 +212,27 @@ public final class LandingQueue {
                 try {
                     handover.repair(entry);
                 } catch (IOException | RuntimeException e) {
-                    ReviewJson failed = entry.review();
                     String cause = e instanceof Refusal ? String.valueOf(e.getMessage()) : TurnRunner.explain(e);
-                    move(
-                            batch,
-                            entry,
-                            Stage.ENDED,
-                            new ReviewJson(
-                                    failed.state(),
-                                    failed.message().replaceFirst("; [^;]*$", "") + "; " + cause,
-                                    failed.target(),
-                                    null,
-                                    failed.conflicts(),
-                                    failed.output(),
-                                    null));
+                    move(batch, entry, Stage.ENDED, notRepaired(entry, cause));
                 }
             }
         }
         return any;
+    }
+
+    private static ReviewJson notRepaired(Entry entry, String cause) {
+        ReviewJson failed = entry.review();
+        String fault = failed.is(ReviewState.CONFLICT)
+                ? "conflicts with " + entry.target() + " in " + TerminalText.firstFew(failed.conflicts())
+                : "fails a check once it is merged with " + entry.target();
+        return new ReviewJson(
+                failed.state(),
+                entry.attempt() + " did not land: it " + fault + "; " + cause,
+                failed.target(),
+                null,
+                failed.conflicts(),
+                failed.output(),
+                null);
     }
 
     private void move(LandingBatch batch, Entry entry, Stage stage, ReviewJson review) {
@@ -241,7 +247,7 @@ public final class LandingQueue {
             List<Entry> entries = batch.entries().stream()
                     .filter(entry -> !entry.is(Stage.ENDED) && chosen.test(batch, entry.attempt()))
                     .toList();
-            entries.forEach(entry -> cancelled.add(List.of(batch.id(), entry.attempt())));
+            entries.forEach(entry -> cancelled.add(new EntryId(batch.id(), entry.attempt())));
             Run run = runs.get(batch.id());
             if (!entries.isEmpty() && run != null) {
                 run.cancellation().request();
@@ -269,7 +275,8 @@ public final class LandingQueue {
         List<Entry> entries;
         synchronized (this) {
             entries = batch.entries().stream()
-                    .filter(entry -> !entry.is(Stage.ENDED) && cancelled.contains(List.of(batch.id(), entry.attempt())))
+                    .filter(entry ->
+                            !entry.is(Stage.ENDED) && cancelled.contains(new EntryId(batch.id(), entry.attempt())))
                     .toList();
         }
         entries.forEach(entry -> move(

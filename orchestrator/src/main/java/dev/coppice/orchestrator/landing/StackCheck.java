@@ -68,6 +68,7 @@ record StackCheck(
                 options.profile(),
                 options.network(),
                 options.allow(),
+                options.include(),
                 options.on());
     }
 }

@@ -39,6 +39,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -57,6 +58,7 @@ class LandingsTest extends QueueFixture {
     private ConflictHandover handover;
     private MergeCheck mergeCheck;
     private String result;
+    private IntFunction<Map<String, ?>> optionsOfTask = task -> Map.of();
     private volatile Function<TurnObserver, Ending> check = observer -> Ending.DONE;
 
     @BeforeEach
@@ -110,7 +112,11 @@ class LandingsTest extends QueueFixture {
             String base = main();
             String commit = repository.commit("git switch -qc b" + task + "; echo " + task + " >f" + task);
             repository.run("git switch -q main");
-            add("shell", 0, Map.of(), new TaskBase(repository.folder(), base, "main", null, true, false));
+            add(
+                    "shell",
+                    0,
+                    optionsOfTask.apply(task),
+                    new TaskBase(repository.folder(), base, "main", null, true, false));
             claim("");
             TurnResult done = result(Ending.DONE, commit, null, null, null);
             turns.finish(
@@ -250,6 +256,27 @@ class LandingsTest extends QueueFixture {
                 .allMatch(result -> result.attempt().equals(bad.substring(1) + ".1")
                         && result.review().is(ReviewState.CHECK_FAILED));
         assertThat(texts("landed")).singleElement().asString().startsWith(landed + " of 20 landed");
+    }
+
+    @Test
+    void theSameCommandWithOtherIncludedFilesIsAnotherCheck() throws IOException {
+        optionsOfTask = task -> Map.of("include", List.of(".env" + task));
+
+        assertThat(ended(landings.acceptAll(results(2), AcceptRequest.PLAIN)).checks())
+                .isEqualTo(2);
+    }
+
+    @Test
+    void aConflictThatCannotGoBackToAScriptSaysBoth() throws IOException {
+        repository.commit("echo mine >shared");
+        AcceptRequest repair = new AcceptRequest(null, null, null, null, null, 1, false, false, false, null);
+
+        assertThat(ended(landings.acceptAll(List.of("1"), repair))
+                        .results()
+                        .get(0)
+                        .review()
+                        .message())
+                .startsWith("1.1 did not land: it conflicts with main in shared; a script cannot be asked");
     }
 
     @Test
