@@ -24,9 +24,6 @@ final class IssueIntake {
     /** An issue that needed no task, and since when it is known to stand so. */
     private record Passed(Instant updatedAt, Instant since, boolean settled) {}
 
-    /** Rolls a task back when {@code add --issue} has made one meanwhile. */
-    private static final class Taken extends RuntimeException {}
-
     private final TaskStore store;
     private final Submissions submissions;
     private final Map<Long, Passed> passed = new HashMap<>();
@@ -86,23 +83,11 @@ final class IssueIntake {
         Map<String, Object> fields = new HashMap<>(
                 Map.of("repo", connection.repo().toString(), "base", TaskBase.FETCHED + branch, "pr", true));
         Optional.ofNullable(connection.settings().template()).ifPresent(name -> fields.put("template", name));
-        try {
-            submissions.submit(
-                    IssueRequests.withIssue(TaskRequest.of(fields), connection, issue, access),
-                    List.of(),
-                    (tables, task) -> {
-                        if (tables.forges().ofIssue(connection.key(), issue.number()).stream()
-                                        .filter(ForgeThread::open)
-                                        .count()
-                                > 1) {
-                            throw new Taken();
-                        }
-                        tables.forges()
-                                .save(tables.forges().ofTask(task).orElseThrow().labelled(event));
-                    });
-        } catch (Taken byTheUser) {
-            passed.remove(issue.number());
-        }
+        submissions.submit(
+                IssueRequests.withIssue(TaskRequest.of(fields), connection, issue, access),
+                List.of(),
+                (tables, task) -> tables.forges()
+                        .save(tables.forges().ofTask(task).orElseThrow().labelled(event)));
     }
 
     private void turnDown(ForgeConnection connection, Forge.Issue issue, long event) {

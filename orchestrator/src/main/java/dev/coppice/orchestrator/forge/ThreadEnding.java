@@ -4,10 +4,10 @@ import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.forge.client.Forge;
 import dev.coppice.orchestrator.forge.client.ForgeConnection;
 import dev.coppice.orchestrator.landing.PushedBranches;
-import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.task.ForgeThread;
 import dev.coppice.orchestrator.task.PushedBranch;
 import dev.coppice.orchestrator.task.Task;
+import dev.coppice.orchestrator.task.TaskReference;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.Optional;
@@ -26,6 +26,7 @@ record ThreadEnding(
     boolean take(Forge.@Nullable Issue issue, Forge.@Nullable PullRequest pull) throws IOException {
         ForgeThread thread = notes.thread();
         String reason = thread.ending();
+        Long label = thread.label();
         if (reason == null) {
             reason = reason(issue, pull);
             if (reason == null) {
@@ -33,10 +34,10 @@ record ThreadEnding(
             }
             if (issue != null && !reason.equals(LABEL_REMOVED)) {
                 // A label that is there by now is for this task, and starts no other.
-                thread = thread.labelled(labelling(issue).orElse(thread.label()));
+                label = labelling(issue).orElse(label);
             }
         }
-        end(thread, reason);
+        end(reason, label);
         return true;
     }
 
@@ -71,19 +72,19 @@ record ThreadEnding(
                 : Optional.empty();
     }
 
-    private void end(ForgeThread thread, String reason) throws IOException {
+    private void end(String reason, @Nullable Long label) throws IOException {
         long id = followed.task().id();
         if (followed.busy()) {
             services.store().apply(transaction -> {
-                notes.save(transaction, thread.endedBy(reason, true));
-                transaction.cancel(TaskLookup.reference(Long.toString(id)), reason);
+                notes.save(transaction, thread -> thread.labelled(label).endedBy(reason, true));
+                transaction.cancel(new TaskReference(id, null), reason);
             });
             services.landings().cancel(Long.toString(id));
             return;
         }
         PushedBranch pushed = followed.pushed();
         services.store().apply(transaction -> {
-            notes.save(transaction, thread.endedBy(reason, false));
+            notes.save(transaction, thread -> thread.labelled(label).endedBy(reason, false));
             notes.show(transaction, text.ending(reason));
             if (pushed != null) {
                 PushedBranches.close(transaction, pushed, reason);

@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.orchestrator.forge.client.Forge;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
+import dev.coppice.orchestrator.store.ForgeTable;
+import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.ForgeThread;
 import dev.coppice.orchestrator.task.PushedBranch;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /** Stores what has been done for a thread together with the comment or turn that does it, so a crash repeats nothing. Blocks. */
 final class ThreadNotes {
@@ -18,10 +21,12 @@ final class ThreadNotes {
     private final FollowedTask followed;
     private ForgeThread thread;
 
-    ThreadNotes(TaskStore store, ForgeThread thread, FollowedTask followed) {
+    /** Reads the thread after its task, so that it has all that was stored with the task's state. */
+    ThreadNotes(TaskStore store, FollowedTask followed) {
         this.store = store;
-        this.thread = thread;
         this.followed = followed;
+        thread = store.read(tables -> tables.forges().ofTask(followed.task().id()))
+                .orElseThrow();
     }
 
     ForgeThread thread() {
@@ -33,7 +38,7 @@ final class ThreadNotes {
     }
 
     void add(List<String> keys) {
-        store.apply(transaction -> save(transaction, thread.handling(keys)));
+        store.apply(transaction -> save(transaction, stored -> stored.handling(keys)));
     }
 
     /** For the transaction that stores a turn which answers {@code keys}. */
@@ -41,7 +46,7 @@ final class ThreadNotes {
         AttemptId id = followed.attempt().id();
         return transaction -> {
             int turn = transaction.task(id.task()).attempt(id).turn().number();
-            save(transaction, thread.handling(keys).handling(List.of(asked(turn))));
+            save(transaction, stored -> stored.handling(keys).handling(List.of(asked(turn))));
         };
     }
 
@@ -54,13 +59,22 @@ final class ThreadNotes {
         return "asked:" + followed.attempt().id() + ":" + turn;
     }
 
+    /** Whether the user has cancelled the push of the latest turn. */
+    boolean pushWasCancelled() {
+        return has(cancelledPush(followed.attempt()));
+    }
+
+    static String cancelledPush(Attempt attempt) {
+        return "cancelled:" + attempt.id() + ":" + attempt.turn().number();
+    }
+
     /** A comment of its own, which unlike an edit notifies people. Once for each {@code key}. */
     void tell(String key, String comment) {
         if (!has(key)) {
             PushedBranch.Followed pull = followed.pullRequest();
             Forge.Place place = pull == null ? statusPlace() : new Forge.Place(pull.number(), true);
             store.apply(transaction -> {
-                save(transaction, thread.handling(List.of(key)));
+                save(transaction, stored -> stored.handling(List.of(key)));
                 ForgePosts.add(
                         transaction,
                         thread.project(),
@@ -76,7 +90,7 @@ final class ThreadNotes {
     }
 
     void show(TaskTransaction transaction, String status) {
-        save(transaction, thread.showing(status));
+        save(transaction, stored -> stored.showing(status));
         ForgePosts.add(transaction, thread.project(), new ForgePosts.Post(statusPlace(), thread.key(), status));
     }
 
@@ -86,8 +100,10 @@ final class ThreadNotes {
                 : new Forge.Place(thread.issue(), false);
     }
 
-    void save(TaskTransaction transaction, ForgeThread changed) {
-        transaction.tables().forges().save(changed);
-        thread = changed;
+    /** Changes what is stored, which a cancel or a new task may have changed since it was read. */
+    void save(TaskTransaction transaction, UnaryOperator<ForgeThread> change) {
+        ForgeTable table = transaction.tables().forges();
+        thread = change.apply(table.ofTask(followed.task().id()).orElseThrow());
+        table.save(thread);
     }
 }

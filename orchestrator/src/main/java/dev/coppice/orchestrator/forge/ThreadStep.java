@@ -45,7 +45,7 @@ final class ThreadStep {
         task = followed.task();
         attempt = followed.attempt();
         text = new ThreadText(connection.text(), followed);
-        notes = new ThreadNotes(services.store(), thread, followed);
+        notes = new ThreadNotes(services.store(), followed);
         ending = new ThreadEnding(services, connection, followed, notes, text);
         branch = new ThreadBranch(services, connection, followed, notes);
         repairs = new ThreadRepairs(services, connection, followed, notes, text, branch);
@@ -100,7 +100,7 @@ final class ThreadStep {
         String prefix = "push:" + turn + ":";
         long tries = notes.thread().count(prefix);
         ReviewJson last = task.review(attempt).orElse(null);
-        if (last != null && (!last.is(ReviewState.BLOCKED) || Landings.wasCancelled(last))) {
+        if (last != null && (!last.is(ReviewState.BLOCKED) || notes.pushWasCancelled())) {
             return notPushed(prefix, last.message());
         } else if (tries >= MOST_PUSHES) {
             return notPushed(prefix, last == null ? "the server stopped at each try" : last.message());

@@ -108,16 +108,7 @@ final class BatchLanding {
                 .tip(target)
                 .orElseThrow(() -> Refusal.badInput("the branch " + target + " is gone; name another with --into"));
         try (ScratchMerger merger = repositories.merger(first)) {
-            Stack stack = new Stack(
-                    repositories,
-                    merger,
-                    Committer.of(
-                            merger,
-                            repository.git(),
-                            first.source().repo(),
-                            agentAuthor,
-                            repositories.keyring().environment()),
-                    before);
+            Stack stack = new Stack(repositories, merger, repositories.committer(first, merger, agentAuthor), before);
             GitHooks hooks = repositories.hooks(first);
             // Git would refuse the whole stack for one of these.
             Set<String> uncommitted = batch.entries().size() == 1 ? Set.of() : repository.uncommittedOn(target);

@@ -79,7 +79,7 @@ public record ConflictHandover(
             throws IOException {
         Task task = tasks.task(name);
         Attempt attempt = tasks.attempt(name);
-        SavedWork work = Landings.workOf(task, attempt);
+        SavedWork work = LandingRequest.workOf(task, attempt);
         String target = repositories.target(task, attempt, into);
         String id = attempt.id().toString();
         String commit;

@@ -56,7 +56,7 @@ record LandingRequest(
         return new LandingRequest(
                 task,
                 attempt,
-                Landings.workOf(task, attempt),
+                workOf(task, attempt),
                 tip,
                 target,
                 options,
@@ -65,6 +65,12 @@ record LandingRequest(
                 tasks.needsReading(name),
                 agentAuthor,
                 alone);
+    }
+
+    static SavedWork workOf(Task task, Attempt attempt) {
+        return task.work(attempt)
+                .orElseThrow(() -> Refusal.badInput(
+                        attempt.id() + " has no branch; `coppice show " + attempt.id() + "` says why"));
     }
 
     /** How a refusal begins. */

@@ -2,20 +2,16 @@ package dev.coppice.orchestrator.landing;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.orchestrator.api.Labelled;
 import dev.coppice.orchestrator.error.Refusal;
 import java.util.Arrays;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** How a result joins its target. */
-enum MergeStrategy {
+enum MergeStrategy implements Labelled {
     MERGE,
     SQUASH,
     REBASE;
-
-    String label() {
-        return name().toLowerCase(Locale.ROOT);
-    }
 
     static MergeStrategy parse(@Nullable String name) {
         return Arrays.stream(values())

@@ -155,7 +155,7 @@ final class PullRequestOpener {
             }
             String onto = theirs.or(() -> remoteTarget).orElse(shownOn);
             String from = squashOf == null ? change.start().commit() : squashOf;
-            String squashed = squash(repository, merger, change, from, onto);
+            String squashed = squash(merger, change, from, onto);
             guard.refuseClearText(squashed, onto);
             return new Outgoing(squashed, true, includes);
         }
@@ -175,8 +175,7 @@ final class PullRequestOpener {
     }
 
     /** One commit with the change alone, so that none of the user's own goes along. */
-    private String squash(RepositoryWriter repository, ScratchMerger merger, Change change, String from, String onto)
-            throws IOException {
+    private String squash(ScratchMerger merger, Change change, String from, String onto) throws IOException {
         ScratchMerger.Merged merged = merger.apply(from, request.tip(), onto);
         if (!merged.clean()) {
             throw Refusal.badInput(attempt.id() + " cannot be squashed onto what the remote has, as it conflicts in "
@@ -186,12 +185,7 @@ final class PullRequestOpener {
         if (merger.changesNothing(merged, onto)) {
             return onto;
         }
-        Committer committer = Committer.of(
-                merger,
-                repository.git(),
-                task.source().repo(),
-                request.agentAuthor(),
-                repositories.keyring().environment());
+        Committer committer = repositories.committer(task, merger, request.agentAuthor());
         LandingCommitBuilder builder = new LandingCommitBuilder(
                 merger, change, new Change.Merge(onto, merged, false, false, false), request, committer);
         String commit = cancellation.during(builder::squash).commit();

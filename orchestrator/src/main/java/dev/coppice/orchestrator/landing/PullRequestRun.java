@@ -4,11 +4,15 @@ import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.AttemptTransitions;
+import dev.coppice.orchestrator.task.LandingTarget;
+import dev.coppice.orchestrator.task.TaskReference;
 import dev.coppice.worker.threads.DaemonThreads;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** Sees one pull request through, from reserving its attempt to storing how it ended. */
 final class PullRequestRun implements Runnable {
@@ -20,7 +24,13 @@ final class PullRequestRun implements Runnable {
     private final LandingCancellation cancellation = new LandingCancellation();
     private final AtomicBoolean started = new AtomicBoolean();
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
-    private volatile boolean serverStops;
+    private volatile @Nullable Stop stop;
+
+    /** Why it ends early. A push is tried again after a shutdown, and not after a cancel. */
+    enum Stop {
+        CANCEL,
+        SHUTDOWN
+    }
 
     PullRequestRun(
             ReviewRecorder reviews,
@@ -40,15 +50,14 @@ final class PullRequestRun implements Runnable {
         reviews.begin(id.task(), List.of(id), ReviewJson.of(ReviewState.WORKING, "pushing", request.target()));
     }
 
-    /** One that still waits for its turn ends without it. */
-    void cancel() {
+    /** One that still waits for its turn ends without it. Returns what to wait for. */
+    CompletableFuture<Boolean> stop(Stop cause) {
+        if (stop == null) {
+            stop = cause;
+        }
         cancellation.request();
         DaemonThreads.start("coppice-landing", this);
-    }
-
-    /** So that its end is not taken for the user's cancel, after which nothing pushes again. */
-    void noteServerStop() {
-        serverStops = true;
+        return ended;
     }
 
     CompletableFuture<Boolean> ended() {
@@ -59,14 +68,18 @@ final class PullRequestRun implements Runnable {
     public void run() {
         if (started.compareAndSet(false, true)) {
             ReviewJson review = open();
-            reviews.finish(
-                    id,
-                    review,
-                    BatchTransitions.target(
-                            request.task(),
-                            request.attempt(),
-                            request.target(),
-                            review.landed() && request.options().into() != null));
+            LandingTarget target = BatchTransitions.target(
+                    request.task(),
+                    request.attempt(),
+                    request.target(),
+                    review.landed() && request.options().into() != null);
+            reviews.persist(transaction -> {
+                ReviewRecorder.record(transaction, id, review, target, null);
+                if (stop == Stop.CANCEL) {
+                    // In the same transaction, so that no poll of the forge takes it for a failure.
+                    transaction.cancel(new TaskReference(id.task(), id.number()), AttemptTransitions.CANCELLED_BY_USER);
+                }
+            });
             ended.complete(true);
             refs.sweep();
         }
@@ -77,7 +90,7 @@ final class PullRequestRun implements Runnable {
             cancellation.check();
             return opener.open();
         } catch (IOException | InterruptedException | RuntimeException e) {
-            return serverStops
+            return stop == Stop.SHUTDOWN
                     ? ReviewJson.of(
                             ReviewState.BLOCKED, "the server stopped during the push; accept again", request.target())
                     : cancellation.explain(e, request.target());

@@ -73,7 +73,7 @@ public record ResultCleanup(
         } finally {
             disk.drop(done.keySet());
             ids.forEach(attempt -> reviews.finish(
-                    attempt, done.getOrDefault(attempt, task.reviews().get(attempt.number())), null));
+                    attempt, done.getOrDefault(attempt, task.reviews().get(attempt.number()))));
         }
         refs.sweep();
         return tasks.get(id);
@@ -151,7 +151,7 @@ public record ResultCleanup(
                     }
                 }
             }
-        } catch (IOException e) {
+        } catch (IOException | Refusal e) {
             kept.add("the branches in " + repo + " stay: " + TerminalText.line(String.valueOf(e.getMessage()), 300));
         }
         return removed;

@@ -46,9 +46,9 @@ public final class ReviewRecorder {
         store.apply(transaction -> record(transaction, id, review, null, null));
     }
 
-    /** Ends a reservation, with the target to remember. A null review takes the record away. */
-    public void finish(AttemptId id, @Nullable ReviewJson review, @Nullable LandingTarget target) {
-        persist(transaction -> record(transaction, id, review, target, null));
+    /** Ends a reservation. A null review takes the record away. */
+    void finish(AttemptId id, @Nullable ReviewJson review) {
+        persist(transaction -> record(transaction, id, review, null, null));
     }
 
     /** What has happened in git must not be forgotten, so on a full disk this waits for room. */

@@ -8,6 +8,7 @@ import dev.coppice.worker.git.GitConfig;
 import dev.coppice.worker.git.ScratchMerger;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.CommitAuthor;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,16 @@ public record TaskRepositories(Keyring keyring) {
                 task.source().repo(),
                 GitConfig.of(source.git()),
                 Path.of(keyring.environment().getOrDefault("HOME", "/")));
+    }
+
+    Committer committer(Task task, ScratchMerger merger, CommitAuthor fallback) throws IOException {
+        return Committer.of(merger, writer(task).git(), task.source().repo(), fallback, keyring.environment());
+    }
+
+    /** Refuses an attempt that is busy, or has no branch. */
+    String tipToLand(Task task, Attempt attempt) throws IOException {
+        task.requireIdle(attempt, "try again");
+        return writer(task).requireTip(LandingRequest.workOf(task, attempt));
     }
 
     /** The branch that an attempt lands on, which must exist. */
