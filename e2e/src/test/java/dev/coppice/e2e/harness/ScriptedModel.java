@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
@@ -40,7 +41,9 @@ public final class ScriptedModel implements AutoCloseable {
         /** Closes the connection after the answer's first event. */
         CUT(0, ""),
         /** Accepts the request and never answers. */
-        HANG(0, "");
+        HANG(0, ""),
+        /** Accepts the request, and answers it once another way to fail is set. */
+        SLOW(0, "");
 
         final int status;
         final String message;
@@ -75,6 +78,7 @@ public final class ScriptedModel implements AutoCloseable {
     private volatile List<ModelApi.Call> toolCalls = List.of();
     private volatile Failure failure = Failure.NONE;
     private volatile Predicate<Request> failing = request -> true;
+    private volatile CompletableFuture<Void> modeChanged = new CompletableFuture<>();
     private volatile Duration retryAfter;
     private volatile String finalText = FINAL_TEXT;
 
@@ -117,6 +121,8 @@ public final class ScriptedModel implements AutoCloseable {
         failing = which;
         retryAfter = wait;
         failure = mode;
+        modeChanged.complete(null);
+        modeChanged = new CompletableFuture<>();
     }
 
     /** Fails for a while, counted from the next request. */
@@ -177,7 +183,12 @@ public final class ScriptedModel implements AutoCloseable {
     }
 
     private void answer(HttpExchange exchange, ModelApi api, Request request) throws IOException {
+        CompletableFuture<Void> changed = modeChanged;
         Failure mode = failing.test(request) ? failure : Failure.NONE;
+        if (mode == Failure.SLOW) {
+            changed.join();
+            mode = Failure.NONE;
+        }
         Duration wait = retryAfter;
         Refusal scripted = refusal;
         if (scripted.which().test(request)) {
@@ -228,6 +239,7 @@ public final class ScriptedModel implements AutoCloseable {
 
     @Override
     public void close() {
+        fail(Failure.NONE);
         server.close();
     }
 }

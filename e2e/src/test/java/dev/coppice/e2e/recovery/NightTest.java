@@ -63,6 +63,21 @@ class NightTest {
         return request.body().contains("answer-42");
     }
 
+    private void awaitCallsAfterWork(List<String> names, int least) {
+        eventually()
+                .until(() -> names.stream()
+                        .allMatch(name -> agents.calls(name).stream()
+                                        .filter(NightTest::hasWorked)
+                                        .count()
+                                >= least));
+    }
+
+    private List<ProcessHandle> meters() {
+        return user.attemptProcesses().stream()
+                .filter(process -> Processes.commandLine(process).contains("MeterMain"))
+                .toList();
+    }
+
     private void assertDoneOnce(List<JsonNode> attempts) {
         assertThat(attempts).allSatisfy(attempt -> {
             assertThat(attempt.path("state").asText()).as("%s", attempt).isEqualTo("done");
@@ -73,23 +88,28 @@ class NightTest {
     }
 
     @Test
-    void aCrashedServerComesBackWithItsKeysAndAllFinish() {
-        agents.eachModel(model -> model.failWhen(NightTest::hasWorked, Failure.HANG, null));
+    void aCrashedServerComesBackWithItsKeysAndAllFinishWithTheirWholeBill() {
+        agents.eachModel(model -> model.failWhen(NightTest::hasWorked, Failure.SLOW, null));
         String running = agents.add("Edit", NAMES);
         String queued = agents.add("Edit", List.of("claude"));
-        eventually()
-                .until(() -> NAMES.stream()
-                        .allMatch(name -> agents.calls(name).stream().anyMatch(NightTest::hasWorked)));
-        agents.eachModel(model -> model.fail(Failure.NONE));
+        awaitCallsAfterWork(NAMES, 1);
 
         user.crashServer();
+        awaitCallsAfterWork(NAMES, 2);
+        agents.eachModel(model -> model.fail(Failure.NONE));
 
-        assertDoneOnce(Stream.of(running, queued)
+        List<JsonNode> attempts = Stream.of(running, queued)
                 .flatMap(id -> Json.items(hook.await(id).at("/task/attempts")))
-                .toList());
-        assertThat(attempts(running))
-                .as("each had a call open, whose bill nobody saw")
-                .allMatch(attempt -> attempt.path("costEstimated").asBoolean());
+                .toList();
+        assertDoneOnce(attempts);
+        assertThat(attempts.stream()
+                        .mapToInt(attempt -> attempt.at("/tokens/output").asInt())
+                        .sum())
+                .isEqualTo(NAMES.stream()
+                        .flatMap(name -> agents.model(name).bills().stream())
+                        .mapToInt(ScriptedModel.Bill::output)
+                        .sum());
+        eventually().until(() -> meters().isEmpty());
         assertThat(user.exec(
                                 "grep",
                                 "-rlsa",
@@ -105,16 +125,31 @@ class NightTest {
     void anAgentThatGaveUpWhileNoServerRanGoesOn() {
         agents.model("codex").failWhen(NightTest::hasWorked, Failure.HANG, null);
         String id = agents.add("Edit", List.of("codex"));
-        eventually().until(() -> agents.calls("codex").stream().anyMatch(NightTest::hasWorked));
+        awaitCallsAfterWork(List.of("codex"), 1);
         agents.model("codex").fail(Failure.NONE);
         user.killServer();
-        eventually().until(() -> user.sandboxLeftovers().isEmpty());
+        eventually().until(() -> user.sandboxLeftovers().stream().allMatch(line -> line.contains("MeterMain")));
 
         List<JsonNode> attempts = agents.ended(id);
 
         assertDoneOnce(attempts);
         assertThat(attempts.get(0).at("/turns/0/reason").asText())
                 .isEqualTo("outage: Coppice's server was not running");
+        eventually().until(() -> meters().isEmpty());
+    }
+
+    @Test
+    void aMeterThatDiesIsStartedAgainAndTheCallThatItLostIsAnEstimate() {
+        agents.model("claude").failWhen(NightTest::hasWorked, Failure.HANG, null);
+        String id = agents.add("Edit", List.of("claude:claude-haiku-4-5"));
+        awaitCallsAfterWork(List.of("claude"), 1);
+        agents.model("claude").fail(Failure.NONE);
+
+        assertThat(meters()).singleElement().satisfies(ProcessHandle::destroyForcibly);
+
+        List<JsonNode> attempts = agents.ended(id);
+        assertDoneOnce(attempts);
+        assertThat(attempts.get(0).path("costEstimated").asBoolean()).isTrue();
     }
 
     @ParameterizedTest
@@ -276,7 +311,9 @@ class NightTest {
         user.coppice("cancel", id).ok();
         JsonNode stopped = agents.ended(id).get(0);
         assertThat(stopped.path("costUsd").asDouble()).isCloseTo(0.0002, within(1e-9));
-        assertThat(stopped.path("costEstimated").asBoolean()).isFalse();
+        assertThat(stopped.path("costEstimated").asBoolean())
+                .as("the cancel cut a call that the provider had taken")
+                .isTrue();
 
         JsonNode unknown = agents.ended(agents.add("Edit", List.of("codex:made-up"), "--max-cost", "0.005"))
                 .get(0);

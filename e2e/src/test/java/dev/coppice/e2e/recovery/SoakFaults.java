@@ -2,6 +2,7 @@ package dev.coppice.e2e.recovery;
 
 import static dev.coppice.e2e.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.e2e.harness.Installation;
@@ -10,8 +11,6 @@ import dev.coppice.e2e.harness.ScriptedAgents;
 import dev.coppice.e2e.harness.ScriptedModel;
 import dev.coppice.e2e.harness.ScriptedModel.Failure;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 
@@ -19,13 +18,11 @@ import java.util.Random;
 final class SoakFaults {
     private static final List<Failure> FAILURES =
             List.of(Failure.OVERLOADED, Failure.DROP, Failure.CUT, Failure.QUOTA, Failure.SERVER_ERROR);
-    /** An answer this close before a kill may never have reached the meter. */
-    private static final Duration IN_FLIGHT = Duration.ofSeconds(2);
 
     private final ScriptedAgents agents;
     private final Installation user;
     private final Random random;
-    private final List<Instant> kills = new ArrayList<>();
+    private int kills;
     private int outages;
 
     SoakFaults(ScriptedAgents agents, Random random) {
@@ -53,7 +50,7 @@ final class SoakFaults {
 
     private void crash() {
         user.crashServer();
-        kills.add(Instant.now());
+        kills++;
     }
 
     /** Takes the room away under the running attempts, then the last byte too, and kills the server on top of that. */
@@ -72,7 +69,7 @@ final class SoakFaults {
         user.awaitServer();
     }
 
-    /** The prices make each token cost a dollar. Only an answer that a kill cut off may be missing, and never unmarked. */
+    /** The prices make each token cost a dollar. */
     void checkCost(List<JsonNode> attempts) {
         double metered = attempts.stream()
                 .mapToDouble(attempt -> attempt.path("costUsd").asDouble())
@@ -85,15 +82,9 @@ final class SoakFaults {
                 .toList();
         double billed =
                 bills.stream().mapToInt(bill -> bill.input() + bill.output()).sum();
-        double inFlight = bills.stream()
-                .filter(bill -> kills.stream()
-                        .anyMatch(kill -> bill.at().isBefore(kill)
-                                && bill.at().plus(IN_FLIGHT).isAfter(kill)))
-                .mapToInt(bill -> bill.input() + bill.output())
-                .sum();
         System.out.printf(
                 "Soak: %d kills, %d outages and limits, %d answers; billed %.0f, metered %.0f, %d marked as estimates%n",
-                kills.size(), outages, bills.size(), billed, metered, marked);
-        assertThat(metered).isPositive().isBetween(billed - (marked == 0 ? 0 : inFlight) - 0.01, billed + 0.01);
+                kills, outages, bills.size(), billed, metered, marked);
+        assertThat(metered).isPositive().isCloseTo(billed, within(0.01));
     }
 }

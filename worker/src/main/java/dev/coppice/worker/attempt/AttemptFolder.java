@@ -93,6 +93,11 @@ public record AttemptFolder(Path root, Path owner) {
         return turn(turn).resolve("traffic.json");
     }
 
+    /** The bills of one turn's model calls. */
+    public Path ledger(int turn) {
+        return turn(turn).resolve("ledger.jsonl");
+    }
+
     /** Unpacked root file systems, which all attempts read. */
     public Path images() {
         return owner.resolveSibling("images");

@@ -1,5 +1,6 @@
 package dev.coppice.worker.egress;
 
+import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonObject;
 import java.util.Optional;
@@ -38,6 +39,7 @@ final class AnswerReader {
     private final ResponseJsonReader json =
             new ResponseJsonReader(new JsonScanner(AnswerReader::isWanted, this::note), this::endEvent);
     private final JsonObject errorFields = new JsonObject();
+    private @Nullable AwsEventStream frames;
     private @Nullable String error;
     private long bytes;
     private long events;
@@ -48,10 +50,15 @@ final class AnswerReader {
         this.meter = meter;
     }
 
+    void begin(MultiMap headers) {
+        frames = headers.contains("content-type", AwsEventStream.TYPE, true) ? new AwsEventStream() : null;
+    }
+
     /** Reports usage at once, so that nothing is lost when the stream is cut. */
     void read(Buffer chunk) {
-        bytes += chunk.length();
-        json.read(chunk.getBytes());
+        Buffer text = frames == null ? chunk : frames.asEvents(chunk);
+        bytes += text.length();
+        json.read(text.getBytes());
         meter.report();
     }
 

@@ -28,6 +28,7 @@ public final class Egress implements AutoCloseable {
      *
      * @param placeholder the key that the agent holds; in network mode {@code host} it must be hard to guess
      * @param proxyVariables the user's {@code HTTPS_PROXY}, {@code HTTP_PROXY} and {@code NO_PROXY}, in either case
+     * @param ledger where the meter writes the bills
      */
     public record Options(
             NetworkSpec network,
@@ -36,7 +37,8 @@ public final class Egress implements AutoCloseable {
             Map<String, RemoteServer> servers,
             RegistryAccess registries,
             String placeholder,
-            Map<String, String> proxyVariables) {
+            Map<String, String> proxyVariables,
+            Path ledger) {
         @Override
         public String toString() {
             return "Options[" + network + "]";
@@ -59,18 +61,19 @@ public final class Egress implements AutoCloseable {
     }
 
     /** Blocks until the socket listens. The gateway starts closed. */
-    public static Egress open(Vertx vertx, Path socket, Options options, EgressListener listener) throws IOException {
-        return open(vertx, socket, options, listener, new SystemNetwork());
+    public static Egress open(Vertx vertx, Path socket, Options options, EgressListener listener, Meter meter)
+            throws IOException {
+        return open(vertx, socket, options, listener, meter, new SystemNetwork());
     }
 
-    static Egress open(Vertx vertx, Path socket, Options options, EgressListener listener, Network network)
+    static Egress open(Vertx vertx, Path socket, Options options, EgressListener listener, Meter meter, Network network)
             throws IOException {
         Files.createDirectories(socket.toAbsolutePath().getParent());
         Files.deleteIfExists(socket);
         // It stays, since the servers for registries are started only when they are needed.
         SocketPath name = SocketPath.of(socket);
         try {
-            SocketServer server = new SocketServer(name.path(), options, listener, network);
+            SocketServer server = new SocketServer(name.path(), options, listener, meter, network);
             return new Egress(vertx, socket, name, server, Futures.waitFor(vertx.deployVerticle(server)));
         } catch (IOException e) {
             name.close();

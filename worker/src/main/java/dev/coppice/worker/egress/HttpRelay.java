@@ -6,6 +6,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
@@ -16,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Passes HTTP messages on: what the gateway and the proxy have in common. */
+/** Passes HTTP messages on: what the gateway, the meter and the proxy have in common. */
 final class HttpRelay {
     static final int LONGEST_HEAD = 64 * 1024;
     static final int LARGEST_CHUNK = 64 * 1024;
@@ -35,6 +36,15 @@ final class HttpRelay {
             "upgrade");
 
     private HttpRelay() {}
+
+    static HttpServerOptions serverOptions() {
+        return new HttpServerOptions()
+                .setHttp2ClearTextEnabled(false)
+                .setHandle100ContinueAutomatically(true)
+                .setMaxInitialLineLength(LONGEST_HEAD)
+                .setMaxHeaderSize(LONGEST_HEAD)
+                .setMaxChunkSize(LARGEST_CHUNK);
+    }
 
     static MultiMap endToEnd(MultiMap headers) {
         MultiMap kept = MultiMap.caseInsensitiveMultiMap().addAll(headers);
@@ -81,7 +91,9 @@ final class HttpRelay {
         }
         from.exceptionHandler(OpenSockets::logLost).handler(chunk -> {
             watch.accept(chunk);
-            write(from, chunk, to);
+            if (!to.closed()) {
+                write(from, chunk, to);
+            }
         });
         return from.end().andThen(ended -> {
             if (ended.succeeded()) {

@@ -8,8 +8,6 @@ import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
-import java.security.cert.CertPathBuilderException;
-import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -75,8 +73,7 @@ final class ModelExchange {
             reportSilence(SUSPECT_SILENCE);
             cutUpstream();
         });
-        Future<Void> noted = isGeneration() ? listener.callOpened() : Future.succeededFuture();
-        return noted.compose(ready -> gateway.currentKey())
+        return gateway.currentKey()
                 .otherwise(Optional.empty())
                 .compose(key -> key.isPresent()
                         ? send(key.get())
@@ -84,25 +81,12 @@ final class ModelExchange {
                 .recover(failure -> fail(
                         502,
                         ModelFault.of(
-                                isBadSetting(failure) ? ModelFault.Kind.CONNECTION : ModelFault.Kind.OUTAGE,
+                                failure instanceof BadSetting ? ModelFault.Kind.CONNECTION : ModelFault.Kind.OUTAGE,
                                 (request.response().headWritten()
                                                 ? "the answer of " + gateway.upstreamName() + " broke off: "
                                                 : "cannot reach the model at " + gateway.upstreamName() + ": ")
                                         + new CredentialMask(secrets).text(SafeText.cause(failure)))))
-                .andThen(ended -> {
-                    body.abandon();
-                    if (isGeneration()) {
-                        listener.callClosed(!answer.isUnfinished());
-                    }
-                });
-    }
-
-    private static boolean isBadSetting(@Nullable Throwable failure) {
-        return failure != null
-                && (failure instanceof BadSetting
-                        || failure instanceof CertificateException
-                        || failure instanceof CertPathBuilderException
-                        || isBadSetting(failure.getCause()));
+                .andThen(ended -> body.abandon());
     }
 
     void cutIfSilent() {
@@ -145,7 +129,7 @@ final class ModelExchange {
         return gateway.route()
                 .compose(route -> {
                     secrets.addAll(route.secrets());
-                    return gateway.connect(route, request, key);
+                    return gateway.connect(route, request, key, isGeneration());
                 })
                 .compose(upstream -> {
                     if (cut) {
@@ -162,6 +146,14 @@ final class ModelExchange {
         // A session cookie is as good as the key.
         response.headers().remove("set-cookie");
         response.end().onComplete(ended -> upstreamInUse = null);
+        String failure = response.getHeader(MeterRequest.FAILURE);
+        if (failure != null) {
+            String cause = PercentCoding.decode(failure);
+            return Future.failedFuture(
+                    response.statusCode() == MeterRequest.BAD_CERTIFICATE
+                            ? new BadSetting(cause)
+                            : new IOException(cause));
+        }
         CredentialMask mask = new CredentialMask(secrets);
         if (response.statusCode() / 100 != 2) {
             return ErrorResponse.read(response, mask).compose(error -> handleError(error, key));
@@ -169,13 +161,12 @@ final class ModelExchange {
         body.dropCopy();
         // Fetching a stored answer repeats its usage, and costs nothing.
         boolean metered = request.method().equals(HttpMethod.POST);
-        AwsEventStream frames =
-                response.headers().contains("content-type", AwsEventStream.TYPE, true) ? new AwsEventStream() : null;
+        answer.begin(response.headers());
         return HttpRelay.stream(response, request, mask, chunk -> {
                     listener.modelTraffic();
                     heardAt = System.nanoTime();
                     if (metered) {
-                        answer.read(frames == null ? chunk : frames.asEvents(chunk));
+                        answer.read(chunk);
                         // Not at the stream's end, by which the agent may have sent its next call or left.
                         if (answer.error().isPresent()) {
                             ProviderError.inStream(mask.text(answer.error().get()))

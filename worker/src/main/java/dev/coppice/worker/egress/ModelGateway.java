@@ -10,7 +10,9 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
+import java.net.InetAddress;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -28,6 +30,8 @@ final class ModelGateway {
     private final ModelKeys keys;
     private final TargetRouter router;
     private final OutboundConnector outbound;
+    private final Meter meter;
+    private final Path ledger;
     private final EgressListener listener;
     private final CredentialInjector credentials;
     private final RouteFilter routes;
@@ -43,7 +47,10 @@ final class ModelGateway {
             Egress.Options options,
             TargetRouter router,
             OutboundConnector outbound,
+            Meter meter,
             EgressListener listener) {
+        this.meter = meter;
+        this.ledger = options.ledger();
         this.vertx = vertx;
         this.spec = spec;
         this.keys = options.keys();
@@ -100,16 +107,25 @@ final class ModelGateway {
         return outbound.find(() -> router.trust(target, tls));
     }
 
-    /** The upstream's side of a request, with its head set and nothing sent. */
-    Future<HttpClientRequest> connect(Route route, HttpServerRequest request, ModelKey key) {
-        if (!key.headers().values().stream().allMatch(value -> value.matches("[!-~][ -~]*"))) {
-            // Checked here, because the HTTP library's own complaint would quote the key.
+    /** The upstream's side of a request, by way of the meter, with its head set and nothing sent. */
+    Future<HttpClientRequest> connect(Route route, HttpServerRequest request, ModelKey key, boolean generation) {
+        if (key.headers().containsValue("") || !HttpRelay.canSend(key.headers())) {
             return Future.failedFuture(new ModelExchange.BadSetting(
                     "the key is empty, or holds a line break or another character that a header cannot carry"));
         }
-        MultiMap headers = credentials.headers(request, key);
-        return outbound.modelRequest(
-                        route, tls, request.method(), prefix + request.path() + CredentialInjector.query(request))
+        MeterRequest call = new MeterRequest(
+                route.target(),
+                route.addresses().stream().map(InetAddress::getHostAddress).toList(),
+                route.hop(),
+                tls,
+                request.path(),
+                generation,
+                spec.prices(),
+                ledger.toString());
+        MultiMap headers = credentials.headers(request, key).set(MeterRequest.HEADER, call.encode());
+        String uri = prefix + request.path() + CredentialInjector.query(request);
+        return Future.fromCompletionStage(meter.socket(), vertx.getOrCreateContext())
+                .compose(socket -> outbound.meterRequest(socket, request.method(), uri))
                 .map(upstream -> {
                     HttpRelay.copyHead(request, headers, upstream);
                     return upstream;

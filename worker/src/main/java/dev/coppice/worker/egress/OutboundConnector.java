@@ -19,7 +19,7 @@ import io.vertx.core.net.ProxyOptions;
 import io.vertx.core.net.SocketAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -34,44 +34,78 @@ final class OutboundConnector {
     private final Vertx vertx;
     private final Network network;
     private final @Nullable Path certificates;
-    private final Map<Boolean, HttpClient> forRegistries = new HashMap<>();
     private final OpenSockets connections;
-    private final WorkerExecutor lookUps;
-    private final NetClient tunnels;
-    private final HttpClient verbatim;
-    private final HttpClient decoding;
+    private final int mostConnections;
 
-    /** Must be made inside a verticle, which closes its clients and threads. */
-    OutboundConnector(Vertx vertx, Network network, OpenSockets connections, @Nullable Path certificates) {
+    // Made on first use, since most turns need few of them.
+    private final Map<ClientKind, HttpClient> clients = new EnumMap<>(ClientKind.class);
+    private @Nullable WorkerExecutor lookUps;
+    private @Nullable NetClient tunnels;
+
+    private enum ClientKind {
+        VERBATIM,
+        DECODING,
+        REGISTRY,
+        UNVERIFIED_REGISTRY
+    }
+
+    /** Must be used inside a verticle, which closes its clients and threads. {@code mostConnections} is for each host. */
+    OutboundConnector(
+            Vertx vertx, Network network, OpenSockets connections, @Nullable Path certificates, int mostConnections) {
         this.vertx = vertx;
         this.certificates = certificates;
         this.network = network;
         this.connections = connections;
-        // Threads of its own, so that one attempt's slow names hold up nobody else.
-        lookUps = vertx.createSharedWorkerExecutor("egress-" + UUID.randomUUID(), LOOK_UP_THREADS);
-        tunnels = vertx.createNetClient(
-                new NetClientOptions().setConnectTimeout(CONNECT_MILLIS).setTcpKeepAlive(true));
-        // Many web servers drop an idle connection after five seconds; model APIs keep theirs much longer.
-        verbatim = client(new HttpClientOptions().setKeepAliveTimeout(3));
-        decoding = client(new HttpClientOptions().setKeepAliveTimeout(30).setDecompressionSupported(true));
+        this.mostConnections = mostConnections;
     }
 
-    private HttpClient client(HttpClientOptions options) {
+    private HttpClient client(ClientKind kind) {
+        return clients.computeIfAbsent(kind, same -> newClient(options(kind)));
+    }
+
+    private HttpClientOptions options(ClientKind kind) {
+        // Many web servers drop an idle connection after five seconds; model APIs keep theirs much longer.
+        HttpClientOptions options = new HttpClientOptions().setKeepAliveTimeout(3);
+        return switch (kind) {
+            case VERBATIM -> options;
+            case DECODING -> options.setKeepAliveTimeout(30).setDecompressionSupported(true);
+            case UNVERIFIED_REGISTRY -> options.setTrustAll(true).setVerifyHost(false);
+            case REGISTRY ->
+                certificates == null
+                        ? options
+                        : options.setTrustOptions(new JksOptions()
+                                .setPath(certificates
+                                        .resolve(RegistryAccess.TRUST_STORE)
+                                        .toString())
+                                .setPassword(RegistryAccess.PASSWORD));
+        };
+    }
+
+    private HttpClient newClient(HttpClientOptions options) {
         return vertx.httpClientBuilder()
                 .with(options.setConnectTimeout(CONNECT_MILLIS)
                         .setTcpKeepAlive(true)
                         .setMaxHeaderSize(HttpRelay.LONGEST_HEAD)
                         .setMaxChunkSize(HttpRelay.LARGEST_CHUNK))
-                .with(new PoolOptions().setHttp1MaxSize(SocketServer.MOST_CONNECTIONS))
+                .with(new PoolOptions().setHttp1MaxSize(mostConnections))
                 .withConnectHandler(connections::addOutgoing)
                 .build();
     }
 
     Future<Route> find(Callable<Route> lookUp) {
+        if (lookUps == null) {
+            // Threads of its own, so that one attempt's slow names hold up nobody else.
+            lookUps = vertx.createSharedWorkerExecutor("egress-" + UUID.randomUUID(), LOOK_UP_THREADS);
+        }
         return lookUps.executeBlocking(lookUp, false);
     }
 
     Future<NetSocket> tunnel(Route route) {
+        if (tunnels == null) {
+            tunnels = vertx.createNetClient(
+                    new NetClientOptions().setConnectTimeout(CONNECT_MILLIS).setTcpKeepAlive(true));
+        }
+        NetClient client = tunnels;
         return dial(route, 0, address -> {
             CorporateProxy.Hop hop = route.hop();
             ConnectOptions options = new ConnectOptions();
@@ -82,7 +116,7 @@ final class OutboundConnector {
                         .setPort(route.target().port())
                         .setProxyOptions(through(hop, address));
             }
-            return tunnels.connect(options).map(socket -> {
+            return client.connect(options).map(socket -> {
                 // A server may speak first, before the other end is ready.
                 socket.pause();
                 connections.addOutgoing(socket);
@@ -93,37 +127,36 @@ final class OutboundConnector {
 
     /** A plain HTTP request whose answer is passed on as it comes. */
     Future<HttpClientRequest> plainRequest(Route route, HttpMethod method, String uri) {
-        return request(verbatim, route, new RequestOptions().setMethod(method).setURI(uri));
+        return request(
+                client(ClientKind.VERBATIM),
+                route,
+                new RequestOptions().setMethod(method).setURI(uri));
     }
 
     /** The same over TLS, trusting what the user's own tools trust. */
     Future<HttpClientRequest> registryRequest(Route route, boolean verified, HttpMethod method, String uri) {
-        HttpClient client = forRegistries.computeIfAbsent(verified, verifies -> {
-            HttpClientOptions options = new HttpClientOptions()
-                    .setKeepAliveTimeout(3)
-                    .setTrustAll(!verifies)
-                    .setVerifyHost(verifies);
-            return client(
-                    certificates == null || !verifies
-                            ? options
-                            : options.setTrustOptions(new JksOptions()
-                                    .setPath(certificates
-                                            .resolve(RegistryAccess.TRUST_STORE)
-                                            .toString())
-                                    .setPassword(RegistryAccess.PASSWORD)));
-        });
         return request(
-                client,
+                client(verified ? ClientKind.REGISTRY : ClientKind.UNVERIFIED_REGISTRY),
                 route,
                 new RequestOptions().setSsl(true).setMethod(method).setURI(uri));
     }
 
     /** A request whose answer is decompressed, so that it can be metered and masked. */
-    Future<HttpClientRequest> modelRequest(Route route, boolean tls, HttpMethod method, String uri) {
+    Future<HttpClientRequest> decodedRequest(Route route, boolean tls, HttpMethod method, String uri) {
         return request(
-                decoding,
+                client(ClientKind.DECODING),
                 route,
                 new RequestOptions().setSsl(tls).setMethod(method).setURI(uri));
+    }
+
+    Future<HttpClientRequest> meterRequest(Path socket, HttpMethod method, String uri) {
+        return client(ClientKind.VERBATIM)
+                .request(new RequestOptions()
+                        .setServer(SocketAddress.domainSocketAddress(socket.toString()))
+                        .setHost("meter")
+                        .setPort(80)
+                        .setMethod(method)
+                        .setURI(uri));
     }
 
     private Future<HttpClientRequest> request(HttpClient client, Route route, RequestOptions base) {

@@ -27,7 +27,7 @@ final class RegistryTunnels {
     private final Map<Boolean, Future<SocketAddress>> servers = new HashMap<>();
     private @Nullable NetClient client;
 
-    /** Its sockets lie beside {@code socket}.  */
+    /** Its sockets lie beside {@code socket}. */
     RegistryTunnels(
             Vertx vertx, Path socket, @Nullable Path certificates, Function<HttpServerOptions, HttpServer> newServer) {
         this.vertx = vertx;
@@ -45,7 +45,7 @@ final class RegistryTunnels {
     }
 
     private Future<SocketAddress> listen(boolean tls, Handler<HttpServerRequest> handler) {
-        HttpServerOptions options = new HttpServerOptions().setSsl(tls);
+        HttpServerOptions options = HttpRelay.serverOptions().setSsl(tls);
         if (tls && certificates == null) {
             return Future.failedFuture("this registry was added after the turn began");
         }

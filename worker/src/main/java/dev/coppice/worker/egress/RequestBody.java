@@ -56,6 +56,10 @@ final class RequestBody {
         }
     }
 
+    boolean isEnded() {
+        return ended;
+    }
+
     boolean canResend() {
         return keeping;
     }

@@ -56,7 +56,7 @@ record ServerRelay(
         MultiMap headers =
                 credentials.headers(request, new ModelKey("", server.headers())).remove(RemoteServer.HEADER);
         outbound.find(() -> router.trust(target.get(), tls))
-                .compose(route -> outbound.modelRequest(route, tls, request.method(), uri))
+                .compose(route -> outbound.decodedRequest(route, tls, request.method(), uri))
                 .compose(upstream -> {
                     request.response().closeHandler(ignored -> upstream.reset());
                     HttpRelay.copyHead(request, headers, upstream);

@@ -21,13 +21,15 @@ final class SocketServer extends VerticleBase {
     private final Path socket;
     private final Egress.Options options;
     private final EgressListener listener;
+    private final Meter meter;
     private final Network network;
     private final OpenSockets connections = new OpenSockets();
     private final AtomicBoolean servingModel = new AtomicBoolean();
     private volatile @Nullable ModelGateway gateway;
     private volatile @Nullable String ended;
 
-    SocketServer(Path socket, Egress.Options options, EgressListener listener, Network network) {
+    SocketServer(Path socket, Egress.Options options, EgressListener listener, Meter meter, Network network) {
+        this.meter = meter;
         this.socket = socket;
         this.options = options;
         this.listener = listener;
@@ -39,7 +41,7 @@ final class SocketServer extends VerticleBase {
         TargetRouter router =
                 new TargetRouter(options.network(), new CorporateProxy(options.proxyVariables()), network);
         OutboundConnector outbound = new OutboundConnector(
-                vertx, network, connections, options.registries().certificates());
+                vertx, network, connections, options.registries().certificates(), MOST_CONNECTIONS);
         FilteringProxy proxy = new FilteringProxy(
                 router,
                 outbound,
@@ -49,31 +51,32 @@ final class SocketServer extends VerticleBase {
         ServerRelay relay =
                 new ServerRelay(options.servers(), new CredentialInjector(options.placeholder()), router, outbound);
         GatewaySpec spec = options.gateway();
-        gateway = spec == null ? null : new ModelGateway(vertx, spec, options, router, outbound, listener);
-        return newServer(new HttpServerOptions())
+        gateway = spec == null ? null : new ModelGateway(vertx, spec, options, router, outbound, meter, listener);
+        return newServer(HttpRelay.serverOptions())
                 .requestHandler(request -> dispatch(request, proxy, relay))
                 .listen(SocketAddress.domainSocketAddress(socket.toString()));
     }
 
-    private HttpServer newServer(HttpServerOptions base) {
-        HttpServerOptions http = base.setHttp2ClearTextEnabled(false)
-                .setHandle100ContinueAutomatically(true)
-                .setMaxInitialLineLength(HttpRelay.LONGEST_HEAD)
-                .setMaxHeaderSize(HttpRelay.LONGEST_HEAD)
-                .setMaxChunkSize(HttpRelay.LARGEST_CHUNK);
+    private HttpServer newServer(HttpServerOptions http) {
         return vertx.createHttpServer(http).connectionHandler(this::accept).exceptionHandler(OpenSockets::logLost);
     }
 
     @Override
     public Future<?> stop() {
-        servingModel.set(false);
         cutModelStreams();
+        serveModel(false);
         connections.cutAll();
         return Future.succeededFuture();
     }
 
     void serveModel(boolean open) {
-        if (servingModel.getAndSet(open) && !open) {
+        if (servingModel.getAndSet(open) == open || gateway == null) {
+            return;
+        }
+        if (open) {
+            meter.retain();
+        } else {
+            meter.release();
             context.runOnContext(ignored -> cutModelStreams());
         }
     }

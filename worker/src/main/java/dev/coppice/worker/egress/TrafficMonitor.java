@@ -9,13 +9,9 @@ import dev.coppice.worker.spec.AmountFormat;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.ModelUsage;
 import dev.coppice.worker.spec.StreamFormat;
-import dev.coppice.worker.spec.Tokens;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.TurnSpec;
 import dev.coppice.worker.spec.Verdict;
-import dev.coppice.worker.threads.DaemonThreads;
-import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,13 +23,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** What the gateway and proxy saw of one turn, and whether that is a reason to stop the agent. */
 public final class TrafficMonitor implements EgressListener {
@@ -41,22 +32,20 @@ public final class TrafficMonitor implements EgressListener {
     private static final int MOST_ROUTES = 50;
     private static final Duration TIME_TO_LEAVE = Duration.ofSeconds(10);
     private static final Duration HEARTBEAT = Duration.ofSeconds(2);
-    private static final Executor JOURNAL = Executors.newSingleThreadExecutor(DaemonThreads.named("coppice-meter"));
-    private static final ModelUsage UNMETERED = new ModelUsage(new Tokens(0, 0), 0.0, true);
-    private static final Logger LOG = LoggerFactory.getLogger(TrafficMonitor.class);
+    private static final Duration TIME_FOR_BILLS = Duration.ofSeconds(5);
 
     private final TurnSpec spec;
     private final Path file;
+    private final Ledger ledger;
     private final Set<String> reached = new LinkedHashSet<>();
     private final Set<String> refused = new LinkedHashSet<>();
     private final Set<String> refusedRoutes = new LinkedHashSet<>();
-    private ModelUsage spent = ModelUsage.NOTHING;
+    private ModelUsage seen;
+    private ModelUsage billed = ModelUsage.NOTHING;
     private @Nullable Verdict stop;
     private final Set<String> unpriced = new LinkedHashSet<>();
     private final FaultTracker faults;
-    private final Object journalLock = new Object();
     private long answers;
-    private int openCalls;
     private long beatAt = System.nanoTime();
     private ModelUsage toldSpent = ModelUsage.NOTHING;
     private long toldAnswers;
@@ -69,7 +58,6 @@ public final class TrafficMonitor implements EgressListener {
      * What is journalled.
      *
      * @param unpriced the models whose price is not known
-     * @param calling whether a call was on its way. Its bill is lost if the server dies then
      */
     public record Traffic(
             List<String> reached,
@@ -78,8 +66,7 @@ public final class TrafficMonitor implements EgressListener {
             ModelUsage spent,
             @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> unpriced,
             @Nullable Verdict stop,
-            FaultTracker.@Nullable Faults faults,
-            @Nullable Boolean calling) {
+            FaultTracker.@Nullable Faults faults) {
         public FaultTracker.Faults knownFaults() {
             return requireNonNullElse(faults, FaultTracker.Faults.NONE);
         }
@@ -94,9 +81,10 @@ public final class TrafficMonitor implements EgressListener {
         }
     }
 
-    public TrafficMonitor(TurnSpec spec, Path file) throws IOException {
+    public TrafficMonitor(TurnSpec spec, Path file, Path ledger) throws IOException {
         this.spec = spec;
         this.file = file;
+        this.ledger = new Ledger(ledger);
         saved = Journal.read(file, Traffic.class)
                 .orElse(new Traffic(
                         List.of(),
@@ -105,12 +93,11 @@ public final class TrafficMonitor implements EgressListener {
                         ModelUsage.NOTHING,
                         List.of(),
                         null,
-                        FaultTracker.Faults.NONE,
-                        false));
+                        FaultTracker.Faults.NONE));
         reached.addAll(saved.reached());
         refused.addAll(saved.refused());
         refusedRoutes.addAll(saved.refusedRoutes());
-        spent = Boolean.TRUE.equals(saved.calling()) ? saved.spent().plus(UNMETERED) : saved.spent();
+        seen = higher(saved.spent(), this.ledger.total().usage());
         stop = saved.stop();
         unpriced.addAll(saved.unpriced());
         faults = new FaultTracker(spec.agent(), saved.knownFaults());
@@ -126,21 +113,48 @@ public final class TrafficMonitor implements EgressListener {
                 List.copyOf(reached),
                 List.copyOf(refused),
                 List.copyOf(refusedRoutes),
-                spent,
+                higher(seen, billed),
                 List.copyOf(unpriced),
                 stop,
-                faults.current(),
-                openCalls > 0);
+                faults.current());
+    }
+
+    /** The gateway misses what a crash cuts off, and the ledger what a full disk refuses. Neither counts too much. */
+    private static ModelUsage higher(ModelUsage seen, ModelUsage billed) {
+        if (count(billed) >= count(seen)) {
+            return billed;
+        }
+        return billed.estimated() ? seen.plus(Ledger.UNREPORTED) : seen;
+    }
+
+    private static long count(ModelUsage usage) {
+        return usage.tokens() == null
+                ? -1
+                : usage.tokens().input() + usage.tokens().output();
+    }
+
+    /** Takes the cost from the ledger, once the gateway has closed. A call that stays open makes it an estimate. */
+    public void settle() throws IOException, InterruptedException {
+        long began = System.nanoTime();
+        Ledger.Total total = ledger.total();
+        while (!total.settled() && System.nanoTime() - began < TIME_FOR_BILLS.toNanos()) {
+            Thread.sleep(20);
+            total = ledger.total();
+        }
+        if (!total.settled()) {
+            ledger.close();
+        }
+        synchronized (this) {
+            billed = total.settled() ? total.usage() : total.usage().plus(Ledger.UNREPORTED);
+        }
     }
 
     /** Journals what has been seen. */
     public void save() throws IOException {
-        synchronized (journalLock) {
-            Traffic now = current();
-            if (!now.equals(saved)) {
-                Journal.write(file, now);
-                saved = now;
-            }
+        Traffic now = current();
+        if (!now.equals(saved)) {
+            Journal.write(file, now);
+            saved = now;
         }
     }
 
@@ -149,7 +163,7 @@ public final class TrafficMonitor implements EgressListener {
         ModelUsage spentNow;
         long answersNow;
         synchronized (this) {
-            spentNow = spent;
+            spentNow = higher(seen, billed);
             answersNow = answers;
         }
         if (!spentNow.equals(toldSpent)) {
@@ -166,12 +180,10 @@ public final class TrafficMonitor implements EgressListener {
     public void heartbeat() throws IOException {
         if (spec.agent().gateway() != null && System.nanoTime() - beatAt > HEARTBEAT.toNanos()) {
             beatAt = System.nanoTime();
-            synchronized (journalLock) {
-                if (Files.exists(file)) {
-                    Files.setLastModifiedTime(file, FileTime.from(Instant.now()));
-                } else {
-                    Journal.write(file, saved);
-                }
+            if (Files.exists(file)) {
+                Files.setLastModifiedTime(file, FileTime.from(Instant.now()));
+            } else {
+                Journal.write(file, saved);
             }
         }
     }
@@ -227,21 +239,6 @@ public final class TrafficMonitor implements EgressListener {
     }
 
     @Override
-    public synchronized Future<Void> callOpened() {
-        openCalls++;
-        return Future.fromCompletionStage(CompletableFuture.runAsync(this::trySave, JOURNAL), Vertx.currentContext());
-    }
-
-    @Override
-    public synchronized void callClosed(boolean metered) {
-        openCalls--;
-        if (!metered) {
-            spent = spent.plus(UNMETERED);
-        }
-        JOURNAL.execute(this::trySave);
-    }
-
-    @Override
     public synchronized void modelAnswered(ModelCall call) {
         if (faults.answered(call)) {
             answers++;
@@ -250,11 +247,9 @@ public final class TrafficMonitor implements EgressListener {
 
     @Override
     public synchronized void used(ModelUsage added) {
-        spent = spent.plus(added);
-        // At once, so that a crash loses as little of the bill as can be.
-        JOURNAL.execute(this::trySave);
+        seen = seen.plus(added);
         Double most = spec.budget().maxCostUsd();
-        double total = requireNonNullElse(spec.spent().costUsd(), 0.0) + requireNonNullElse(spent.costUsd(), 0.0);
+        double total = requireNonNullElse(spec.spent().costUsd(), 0.0) + requireNonNullElse(seen.costUsd(), 0.0);
         if (most != null && total > most) {
             stop(Verdict.of(
                     Ending.OVER_BUDGET,
@@ -277,14 +272,6 @@ public final class TrafficMonitor implements EgressListener {
             stop(end.verdict());
         }
         return !(reaction instanceof FaultTracker.Reaction.PassOn);
-    }
-
-    private void trySave() {
-        try {
-            save();
-        } catch (IOException e) {
-            LOG.debug("cannot journal {} yet", file, e);
-        }
     }
 
     private void stop(Verdict verdict) {

@@ -58,7 +58,7 @@ final class UsageMeter {
     private final Map<String, Price> prices;
     private final String path;
     private final Supplier<String> askedModel;
-    private final EgressListener listener;
+    private final UsageListener listener;
     private final Map<Count, Long> counts = new EnumMap<>(Count.class);
     private String answeringModel = "";
     private double speedFactor = 1;
@@ -68,7 +68,7 @@ final class UsageMeter {
     private boolean guessed;
 
     /** {@code prices} are the user's, which come before the list's. */
-    UsageMeter(Map<String, Price> prices, String path, Supplier<String> askedModel, EgressListener listener) {
+    UsageMeter(Map<String, Price> prices, String path, Supplier<String> askedModel, UsageListener listener) {
         this.prices = prices;
         this.path = path;
         this.askedModel = askedModel;

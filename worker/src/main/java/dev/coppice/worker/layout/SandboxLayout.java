@@ -49,7 +49,7 @@ public record SandboxLayout(
         return system.mounts();
     }
 
-    public Egress.Options egress(TurnSpec spec, Secrets secrets) {
+    public Egress.Options egress(TurnSpec spec, Secrets secrets, Path ledger) {
         List<Registry> known = registries.isEmpty()
                 ? List.of()
                 : PackageSettings.read(spec.sandbox().home().path(), secrets.userEnvironment())
@@ -61,7 +61,8 @@ public record SandboxLayout(
                 secrets.servers(),
                 new RegistryAccess(known, certificates),
                 placeholderKey,
-                secrets.userEnvironment());
+                secrets.userEnvironment(),
+                ledger);
     }
 
     Path seccompFilter() {

@@ -118,6 +118,7 @@ public record AgentPhase(
         StepResult run = steps.run(new Step(
                 STEP, Phase.AGENT, "the agent", heading, spec.agent().format(), limit, () -> launch(sandbox), stopper));
         egress.serveModel(false);
+        traffic.settle();
         traffic.save();
         return run;
     }

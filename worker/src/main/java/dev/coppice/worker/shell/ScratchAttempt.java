@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.cache.Caches;
+import dev.coppice.worker.egress.Egress;
+import dev.coppice.worker.egress.MeterProcess;
+import dev.coppice.worker.egress.TrafficMonitor;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.ObjectStore;
@@ -23,6 +26,7 @@ import dev.coppice.worker.spec.TurnSpec;
 import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepRunner;
 import dev.coppice.worker.turn.TurnPhases;
+import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -69,6 +73,15 @@ final class ScratchAttempt implements AutoCloseable {
         return new SandboxLayoutBuilder(spec, folder, machine, secrets)
                 .withHelpers(helpers)
                 .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()), objects);
+    }
+
+    TrafficMonitor newTrafficMonitor() throws IOException {
+        return new TrafficMonitor(spec, folder.traffic(spec.turn()), folder.ledger(spec.turn()));
+    }
+
+    Egress openEgress(Vertx vertx, SandboxLayout layout, TrafficMonitor traffic) throws IOException {
+        Egress.Options options = layout.egress(spec, secrets, folder.ledger(spec.turn()));
+        return Egress.open(vertx, folder.socket(), options, traffic, new MeterProcess(folder.root()));
     }
 
     StepRunner newSteps() {

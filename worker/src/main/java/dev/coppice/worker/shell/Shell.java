@@ -90,11 +90,11 @@ public final class Shell implements AutoCloseable {
     public Outcome run(Vertx vertx, List<PublishedPort> ports, Consumer<String> progress)
             throws IOException, InterruptedException {
         SandboxLayout layout = buildLayout();
-        TrafficMonitor traffic = new TrafficMonitor(spec, folder.traffic(spec.turn()));
+        TrafficMonitor traffic = attempt.newTrafficMonitor();
 
         MissingPathTrace trace =
                 new MissingPathTrace(layout.worktree().resolve(spec.project().folder()));
-        try (Egress egress = Egress.open(vertx, folder.socket(), layout.egress(spec, secrets), traffic)) {
+        try (Egress egress = attempt.openEgress(vertx, layout, traffic)) {
             TurnResult preparation = attempt.run(layout, phases -> phases.forShell(carryFrom), this::stop, progress);
             preparation.findings().warnings().stream()
                     .filter(warning -> !spec.agent().setup().warnings().contains(warning))

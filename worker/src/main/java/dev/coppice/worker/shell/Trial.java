@@ -107,10 +107,9 @@ public record Trial(Vertx vertx, Path attempts, TurnSpec spec, Secrets secrets) 
         try (ScratchAttempt attempt = new ScratchAttempt(attempts, turn, secrets)) {
             AttemptFolder folder = attempt.folder();
             SandboxLayout layout = attempt.buildLayout(Stream.ofNullable(strace).toList());
-            TrafficMonitor traffic = new TrafficMonitor(turn, folder.traffic(turn.turn()));
+            TrafficMonitor traffic = attempt.newTrafficMonitor();
             TurnResult result;
-            try (Egress egress = Egress.open(vertx, folder.socket(), layout.egress(turn, secrets), traffic)) {
-                egress.serveModel(false);
+            try (Egress ignored = attempt.openEgress(vertx, layout, traffic)) {
                 result = attempt.run(
                         layout, phases -> phases.forCommand("the check", false), Step.Stopper.NEVER, progress);
             }

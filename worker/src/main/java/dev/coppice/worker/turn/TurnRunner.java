@@ -4,6 +4,8 @@ import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.attempt.JournalMigration;
 import dev.coppice.worker.cache.Caches;
 import dev.coppice.worker.egress.Egress;
+import dev.coppice.worker.egress.Meter;
+import dev.coppice.worker.egress.MeterProcess;
 import dev.coppice.worker.egress.TrafficMonitor;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.SourceRepository;
@@ -50,6 +52,7 @@ public final class TurnRunner {
     private final Vertx vertx;
     private final Path root;
     private final Caches caches;
+    private final Meter meter;
     private final Supplier<Map<String, String>> environment;
 
     private TurnRunner(Vertx vertx, Path root, Supplier<Map<String, String>> environment, Caches caches) {
@@ -57,6 +60,7 @@ public final class TurnRunner {
         this.root = root;
         this.environment = environment;
         this.caches = caches;
+        this.meter = new MeterProcess(root);
     }
 
     /** Migrates an attempts folder, and starts maintaining its caches. Bubblewrap is looked up on the PATH of {@code environment}. */
@@ -204,7 +208,7 @@ public final class TurnRunner {
                         .build(
                                 SourceRepository.open(spec.repository().root(), secrets.userEnvironment()),
                                 caches.objects()));
-        TrafficMonitor traffic = new TrafficMonitor(spec, folder.traffic(spec.turn()));
+        TrafficMonitor traffic = new TrafficMonitor(spec, folder.traffic(spec.turn()), folder.ledger(spec.turn()));
         Step.Stopper stop = silence -> {
             traffic.tell(observer);
             traffic.save();
@@ -212,7 +216,8 @@ public final class TurnRunner {
         };
         StepRunner steps = new StepRunner(spec, folder, machine, masker.secrets(), observer);
         TurnPhases phases = new TurnPhases(spec, folder, machine, layout, secrets, caches, steps, stop);
-        try (Egress egress = Egress.open(vertx, folder.socket(), layout.egress(spec, secrets), traffic)) {
+        Egress.Options options = layout.egress(spec, secrets, folder.ledger(spec.turn()));
+        try (Egress egress = Egress.open(vertx, folder.socket(), options, traffic, meter)) {
             return PhaseRunner.run(list.of(phases, egress, traffic), TurnProgress.start(spec), folder)
                     .withStepTime(steps.timeUsed());
         }

@@ -23,6 +23,8 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterAll;
@@ -66,6 +68,9 @@ abstract class EgressFixture {
     FakeNetwork network;
     Egress egress;
     Path socket;
+    Ledger ledger;
+    MeterServer meterServer;
+    Meter meter;
 
     @BeforeAll
     static void startVertx() {
@@ -85,6 +90,27 @@ abstract class EgressFixture {
         network = new FakeNetwork(listen(new HttpServerOptions()));
         network.name("model.test", PUBLIC);
         network.name("site.test", PUBLIC);
+        ledger = new Ledger(folder.resolve("ledger.jsonl"));
+        meter = startMeter(folder.resolve("meter.sock"));
+    }
+
+    /** In this process, so that it dials the made-up network. */
+    private Meter startMeter(Path meterSocket) {
+        meterServer = new MeterServer(meterSocket, network);
+        String deployment = vertx.deployVerticle(meterServer).await();
+        toClose.add(() -> vertx.undeploy(deployment).await());
+        return new Meter() {
+            @Override
+            public void retain() {}
+
+            @Override
+            public void release() {}
+
+            @Override
+            public CompletionStage<Path> socket() {
+                return CompletableFuture.completedFuture(meterSocket);
+            }
+        };
     }
 
     @AfterEach
@@ -129,8 +155,15 @@ abstract class EgressFixture {
                 ? null
                 : new GatewaySpec(URI.create(upstream), Map.of("big", new Price(1, 10, 0, 0)), null, routes);
         Egress.Options options = new Egress.Options(
-                new NetworkSpec(mode, List.of(allow)), gateway, keys, servers, registries, PLACEHOLDER, proxyVariables);
-        egress = Egress.open(vertx, socket, options, listener, network);
+                new NetworkSpec(mode, List.of(allow)),
+                gateway,
+                keys,
+                servers,
+                registries,
+                PLACEHOLDER,
+                proxyVariables,
+                ledger.file());
+        egress = Egress.open(vertx, socket, options, listener, meter, network);
         toClose.add(egress);
     }
 

@@ -37,7 +37,8 @@ class GatewayBenchmark extends EgressFixture {
                 .listen(0, "127.0.0.1")
                 .await()
                 .actualPort();
-        network.portByAddress.put(PUBLIC, direct);
+        meter = new MeterProcess(socket.getParent());
+        upstream = "http://127.0.0.1:" + direct;
         openGateway();
         int forwarded = freePort();
         String listen = "TCP-LISTEN:" + forwarded + ",bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=128";

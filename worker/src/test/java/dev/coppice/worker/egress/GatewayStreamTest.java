@@ -74,17 +74,6 @@ class GatewayStreamTest extends EgressFixture {
         assertThat(listener.uses).containsExactly(new RecordingListener.Use(new Tokens(100, 1), 110 / 1e6));
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void aCallIsMeteredInFullOnlyIfItsAnswerEnds(boolean ends) throws IOException {
-        answerWith(request -> request.response()
-                .end("data: {\"type\":\"response.created\"}\n\n"
-                        + (ends ? "data: {\"type\":\"response.completed\"}\n\n" : "")));
-        openGateway();
-        wire().request("POST /v1/responses", "{}").head();
-        await().untilAsserted(() -> assertThat(listener.closed).containsExactly(ends));
-    }
-
     @Test
     void stopsTheModelWhenTheAgentHangsUp() throws IOException {
         startStream().close();

@@ -2,7 +2,6 @@ package dev.coppice.worker.egress;
 
 import dev.coppice.worker.spec.ModelUsage;
 import dev.coppice.worker.spec.Tokens;
-import io.vertx.core.Future;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -18,7 +17,6 @@ final class RecordingListener implements EgressListener {
     final List<String> unpriced = new CopyOnWriteArrayList<>();
     final List<ModelCall> calls = new CopyOnWriteArrayList<>();
     final List<ModelFault> faults = new CopyOnWriteArrayList<>();
-    final List<Boolean> closed = new CopyOnWriteArrayList<>();
     volatile boolean endsRetries;
     volatile boolean estimated;
     final List<Use> uses = new CopyOnWriteArrayList<>();
@@ -51,16 +49,6 @@ final class RecordingListener implements EgressListener {
     @Override
     public void modelTraffic() {
         traffic.incrementAndGet();
-    }
-
-    @Override
-    public Future<Void> callOpened() {
-        return Future.succeededFuture();
-    }
-
-    @Override
-    public void callClosed(boolean metered) {
-        closed.add(metered);
     }
 
     @Override
