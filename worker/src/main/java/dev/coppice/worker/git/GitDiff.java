@@ -1,5 +1,10 @@
 package dev.coppice.worker.git;
 
+import java.util.Set;
+import java.util.HashSet;
+import java.io.InputStreamReader;
+import java.io.InputStream;
+import java.io.BufferedReader;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.coppice.worker.git.DiffEntry.Mode;
@@ -85,13 +90,42 @@ public final class GitDiff {
     }
 
     /**
-     * The sum of the line counts of all entries. Its memory does not grow with their number. One command would not do: having
-     * loaded a large file to find renames, git counts its lines too.
+     * The sum of the line counts of all entries. Its memory does not grow with their number. Where there may be renames, one
+     * command would not do: having loaded a large file to find them, git counts its lines too.
      */
     public DiffSize size() throws IOException {
+        try (ScratchRepository scratch = scratch()) {
+            Optional<DiffSize> plain =
+                    diffTree(scratch, commits(), "--no-renames --raw --numstat", GitDiff::sizeUnlessRenamed);
+            if (plain.isPresent()) {
+                return plain.get();
+            }
+        }
         List<DiffSize> parts = new ArrayList<>();
         readEntries(batch -> parts.add(DiffSize.of(lineCounts(batch))));
         return parts.stream().reduce(new DiffSize(0, 0, 0), DiffSize::plus);
+    }
+
+    /** Empty if some files were added and others deleted. Git quotes a line break in a name, so each file has one line. */
+    private static Optional<DiffSize> sizeUnlessRenamed(InputStream output) throws IOException {
+        BufferedReader lines = new BufferedReader(new InputStreamReader(output, ISO_8859_1));
+        Set<Character> statuses = new HashSet<>();
+        DiffSize size = new DiffSize(0, 0, 0);
+        for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+            String[] fields = line.split("\t", 3);
+            if (line.startsWith(":")) {
+                statuses.add(fields[0].charAt(fields[0].length() - 1));
+            } else {
+                size = size.plus(DiffSize.of(List.of(lineCount(fields))));
+            }
+        }
+        return statuses.contains('A') && statuses.contains('D') ? Optional.empty() : Optional.of(size);
+    }
+
+    private static LineCount lineCount(String[] numstat) {
+        return numstat[0].equals("-")
+                ? new LineCount(0, 0, true)
+                : new LineCount(Integer.parseInt(numstat[0]), Integer.parseInt(numstat[1]), false);
     }
 
     private void readEntries(BatchConsumer consumer) throws IOException {
@@ -129,11 +163,7 @@ public final class GitDiff {
             for (String line :
                     diffEntries(entries, "--numstat", HostCommand::text).lines().toList()) {
                 String[] fields = line.split("\t", -1);
-                counts.set(
-                        Integer.parseInt(fields[2]),
-                        fields[0].equals("-")
-                                ? new LineCount(0, 0, true)
-                                : new LineCount(Integer.parseInt(fields[0]), Integer.parseInt(fields[1]), false));
+                counts.set(Integer.parseInt(fields[2]), lineCount(fields));
             }
         }
         return counts;
