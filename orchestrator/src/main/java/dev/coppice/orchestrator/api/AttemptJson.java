@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * One attempt at a task. Text that came from the agent has secrets masked, and is otherwise untrusted.
  *
  * @param reason why it waits, or why it ended as it did
+ * @param stopping whether it has been cancelled, and its work is still being saved
  * @param phase the phase that runs, or in which it ended: prepare, setup, agent, snapshot or check
  * @param deadline when the running phase's budget ends
  * @param resumeAt when an attempt that waits for a usage limit goes on
@@ -35,6 +36,7 @@ public record AttemptJson(
         @Nullable AccountJson account,
         StateName state,
         boolean ended,
+        boolean stopping,
         @Nullable String reason,
         @Nullable WaitKind waitingFor,
         @Nullable String phase,

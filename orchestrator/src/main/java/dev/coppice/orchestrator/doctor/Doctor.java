@@ -1,5 +1,7 @@
 package dev.coppice.orchestrator.doctor;
 
+import dev.coppice.worker.output.UrlTokens;
+import dev.coppice.worker.filesystem.CheckoutRoot;
 import dev.coppice.orchestrator.agents.Checkout;
 import dev.coppice.orchestrator.api.DoctorFinding;
 import dev.coppice.orchestrator.api.FleetJson;
@@ -131,7 +133,7 @@ public final class Doctor {
         for (Registry registry : packages.registries()) {
             String url = registry.url().toString().replaceFirst(":(80|443)/", "/");
             findings.add(
-                    url.contains("token-left-out")
+                    url.contains(UrlTokens.LEFT_OUT)
                             ? DoctorFinding.warning(
                                     "registry",
                                     url + " has its token in its path, which stays outside",
@@ -172,9 +174,7 @@ public final class Doctor {
                 .map(shell -> shell.get("PWD"))
                 .filter(folder -> folder.matches("/[^\\x00]*"))
                 .flatMap(folder -> HostFiles.realPath(Path.of(folder)))
-                .flatMap(folder -> Stream.iterate(folder, Objects::nonNull, Path::getParent)
-                        .filter(parent -> Files.exists(parent.resolve(".git")))
-                        .findFirst()
+                .flatMap(folder -> CheckoutRoot.of(folder)
                         .map(root ->
                                 new Checkout(root, root.relativize(folder).toString(), null, keyring.environment())))
                 .orElse(Checkout.NONE);

@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.landing;
 
+import dev.coppice.orchestrator.config.value.ShellWord;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.orchestrator.error.Refusal;
@@ -73,7 +74,7 @@ record GitHooks(String folder, Map<String, byte[]> files) {
     }
 
     Optional<String> beforePush(String remote, String branch) {
-        return script("push " + quoted(remote) + " " + quoted(branch), "pre-push");
+        return script("push " + ShellWord.of(remote) + " " + ShellWord.of(branch), "pre-push");
     }
 
     private Optional<String> script(String arguments, String... hooks) {
@@ -85,16 +86,12 @@ record GitHooks(String folder, Map<String, byte[]> files) {
                     "the repository's git hooks are too large to run in a sandbox; run them yourself, and accept with --no-verify");
         }
         StringBuilder script =
-                new StringBuilder("hooks=" + quoted(folder) + "\n" + BundledFiles.text(GitHooks.class, "git-hooks.sh"));
+                new StringBuilder("hooks=" + ShellWord.of(folder) + "\n" + BundledFiles.text(GitHooks.class, "git-hooks.sh"));
         files.forEach((name, content) -> script.append("add_file ")
-                .append(quoted(name))
+                .append(ShellWord.of(name))
                 .append(" '")
                 .append(Base64.getEncoder().encodeToString(content))
                 .append("'\n"));
         return Optional.of(script.append("before_").append(arguments).toString());
-    }
-
-    private static String quoted(String word) {
-        return "'" + word.replace("'", "'\\''") + "'";
     }
 }

@@ -184,11 +184,8 @@ final class RepositoryWriter {
     }
 
     private static String said(IOException failure) {
-        return TerminalText.line(
-                String.valueOf(failure.getMessage())
-                        .replaceFirst("(?s)^git [^:]*: (error: |fatal: )?", "")
-                        .replaceFirst("(?s)Please .*", ""),
-                400);
+        String words = failure instanceof HostGit.Failure failed ? failed.errors() : String.valueOf(failure.getMessage());
+        return TerminalText.line(words.replaceFirst("^(error|fatal): ", "").replaceFirst("(?s)Please .*", ""), 400);
     }
 
     /** Says what the user has added to a worktree, if anything. Ignored files count, since removal would take them. */

@@ -32,7 +32,7 @@ public final class OldRecords {
         }
     }
 
-    /** For what a worker was given, on either machine.  */
+    /** For what a worker was given, on either machine. */
     public static void updateJob(ObjectNode job) {
         if (!(job.get("assignment") instanceof ObjectNode assignment)
                 || !(assignment.get("attempt") instanceof ObjectNode old)) {

@@ -124,7 +124,7 @@ final class TaskViews {
     }
 
     private static AttemptView.Progress progress(AttemptJson attempt, Duration budget, Instant now) {
-        if (TaskJsonMapper.STOPPING.equals(attempt.reason())) {
+        if (attempt.stopping()) {
             return new AttemptView.Progress(AttemptView.Progress.STOPPING, null, budget);
         }
         String phase = attempt.phase() == null ? "prepare" : attempt.phase();

@@ -28,9 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns tasks into the records of the API. */
 public final class TaskJsonMapper {
-    /** The reason of an attempt that has been cancelled, until it has ended. */
-    public static final String STOPPING = "it is being stopped, and its work so far is saved";
-
     private TaskJsonMapper() {}
 
     /** {@code held} says why the queue starts nothing, if so. */
@@ -94,6 +91,7 @@ public final class TaskJsonMapper {
                         : new AccountJson(account.name(), account.provider(), account.credential(), account.model()),
                 state.name(),
                 state.ended(),
+                attempt.stopReason().isPresent(),
                 reason(attempt, evidence, queuedBecause),
                 state instanceof AttemptState.Waiting held ? held.cause().kind() : null,
                 phase == null ? null : phase.label(),
@@ -144,7 +142,7 @@ public final class TaskJsonMapper {
     private static @Nullable String reason(
             Attempt attempt, @Nullable EvidenceJson evidence, @Nullable String queuedBecause) {
         if (attempt.stopReason().isPresent()) {
-            return STOPPING;
+            return "it is being stopped, and its work so far is saved";
         }
         if (evidence != null && (evidence.needsTestEdits() || evidence.pending())) {
             return evidence.needsTestEdits()

@@ -19,7 +19,9 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether work may start. A pause, the daily cost cap, a full disk and too much to review hold every pool. A sandbox that cannot start and a lack of memory hold only this machine.
+/**
+ * Decides whether work may start. A pause, the daily cost cap, a full disk and too much to review hold every pool. A sandbox that
+ * cannot start and a lack of memory hold only this machine.
  */
 public final class Admission {
     private static final String PAUSED = "paused";

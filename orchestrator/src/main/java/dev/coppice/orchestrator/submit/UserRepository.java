@@ -87,7 +87,7 @@ final class UserRepository {
             bare = here.run("rev-parse", "--is-bare-repository").equals("true");
         } catch (IOException e) {
             throw Refusal.badInput(
-                    String.valueOf(e.getMessage()).contains("dubious ownership")
+                    e instanceof HostGit.Failure failed && failed.errors().contains("dubious ownership")
                             ? path + " belongs to another user, so git does not trust it; run Coppice as that user"
                             : path + " is not a git repository; run this inside one, or name one with --repo");
         }

@@ -130,9 +130,24 @@ public final class HostGit {
     public <T> T run(@Nullable Path input, HostCommand.Reader<T> reader, String... arguments) throws IOException {
         HostCommand.Result<T> result = attempt(input, reader, arguments);
         if (!result.succeeded()) {
-            throw new IOException("git " + subcommand(arguments) + ": " + result.errors());
+            throw new Failure(subcommand(arguments), result.errors());
         }
         return result.output();
+    }
+
+    /** Git exited with an error. */
+    public static final class Failure extends IOException {
+        private final String errors;
+
+        private Failure(String subcommand, String errors) {
+            super("git " + subcommand + ": " + errors);
+            this.errors = errors;
+        }
+
+        /** In git's own words. */
+        public String errors() {
+            return errors;
+        }
     }
 
     private static String subcommand(String... arguments) {

@@ -6,6 +6,9 @@ import java.util.regex.Pattern;
 
 /** Finds the token that some registries, services and webhooks take as a part of their URL's path. */
 public final class UrlTokens {
+    /** Stands in a URL where its token was. */
+    public static final String LEFT_OUT = "token-left-out";
+
     private static final Pattern LONG_SEGMENT = Pattern.compile("(?<=[^/]/|^/|\\d:)[\\w-]{16,}+(?=[/\\s?#,;]|$)");
     private static final Pattern COMMIT_OR_ADDRESS = Pattern.compile("(0x)?\\p{XDigit}{40}");
     private static final Pattern PATH_TO_A_CODE = Pattern.compile(

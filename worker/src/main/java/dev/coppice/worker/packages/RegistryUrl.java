@@ -46,7 +46,7 @@ record RegistryUrl(String url, String host, int port) {
 
     /** The host stays, so that a private package fails to install, and is not taken from the public registry. */
     private static String withoutTokens(String path) {
-        return UrlTokens.in(path).stream().reduce(path, (rest, token) -> rest.replace(token, "token-left-out"));
+        return UrlTokens.in(path).stream().reduce(path, (rest, token) -> rest.replace(token, UrlTokens.LEFT_OUT));
     }
 
     static Stream<RegistryUrl> allIn(String words) {

@@ -16,7 +16,7 @@ public record PlanPhase() implements TurnPhase {
     public PhaseResult run(TurnProgress progress) {
         return progress.stop(
                 progress.findings().finalMessage() == null
-                        ? Verdict.of(Ending.FAILED, "the agent ended without writing a plan")
+                        ? Verdict.of(Ending.FAILED, "the agent ended without an answer")
                         : Verdict.of(Ending.PLANNED, null));
     }
 }

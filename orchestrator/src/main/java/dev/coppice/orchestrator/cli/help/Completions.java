@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.cli.help;
 
+import dev.coppice.orchestrator.config.value.ShellWord;
 import dev.coppice.worker.filesystem.BundledFiles;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -51,7 +52,7 @@ public record Completions(List<CommandSyntax> commands) {
         for (CommandSyntax command : commands) {
             cases.append("    '").append(command.name()).append("')\n      _arguments -S");
             for (CommandSyntax.Flag flag : command.flags()) {
-                flag.names().forEach(name -> cases.append(" \\\n        ").append(quoted(zshOption(name, flag))));
+                flag.names().forEach(name -> cases.append(" \\\n        ").append(ShellWord.of(zshOption(name, flag))));
             }
             if (!command.actions().isEmpty()) {
                 cases.append(" \\\n        '1:action:(")
@@ -61,7 +62,7 @@ public record Completions(List<CommandSyntax> commands) {
             cases.append(" \\\n        '*: :" + (command.takesIds() ? "_coppice_list ids" : "()") + "'\n      ;;\n");
         }
         String names = topLevel()
-                .map(command -> quoted(command.name() + ":" + command.summary()))
+                .map(command -> ShellWord.of(command.name() + ":" + command.summary()))
                 .collect(Collectors.joining("\n    "));
         return script("zsh", names, cases);
     }
@@ -101,13 +102,13 @@ public record Completions(List<CommandSyntax> commands) {
                                 lines.append(name.replaceFirst("^--", " -l ").replaceFirst("^-", " -s ")));
                 lines.append(fishValue(flag))
                         .append(" -d ")
-                        .append(quoted(flag.description()))
+                        .append(ShellWord.of(flag.description()))
                         .append('\n');
             }
         }
         String names = topLevel()
                 .map(command -> "complete -c coppice -n __coppice_after -a " + command.name() + " -d "
-                        + quoted(command.summary()))
+                        + ShellWord.of(command.summary()))
                 .collect(Collectors.joining("\n"));
         return script("fish", names, lines);
     }
@@ -127,9 +128,5 @@ public record Completions(List<CommandSyntax> commands) {
         return BundledFiles.text(Completions.class, "completion." + shell)
                 .replace("@COMMANDS@", commands)
                 .replace("@OPTIONS@\n", options);
-    }
-
-    private static String quoted(String text) {
-        return "'" + text.replace("'", "'\\''") + "'";
     }
 }

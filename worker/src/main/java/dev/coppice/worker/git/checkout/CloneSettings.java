@@ -75,7 +75,7 @@ public record CloneSettings(GitConfig config) {
                 ? UrlTokens.inService(bare).stream()
                         .reduce(
                                 bare.replaceFirst("(?s)[?#].*", ""),
-                                (rest, token) -> rest.replace(token, "token-left-out"))
+                                (rest, token) -> rest.replace(token, UrlTokens.LEFT_OUT))
                 : bare;
     }
 
