@@ -68,9 +68,17 @@ class DiffFiguresTest {
     }
 
     @Test
+    void oddNamesChangedModesAndLinksAreCountedWithoutRenames() throws IOException {
+        String base = repo.commit("seq 3 >a; seq 2 >b");
+        String result = repo.commit("chmod +x a; seq 4 >$':x\\tD\\ny\\r'; ln -s a link; printf '\\0' >>b");
+
+        assertEverywhere(base, result, new DiffSize(4, 5, 0));
+    }
+
+    @Test
     void moreFilesThanOneBatchAreAllCounted() throws IOException {
-        String base = repo.commit("");
-        assertEverywhere(base, repo.commit("for n in {1..5003}; do echo x >$n; done"), new DiffSize(5003, 5003, 0));
+        String base = repo.commit("seq 9 >old");
+        assertEverywhere(base, repo.commit("rm old; for n in {1..5003}; do echo x >$n; done"), new DiffSize(5004, 5003, 9));
     }
 
     @Test

@@ -41,10 +41,6 @@ import org.slf4j.LoggerFactory;
 /** Runs a step, or adopts it if it has started, or returns its result if it has ended. */
 public final class StepRunner {
     private static final Logger LOG = LoggerFactory.getLogger(StepRunner.class);
-    private static final Duration POLL = Duration.ofMillis(50);
-    private static final Duration WATCHDOG_INTERVAL = Duration.ofMillis(200);
-
-    private static final Duration NOTICEABLE_SLEEP = Duration.ofSeconds(5);
 
     private final TurnSpec spec;
     private final AttemptFolder folder;
@@ -63,22 +59,6 @@ public final class StepRunner {
         this.fileSecrets = new FileSecrets(spec, folder);
         this.observer = observer;
     }
-
-    /** {@code nanos} is the kernel's monotonic clock, which all processes share and which stops during sleep. */
-    private record Start(long logOffset, long rawOffset, Instant at, long nanos) {
-        Duration elapsed(Instant end) {
-            Duration wall = Duration.between(at, end);
-            Duration awake = Duration.ofNanos(System.nanoTime() - nanos);
-            // Wall time includes a sleep of the machine. Monotonic time includes the wait for a server after the step
-            // ended.
-            return Stream.of(wall, awake)
-                    .filter(time -> !time.isNegative())
-                    .min(Comparator.naturalOrder())
-                    .orElse(Duration.ZERO);
-        }
-    }
-
-    private record Stop(Verdict verdict, LimitMonitor.Breach.@Nullable Kind breach) {}
 
     /** The secrets that it masks, by name. */
     public Map<String, String> secrets() {
@@ -132,8 +112,8 @@ public final class StepRunner {
     public StepResult runInServer(String name, String heading, IoSupplier<String> work) throws IOException {
         Path own = Files.createDirectories(folderOf(name));
         return Journal.once(own.resolve("result.json"), StepResult.class, () -> {
-            Start start =
-                    Journal.once(own.resolve("start.json"), Start.class, () -> startNow(LogFile.length(folder.log())));
+            StepStart start =
+                    Journal.once(own.resolve("start.json"), StepStart.class, () -> startNow(LogFile.length(folder.log())));
             String line = work.get();
             try (LogFile log = new LogFile(folder.log(), start.logOffset())) {
                 log.write((headingLine(heading, fileSecrets.with(secrets)) + line + "\n").getBytes(UTF_8));
@@ -196,8 +176,8 @@ public final class StepRunner {
         Cgroup.of(step).ifPresent(Cgroup::remove);
     }
 
-    private Start startNow(long logOffset) {
-        return new Start(logOffset, LogFile.length(folder.rawLog()), Instant.now(), System.nanoTime());
+    private StepStart startNow(long logOffset) {
+        return new StepStart(logOffset, LogFile.length(folder.rawLog()), Instant.now(), System.nanoTime());
     }
 
     public Path folderOf(String name) {
@@ -210,7 +190,7 @@ public final class StepRunner {
         if (!process.claimed()) {
             SandboxLaunch launch = step.launch().get();
             long logOffset =
-                    Journal.read(startFile, Start.class).map(Start::logOffset).orElse(LogFile.length(folder.log()));
+                    Journal.read(startFile, StepStart.class).map(StepStart::logOffset).orElse(LogFile.length(folder.log()));
             Journal.write(startFile, startNow(logOffset));
             if (step.isUserCommand() && machine.cgroups().isPresent()) {
                 Cgroup.create(
@@ -220,9 +200,9 @@ public final class StepRunner {
         }
         PollInterval.SHARED.beginWatch();
         try {
-            Start start = Journal.once(startFile, Start.class, () -> startNow(LogFile.length(folder.log())));
+            StepStart start = Journal.once(startFile, StepStart.class, () -> startNow(LogFile.length(folder.log())));
             try (StepOutput output = openOutput(step, process, start)) {
-                return resultOf(step, own, watch(step, own, process, output, start), start, output);
+                return new StepWatcher(step, own, start, process, output, spec, folder, machine, observer).awaitResult();
             }
         } catch (IOException | RuntimeException e) {
             // Nothing may go on running unwatched, as when the disk is too full for the log.
@@ -235,7 +215,7 @@ public final class StepRunner {
         }
     }
 
-    private StepOutput openOutput(Step step, SupervisedProcess process, Start start) throws IOException {
+    private StepOutput openOutput(Step step, SupervisedProcess process, StepStart start) throws IOException {
         Map<String, String> masked = step.isUserCommand() ? fileSecrets.with(secrets) : secrets;
         LogFile log = new LogFile(folder.log(), start.logOffset());
         if (step.heading() != null) {
@@ -256,101 +236,4 @@ public final class StepRunner {
                 new LogFile(folder.rawLog(), start.rawOffset()));
     }
 
-    private SupervisedProcess.Exit watch(Step step, Path own, SupervisedProcess process, StepOutput output, Start start)
-            throws IOException, InterruptedException {
-        LimitMonitor monitor = new LimitMonitor(
-                spec.sandbox().limits(), folder.box(), folder.filesInIndex(), () -> DiskUse.bytes(folder.box()));
-        Optional<Cgroup> cgroup = Cgroup.of(own);
-
-        Optional<Stop> stop = Journal.read(own.resolve("stop.json"), Stop.class);
-        long lastOutputAt = System.nanoTime();
-        long measuredAt = 0;
-        Instant announced = Instant.EPOCH;
-        while (true) {
-            announced = announceDeadline(step, start, announced);
-            boolean moved = output.pump();
-            Optional<SupervisedProcess.Exit> exit =
-                    process.poll(moved ? Duration.ZERO : PollInterval.SHARED.stretch(POLL));
-            long now = System.nanoTime();
-            lastOutputAt = moved ? now : lastOutputAt;
-            Optional<LimitMonitor.Breach> breach = Optional.empty();
-            if (step.isUserCommand() && output.bytes() > spec.sandbox().limits().logBytes()) {
-                breach = Optional.of(LimitMonitor.Breach.of(
-                        LimitMonitor.Breach.Kind.LOG, spec.sandbox().limits()));
-            } else if (step.isUserCommand() && exit.isPresent()) {
-                breach = monitor.checkDisk();
-            } else if (step.isUserCommand()
-                    && now - measuredAt
-                            > PollInterval.SHARED.stretch(WATCHDOG_INTERVAL).toNanos()
-                    && process.init().isPresent()) {
-                measuredAt = now;
-                breach = monitor.check(process.init().orElseThrow());
-            }
-            breach = cgroup.flatMap(group -> group.breach(spec.sandbox().limits()))
-                    .map(Optional::of)
-                    .orElse(breach);
-            if (stop.isEmpty()) {
-                stop = breach.map(passed ->
-                        new Stop(Verdict.of(Ending.FAILED, step.subject() + " " + passed.reason()), passed.kind()));
-                if (stop.isEmpty() && exit.isEmpty() && !process.expired()) {
-                    stop = step.stop()
-                            .check(Duration.ofNanos(now - lastOutputAt))
-                            .map(verdict -> new Stop(verdict, null));
-                }
-                if (stop.isPresent()) {
-                    Journal.write(own.resolve("stop.json"), stop.get());
-                }
-            }
-            if (exit.isPresent()) {
-                return exit.get();
-            }
-            if (stop.isPresent()) {
-                process.stop();
-            }
-            if (breach.isPresent()) {
-                process.kill();
-            }
-        }
-    }
-
-    /** Tells the observer when the step's budget ends, and again whenever a sleep has moved that. */
-    private Instant announceDeadline(Step step, Start start, Instant last) {
-        Instant now = observer.clock().instant();
-        Instant began = now.minus(start.elapsed(now));
-        if (Duration.between(last, began).abs().compareTo(NOTICEABLE_SLEEP) < 0) {
-            return last;
-        }
-        observer.phaseStarted(step.phase(), step.limit() == null ? null : began.plus(step.limit()));
-        return began;
-    }
-
-    private StepResult resultOf(Step step, Path own, SupervisedProcess.Exit exit, Start start, StepOutput output)
-            throws IOException {
-        AgentReport report = output.finish();
-        Optional<Stop> stop = Journal.read(own.resolve("stop.json"), Stop.class);
-        Verdict stopped = stop.map(Stop::verdict).orElse(null);
-        int code = -1;
-        Instant end = Instant.now();
-        if (exit instanceof SupervisedProcess.Exit.Ended ended) {
-            code = ended.code();
-            end = ended.at();
-            if (stopped == null && ended.expired()) {
-                String budget = step.limit() == null
-                        ? ""
-                        : " (budget " + AmountFormat.duration(spec.budget().phase()) + ")";
-                stopped = Verdict.of(Ending.TIMED_OUT, step.subject() + " ran out of time" + budget);
-            }
-        } else if (stopped == null) {
-            stopped = exit instanceof SupervisedProcess.Exit.NotStarted
-                    ? Verdict.of(
-                            Ending.FAILED,
-                            BubblewrapErrors.of(output.tail(), machine.bubblewrap())
-                                    .line())
-                    : Verdict.of(
-                            Ending.INTERRUPTED, "the sandbox died while " + step.subject() + " ran, as in a reboot");
-        }
-        boolean overDisk = stop.filter(made -> made.breach() == LimitMonitor.Breach.Kind.DISK)
-                .isPresent();
-        return new StepResult(code, stopped, overDisk, start.elapsed(end), output.tail(), report);
-    }
 }
