@@ -1,7 +1,5 @@
 package dev.coppice.orchestrator.doctor;
 
-import dev.coppice.worker.output.UrlTokens;
-import dev.coppice.worker.filesystem.CheckoutRoot;
 import dev.coppice.orchestrator.agents.Checkout;
 import dev.coppice.orchestrator.api.DoctorFinding;
 import dev.coppice.orchestrator.api.FleetJson;
@@ -12,8 +10,10 @@ import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
+import dev.coppice.worker.filesystem.CheckoutRoot;
 import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.output.UrlTokens;
 import dev.coppice.worker.packages.PackageSettings;
 import dev.coppice.worker.spec.Registry;
 import dev.coppice.worker.spec.SandboxProblem;
@@ -24,10 +24,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the machine, the sandbox, the settings, the agents and their keys. Blocks. */

@@ -63,8 +63,7 @@ record Reviewer(CommandRunner commands) {
         }
         Opinion opinion = result.verdict().ending() == Ending.PLANNED
                 ? ReviewerAnswer.read(requireNonNullElse(result.findings().finalMessage(), ""), names, commits)
-                : Opinion.failed(
-                        commits, String.valueOf(result.verdict().reason()));
+                : Opinion.failed(commits, String.valueOf(result.verdict().reason()));
         return evidence.with(opinion)
                 .costing(evidence.reviewSpent().plus(result.findings().spent()));
     }

@@ -1,8 +1,8 @@
 package dev.coppice.orchestrator.landing;
 
-import dev.coppice.orchestrator.config.value.ShellWord;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.orchestrator.config.value.ShellWord;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.filesystem.BundledFiles;
 import dev.coppice.worker.filesystem.FileTrees;
@@ -85,8 +85,8 @@ record GitHooks(String folder, Map<String, byte[]> files) {
             throw Refusal.badInput(
                     "the repository's git hooks are too large to run in a sandbox; run them yourself, and accept with --no-verify");
         }
-        StringBuilder script =
-                new StringBuilder("hooks=" + ShellWord.of(folder) + "\n" + BundledFiles.text(GitHooks.class, "git-hooks.sh"));
+        StringBuilder script = new StringBuilder(
+                "hooks=" + ShellWord.of(folder) + "\n" + BundledFiles.text(GitHooks.class, "git-hooks.sh"));
         files.forEach((name, content) -> script.append("add_file ")
                 .append(ShellWord.of(name))
                 .append(" '")

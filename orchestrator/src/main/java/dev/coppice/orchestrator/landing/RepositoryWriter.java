@@ -184,7 +184,8 @@ final class RepositoryWriter {
     }
 
     private static String said(IOException failure) {
-        String words = failure instanceof HostGit.Failure failed ? failed.errors() : String.valueOf(failure.getMessage());
+        String words =
+                failure instanceof HostGit.Failure failed ? failed.errors() : String.valueOf(failure.getMessage());
         return TerminalText.line(words.replaceFirst("^(error|fatal): ", "").replaceFirst("(?s)Please .*", ""), 400);
     }
 

@@ -7,7 +7,6 @@ import dev.coppice.orchestrator.api.LandingJson;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.queue.TaskJsonMapper;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.webui.page.Advice;
 import dev.coppice.webui.view.AttemptView;

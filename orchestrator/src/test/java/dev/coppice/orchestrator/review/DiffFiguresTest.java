@@ -78,7 +78,8 @@ class DiffFiguresTest {
     @Test
     void moreFilesThanOneBatchAreAllCounted() throws IOException {
         String base = repo.commit("seq 9 >old");
-        assertEverywhere(base, repo.commit("rm old; for n in {1..5003}; do echo x >$n; done"), new DiffSize(5004, 5003, 9));
+        assertEverywhere(
+                base, repo.commit("rm old; for n in {1..5003}; do echo x >$n; done"), new DiffSize(5004, 5003, 9));
     }
 
     @Test

@@ -108,7 +108,8 @@ public final class MeterProcess implements Meter {
         if (old == null) {
             return;
         }
-        try (SocketPath name = old.name();
+        SocketPath name = old.name();
+        try (name;
                 OutputStream input = old.process().getOutputStream()) {
             Files.deleteIfExists(old.socket());
             input.write(MeterMain.RELEASED);

@@ -1,26 +1,26 @@
 package dev.coppice.worker.git;
 
-import java.util.Set;
-import java.util.HashSet;
-import java.io.InputStreamReader;
-import java.io.InputStream;
-import java.io.BufferedReader;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.coppice.worker.git.DiffEntry.Mode;
 import dev.coppice.worker.git.DiffEntry.Side;
 import dev.coppice.worker.process.HostCommand;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Scanner;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.coppice.worker.phase;
 
-import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.attempt.AttemptFolder;
+import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.TurnResult;
@@ -46,7 +46,9 @@ public final class PhaseRunner {
 
     /** The message of a file system error may be no more than a path, so it gets its type too. */
     public static String explain(Exception e) {
-        return e.getClass() == IOException.class || e instanceof HostGit.Failure || e instanceof Machine.SandboxUnavailable
+        return e.getClass() == IOException.class
+                        || e instanceof HostGit.Failure
+                        || e instanceof Machine.SandboxUnavailable
                 ? String.valueOf(e.getMessage())
                 : e.toString();
     }

@@ -109,7 +109,8 @@ public record Trial(Vertx vertx, Path attempts, TurnSpec spec, Secrets secrets) 
             SandboxLayout layout = attempt.buildLayout(Stream.ofNullable(strace).toList());
             TrafficMonitor traffic = attempt.newTrafficMonitor();
             TurnResult result;
-            try (Egress ignored = attempt.openEgress(vertx, layout, traffic)) {
+            Egress egress = attempt.openEgress(vertx, layout, traffic);
+            try (egress) {
                 result = attempt.run(
                         layout, phases -> phases.forCommand("the check", false), Step.Stopper.NEVER, progress);
             }

@@ -7,10 +7,7 @@ import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.limits.Cgroup;
-import dev.coppice.worker.limits.DiskUse;
-import dev.coppice.worker.limits.LimitMonitor;
 import dev.coppice.worker.limits.PollInterval;
-import dev.coppice.worker.machine.BubblewrapErrors;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.output.LogFile;
 import dev.coppice.worker.output.Redactor;
@@ -18,7 +15,6 @@ import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.process.SandboxLaunch;
 import dev.coppice.worker.process.SupervisedProcess;
 import dev.coppice.worker.secrets.FileSecrets;
-import dev.coppice.worker.spec.AmountFormat;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.TurnObserver;
@@ -30,11 +26,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -112,8 +105,8 @@ public final class StepRunner {
     public StepResult runInServer(String name, String heading, IoSupplier<String> work) throws IOException {
         Path own = Files.createDirectories(folderOf(name));
         return Journal.once(own.resolve("result.json"), StepResult.class, () -> {
-            StepStart start =
-                    Journal.once(own.resolve("start.json"), StepStart.class, () -> startNow(LogFile.length(folder.log())));
+            StepStart start = Journal.once(
+                    own.resolve("start.json"), StepStart.class, () -> startNow(LogFile.length(folder.log())));
             String line = work.get();
             try (LogFile log = new LogFile(folder.log(), start.logOffset())) {
                 log.write((headingLine(heading, fileSecrets.with(secrets)) + line + "\n").getBytes(UTF_8));
@@ -189,8 +182,9 @@ public final class StepRunner {
         Path startFile = own.resolve("start.json");
         if (!process.claimed()) {
             SandboxLaunch launch = step.launch().get();
-            long logOffset =
-                    Journal.read(startFile, StepStart.class).map(StepStart::logOffset).orElse(LogFile.length(folder.log()));
+            long logOffset = Journal.read(startFile, StepStart.class)
+                    .map(StepStart::logOffset)
+                    .orElse(LogFile.length(folder.log()));
             Journal.write(startFile, startNow(logOffset));
             if (step.isUserCommand() && machine.cgroups().isPresent()) {
                 Cgroup.create(
@@ -202,7 +196,8 @@ public final class StepRunner {
         try {
             StepStart start = Journal.once(startFile, StepStart.class, () -> startNow(LogFile.length(folder.log())));
             try (StepOutput output = openOutput(step, process, start)) {
-                return new StepWatcher(step, own, start, process, output, spec, folder, machine, observer).awaitResult();
+                return new StepWatcher(step, own, start, process, output, spec, folder, machine, observer)
+                        .awaitResult();
             }
         } catch (IOException | RuntimeException e) {
             // Nothing may go on running unwatched, as when the disk is too full for the log.
@@ -235,5 +230,4 @@ public final class StepRunner {
                 log,
                 new LogFile(folder.rawLog(), start.rawOffset()));
     }
-
 }
