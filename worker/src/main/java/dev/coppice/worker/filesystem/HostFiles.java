@@ -14,7 +14,8 @@ public final class HostFiles {
 
     public static Optional<Path> realPath(Path path) {
         try {
-            return Optional.of(path.toRealPath());
+            // Most paths that are asked for are absent, and an exception costs far more than a look.
+            return Files.exists(path) ? Optional.of(path.toRealPath()) : Optional.empty();
         } catch (IOException e) {
             return Optional.empty();
         }

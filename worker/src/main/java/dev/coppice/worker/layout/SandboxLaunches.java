@@ -9,6 +9,7 @@ import dev.coppice.worker.limits.Cgroup;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.mounts.MountPoints;
 import dev.coppice.worker.ports.PublishedPort;
+import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.process.SandboxLaunch;
 import dev.coppice.worker.sandbox.Bubblewrap;
 import dev.coppice.worker.sandbox.InitScript;
@@ -252,6 +253,9 @@ public final class SandboxLaunches {
     /** Runs an action of the git scripts, whose results appear in {@code scratch/out}. */
     public SandboxLaunch git(String action, Map<String, String> more, List<Mount> others, Path scratch)
             throws IOException {
+        Map<String, String> variables = new TreeMap<>(more);
+        variables.putAll(spec.repository().author().gitVariables());
+        variables.putAll(gitVariables());
         InitScript init =
                 new InitScript(List.of(machine.bash().toString()), List.of(), NO_INPUT, tasks(), 0, List.of(), true);
         return new SandboxLaunch(
@@ -261,12 +265,21 @@ public final class SandboxLaunches {
                         false,
                         List.of(),
                         init.around(gitScript(action))),
-                gitVariables(more),
+                variables,
                 layout.seccompFilter(),
                 GIT_LIMIT,
                 GIT_GRACE,
                 GIT_OUTPUT_BYTES,
                 false);
+    }
+
+    /** Runs an action that needs no identity to its end, in a sandbox that ends with this thread. Throws if it fails. */
+    public void runGitUnsupervised(String action, Path scratch, Duration limit) throws IOException {
+        SandboxPlan plan = machine.plan(MountPoints.prepare(gitMounts(List.of(), scratch)), layout.hostname(), false);
+        HostCommand.Result<String> result = machine.runUnsupervised(plan, gitVariables(), gitScript(action), limit);
+        if (!result.succeeded()) {
+            throw new IOException(action + ": " + result.errors());
+        }
     }
 
     private List<String> gitScript(String action) {
@@ -276,11 +289,9 @@ public final class SandboxLaunches {
                 action);
     }
 
-    private Map<String, String> gitVariables(Map<String, String> more) {
+    private Map<String, String> gitVariables() {
         RepositorySpec repository = spec.repository();
-        Map<String, String> variables = new TreeMap<>(more);
-        variables.putAll(repository.author().gitVariables());
-        variables.putAll(Map.of(
+        return Map.of(
                 "PATH",
                 machine.toolPath(),
                 "HOME",
@@ -292,8 +303,7 @@ public final class SandboxLaunches {
                 "BRANCH",
                 repository.branch(),
                 "WORKTREE",
-                layout.worktree().toString()));
-        return variables;
+                layout.worktree().toString());
     }
 
     private List<Mount> gitMounts(List<Mount> others, Path scratch) throws IOException {

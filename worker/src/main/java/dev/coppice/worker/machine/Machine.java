@@ -157,12 +157,22 @@ public record Machine(
         List<Mount> mounts = Stream.concat(
                         readable.mounts(nothing, nothing).stream().filter(SystemFolders::isNeededByGit), more.stream())
                 .toList();
-        List<String> command = Bubblewrap.command(
+        return runUnsupervised(
                 plan(mounts, "probe", false),
-                Stream.concat(Bubblewrap.UNSUPERVISED.stream(), Bubblewrap.setting(Map.of("PATH", toolPath())).stream())
-                        .toList(),
-                Stream.concat(Stream.of(bash.toString()), arguments.stream()).toList());
+                Map.of("PATH", toolPath()),
+                Stream.concat(Stream.of(bash.toString()), arguments.stream()).toList(),
+                limit);
+    }
+
+    /** The sandbox ends with the calling thread. Any user of the machine can read {@code variables}. */
+    public HostCommand.Result<String> runUnsupervised(
+            SandboxPlan plan, Map<String, String> variables, List<String> command, Duration limit) throws IOException {
+        List<String> options = Stream.concat(Bubblewrap.UNSUPERVISED.stream(), Bubblewrap.setting(variables).stream())
+                .toList();
         return HostCommand.feed(
-                command, Map.of("PATH", toolPath()), limit, Seccomp.filter(System.getProperty("os.arch")));
+                Bubblewrap.command(plan, options, command),
+                Map.of("PATH", toolPath()),
+                limit,
+                Seccomp.filter(System.getProperty("os.arch")));
     }
 }

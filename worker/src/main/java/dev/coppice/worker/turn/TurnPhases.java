@@ -45,6 +45,7 @@ import dev.coppice.worker.terminal.UserTerminal;
 import dev.coppice.worker.worktree.FreshWorktree;
 import dev.coppice.worker.worktree.OverlayWorktree;
 import dev.coppice.worker.worktree.PooledWorktree;
+import dev.coppice.worker.worktree.QuickWorktree;
 import dev.coppice.worker.worktree.TreeAdapter;
 import dev.coppice.worker.worktree.WorktreeCreator;
 import dev.coppice.worker.worktree.WorktreeRestorer;
@@ -188,6 +189,8 @@ public final class TurnPhases {
         }
         if (!layout.template().isSmall()) {
             sources.add(new PooledWorktree(repository, folder, layout, machine, caches, adapter));
+        } else if (!layout.template().hasSubmodules()) {
+            sources.add(new QuickWorktree(sandboxes, git.scratch("quick")));
         }
         sources.add(new FreshWorktree(git, caches.checkouts()));
         return new WorktreePhase(
