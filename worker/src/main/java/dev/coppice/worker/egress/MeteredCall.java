@@ -53,14 +53,24 @@ final class MeteredCall implements UsageListener {
                 .eventually(() -> {
                     upstream = null;
                     body.abandon();
-                    boolean refused = response != null && response.statusCode() / 100 != 2;
-                    if (call.generation() && (answer.isUnfinished() || (cut && !refused && !answer.isFinished()))) {
+                    if (call.generation() && mayCostMore()) {
                         usage = usage.plus(Ledger.UNREPORTED);
                     }
                     return call.generation() || !usage.equals(ModelUsage.NOTHING)
                             ? enter(false)
                             : Future.succeededFuture();
                 });
+    }
+
+    /** Whether the provider may bill more than it has reported. */
+    private boolean mayCostMore() {
+        if (response == null) {
+            return cut && isSent();
+        }
+        // Some providers report the usage only after the answer's last event.
+        boolean reported = answer.isFinished() && !usage.equals(ModelUsage.NOTHING);
+        return response.statusCode() / 100 == 2
+                && (answer.isUnfinished() || (response.end().failed() && !reported));
     }
 
     private Future<Void> send(HttpClientRequest opened) {

@@ -69,7 +69,8 @@ final class SocketServer extends VerticleBase {
         return Future.succeededFuture();
     }
 
-    void serveModel(boolean open) {
+    /** Synchronized, so that the meter never hears of a release before its retain. */
+    synchronized void serveModel(boolean open) {
         if (servingModel.getAndSet(open) == open || gateway == null) {
             return;
         }

@@ -89,6 +89,29 @@ class MeterTest extends EgressFixture {
         await().until(provider::closed);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"{\"id\":\"one\",\"content\":", "data: {\"choices\":[{\"finish_reason\":\"stop\"}]}\n\n"})
+    void anAnswerThatBreaksOffBeforeItsUsageIsAnEstimate(String part) throws IOException {
+        call().write(part).await();
+
+        seen.get(0).request().connection().close();
+
+        assertThat(bill()).isEqualTo(Ledger.UNREPORTED);
+    }
+
+    @Test
+    void aRequestThatACrashCutsShortCostsNothing() throws IOException {
+        CompletableFuture<Void> begun = new CompletableFuture<>();
+        server = request -> begun.complete(null);
+        openGateway();
+        wire().send("POST /v1/messages HTTP/1.1\r\nhost: model\r\ncontent-length: 100\r\n\r\n{");
+        await().until(begun::isDone);
+
+        await().until(crashServer()::isDone);
+
+        assertThat(bill()).isEqualTo(ModelUsage.NOTHING);
+    }
+
     @Test
     void aRefusedCallCostsNothing() throws IOException {
         call().setStatusCode(529).end(START);
