@@ -31,6 +31,10 @@
     <mcp.version>2.2.0</mcp.version>
     <temporal.version>1.38.0</temporal.version>
     <vertx.version>5.2.3</vertx.version>
+    <commonmark.version>0.33.0</commonmark.version>
+    <sqlite.version>3.54.1.0</sqlite.version>
+    <greenmail.version>2.1.13</greenmail.version>
+    <jqwik.version>1.9.3</jqwik.version>
   </properties>
 
   <dependencyManagement>

@@ -166,6 +166,7 @@ use_browser() {
 }
 
 install_playwright_browser() {
+  use_node || exit 3
   tools=$PWD/.build/browser
   version=$(sed -n '/<artifactId>playwright</{n;s/.*<version>\(.*\)<.*/\1/p;q;}' e2e/pom.xml)
   export PLAYWRIGHT_BROWSERS_PATH="$tools/browsers"

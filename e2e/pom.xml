@@ -54,7 +54,7 @@
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
-      <version>3.54.1.0</version>
+      <version>${sqlite.version}</version>
       <scope>test</scope>
     </dependency>
     <!-- Holds the GitHub stand-in to GitHub's own description of its API. -->
@@ -74,7 +74,7 @@
     <dependency>
       <groupId>com.icegreen</groupId>
       <artifactId>greenmail-junit5</artifactId>
-      <version>2.1.13</version>
+      <version>${greenmail.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

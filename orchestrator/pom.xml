@@ -12,7 +12,7 @@
   <description>The store, queue, dispatch, notifications, HTTP API and command line.</description>
 
   <dependencies>
-    <!-- First, since Java cannot archive all of its classes, and opens every jar before the one that has them. -->
+    <!-- First on the class path: Java cannot archive all of picocli's classes, and opens every earlier jar to find them. -->
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
@@ -80,7 +80,7 @@
     <dependency>
       <groupId>org.commonmark</groupId>
       <artifactId>commonmark</artifactId>
-      <version>0.33.0</version>
+      <version>${commonmark.version}</version>
     </dependency>
     <dependency>
       <groupId>org.yaml</groupId>
@@ -104,7 +104,7 @@
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
-      <version>3.54.1.0</version>
+      <version>${sqlite.version}</version>
     </dependency>
     <dependency>
       <groupId>org.jdbi</groupId>
@@ -141,7 +141,7 @@
     <dependency>
       <groupId>com.icegreen</groupId>
       <artifactId>greenmail-junit5</artifactId>
-      <version>2.1.13</version>
+      <version>${greenmail.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -153,7 +153,7 @@
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
-      <version>1.9.3</version>
+      <version>${jqwik.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

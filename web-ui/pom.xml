@@ -20,7 +20,7 @@
     <dependency>
       <groupId>org.commonmark</groupId>
       <artifactId>commonmark-ext-gfm-tables</artifactId>
-      <version>0.33.0</version>
+      <version>${commonmark.version}</version>
     </dependency>
     <dependency>
       <groupId>org.webjars.npm</groupId>

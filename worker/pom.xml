@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>coppice-worker</artifactId>
-  <description>Runs one attempt: a spec in, events and a result out.</description>
+  <description>Runs one turn of an attempt: a spec in, a result out.</description>
 
   <dependencies>
     <dependency>
@@ -48,7 +48,7 @@
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
-      <version>1.9.3</version>
+      <version>${jqwik.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

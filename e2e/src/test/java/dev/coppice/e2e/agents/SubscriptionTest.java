@@ -1,5 +1,6 @@
 package dev.coppice.e2e.agents;
 
+import static dev.coppice.e2e.harness.Waiting.pause;
 import static dev.coppice.e2e.harness.Waiting.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -182,7 +183,7 @@ class SubscriptionTest {
         long pid = user.server().path("pid").asLong();
         agents.tokens().beforeAnswering(() -> {
             ProcessHandle.of(pid).orElseThrow().destroy();
-            eventually().during(Duration.ofSeconds(2)).until(() -> true);
+            pause(Duration.ofSeconds(2));
         });
 
         String id = Json.parse(user.api(

@@ -9,7 +9,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Lands results that agree on a target that has moved: with one command, and with one for each. */
+/** Lands results that do not conflict, on a target that has moved: with one command, and with one for each. */
 record Landing(Table table) {
     private static final int RESULTS = 20;
 

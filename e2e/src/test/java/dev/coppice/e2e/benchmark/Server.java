@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** Coppice's server, as the measures use it. */
 record Server(Repository repository) {
-    private static final Duration GLANCE = Duration.ofMillis(500);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
     private static final Duration IDLE_CPU = Duration.ofMillis(20);
 
     Installation user() {
@@ -22,9 +22,7 @@ record Server(Repository repository) {
 
     /** Queues a script through the API, and returns the task's id. */
     String submit(String script) {
-        JsonNode request = Json.object(
-                "repo", repository.path().toString(), "title", "script", "agents", List.of("shell"), "prompt", script);
-        return Json.parse(user().api("POST", "/tasks", request)).path("id").asText();
+        return repository.submit(script, "title", "script");
     }
 
     /** Waits without polling, which would take time from what is measured. */
@@ -54,11 +52,11 @@ record Server(Repository repository) {
     void settle(int warmTrees) {
         Waiting.eventually()
                 .atMost(Duration.ofMinutes(10))
-                .pollInterval(GLANCE)
-                .until(() -> queue().path("warmTrees").asInt(warmTrees) >= warmTrees);
+                .pollInterval(POLL_INTERVAL)
+                .until(() -> queue().path("warmTrees").asInt() >= warmTrees);
         ProcessHandle server = ProcessHandle.of(pid()).orElseThrow();
         AtomicReference<Duration> before = new AtomicReference<>(Duration.ZERO);
-        Waiting.eventually().atMost(Duration.ofMinutes(10)).pollInterval(GLANCE).until(() -> {
+        Waiting.eventually().atMost(Duration.ofMinutes(10)).pollInterval(POLL_INTERVAL).until(() -> {
             Duration used = server.info().totalCpuDuration().orElseThrow();
             return used.minus(before.getAndSet(used)).compareTo(IDLE_CPU) <= 0
                     && server.children().findAny().isEmpty();

@@ -55,9 +55,9 @@ record Workers(Table table) {
 
     void load() {
         try (FleetFixture fleet = new FleetFixture().configure("", "")) {
-            List<ScriptPause> gates = new ArrayList<>();
+            List<ScriptPause> pauses = new ArrayList<>();
             for (int number = 0; number < WORKERS; number++) {
-                gates.add(fleet.addWorker("worker" + number, AT_ONCE / WORKERS));
+                pauses.add(fleet.addWorker("worker" + number, AT_ONCE / WORKERS));
             }
             Server server = new Server(fleet.user.repository());
             List<String> ids = IntStream.range(0, AT_ONCE)
@@ -67,11 +67,11 @@ record Workers(Table table) {
                     .atMost(Duration.ofMinutes(10))
                     .pollInterval(Duration.ofSeconds(2))
                     .until(() -> server.queue().path("running").asInt() == AT_ONCE);
-            gates.forEach(pause -> pause.release(AT_ONCE / WORKERS));
-            gates.forEach(pause -> pause.await(AT_ONCE / WORKERS));
+            pauses.forEach(pause -> pause.release(AT_ONCE / WORKERS));
+            pauses.forEach(pause -> pause.await(AT_ONCE / WORKERS));
             double share = cpuShare(server);
             Duration before = cpu(server);
-            gates.forEach(pause -> pause.release(AT_ONCE / WORKERS));
+            pauses.forEach(pause -> pause.release(AT_ONCE / WORKERS));
             ids.forEach(server::awaitDone);
             table.note(String.format(
                     Locale.ROOT,

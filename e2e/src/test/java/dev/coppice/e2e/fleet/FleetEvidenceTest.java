@@ -23,7 +23,7 @@ class FleetEvidenceTest {
                     "git show $(sed -n 's/^Candidate A: //p') >/dev/null && echo '{\"choice\": null, \"reason\": \"Read.\"}'";
             machine.user.configure(
                     "agents: " + Json.object("judge", Json.object("command", List.of("sh", "-c", judge))));
-            ScriptPause pause = machine.start().awaitReady().gate();
+            ScriptPause pause = machine.start().awaitReady().pause();
             Sample sample = Sample.PYTHON;
             Repository repository = sample.create(fleet.user, "a - b");
             String check = "if [ -e hold -a -e test_sum.py ]; then " + ScriptPause.HOLD + "; fi; " + sample.check;

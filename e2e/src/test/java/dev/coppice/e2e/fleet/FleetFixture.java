@@ -28,9 +28,9 @@ public final class FleetFixture implements AutoCloseable {
         return machine;
     }
 
-    /** Starts a worker, and returns how to count the scripts that it holds at a gate. */
+    /** Starts a worker, and returns how to count the scripts that it holds paused. */
     public ScriptPause addWorker(String name, int slots) throws IOException {
-        return machine(name, slots).start().awaitReady().gate();
+        return machine(name, slots).start().awaitReady().pause();
     }
 
     String stateOf(WorkerMachine machine) {

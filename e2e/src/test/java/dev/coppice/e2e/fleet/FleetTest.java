@@ -128,7 +128,7 @@ class FleetTest {
         Temporal.requireReal("restarting Temporal, and reading what it stores");
         String running =
                 repository.submit("echo marker-of-the-prompt | tr a-z A-Z | tee one; " + ScriptPause.HOLD, "on", "a");
-        first.gate().await(1);
+        first.pause().await(1);
 
         fleet.temporal.kill();
         String queued = repository.submit("touch two", "on", "pool");
@@ -136,7 +136,7 @@ class FleetTest {
         fleet.temporal.start();
 
         assertThat(ended(queued).path("state").asText()).isEqualTo("done");
-        first.gate().release(1);
+        first.pause().release(1);
         assertThat(ended(running).path("state").asText()).isEqualTo("done");
         assertThat(fleet.temporal.contents()).contains("CoppiceJob").doesNotContainIgnoringCase("marker-of-the-prompt");
     }
@@ -166,14 +166,14 @@ class FleetTest {
         List<String> ids = List.of(repository.submit(script, "on", "c"), repository.submit(script, "on", "c"));
         assertThat(attempt(ids.get(0)).path("reason").asText()).contains("paused");
         user.api("POST", "/queue/resume", "");
-        lost.gate().await(2);
+        lost.pause().await(2);
 
         lost.kill();
         ids.forEach(id -> assertThat(ended(id).path("state").asText()).isEqualTo("interrupted"));
         assertThat(fleet.stateOf(lost)).isEqualTo("lost");
         user.api("POST", "/tasks/" + ids.get(0) + "/reply", Json.object("text", "echo new >file"));
         assertThat(user.coppice("doctor").out()).contains("no worker with the label c is ready");
-        lost.gate().release(2);
+        lost.pause().release(2);
         lost.start().awaitReady();
 
         assertThat(repository.read(ended(ids.get(0)), "file")).isEqualTo("new");
@@ -206,7 +206,7 @@ class FleetTest {
 
         first.toOrchestrator.cut();
         first.toTemporal.cut();
-        first.gate().await(0);
+        first.pause().await(0);
         first.toOrchestrator.mend();
         first.toTemporal.mend();
 
@@ -219,10 +219,10 @@ class FleetTest {
     @Test
     void aResultThatTheWorkerCannotPackFailsTheAttemptAndStaysInItsMirror() {
         String id = repository.submit("echo kept >file; " + ScriptPause.HOLD, "on", "a");
-        first.gate().await(1);
+        first.pause().await(1);
         String data = "cd $COPPICE_HOME/worker/attempts/*; ";
         first.user.repository().sh(data + "cd store/jobs/" + id + ".1-*; mkdir -p out.pack.revisions/in-the-way");
-        first.gate().release(1);
+        first.pause().release(1);
 
         assertThat(ended(id).path("reason").asText()).contains("on the worker a");
         assertThat(first.user.repository().sh(data + "ls attempts/mirrors/*/refs/coppice/results"))
@@ -233,7 +233,7 @@ class FleetTest {
     void cancelEndsWhatRunsAndWhatNoWorkerCanTake() {
         String running = repository.submit("echo kept >file; " + ScriptPause.HOLD, "on", "a");
         String unplaced = repository.submit("true", "on", "gpu");
-        first.gate().await(1);
+        first.pause().await(1);
         assertThat(attempt(unplaced).path("state").asText()).isEqualTo("queued");
         try (Chromium chromium = new Chromium();
                 Tab tab = new Tab(chromium, user)) {
@@ -248,7 +248,7 @@ class FleetTest {
         assertThat(Stream.of(running, unplaced)
                         .map(id -> ended(id).path("state").asText()))
                 .containsOnly("cancelled");
-        assertThat(first.gate().held()).isEmpty();
+        assertThat(first.pause().held()).isEmpty();
     }
 
     @Test
@@ -267,11 +267,11 @@ class FleetTest {
                 "POST",
                 "/tasks/" + id + "/reply",
                 Json.object("text", "test -e ignored && touch two; " + ScriptPause.HOLD));
-        same.gate().await(1);
+        same.pause().await(1);
 
         same.terminate();
         Waiting.eventually().until(() -> fleet.stateOf(same).equals("draining"));
-        same.gate().release(1);
+        same.pause().release(1);
         assertThat(same.process().finish().ok().err()).doesNotContain("shutdownNow");
         assertThat(repository.changed(ended(id))).containsExactly("one", "two");
 

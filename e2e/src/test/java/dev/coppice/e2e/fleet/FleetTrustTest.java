@@ -55,7 +55,7 @@ class FleetTrustTest {
             holder.start().awaitReady();
             String other = fleet.machine("other", 1).token();
             String id = user.repository().submit("cat ~/tools/*; echo; " + ScriptPause.HOLD, "on", "pool");
-            holder.gate().await(1);
+            holder.pause().await(1);
             user.awaitLog(id, "shown");
             assertThat(user.log(id)).doesNotContain(holder.token());
             String[] facts = holder.user
@@ -95,12 +95,12 @@ class FleetTrustTest {
             assertThat(refused.path("finalMessage").asText()).isEqualTo("fine");
             assertThat(user.repository().git("count-objects", "-v")).isEqualTo(objects);
 
-            holder.gate().held().forEach(ProcessHandle::destroy);
+            holder.pause().held().forEach(ProcessHandle::destroy);
             String stopped = user.repository().submit("echo going; " + ScriptPause.HOLD, "on", "pool");
             user.awaitLog(stopped, "going");
             String next = user.repository().submit("echo going; " + ScriptPause.HOLD, "on", "pool");
             user.coppice("stop", "--now").ok();
-            assertThat(holder.gate().held())
+            assertThat(holder.pause().held())
                     .as("nothing starts while the server stops")
                     .isEmpty();
             user.server();
@@ -110,7 +110,7 @@ class FleetTrustTest {
             user.coppice("workers", "revoke", "holder").ok();
             assertThat(user.awaitEnd(next).at("/attempts/0/state").asText()).isEqualTo("interrupted");
             assertThat(holder.process().finish().exits(3).err()).contains("revoked");
-            assertThat(holder.gate().held()).isEmpty();
+            assertThat(holder.pause().held()).isEmpty();
         }
     }
 

@@ -81,9 +81,9 @@ class MirrorTest {
         Repository own = user.emptyRepository("blocked");
         own.commit("file", "first\n");
         String id = own.submit("echo kept >file; " + ScriptPause.HOLD, "on", "a");
-        worker.gate().await(1);
+        worker.pause().await(1);
         own.git("branch", "coppice");
-        worker.gate().release(1);
+        worker.pause().release(1);
 
         assertThat(ended(id).path("reason").asText()).contains("stays on the worker");
         String data = "cd $COPPICE_HOME/worker/attempts/*; ";

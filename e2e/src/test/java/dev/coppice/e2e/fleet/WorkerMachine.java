@@ -80,7 +80,7 @@ public final class WorkerMachine implements AutoCloseable {
         return process;
     }
 
-    ScriptPause gate() {
+    ScriptPause pause() {
         return new ScriptPause(user);
     }
 

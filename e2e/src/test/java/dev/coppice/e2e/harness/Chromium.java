@@ -43,10 +43,10 @@ public final class Chromium implements AutoCloseable {
 
     /** A tab that is not signed in. Console errors, which include breaches of the content policy, go to {@code errors}. */
     public Page newTab(List<String> errors) {
-        PlaywrightAssertions.setDefaultAssertionTimeout(Waiting.PATIENCE.toMillis());
+        PlaywrightAssertions.setDefaultAssertionTimeout(Waiting.TIMEOUT.toMillis());
         Page page = browser.newContext(new Browser.NewContextOptions().setIgnoreHTTPSErrors(true))
                 .newPage();
-        page.setDefaultTimeout(Waiting.PATIENCE.toMillis());
+        page.setDefaultTimeout(Waiting.TIMEOUT.toMillis());
         page.onPageError(errors::add);
         page.onConsoleMessage(message -> {
             if (message.type().equals("error")) {
@@ -56,7 +56,7 @@ public final class Chromium implements AutoCloseable {
         return page;
     }
 
-    /** Fails on what axe-core rates serious or critical, in light or in dark. Then takes a {@link #photograph}. */
+    /** Fails on what axe-core rates serious or critical, in light or in dark. Then takes a {@link #screenshot}. */
     public static void audit(Page page, String name) {
         page.evaluate("() => { if (!window.axe) { " + axe() + "\n} }");
         for (ColorScheme scheme : List.of(ColorScheme.DARK, ColorScheme.LIGHT)) {
@@ -65,7 +65,7 @@ public final class Chromium implements AutoCloseable {
                     .as("accessibility of %s, %s", name, scheme)
                     .isEmpty();
         }
-        photograph(page, name);
+        screenshot(page, name);
     }
 
     private static String axe() {
@@ -77,7 +77,7 @@ public final class Chromium implements AutoCloseable {
     }
 
     /** With {@code -Dscreenshots}, saves the page to target/screenshots, light and dark, wide and narrow. */
-    public static void photograph(Page page, String name) {
+    public static void screenshot(Page page, String name) {
         if (System.getProperty("screenshots") == null) {
             return;
         }

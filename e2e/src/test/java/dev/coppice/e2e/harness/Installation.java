@@ -124,15 +124,9 @@ public final class Installation implements AutoCloseable {
 
     /** Puts all the real agents on the PATH as links into node_modules, as npm does. */
     public Installation installAgents() {
-        Path bin = home().resolve(".local/bin");
-        exec("mkdir", "-p", bin.toString()).ok();
-        for (String agent : Stream.concat(ScriptedAgents.NAMES.stream(), Stream.of("qwen", "copilot"))
-                .toList()) {
-            exec("ln", "-s", Product.agents().resolve(".bin").resolve(agent).toString(), bin.toString())
-                    .ok();
-        }
-        exec("ln", "-s", Product.node().toString(), bin.resolve("node").toString())
-                .ok();
+        Stream.concat(ScriptedAgents.NAMES.stream(), Stream.of("qwen", "copilot"))
+                .forEach(agent -> PackageManagers.link(this, agent, Product.agents().resolve(".bin/" + agent)));
+        PackageManagers.link(this, "node", Product.node());
         return this;
     }
 
@@ -202,7 +196,7 @@ public final class Installation implements AutoCloseable {
         return result;
     }
 
-    /** Queues through the API where a command would do no more: this server has had these variables from one. */
+    /** Queues through the API, which is quicker, if a command has already given this server the current variables. */
     private Optional<String> addQuickly(String script, String... options) {
         ObjectNode request =
                 Json.object("repo", repository.path().toString(), "agents", List.of("shell"), "prompt", script);
@@ -244,7 +238,7 @@ public final class Installation implements AutoCloseable {
                 // Of two with one name, the server takes the first.
                 .headers(Stream.concat(Stream.of(headers), Stream.of("Content-Type", "application/json"))
                         .toArray(String[]::new))
-                .timeout(Waiting.PATIENCE)
+                .timeout(Waiting.TIMEOUT)
                 .method(method, HttpRequest.BodyPublishers.ofString(body))
                 .build();
         try {
@@ -302,12 +296,12 @@ public final class Installation implements AutoCloseable {
         Waiting.eventually().until(() -> !Processes.runs(pid));
     }
 
-    /** Types no command. */
+    /** Waits for a server to listen, without starting one. */
     public void awaitServer() {
         Waiting.eventually().until(() -> runningServer().isPresent());
     }
 
-    /** Ends what earlier failures hold back. */
+    /** Resumes the queue, which an earlier test's failures may have held. */
     void resumeIfRunning() {
         new ApiSocket(data()).ask("POST", "/queue/resume");
     }

@@ -1,5 +1,6 @@
 package dev.coppice.e2e.harness;
 
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,19 +10,8 @@ import java.util.List;
 public record Job(Installation user, String id) {
     /** The script stops at its first failure. {@code fields} are more of the request, as names and values in turn. */
     public static Job queue(Installation user, String script, Object... fields) {
-        JsonNode request = Json.with(
-                Json.object(
-                        "repo",
-                        user.repository().path().toString(),
-                        "title",
-                        "script",
-                        "agents",
-                        List.of("shell"),
-                        "prompt",
-                        "set -e\n" + script + "\necho finished >finished.txt\n"),
-                fields);
-        return new Job(
-                user, Json.parse(user.api("POST", "/tasks", request)).path("id").asText());
+        Object[] titled = Stream.concat(Stream.of("title", "script"), Stream.of(fields)).toArray();
+        return new Job(user, user.repository().submit("set -e\n" + script + "\necho finished >finished.txt\n", titled));
     }
 
     /** Waits for the end. */

@@ -56,7 +56,7 @@ public final class McpClient implements AutoCloseable {
         answers.put(id, answer);
         sendLine(Json.object("jsonrpc", "2.0", "id", id, "method", method, "params", parameters)
                 .toString());
-        return answer.orTimeout(Waiting.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        return answer.orTimeout(Waiting.TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     }
 
     public Map<String, JsonNode> tools() {

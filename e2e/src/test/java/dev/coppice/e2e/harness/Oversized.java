@@ -13,7 +13,7 @@ public record Oversized(int port, String token, long length) {
         String request = methodAndPath + " HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer " + token
                 + "\r\nContent-Length: " + length + "\r\n" + String.join("\r\n", headers);
         try (Socket socket = new Socket("127.0.0.1", port)) {
-            socket.setSoTimeout((int) Waiting.PATIENCE.toMillis());
+            socket.setSoTimeout((int) Waiting.TIMEOUT.toMillis());
             socket.getOutputStream().write((request.strip() + "\r\n\r\n").getBytes(UTF_8));
             return new Scanner(socket.getInputStream(), UTF_8)
                     .useDelimiter(last)

@@ -38,7 +38,7 @@ public final class PackageManagers {
         link(user, "vite", Product.agents().resolve("vite/bin/vite.js"));
     }
 
-    private static void link(Installation user, String name, Path program) {
+    static void link(Installation user, String name, Path program) {
         user.exec("sh", "-c", "mkdir -p ~/.local/bin && ln -sf \"$0\" ~/.local/bin/\"$1\"", program.toString(), name)
                 .ok();
     }

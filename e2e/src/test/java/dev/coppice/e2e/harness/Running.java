@@ -59,7 +59,7 @@ public final class Running {
 
     public Result finish() {
         try {
-            if (!process.waitFor(Waiting.PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+            if (!process.waitFor(Waiting.TIMEOUT.toSeconds(), TimeUnit.SECONDS)) {
                 process.destroyForcibly();
                 throw new AssertionError(command + " did not end\nstdout: " + out() + "\nstderr: " + err());
             }

@@ -15,7 +15,7 @@ public record ScriptPause(Installation installation) {
                 .toList();
     }
 
-    /** Returns once exactly {@code count} scripts are at the gate. */
+    /** Returns once exactly {@code count} scripts are paused. */
     public List<ProcessHandle> await(int count) {
         return Waiting.eventually().until(this::held, held -> held.size() == count);
     }

@@ -1,5 +1,6 @@
 package dev.coppice.e2e.harness;
 
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Locator;
@@ -47,19 +48,16 @@ public final class Tab implements AutoCloseable {
 
     /** Queues a script through the API, with more fields as names and values in turn. Returns the task's id. */
     public String add(String title, String script, Object... more) {
-        String repo = user.repository().path().toString();
-        Object request = Json.with(
-                Json.object("title", title, "prompt", script, "repo", repo, "agents", List.of("shell")), more);
-        return Json.parse(user.api("POST", "/tasks", request)).path("id").asText();
+        return user.repository().submit(script, Stream.concat(Stream.of("title", title), Stream.of(more)).toArray());
     }
 
     /** The browser logs a refusal as an error. */
-    public void excuse(int status) {
+    public void ignoreStatus(int status) {
         errors.removeIf(error -> error.contains("status of " + status) || error.contains("Error Code " + status));
     }
 
     /** For a test that stops the server. */
-    public void excuseLostConnections() {
+    public void ignoreLostConnections() {
         errors.removeIf(error ->
                 error.contains("net::ERR_") || error.contains("htmx:sendError") || error.contains("htmx:afterRequest"));
     }

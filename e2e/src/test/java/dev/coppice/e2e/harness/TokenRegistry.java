@@ -53,7 +53,6 @@ public final class TokenRegistry implements AutoCloseable {
 
     private final Path folder;
     private final List<String> withToken = new CopyOnWriteArrayList<>();
-    private final List<String> withoutToken = new CopyOnWriteArrayList<>();
     private final Loopback server;
 
     public TokenRegistry(boolean tls) throws IOException, GeneralSecurityException {
@@ -86,10 +85,6 @@ public final class TokenRegistry implements AutoCloseable {
         return List.copyOf(withToken);
     }
 
-    public List<String> withoutToken() {
-        return List.copyOf(withoutToken);
-    }
-
     private void serve(HttpExchange exchange) throws IOException {
         String path = exchange.getRequestURI().getPath();
         String sent = Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Authorization"), "");
@@ -98,7 +93,7 @@ public final class TokenRegistry implements AutoCloseable {
                         "Bearer " + TOKEN,
                         "Basic " + Base64.getEncoder().encodeToString(("ann:" + TOKEN).getBytes(UTF_8)))
                 .contains(sent);
-        (admitted ? withToken : withoutToken).add(exchange.getRequestMethod() + " " + path);
+        if (admitted) { withToken.add(exchange.getRequestMethod() + " " + path); }
         Path named = folder.resolve(path.substring(1));
         Optional<Path> file = Stream.of(named, named.resolve("index.json"), named.resolve("index.html"))
                 .filter(Files::isRegularFile)

@@ -6,16 +6,21 @@ import org.awaitility.core.ConditionFactory;
 
 /** Waits long enough for a loaded machine. A test that passes never uses it all. */
 public final class Waiting {
-    static final Duration PATIENCE = Duration.ofMinutes(3);
+    static final Duration TIMEOUT = Duration.ofMinutes(3);
 
     private Waiting() {}
 
     public static ConditionFactory eventually() {
         return Awaitility.await()
-                .atMost(PATIENCE)
+                .atMost(TIMEOUT)
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(100))
                 .pollInSameThread()
                 .dontCatchUncaughtExceptions();
+    }
+
+    /** For a test that needs time itself to pass. */
+    public static void pause(Duration length) {
+        eventually().pollDelay(length).until(() -> true);
     }
 }

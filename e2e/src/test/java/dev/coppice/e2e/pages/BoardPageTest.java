@@ -106,8 +106,8 @@ class BoardPageTest {
 
         assertThat(page.locator("#connection")).hasText("Signed out");
         assertThat(page.getByRole(AriaRole.ALERT)).containsText("coppice ui");
-        tab.excuse(401);
-        tab.excuseLostConnections();
+        tab.ignoreStatus(401);
+        tab.ignoreLostConnections();
     }
 
     @Test

@@ -2,7 +2,7 @@ package dev.coppice.e2e.pages;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.coppice.e2e.harness.Chromium.audit;
-import static dev.coppice.e2e.harness.Chromium.photograph;
+import static dev.coppice.e2e.harness.Chromium.screenshot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Locator;
@@ -72,11 +72,11 @@ class BrowserTest {
         page.getByText("View diff").click();
         assertThat(page.locator("[data-path='README.md'] .new mark")).containsText("fine");
         assertThat(page.locator("[data-path='calc.py'] .hljs-keyword")).hasText(new String[] {"def", "return"});
-        photograph(page, "unified");
+        screenshot(page, "unified");
         page.getByText("Split").click();
         assertThat(page.locator("[data-path='README.md'] tr .code"))
                 .hasText(new String[] {"A project.", "A fine project."});
-        photograph(page, "split");
+        screenshot(page, "split");
     }
 
     @Test
@@ -154,7 +154,7 @@ class BrowserTest {
         assertThat(page.getByLabel("Time budget")).hasValue("soon");
         assertThat(page.getByLabel("shell")).isChecked();
         audit(page, "refused");
-        tab.excuse(400);
+        tab.ignoreStatus(400);
     }
 
     @Test
@@ -189,7 +189,7 @@ class BrowserTest {
         assertThat(page.locator("main")).containsText("coppice ui");
         assertThat(page.content()).doesNotContain("Private matter");
         audit(page, "sign-in");
-        tab.excuse(401);
+        tab.ignoreStatus(401);
     }
 
     @Test
@@ -229,7 +229,7 @@ class BrowserTest {
         tab.button("Pause").click();
         assertThat(page.getByRole(AriaRole.ALERT)).containsText("coppice ui");
         assertThat(page.locator("#queue-state")).not().hasText("Paused");
-        tab.excuse(401);
+        tab.ignoreStatus(401);
     }
 
     @Test
@@ -247,7 +247,7 @@ class BrowserTest {
             assertThat(page.navigate(link).status()).isEqualTo(status);
         }
         assertThat(page.getByRole(AriaRole.ALERT)).containsText("used up");
-        tab.excuse(401);
+        tab.ignoreStatus(401);
     }
 
     @Test
@@ -256,7 +256,7 @@ class BrowserTest {
 
         assertThat(page.getByRole(AriaRole.ALERT)).containsText("no task 999999");
         audit(page, "problem");
-        tab.excuse(404);
+        tab.ignoreStatus(404);
     }
 
     private String key() {

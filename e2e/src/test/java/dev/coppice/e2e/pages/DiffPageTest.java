@@ -52,7 +52,7 @@ class DiffPageTest {
         page.getByLabel("Target branch").fill("nowhere");
         tab.button("Accept").click();
         assertThat(page.locator("dialog[open] [role=alert]")).containsText("name the target with “Target branch”");
-        tab.excuse(400);
+        tab.ignoreStatus(400);
     }
 
     @Test

@@ -77,7 +77,7 @@ class EverydayPagesTest {
         assertThat(page.locator("#log").textContent()).containsOnlyOnce("first turn");
         assertThat(page.getByLabel("Reply")).isEmpty();
         assertThat(page.evaluate("window.notReloaded")).isEqualTo(true);
-        tab.excuse(400);
+        tab.ignoreStatus(400);
     }
 
     @Test
@@ -104,7 +104,7 @@ class EverydayPagesTest {
         tab.button("Add task").click();
 
         assertThat(page.getByRole(AriaRole.ALERT)).containsText("is not an issue");
-        tab.excuse(400);
+        tab.ignoreStatus(400);
     }
 
     @Test
@@ -138,7 +138,7 @@ class EverydayPagesTest {
         assertThat(List.of("repair", "priority", "after"))
                 .map(field -> task.path(field).asText())
                 .containsExactly("3", "-2", earlier);
-        tab.excuse(400);
+        tab.ignoreStatus(400);
     }
 
     @Test
@@ -220,7 +220,7 @@ class EverydayPagesTest {
         assertThat(page.locator("h1")).hasText("No schedules yet");
         assertThat(Json.parse(USER.api("GET", "/schedules", ""))).isEmpty();
         audit(page, "no-schedules");
-        tab.excuse(400);
+        tab.ignoreStatus(400);
     }
 
     @Test

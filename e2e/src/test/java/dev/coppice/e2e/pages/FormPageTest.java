@@ -72,7 +72,7 @@ class FormPageTest {
         tab.button("Add task").click();
         page.waitForURL("**/tasks/2");
         assertThat(user.task("2").path("after").asText()).isEqualTo(first);
-        tab.excuse(400);
+        tab.ignoreStatus(400);
     }
 
     @Test
@@ -101,7 +101,7 @@ class FormPageTest {
         assertThat(page.locator("h1")).hasText("New task");
         tab.open("/tasks/" + tab.add("Behind", "true"));
         assertThat(page.locator("main > .notice")).containsText("choose “Start from my uncommitted work”");
-        tab.excuse(400);
+        tab.ignoreStatus(400);
     }
 
     @Test

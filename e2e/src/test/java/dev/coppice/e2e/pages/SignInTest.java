@@ -134,7 +134,7 @@ class SignInTest {
             assertThat(page.locator("h1")).containsText(TITLE);
             page.navigate(other.url() + "/?" + url() + task + "%23key=1.forged");
             assertThat(page.locator("h1")).containsText(TITLE);
-            tab.excuse(401);
+            tab.ignoreStatus(401);
 
             Page theirs = page.context().newPage();
             theirs.navigate(other.url() + "/");

@@ -1,5 +1,6 @@
 package dev.coppice.e2e.recovery;
 
+import static dev.coppice.e2e.harness.Waiting.pause;
 import static dev.coppice.e2e.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -43,7 +44,7 @@ final class SoakFaults {
     }
 
     void kill() {
-        eventually().pollDelay(Duration.ofMillis(random.nextInt(800))).until(() -> true);
+        pause(Duration.ofMillis(random.nextInt(800)));
         crash();
         user.awaitServer();
     }
@@ -64,7 +65,7 @@ final class SoakFaults {
         });
         user.exec("dd", "if=/dev/zero", "of=" + filler + ".last", "bs=1M").exits(1);
         crash();
-        eventually().pollDelay(Duration.ofSeconds(2)).until(() -> true);
+        pause(Duration.ofSeconds(2));
         user.exec("rm", filler, filler + ".last").ok();
         user.awaitServer();
     }

@@ -69,6 +69,7 @@ class ConflictsTest {
                 "sides; git merge other; sed -i 's/^/  /' \"$f\"",
                 "sides; git cherry-pick other; sed -i 's/^/  /' \"$f\"; save picked; forget",
                 "echo '* conflict-marker-size=4' >.gitattributes; save size; sides; git merge other",
+                "echo '* conflict-marker-size=32' >.gitattributes; save size; sides; git merge other; sed -i '/^[<>]/d' \"$f\"",
                 "cp \"$f\" /tmp/base; put other; cp \"$f\" /tmp/other; put mine; git merge-file \"$f\" /tmp/base /tmp/other",
                 "put other; git diff >/tmp/patch; put mine; patch --merge \"$f\" /tmp/patch",
                 "sides; git rebase other",

@@ -163,7 +163,7 @@ class OverlayTest {
     @Test
     void withoutOverlaysTheCheckoutIsPlainAndTheAttemptSaysSo() {
         try (Installation old = new Installation().configure("overlayTrees: true")) {
-            Overlays.takeFrom(old);
+            Overlays.disableFor(old);
             old.repository().sh(MANY_FILES);
 
             JsonNode attempt = old.repository().done("git mv few other");

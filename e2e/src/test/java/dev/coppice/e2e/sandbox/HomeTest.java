@@ -124,7 +124,7 @@ class HomeTest {
     void cachesArePrivateWhereBubblewrapHasNoOverlays() {
         try (Installation user = new Installation()) {
             user.write(user.home().resolve(".cache/pip/wheel"), "mine\n");
-            Overlays.takeFrom(user);
+            Overlays.disableFor(user);
 
             Job job = Job.queue(user, "mkdir -p ~/.cache/pip; ls ~/.cache/pip; echo new >~/.cache/pip/wheel");
 

@@ -93,7 +93,7 @@ public final class Landings {
         });
     }
 
-    /** Refuses bad input, then returns at once. A race stands for its first. The attempt's review tells how it goes. */
+    /** Refuses bad input, then returns at once. A task stands for its top-ranked attempt. The attempt's review tells how it goes. */
     public TaskJson accept(String id, AcceptRequest options) throws IOException {
         if (options.pr()) {
             requireSound(options, 1);

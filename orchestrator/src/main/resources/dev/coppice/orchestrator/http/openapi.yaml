@@ -201,10 +201,11 @@ paths:
       operationId: acceptSeveral
       summary: Begin to land several results of one repository together
       requestBody:
+        required: true
         content: {application/json: {schema: {$ref: '#/components/schemas/LandingsRequest'}}}
       responses:
         '202':
-          description: OK
+          description: Accepted
           content: {application/json: {schema: {$ref: '#/components/schemas/LandingBatch'}}}
         default: {$ref: '#/components/responses/Failure'}
   /landings/{id}:
@@ -316,7 +317,7 @@ paths:
         - {name: against, in: query, schema: {type: string}, description: 'Another attempt to compare with'}
         - {name: into, in: query, schema: {type: string}, description: 'Another target'}
         - {name: commit, in: query, schema: {type: string}, description: 'With `from`, the two commits of an earlier answer'}
-        - {name: from, in: query, schema: {type: string}}
+        - {name: from, in: query, schema: {type: string}, description: 'Give it with `commit`'}
         - {name: stat, in: query, schema: {type: boolean}, description: 'A line for each file in place of the patch'}
       responses:
         '200':
@@ -495,7 +496,7 @@ components:
       name: id
       in: path
       required: true
-      description: A task (12) or an attempt (12.1). A task stands for its attempt where there is only one.
+      description: A task (12) or an attempt (12.1). A task stands for its only attempt, or in an accept for its top-ranked one.
       schema: {type: string}
     Wait:
       name: wait

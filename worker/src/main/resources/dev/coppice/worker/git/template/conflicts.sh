@@ -10,11 +10,12 @@ stripped_text() { git cat-file blob "$1" 2>/dev/null | tr -d '\0\r\t ' || :; }
 
 # Sets the patterns of the outer markers and of the one between them, for the file $1.
 use_markers_of() {
-  local size
+  local size least
   size=$(git check-attr conflict-marker-size -- "$1")
   size=${size##* }
-  [[ $size == [1-6] ]] || size=7
-  outer="$marker_prefix(<{$size,}|>{$size,}|(> ){6}>)([[:space:]]|$)" middle="^[#/*+-]*={$size}$"
+  [[ $size == [1-9] || $size == [1-9][0-9] ]] || size=7
+  least=$((size < 7 ? size : 7))
+  outer="$marker_prefix(<{$least,}|>{$least,}|(> ){6}>)([[:space:]]|$)" middle="^[#/*+-]*(={$size}|={$least})$"
 }
 
 count_markers() { git cat-file blob "$1" 2>/dev/null | grep -acE "$outer" || :; }
@@ -103,7 +104,7 @@ staged_conflicts() {
   done < <(git ls-files -z --resolve-undo && printf '\0')
 }
 
-# Of the merges that lead to the commit $2.
+# The conflicts that the tree $1 still has from the merges that lead to the commit $2.
 merged_conflicts() {
   local merge ours theirs base path
   while read -r merge ours theirs _; do
@@ -127,7 +128,7 @@ versions_of() {
     while read -r commit; do git rev-parse -q --verify "$commit:$1" || :; done | outside_markers
 }
 
-# They include the other side of a patch, a dropped stash or a renamed file.
+# The loose objects that the agent wrote, which include the other side of a patch, a dropped stash or a renamed file.
 own_objects() { find /git/objects -path '/git/objects/??/*' -type f -size -999k -printf '%P\n' | tr -d / | outside_markers; }
 
 # Whether only a program would label a conflict in the file $1 with $2 and $3: a cherry-pick, revert or rebase names a

@@ -8,13 +8,13 @@
 . "${0%/*}/submodules.sh"
 kept=/run/coppice/kept inputs=/run/coppice/inputs staged=/box/inputs
 
-# The repository beside them has the settings but no history, so that tools can install their hooks.
+# Copies the inputs to $staged. Its repository has the settings but no history, so that tools can install their hooks.
 stage_inputs() {
   remove "$staged"
   mkdir -p "$staged"/{workspace,git/{hooks,objects,refs/heads}}
   cp -r "$template"/repository/{config,info} "$staged/git"
   echo 'ref: refs/heads/main' >"$staged/git/HEAD"
-  # A sparse checkout may lack some.
+  # A sparse checkout may lack some of these files.
   cat "$inputs" "$template/included" |
     tar -c --ignore-failed-read --exclude=.git --null --verbatim-files-from -T - 2>/dev/null | tar -x -p -C "$staged/workspace"
 }

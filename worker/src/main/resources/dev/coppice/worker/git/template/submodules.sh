@@ -148,7 +148,7 @@ bundle() {
   local commit label refs=() file=$bundles/$1.bundle
   git for-each-ref --format='delete %(refname)' refs/agent | git update-ref --stdin
   while read -r commit label; do
-    # To look at a fetched commit is no work.
+    # Skip a fetched commit that the agent only checked out.
     [[ $label != left/* ]] || has_own_commits "$commit" || continue
     ! is_published "$commit" || continue
     git update-ref "refs/agent/$label" "$commit" && refs+=("refs/agent/$label")

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034,SC2153,SC2154 # its variables are shared with that script
 unfinished=/git/unfinished
 
-# Must come before `return_to_branch`, which ends them all. What was kept stays, unless an agent has had it back since.
+# Must come before `return_to_branch`, which ends them all. An earlier saved sequence stays, unless a later turn resumed it.
 set_sequence_aside() {
   local state states=()
   for state in /git/{rebase-merge,rebase-apply,sequencer}; do
