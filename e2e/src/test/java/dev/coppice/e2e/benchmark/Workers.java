@@ -87,9 +87,7 @@ record Workers(Table table) {
 
     private static double cpuShare(Server server) {
         Duration before = cpu(server);
-        Instant end = Instant.now().plusSeconds(WATCHED_SECONDS);
-        double millis = Stopwatch.time(
-                () -> Waiting.eventually().until(() -> Instant.now().isAfter(end)));
+        double millis = Stopwatch.time(() -> Waiting.pause(Duration.ofSeconds(WATCHED_SECONDS)));
         return cpu(server).minus(before).toMillis() / millis;
     }
 

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.coppice.orchestrator.config.option.RequestOption;
 import dev.coppice.orchestrator.config.rule.Positive;
 import dev.coppice.orchestrator.config.rule.Range;
-import dev.coppice.orchestrator.config.rule.ReadAs;
+import dev.coppice.orchestrator.config.rule.MustParseAs;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ public record ImproveRequest(
         @Nullable
         String metric,
 
-        @JsonPropertyDescription("Which way is better.") @ReadAs(Direction.class) @Nullable
+        @JsonPropertyDescription("Which way is better.") @MustParseAs(Direction.class) @Nullable
         String direction,
 
         @RequestOption(
@@ -43,7 +43,7 @@ public record ImproveRequest(
                 description = "The time limit of the whole loop.",
                 label = "Total time",
                 example = "8h")
-        @ReadAs(Duration.class)
+        @MustParseAs(Duration.class)
         @Positive
         @Nullable
         String total,

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.coppice.orchestrator.config.option.RequestOption;
 import dev.coppice.orchestrator.config.rule.Positive;
 import dev.coppice.orchestrator.config.rule.Range;
-import dev.coppice.orchestrator.config.rule.ReadAs;
+import dev.coppice.orchestrator.config.rule.MustParseAs;
 import dev.coppice.orchestrator.config.rule.Required;
 import dev.coppice.orchestrator.config.value.Expected;
 import dev.coppice.orchestrator.config.value.RecordFields;
@@ -140,7 +140,7 @@ public record TaskRequest(
                 value = "TIME",
                 order = 55,
                 description = "The time limit for each of setup, agent and check, such as 90s, 30m or 2h.")
-        @ReadAs(Duration.class)
+        @MustParseAs(Duration.class)
         @Positive
         @Nullable
         String budget,
@@ -152,7 +152,7 @@ public record TaskRequest(
                 description = "End an agent that is silent for this long.",
                 label = "Stall limit",
                 example = "10m")
-        @ReadAs(Duration.class)
+        @MustParseAs(Duration.class)
         @Positive
         @Nullable
         String stall,
@@ -252,7 +252,7 @@ public record TaskRequest(
                         "What the sandbox may reach: none, allowlist, public, or host, which includes this machine's local services.",
                 label = "Network",
                 shell = true)
-        @ReadAs(NetworkMode.class)
+        @MustParseAs(NetworkMode.class)
         @Nullable
         String network,
 
@@ -264,7 +264,7 @@ public record TaskRequest(
                 label = "Allowed hosts",
                 example = "example.org db.test:5432",
                 shell = true)
-        @ReadAs(HostRule.class)
+        @MustParseAs(HostRule.class)
         @Nullable
         List<String> allow,
 

@@ -10,7 +10,7 @@ import dev.coppice.orchestrator.execution.MergedWorkDetector;
 import dev.coppice.orchestrator.execution.SandboxCommandRunner;
 import dev.coppice.orchestrator.execution.SandboxHealth;
 import dev.coppice.orchestrator.fleet.coordinator.Fleet;
-import dev.coppice.orchestrator.fleet.coordinator.FleetStatus;
+import dev.coppice.orchestrator.fleet.coordinator.FleetAvailability;
 import dev.coppice.orchestrator.fleet.coordinator.JobClaims;
 import dev.coppice.orchestrator.fleet.coordinator.ProgressReceiver;
 import dev.coppice.orchestrator.fleet.coordinator.RemoteCommands;
@@ -94,7 +94,7 @@ record TaskServices(
 
         RemoteScheduler remote = new RemoteScheduler(store, admission, turns);
         WorkerRegistry registry = new WorkerRegistry(remote);
-        FleetStatus status = new FleetStatus(registry);
+        FleetAvailability status = new FleetAvailability(registry);
         TaskLookup tasks = new TaskLookup(
                 store,
                 pool -> admission

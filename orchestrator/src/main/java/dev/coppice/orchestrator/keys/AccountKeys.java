@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.agents.Credential;
 import dev.coppice.orchestrator.agents.ModelAccount;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.spec.ModelKey;
-import dev.coppice.worker.spec.ModelKeys;
+import dev.coppice.worker.spec.ModelKeySource;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** An account's key or access token, as the gateway asks for it. */
 record AccountKeys(TaskSecrets secrets, LoginRefreshers logins, Supplier<Optional<ModelAccount>> account)
-        implements ModelKeys {
-    static final ModelKeys NONE = new ModelKeys() {
+        implements ModelKeySource {
+    static final ModelKeySource NONE = new ModelKeySource() {
         @Override
         public Optional<ModelKey> current() {
             return Optional.empty();

@@ -21,7 +21,7 @@ import dev.coppice.orchestrator.config.rule.DeclaredRules;
 import dev.coppice.orchestrator.config.rule.NotNegative;
 import dev.coppice.orchestrator.config.rule.Positive;
 import dev.coppice.orchestrator.config.rule.Range;
-import dev.coppice.orchestrator.config.rule.ReadAs;
+import dev.coppice.orchestrator.config.rule.MustParseAs;
 import dev.coppice.orchestrator.config.rule.Required;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.Profile;
@@ -122,7 +122,7 @@ final class FileSchemas {
     }
 
     private static @Nullable List<ResolvedType> readAs(FieldScope field) {
-        ReadAs readAs = field.getAnnotation(ReadAs.class);
+        MustParseAs readAs = field.getAnnotation(MustParseAs.class);
         if (readAs == null || !(readAs.value().isEnum() || readAs.value() == Duration.class)) {
             return null;
         }

@@ -2,7 +2,7 @@ package dev.coppice.worker.egress;
 
 import dev.coppice.worker.filesystem.SocketPath;
 import dev.coppice.worker.spec.GatewaySpec;
-import dev.coppice.worker.spec.ModelKeys;
+import dev.coppice.worker.spec.ModelKeySource;
 import dev.coppice.worker.spec.NetworkSpec;
 import dev.coppice.worker.spec.RegistryAccess;
 import dev.coppice.worker.spec.RemoteServer;
@@ -33,7 +33,7 @@ public final class Egress implements AutoCloseable {
     public record Options(
             NetworkSpec network,
             @Nullable GatewaySpec gateway,
-            ModelKeys keys,
+            ModelKeySource keys,
             Map<String, RemoteServer> servers,
             RegistryAccess registries,
             String placeholder,
@@ -48,11 +48,11 @@ public final class Egress implements AutoCloseable {
     private final Vertx vertx;
     private final Path socket;
     private final SocketPath name;
-    private final SocketServer server;
+    private final EgressServer server;
     private final String deployment;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private Egress(Vertx vertx, Path socket, SocketPath name, SocketServer server, String deployment) {
+    private Egress(Vertx vertx, Path socket, SocketPath name, EgressServer server, String deployment) {
         this.name = name;
         this.vertx = vertx;
         this.socket = socket;
@@ -73,7 +73,7 @@ public final class Egress implements AutoCloseable {
         // It stays, since the servers for registries are started only when they are needed.
         SocketPath name = SocketPath.of(socket);
         try {
-            SocketServer server = new SocketServer(name.path(), options, listener, meter, network);
+            EgressServer server = new EgressServer(name.path(), options, listener, meter, network);
             return new Egress(vertx, socket, name, server, Futures.waitFor(vertx.deployVerticle(server)));
         } catch (IOException e) {
             name.close();

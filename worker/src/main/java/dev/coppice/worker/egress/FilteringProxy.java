@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 /** Serves CONNECT and absolute-form requests to the targets that the {@link TargetRouter} admits, and reads of the user's registries. */
 final class FilteringProxy {
     /** Half of the socket's connections, so that a busy download cannot shut out the model. */
-    static final int MOST_AT_ONCE = SocketServer.MOST_CONNECTIONS / 2;
+    static final int MOST_AT_ONCE = EgressServer.MOST_CONNECTIONS / 2;
 
     private static final Pattern URL = Pattern.compile("(?is)http://(?:[^/?#]*@)?([^/?#]*)([^#]*).*");
 

@@ -16,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
  * call whether or not its answer is read, so this reads on when the server has crashed.
  */
 final class MeterServer extends VerticleBase {
-    private static final int MOST_CONNECTIONS = 16 * SocketServer.MOST_CONNECTIONS;
+    private static final int MOST_CONNECTIONS = 16 * EgressServer.MOST_CONNECTIONS;
 
     /** Long enough for the last events of an answer, and to learn whether the server has crashed. */
     private static final long MILLIS_TO_READ_ON = 1000;

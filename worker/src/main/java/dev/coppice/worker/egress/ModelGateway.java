@@ -2,7 +2,7 @@ package dev.coppice.worker.egress;
 
 import dev.coppice.worker.spec.GatewaySpec;
 import dev.coppice.worker.spec.ModelKey;
-import dev.coppice.worker.spec.ModelKeys;
+import dev.coppice.worker.spec.ModelKeySource;
 import dev.coppice.worker.spec.NetworkMode;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -27,7 +27,7 @@ final class ModelGateway {
 
     private final Vertx vertx;
     private final GatewaySpec spec;
-    private final ModelKeys keys;
+    private final ModelKeySource keys;
     private final TargetRouter router;
     private final OutboundConnector outbound;
     private final Meter meter;

@@ -10,7 +10,7 @@ import java.util.Map;
  * @param servers by the id that the agent gives
  */
 public record Secrets(
-        ModelKeys modelKeys,
+        ModelKeySource modelKeys,
         Map<String, String> values,
         Map<String, String> userEnvironment,
         Map<String, RemoteServer> servers) {

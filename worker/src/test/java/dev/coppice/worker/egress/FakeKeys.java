@@ -1,13 +1,13 @@
 package dev.coppice.worker.egress;
 
 import dev.coppice.worker.spec.ModelKey;
-import dev.coppice.worker.spec.ModelKeys;
+import dev.coppice.worker.spec.ModelKeySource;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** One key, and perhaps one more to replace it. */
-final class FakeKeys implements ModelKeys {
+final class FakeKeys implements ModelKeySource {
     final AtomicInteger replacements = new AtomicInteger();
     volatile ModelKey current;
     volatile ModelKey spare;

@@ -218,7 +218,7 @@ class ProxyTest extends EgressFixture {
     @Test
     void boundsIdleConnections() throws IOException {
         open(NetworkMode.NONE);
-        for (int i = 0; i < SocketServer.MOST_CONNECTIONS; i++) {
+        for (int i = 0; i < EgressServer.MOST_CONNECTIONS; i++) {
             assertThat(ask("GET /").status()).isEqualTo(503);
         }
 

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.coppice.orchestrator.config.rule.Range;
-import dev.coppice.orchestrator.config.rule.ReadAs;
+import dev.coppice.orchestrator.config.rule.MustParseAs;
 import dev.coppice.orchestrator.config.rule.Required;
 import java.util.List;
 import java.util.Locale;
@@ -53,7 +53,7 @@ public record EmailSettings(
             @JsonPropertyDescription("By default 587, 465 or 25, by tls.") @Range(min = 1, max = 65_535) @Nullable
             Integer port,
 
-            @JsonPropertyDescription("How the connection is encrypted.") @ReadAs(Tls.class) @Nullable
+            @JsonPropertyDescription("How the connection is encrypted.") @MustParseAs(Tls.class) @Nullable
             String tls,
 
             @JsonPropertyDescription("The login.") @Nullable String user,

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toUnmodifiableSet;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.coppice.orchestrator.config.rule.ReadAs;
+import dev.coppice.orchestrator.config.rule.MustParseAs;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -68,7 +68,7 @@ public final class NotifyChannel {
             EmailSettings email,
 
             @JsonPropertyDescription("The events to send; by default all but digest.")
-            @ReadAs(Event.class)
+            @MustParseAs(Event.class)
             @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY)
             @Nullable
             List<String> events,

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.config.option;
 
 import dev.coppice.orchestrator.config.rule.DeclaredRules;
-import dev.coppice.orchestrator.config.rule.ReadAs;
+import dev.coppice.orchestrator.config.rule.MustParseAs;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ public record OptionField(RecordComponent component, RequestOption option) {
     public List<String> choices() {
         return RecordFields.of(component.getDeclaringRecord()).stream()
                 .filter(field -> field.getName().equals(name()))
-                .flatMap(field -> Stream.ofNullable(field.getAnnotation(ReadAs.class)))
+                .flatMap(field -> Stream.ofNullable(field.getAnnotation(MustParseAs.class)))
                 .filter(readAs -> readAs.value().isEnum())
                 .flatMap(readAs -> DeclaredRules.choices(readAs.value()).stream())
                 .toList();

@@ -33,7 +33,7 @@ public final class DeclaredRules {
     }
 
     private static void check(Field field, Object given) {
-        ReadAs readAs = field.getAnnotation(ReadAs.class);
+        MustParseAs readAs = field.getAnnotation(MustParseAs.class);
         Object value = readAs == null ? given : parse(field.getName(), String.valueOf(given), readAs.value());
         Range range = field.getAnnotation(Range.class);
         if (range != null) {

@@ -42,7 +42,7 @@ public final class Fleet implements RemoteCommandRunner, RouteGroup {
     private final ChangeFeed changes;
     private final RemoteScheduler scheduler;
     private final WorkerRegistry registry;
-    private final FleetStatus status;
+    private final FleetAvailability status;
     private final JobClaims jobs;
     private final RemoteCommands commands;
     private final WorkerRoutes routes;
@@ -56,7 +56,7 @@ public final class Fleet implements RemoteCommandRunner, RouteGroup {
             ChangeFeed changes,
             RemoteScheduler scheduler,
             WorkerRegistry registry,
-            FleetStatus status,
+            FleetAvailability status,
             JobClaims jobs,
             RemoteCommands commands,
             WorkerRoutes routes) {
@@ -148,7 +148,7 @@ public final class Fleet implements RemoteCommandRunner, RouteGroup {
     private FleetJson.Enrolment enrol(String name) {
         start();
         if (userSettings.current().fleet() == null) {
-            throw Refusal.badInput(FleetStatus.NOT_CONFIGURED);
+            throw Refusal.badInput(FleetAvailability.NOT_CONFIGURED);
         }
         return new FleetJson.Enrolment(name, registry.enrol(name));
     }
@@ -176,7 +176,7 @@ public final class Fleet implements RemoteCommandRunner, RouteGroup {
             throws IOException, InterruptedException {
         start();
         if (running == null) {
-            throw Refusal.unavailable(status.problem().orElse(FleetStatus.NOT_CONFIGURED));
+            throw Refusal.unavailable(status.problem().orElse(FleetAvailability.NOT_CONFIGURED));
         }
         return commands.run(assignment, waitForWorker, observer);
     }

@@ -41,7 +41,7 @@ final class WorkflowCoordinator implements JobLocator {
     private final RemoteScheduler scheduler;
     private final Settings userSettings;
     private final ChangeFeed changes;
-    private final FleetStatus status;
+    private final FleetAvailability status;
 
     private final FleetSettings settings;
     private final WorkerRegistry registry;
@@ -60,7 +60,7 @@ final class WorkflowCoordinator implements JobLocator {
             RemoteScheduler scheduler,
             Settings userSettings,
             ChangeFeed changes,
-            FleetStatus status,
+            FleetAvailability status,
             FleetSettings settings,
             WorkerRegistry registry,
             JobClaims jobs,

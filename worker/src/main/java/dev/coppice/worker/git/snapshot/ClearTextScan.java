@@ -170,7 +170,7 @@ public final class ClearTextScan {
         List<Change> stripped = new ArrayList<>();
         for (Change change : suspects) {
             if (change.path().endsWith(".ipynb")
-                    && git.run(null, Notebooks::isStripped, "cat-file", "blob", change.blob())) {
+                    && git.run(null, StrippedNotebookCheck::isStripped, "cat-file", "blob", change.blob())) {
                 stripped.add(change);
             }
         }

@@ -8,7 +8,7 @@ import java.lang.annotation.Target;
 /** Text, or a list of texts, that is kept as typed but must be a valid value of another type. */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.FIELD)
-public @interface ReadAs {
+public @interface MustParseAs {
     /** A type that {@link DeclaredRules#parse} reads. */
     Class<?> value();
 }

@@ -3,7 +3,7 @@ package dev.coppice.worker.spec;
 import java.util.Optional;
 
 /** Supplies the gateway's credential. Both methods may block. */
-public interface ModelKeys {
+public interface ModelKeySource {
     /** Empty while the key is not known, as after a restart of the server. */
     Optional<ModelKey> current();
 

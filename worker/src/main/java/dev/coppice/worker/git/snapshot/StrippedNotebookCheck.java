@@ -11,13 +11,13 @@ import java.io.OutputStream;
 import java.util.Set;
 
 /** Tells a Jupyter notebook from which nbstripout, with its default settings, would have nothing to take. */
-final class Notebooks {
+final class StrippedNotebookCheck {
     private static final int LARGEST = 8 << 20;
     private static final ObjectMapper JSON = new ObjectMapper()
             .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-    private Notebooks() {}
+    private StrippedNotebookCheck() {}
 
     static boolean isStripped(InputStream content) throws IOException {
         byte[] start = content.readNBytes(LARGEST);

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Listens on one attempt's socket, and hands each request to the gateway, the relay or the proxy. All runs on one event loop. */
-final class SocketServer extends VerticleBase {
+final class EgressServer extends VerticleBase {
     static final int MOST_CONNECTIONS = 512;
 
     private final Path socket;
@@ -28,7 +28,7 @@ final class SocketServer extends VerticleBase {
     private volatile @Nullable ModelGateway gateway;
     private volatile @Nullable String ended;
 
-    SocketServer(Path socket, Egress.Options options, EgressListener listener, Meter meter, Network network) {
+    EgressServer(Path socket, Egress.Options options, EgressListener listener, Meter meter, Network network) {
         this.meter = meter;
         this.socket = socket;
         this.options = options;

@@ -3,13 +3,13 @@ package dev.coppice.orchestrator.fleet.coordinator;
 import java.util.Optional;
 
 /** Why the fleet, or one of its pools, takes no work. Does not block. */
-public final class FleetStatus {
+public final class FleetAvailability {
     static final String NOT_CONFIGURED = "config.yaml has no `fleet`; docs/fleet.md says how to set one up";
 
     private final WorkerRegistry registry;
     private volatile Optional<String> problem = Optional.of(NOT_CONFIGURED);
 
-    public FleetStatus(WorkerRegistry registry) {
+    public FleetAvailability(WorkerRegistry registry) {
         this.registry = registry;
     }
 
