@@ -111,17 +111,10 @@ public record FormPages(
     private PageResponse replaceSchedule(RoutingContext context) {
         String id = context.pathParam("id");
         return save(context, true, form -> {
-            // The form has no field for these.
-            Map<String, Object> kept = new HashMap<>(
-                    RecordFields.values(requireNonNull(schedules.request(id).task())));
-            kept.keySet()
-                    .retainAll(
-                            form.page().hasAny("agent") ? List.of("environment") : List.of("environment", "scripts"));
+            ScheduleRequest stored = schedules.request(id);
+            TaskForm shown = new TaskForm(form(true, id, FormFields.of(stored), null), form.home());
             ScheduleRequest typed = form.schedule();
-            schedules.replace(
-                    id,
-                    new ScheduleRequest(
-                            typed.cron(), typed.zone(), form.request().over(TaskRequest.of(kept))));
+            schedules.replace(id, new ScheduleRequest(typed.cron(), typed.zone(), form.edited(requireNonNull(stored.task()), shown)));
             return "/schedules?saved=" + id;
         });
     }

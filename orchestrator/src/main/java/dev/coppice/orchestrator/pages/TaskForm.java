@@ -1,5 +1,7 @@
 package dev.coppice.orchestrator.pages;
 
+import java.util.Set;
+import java.util.Objects;
 import dev.coppice.orchestrator.api.ImproveRequest;
 import dev.coppice.orchestrator.api.ScheduleRequest;
 import dev.coppice.orchestrator.api.TaskRequest;
@@ -59,6 +61,24 @@ record TaskForm(FormPage page, Path home) {
         fields.put("parameters", parameters());
         fields.put("improve", page.isLoop() ? improve() : null);
         return TaskRequest.of(fields);
+    }
+
+    /** An option that was left as {@code shown} keeps its stored value, which the form may have no way to say. */
+    TaskRequest edited(TaskRequest stored, TaskForm shown) {
+        Map<String, Object> before = RecordFields.values(shown.request());
+        Map<String, Object> after = RecordFields.values(request());
+        Map<String, Object> kept = RecordFields.values(stored);
+        kept.keySet().removeIf(name -> !Objects.equals(unordered(before.get(name)), unordered(after.get(name))));
+        if (page.hasAny("agent") && !shown.page.hasAny("agent")) {
+            kept.remove("scripts");
+        }
+        after.putAll(kept);
+        return TaskRequest.of(after);
+    }
+
+    /** A browser sends checkboxes in the page's order. */
+    private static @Nullable Object unordered(@Nullable Object value) {
+        return value instanceof List<?> list ? Set.copyOf(list) : value;
     }
 
     private ImproveRequest improve() {

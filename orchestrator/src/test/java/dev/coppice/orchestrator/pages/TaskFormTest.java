@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.pages;
 
+import java.util.HashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.orchestrator.api.ScheduleRequest;
@@ -25,5 +26,22 @@ class TaskFormTest {
                 .contains("\nmake\nmake test</textarea>", "\ncd web\nnpm ci</textarea>");
         TaskForm sent = new TaskForm(page(Map.of("check", List.of("make\r\nmake test"))), Path.of("/home/ada"));
         assertThat(sent.request().check()).isEqualTo(stored.check());
+    }
+
+    @Test
+    void editingAScheduleKeepsWhatTheFormCannotSay() {
+        TaskRequest stored = TaskRequest.of(
+                Map.of("agents", List.of("codex", "claude", "claude:opus"), "check", "", "title", "Old", "setup", "make"));
+        Map<String, List<String>> fields = FormFields.of(new ScheduleRequest("@daily", null, stored));
+        Map<String, List<String>> typed = new HashMap<>(fields);
+        typed.putAll(Map.of("agent", List.of("claude", "codex"), "title", List.of("New"), "setup", List.of("")));
+        Path home = Path.of("/home/ada");
+
+        TaskRequest saved = new TaskForm(page(typed), home).edited(stored, new TaskForm(page(fields), home));
+
+        assertThat(saved.agents()).isEqualTo(stored.agents());
+        assertThat(saved.check()).isEmpty();
+        assertThat(saved.title()).isEqualTo("New");
+        assertThat(saved.setup()).isNull();
     }
 }
