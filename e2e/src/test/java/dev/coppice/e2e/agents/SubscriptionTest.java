@@ -1,7 +1,7 @@
 package dev.coppice.e2e.agents;
 
-import static dev.coppice.e2e.harness.Waiting.pause;
 import static dev.coppice.e2e.harness.Waiting.eventually;
+import static dev.coppice.e2e.harness.Waiting.pause;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

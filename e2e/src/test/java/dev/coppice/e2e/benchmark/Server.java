@@ -8,7 +8,6 @@ import dev.coppice.e2e.harness.Json;
 import dev.coppice.e2e.harness.Repository;
 import dev.coppice.e2e.harness.Waiting;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Coppice's server, as the measures use it. */
@@ -56,11 +55,14 @@ record Server(Repository repository) {
                 .until(() -> queue().path("warmTrees").asInt() >= warmTrees);
         ProcessHandle server = ProcessHandle.of(pid()).orElseThrow();
         AtomicReference<Duration> before = new AtomicReference<>(Duration.ZERO);
-        Waiting.eventually().atMost(Duration.ofMinutes(10)).pollInterval(POLL_INTERVAL).until(() -> {
-            Duration used = server.info().totalCpuDuration().orElseThrow();
-            return used.minus(before.getAndSet(used)).compareTo(IDLE_CPU) <= 0
-                    && server.children().findAny().isEmpty();
-        });
+        Waiting.eventually()
+                .atMost(Duration.ofMinutes(10))
+                .pollInterval(POLL_INTERVAL)
+                .until(() -> {
+                    Duration used = server.info().totalCpuDuration().orElseThrow();
+                    return used.minus(before.getAndSet(used)).compareTo(IDLE_CPU) <= 0
+                            && server.children().findAny().isEmpty();
+                });
         user().exec("sync", "--file-system", repository.path().toString()).ok();
     }
 }

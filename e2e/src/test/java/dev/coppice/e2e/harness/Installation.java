@@ -125,7 +125,8 @@ public final class Installation implements AutoCloseable {
     /** Puts all the real agents on the PATH as links into node_modules, as npm does. */
     public Installation installAgents() {
         Stream.concat(ScriptedAgents.NAMES.stream(), Stream.of("qwen", "copilot"))
-                .forEach(agent -> PackageManagers.link(this, agent, Product.agents().resolve(".bin/" + agent)));
+                .forEach(agent ->
+                        PackageManagers.link(this, agent, Product.agents().resolve(".bin/" + agent)));
         PackageManagers.link(this, "node", Product.node());
         return this;
     }

@@ -1,16 +1,17 @@
 package dev.coppice.e2e.harness;
 
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A script for the {@code shell} agent, queued through the API so that many can run at once. */
 public record Job(Installation user, String id) {
     /** The script stops at its first failure. {@code fields} are more of the request, as names and values in turn. */
     public static Job queue(Installation user, String script, Object... fields) {
-        Object[] titled = Stream.concat(Stream.of("title", "script"), Stream.of(fields)).toArray();
+        Object[] titled =
+                Stream.concat(Stream.of("title", "script"), Stream.of(fields)).toArray();
         return new Job(user, user.repository().submit("set -e\n" + script + "\necho finished >finished.txt\n", titled));
     }
 

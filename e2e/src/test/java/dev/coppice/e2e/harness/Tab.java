@@ -1,6 +1,5 @@
 package dev.coppice.e2e.harness;
 
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Locator;
@@ -8,6 +7,7 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A signed-in tab on an installation's board. Closing it asserts that its console stayed clean. */
 public final class Tab implements AutoCloseable {
@@ -48,7 +48,11 @@ public final class Tab implements AutoCloseable {
 
     /** Queues a script through the API, with more fields as names and values in turn. Returns the task's id. */
     public String add(String title, String script, Object... more) {
-        return user.repository().submit(script, Stream.concat(Stream.of("title", title), Stream.of(more)).toArray());
+        return user.repository()
+                .submit(
+                        script,
+                        Stream.concat(Stream.of("title", title), Stream.of(more))
+                                .toArray());
     }
 
     /** The browser logs a refusal as an error. */

@@ -93,7 +93,9 @@ public final class TokenRegistry implements AutoCloseable {
                         "Bearer " + TOKEN,
                         "Basic " + Base64.getEncoder().encodeToString(("ann:" + TOKEN).getBytes(UTF_8)))
                 .contains(sent);
-        if (admitted) { withToken.add(exchange.getRequestMethod() + " " + path); }
+        if (admitted) {
+            withToken.add(exchange.getRequestMethod() + " " + path);
+        }
         Path named = folder.resolve(path.substring(1));
         Optional<Path> file = Stream.of(named, named.resolve("index.json"), named.resolve("index.html"))
                 .filter(Files::isRegularFile)

@@ -1,7 +1,7 @@
 package dev.coppice.e2e.recovery;
 
-import static dev.coppice.e2e.harness.Waiting.pause;
 import static dev.coppice.e2e.harness.Waiting.eventually;
+import static dev.coppice.e2e.harness.Waiting.pause;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 

@@ -114,7 +114,9 @@ public record FormPages(
             ScheduleRequest stored = schedules.request(id);
             TaskForm shown = new TaskForm(form(true, id, FormFields.of(stored), null), form.home());
             ScheduleRequest typed = form.schedule();
-            schedules.replace(id, new ScheduleRequest(typed.cron(), typed.zone(), form.edited(requireNonNull(stored.task()), shown)));
+            schedules.replace(
+                    id,
+                    new ScheduleRequest(typed.cron(), typed.zone(), form.edited(requireNonNull(stored.task()), shown)));
             return "/schedules?saved=" + id;
         });
     }

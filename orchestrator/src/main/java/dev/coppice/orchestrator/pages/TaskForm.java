@@ -1,7 +1,5 @@
 package dev.coppice.orchestrator.pages;
 
-import java.util.Set;
-import java.util.Objects;
 import dev.coppice.orchestrator.api.ImproveRequest;
 import dev.coppice.orchestrator.api.ScheduleRequest;
 import dev.coppice.orchestrator.api.TaskRequest;
@@ -15,6 +13,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

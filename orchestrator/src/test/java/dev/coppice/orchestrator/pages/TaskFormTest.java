@@ -1,6 +1,5 @@
 package dev.coppice.orchestrator.pages;
 
-import java.util.HashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.orchestrator.api.ScheduleRequest;
@@ -8,6 +7,7 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.webui.page.Html;
 import dev.coppice.webui.view.FormPage;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -30,8 +30,8 @@ class TaskFormTest {
 
     @Test
     void editingAScheduleKeepsWhatTheFormCannotSay() {
-        TaskRequest stored = TaskRequest.of(
-                Map.of("agents", List.of("codex", "claude", "claude:opus"), "check", "", "title", "Old", "setup", "make"));
+        TaskRequest stored = TaskRequest.of(Map.of(
+                "agents", List.of("codex", "claude", "claude:opus"), "check", "", "title", "Old", "setup", "make"));
         Map<String, List<String>> fields = FormFields.of(new ScheduleRequest("@daily", null, stored));
         Map<String, List<String>> typed = new HashMap<>(fields);
         typed.putAll(Map.of("agent", List.of("claude", "codex"), "title", List.of("New"), "setup", List.of("")));
