@@ -69,7 +69,7 @@ final class LoginRefresher {
         }
         LoginFile file = before.get();
         try (ShutdownDelay guard = new ShutdownDelay();
-                FolderLocks locks = new FolderLocks()) {
+                ClaudeLoginLocks locks = new ClaudeLoginLocks()) {
             locks.take(login.locks().stream()
                     .map(lock -> HomeSettings.resolve(home, lock))
                     .toList());

@@ -256,7 +256,7 @@ final class RequestChecker {
         Map<String, @Nullable Object> values = new HashMap<>();
         values.put("network", profile.network());
         values.putAll(RecordFields.values(config));
-        values.putAll(ProjectLayers.values(repository.root(), repository.folderAt(request.repo()), request));
+        values.putAll(NestedProjectSettings.values(repository.root(), repository.folderAt(request.repo()), request));
         values.put("setup", RequestText.command("setup", (String) values.get("setup")));
         values.put("check", RequestText.command("the check", (String) values.get("check")));
         values.put("maxCostUsd", request.maxCost());

@@ -35,7 +35,7 @@ final class AnswerReader {
     private static final int BYTES_A_TOKEN = 4;
     private static final int ENVELOPE_BYTES = 250;
 
-    private final UsageMeter meter;
+    private final AnswerCostCounter cost;
     private final ResponseJsonReader json =
             new ResponseJsonReader(new JsonScanner(AnswerReader::isWanted, this::note), this::endEvent);
     private final JsonObject errorFields = new JsonObject();
@@ -46,8 +46,8 @@ final class AnswerReader {
     private boolean begun;
     private boolean finished;
 
-    AnswerReader(UsageMeter meter) {
-        this.meter = meter;
+    AnswerReader(AnswerCostCounter cost) {
+        this.cost = cost;
     }
 
     void begin(MultiMap headers) {
@@ -59,13 +59,13 @@ final class AnswerReader {
         Buffer text = frames == null ? chunk : frames.asEvents(chunk);
         bytes += text.length();
         json.read(text.getBytes());
-        meter.report();
+        cost.report();
     }
 
     /** A whole answer with no usage in it is estimated by size. An event holds about a token, besides its envelope. */
     void end(long requestBytes) {
         if (finished && error == null) {
-            meter.estimate(
+            cost.estimate(
                     requestBytes / BYTES_A_TOKEN, Math.max(events, (bytes - events * ENVELOPE_BYTES) / BYTES_A_TOKEN));
         }
     }
@@ -86,15 +86,15 @@ final class AnswerReader {
 
     private static boolean isWanted(String path) {
         String field = ENVELOPE.matcher(path).replaceFirst("");
-        return UsageMeter.reads(field) || ERROR_FIELDS.contains(field) || MARK_FIELDS.contains(field);
+        return AnswerCostCounter.reads(field) || ERROR_FIELDS.contains(field) || MARK_FIELDS.contains(field);
     }
 
     private void note(String path, String value) {
         String field = ENVELOPE.matcher(path).replaceFirst("");
         begun |= FIRST.contains(field) || FIRST.contains(field + "=" + value);
         finished |= LAST.contains(field) || LAST.contains(field + "=" + value);
-        if (UsageMeter.reads(field)) {
-            meter.note(field, value);
+        if (AnswerCostCounter.reads(field)) {
+            cost.note(field, value);
         } else if (ERROR_FIELDS.contains(field)) {
             errorFields.put(field.substring("error.".length()), value);
         }

@@ -7,7 +7,7 @@ import java.util.Base64;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Turns Bedrock's binary frames into the server-sent events that {@link UsageMeter} reads. */
+/** Turns Bedrock's binary frames into the server-sent events that {@link AnswerCostCounter} reads. */
 final class AwsEventStream {
     static final String TYPE = "application/vnd.amazon.eventstream";
 

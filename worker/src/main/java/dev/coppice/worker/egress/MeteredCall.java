@@ -39,8 +39,8 @@ final class MeteredCall implements UsageListener {
         this.request = request;
         this.call = call;
         asked = new RequestReader(call.path());
-        answer = new AnswerReader(
-                new UsageMeter(call.prices(), call.path(), () -> asked.call().model(), this));
+        answer = new AnswerReader(new AnswerCostCounter(
+                call.prices(), call.path(), () -> asked.call().model(), this));
         body = new RequestBody(request, new RequestBody.Allowance(0), asked::read);
     }
 

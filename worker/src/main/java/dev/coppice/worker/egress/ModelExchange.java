@@ -60,7 +60,7 @@ final class ModelExchange {
         this.listener = listener;
         asked = new RequestReader(request.path());
         answer = new AnswerReader(
-                new UsageMeter(prices, request.path(), () -> asked.call().model(), listener));
+                new AnswerCostCounter(prices, request.path(), () -> asked.call().model(), listener));
         body = new RequestBody(request, allowance, chunk -> {
             listener.modelTraffic();
             asked.read(chunk);

@@ -14,7 +14,6 @@ import dev.coppice.worker.phase.ActivityPhase;
 import dev.coppice.worker.phase.AgentPhase;
 import dev.coppice.worker.phase.AttachPhase;
 import dev.coppice.worker.phase.CarryPhase;
-import dev.coppice.worker.phase.ChangesPhase;
 import dev.coppice.worker.phase.CheckPhase;
 import dev.coppice.worker.phase.CheckpointPhase;
 import dev.coppice.worker.phase.CleanCheckPhase;
@@ -23,6 +22,7 @@ import dev.coppice.worker.phase.ConflictPhase;
 import dev.coppice.worker.phase.PlanPhase;
 import dev.coppice.worker.phase.PreflightPhase;
 import dev.coppice.worker.phase.PreviewPhase;
+import dev.coppice.worker.phase.RequireChangesPhase;
 import dev.coppice.worker.phase.SetupPhase;
 import dev.coppice.worker.phase.SnapshotPhase;
 import dev.coppice.worker.phase.TurnPhase;
@@ -121,7 +121,7 @@ public final class TurnPhases {
             phases.add(new PlanPhase());
         } else {
             phases.add(new SnapshotPhase(spec, steps, new WorktreeSaver(spec, folder, git, secrets), hostGit, masker));
-            phases.add(new ChangesPhase(spec, folder, hostGit, masker));
+            phases.add(new RequireChangesPhase(spec, folder, hostGit, masker));
             if (spec.check() != null) {
                 phases.add(new CleanCheckPhase(new CleanCheckout(spec, folder, machine, secrets, caches, steps, stop)));
             }

@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** Counts and prices one answer's tokens. Providers report running totals; the listener gets what was added. */
-final class UsageMeter {
+final class AnswerCostCounter {
     private enum Count {
         /** With the cached parts for OpenAI and Gemini, without them for Anthropic. */
         INPUT,
@@ -68,7 +68,7 @@ final class UsageMeter {
     private boolean guessed;
 
     /** {@code prices} are the user's, which come before the list's. */
-    UsageMeter(Map<String, Price> prices, String path, Supplier<String> askedModel, UsageListener listener) {
+    AnswerCostCounter(Map<String, Price> prices, String path, Supplier<String> askedModel, UsageListener listener) {
         this.prices = prices;
         this.path = path;
         this.askedModel = askedModel;

@@ -12,7 +12,7 @@ import java.util.Deque;
 import java.util.List;
 
 /** The locks of npm's proper-lockfile, as Claude Code sets them: a folder, abandoned when untouched for a minute. */
-final class FolderLocks implements AutoCloseable {
+final class ClaudeLoginLocks implements AutoCloseable {
     private static final Duration ABANDONED_AFTER = Duration.ofSeconds(60);
     private static final Duration LOCK_TIMEOUT = Duration.ofSeconds(15);
     private static final long POLL_MILLIS = 100;

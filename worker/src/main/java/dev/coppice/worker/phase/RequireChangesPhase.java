@@ -14,7 +14,8 @@ import dev.coppice.worker.worktree.SavedSnapshot;
 import java.io.IOException;
 
 /** Stops a turn whose branch is not worth a check: it has no changes, or lacks some of the agent's. */
-public record ChangesPhase(TurnSpec spec, AttemptFolder folder, HostGit git, ResultMasker masker) implements TurnPhase {
+public record RequireChangesPhase(TurnSpec spec, AttemptFolder folder, HostGit git, ResultMasker masker)
+        implements TurnPhase {
 
     @Override
     public Phase phase() {

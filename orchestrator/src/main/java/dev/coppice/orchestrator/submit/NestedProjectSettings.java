@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Layers each {@code .coppice.yaml} from the repository's top down to a task's folder, and then its request. A command runs in
  * the folder of whatever named it. Blocks.
  */
-final class ProjectLayers {
+final class NestedProjectSettings {
     private static final Duration READY_TIMEOUT = Duration.ofMinutes(1);
 
     private final Map<String, Object> values = new HashMap<>();
@@ -32,11 +32,11 @@ final class ProjectLayers {
     private String checkFolder = "";
     private @Nullable List<String> setupInputs;
 
-    private ProjectLayers() {}
+    private NestedProjectSettings() {}
 
     /** The task's options by name. {@code folder} is relative to {@code root}. */
     static Map<String, Object> values(Path root, String folder, TaskRequest request) {
-        ProjectLayers layers = new ProjectLayers();
+        NestedProjectSettings layers = new NestedProjectSettings();
         for (String level : Checkout.levelsDownTo(folder)) {
             layers.add(RepositorySettings.of(root.resolve(level)), level);
         }
