@@ -54,7 +54,7 @@ class GatewayBenchmark extends EgressFixture {
                 with.addAll(delays(forwarded));
             }
             assertThat(with).hasSize(ROUNDS * CHUNKS).hasSameSizeAs(without);
-            double added = -report("direct", without) + report("socat and gateway", with);
+            double added = -report("direct", without) + report("through Coppice", with);
             System.out.printf(Locale.ROOT, "added at the median: %.3f ms (target: under 2 ms)%n", added);
         } finally {
             socat.destroy();
@@ -79,8 +79,8 @@ class GatewayBenchmark extends EgressFixture {
 
     private static List<Double> delays(int port) throws IOException {
         try (Socket client = new Socket("127.0.0.1", port)) {
-            client.getOutputStream()
-                    .write("POST /v1/messages HTTP/1.1\r\nHost: m\r\nConnection: close\r\n\r\n".getBytes(UTF_8));
+            // HTTP/1.0 has no chunks, whose framing could split a line.
+            client.getOutputStream().write("POST /v1/messages HTTP/1.0\r\nHost: m\r\n\r\n".getBytes(UTF_8));
             BufferedReader lines = new BufferedReader(new InputStreamReader(client.getInputStream(), UTF_8));
             return lines.lines()
                     .map(SENT_AT::matcher)
