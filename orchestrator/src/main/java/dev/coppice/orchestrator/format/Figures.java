@@ -39,9 +39,6 @@ public final class Figures {
 
     /** An attempt's runs of the check, on one line. */
     public static String evidence(EvidenceJson evidence) {
-        return evidence.runs().stream()
-                .map(run -> run.title().toLowerCase(Locale.ROOT) + ": "
-                        + run.outcome().label())
-                .collect(Collectors.joining("; "));
+        return evidence.runs().stream().map(EvidenceJson.Run::describe).collect(Collectors.joining("; "));
     }
 }
