@@ -123,10 +123,7 @@ class NightTest {
 
     @Test
     void anAgentThatGaveUpWhileNoServerRanGoesOn() {
-        agents.model("codex").failWhen(NightTest::hasWorked, Failure.HANG, null);
-        String id = agents.add("Edit", List.of("codex"));
-        awaitCallsAfterWork(List.of("codex"), 1);
-        agents.model("codex").fail(Failure.NONE);
+        String id = addWithOneHungCall("codex", "codex");
         user.killServer();
         eventually().until(() -> user.sandboxLeftovers().stream().allMatch(line -> line.contains("MeterMain")));
 
@@ -140,10 +137,7 @@ class NightTest {
 
     @Test
     void aMeterThatDiesIsStartedAgainAndTheCallThatItLostIsAnEstimate() {
-        agents.model("claude").failWhen(NightTest::hasWorked, Failure.HANG, null);
-        String id = agents.add("Edit", List.of("claude:claude-haiku-4-5"));
-        awaitCallsAfterWork(List.of("claude"), 1);
-        agents.model("claude").fail(Failure.NONE);
+        String id = addWithOneHungCall("claude", "claude:claude-haiku-4-5");
 
         assertThat(meters()).singleElement().satisfies(ProcessHandle::destroyForcibly);
 
@@ -349,5 +343,14 @@ class NightTest {
             assertThat(attempt.path("state").asText()).as("%s", attempt).isEqualTo("done");
             assertThat(owner.repository().read(attempt, "README.md")).isEqualTo("A project.\nedit");
         }
+    }
+
+    /** The agent has made its edit and waits for an answer that never comes. Later calls are answered. */
+    private String addWithOneHungCall(String preset, String agent) {
+        agents.model(preset).failWhen(NightTest::hasWorked, Failure.HANG, null);
+        String id = agents.add("Edit", List.of(agent));
+        awaitCallsAfterWork(List.of(preset), 1);
+        agents.model(preset).fail(Failure.NONE);
+        return id;
     }
 }
