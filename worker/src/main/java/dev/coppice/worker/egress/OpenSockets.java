@@ -12,7 +12,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * An attempt's open sockets, so that all can be cut at once. Vert.x's own close first waits for pending writes, for
- * ever if the peer has stopped reading, so this class alone reaches beneath it to Netty.
+ * ever if the peer has stopped reading, and so do its shutdown and reset. Closing the whole server or
+ * client does not wait, but skips a connection that is closing already. So this class alone reaches
+ * beneath Vert.x to Netty.
  */
 final class OpenSockets {
     private static final Logger LOG = LoggerFactory.getLogger(OpenSockets.class);
