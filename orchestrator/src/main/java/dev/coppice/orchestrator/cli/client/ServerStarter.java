@@ -177,7 +177,7 @@ public final class ServerStarter {
             log.skipNBytes(Math.min(logStart, Files.size(folders.serverLog())));
             String message = new String(log.readAllBytes(), UTF_8)
                     .lines()
-                    .filter(line -> line.startsWith(prefix) && !line.contains("COPPICE_DEBUG"))
+                    .filter(line -> line.startsWith(prefix))
                     .map(line -> line.substring(prefix.length()))
                     .reduce((earlier, later) -> later)
                     .orElse("the server exited with code " + exitCode + " as it started; see " + folders.serverLog());

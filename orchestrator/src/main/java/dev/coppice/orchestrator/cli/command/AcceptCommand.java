@@ -158,7 +158,9 @@ final class AcceptCommand extends Subcommand {
             context.client().connection().follow();
         }
         Set<String> reported = new HashSet<>();
-        Set<String> shown = new HashSet<>(Set.of("merging"));
+        // Only changes are progress, so that a quick accept prints nothing but its outcome.
+        Set<String> shown = new HashSet<>();
+        started.results().forEach(result -> shown.add(result.review().message()));
         for (LandingBatchJson batch = started; ; batch = context.client().landing(batch.id())) {
             for (LandingBatchJson.Result result : batch.results()) {
                 String doing = result.review().message();

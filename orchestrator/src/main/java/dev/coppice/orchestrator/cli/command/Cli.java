@@ -28,10 +28,15 @@ public final class Cli {
         } catch (Terminal.ReaderGone e) {
             return BROKEN_PIPE;
         } catch (IOException | RuntimeException e) {
-            if (System.getenv("COPPICE_DEBUG") != null || arguments.indexOf("serve") == 0) {
+            boolean serving = arguments.indexOf("serve") == 0;
+            if (serving || System.getenv("COPPICE_DEBUG") != null) {
                 terminal.trace(e);
             }
-            terminal.error("unexpected failure (" + e + "); set COPPICE_DEBUG=1 for details");
+            // The command that started a server repeats its error line, and without one points to the log with the
+            // trace.
+            if (!serving) {
+                terminal.error("unexpected failure (" + e + "); set COPPICE_DEBUG=1 for details");
+            }
             return Refusal.Kind.UNAVAILABLE.exitCode();
         }
     }
