@@ -21,7 +21,7 @@
         <textarea id="prompt" name="prompt" rows="6" required="${!page.hasAny("template", "issue")}" autofocus="${page.error() == null && !page.scheduled()}" placeholder="What should change, and how will you know that it works?">${"\n" + page.value("prompt")}</textarea>
       </div>
       <div class="field">
-        <label for="template">Template</label>
+        <label for="template">${page.label("template")}</label>
         <select id="template" name="template">
           <option value="">None</option>
           @for(FormPage.Template template : page.templates())
@@ -30,7 +30,7 @@
         </select>
         @for(FormPage.Template template : page.templates())
           !{boolean other = !page.value("template").equals(template.name());}
-          <fieldset class="blanks" data-template="${template.name()}" hidden="${other}" disabled="${other}" aria-label="Parameters">
+          <fieldset class="blanks" data-template="${template.name()}" hidden="${other}" disabled="${other}" aria-label="${page.label("parameters")}">
             <p>${template.description()} <span class="quiet">A prompt is optional, and is added to the template's.</span></p>
             @for(FormPage.Parameter parameter : template.parameters())
               @template.part.field(page = page, name = template.field(parameter), label = parameter.name(), example = parameter.defaultValue(), required = parameter.defaultValue() == null, hint = parameter.description())
@@ -39,7 +39,7 @@
         @endfor
       </div>
       <div class="field">
-        <label for="repo">Repository</label>
+        <label for="repo">${page.label("repo")}</label>
         <input id="repo" name="repo" value="${page.value("repo")}" list="repos" required aria-describedby="repo-hint" autocapitalize="off" spellcheck="false">
         <small id="repo-hint">A path on the machine where Coppice runs, starting with / or ~.</small>
         <datalist id="repos">
@@ -49,7 +49,7 @@
         </datalist>
       </div>
       <fieldset class="field">
-        <legend>Agents</legend>
+        <legend>${page.label("agents")}</legend>
         <div class="choices">
           @for(FormPage.Agent agent : page.agents())
             <div class="choice">
@@ -63,10 +63,10 @@
         <small>Pick several agents, or list several models, to race them. Pick none for the default. <code>shell</code> runs the prompt as a bash script.</small>
       </fieldset>
       <div class="pair">
-        @template.part.field(page = page, name = "check", label = "Check", example = "make test", hint = "Must pass for an attempt to count as done.")
-        @template.part.field(page = page, name = "budget", label = "Time budget", hint = "The work so far is kept when it runs out.")
+        @template.part.field(page = page, name = "check", label = page.label("check"), example = "make test", hint = "Must pass for an attempt to count as done.")
+        @template.part.field(page = page, name = "budget", label = page.label("budget"), hint = "The work so far is kept when it runs out.")
       </div>
-      <label class="option"><input type="checkbox" name="plan" value="true" checked="${page.hasAny("plan")}"> <span>Plan first <span class="quiet">· nothing changes until you approve the plan</span></span></label>
+      <label class="option"><input type="checkbox" name="plan" value="true" checked="${page.hasAny("plan")}"> <span>${page.label("plan")} <span class="quiet">· nothing changes until you approve the plan</span></span></label>
       @template.part.loopFields(page = page)
       <details open="${page.hasAny(page.options())}">
         <summary>More options</summary>

@@ -100,7 +100,7 @@ class FormPageTest {
         page.reload();
         assertThat(page.locator("h1")).hasText("New task");
         tab.open("/tasks/" + tab.add("Behind", "true"));
-        assertThat(page.locator("main > .notice")).containsText("choose “Start from my uncommitted work”");
+        assertThat(page.locator("main > .notice")).containsText("if it should, start from your uncommitted work");
         tab.ignoreStatus(400);
     }
 

@@ -160,6 +160,9 @@ class ReviewPagesTest {
         assertThat(page.locator("[data-review=conflict]")).containsText("calc.py");
         assertThat(repository.git("rev-parse", "main")).isEqualTo(moved);
         audit(page, "conflict");
+        page.navigate(url + "/tasks/" + id);
+        assertThat(page.locator("#review")).containsText("calc.py; hand that to the agent on the comparison");
+        page.navigate(url + "/tasks/" + id + "/compare");
         page.getByText("Hand to the agent").click();
         confirm("Send to the agent");
         assertThat(card(id + ".1")).containsText("Merges cleanly into main");

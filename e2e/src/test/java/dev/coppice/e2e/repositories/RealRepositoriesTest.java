@@ -272,7 +272,7 @@ class RealRepositoriesTest {
         JsonNode attempt = user.run(
                 "cp untracked seen", "--dirty", "--repo", repository.path().toString());
 
-        assertThat(taskWarnings(attempt)).contains("--dirty leaves out", "inner/, sub");
+        assertThat(taskWarnings(attempt)).contains("leaves out your uncommitted work", "inner/, sub");
         assertThat(repository.read(attempt, "seen")).isEqualTo("mine");
     }
 

@@ -46,8 +46,8 @@ record RemoteServers(UserSettings settings, SandboxGrants grants, CarriedSetup s
             return Optional.of("its URL is not of the form http[s]://HOST/PATH");
         }
         if (!grants.reaches().test(address.get())) {
-            return Optional.of("the task has no network; admit it with --allow "
-                    + address.get().getAuthority());
+            return Optional.of(
+                    "the task has no network; add " + address.get().getAuthority() + " to its allowed hosts (--allow)");
         }
         setup.servers().put(id, new RemoteServer(address.get(), headers));
         entry.remove(List.of("url", "httpUrl", "headers", "http_headers", "env_http_headers", "bearer_token_env_var"));

@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.api;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import java.util.List;
 import java.util.Objects;
@@ -42,7 +43,7 @@ public record ComparisonJson(
 
     /** The attempt that accepting the whole task stands for. {@code ended} is the task's. */
     public AttemptJson toAccept(boolean ended) {
-        String nameOne = "; `coppice compare " + task + "` shows its attempts, of which you can name one";
+        Message nameOne = Message.of("; ", Controls.compare(task), " shows its attempts, of which you can name one");
         if (!ended) {
             throw Refusal.badInput("task " + task + " has no final rank yet; wait for it, or name one of its attempts");
         }
@@ -50,9 +51,10 @@ public record ComparisonJson(
                 .anyMatch(entry -> entry.attempt().review() != null
                         && entry.attempt().review().landed()
                         && !entry.isUndone())) {
-            throw Refusal.badInput("a result of task " + task + " was accepted already" + nameOne);
+            throw Refusal.badInput(Message.of("a result of task " + task + " was accepted already", nameOne));
         }
-        return best().orElseThrow(() -> Refusal.badInput("task " + task + " has no result that is done" + nameOne));
+        return best().orElseThrow(
+                        () -> Refusal.badInput(Message.of("task " + task + " has no result that is done", nameOne)));
     }
 
     /**

@@ -34,6 +34,8 @@ public record TaskRequest(
                 value = "DIR",
                 order = 40,
                 description = "The repository (default: the one you are in).",
+                label = "Repository",
+                placedByHand = true,
                 shell = true)
         @Nullable
         String repo,
@@ -71,7 +73,9 @@ public record TaskRequest(
                 flag = "--agent",
                 value = "NAME[:MODEL]",
                 order = 30,
-                description = "An agent, as NAME or NAME:MODEL. Several race each other.")
+                description = "An agent, as NAME or NAME:MODEL. Several race each other.",
+                label = "Agents",
+                placedByHand = true)
         @JsonAlias("agent")
         @Nullable
         List<String> agents,
@@ -113,7 +117,9 @@ public record TaskRequest(
                 flag = "--template",
                 value = "NAME",
                 order = 22,
-                description = "A task template; `coppice templates` lists them.")
+                description = "A task template; `coppice templates` lists them.",
+                label = "Template",
+                placedByHand = true)
         @Nullable
         String template,
 
@@ -121,7 +127,9 @@ public record TaskRequest(
                 flag = "--param",
                 value = "NAME=VALUE",
                 order = 23,
-                description = "Values for the template's parameters.")
+                description = "Values for the template's parameters.",
+                label = "Parameters",
+                placedByHand = true)
         @Nullable
         Map<String, String> parameters,
 
@@ -139,7 +147,9 @@ public record TaskRequest(
                 flag = "--budget",
                 value = "TIME",
                 order = 55,
-                description = "The time limit for each of setup, agent and check, such as 90s, 30m or 2h.")
+                description = "The time limit for each of setup, agent and check, such as 90s, 30m or 2h.",
+                label = "Time budget",
+                placedByHand = true)
         @MustParseAs(Duration.class)
         @Positive
         @Nullable
@@ -184,7 +194,9 @@ public record TaskRequest(
                 flag = "--check",
                 value = "CMD",
                 order = 51,
-                description = "Runs in the sandbox after the agent, and must pass.")
+                description = "Runs in the sandbox after the agent, and must pass.",
+                label = "Check",
+                placedByHand = true)
         @Nullable
         String check,
 
@@ -224,7 +236,9 @@ public record TaskRequest(
         @RequestOption(
                 flag = "--plan",
                 order = 32,
-                description = "Only write a plan, for `reply --approve` to carry out.")
+                description = "Only write a plan, for `reply --approve` to carry out.",
+                label = "Plan first",
+                placedByHand = true)
         @Nullable
         Boolean plan,
 

@@ -30,25 +30,33 @@ public final class Refusal extends RuntimeException {
     }
 
     private final Kind kind;
-    private final String line;
+    private final Message message;
     private final @Nullable String login;
 
     private Refusal(Kind kind, String message) {
-        this(kind, message, null);
+        this(kind, Message.of(message), null);
     }
 
-    private Refusal(Kind kind, String message, @Nullable String login) {
+    private Refusal(Kind kind, Message message, @Nullable String login) {
         this.login = login;
         this.kind = kind;
-        this.line = message.strip().replaceAll("\\s*\\R\\s*", " ");
+        this.message = message.onOneLine();
     }
 
     public static Refusal badInput(String message) {
         return new Refusal(Kind.BAD_INPUT, message);
     }
 
+    public static Refusal badInput(Message message) {
+        return new Refusal(Kind.BAD_INPUT, message, null);
+    }
+
     public static Refusal notFound(String message) {
         return new Refusal(Kind.NOT_FOUND, message);
+    }
+
+    public static Refusal notFound(Message message) {
+        return new Refusal(Kind.NOT_FOUND, message, null);
     }
 
     public static Refusal keyReused(String message) {
@@ -59,14 +67,23 @@ public final class Refusal extends RuntimeException {
         return new Refusal(Kind.UNAVAILABLE, message);
     }
 
+    public static Refusal unavailable(Message message) {
+        return new Refusal(Kind.UNAVAILABLE, message, null);
+    }
+
+    /** The message of any failure. Only that of a refusal can refer to an option or an action. */
+    public static Message messageOf(Exception failure) {
+        return failure instanceof Refusal refusal ? refusal.message : Message.of(String.valueOf(failure.getMessage()));
+    }
+
     /** The same refusal, with the place of the fault in front. */
     public Refusal at(String place) {
-        return new Refusal(kind, place + line, login);
+        return new Refusal(kind, Message.of(place, message), login);
     }
 
     /** The user has yet to say whether this agent's login may be used. A terminal can ask. */
     public static Refusal askingAboutLogin(String agent, String message) {
-        return new Refusal(Kind.BAD_INPUT, message, agent);
+        return new Refusal(Kind.BAD_INPUT, Message.of(message), agent);
     }
 
     public @Nullable String login() {
@@ -77,8 +94,12 @@ public final class Refusal extends RuntimeException {
         return kind;
     }
 
+    public Message message() {
+        return message;
+    }
+
     @Override
     public String getMessage() {
-        return line;
+        return message.forCommandLine();
     }
 }

@@ -2,7 +2,9 @@ package dev.coppice.orchestrator.forge;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.ReviewState;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskEventHandler;
@@ -47,8 +49,11 @@ public final class ForgeEvents implements TaskEventHandler {
     private static void requireDealtWith(Task task, IssueReference issue) {
         for (Attempt attempt : task.attempts()) {
             if (task.reviewIs(attempt, ReviewState.PULL_REQUEST)) {
-                throw Refusal.badInput("issue " + issue.number() + " already has a pull request from " + attempt.id()
-                        + "; reply to that, or `coppice discard " + attempt.id() + "` first");
+                throw Refusal.badInput(Message.of(
+                        "issue " + issue.number() + " already has a pull request from " + attempt.id()
+                                + "; reply to that, or ",
+                        Controls.discard(attempt.id().toString()),
+                        " first"));
             }
         }
         if (task.group() != TaskGroup.FINISHED) {

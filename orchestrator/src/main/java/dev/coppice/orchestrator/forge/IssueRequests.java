@@ -3,8 +3,10 @@ package dev.coppice.orchestrator.forge;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.value.RequestText;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.forge.client.Forge;
 import dev.coppice.orchestrator.forge.client.ForgeConnection;
@@ -33,7 +35,8 @@ public record IssueRequests(ForgeConnections forges) {
         }
         String repo = RequestText.text(requireNonNullElse(request.repo(), ""), "the repository's path", 4096);
         if (!repo.startsWith("/")) {
-            throw Refusal.badInput("an issue needs the full path of its repository; name one with --repo");
+            throw Refusal.badInput(
+                    Message.of("an issue needs the full path of its repository; name one with ", Controls.REPO));
         }
         try {
             ForgeConnection connection = forges.connect(Path.of(repo));
@@ -41,8 +44,9 @@ public record IssueRequests(ForgeConnections forges) {
             if (name.group(1) != null
                     && Stream.of(project.url(), connection.site() + "/" + project.path())
                             .noneMatch(name.group(1)::equalsIgnoreCase)) {
-                throw Refusal.badInput(
-                        "that issue is not of " + project.url() + "; name the checkout of its project with --repo");
+                throw Refusal.badInput(Message.of(
+                        "that issue is not of " + project.url() + "; name the checkout of its project with ",
+                        Controls.REPO));
             }
             Forge.Issue issue = connection
                     .forge()
@@ -50,7 +54,8 @@ public record IssueRequests(ForgeConnections forges) {
                     .orElseThrow(() ->
                             Refusal.badInput(project.path() + " has no issue " + name.group(2) + "; check the number"));
             if (!issue.open() && Boolean.TRUE.equals(request.pr())) {
-                throw Refusal.badInput("issue " + issue.number() + " is closed; reopen it, or leave out --pr");
+                throw Refusal.badInput(
+                        Message.of("issue " + issue.number() + " is closed; reopen it, or leave out ", Controls.PR));
             }
             return withIssue(request, connection, issue, new WriteAccess(connection.forge()));
         } catch (IOException e) {

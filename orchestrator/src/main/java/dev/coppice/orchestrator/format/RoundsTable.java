@@ -3,8 +3,10 @@ package dev.coppice.orchestrator.format;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.ImproveJson;
 import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +17,8 @@ public final class RoundsTable {
     public static String tsv(TaskJson task) {
         ImproveJson.Best best = task.best();
         if (best == null) {
-            throw Refusal.badInput("task " + task.id() + " has no rounds; only `coppice improve` makes them");
+            throw Refusal.badInput(
+                    Message.of("task " + task.id() + " has no rounds; only ", Controls.IMPROVE, " makes them"));
         }
         StringBuilder table = new StringBuilder("round\tattempt\tagent\tverdict\tvalue\tcommit\treason\tsummary\n");
         table.append(String.join("\t", "0", "", "", "baseline", number(best.baseline()), task.base(), "", ""))

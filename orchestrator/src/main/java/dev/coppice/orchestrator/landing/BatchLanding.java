@@ -1,8 +1,10 @@
 package dev.coppice.orchestrator.landing;
 
 import dev.coppice.orchestrator.api.AcceptRequest;
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.queue.TaskStore;
@@ -106,7 +108,8 @@ final class BatchLanding {
         RepositoryWriter repository = repositories.writer(first);
         String before = repository
                 .tip(target)
-                .orElseThrow(() -> Refusal.badInput("the branch " + target + " is gone; name another with --into"));
+                .orElseThrow(() -> Refusal.badInput(
+                        Message.of("the branch " + target + " is gone; name another with ", Controls.INTO)));
         try (ScratchMerger merger = repositories.merger(first)) {
             Stack stack = new Stack(repositories, merger, repositories.committer(first, merger, agentAuthor), before);
             GitHooks hooks = repositories.hooks(first);
@@ -117,7 +120,7 @@ final class BatchLanding {
                     add(batch, entry, stack, repository, hooks, uncommitted);
                 } catch (Refusal refusal) {
                     cancellation.check();
-                    settle(entry.attempt(), null, ReviewJson.of(ReviewState.BLOCKED, refusal.getMessage(), target));
+                    settle(entry.attempt(), null, ReviewJson.blocked(refusal, target));
                 }
             }
             if (!stack.items().isEmpty()) {
@@ -205,10 +208,7 @@ final class BatchLanding {
             try {
                 item.request().requireLandable(repository);
             } catch (Refusal moved) {
-                settle(
-                        item.request().attempt().id(),
-                        null,
-                        ReviewJson.of(ReviewState.BLOCKED, moved.getMessage(), target));
+                settle(item.request().attempt().id(), null, ReviewJson.blocked(moved, target));
                 return;
             }
         }
@@ -220,11 +220,7 @@ final class BatchLanding {
             settle(
                     attempt,
                     bad.from(),
-                    found.failure()
-                            .of(
-                                    bad.request(),
-                                    "`coppice accept " + attempt
-                                            + " --repair 1` hands that to the agent, and --no-check lands it anyway"));
+                    found.failure().of(bad.request(), Controls.repairOrSkipCheck(attempt.toString())));
         }
     }
 

@@ -9,6 +9,7 @@ import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TurnKind;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskTransaction;
@@ -155,14 +156,12 @@ final class BatchTransitions {
                         : "ended as " + attempt.state().name() + " ("
                                 + attempt.state().reason() + ")";
         ReviewJson first = entry.review();
-        return new ReviewJson(
+        return ReviewJson.failure(
                 ReviewState.BLOCKED,
-                attempt.id() + " did not land, as its repair " + how,
+                Message.of(attempt.id() + " did not land, as its repair " + how),
                 entry.target(),
-                null,
                 first.conflicts(),
-                first.output(),
-                null);
+                first.output());
     }
 
     static LandingBatchJson view(LandingBatch batch) {

@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.landing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.TaskJson;
@@ -10,6 +11,7 @@ import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.change.ChangeFinder;
 import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskLookup;
@@ -60,8 +62,10 @@ public record ConflictHandover(
 
     private void requireAgent(Attempt attempt, String job, String commit) {
         if (settings.latest().definition(attempt.choice().agent()).script()) {
-            throw Refusal.badInput("a script cannot be asked to " + job + "; give it one that does: coppice reply "
-                    + attempt.id() + " 'git merge " + commit + "; ...'");
+            throw Refusal.badInput(Message.of(
+                    "a script cannot be asked to " + job + "; give it one that does: ",
+                    Controls.reply(attempt.id().toString()),
+                    " 'git merge " + commit + "; ...'"));
         }
     }
 

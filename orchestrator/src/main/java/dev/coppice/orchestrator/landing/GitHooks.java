@@ -2,7 +2,9 @@ package dev.coppice.orchestrator.landing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.config.value.ShellWord;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.filesystem.BundledFiles;
 import dev.coppice.worker.filesystem.FileTrees;
@@ -82,8 +84,9 @@ record GitHooks(String folder, Map<String, byte[]> files) {
             return Optional.empty();
         }
         if (files.values().stream().mapToInt(content -> content.length).sum() > MOST_BYTES) {
-            throw Refusal.badInput(
-                    "the repository's git hooks are too large to run in a sandbox; run them yourself, and accept with --no-verify");
+            throw Refusal.badInput(Message.of(
+                    "the repository's git hooks are too large to run in a sandbox; run them yourself, and accept ",
+                    Controls.WITHOUT_HOOKS));
         }
         StringBuilder script = new StringBuilder(
                 "hooks=" + ShellWord.of(folder) + "\n" + BundledFiles.text(GitHooks.class, "git-hooks.sh"));

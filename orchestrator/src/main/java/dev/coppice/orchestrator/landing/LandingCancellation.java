@@ -49,7 +49,7 @@ final class LandingCancellation implements TurnObserver {
         if (failure instanceof Refusal
                 || failure instanceof ForgeFailure
                 || failure instanceof RepositoryWriter.CheckoutTouched) {
-            return ReviewJson.of(ReviewState.BLOCKED, String.valueOf(failure.getMessage()), target);
+            return ReviewJson.blocked(failure, target);
         }
         LOG.warn("cannot land on {}", target, failure);
         return ReviewJson.of(

@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.landing;
 import dev.coppice.orchestrator.api.AcceptRequest;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.queue.TaskStore;
@@ -212,7 +213,8 @@ public final class LandingQueue {
                 try {
                     handover.repair(entry);
                 } catch (IOException | RuntimeException e) {
-                    String cause = e instanceof Refusal ? String.valueOf(e.getMessage()) : TurnRunner.explain(e);
+                    Message cause =
+                            e instanceof Refusal refusal ? refusal.message() : Message.of(TurnRunner.explain(e));
                     move(batch, entry, Stage.ENDED, notRepaired(entry, cause));
                 }
             }
@@ -220,19 +222,17 @@ public final class LandingQueue {
         return any;
     }
 
-    private static ReviewJson notRepaired(Entry entry, String cause) {
+    private static ReviewJson notRepaired(Entry entry, Message cause) {
         ReviewJson failed = entry.review();
         String fault = failed.is(ReviewState.CONFLICT)
                 ? "conflicts with " + entry.target() + " in " + TerminalText.firstFew(failed.conflicts())
                 : "fails a check once it is merged with " + entry.target();
-        return new ReviewJson(
+        return ReviewJson.failure(
                 failed.state(),
-                entry.attempt() + " did not land: it " + fault + "; " + cause,
+                Message.of(entry.attempt() + " did not land: it " + fault + "; ", cause),
                 failed.target(),
-                null,
                 failed.conflicts(),
-                failed.output(),
-                null);
+                failed.output());
     }
 
     private void move(LandingBatch batch, Entry entry, Stage stage, ReviewJson review) {

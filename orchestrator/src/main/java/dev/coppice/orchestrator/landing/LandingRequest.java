@@ -1,10 +1,12 @@
 package dev.coppice.orchestrator.landing;
 
 import dev.coppice.orchestrator.api.AcceptRequest;
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.EvidenceJson;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.change.Lineage;
 import dev.coppice.orchestrator.change.UnresolvedConflicts;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.queue.EvidenceJsonMapper;
 import dev.coppice.orchestrator.queue.TaskLookup;
@@ -69,8 +71,10 @@ record LandingRequest(
 
     static SavedWork workOf(Task task, Attempt attempt) {
         return task.work(attempt)
-                .orElseThrow(() -> Refusal.badInput(
-                        attempt.id() + " has no branch; `coppice show " + attempt.id() + "` says why"));
+                .orElseThrow(() -> Refusal.badInput(Message.of(
+                        attempt.id() + " has no branch; ",
+                        Controls.show(attempt.id().toString()),
+                        " says why")));
     }
 
     /** How a refusal begins. */
@@ -89,8 +93,10 @@ record LandingRequest(
     void requireLandable(RepositoryWriter repository) throws IOException {
         String seen = options.commit();
         if (!repository.requireTip(work).equals(tip) || (seen != null && !names(seen, tip))) {
-            throw Refusal.badInput(unchanged() + attempt.id() + " has a newer commit than "
-                    + abbreviated(seen == null ? tip : seen) + ", or another; " + lookAgain());
+            throw Refusal.badInput(Message.of(
+                    unchanged() + attempt.id() + " has a newer commit than " + abbreviated(seen == null ? tip : seen)
+                            + ", or another; ",
+                    lookAgain()));
         }
         List<String> unresolved = UnresolvedConflicts.at(repository.git(), work.commit(), work.conflicts(), tip);
         if (!unresolved.isEmpty()) {
@@ -110,19 +116,21 @@ record LandingRequest(
                                 ? "the reviewer found a serious fault"
                                 : null;
         if (doubt != null) {
-            throw Refusal.badInput(attempt.id() + " does not land unattended, as " + doubt + "; " + lookAgain());
+            throw Refusal.badInput(
+                    Message.of(attempt.id() + " does not land unattended, as " + doubt + "; ", lookAgain()));
         }
     }
 
     /** The same commit brings another change when the target has gained or lost a part of the work. */
     void requireStart(Change change, @Nullable String from) {
         if (from != null && !names(from, change.start().commit())) {
-            throw Refusal.badInput(unchanged() + "it would now gain another change than the one shown; " + lookAgain());
+            throw Refusal.badInput(
+                    Message.of(unchanged() + "it would now gain another change than the one shown; ", lookAgain()));
         }
     }
 
-    private String lookAgain() {
-        return "read `coppice diff " + attempt.id() + "`, then accept again";
+    private Message lookAgain() {
+        return Message.of("read ", Controls.diff(attempt.id().toString()), ", then accept again");
     }
 
     private static boolean names(String digits, String commit) {

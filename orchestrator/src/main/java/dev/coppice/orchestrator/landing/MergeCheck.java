@@ -2,8 +2,10 @@ package dev.coppice.orchestrator.landing;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.execution.MissingSecretException;
@@ -23,19 +25,17 @@ public record MergeCheck(CommandRunner commands) {
 
     /** Why a command did not pass, and the end of its output. */
     record Failure(String reason, @Nullable String output, int exitCode) {
-        ReviewJson of(LandingRequest request, String advice) {
+        ReviewJson of(LandingRequest request, Message advice) {
             return of(request, ReviewState.CHECK_FAILED, advice);
         }
 
-        private ReviewJson of(LandingRequest request, ReviewState state, String advice) {
-            return new ReviewJson(
+        private ReviewJson of(LandingRequest request, ReviewState state, Message advice) {
+            return ReviewJson.failure(
                     state,
-                    request.unchanged() + reason + "; " + advice,
+                    Message.of(request.unchanged() + reason + "; ", advice),
                     request.target(),
-                    null,
                     List.of(),
-                    output,
-                    null);
+                    output);
         }
     }
 
@@ -62,8 +62,12 @@ public record MergeCheck(CommandRunner commands) {
                                 ? failure.of(
                                         request,
                                         ReviewState.BLOCKED,
-                                        "give another --message, or accept with --no-verify")
-                                : failure.of(request, "mend that, or accept with --no-verify"));
+                                        Message.of(
+                                                "give another ",
+                                                Controls.COMMIT_MESSAGE,
+                                                ", or accept ",
+                                                Controls.WITHOUT_HOOKS))
+                                : failure.of(request, Message.of("mend that, or accept ", Controls.WITHOUT_HOOKS)));
     }
 
     private Optional<Failure> run(

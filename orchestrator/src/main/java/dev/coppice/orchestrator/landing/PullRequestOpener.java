@@ -2,10 +2,12 @@ package dev.coppice.orchestrator.landing;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.change.ChangeFinder;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.forge.client.Forge;
 import dev.coppice.orchestrator.forge.client.ForgeConnection;
@@ -94,7 +96,7 @@ final class PullRequestOpener {
         String message = (opened.existed() ? "updated the" : request.needsReading() ? "opened a draft" : "opened a")
                 + " pull request for " + attempt.id() + outgoing.remark()
                 + (opened.url() == null ? "" : ": " + opened.url());
-        return new ReviewJson(ReviewState.PULL_REQUEST, message, target, null, List.of(), null, opened.url());
+        return new ReviewJson(ReviewState.PULL_REQUEST, message, null, target, null, List.of(), null, opened.url());
     }
 
     private Destination destination(RepositoryWriter repository) throws IOException {
@@ -137,7 +139,8 @@ final class PullRequestOpener {
         String shownOn = repository
                 .tip(target)
                 .or(() -> remoteTarget)
-                .orElseThrow(() -> Refusal.badInput("the branch " + target + " is gone; name another with --into"));
+                .orElseThrow(() -> Refusal.badInput(
+                        Message.of("the branch " + target + " is gone; name another with ", Controls.INTO)));
         ChangeFinder finder = new ChangeFinder(merger, request.lineage(), request.tip());
         Change change = finder.to(shownOn);
         request.requireStart(change, request.options().from());

@@ -60,8 +60,8 @@ public record PushedBranches(TaskStore store, TaskRepositories repositories, Set
         Task task = transaction.task(branch.attempt().task());
         String url = requireNonNull(branch.followed()).url();
         transaction.tables().pushes().remove(branch.attempt());
-        ReviewJson review =
-                new ReviewJson(ReviewState.PULL_REQUEST, how + ": " + url, branch.target(), null, List.of(), null, url);
+        ReviewJson review = new ReviewJson(
+                ReviewState.PULL_REQUEST, how + ": " + url, null, branch.target(), null, List.of(), null, url);
         // What the user has done with it here says more.
         if (task.review(task.attempt(branch.attempt()))
                 .filter(last -> last.is(ReviewState.ACCEPTED) || last.is(ReviewState.DISCARDED))

@@ -83,8 +83,7 @@ record ResultPublisher(
             }
             pushes.start(id, Landings.AS_PULL_REQUEST, Runnable::run);
         } catch (IOException | Refusal e) {
-            reviews.begin(
-                    id.task(), List.of(id), ReviewJson.of(ReviewState.BLOCKED, String.valueOf(e.getMessage()), null));
+            reviews.begin(id.task(), List.of(id), ReviewJson.blocked(e, null));
         }
         return false;
     }

@@ -2,12 +2,14 @@ package dev.coppice.orchestrator.landing;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.LandingJson;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.change.ChangeFinder;
 import dev.coppice.orchestrator.change.Lineage;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.LandingBatch;
@@ -151,14 +153,15 @@ final class Stack {
 
     private static String elsewhere(LandingRequest request) {
         String own = request.task().source().branch();
-        return own == null || own.equals(request.target()) ? "" : "; `--into " + own + "` lands it there";
+        return own == null || own.equals(request.target()) ? "" : "; accept it into " + own + " to land it there";
     }
 
     private static ReviewJson accepted(LandingRequest request, String message, String commit) {
         Set<String> leaked = request.leakedSecrets();
         String warning =
                 leaked.isEmpty() ? "" : "; it holds the secret " + String.join(", ", leaked) + ", so do not push it";
-        return new ReviewJson(ReviewState.ACCEPTED, message + warning, request.target(), commit, List.of(), null, null);
+        return new ReviewJson(
+                ReviewState.ACCEPTED, message + warning, null, request.target(), commit, List.of(), null, null);
     }
 
     private static ReviewJson conflict(LandingRequest request, List<String> files) {
@@ -168,15 +171,12 @@ final class Stack {
         String message = request.unchanged()
                 + (request.alone() ? id + " conflicts with it" : "it conflicts with " + request.target()) + " in "
                 + names.stream().limit(MOST_NAMED).collect(Collectors.joining(", "))
-                + (names.size() > MOST_NAMED ? " and more" : "")
-                + "; `coppice accept " + id + " --resolve` hands that to the agent";
-        return new ReviewJson(
+                + (names.size() > MOST_NAMED ? " and more" : "");
+        return ReviewJson.failure(
                 ReviewState.CONFLICT,
-                message,
+                Message.of(message, "; ", Controls.resolve(id.toString())),
                 request.target(),
-                null,
                 names.stream().limit(1000).toList(),
-                null,
                 null);
     }
 }

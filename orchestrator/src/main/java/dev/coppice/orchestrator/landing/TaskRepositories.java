@@ -1,5 +1,7 @@
 package dev.coppice.orchestrator.landing;
 
+import dev.coppice.orchestrator.api.Controls;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.task.Attempt;
@@ -50,11 +52,13 @@ public record TaskRepositories(Keyring keyring) {
     String target(Task task, Attempt attempt, @Nullable String into) throws IOException {
         String target = into == null ? task.target(attempt) : into;
         if (target == null) {
-            throw Refusal.badInput("task " + task.id() + " did not start from a branch; name the target with --into");
+            throw Refusal.badInput(Message.of(
+                    "task " + task.id() + " did not start from a branch; name the target with ", Controls.INTO));
         }
         if (target.indexOf('\0') >= 0 || writer(task).tip(target).isEmpty()) {
-            throw Refusal.badInput(
-                    "there is no branch '" + TerminalText.line(target, 80) + "'; name the target with --into");
+            throw Refusal.badInput(Message.of(
+                    "there is no branch '" + TerminalText.line(target, 80) + "'; name the target with ",
+                    Controls.INTO));
         }
         return target;
     }

@@ -102,6 +102,6 @@ record RoundDecision(Task task, LoopGoal goal, Loop loop) {
         }
         return Optional.ofNullable(goal.patience())
                 .filter(rounds -> loop.roundsWithoutGain() >= rounds)
-                .map(rounds -> "no gain in " + rounds + (rounds == 1 ? " round" : " rounds") + " (--patience)");
+                .map(rounds -> "no gain in " + rounds + (rounds == 1 ? " round" : " rounds") + " (the patience limit)");
     }
 }

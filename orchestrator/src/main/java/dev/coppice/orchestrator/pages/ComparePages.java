@@ -183,7 +183,7 @@ public record ComparePages(TaskLookup tasks, Comparisons comparisons, Predicate<
             return "Not accepted. The merged result did not pass the check, so " + review.target()
                     + " is unchanged. Hand it to the agent, or accept without the check.";
         }
-        return TerminalText.plain(review.message());
+        return TerminalText.plain(review.forPages());
     }
 
     private static ComparePage.File file(ComparisonJson.Row row) {

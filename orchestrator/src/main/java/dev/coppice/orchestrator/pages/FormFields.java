@@ -8,7 +8,6 @@ import dev.coppice.orchestrator.api.ScheduleRequest;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.option.OptionField;
 import dev.coppice.orchestrator.config.value.RecordFields;
-import dev.coppice.webui.page.Advice;
 import dev.coppice.webui.view.FormPage;
 import dev.coppice.webui.view.TaskView;
 import dev.coppice.worker.output.TerminalText;
@@ -64,11 +63,7 @@ final class FormFields {
         return OptionField.of(request.getClass()).stream()
                 .flatMap(field -> Stream.ofNullable(values.get(field.name()))
                         .filter(value -> !value.equals(false) && !text(value).isEmpty())
-                        .map(value -> new TaskView.Setting(
-                                field.option().label().isEmpty()
-                                        ? Advice.control(field.option().flag())
-                                        : field.option().label(),
-                                TerminalText.plain(text(value)))));
+                        .map(value -> new TaskView.Setting(field.option().label(), TerminalText.plain(text(value)))));
     }
 
     private static String text(Object value) {

@@ -134,7 +134,8 @@ public record FormPages(
             return new PageResponse.SeeOther(store.apply(form));
         } catch (Refusal refusal) {
             return new PageResponse.Page(
-                    refusal.kind().status(), Html.form(form(scheduled, editing, typed, refusal.getMessage())));
+                    refusal.kind().status(),
+                    Html.form(form(scheduled, editing, typed, refusal.message().forPages())));
         }
     }
 
@@ -161,6 +162,7 @@ public record FormPages(
                 agents(typed.getOrDefault("agent", List.of())),
                 new Templates(settings).list().stream().map(FormPages::template).toList(),
                 tasks.recentRepos(),
+                TaskForm.labels(),
                 TaskForm.fields(TaskRequest.class),
                 TaskForm.fields(ImproveRequest.class),
                 error);

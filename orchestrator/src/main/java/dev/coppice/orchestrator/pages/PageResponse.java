@@ -66,7 +66,9 @@ sealed interface PageResponse {
     private static PageResponse problem(Throwable failure) {
         if (failure instanceof Refusal refusal) {
             String title = refusal.kind() == Refusal.Kind.NOT_FOUND ? "Not found" : "That cannot be done";
-            return new Page(refusal.kind().status(), Html.problem(new ProblemPage(title, refusal.getMessage())));
+            return new Page(
+                    refusal.kind().status(),
+                    Html.problem(new ProblemPage(title, refusal.message().forPages())));
         }
         LOG.error("A page failed", failure);
         return new Page(

@@ -5,7 +5,6 @@ import dev.coppice.orchestrator.http.AccessGuard;
 import dev.coppice.orchestrator.http.JsonResponses;
 import dev.coppice.orchestrator.http.RouteGroup;
 import dev.coppice.orchestrator.queue.ChangeFeed;
-import dev.coppice.webui.page.Advice;
 import dev.coppice.webui.page.Assets;
 import dev.coppice.webui.page.Html;
 import dev.coppice.webui.view.ProblemPage;
@@ -25,7 +24,7 @@ public record Pages(ChangeFeed feed, List<RouteGroup> groups) implements RouteGr
         feed.view(changes::changed);
         router.routeWithRegex("/(?!api/|fleet/).*").failureHandler(Pages::tooLarge);
         // Before the API's own handler, which was mounted earlier.
-        router.route("/api/v1/tasks/*").order(-1).failureHandler(Pages::reword);
+        router.route("/api/v1/tasks/*").order(-1).failureHandler(Pages::refuse);
         router.get("/events").handler(changes::open);
         router.get("/assets/:name").blockingHandler(Pages::asset, false);
         groups.forEach(group -> group.mount(router));
@@ -39,11 +38,12 @@ public record Pages(ChangeFeed feed, List<RouteGroup> groups) implements RouteGr
     }
 
     /** The dialogs act through the API, and show its refusals. */
-    private static void reword(RoutingContext context) {
+    private static void refuse(RoutingContext context) {
         if (context.failure() instanceof Refusal refusal
                 && context.request().getHeader(AccessGuard.KEY_HEADER) != null
                 && !context.response().headWritten()) {
-            JsonResponses.error(context, refusal.kind().status(), Advice.forPages(refusal.getMessage()));
+            JsonResponses.error(
+                    context, refusal.kind().status(), refusal.message().forPages());
         } else {
             context.next();
         }

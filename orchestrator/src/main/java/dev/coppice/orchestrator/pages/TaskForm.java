@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,10 +34,16 @@ record TaskForm(FormPage page, Path home) {
         return new ScheduleRequest(page.value("cron").replaceAll("['\"]", ""), text("zone"), request());
     }
 
-    /** The options of {@code request} that have a label, with the checkboxes last. */
+    static Map<String, String> labels() {
+        return OptionField.of(TaskRequest.class).stream()
+                .collect(Collectors.toMap(
+                        OptionField::name, field -> field.option().label()));
+    }
+
+    /** The options of {@code request} that the form lays out by itself, with the checkboxes last. */
     static List<FormPage.Field> fields(Class<? extends Record> request) {
         return OptionField.of(request).stream()
-                .filter(field -> !field.option().label().isEmpty())
+                .filter(field -> !field.option().placedByHand())
                 .map(field -> new FormPage.Field(
                         field.name(),
                         field.option().label(),

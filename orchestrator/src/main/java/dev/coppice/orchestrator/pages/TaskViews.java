@@ -8,7 +8,6 @@ import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.queue.TaskLookup;
-import dev.coppice.webui.page.Advice;
 import dev.coppice.webui.view.AttemptView;
 import dev.coppice.webui.view.AttemptView.Note;
 import dev.coppice.webui.view.AttemptView.Weight;
@@ -113,7 +112,7 @@ final class TaskViews {
         }
 
         return new AttemptView.Review(
-                StateBadge.of(review.state().label()), TerminalText.plain(review.message()), pullRequestLink(review));
+                StateBadge.of(review.state().label()), TerminalText.plain(review.forPages()), pullRequestLink(review));
     }
 
     /** Only a web address may become a link. */
@@ -153,7 +152,6 @@ final class TaskViews {
                                 Weight.WARNING,
                                 attempt.warnings().stream()
                                         .filter(warning -> !task.warnings().contains(warning))
-                                        .map(Advice::forPages)
                                         .toList()),
                         note("Refused hosts", Weight.WARNING, attempt.blockedHosts()),
                         note("Routes that the gateway refused", Weight.WARNING, attempt.refusedRoutes()),

@@ -1,8 +1,10 @@
 package dev.coppice.orchestrator.queue;
 
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.config.value.RequestText;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.task.Attempt;
@@ -60,8 +62,12 @@ public final class TaskControls {
         return tasks.view(store.change(transaction -> {
             Task task = TaskLookup.find(transaction.tables(), reference);
             if (task.options().goal() != null) {
-                throw Refusal.badInput(
-                        "a loop is not retried; start another with `coppice improve`, and --base its branch to go on from it");
+                throw Refusal.badInput(Message.of(
+                        "a loop is not retried; start another with ",
+                        Controls.IMPROVE,
+                        ", and its branch as ",
+                        Controls.BASE,
+                        " to go on from it"));
             }
             List<Attempt> old = task.attempts(reference);
             old.forEach(attempt -> task.requireIdle(attempt, "retry"));
@@ -134,8 +140,10 @@ public final class TaskControls {
             task.requireIdle(attempt, "reply");
 
             if (approve && attempt.plan().isEmpty()) {
-                throw Refusal.badInput(attempt.id() + " has no plan to approve, as it ended as "
-                        + attempt.state().name() + "; reply without --approve");
+                throw Refusal.badInput(Message.of(
+                        attempt.id() + " has no plan to approve, as it ended as "
+                                + attempt.state().name() + "; ",
+                        Controls.PLAIN_REPLY));
             }
             // The replying shell's key takes the place only of one that was refused.
             Attempt keyed = attempt.turn().endedAs(Ending.KEY_REFUSED) && !environment.isEmpty()

@@ -1,8 +1,10 @@
 package dev.coppice.orchestrator.queue;
 
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.change.Lineage;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.task.Attempt;
@@ -210,9 +212,10 @@ public final class TaskLookup {
         return tables.tasks()
                 .find(reference.task())
                 .filter(task -> !task.attempts(reference).isEmpty())
-                .orElseThrow(
-                        () -> Refusal.notFound("there is no " + (reference.attempt() == null ? "task " : "attempt ")
-                                + reference + "; `coppice list` shows what there is"));
+                .orElseThrow(() -> Refusal.notFound(Message.of(
+                        "there is no " + (reference.attempt() == null ? "task " : "attempt ") + reference + "; ",
+                        Controls.TASK_LIST,
+                        " shows what there is")));
     }
 
     static Attempt only(Task task, TaskReference reference) {

@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.schedule;
 
 import dev.coppice.orchestrator.api.ScheduleJson.Firing;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.queue.ChangeFeed;
 import dev.coppice.orchestrator.store.Database;
@@ -56,10 +57,10 @@ final class ScheduleRunner {
         } catch (NoLongerDue e) {
             LOG.debug("schedule {} was removed as it fired", schedule.id(), e);
         } catch (Refusal refusal) {
-            recordRefusal(schedule, time, refusal.getMessage());
+            recordRefusal(schedule, time, refusal.message());
         } catch (RuntimeException e) {
             LOG.error("schedule {} failed", schedule.id(), e);
-            recordRefusal(schedule, time, TerminalText.line(e.toString(), 300));
+            recordRefusal(schedule, time, Message.of(TerminalText.line(e.toString(), 300)));
         }
     }
 
@@ -77,10 +78,13 @@ final class ScheduleRunner {
         return busy;
     }
 
-    private void recordRefusal(Schedule schedule, Instant time, String reason) {
-        String text = "Schedule " + schedule.id() + " (" + schedule.title() + ") queued nothing: " + reason;
+    private void recordRefusal(Schedule schedule, Instant time, Message reason) {
+        String text =
+                "Schedule " + schedule.id() + " (" + schedule.title() + ") queued nothing: " + reason.forCommandLine();
+        // A schedule is edited only in the form, so the stored reason names its fields.
+        Firing firing = new Firing(time, "refused", null, reason.forPages());
         database.write(tables -> {
-            boolean taken = tables.schedules().take(schedule.id(), new Firing(time, "refused", null, reason));
+            boolean taken = tables.schedules().take(schedule.id(), firing);
             if (taken) {
                 tables.announce("schedule_failed", null, text, clock.instant());
             }

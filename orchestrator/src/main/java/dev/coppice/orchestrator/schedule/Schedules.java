@@ -3,9 +3,11 @@ package dev.coppice.orchestrator.schedule;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.ScheduleJson;
 import dev.coppice.orchestrator.api.ScheduleRequest;
 import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.queue.ChangeFeed;
 import dev.coppice.orchestrator.store.Database;
@@ -159,13 +161,13 @@ public final class Schedules {
         return new ScheduleRequest(schedule.cron(), schedule.zone().getId(), schedule.request());
     }
 
-    /** What its task would be warned of, or refused for, if it were queued now. */
+    /** What its task would be warned of, or refused for, if it were queued now. Worded for the pages. */
     public List<String> warnings(String id) {
         TaskRequest request = find(id).request();
         try {
             return submissions.check(request).warnings();
         } catch (Refusal refusal) {
-            return List.of(refusal.getMessage());
+            return List.of(refusal.message().forPages());
         }
     }
 
@@ -191,8 +193,10 @@ public final class Schedules {
         return all().stream()
                 .filter(schedule -> Long.toString(schedule.id()).equals(id))
                 .findFirst()
-                .orElseThrow(() -> Refusal.notFound("there is no schedule " + TerminalText.line(id, 40)
-                        + "; `coppice schedule list` shows what there is"));
+                .orElseThrow(() -> Refusal.notFound(Message.of(
+                        "there is no schedule " + TerminalText.line(id, 40) + "; ",
+                        Controls.SCHEDULE_LIST,
+                        " shows what there is")));
     }
 
     public List<ScheduleJson> list() {

@@ -75,7 +75,7 @@ public final class Admission {
                 lowDisk(config).filter(reason -> tables.attempts().anyQueued()));
         allHeld = tables.queue()
                 .mark(PAUSED)
-                .map(mark -> "the queue is paused; `coppice resume` starts it again")
+                .map(mark -> "the queue is paused until you resume it")
                 .or(() -> overDailyCap(transaction, config))
                 .or(() -> lowDisk);
         newTasksHeld = Optional.ofNullable(config.maxUnreviewed())
@@ -163,9 +163,9 @@ public final class Admission {
             return Optional.empty();
         }
         String reason = "the queue is paused until midnight, as today's cap of " + AmountFormat.dollars(cap)
-                + " is spent; `coppice resume` lifts it for today";
+                + " is spent; resume the queue to lift the cap for today";
         if (queue.setMark(CAP_ANNOUNCED, todaysCap)) {
-            transaction.publish(new TaskEvent.HeldBack(null, reason));
+            transaction.publish(new TaskEvent.HeldBack(null, reason + " (`coppice resume`)"));
         }
         return Optional.of(reason);
     }

@@ -36,8 +36,8 @@ final class Refusals {
                 now.plus(FIRST_WAIT.multipliedBy(Math.min(hits, MOST_MULTIPLE))),
                 hits,
                 held.map(Hold::reason)
-                        .orElse("held back until `coppice resume`, since " + attempt.id() + " failed: "
-                                + verdict.reason()),
+                        .orElse("held back until you resume the queue (`coppice resume`), since " + attempt.id()
+                                + " failed: " + verdict.reason()),
                 held.filter(Hold::announced).isPresent());
         transaction.tables().queue().save(hold);
         return held.map(earlier -> hold.cause());

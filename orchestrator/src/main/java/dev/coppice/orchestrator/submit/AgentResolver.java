@@ -3,10 +3,12 @@ package dev.coppice.orchestrator.submit;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.value.RequestText;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.task.TaskNames;
 import dev.coppice.worker.output.TerminalText;
@@ -50,8 +52,10 @@ final class AgentResolver {
         different = request.effort() == null ? different : withEfforts(different, request.effort());
         int each = requireNonNullElse(request.attempts(), 1);
         if ((long) different.size() * each > TaskRequest.MOST_ATTEMPTS) {
-            throw Refusal.badInput("a task can have at most " + TaskRequest.MOST_ATTEMPTS
-                    + " attempts; lower -n, or name fewer agents");
+            throw Refusal.badInput(Message.of(
+                    "a task can have at most " + TaskRequest.MOST_ATTEMPTS + " attempts; lower ",
+                    Controls.ATTEMPTS,
+                    ", or name fewer agents"));
         }
         return different.stream()
                 .flatMap(choice -> Collections.nCopies(each, choice).stream())
@@ -63,12 +67,13 @@ final class AgentResolver {
             return Optional.empty();
         }
         if (request.improve() != null) {
-            throw Refusal.badInput("a loop is judged by its metric; leave out --review");
+            throw Refusal.badInput(Message.of("a loop is judged by its metric; leave out ", Controls.REVIEW));
         }
         AgentChoice choice = named(request.review());
         if (config.definition(choice.agent()).script()) {
-            throw Refusal.badInput("the agent " + choice.agent()
-                    + " runs scripts, and cannot review; name a coding agent with --review");
+            throw Refusal.badInput(Message.of(
+                    "the agent " + choice.agent() + " runs scripts, and cannot review; name a coding agent with ",
+                    Controls.REVIEW));
         }
         return Optional.of(choice);
     }
@@ -81,8 +86,8 @@ final class AgentResolver {
                 .toList();
         if (choices.stream()
                 .allMatch(choice -> config.definition(choice.agent()).efforts().isEmpty())) {
-            throw Refusal.badInput(
-                    "the agent " + choices.get(0).agent() + " has no setting for effort; leave out --effort");
+            throw Refusal.badInput(Message.of(
+                    "the agent " + choices.get(0).agent() + " has no setting for effort; leave out ", Controls.EFFORT));
         }
         List<AgentChoice> all = new ArrayList<>();
         for (AgentChoice choice : choices) {
@@ -102,8 +107,10 @@ final class AgentResolver {
     /** A cost limit needs the gateway to count the tokens. */
     void requireMeter(AgentChoice choice) {
         if (!config.definition(choice.agent()).usesGateway()) {
-            throw Refusal.badInput("--max-cost cannot meter the agent " + choice.agent()
-                    + ", which has no upstream behind the gateway and so no price; leave it out");
+            throw Refusal.badInput(Message.of(
+                    Controls.MAX_COST,
+                    " cannot meter the agent " + choice.agent()
+                            + ", which has no upstream behind the gateway and so no price; leave it out"));
         }
     }
 
@@ -146,9 +153,9 @@ final class AgentResolver {
     /** Never a script agent, which would run the prompt as a shell script. */
     private String defaultAgent() {
         return preferredAgent()
-                .orElseThrow(
-                        () -> Refusal.badInput(
-                                "no coding agent is on your PATH; install one (`coppice doctor` says how), or run a script with --agent shell"));
+                .orElseThrow(() -> Refusal.badInput(Message.of(
+                        "no coding agent is on your PATH; install one (`coppice doctor` says how), or run a script with ",
+                        Controls.SHELL_AGENT)));
     }
 
     String defaultOrScriptAgent() {

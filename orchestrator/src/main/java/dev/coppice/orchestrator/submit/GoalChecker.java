@@ -3,10 +3,12 @@ package dev.coppice.orchestrator.submit;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.ImproveRequest;
 import dev.coppice.orchestrator.config.rule.DeclaredRules;
 import dev.coppice.orchestrator.config.value.RequestText;
 import dev.coppice.orchestrator.config.value.ValueRules;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.task.LoopGoal;
 import dev.coppice.orchestrator.task.TaskBase;
@@ -31,7 +33,8 @@ final class GoalChecker {
     static LoopGoal of(ImproveRequest request, List<AgentChoice> choices, Path repo) {
         String metric = RequestText.command("the metric", request.metric());
         if (metric == null) {
-            throw Refusal.badInput("there is no metric; give a command that prints a number with --metric");
+            throw Refusal.badInput(
+                    Message.of("there is no metric; give a command that prints a number with ", Controls.METRIC));
         }
         if (!"minimize".equals(request.direction()) && !"maximize".equals(request.direction())) {
             throw Refusal.badInput("the metric has no direction; give one of --minimize and --maximize");
@@ -83,7 +86,7 @@ final class GoalChecker {
     static List<String> warnings(LoopGoal goal, UserRepository repository, TaskBase source) throws IOException {
         if (goal.protect().isEmpty()) {
             return List.of(
-                    "no path is protected, so the agent could change how it is measured; name the metric's and the check's files with --protect");
+                    "no path is protected, so the agent could change how it is measured; name the metric's and the check's files as protected paths (--protect)");
         }
         List<String> unmatched = new ArrayList<>();
         for (String glob : goal.protect()) {
@@ -93,7 +96,7 @@ final class GoalChecker {
         }
         return unmatched.isEmpty()
                 ? List.of()
-                : List.of("no file of the base, counted from the top of the repository, matches --protect "
+                : List.of("no file of the base, counted from the top of the repository, matches these protected paths: "
                         + TerminalText.firstFew(unmatched));
     }
 }

@@ -2,8 +2,10 @@ package dev.coppice.orchestrator.submit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.config.settings.HomeSettings;
 import dev.coppice.orchestrator.config.settings.Profile;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.git.HostGit;
@@ -53,8 +55,10 @@ record IncludedFiles(List<String> files, List<String> warnings) {
                         && (Files.isRegularFile(root.resolve(path)) || Files.isSymbolicLink(root.resolve(path)))));
         List<String> files = requireNonNull(copied.get(true));
         if (files.size() > MOST) {
-            throw Refusal.badInput("the include list matches " + files.size() + " files, and at most " + MOST
-                    + " are copied; narrow it, or make them with --setup");
+            throw Refusal.badInput(Message.of(
+                    "the include list matches " + files.size() + " files, and at most " + MOST
+                            + " are copied; narrow it, or make them with ",
+                    Controls.SETUP));
         }
         List<String> others = requireNonNull(copied.get(false));
         if (!others.isEmpty()) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.agents.AgentChoice;
 import dev.coppice.orchestrator.agents.Checkout;
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.rule.DeclaredRules;
 import dev.coppice.orchestrator.config.settings.Config;
@@ -12,6 +13,7 @@ import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.config.tasks.Templates;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.config.value.RequestText;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.AgentRequest;
 import dev.coppice.orchestrator.keys.TaskSecrets;
@@ -61,7 +63,7 @@ final class RequestChecker {
     TaskRequest withTemplate(TaskRequest request) {
         TaskRequest applied = new Templates(settings).apply(request, config);
         if (request.issue() == null && applied.issue() != null) {
-            throw Refusal.badInput("a template cannot name an issue; give it with --issue");
+            throw Refusal.badInput(Message.of("a template cannot name an issue; give it with ", Controls.ISSUE));
         }
         return applied;
     }
@@ -92,8 +94,9 @@ final class RequestChecker {
         TaskOptions plain = options(request, repository, profile, included.files());
         String folder = plain.projectSpec().folder();
         if (awaited == null && !repository.hasFolder(source, folder)) {
-            warnings.add("the base has no folder " + folder
-                    + ", so the task starts in an empty one; queue it from another, or add --dirty");
+            warnings.add(
+                    "the base has no folder " + folder
+                            + ", so the task starts in an empty one; queue it from another, or start from your uncommitted work (--dirty)");
         }
         List<AgentChoice> choices = agents.of(request);
         List<AgentChoice> reviewers = agents.reviewer(request).stream().toList();
@@ -143,8 +146,11 @@ final class RequestChecker {
         if (options.land() && (options.check() == null || options.pullRequest())) {
             throw Refusal.badInput(
                     options.pullRequest()
-                            ? "--land and --pr exclude each other; give one"
-                            : "--land needs a check, since nobody reads the result; add --check");
+                            ? Message.of(Controls.LAND, " and ", Controls.PR, " exclude each other; give one")
+                            : Message.of(
+                                    Controls.LAND,
+                                    " needs a check, since nobody reads the result; add ",
+                                    Controls.CHECK));
         }
         if (options.pullRequest()) {
             repository.requireRemote(source);
@@ -158,7 +164,12 @@ final class RequestChecker {
         }
         boolean dirty = Boolean.TRUE.equals(request.dirty());
         if (dirty && (awaited != null || request.base() != null)) {
-            throw Refusal.badInput("--dirty starts from your checkout as it is; leave out --base and --after");
+            throw Refusal.badInput(Message.of(
+                    Controls.DIRTY,
+                    " starts from your checkout as it is; leave out ",
+                    Controls.BASE,
+                    " and ",
+                    Controls.AFTER));
         }
         return awaited != null
                 ? awaited
@@ -225,8 +236,9 @@ final class RequestChecker {
     private AgentResolver remoteAgents(String label) {
         RequestText.check(() -> TaskNames.plain(label, "a label"));
         if (config.fleet() == null) {
-            throw Refusal.badInput(
-                    "--on needs workers, and config.yaml has no `fleet`; docs/fleet.md says how to set one up");
+            throw Refusal.badInput(Message.of(
+                    Controls.ON,
+                    " needs workers, and config.yaml has no `fleet`; docs/fleet.md says how to set one up"));
         }
         return agents(true);
     }
@@ -251,7 +263,8 @@ final class RequestChecker {
     private TaskOptions options(
             TaskRequest request, UserRepository repository, Profile profile, List<String> included) {
         if (request.improve() != null && Boolean.TRUE.equals(request.plan())) {
-            throw Refusal.badInput("a loop measures changes, and a plan makes none; leave out --plan");
+            throw Refusal.badInput(
+                    Message.of("a loop measures changes, and a plan makes none; leave out ", Controls.PLAN));
         }
         Map<String, @Nullable Object> values = new HashMap<>();
         values.put("network", profile.network());
@@ -272,12 +285,17 @@ final class RequestChecker {
         }
         TaskOptions options = TaskOptions.of(values);
         if (options.repair() > 0 && options.check() == null && request.review() == null && request.template() == null) {
-            throw Refusal.badInput("--repair has no check to repair; add one with --check");
+            throw Refusal.badInput(
+                    Message.of(Controls.REPAIR, " has no check to repair; add one with ", Controls.CHECK));
         }
         if (options.network() == NetworkMode.HOST
                 && !options.projectSpec().services().isEmpty()) {
-            throw Refusal.badInput(
-                    "the services in .coppice.yaml need a network of their own, or tests could reach your own database; leave out --network host, and admit local ports with --allow localhost:PORT");
+            throw Refusal.badInput(Message.of(
+                    "the services in .coppice.yaml need a network of their own, or tests could reach your own database; leave out ",
+                    Controls.NETWORK,
+                    " host, and admit local ports with ",
+                    Controls.ALLOW,
+                    " localhost:PORT"));
         }
         return options;
     }

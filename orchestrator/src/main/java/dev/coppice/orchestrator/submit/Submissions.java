@@ -48,7 +48,7 @@ public final class Submissions {
     private static final int MOST_TEXT_AT_ONCE = 8 << 20;
     private static final String PREVIOUS = "previous";
     private static final String LEFT_OUT =
-            "your uncommitted changes are not in the base, so the agent will not see them; add --dirty if it should";
+            "your uncommitted changes are not in the base, so the agent will not see them; if it should, start from your uncommitted work (--dirty)";
 
     private final TaskStore store;
     private final TaskLookup tasks;

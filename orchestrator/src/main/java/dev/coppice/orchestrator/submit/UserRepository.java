@@ -2,9 +2,11 @@ package dev.coppice.orchestrator.submit;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.config.settings.Profile;
 import dev.coppice.orchestrator.config.settings.RepositorySettings;
 import dev.coppice.orchestrator.config.value.RequestText;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.task.TaskBase;
 import dev.coppice.worker.filesystem.HostFiles;
@@ -65,8 +67,10 @@ final class UserRepository {
     static UserRepository open(String path, Map<String, String> environment) throws IOException {
         if (!path.startsWith("/")
                 || !Files.isDirectory(Path.of(RequestText.text(path, "the repository's path", 4096)))) {
-            throw Refusal.badInput("there is no folder " + TerminalText.line(path, 200)
-                    + "; give the full path of a git repository with --repo");
+            throw Refusal.badInput(Message.of(
+                    "there is no folder " + TerminalText.line(path, 200)
+                            + "; give the full path of a git repository with ",
+                    Controls.REPO));
         }
         HostGit here = HostGit.in(Path.of(path), environment);
         // One git call gives all that most tasks need.
@@ -88,11 +92,13 @@ final class UserRepository {
         } catch (IOException e) {
             throw Refusal.badInput(
                     e instanceof HostGit.Failure failed && failed.errors().contains("dubious ownership")
-                            ? path + " belongs to another user, so git does not trust it; run Coppice as that user"
-                            : path + " is not a git repository; run this inside one, or name one with --repo");
+                            ? Message.of(path
+                                    + " belongs to another user, so git does not trust it; run Coppice as that user")
+                            : Message.of(path + " is not a git repository; ", Controls.NAME_REPOSITORY));
         }
         if (!bare) {
-            throw Refusal.badInput(path + " is inside a .git folder; name the checkout with --repo");
+            throw Refusal.badInput(
+                    Message.of(path + " is inside a .git folder; name the checkout with ", Controls.REPO));
         }
         return new UserRepository(Path.of(here.run("rev-parse", "--absolute-git-dir")), true, environment);
     }
@@ -120,7 +126,8 @@ final class UserRepository {
 
     TaskBase uncommitted(CommitAuthor author, TemporaryRefs temporaryRefs) throws IOException {
         if (bare) {
-            throw Refusal.badInput(root + " is bare, and so has no uncommitted work; leave out --dirty");
+            throw Refusal.badInput(
+                    Message.of(root + " is bare, and so has no uncommitted work; leave out ", Controls.DIRTY));
         }
         if (uncommitted == null) {
             TaskBase committed = source(null);
@@ -164,8 +171,12 @@ final class UserRepository {
 
     void requireRemote(TaskBase source) throws IOException {
         if (source.branch() == null || git.run("remote").isEmpty()) {
-            throw Refusal.badInput("--pr needs a branch to start from and a remote to push to; "
-                    + (source.branch() == null ? "name a branch with --base" : "add one with `git remote add`"));
+            throw Refusal.badInput(Message.of(
+                    Controls.PR,
+                    " needs a branch to start from and a remote to push to; ",
+                    source.branch() == null
+                            ? Message.of("name a branch with ", Controls.BASE)
+                            : "add one with `git remote add`"));
         }
     }
 
@@ -210,7 +221,7 @@ final class UserRepository {
     private List<String> findWarnings(TaskBase source) throws IOException {
         List<String> found = new ArrayList<>(CheckoutWarnings.of(repository(), root, source.base()));
         if (source.equals(uncommitted) && !leftOutOfUncommitted.isEmpty()) {
-            found.add("--dirty leaves out your work inside submodules and nested repositories: "
+            found.add("the base leaves out your uncommitted work inside submodules and nested repositories: "
                     + TerminalText.firstFew(leftOutOfUncommitted));
         }
         List<String> secretLike = TrackedSecrets.in(git, source.base());

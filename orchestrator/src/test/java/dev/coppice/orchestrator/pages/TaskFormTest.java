@@ -15,7 +15,16 @@ import org.junit.jupiter.api.Test;
 class TaskFormTest {
     private static FormPage page(Map<String, List<String>> typed) {
         return new FormPage(
-                true, "1", typed, List.of(), List.of(), List.of(), TaskForm.fields(TaskRequest.class), List.of(), null);
+                true,
+                "1",
+                typed,
+                List.of(),
+                List.of(),
+                List.of(),
+                TaskForm.labels(),
+                TaskForm.fields(TaskRequest.class),
+                List.of(),
+                null);
     }
 
     @Test

@@ -133,7 +133,7 @@ class HoldsTest extends QueueFixture {
                 .singleElement()
                 .asString()
                 .startsWith("The queue waits for you: 1 done, 1 failed")
-                .contains("29 waiting, held back until `coppice resume`, since 1.1 failed: why");
+                .contains("29 waiting, held back until you resume the queue (`coppice resume`), since 1.1 failed: why");
 
         pass(Duration.ofMinutes(10));
         assertThat(claim("")).containsExactly(2L);

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param editing the id of the schedule that it replaces, if any
  * @param typed the fields by name, exactly as they were sent
+ * @param labels of the options, by name
  */
 public record FormPage(
         boolean scheduled,
@@ -18,6 +19,7 @@ public record FormPage(
         List<Agent> agents,
         List<Template> templates,
         List<String> recentRepos,
+        Map<String, String> labels,
         List<Field> options,
         List<Field> loopOptions,
         @Nullable String error) {
@@ -54,6 +56,10 @@ public record FormPage(
 
     public String action() {
         return !scheduled ? "/tasks" : editing == null ? "/schedules" : "/schedules/" + editing;
+    }
+
+    public String label(String option) {
+        return labels.getOrDefault(option, option);
     }
 
     public List<String> values(String field) {

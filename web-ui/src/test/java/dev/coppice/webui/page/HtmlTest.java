@@ -151,6 +151,7 @@ class HtmlTest {
                 List.of(new FormPage.Agent(TEXT, true)),
                 List.of(new FormPage.Template(TEXT, TEXT, List.of(new FormPage.Parameter(TEXT, TEXT, TEXT)))),
                 List.of(TEXT),
+                Map.of("repo", TEXT),
                 List.of(new FormPage.Field(TEXT, TEXT, TEXT, TEXT, false, List.of(TEXT))),
                 List.of(new FormPage.Field(TEXT, TEXT, TEXT, TEXT, true, List.of())),
                 TEXT));

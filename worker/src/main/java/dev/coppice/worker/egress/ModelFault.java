@@ -53,7 +53,7 @@ public record ModelFault(
                 Verdict.of(
                         Ending.MODEL_REFUSED,
                         "the provider does not serve " + (model.isEmpty() ? "the model" : model) + " to this account"
-                                + said + "name another with --agent " + agent + ":MODEL");
+                                + said + "name another model for the agent (--agent " + agent + ":MODEL)");
             case REQUEST ->
                 Verdict.of(
                         Ending.FAILED,

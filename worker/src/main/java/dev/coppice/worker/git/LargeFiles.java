@@ -85,8 +85,8 @@ public final class LargeFiles {
             return Optional.of(missing + " of them are not in your repository; `git lfs pull` fetches them");
         }
         return bytes > MOST_FILLED_IN
-                ? Optional.of(
-                        "they hold " + AmountFormat.size(bytes) + "; --setup 'git lfs checkout PATH' fills in some")
+                ? Optional.of("they hold " + AmountFormat.size(bytes)
+                        + "; the setup command 'git lfs checkout PATH' fills in some")
                 : Optional.empty();
     }
 

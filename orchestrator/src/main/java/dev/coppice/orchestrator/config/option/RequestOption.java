@@ -23,8 +23,11 @@ public @interface RequestOption {
     /** Its place in the help and the form. Lower comes first. */
     int order() default 75;
 
-    /** Its label in the form. Empty if the form's template has a field of its own for it, or none. */
-    String label() default "";
+    /** What the pages call it, in the form and in messages. */
+    String label();
+
+    /** Whether the form's template has a field of its own for it. */
+    boolean placedByHand() default false;
 
     /** The placeholder in the form. */
     String example() default "";

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.api.TemplateJson;
 import dev.coppice.orchestrator.config.settings.Config;
@@ -15,6 +16,7 @@ import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.config.value.ShellWord;
 import dev.coppice.orchestrator.config.yaml.NamedYamlFiles;
 import dev.coppice.orchestrator.config.yaml.YamlFile;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.NameSuggestions;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.output.TerminalText;
@@ -88,7 +90,8 @@ public final class Templates {
         Map<String, String> given = requireNonNullElse(request.parameters(), Map.of());
         if (request.template() == null) {
             if (!given.isEmpty()) {
-                throw Refusal.badInput("parameters were given without a template; name one with --template");
+                throw Refusal.badInput(
+                        Message.of("parameters were given without a template; name one with ", Controls.TEMPLATE));
             }
             return request;
         }
@@ -140,8 +143,9 @@ public final class Templates {
         declared.forEach((key, parameter) -> values.put(
                 key,
                 Optional.ofNullable(given.getOrDefault(key, parameter.fallback()))
-                        .orElseThrow(() -> Refusal.badInput("the template " + name + " needs the parameter " + key
-                                + "; add --param " + key + "=VALUE"))));
+                        .orElseThrow(() -> Refusal.badInput(Message.of(
+                                "the template " + name + " needs the parameter " + key + "; ",
+                                Controls.giveParameter(key))))));
         return values;
     }
 

@@ -2,7 +2,9 @@ package dev.coppice.orchestrator.fleet.coordinator;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.Assignment;
 import dev.coppice.orchestrator.store.FleetTables;
@@ -87,8 +89,9 @@ public final class RemoteCommands {
                 } else if (observer.stopRequest().isPresent()) {
                     cancelled.add(job.id());
                 } else if (untaken && !waitForWorker && !registry.serves(job.pool())) {
-                    throw Refusal.unavailable("no worker with the label " + job.pool()
-                            + " can run the check; start one, or accept with --no-check");
+                    throw Refusal.unavailable(Message.of(
+                            "no worker with the label " + job.pool() + " can run the check; start one, or accept ",
+                            Controls.WITHOUT_CHECK));
                 }
             }
         }
