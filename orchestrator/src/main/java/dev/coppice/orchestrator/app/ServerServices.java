@@ -45,7 +45,7 @@ record ServerServices(
         TaskServices core = TaskServices.of(vertx, settings, environment, supervisor, database, changes, clock);
         Keyring keyring = core.keyring();
         DiskReclaimer disk = new DiskReclaimer(new WorktreeRetention(core.store()), core.runner());
-        Outbox outbox = new Outbox(database.jdbi());
+        Outbox outbox = new Outbox(database);
         Notifier notifier = new Notifier(
                 vertx,
                 outbox,

@@ -193,6 +193,10 @@ public final class TaskLookup {
         return store.read(tables -> tables.tasks().recentRepos());
     }
 
+    public Set<Long> unfinishedIds() {
+        return store.read(tables -> tables.tasks().unfinishedIds());
+    }
+
     public List<Attempt> attemptsIn(StateName state) {
         return store.read(tables -> tables.attempts().in(state));
     }

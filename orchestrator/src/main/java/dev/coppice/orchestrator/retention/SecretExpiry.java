@@ -1,7 +1,5 @@
 package dev.coppice.orchestrator.retention;
 
-import dev.coppice.orchestrator.api.StateName;
-import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.worker.threads.DaemonThreads;
@@ -11,7 +9,6 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,20 +33,7 @@ public record SecretExpiry(Keyring keyring, TaskLookup tasks) {
 
     private Set<Long> endedAmong(Set<Long> ids) {
         Set<Long> ended = new HashSet<>(ids);
-        Stream.of(StateName.values())
-                .filter(state -> !state.ended())
-                .flatMap(state -> tasks.attemptsIn(state).stream())
-                .forEach(attempt -> ended.remove(attempt.id().task()));
-        // An attempt may have changed its state between those queries.
-        ended.removeIf(this::isUnderWay);
+        ended.removeAll(tasks.unfinishedIds());
         return ended;
-    }
-
-    private boolean isUnderWay(long task) {
-        try {
-            return !tasks.hasEnded(Long.toString(task));
-        } catch (Refusal neverStored) {
-            return false;
-        }
     }
 }

@@ -30,6 +30,7 @@ public final class Dispatcher {
     private final Map<WorkQueue, WorkRunner> runners;
     private final Map<AttemptId, AtomicReference<Optional<String>>> stopReasons = new ConcurrentHashMap<>();
     private final Semaphore wakeUps = new Semaphore(0);
+    private final Thread thread = DaemonThreads.named("coppice-dispatch").newThread(this::loop);
     private volatile boolean starting = true;
 
     public Dispatcher(
@@ -45,11 +46,14 @@ public final class Dispatcher {
 
     public void start() {
         scheduler.running().forEach(this::launch);
-        DaemonThreads.start("coppice-dispatch", this::loop);
+        thread.start();
     }
 
+    /** A pass claims all that it can, so its own changes call for no other. */
     public void wake() {
-        wakeUps.release();
+        if (!thread.equals(Thread.currentThread())) {
+            wakeUps.release();
+        }
     }
 
     /** Starts nothing more. What runs goes on, under this server or the next. */

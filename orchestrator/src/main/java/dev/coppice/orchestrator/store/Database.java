@@ -121,9 +121,9 @@ public final class Database implements AutoCloseable {
         }
     }
 
-    /** For stores that keep their own connections. */
-    public Jdbi jdbi() {
-        return jdbi;
+    /** For the {@link Outbox}, whose deliveries are not part of any task's transaction. */
+    public synchronized <T> T withHandle(Function<Handle, T> work) {
+        return use(() -> work.apply(shared));
     }
 
     public synchronized <T> T write(Function<Tables, T> work) {

@@ -6,10 +6,10 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,10 +49,10 @@ public final class Outbox {
 
     private static final String ONE_DELIVERY = " WHERE channel = ? AND seq = ?";
 
-    private final Jdbi jdbi;
+    private final Database database;
 
-    public Outbox(Jdbi jdbi) {
-        this.jdbi = jdbi;
+    public Outbox(Database database) {
+        this.database = database;
     }
 
     /** Call this in the transaction of the change, so that neither exists without the other. */
@@ -78,20 +78,16 @@ public final class Outbox {
 
     /** Makes each new event owed to the channels that {@code routing} gives for its name. */
     public void route(Supplier<Function<String, Collection<String>>> routing) {
-        jdbi.useHandle(handle -> {
-            List<Unrouted> events = handle.createQuery("SELECT seq, event FROM outbox WHERE routed = 0 ORDER BY seq")
-                    .map((row, context) -> new Unrouted(row.getLong("seq"), row.getString("event")))
-                    .list();
-            if (!events.isEmpty()) {
-                // Asked only now, so that no event is newer than the channels that it is matched with.
-                route(handle, events, routing.get());
-            }
-        });
-    }
-
-    private static void route(
-            Handle connection, List<Unrouted> events, Function<String, Collection<String>> channelsFor) {
-        connection.useTransaction(handle -> {
+        List<Unrouted> events = database.withHandle(
+                handle -> handle.createQuery("SELECT seq, event FROM outbox WHERE routed = 0 ORDER BY seq")
+                        .map((row, context) -> new Unrouted(row.getLong("seq"), row.getString("event")))
+                        .list());
+        if (events.isEmpty()) {
+            return;
+        }
+        // Asked only now, so that no event is newer than the channels that it is matched with.
+        Function<String, Collection<String>> channelsFor = routing.get();
+        transaction(handle -> {
             for (Unrouted event : events) {
                 handle.execute("UPDATE outbox SET routed = 1 WHERE seq = ?", event.seq());
                 for (String channel : channelsFor.apply(event.event())) {
@@ -118,7 +114,7 @@ public final class Outbox {
         String query = """
                 SELECT deliveries.*, id, event, task_id, created_at
                 FROM deliveries JOIN outbox USING (seq) WHERE channel = :channel AND\s""" + condition + " ORDER BY seq";
-        return jdbi.withHandle(handle -> handle.createQuery(query)
+        return database.withHandle(handle -> handle.createQuery(query)
                 .bind("channel", channel)
                 .map((row, context) -> new Delivery(
                         row.getLong("seq"),
@@ -136,7 +132,8 @@ public final class Outbox {
     }
 
     public Event event(Delivery delivery) {
-        return jdbi.withHandle(handle -> handle.select("SELECT task, text FROM outbox WHERE seq = ?", delivery.seq())
+        return database.withHandle(handle -> handle.select(
+                        "SELECT task, text FROM outbox WHERE seq = ?", delivery.seq())
                 .map((row, context) -> {
                     String task = row.getString("task");
                     return new Event(
@@ -178,7 +175,7 @@ public final class Outbox {
 
     /** Forgets events from before {@code cutoff}, except those that a channel in {@code inUse} is still owed. */
     public void prune(Instant cutoff, List<String> inUse) {
-        jdbi.useTransaction(handle -> {
+        transaction(handle -> {
             handle.execute("""
                     DELETE FROM deliveries
                     WHERE seq IN (SELECT seq FROM outbox WHERE created_at < ?)
@@ -190,6 +187,13 @@ public final class Outbox {
     }
 
     private void execute(String statement, Object... arguments) {
-        jdbi.useHandle(handle -> handle.execute(statement, arguments));
+        database.withHandle(handle -> handle.execute(statement, arguments));
+    }
+
+    private void transaction(Consumer<Handle> work) {
+        database.withHandle(handle -> {
+            handle.useTransaction(work::accept);
+            return true;
+        });
     }
 }

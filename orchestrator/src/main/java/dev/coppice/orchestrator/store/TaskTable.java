@@ -24,6 +24,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jdbi.v3.core.Handle;
 
 /** Rows of {@code tasks}, each read with its attempts. */
@@ -121,6 +122,12 @@ public final class TaskTable {
         return handle.select("SELECT count(*) FROM tasks WHERE standing = ?", group.name())
                 .mapTo(int.class)
                 .one();
+    }
+
+    public Set<Long> unfinishedIds() {
+        return handle.createQuery("SELECT id FROM tasks WHERE standing IN ('RUNNING', 'WAITING')")
+                .mapTo(long.class)
+                .set();
     }
 
     public boolean anyUnfinished() {

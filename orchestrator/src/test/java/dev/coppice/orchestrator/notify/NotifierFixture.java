@@ -1,6 +1,5 @@
 package dev.coppice.orchestrator.notify;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,12 +10,12 @@ import com.icegreen.greenmail.util.ServerSetupTest;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.config.channel.NotifyChannel;
+import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.store.Outbox;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerResponse;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -52,6 +51,7 @@ abstract class NotifierFixture {
     volatile Instant now = Instant.now();
     String origin;
     Jdbi jdbi;
+    private Database database;
     Notifier notifier;
 
     final Vertx vertx = Vertx.vertx();
@@ -59,11 +59,8 @@ abstract class NotifierFixture {
 
     @BeforeEach
     void open() throws IOException {
+        database = Database.open(home.resolve("db"));
         jdbi = Jdbi.create("jdbc:sqlite:" + home.resolve("db") + "?busy_timeout=30000&synchronous=OFF");
-        try (InputStream schema = Outbox.class.getResourceAsStream("002-outbox.sql")) {
-            String script = new String(schema.readAllBytes(), UTF_8);
-            jdbi.useHandle(handle -> handle.createScript(script).executeAsSeparateStatements());
-        }
         origin = "http://127.0.0.1:"
                 + vertx.createHttpServer()
                         .requestHandler(http -> http.body().onSuccess(body -> {
@@ -81,6 +78,7 @@ abstract class NotifierFixture {
     @AfterEach
     void close() {
         notifier.close();
+        database.close();
         vertx.close().await();
     }
 
@@ -102,7 +100,12 @@ abstract class NotifierFixture {
             }
         };
         notifier = new Notifier(
-                vertx, new Outbox(jdbi), this::readChannels, () -> environment, () -> "http://127.0.0.1:7420", clock);
+                vertx,
+                new Outbox(database),
+                this::readChannels,
+                () -> environment,
+                () -> "http://127.0.0.1:7420",
+                clock);
         notifier.start();
     }
 

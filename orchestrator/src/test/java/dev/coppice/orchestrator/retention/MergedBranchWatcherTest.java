@@ -37,7 +37,7 @@ class MergedBranchWatcherTest extends QueueFixture {
             IntStream.range(0, 1001)
                     .forEach(index -> transaction.tables().tasks().insert(newer, now));
         });
-        database.jdbi().useHandle(handle -> handle.execute("UPDATE tasks SET standing = 'REVIEW' WHERE id > 1"));
+        database.withHandle(handle -> handle.execute("UPDATE tasks SET standing = 'REVIEW' WHERE id > 1"));
         assertThat(tasks.task("1").group()).isEqualTo(TaskGroup.REVIEW);
 
         new MergedBranchWatcher(store, new Keyring(settings, Map.of("PATH", "/usr/bin:/bin"))).refresh();

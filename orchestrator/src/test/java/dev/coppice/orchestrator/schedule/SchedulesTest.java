@@ -112,8 +112,8 @@ class SchedulesTest {
         lookAt("2027-01-02T01:00:00Z", "2027-01-02T01:01:00Z");
 
         assertThat(shown().lastError()).contains(repo.toString());
-        List<String> notices = database.jdbi()
-                .withHandle(handle -> handle.createQuery("SELECT event || ' ' || text FROM outbox")
+        List<String> notices =
+                database.withHandle(handle -> handle.createQuery("SELECT event || ' ' || text FROM outbox")
                         .mapTo(String.class)
                         .list());
         assertThat(notices).singleElement().asString().startsWith("schedule_failed Schedule 1 (true) queued nothing");

@@ -199,15 +199,14 @@ public abstract class QueueFixture {
     }
 
     protected List<String> events() {
-        return database.jdbi()
-                .withHandle(handle -> handle.createQuery("SELECT event FROM outbox ORDER BY seq")
-                        .mapTo(String.class)
-                        .list());
+        return database.withHandle(handle -> handle.createQuery("SELECT event FROM outbox ORDER BY seq")
+                .mapTo(String.class)
+                .list());
     }
 
     protected List<String> texts(String event) {
-        return database.jdbi()
-                .withHandle(handle -> handle.select("SELECT text FROM outbox WHERE event = ? ORDER BY seq", event)
+        return database.withHandle(
+                handle -> handle.select("SELECT text FROM outbox WHERE event = ? ORDER BY seq", event)
                         .mapTo(String.class)
                         .list());
     }

@@ -95,8 +95,8 @@ class DatabaseTest {
         long page;
         try (Database database = Database.open(file)) {
             database.write(tables -> tables.queue().setMark("name", "value"));
-            page = database.jdbi()
-                    .withHandle(handle -> handle.select("SELECT rootpage FROM sqlite_schema WHERE name = 'holds'")
+            page = database.withHandle(
+                    handle -> handle.select("SELECT rootpage FROM sqlite_schema WHERE name = 'holds'")
                             .mapTo(long.class)
                             .one());
         }

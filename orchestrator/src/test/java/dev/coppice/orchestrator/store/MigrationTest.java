@@ -146,10 +146,9 @@ VALUES (1, %d, 'claude', '%s', 0, 0, 1767636000123, '{"agent": "claude"}', '%s',
         try (Database database = openedFromVersion(9, """
                 INSERT INTO schedules (cron, zone, title, handled_until, request) \
                 VALUES ('@daily', 'UTC', '', 0, '{"agents":[],"allow":["example.test"],"scripts":[]}')""")) {
-            String request = database.jdbi()
-                    .withHandle(handle -> handle.select("SELECT request FROM schedules")
-                            .mapTo(String.class)
-                            .one());
+            String request = database.withHandle(handle -> handle.select("SELECT request FROM schedules")
+                    .mapTo(String.class)
+                    .one());
             assertThat(request).isEqualTo("{\"allow\":[\"example.test\"]}");
         }
     }
@@ -180,10 +179,9 @@ VALUES (1, %d, 'claude', '%s', 0, 0, 1767636000123, '{"agent": "claude"}', '%s',
     @Test
     void olderTasksAreFoundByTheirWords() {
         try (Database database = openedFromVersion(9, task("{}", "NULL"))) {
-            List<Long> found = database.jdbi()
-                    .withHandle(handle -> handle.select("SELECT rowid FROM task_search('it do')")
-                            .mapTo(Long.class)
-                            .list());
+            List<Long> found = database.withHandle(handle -> handle.select("SELECT rowid FROM task_search('it do')")
+                    .mapTo(Long.class)
+                    .list());
             assertThat(found).containsExactly(1L);
         }
     }

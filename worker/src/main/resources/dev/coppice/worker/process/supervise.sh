@@ -45,14 +45,14 @@ spool() {
 }
 
 sandbox() {
-  # This subshell stays outside, to pass on the exit code when the kernel kills all that is in the cgroup.
+  # `timeout` stays outside, to pass on the exit code when the kernel kills all that is in the cgroup.
   if [[ -e cgroup ]] && read -r folder <cgroup; then
     # shellcheck disable=SC2016 # for that bash to expand
     set -- bash -c 'echo $$ >"$0/inside/cgroup.procs"; exec "$@"' "$folder" "$@"
   fi
   # The outer timeout is a second line of defence, should enforce_limit be killed.
   # The person at the machine comes first, for the processor and the disk.
-  nice -n 10 ionice -t -c 2 -n 7 timeout --foreground -s KILL "$last_resort" "$@" \
+  exec nice -n 10 ionice -t -c 2 -n 7 timeout --foreground -s KILL "$last_resort" "$@" \
     3< <(printf '%s\0' "${variables[@]}") 4>status 5<"$filter" 7>&- 9>&-
 }
 

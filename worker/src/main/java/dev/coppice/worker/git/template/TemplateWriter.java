@@ -113,6 +113,7 @@ public final class TemplateWriter {
     private void writeSettings(String config, CloneSettings clone, InfoFiles info, TreeFacts facts) throws IOException {
 
         folder.put("repository/config", config + clone.remotes() + INCLUDE);
+        Files.createDirectories(folder.path().resolve("repository/hooks"));
         folder.put(RepositoryTemplate.LOCAL_SETTINGS, clone.local(spec.author(), spec.branch(), spec.baseBranch()));
         folder.put(
                 RepositoryTemplate.GLOBAL_SETTINGS,

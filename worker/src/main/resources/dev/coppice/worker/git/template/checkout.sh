@@ -10,10 +10,9 @@
 
 start_repository() {
   local ref=/git/refs/heads/$BRANCH
-  mkdir -p /git/objects/pack /git/refs/tags /git/hooks "${ref%/*}"
-  cp -r "$template"/repository/* "$template/packed-refs" /git/
+  mkdir -p /git/objects/pack /git/refs/tags "${ref%/*}"
+  copy_from_template "$template"/repository/* "$template/packed-refs"
   [[ ! -d $template/refs ]] || cp -r "$template/refs" /git/
-  [[ ! -f $template/sparse-checkout ]] || cp "$template/sparse-checkout" /git/info/
   echo "$1" >/git/HEAD
 }
 

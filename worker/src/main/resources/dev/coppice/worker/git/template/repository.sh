@@ -17,12 +17,16 @@ move_branch() { git update-ref --no-deref "refs/heads/$BRANCH" "$1"; }
 # What setup may change for the commands after it, such as the hooks that husky installs.
 settings=(config config.worktree hooks info/exclude info/attributes)
 
-# Any arguments are removed too.
-reset_settings() {
-  remove /git/{config,config.worktree,commondir,hooks,info} "$@"
-  cp -r "$template"/repository/{config,info} /git/
-  mkdir /git/hooks
+untrusted_settings=(/git/{config,config.worktree,commondir,hooks,info})
+
+copy_from_template() {
+  cp -r "$@" /git/
   [[ ! -f $template/sparse-checkout ]] || cp "$template/sparse-checkout" /git/info/
+}
+
+reset_settings() {
+  remove "${untrusted_settings[@]}"
+  copy_from_template "$template"/repository/{config,hooks,info}
 }
 
 # copy_settings FROM TO
@@ -45,8 +49,8 @@ reset_repository() {
   [[ -f /git/packed-refs ]] || stale+=(/git/packed-refs)
   [[ ! -f /git/HEAD || ! -r /git/HEAD ]] || read -r -n 4096 head </git/HEAD || :
   [[ $head =~ ^(ref:\ refs/.+|[0-9a-f]{40}|[0-9a-f]{64})$ ]] || head="ref: refs/heads/$BRANCH"
-  reset_settings "${stale[@]}"
-  cp -r "$template"/repository/* /git/
+  remove "${untrusted_settings[@]}" "${stale[@]}"
+  copy_from_template "$template"/repository/*
   echo "$head" >/git/HEAD
   [[ -d /git/objects/pack && -d /git/refs/heads ]] || mkdir -p /git/objects/pack /git/refs/heads
   [[ -f /git/packed-refs ]] || cp "$template/packed-refs" /git/

@@ -46,7 +46,6 @@ stashes() { [[ ! -e /git/logs/refs/stash ]] || git stash list --format=%H 2>/dev
 
 # Commits that the agent made on no branch, and then left with a checkout.
 abandoned_commits() {
-  grep -q $'\tcheckout: ' "$1" || return 0
   sed -nE 's/^([0-9a-f]+) .*\tcheckout: moving from \1 .*/\1/p' "$1" | grep -Fx -f <(grep $'\tcommit' "$1" | cut -d' ' -f2) || :
 }
 
@@ -57,9 +56,10 @@ other_tips() {
     git for-each-ref --sort=-committerdate --format='%(objectname)' --no-merged="$1" refs/heads
     [[ ! -d /git/worktrees ]] || git worktree list --porcelain | sed -n 's/^HEAD //p'
     [[ ! ${detached-} ]] || echo "$detached"
-  } 2>/dev/null | while read -r tip; do
+  } >/tmp/tips 2>/dev/null
+  while read -r tip; do
     [[ $tip == "$1" || ! $(not_given | git rev-list --ignore-missing -1 "$tip" "^$1" --stdin 2>/dev/null) ]] || echo "$tip"
-  done
+  done </tmp/tips
 }
 
 add_all() { git add -A --sparse "$@" -- . "${left_out[@]}" 2>/tmp/errors; }
@@ -174,7 +174,8 @@ save() {
     [[ ! -s $template/included && ! -s /tmp/setup-only ]] || tree=$(git write-tree)
   fi
   trees=$(git rev-parse "$START^{tree}" "$tip^{tree}")
-  find_conflicts "$tree" "$1" | sort -zu >"$out/conflicts"
+  find_conflicts "$tree" "$1" >"$out/conflicts"
+  [[ ! -s $out/conflicts ]] || sort -zu -o "$out/conflicts" "$out/conflicts"
   find_unapplied "$tree"
 
   if [[ $tree == "${trees%$'\n'*}" && ! ${went_back-} && ! -s $out/conflicts && ! -s $out/unapplied ]]; then
@@ -211,7 +212,8 @@ save() {
     move_branch "$commit"
   fi
   [[ $all == "$tree" ]] || keep_tree "$all"
-  mapfile -t aside < <(stashes; other_tips "$commit")
+  { stashes && other_tips "$commit"; } >/tmp/aside || :
+  mapfile -t aside </tmp/aside
   [[ ${#aside[@]} -le 20 ]] || report_stranded "the agent left more than 20 stashes and branches; the rest are only in $BOX/git"
   keep_work_in_submodules
   keep_sequence
@@ -223,7 +225,8 @@ save() {
 # $1 is the result, and the rest are kept aside.
 write_result() {
   printf '%s\n' "${@:2}" >"$out/aside"
-  printf '%s\n' "$@" "^$START" | git pack-objects -q --revs --stdout --delta-base-offset >"$out/pack"
+  printf '%s\n' "$@" "^$START" >/tmp/revisions
+  git pack-objects -q --revs --stdout --delta-base-offset </tmp/revisions >"$out/pack"
   echo "$1" >"$out/commit"
 }
 
@@ -234,8 +237,8 @@ rebuild_index() {
   [[ ! -f $template/sparse-checkout ]] || git sparse-checkout reapply 2>/dev/null
 }
 
-# The agent may have left a pipe where git expects a file.
-resolve() { git_on_refs rev-parse -q --verify "$1^{commit}" 2>/dev/null; }
+# Sets the variable $1 to the commit that $2 names, if it names one.
+resolve() { git_on_refs rev-parse -q --verify "$2^{commit}" >/tmp/resolved 2>/dev/null && read -r "${1?}" </tmp/resolved; }
 
 case $1 in
 snapshot)
@@ -247,19 +250,19 @@ snapshot)
   fi
   begin_search_for_clones
   reset_repository
-  if branch_tip=$(resolve "refs/heads/$BRANCH"); then
+  if resolve branch_tip "refs/heads/$BRANCH"; then
     [[ $(</git/HEAD) != "ref: refs/heads/$BRANCH" ]] || on_branch=1
   else
     branch_tip=$START
   fi 2>/dev/null
   tip=$branch_tip
-  [[ ${on_branch-} ]] || tip=$(resolve HEAD) || tip=$branch_tip
-  [[ ! -e /git/MERGE_HEAD ]] || merging=$(resolve MERGE_HEAD) || :
+  [[ ${on_branch-} ]] || resolve tip HEAD || :
+  [[ ! -e /git/MERGE_HEAD ]] || resolve merging MERGE_HEAD || :
   [[ ! -e /git/rebase-merge && ! -e /git/rebase-apply ]] || half_done=rebase
   [[ ! -e /git/rebase-apply/applying ]] || half_done='series of patches'
   [[ ! -e /git/CHERRY_PICK_HEAD ]] || half_done=cherry-pick
   [[ ! -e /git/REVERT_HEAD ]] || half_done=revert
-  [[ ! -f /git/logs/HEAD || ! -r /git/logs/HEAD ]] || detached=$(abandoned_commits /git/logs/HEAD)
+  [[ ! -f /git/logs/HEAD ]] || ! grep -qs $'\tcheckout: ' /git/logs/HEAD || detached=$(abandoned_commits /git/logs/HEAD)
   set_sequence_aside
   return_to_branch
   save "$tip" "$branch_tip"
