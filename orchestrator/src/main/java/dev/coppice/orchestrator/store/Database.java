@@ -66,6 +66,8 @@ public final class Database implements AutoCloseable {
         config.setTransactionMode(SQLiteConfig.TransactionMode.IMMEDIATE);
         config.setBusyTimeout(30_000);
         config.enforceForeignKeys(true);
+        // The driver would run one more query after each insert.
+        config.setGetGeneratedKeys(false);
         Jdbi jdbi = connect(file, config);
         try {
             // To close a writable connection would fold the write-ahead log of a killed server into the file.
@@ -87,7 +89,10 @@ public final class Database implements AutoCloseable {
         SQLiteDataSource source = new SQLiteDataSource(config);
         // As a URI, so that a question mark in a folder's name is not taken for options.
         source.setUrl("jdbc:sqlite:" + file.toUri());
-        return Jdbi.create(source);
+        Jdbi jdbi = Jdbi.create(source);
+        // Its settings never change, so no statement needs a copy of them all.
+        jdbi.getConfig().setEagerCopies(false);
+        return jdbi;
     }
 
     private static int knownVersion(Handle handle, Path file) {
