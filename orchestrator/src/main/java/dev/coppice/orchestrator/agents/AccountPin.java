@@ -16,7 +16,7 @@ public record AccountPin(
         String credential,
         @Nullable String fingerprint,
         @Nullable String model) {
-    public boolean names(ModelAccount account) {
+    public boolean names(ResolvedAccount account) {
         return name.equals(account.name())
                 && (provider.equals(account.provider())
                         || (credential.isEmpty()

@@ -18,31 +18,31 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The providers of opencode's settings, logins and catalog. It takes its provider from the model's name. Blocks. */
-record OpencodeAccounts(UserSettings settings, AccountOffer listed) {
+record OpencodeAccounts(AgentStartupSettings settings, AvailableAccounts listed) {
     private static final Pattern VARIABLE = Pattern.compile("\\{env:(\\w+)}");
     private static final Map<String, String> LIKE_ACCOUNT = Map.of(
             "@ai-sdk/anthropic", "anthropic", "@ai-sdk/google", "google", "@ai-sdk/amazon-bedrock", "amazon-bedrock");
 
-    AccountOffer offer(@Nullable String model) {
+    AvailableAccounts offer(@Nullable String model) {
         Path logins = data(settings, "XDG_DATA_HOME", ".local/share").resolve("auth.json");
-        ObjectNode saved = SettingsFile.treeOf(logins);
+        ObjectNode saved = AgentSettingsFile.treeOf(logins);
         Optional<String> named = Optional.ofNullable(model)
                 .or(this::ownModel)
                 .filter(name -> name.contains("/"))
                 .map(name -> name.substring(0, name.indexOf('/')));
         List<String> recent =
-                SettingsFile.treeOf(recentModels(settings)).path("recent").findValuesAsText("providerID");
+                AgentSettingsFile.treeOf(recentModels(settings)).path("recent").findValuesAsText("providerID");
         List<String> configured =
                 settings.at("/provider").propertyStream().map(Map.Entry::getKey).toList();
         Set<String> ids = new LinkedHashSet<>(
-                listed.all().stream().map(ModelAccount::name).toList());
+                listed.all().stream().map(ResolvedAccount::name).toList());
         Stream.of(
                         saved.propertyStream().map(Map.Entry::getKey).toList(),
                         configured,
                         named.stream().toList(),
                         recent)
                 .forEach(ids::addAll);
-        Map<String, ModelAccount> all = new LinkedHashMap<>();
+        Map<String, ResolvedAccount> all = new LinkedHashMap<>();
         ids.forEach(
                 id -> account(id, saved.path(id), settings.shown(logins)).ifPresent(account -> all.put(id, account)));
         List<String> order = named.map(List::of)
@@ -53,13 +53,13 @@ record OpencodeAccounts(UserSettings settings, AccountOffer listed) {
                                 .distinct()
                                 .toList());
         // An account of config.yaml may serve a prefix that is not its name.
-        List<ModelAccount> candidates = order.stream()
+        List<ResolvedAccount> candidates = order.stream()
                 .flatMap(id -> Stream.ofNullable(all.get(id)))
                 .filter(account -> named.isPresent()
                         || !account.listed().keyOptional()
-                        || !(account.credential() instanceof Credential.None))
+                        || !(account.credential() instanceof CredentialSource.None))
                 .toList();
-        return new AccountOffer(
+        return new AvailableAccounts(
                 List.copyOf(all.values()), candidates.isEmpty() && model != null ? listed.candidates() : candidates);
     }
 
@@ -73,7 +73,7 @@ record OpencodeAccounts(UserSettings settings, AccountOffer listed) {
                         all.path("model"))
                 .filter(JsonNode::isTextual)
                 .findFirst()
-                .map(name -> new References(settings, settings.files().get(0)).harmless(name.asText()));
+                .map(name -> new VariableExpander(settings, settings.files().get(0)).harmless(name.asText()));
     }
 
     private boolean isEnabled(String id) {
@@ -84,20 +84,20 @@ record OpencodeAccounts(UserSettings settings, AccountOffer listed) {
                 && (!settings.at("/enabled_providers").isArray() || lists.test("/enabled_providers"));
     }
 
-    private Optional<ModelAccount> account(String id, JsonNode saved, String savedIn) {
+    private Optional<ResolvedAccount> account(String id, JsonNode saved, String savedIn) {
         JsonNode provider = settings.at("/provider").path(id);
-        Optional<ModelAccount> known = listed.named(id);
+        Optional<ResolvedAccount> known = listed.named(id);
         JsonNode entry = known.isPresent()
-                ? SettingsFile.object()
-                : SettingsFile.treeOf(catalog(settings)).path(id);
+                ? AgentSettingsFile.object()
+                : AgentSettingsFile.treeOf(catalog(settings)).path(id);
         Optional<String> url = Stream.of("/options/endpoint", "/options/baseURL", "/api")
                 .flatMap(pointer -> filled(id, provider.at(pointer)).stream())
                 .findFirst()
                 .or(() -> settings.fill(entry.path("api").asText("")).filter(text -> text.startsWith("http")));
         String sdk = provider.path("npm").asText(entry.path("npm").asText());
-        Optional<ModelAccount> like = known.or(() -> listed.named(LIKE_ACCOUNT.getOrDefault(sdk, "openrouter"))
-                .map(account -> new ModelAccount(
-                        id, account.listed(), account.upstream(), "", new Credential.None(), Map.of())));
+        Optional<ResolvedAccount> like = known.or(() -> listed.named(LIKE_ACCOUNT.getOrDefault(sdk, "openrouter"))
+                .map(account -> new ResolvedAccount(
+                        id, account.listed(), account.upstream(), "", new CredentialSource.None(), Map.of())));
         if (like.isEmpty()
                 || (known.isEmpty()
                         && url.isEmpty()
@@ -116,31 +116,32 @@ record OpencodeAccounts(UserSettings settings, AccountOffer listed) {
                 .valueStream()
                 .map(JsonNode::asText)
                 .toList();
-        Credential credential = ownKey(id, provider.at("/options/apiKey"))
+        CredentialSource credential = ownKey(id, provider.at("/options/apiKey"))
                 .or(() -> savedKey(id, saved, savedIn))
                 .filter(found -> !isFromConfig(like.get()))
                 .or(() -> variables.stream()
                         .map(settings::credentialIn)
-                        .filter(Credential.Value.class::isInstance)
+                        .filter(CredentialSource.Value.class::isInstance)
                         .findFirst())
                 .orElse(
                         known.isEmpty() && provider.isMissingNode()
-                                ? new Credential.Unset(variables)
+                                ? new CredentialSource.Unset(variables)
                                 : like.get().credential());
         if (known.isEmpty()
                 && (url.isEmpty() || sdk.matches(".*(azure|vertex|copilot|gitlab).*"))
-                && !(credential instanceof Credential.Unsupported)) {
-            credential = new Credential.Unsupported("Coppice cannot serve its provider " + TerminalText.line(id, 40)
-                    + "; give that a baseURL and an apiKey in opencode.json, or an account in config.yaml");
+                && !(credential instanceof CredentialSource.Unsupported)) {
+            credential =
+                    new CredentialSource.Unsupported("Coppice cannot serve its provider " + TerminalText.line(id, 40)
+                            + "; give that a baseURL and an apiKey in opencode.json, or an account in config.yaml");
         }
-        ModelAccount account = like.get().with(credential).withHeaders(headers);
-        return Optional.of(url.filter(found -> !(account.credential() instanceof Credential.Unsupported))
+        ResolvedAccount account = like.get().with(credential).withHeaders(headers);
+        return Optional.of(url.filter(found -> !(account.credential() instanceof CredentialSource.Unsupported))
                 .map(found -> account.at(found, settings.agent()))
                 .orElse(account));
     }
 
-    private static boolean isFromConfig(ModelAccount account) {
-        return account.credential() instanceof Credential.Source;
+    private static boolean isFromConfig(ResolvedAccount account) {
+        return account.credential() instanceof CredentialSource.Source;
     }
 
     /** A provider's option, with its references filled in as in the last of the user's files that has the provider. */
@@ -150,39 +151,40 @@ record OpencodeAccounts(UserSettings settings, AccountOffer listed) {
                         && file.isOwn()
                         && file.tree().path("provider").has(id))
                 .reduce((earlier, later) -> later)
-                .flatMap(file -> new References(settings, file).filled(value.asText()))
+                .flatMap(file -> new VariableExpander(settings, file).filled(value.asText()))
                 .filter(text -> !text.isBlank());
     }
 
-    private Optional<Credential> ownKey(String id, JsonNode key) {
+    private Optional<CredentialSource> ownKey(String id, JsonNode key) {
         Matcher variable = VARIABLE.matcher(key.asText());
         if (variable.matches()) {
             return Optional.of(settings.credentialIn(variable.group(1)));
         }
-        return filled(id, key).map(value -> new Credential.Value(value, "its provider's apiKey", null));
+        return filled(id, key).map(value -> new CredentialSource.Value(value, "its provider's apiKey", null));
     }
 
-    private static Optional<Credential> savedKey(String id, JsonNode saved, String file) {
+    private static Optional<CredentialSource> savedKey(String id, JsonNode saved, String file) {
         return switch (saved.path("type").asText()) {
             case "" -> Optional.empty();
-            case "api" -> Optional.of(new Credential.Value(saved.path("key").asText(), file, null));
+            case "api" ->
+                Optional.of(new CredentialSource.Value(saved.path("key").asText(), file, null));
             default ->
-                Optional.of(new Credential.Unsupported("its login to " + TerminalText.line(id, 40) + " in " + file
+                Optional.of(new CredentialSource.Unsupported("its login to " + TerminalText.line(id, 40) + " in " + file
                         + " is no API key, and Coppice cannot use it; name a model of another provider"));
         };
     }
 
-    private static Path data(UserSettings settings, String variable, String fallback) {
+    private static Path data(AgentStartupSettings settings, String variable, String fallback) {
         return settings.path("${" + variable + "}")
                 .orElse(settings.home().resolve(fallback))
                 .resolve("opencode");
     }
 
-    static Path recentModels(UserSettings settings) {
+    static Path recentModels(AgentStartupSettings settings) {
         return data(settings, "XDG_STATE_HOME", ".local/state").resolve("model.json");
     }
 
-    static Path catalog(UserSettings settings) {
+    static Path catalog(AgentStartupSettings settings) {
         return settings.path("${OPENCODE_MODELS_PATH}")
                 .orElse(data(settings, "XDG_CACHE_HOME", ".cache").resolve("models.json"));
     }

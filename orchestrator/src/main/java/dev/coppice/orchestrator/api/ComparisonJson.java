@@ -1,8 +1,8 @@
 package dev.coppice.orchestrator.api;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -43,7 +43,8 @@ public record ComparisonJson(
 
     /** The attempt that accepting the whole task stands for. {@code ended} is the task's. */
     public AttemptJson toAccept(boolean ended) {
-        Message nameOne = Message.of("; ", Controls.compare(task), " shows its attempts, of which you can name one");
+        UserMessage nameOne =
+                UserMessage.of("; ", MessageTerms.compare(task), " shows its attempts, of which you can name one");
         if (!ended) {
             throw Refusal.badInput("task " + task + " has no final rank yet; wait for it, or name one of its attempts");
         }
@@ -51,10 +52,10 @@ public record ComparisonJson(
                 .anyMatch(entry -> entry.attempt().review() != null
                         && entry.attempt().review().landed()
                         && !entry.isUndone())) {
-            throw Refusal.badInput(Message.of("a result of task " + task + " was accepted already", nameOne));
+            throw Refusal.badInput(UserMessage.of("a result of task " + task + " was accepted already", nameOne));
         }
-        return best().orElseThrow(
-                        () -> Refusal.badInput(Message.of("task " + task + " has no result that is done", nameOne)));
+        return best().orElseThrow(() ->
+                Refusal.badInput(UserMessage.of("task " + task + " has no result that is done", nameOne)));
     }
 
     /**

@@ -17,7 +17,7 @@ public record DoctorFinding(
     }
 
     /** Only a failure keeps every task from running. */
-    public enum Status implements Labelled {
+    public enum Status implements LowerCaseEnum {
         OK,
         WARNING,
         FAILURE

@@ -29,9 +29,9 @@ public record EvidenceJson(
      * @param note why it was not run, or how often
      */
     public record Run(
-            RunKind kind,
+            CheckRunKind kind,
             @Nullable String sibling,
-            RunOutcome outcome,
+            CheckRunOutcome outcome,
             @Nullable String note,
             @Nullable String output) {
         public String describe() {
@@ -56,16 +56,16 @@ public record EvidenceJson(
     }
 
     /** Of the base, the old tests or the new ones. */
-    public RunOutcome outcome(RunKind kind) {
+    public CheckRunOutcome outcome(CheckRunKind kind) {
         return runs.stream()
                 .filter(run -> run.kind() == kind)
                 .map(Run::outcome)
                 .findFirst()
-                .orElse(RunOutcome.UNKNOWN);
+                .orElse(CheckRunOutcome.UNKNOWN);
     }
 
     /** Whether it is not known to pass the tests as they were, so that a person must look before it lands. */
     public boolean needsReading() {
-        return needsTestEdits || (editsTests && !outcome(RunKind.OLD_TESTS).passes());
+        return needsTestEdits || (editsTests && !outcome(CheckRunKind.OLD_TESTS).passes());
     }
 }

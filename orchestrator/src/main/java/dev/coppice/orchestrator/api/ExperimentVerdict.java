@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.api;
 import org.jspecify.annotations.Nullable;
 
 /** What a loop made of an experiment. */
-public enum ExperimentVerdict implements Labelled {
+public enum ExperimentVerdict implements LowerCaseEnum {
     KEPT,
     ROLLED_BACK,
     REJECTED,

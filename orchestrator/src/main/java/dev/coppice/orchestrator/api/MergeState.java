@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.api;
 
 /** What a merge into the target would do now. {@code MERGED} means that the target has the work already. */
-public enum MergeState implements Labelled {
+public enum MergeState implements LowerCaseEnum {
     CLEAN,
     CONFLICT,
     MERGED,

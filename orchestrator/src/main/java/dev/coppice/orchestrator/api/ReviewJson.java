@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.api;
 
-import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +30,7 @@ public record ReviewJson(
 
     public static ReviewJson failure(
             ReviewState state,
-            Message message,
+            UserMessage message,
             @Nullable String target,
             List<String> conflicts,
             @Nullable String output) {

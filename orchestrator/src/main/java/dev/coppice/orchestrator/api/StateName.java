@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.api;
 
 /** The name of an attempt's state. The endings are in order of merit, the best first. */
-public enum StateName implements Labelled {
+public enum StateName implements LowerCaseEnum {
     QUEUED,
     RUNNING,
     WAITING,

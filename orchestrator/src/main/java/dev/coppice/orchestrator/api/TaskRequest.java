@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.config.rule.MustParseAs;
 import dev.coppice.orchestrator.config.rule.Positive;
 import dev.coppice.orchestrator.config.rule.Range;
 import dev.coppice.orchestrator.config.rule.Required;
-import dev.coppice.orchestrator.config.value.Expected;
+import dev.coppice.orchestrator.config.value.ExpectedFormat;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.worker.egress.HostRule;
 import dev.coppice.worker.spec.NetworkMode;
@@ -24,7 +24,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param repo an absolute path by the time that it is checked
  */
-@Expected(value = "a prompt, or keys with values", unknownKeyAdvice = "put quotes around a prompt that has a colon")
+@ExpectedFormat(
+        value = "a prompt, or keys with values",
+        unknownKeyAdvice = "put quotes around a prompt that has a colon")
 public record TaskRequest(
         @JsonPropertyDescription("What the agent should do.") @Nullable
         String prompt,

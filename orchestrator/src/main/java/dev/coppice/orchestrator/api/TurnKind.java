@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.api;
 
 /** Why an attempt has a turn. */
-public enum TurnKind implements Labelled {
+public enum TurnKind implements LowerCaseEnum {
     TASK,
     REPLY,
     APPROVAL,

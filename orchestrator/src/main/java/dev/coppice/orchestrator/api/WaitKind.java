@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.api;
 
 /** What an attempt waits for. A loop waits for the experiments of its {@code ROUND}. */
-public enum WaitKind implements Labelled {
+public enum WaitKind implements LowerCaseEnum {
     USAGE_LIMIT,
     OUTAGE,
     REFUSAL,

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.api;
 
 /** Where a worker stands. It reports itself as ready, draining or stopped, and the server concludes the others. */
-public enum WorkerState implements Labelled {
+public enum WorkerState implements LowerCaseEnum {
     NEW,
     READY,
     DRAINING,

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.app;
 
 import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.install.Folders;
-import dev.coppice.orchestrator.install.Supervisor;
+import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.notify.ServerFailureNotice;
 import java.util.Map;
@@ -15,7 +15,7 @@ final class CrashLoopReport {
 
     private CrashLoopReport() {}
 
-    static boolean send(Folders folders, Map<String, String> environment, Supervisor supervisor) {
+    static boolean send(Folders folders, Map<String, String> environment, SupervisorPipe supervisor) {
         String text = "The server has crashed " + supervisor.gaveUp().orElseThrow()
                 + ", and is not started again. The queue stands, and no work is lost. See " + folders.serverLog()
                 + ", then run `coppice list` to go on.";

@@ -22,9 +22,8 @@ public final class Main {
                                 supervisor.gaveUp().isPresent()
                                         ? CrashLoopReport.send(folders, environment, supervisor)
                                         : Server.run(folders, environment, supervisor, ready),
-                        (request, result, progress) -> new ShellSession(request, result, progress).run(),
-                        (folders, environment, task, progress) ->
-                                TrialSession.run(folders, environment, task, progress),
-                        (request, progress) -> WorkerSession.run(request, progress))));
+                        (request, result, progress) -> new ShellWiring(request, result, progress).run(),
+                        (folders, environment, task, progress) -> TrialWiring.run(folders, environment, task, progress),
+                        (request, progress) -> WorkerWiring.run(request, progress))));
     }
 }

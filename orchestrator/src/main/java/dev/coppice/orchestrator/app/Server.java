@@ -5,13 +5,13 @@ import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.http.WebCredentials;
 import dev.coppice.orchestrator.install.Folders;
-import dev.coppice.orchestrator.install.Supervisor;
-import dev.coppice.orchestrator.landing.Landings;
-import dev.coppice.orchestrator.queue.ChangeFeed;
+import dev.coppice.orchestrator.install.SupervisorPipe;
+import dev.coppice.orchestrator.landing.LandingService;
+import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.retention.SecretExpiry;
 import dev.coppice.orchestrator.scheduler.SleepInhibitor;
 import dev.coppice.orchestrator.store.Database;
-import dev.coppice.worker.machine.LeastVersions;
+import dev.coppice.worker.machine.MinimumVersions;
 import io.vertx.core.Vertx;
 import io.vertx.ext.web.Router;
 import java.io.IOException;
@@ -30,13 +30,13 @@ public final class Server {
     private final Vertx vertx = VertxFactory.create();
     private final HttpListeners listeners = new HttpListeners(vertx);
     private final Settings settings;
-    private final DataFolder data;
-    private final Supervisor supervisor;
-    private final ServerServices services;
+    private final LockedDataFolder data;
+    private final SupervisorPipe supervisor;
+    private final FeatureWiring services;
     private final ServerControl control;
-    private final ServerRouters routers;
+    private final RouterWiring routers;
 
-    Server(Settings settings, DataFolder data, Map<String, String> environment, Supervisor supervisor)
+    Server(Settings settings, LockedDataFolder data, Map<String, String> environment, SupervisorPipe supervisor)
             throws IOException {
         this.settings = settings;
         this.data = data;
@@ -44,9 +44,9 @@ public final class Server {
         Clock clock = Clock.system(ZoneId.systemDefault());
         Database database = data.openDatabase();
         String token = data.token();
-        services = ServerServices.of(vertx, settings, environment, supervisor, database, listeners::origin, clock);
+        services = FeatureWiring.of(vertx, settings, environment, supervisor, database, listeners::origin, clock);
         control = new ServerControl(services, listeners::origin, token);
-        routers = new ServerRouters(services, control, new WebCredentials(token, clock));
+        routers = new RouterWiring(services, control, new WebCredentials(token, clock));
     }
 
     /**
@@ -55,12 +55,12 @@ public final class Server {
      * @return false, at once, if another server holds the data folder
      */
     public static boolean run(
-            Folders folders, Map<String, String> environment, Supervisor supervisor, Consumer<ServerInfo> ready) {
-        LeastVersions.gitProblem(environment).ifPresent(problem -> {
+            Folders folders, Map<String, String> environment, SupervisorPipe supervisor, Consumer<ServerInfo> ready) {
+        MinimumVersions.gitProblem(environment).ifPresent(problem -> {
             throw Refusal.unavailable(problem.line());
         });
         try {
-            Optional<DataFolder> data = DataFolder.take(folders);
+            Optional<LockedDataFolder> data = LockedDataFolder.take(folders);
             if (data.isEmpty()) {
                 return false;
             }
@@ -79,7 +79,7 @@ public final class Server {
     }
 
     /** A mistake in an edit must not keep a crashed server from coming back. */
-    static Settings settings(Folders folders, Supervisor supervisor) {
+    static Settings settings(Folders folders, SupervisorPipe supervisor) {
         return new Settings(folders, supervisor.kept(LAST_GOOD_CONFIG, String.class));
     }
 
@@ -88,7 +88,7 @@ public final class Server {
         supervisor.ready();
         listeners.onSocket(socketRouter(), settings.folders().socket());
         ready.accept(control.info());
-        ServerLog log = new ServerLog(settings.folders().serverLog());
+        ServerLogTrimmer log = new ServerLogTrimmer(settings.folders().serverLog());
         while (true) {
             supervisor.keep(LAST_GOOD_CONFIG, settings.text());
             log.rotateIfLarge();
@@ -104,14 +104,14 @@ public final class Server {
     }
 
     private void start() throws IOException, InterruptedException {
-        TaskServices core = services.core();
-        Landings landings = services.landing().landings();
+        TaskWiring core = services.core();
+        LandingService landings = services.landing().landings();
         landings.start();
         services.previews().start();
         listeners.onLoopback(routers.forLoopback(vertx), settings.current().port(), !settings.namesPort());
         services.changes().subscribe(id -> {
             core.dispatcher().wake();
-            if (id.equals(ChangeFeed.QUEUE)) {
+            if (id.equals(TaskUpdateFeed.QUEUE)) {
                 services.notifier().wake();
                 landings.wake();
             }

@@ -24,13 +24,13 @@ final class ServerControl {
     private static final Logger LOG = LoggerFactory.getLogger(ServerControl.class);
     private static final Duration LONGEST_CANCEL = Duration.ofMinutes(2);
 
-    private final ServerServices services;
-    private final TaskServices core;
+    private final FeatureWiring services;
+    private final TaskWiring core;
     private final Supplier<String> origin;
     private final String token;
     private final CountDownLatch stopped = new CountDownLatch(1);
 
-    ServerControl(ServerServices services, Supplier<String> origin, String token) {
+    ServerControl(FeatureWiring services, Supplier<String> origin, String token) {
         this.services = services;
         this.core = services.core();
         this.origin = origin;

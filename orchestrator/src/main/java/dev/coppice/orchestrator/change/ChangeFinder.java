@@ -14,19 +14,20 @@ import org.jspecify.annotations.Nullable;
 public final class ChangeFinder {
 
     private final ScratchMerger merger;
-    private final WorkHistory work;
+    private final ResultCommits work;
     private final CommitGraph graph;
 
-    public ChangeFinder(ScratchMerger merger, Lineage lineage, String tip) throws IOException {
+    public ChangeFinder(ScratchMerger merger, ResultLineage lineage, String tip) throws IOException {
         this.merger = merger;
-        work = WorkHistory.read(merger, lineage, tip);
+        work = ResultCommits.read(merger, lineage, tip);
         graph = work.graph();
     }
 
     /** {@code target} is a commit. Without one, the change is all of the work. */
     public Change to(@Nullable String target) throws IOException {
         List<String> shared = target == null ? List.of() : merger.mergeBases(target, work.tip());
-        StartFinder.Found found = new StartFinder(merger, work, target == null ? work.root() : target, shared).find();
+        ChangeStartFinder.Found found =
+                new ChangeStartFinder(merger, work, target == null ? work.root() : target, shared).find();
         List<String> foreign = foreign();
         Change.Merge merge = target == null ? null : merge(found, target, shared, foreign);
         boolean landed = merge != null && merge.landed();
@@ -41,7 +42,7 @@ public final class ChangeFinder {
                 foreign);
     }
 
-    private Change.Merge merge(StartFinder.Found found, String target, List<String> shared, List<String> foreign)
+    private Change.Merge merge(ChangeStartFinder.Found found, String target, List<String> shared, List<String> foreign)
             throws IOException {
         Start start = found.start();
         ScratchMerger.Merged result =
@@ -70,7 +71,7 @@ public final class ChangeFinder {
                         .containsAll(merger.changedFiles(work.root(), snapshot))) {
             foreign.add(snapshot);
         }
-        for (Lineage.TurnCommit turn : work.turns()) {
+        for (ResultLineage.TurnCommit turn : work.turns()) {
             foreign.addAll(turn.merged());
             String handed = turn.handed();
             if (handed != null) {
@@ -93,8 +94,9 @@ public final class ChangeFinder {
                 return landing.from();
             }
         }
-        return saveIfSynthetic(
-                new StartFinder(merger, work, work.root(), List.of()).find().start());
+        return saveIfSynthetic(new ChangeStartFinder(merger, work, work.root(), List.of())
+                .find()
+                .start());
     }
 
     /** Diffs are read from the user's repository, so a synthetic start is put there, on no ref. */

@@ -2,14 +2,14 @@ package dev.coppice.orchestrator.doctor;
 
 import dev.coppice.orchestrator.agents.AccountPin;
 import dev.coppice.orchestrator.agents.AgentChoice;
-import dev.coppice.orchestrator.agents.Checkout;
-import dev.coppice.orchestrator.agents.LeftOut;
+import dev.coppice.orchestrator.agents.CheckoutAgentFiles;
+import dev.coppice.orchestrator.agents.OmittedSetupPart;
 import dev.coppice.orchestrator.api.AccountJson;
 import dev.coppice.orchestrator.api.DoctorFinding;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.Profile;
 import dev.coppice.orchestrator.config.settings.Settings;
-import dev.coppice.orchestrator.keys.AgentRequest;
+import dev.coppice.orchestrator.keys.AgentInTask;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.orchestrator.keys.TurnSecrets;
 import dev.coppice.worker.output.TerminalText;
@@ -22,7 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** Tells which provider, account and model an agent would use, what it gets of the user's set-up, and what it does not. Blocks. */
-record AgentFindings(Settings settings, TaskSecrets secrets, Profile profile, Checkout checkout) {
+record AgentFindings(Settings settings, TaskSecrets secrets, Profile profile, CheckoutAgentFiles checkout) {
     List<DoctorFinding> of(String name, AgentDefinition agent) {
         String title = "agent " + name;
         String path = Programs.searchPath(secrets.environment());
@@ -34,7 +34,7 @@ record AgentFindings(Settings settings, TaskSecrets secrets, Profile profile, Ch
                     program + " is not on your PATH",
                     Objects.requireNonNullElse(agent.install(), "install it")));
         }
-        TurnSecrets given = secrets.grant(new AgentRequest(
+        TurnSecrets given = secrets.grant(new AgentInTask(
                 AgentChoice.of(name, agent.model(), null),
                 checkout,
                 profile,
@@ -72,7 +72,7 @@ record AgentFindings(Settings settings, TaskSecrets secrets, Profile profile, Ch
                     name + " gets",
                     TerminalText.line(String.join(", ", given.setup().names()), 4000)));
         }
-        for (LeftOut part : given.setup().leftOut()) {
+        for (OmittedSetupPart part : given.setup().leftOut()) {
             String what = TerminalText.line(part.what(), 300);
             String why = TerminalText.line(part.why(), 600);
             findings.add(

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.doctor;
 
-import dev.coppice.orchestrator.agents.Checkout;
+import dev.coppice.orchestrator.agents.CheckoutAgentFiles;
 import dev.coppice.orchestrator.api.DoctorFinding;
 import dev.coppice.orchestrator.api.FleetJson;
 import dev.coppice.orchestrator.config.settings.Config;
@@ -66,7 +66,7 @@ public final class Doctor {
             findings.add(DoctorFinding.ok(
                     "config", Files.exists(file) ? file.toString() : "defaults, as there is no " + file));
             findings.addAll(brokenProfiles(settings.profiles(config)));
-            Checkout checkout = checkout(environment);
+            CheckoutAgentFiles checkout = checkout(environment);
             AgentFindings agents = new AgentFindings(settings, secrets, profile, checkout);
             config.agents().forEach((name, agent) -> findings.addAll(agents.of(name, agent)));
             findings.addAll(registries(secrets.environment()));
@@ -167,14 +167,14 @@ public final class Doctor {
     }
 
     /** The repository that the caller's shell is in, whose untracked files are part of an agent's set-up. */
-    private Checkout checkout(@Nullable Map<String, String> environment) {
+    private CheckoutAgentFiles checkout(@Nullable Map<String, String> environment) {
         return Optional.ofNullable(environment)
                 .map(shell -> shell.get("PWD"))
                 .filter(folder -> folder.matches("/[^\\x00]*"))
                 .flatMap(folder -> HostFiles.realPath(Path.of(folder)))
                 .flatMap(folder -> CheckoutRoot.of(folder)
-                        .map(root ->
-                                new Checkout(root, root.relativize(folder).toString(), null, keyring.environment())))
-                .orElse(Checkout.NONE);
+                        .map(root -> new CheckoutAgentFiles(
+                                root, root.relativize(folder).toString(), null, keyring.environment())))
+                .orElse(CheckoutAgentFiles.NONE);
     }
 }

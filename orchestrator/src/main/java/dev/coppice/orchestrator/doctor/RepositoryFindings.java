@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.api.DoctorFinding;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.Profile;
 import dev.coppice.orchestrator.config.settings.Settings;
-import dev.coppice.orchestrator.config.value.CommandPrograms;
+import dev.coppice.orchestrator.config.value.CommandProgramFinder;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.submit.DraftTask;
@@ -69,7 +69,7 @@ record RepositoryFindings(Settings settings, Keyring keyring, Map<String, String
 
     private DoctorFinding command(String name, String command, Path root, Profile profile) {
         String path = profile.env().getOrDefault("PATH", Programs.searchPath(environment));
-        List<String> missing = profile.rootfs() == null ? CommandPrograms.missing(command, path) : List.of();
+        List<String> missing = profile.rootfs() == null ? CommandProgramFinder.missing(command, path) : List.of();
         if (!missing.isEmpty()) {
             return DoctorFinding.warning(
                     name,
@@ -80,7 +80,7 @@ record RepositoryFindings(Settings settings, Keyring keyring, Map<String, String
                 .filter(entry -> !entry.startsWith(root))
                 .map(Path::toString)
                 .collect(Collectors.joining(":"));
-        List<String> ofCheckout = profile.rootfs() == null ? CommandPrograms.missing(command, outside) : List.of();
+        List<String> ofCheckout = profile.rootfs() == null ? CommandProgramFinder.missing(command, outside) : List.of();
         return DoctorFinding.ok(
                 name,
                 TerminalText.line(command.lines().findFirst().orElse(""), 200)

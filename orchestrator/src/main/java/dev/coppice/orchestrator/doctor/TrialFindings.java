@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.doctor;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.DoctorFinding;
-import dev.coppice.worker.machine.Distribution;
+import dev.coppice.worker.machine.LinuxDistribution;
 import dev.coppice.worker.mounts.MountSuggestions;
 import dev.coppice.worker.shell.Trial;
 import dev.coppice.worker.spec.CheckResult;
@@ -52,7 +52,7 @@ public record TrialFindings(TurnSpec spec, Map<String, String> environment) {
                                 + (outcome.traced()
                                         ? ""
                                         : "; to see the files that it missed, "
-                                                + Distribution.current().howToInstall("strace"))));
+                                                + LinuxDistribution.current().howToInstall("strace"))));
         findings.addAll(causes);
         return findings;
     }

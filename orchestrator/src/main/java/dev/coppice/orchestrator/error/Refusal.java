@@ -30,14 +30,14 @@ public final class Refusal extends RuntimeException {
     }
 
     private final Kind kind;
-    private final Message message;
+    private final UserMessage message;
     private final @Nullable String login;
 
     private Refusal(Kind kind, String message) {
-        this(kind, Message.of(message), null);
+        this(kind, UserMessage.of(message), null);
     }
 
-    private Refusal(Kind kind, Message message, @Nullable String login) {
+    private Refusal(Kind kind, UserMessage message, @Nullable String login) {
         this.login = login;
         this.kind = kind;
         this.message = message.onOneLine();
@@ -47,7 +47,7 @@ public final class Refusal extends RuntimeException {
         return new Refusal(Kind.BAD_INPUT, message);
     }
 
-    public static Refusal badInput(Message message) {
+    public static Refusal badInput(UserMessage message) {
         return new Refusal(Kind.BAD_INPUT, message, null);
     }
 
@@ -55,7 +55,7 @@ public final class Refusal extends RuntimeException {
         return new Refusal(Kind.NOT_FOUND, message);
     }
 
-    public static Refusal notFound(Message message) {
+    public static Refusal notFound(UserMessage message) {
         return new Refusal(Kind.NOT_FOUND, message, null);
     }
 
@@ -67,23 +67,25 @@ public final class Refusal extends RuntimeException {
         return new Refusal(Kind.UNAVAILABLE, message);
     }
 
-    public static Refusal unavailable(Message message) {
+    public static Refusal unavailable(UserMessage message) {
         return new Refusal(Kind.UNAVAILABLE, message, null);
     }
 
     /** The message of any failure. Only that of a refusal can refer to an option or an action. */
-    public static Message messageOf(Exception failure) {
-        return failure instanceof Refusal refusal ? refusal.message : Message.of(String.valueOf(failure.getMessage()));
+    public static UserMessage messageOf(Exception failure) {
+        return failure instanceof Refusal refusal
+                ? refusal.message
+                : UserMessage.of(String.valueOf(failure.getMessage()));
     }
 
     /** The same refusal, with the place of the fault in front. */
     public Refusal at(String place) {
-        return new Refusal(kind, Message.of(place, message), login);
+        return new Refusal(kind, UserMessage.of(place, message), login);
     }
 
     /** The user has yet to say whether this agent's login may be used. A terminal can ask. */
     public static Refusal askingAboutLogin(String agent, String message) {
-        return new Refusal(Kind.BAD_INPUT, Message.of(message), agent);
+        return new Refusal(Kind.BAD_INPUT, UserMessage.of(message), agent);
     }
 
     public @Nullable String login() {
@@ -94,7 +96,7 @@ public final class Refusal extends RuntimeException {
         return kind;
     }
 
-    public Message message() {
+    public UserMessage message() {
         return message;
     }
 

@@ -44,7 +44,7 @@ public final class EvidenceRunner implements WorkRunner {
     private final Settings settings;
     private final Keyring keyring;
     private final DailySpending spending;
-    private final MixedChecks checks;
+    private final MixedTreeChecker checks;
 
     public EvidenceRunner(
             TaskStore store,
@@ -61,7 +61,7 @@ public final class EvidenceRunner implements WorkRunner {
         this.settings = settings;
         this.keyring = keyring;
         this.spending = spending;
-        checks = new MixedChecks(store, commands);
+        checks = new MixedTreeChecker(store, commands);
     }
 
     @Override
@@ -82,7 +82,7 @@ public final class EvidenceRunner implements WorkRunner {
         EvidenceStatus status = evidence.status();
         try (ScratchMerger merger = ScratchMerger.open(task.source().repo(), keyring.environment())) {
             Evidence found = switch (status.runsForEarlierRound() ? Stage.IDLE : status.stage()) {
-                case PLAN -> evidence.with(new RunPlanner(task, merger).plan(comparisons.rank(tasks.view(task))));
+                case PLAN -> evidence.with(new CheckRunPlanner(task, merger).plan(comparisons.rank(tasks.view(task))));
                 case REVIEW -> new Reviewer(commands).ask(task, merger, observer);
                 case RUNS -> evidence.with(checks.next(task, merger, observer));
                 case IDLE -> abandon(task);
@@ -97,7 +97,7 @@ public final class EvidenceRunner implements WorkRunner {
     /** Ends the sandbox of a step that an earlier server was stopping. */
     private Evidence abandon(Task task) throws IOException, InterruptedException {
         for (Attempt attempt : task.attempts()) {
-            commands.abandon(attempt.id(), MixedChecks.NAME);
+            commands.abandon(attempt.id(), MixedTreeChecker.NAME);
             commands.abandon(attempt.id(), Reviewer.NAME);
         }
         return task.evidence();

@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.execution.MissingSecretException;
 import dev.coppice.orchestrator.task.CheckRuns.Subject;
 import dev.coppice.orchestrator.task.Evidence;
-import dev.coppice.orchestrator.task.Opinion;
+import dev.coppice.orchestrator.task.ReviewerOpinion;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.git.ScratchMerger;
 import dev.coppice.worker.journal.Fingerprint;
@@ -57,13 +57,14 @@ record Reviewer(CommandRunner commands) {
                             NAME, requireNonNull(task.options().reviewer()), prompt(task, listing.toString()), shown),
                     observer);
         } catch (MissingSecretException e) {
-            return evidence.with(Opinion.failed(commits, e.missing().reason()));
+            return evidence.with(ReviewerOpinion.failed(commits, e.missing().reason()));
         } catch (IOException | Refusal e) {
-            return evidence.with(Opinion.failed(commits, TurnRunner.explain(e)));
+            return evidence.with(ReviewerOpinion.failed(commits, TurnRunner.explain(e)));
         }
-        Opinion opinion = result.verdict().ending() == Ending.PLANNED
+        ReviewerOpinion opinion = result.verdict().ending() == Ending.PLANNED
                 ? ReviewerAnswer.read(requireNonNullElse(result.findings().finalMessage(), ""), names, commits)
-                : Opinion.failed(commits, String.valueOf(result.verdict().reason()));
+                : ReviewerOpinion.failed(
+                        commits, String.valueOf(result.verdict().reason()));
         return evidence.with(opinion)
                 .costing(evidence.reviewSpent().plus(result.findings().spent()));
     }

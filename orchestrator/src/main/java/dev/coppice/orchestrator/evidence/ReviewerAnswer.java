@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.coppice.orchestrator.api.EvidenceJson;
 import dev.coppice.orchestrator.api.Json;
-import dev.coppice.orchestrator.task.Opinion;
+import dev.coppice.orchestrator.task.ReviewerOpinion;
 import dev.coppice.worker.output.TerminalText;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,12 +21,12 @@ final class ReviewerAnswer {
     private ReviewerAnswer() {}
 
     /** {@code names} gives the attempt's number for each neutral name. */
-    static Opinion read(String message, Map<String, Integer> names, List<String> commits) {
+    static ReviewerOpinion read(String message, Map<String, Integer> names, List<String> commits) {
         JsonNode answer = lastObject(message);
         JsonNode named = answer.path("choice");
         Integer choice = names.get(name(named));
         if (answer.isMissingNode() || (choice == null && !named.isNull())) {
-            return Opinion.failed(
+            return ReviewerOpinion.failed(
                     commits,
                     answer.isMissingNode()
                             ? "its answer was not in the form asked for"
@@ -46,7 +46,7 @@ final class ReviewerAnswer {
                                 text));
             }
         });
-        return new Opinion(commits, choice, false, line(answer.path("reason")), findings);
+        return new ReviewerOpinion(commits, choice, false, line(answer.path("reason")), findings);
     }
 
     private static String name(JsonNode given) {

@@ -37,7 +37,8 @@ final class TreeMixer {
         for (String file : List.of("package.json", "Makefile")) {
             merger.git()
                     .ask("cat-file", "blob", task.source().base() + ":" + Path.of(folder, file))
-                    .ifPresent(text -> commands.append('\n').append(SharedFiles.testCommands(file, text, check)));
+                    .ifPresent(
+                            text -> commands.append('\n').append(CodeAndTestFileMixer.testCommands(file, text, check)));
         }
         scripts = TestScripts.in(commands.toString(), folder);
     }
@@ -65,7 +66,7 @@ final class TreeMixer {
                 .filter(entry -> entry.before() != null
                         && entry.before().mode() != DiffEntry.Mode.LINK
                         && !isTest(entry.before().path())
-                        && SharedFiles.isShared(entry.before().path()))
+                        && CodeAndTestFileMixer.isShared(entry.before().path()))
                 .limit(MOST_SHARED)
                 .toList();
         Map<String, String> contents = diff.contents(shared.stream().flatMap(DiffEntry::sides), LARGEST_SHARED_BYTES);
@@ -74,7 +75,8 @@ final class TreeMixer {
             String text = contents.get(own.id());
             String other =
                     entry.after() == null ? "" : contents.get(entry.after().id());
-            String mixed = text == null || other == null ? text : SharedFiles.mix(own.path(), text, other, check);
+            String mixed =
+                    text == null || other == null ? text : CodeAndTestFileMixer.mix(own.path(), text, other, check);
             if (mixed != null && !mixed.equals(text)) {
                 added.add(new Side(own.path(), own.mode(), merger.blob(mixed)));
             }

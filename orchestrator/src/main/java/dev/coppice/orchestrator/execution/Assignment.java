@@ -39,7 +39,7 @@ public record Assignment(
         @Nullable String loopPrompt,
         Map<String, String> variables,
         Map<String, Price> prices) {
-    /** For an agent's turn. {@link TurnStart} has the last word on where it starts. */
+    /** For an agent's turn. {@link StartCommitResolver} has the last word on where it starts. */
     public static Assignment of(Task task, Attempt attempt, Config config) {
 
         SavedWork work = attempt.findings().work();

@@ -3,10 +3,10 @@ package dev.coppice.orchestrator.execution;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.TaskRequest;
-import dev.coppice.orchestrator.config.rule.DeclaredRules;
+import dev.coppice.orchestrator.config.rule.AnnotationValidator;
 import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.config.value.RecordFields;
-import dev.coppice.orchestrator.config.value.RequestText;
+import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TurnSecrets;
 import dev.coppice.orchestrator.submit.DraftTask;
@@ -36,7 +36,7 @@ public record DryRun(
     /** For a result, with the options of {@code changes} over its task's. Blocks. */
     public static DryRun of(Settings settings, Map<String, String> environment, Assignment result, TaskRequest changes)
             throws IOException {
-        RequestText.check(() -> DeclaredRules.check(changes));
+        RequestTextRules.check(() -> AnnotationValidator.check(changes));
         Map<String, Object> options = RecordFields.values(result.options());
         options.putAll(RecordFields.values(changes));
         options.put(
@@ -45,7 +45,7 @@ public record DryRun(
                                 result.options().allow().stream(),
                                 requireNonNullElse(changes.allow(), List.<String>of()).stream())
                         .toList());
-        options.put("setup", RequestText.command("setup", (String) options.get("setup")));
+        options.put("setup", RequestTextRules.command("setup", (String) options.get("setup")));
         return of(
                 settings,
                 new Keyring(settings, environment),
@@ -53,7 +53,7 @@ public record DryRun(
     }
 
     static DryRun of(Settings settings, Keyring keyring, Assignment assignment) throws IOException {
-        SpecWriter writer = new SpecWriter(settings, keyring, assignment, List.of());
+        TurnSpecBuilder writer = new TurnSpecBuilder(settings, keyring, assignment, List.of());
         TurnSecrets secrets = writer.secrets(keyring.freshSecrets(), Optional.empty());
         return new DryRun(writer.write(assignment.repository(), secrets, false), secrets, assignment.carryFrom());
     }

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.execution;
 
 import dev.coppice.orchestrator.change.ChangeFinder;
-import dev.coppice.orchestrator.change.Lineage;
+import dev.coppice.orchestrator.change.ResultLineage;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.Attempt;
@@ -41,15 +41,15 @@ public record MergedWorkDetector(TaskStore store, Keyring keyring) {
             HostGit git = HostGit.in(spec.root(), keyring.environment());
             Optional<String> handed = task.chosenTarget(attempt).map(LandingTarget::handed);
             boolean hasMerged = handed.isPresent() && git.isAncestor(handed.get(), work.commit());
-            Lineage.TurnCommit commit = new Lineage.TurnCommit(
+            ResultLineage.TurnCommit commit = new ResultLineage.TurnCommit(
                     work.branch(), work.commit(), merged(git, spec, work), hasMerged ? handed.get() : null);
-            List<Lineage.TurnCommit> commits = store.change(transaction -> {
+            List<ResultLineage.TurnCommit> commits = store.change(transaction -> {
                 transaction.tables().landings().addTurn(id, commit);
                 return transaction.tables().landings().turns(id);
             });
             TurnResult sized = result.with(result.findings()
                     .with(
-                            resized(Lineage.of(spec.root(), spec.base(), commits), work),
+                            resized(ResultLineage.of(spec.root(), spec.base(), commits), work),
                             result.findings().check()));
             return attempt.turn().instruction().merge() == null || hasMerged
                     ? sized
@@ -91,7 +91,7 @@ public record MergedWorkDetector(TaskStore store, Keyring keyring) {
         return merged;
     }
 
-    private SavedWork resized(Lineage own, SavedWork work) throws IOException {
+    private SavedWork resized(ResultLineage own, SavedWork work) throws IOException {
         if (own.turns().stream().allMatch(turn -> turn.merged().isEmpty() && turn.handed() == null)) {
             return work;
         }

@@ -54,9 +54,9 @@ public final class TurnLauncher {
         Optional<TurnSpec> adopted = !assignment.runsAgent()
                 ? Optional.empty()
                 : runner.begun(assignment.id(), assignment.attempt().turn().number());
-        SpecWriter writer;
+        TurnSpecBuilder writer;
         try {
-            writer = new SpecWriter(settings, keyring, assignment, hidden);
+            writer = new TurnSpecBuilder(settings, keyring, assignment, hidden);
         } catch (Refusal gone) {
             // Its agent or profile was removed since. A sandbox that runs must be collected all the same.
             TurnSpec spec = adopted.orElseThrow(() -> gone);

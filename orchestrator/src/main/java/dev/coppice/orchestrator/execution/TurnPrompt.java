@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.task.Attempt;
-import dev.coppice.orchestrator.task.Instruction;
 import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.orchestrator.task.Turn;
+import dev.coppice.orchestrator.task.TurnInstruction;
 import dev.coppice.worker.spec.CheckResult;
 import dev.coppice.worker.spec.Findings;
 import dev.coppice.worker.spec.ProjectSpec;
@@ -37,7 +37,7 @@ final class TurnPrompt {
     /** {@code remembers} if the agent resumes its own conversation, and so knows all that came before. */
     static String of(Assignment assignment, AgentDefinition agent, boolean remembers) {
         Attempt attempt = assignment.attempt();
-        Instruction instruction = purpose(attempt).instruction();
+        TurnInstruction instruction = purpose(attempt).instruction();
         String original = requireNonNullElse(attempt.choice().script(), assignment.prompt());
         List<String> replies = replies(attempt.turns());
         if (agent.script()) {
@@ -84,7 +84,7 @@ final class TurnPrompt {
 
     /** The check that the latest turn is to repair. */
     static Optional<CheckResult> failedCheck(Attempt attempt) {
-        Instruction instruction = purpose(attempt).instruction();
+        TurnInstruction instruction = purpose(attempt).instruction();
         return instruction.kind() == TurnKind.REPAIR && !instruction.hasFindings()
                 ? latest(attempt, Findings::check)
                 : Optional.empty();
@@ -100,7 +100,7 @@ final class TurnPrompt {
         return turns.stream()
                 .map(Turn::instruction)
                 .filter(instruction -> instruction.kind().byUser())
-                .map(Instruction::text)
+                .map(TurnInstruction::text)
                 .filter(text -> !text.isBlank())
                 .toList();
     }
@@ -116,7 +116,7 @@ final class TurnPrompt {
     }
 
     private static List<String> request(TaskOptions options, Attempt attempt) {
-        Instruction instruction = purpose(attempt).instruction();
+        TurnInstruction instruction = purpose(attempt).instruction();
         String text = instruction.text();
         CheckResult check = failedCheck(attempt).orElse(null);
         return switch (instruction.kind()) {

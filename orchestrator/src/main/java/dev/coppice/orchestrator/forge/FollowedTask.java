@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 record FollowedTask(Task task, Attempt attempt, @Nullable PushedBranch pushed, boolean busy) {
     /** Blocks. */
-    static FollowedTask read(ThreadServices services, long id) {
+    static FollowedTask read(ForgePollContext services, long id) {
         // Read on both sides of the task, since a turn may end or a push may finish in between.
         boolean publishing = isPublishing(services, id);
         Task task = services.store().read(tables -> tables.tasks().get(id));
@@ -35,7 +35,7 @@ record FollowedTask(Task task, Attempt attempt, @Nullable PushedBranch pushed, b
         return task.best(kept.isEmpty() ? task.results() : kept);
     }
 
-    private static boolean isPublishing(ThreadServices services, long id) {
+    private static boolean isPublishing(ForgePollContext services, long id) {
         return services.handover().reviews().publications().contains(id);
     }
 

@@ -22,11 +22,11 @@ final class ForgePoll {
         void run() throws IOException;
     }
 
-    private final ThreadServices services;
+    private final ForgePollContext services;
     private final IssueIntake intake;
-    private final ForgePosts posts;
+    private final OutgoingForgeComments posts;
 
-    ForgePoll(ThreadServices services, Submissions submissions, ForgePosts posts) {
+    ForgePoll(ForgePollContext services, Submissions submissions, OutgoingForgeComments posts) {
         this.services = services;
         this.intake = new IssueIntake(services.store(), submissions);
         this.posts = posts;
@@ -55,7 +55,7 @@ final class ForgePoll {
             attempt(
                     "task " + thread.task(),
                     problems,
-                    () -> new ThreadStep(services, connection, access, thread).take(labelled));
+                    () -> new ThreadSynchronizer(services, connection, access, thread).take(labelled));
         }
         posts.deliver(connection).ifPresent(problems::add);
         return problems;

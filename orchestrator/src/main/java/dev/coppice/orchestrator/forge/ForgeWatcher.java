@@ -7,10 +7,10 @@ import dev.coppice.orchestrator.api.DoctorFinding;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.ForgeSettings;
 import dev.coppice.orchestrator.config.settings.Settings;
-import dev.coppice.orchestrator.config.tasks.Templates;
+import dev.coppice.orchestrator.config.tasks.TaskTemplates;
 import dev.coppice.orchestrator.forge.client.ForgeConnection;
 import dev.coppice.orchestrator.forge.client.ForgeConnections;
-import dev.coppice.orchestrator.queue.ChangeFeed;
+import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.submit.Submissions;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.threads.DaemonThreads;
@@ -34,7 +34,7 @@ public final class ForgeWatcher {
     private final Settings settings;
     private final ForgeConnections forges;
     private final Supplier<ForgePoll> polls;
-    private final ChangeFeed changes;
+    private final TaskUpdateFeed changes;
     private final Set<ForgeSettings> watched = ConcurrentHashMap.newKeySet();
     private final Map<ForgeSettings, List<String>> problems = new ConcurrentHashMap<>();
 
@@ -45,10 +45,10 @@ public final class ForgeWatcher {
 
     public ForgeWatcher(
             ForgeConnections forges,
-            ThreadServices services,
+            ForgePollContext services,
             Submissions submissions,
-            ForgePosts posts,
-            ChangeFeed changes) {
+            OutgoingForgeComments posts,
+            TaskUpdateFeed changes) {
         this.settings = services.handover().settings();
         this.forges = forges;
         this.polls = () -> new ForgePoll(services, submissions, posts);
@@ -79,7 +79,7 @@ public final class ForgeWatcher {
                 List<String> found = poll(entry, poll);
                 if (!found.equals(requireNonNullElse(problems.put(entry, found), List.of()))) {
                     found.forEach(problem -> LOG.warn("The forge of {}: {}", entry.repo(), problem));
-                    changes.publish(ChangeFeed.QUEUE);
+                    changes.publish(TaskUpdateFeed.QUEUE);
                 }
             }
         } catch (InterruptedException e) {
@@ -120,7 +120,7 @@ public final class ForgeWatcher {
     private DoctorFinding finding(ForgeSettings entry) {
         String problem;
         try {
-            new Templates(settings)
+            new TaskTemplates(settings)
                     .apply(
                             TaskRequest.of(Collections.singletonMap("template", entry.template()))
                                     .over(TaskRequest.of(Map.of("prompt", "An issue"))),

@@ -84,7 +84,7 @@ final class IssueIntake {
                 Map.of("repo", connection.repo().toString(), "base", TaskBase.FETCHED + branch, "pr", true));
         Optional.ofNullable(connection.settings().template()).ifPresent(name -> fields.put("template", name));
         submissions.submit(
-                IssueRequests.withIssue(TaskRequest.of(fields), connection, issue, access),
+                IssueRequestResolver.withIssue(TaskRequest.of(fields), connection, issue, access),
                 List.of(),
                 (tables, task) -> tables.forges()
                         .save(tables.forges().ofTask(task).orElseThrow().labelled(event)));
@@ -96,10 +96,10 @@ final class IssueIntake {
                 .endedBy("it was edited", false);
         store.apply(transaction -> {
             transaction.tables().forges().save(thread);
-            ForgePosts.add(
+            OutgoingForgeComments.add(
                     transaction,
                     connection.key(),
-                    new ForgePosts.Post(
+                    new OutgoingForgeComments.Post(
                             new Forge.Place(issue.number(), false),
                             thread.key(),
                             "Coppice has not started, since someone without write access may have edited this issue after it"

@@ -4,14 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.forge.client.ForgeConnection;
-import dev.coppice.orchestrator.landing.PushedBranches;
+import dev.coppice.orchestrator.landing.PushedBranchSync;
 import dev.coppice.orchestrator.task.PushedBranch;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
 /** The branch of a thread's pull request, where others may commit too. Blocks. */
-record ThreadBranch(ThreadServices services, ForgeConnection connection, FollowedTask followed, ThreadNotes notes) {
+record ThreadBranch(
+        ForgePollContext services, ForgeConnection connection, FollowedTask followed, ThreadRecorder notes) {
     /** Gives the agent a turn on top of what is there, which answers {@code keys}. */
     void ask(List<String> keys, TurnKind kind, String words) throws IOException {
         // A conflict with others' commits is resolved when the turn's result is pushed.
@@ -26,7 +27,7 @@ record ThreadBranch(ThreadServices services, ForgeConnection connection, Followe
         Optional<String> theirs = fetch();
         return theirs.isPresent()
                         && services.branches().takeIn(followed.task(), requireNonNull(followed.pushed()), theirs.get())
-                                instanceof PushedBranches.Intake.Conflict
+                                instanceof PushedBranchSync.Intake.Conflict
                 ? theirs
                 : Optional.empty();
     }

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.forge;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.forge.client.Forge;
 import dev.coppice.orchestrator.forge.client.ForgeConnection;
-import dev.coppice.orchestrator.landing.PushedBranches;
+import dev.coppice.orchestrator.landing.PushedBranchSync;
 import dev.coppice.orchestrator.task.ForgeThread;
 import dev.coppice.orchestrator.task.PushedBranch;
 import dev.coppice.orchestrator.task.Task;
@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds out whether a thread is over, and then cancels and closes its task. Blocks. */
 record ThreadEnding(
-        ThreadServices services,
+        ForgePollContext services,
         ForgeConnection connection,
         FollowedTask followed,
-        ThreadNotes notes,
-        ThreadText text) {
+        ThreadRecorder notes,
+        ThreadCommentText text) {
     private static final String LABEL_REMOVED = "the label was removed";
 
     /** Returns whether it is over. */
@@ -87,7 +87,7 @@ record ThreadEnding(
             notes.save(transaction, thread -> thread.labelled(label).endedBy(reason, false));
             notes.show(transaction, text.ending(reason));
             if (pushed != null) {
-                PushedBranches.close(transaction, pushed, reason);
+                PushedBranchSync.close(transaction, pushed, reason);
             }
             transaction.tables().tasks().setReviewed(id, true);
             transaction.taskChanged(id);

@@ -12,11 +12,11 @@ import java.util.Optional;
 
 /** Hands conflicts and failed CI runs to the agent, each a bounded number of times. Methods return whether they have. Blocks. */
 record ThreadRepairs(
-        ThreadServices services,
+        ForgePollContext services,
         ForgeConnection connection,
         FollowedTask followed,
-        ThreadNotes notes,
-        ThreadText text,
+        ThreadRecorder notes,
+        ThreadCommentText text,
         ThreadBranch branch) {
     private static final String FAILED_CI = "ci:";
     private static final String CONFLICT = "conflict:";

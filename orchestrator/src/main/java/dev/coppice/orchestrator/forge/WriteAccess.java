@@ -29,7 +29,7 @@ final class WriteAccess {
     List<Forge.Comment> trusted(List<Forge.Comment> comments) throws IOException {
         List<Forge.Comment> trusted = new ArrayList<>();
         for (Forge.Comment comment : comments) {
-            if (!comment.text().isBlank() && !ForgePosts.isOwn(comment) && has(comment.author())) {
+            if (!comment.text().isBlank() && !OutgoingForgeComments.isOwn(comment) && has(comment.author())) {
                 trusted.add(comment);
             }
         }

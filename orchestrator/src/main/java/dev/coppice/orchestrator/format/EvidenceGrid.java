@@ -1,9 +1,9 @@
 package dev.coppice.orchestrator.format;
 
 import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.CheckRunKind;
 import dev.coppice.orchestrator.api.ComparisonJson;
 import dev.coppice.orchestrator.api.EvidenceJson;
-import dev.coppice.orchestrator.api.RunKind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -32,7 +32,7 @@ public record EvidenceGrid(List<AttemptJson> columns, List<Row> rows) {
         return new EvidenceGrid(columns, List.copyOf(rows.values()));
     }
 
-    private static String question(RunKind kind) {
+    private static String question(CheckRunKind kind) {
         return switch (kind) {
             case BASE -> "Did it pass before?";
             case OLD_TESTS -> "Do the old expectations hold?";

@@ -3,11 +3,11 @@ package dev.coppice.orchestrator.format;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.AttemptJson;
-import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.ImproveJson;
+import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import org.jspecify.annotations.Nullable;
 
 /** A loop's experiments as tab-separated values. */
@@ -18,7 +18,7 @@ public final class RoundsTable {
         ImproveJson.Best best = task.best();
         if (best == null) {
             throw Refusal.badInput(
-                    Message.of("task " + task.id() + " has no rounds; only ", Controls.IMPROVE, " makes them"));
+                    UserMessage.of("task " + task.id() + " has no rounds; only ", MessageTerms.IMPROVE, " makes them"));
         }
         StringBuilder table = new StringBuilder("round\tattempt\tagent\tverdict\tvalue\tcommit\treason\tsummary\n");
         table.append(String.join("\t", "0", "", "", "baseline", number(best.baseline()), task.base(), "", ""))

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.http;
 
 import dev.coppice.webui.page.Assets;
-import dev.coppice.webui.page.Html;
+import dev.coppice.webui.page.PageRenderer;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -195,8 +195,8 @@ public final class AccessGuard implements Handler<RoutingContext> {
             boolean tab = "document".equals(request.getHeader("Sec-Fetch-Dest"));
             context.response()
                     .setStatusCode(tab && !wrongToken ? 200 : 401)
-                    .putHeader("Content-Type", Html.CONTENT_TYPE)
-                    .end(Html.loader());
+                    .putHeader("Content-Type", PageRenderer.CONTENT_TYPE)
+                    .end(PageRenderer.loader());
         } else if (isApi(context)) {
             JsonResponses.error(
                     context,
@@ -205,8 +205,8 @@ public final class AccessGuard implements Handler<RoutingContext> {
         } else {
             context.response()
                     .setStatusCode(401)
-                    .putHeader("Content-Type", Html.CONTENT_TYPE)
-                    .end(Html.signIn(wrongToken));
+                    .putHeader("Content-Type", PageRenderer.CONTENT_TYPE)
+                    .end(PageRenderer.signIn(wrongToken));
         }
     }
 }

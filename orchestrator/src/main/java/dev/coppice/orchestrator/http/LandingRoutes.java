@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.api.LandingsRequest;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.landing.ConflictHandover;
-import dev.coppice.orchestrator.landing.Landings;
+import dev.coppice.orchestrator.landing.LandingService;
 import dev.coppice.orchestrator.landing.OpenedWorktrees;
 import dev.coppice.orchestrator.landing.ResultCleanup;
 import io.vertx.ext.web.Router;
@@ -15,7 +15,11 @@ import java.util.Objects;
 
 /** The routes that land, open and drop results. */
 public record LandingRoutes(
-        Landings landings, ConflictHandover conflicts, OpenedWorktrees opened, ResultCleanup cleanup, Keyring keyring)
+        LandingService landings,
+        ConflictHandover conflicts,
+        OpenedWorktrees opened,
+        ResultCleanup cleanup,
+        Keyring keyring)
         implements RouteGroup {
 
     @Override

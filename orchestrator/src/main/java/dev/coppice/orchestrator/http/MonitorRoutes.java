@@ -1,13 +1,13 @@
 package dev.coppice.orchestrator.http;
 
 import dev.coppice.orchestrator.api.Json;
-import dev.coppice.orchestrator.scheduler.QueueMonitor;
+import dev.coppice.orchestrator.scheduler.QueueHealthAndMetrics;
 import dev.coppice.worker.filesystem.BundledFiles;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.Router;
 
 /** The routes by which the server describes itself. */
-public record MonitorRoutes(QueueMonitor monitor, PrometheusMetrics metrics) implements RouteGroup {
+public record MonitorRoutes(QueueHealthAndMetrics monitor, PrometheusMetrics metrics) implements RouteGroup {
 
     @Override
     public void mount(Router router) {

@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.install.Version;
 import dev.coppice.orchestrator.notify.Notifier;
 import dev.coppice.orchestrator.scheduler.QueueControls;
-import dev.coppice.orchestrator.scheduler.QueueMonitor;
+import dev.coppice.orchestrator.scheduler.QueueHealthAndMetrics;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -15,7 +15,11 @@ import java.util.stream.Collectors;
 
 /** The server's figures in Prometheus's text format, version 0.0.4. All are read when they are asked for. */
 public record PrometheusMetrics(
-        QueueControls controls, QueueMonitor monitor, Settings settings, Notifier notifier, Supplier<FleetJson> fleet) {
+        QueueControls controls,
+        QueueHealthAndMetrics monitor,
+        Settings settings,
+        Notifier notifier,
+        Supplier<FleetJson> fleet) {
     static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
     /** Blocks. */

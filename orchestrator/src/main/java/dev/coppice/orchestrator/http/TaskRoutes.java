@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.api.ReplyRequest;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.format.RoundsTable;
 import dev.coppice.orchestrator.queue.Inbox;
-import dev.coppice.orchestrator.queue.RestrictedReplies;
+import dev.coppice.orchestrator.queue.RestrictedCallerGuard;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.task.TaskFilter;
@@ -18,7 +18,7 @@ import java.util.function.Function;
 
 /** The routes that show tasks, and reply to, cancel or retry them. */
 public record TaskRoutes(
-        TaskLookup tasks, TaskControls controls, RestrictedReplies restricted, Function<String, TaskJson> cancel)
+        TaskLookup tasks, TaskControls controls, RestrictedCallerGuard restricted, Function<String, TaskJson> cancel)
         implements RouteGroup {
     @Override
     public void mount(Router router) {

@@ -1,11 +1,11 @@
 package dev.coppice.orchestrator.http;
 
-import dev.coppice.orchestrator.execution.ResultSandboxes;
-import dev.coppice.orchestrator.queue.Takeovers;
+import dev.coppice.orchestrator.execution.ResultSandboxSpecs;
+import dev.coppice.orchestrator.queue.TerminalTakeovers;
 import io.vertx.ext.web.Router;
 
 /** The routes behind {@code coppice attach} and {@code coppice shell ID}. */
-public record TerminalRoutes(Takeovers takeovers, ResultSandboxes sandboxes) implements RouteGroup {
+public record TerminalRoutes(TerminalTakeovers takeovers, ResultSandboxSpecs sandboxes) implements RouteGroup {
     @Override
     public void mount(Router router) {
         router.post("/api/v1/tasks/:id/attach")

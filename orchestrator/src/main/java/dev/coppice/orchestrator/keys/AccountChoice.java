@@ -1,8 +1,8 @@
 package dev.coppice.orchestrator.keys;
 
 import dev.coppice.orchestrator.agents.AccountPin;
-import dev.coppice.orchestrator.agents.ModelAccount;
-import dev.coppice.orchestrator.agents.UserSettings;
+import dev.coppice.orchestrator.agents.AgentStartupSettings;
+import dev.coppice.orchestrator.agents.ResolvedAccount;
 import dev.coppice.orchestrator.error.Refusal;
 import org.jspecify.annotations.Nullable;
 
@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param refusal why no task should be queued
  */
 record AccountChoice(
-        UserSettings settings,
-        @Nullable ModelAccount account,
+        AgentStartupSettings settings,
+        @Nullable ResolvedAccount account,
         TurnSecrets.@Nullable Missing missing,
         @Nullable Refusal refusal) {
     boolean isReady() {

@@ -1,15 +1,15 @@
 package dev.coppice.orchestrator.keys;
 
-import dev.coppice.orchestrator.agents.AccountOffer;
 import dev.coppice.orchestrator.agents.AccountPin;
 import dev.coppice.orchestrator.agents.AgentChoice;
-import dev.coppice.orchestrator.agents.Checkout;
-import dev.coppice.orchestrator.agents.Credential;
-import dev.coppice.orchestrator.agents.ModelAccount;
-import dev.coppice.orchestrator.agents.Secrecy;
-import dev.coppice.orchestrator.agents.UserSettings;
+import dev.coppice.orchestrator.agents.AgentStartupSettings;
+import dev.coppice.orchestrator.agents.AvailableAccounts;
+import dev.coppice.orchestrator.agents.CheckoutAgentFiles;
+import dev.coppice.orchestrator.agents.CredentialSource;
+import dev.coppice.orchestrator.agents.ResolvedAccount;
+import dev.coppice.orchestrator.agents.SecretClassifier;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
-import dev.coppice.orchestrator.config.settings.LoginFormat;
+import dev.coppice.orchestrator.config.settings.LoginFileFormat;
 import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.error.Refusal;
 import java.util.HashMap;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * no other account is billed by surprise. Blocks.
  */
 record AccountChooser(
-        TaskSecrets secrets, LoginRefreshers logins, Settings config, AgentChoice choice, Checkout checkout) {
+        TaskSecrets secrets, LoginRefreshers logins, Settings config, AgentChoice choice, CheckoutAgentFiles checkout) {
     /** {@code own} is the shell that queued the task, or last replied to it. It is empty if there is none. */
     AccountChoice choose(Map<String, String> own, List<Map<String, String>> others) {
         List<Map<String, String>> shells = own.isEmpty()
@@ -41,7 +41,7 @@ record AccountChooser(
             Map<String, String> steered = steered(shell, kept);
             AccountChoice found = among(settings(steered), pin);
             first = first == null ? found : first;
-            ModelAccount account = found.account();
+            ResolvedAccount account = found.account();
             if (found.isEmpty()) {
                 continue;
             }
@@ -65,8 +65,8 @@ record AccountChooser(
         return settings(shell).harmlessVariables();
     }
 
-    private UserSettings settings(Map<String, String> shell) {
-        return new UserSettings(
+    private AgentStartupSettings settings(Map<String, String> shell) {
+        return new AgentStartupSettings(
                 choice.agent(),
                 config.current().definition(choice.agent()),
                 config.folders().home(),
@@ -82,16 +82,16 @@ record AccountChooser(
             steered.entrySet()
                     .removeIf(entry -> agent.rules().steers(entry.getKey())
                             && !agent.readsSecretFrom(entry.getKey())
-                            && !Secrecy.looksSecret(entry.getKey(), entry.getValue()));
+                            && !SecretClassifier.looksSecret(entry.getKey(), entry.getValue()));
             steered.putAll(kept);
         }
         return steered;
     }
 
     /** A shell's key goes only where that shell would send it. */
-    private boolean isChosenBy(Map<String, String> shell, ModelAccount account) {
+    private boolean isChosenBy(Map<String, String> shell, ResolvedAccount account) {
         try {
-            return AccountOffer.of(settings(shell), choice.model()).all().stream()
+            return AvailableAccounts.of(settings(shell), choice.model()).all().stream()
                     .anyMatch(own ->
                             own.name().equals(account.name()) && own.provider().equals(account.provider()));
         } catch (Refusal brokenThere) {
@@ -100,8 +100,8 @@ record AccountChooser(
     }
 
     private AccountChoice withOtherKey(AccountChoice found) {
-        ModelAccount account = Objects.requireNonNull(found.account());
-        String variable = Objects.requireNonNull(((Credential.Value) account.credential()).variable());
+        ResolvedAccount account = Objects.requireNonNull(found.account());
+        String variable = Objects.requireNonNull(((CredentialSource.Value) account.credential()).variable());
         return new AccountChoice(
                 found.settings(),
                 account,
@@ -117,12 +117,12 @@ record AccountChooser(
         return "the key of " + choice.agent();
     }
 
-    private AccountChoice among(UserSettings settings, @Nullable AccountPin pin) {
+    private AccountChoice among(AgentStartupSettings settings, @Nullable AccountPin pin) {
         if (!settings.agent().usesGateway()) {
             return new AccountChoice(settings, null, null, null);
         }
-        AccountOffer offer = AccountOffer.of(settings, choice.model());
-        List<ModelAccount> accounts = pin == null
+        AvailableAccounts offer = AvailableAccounts.of(settings, choice.model());
+        List<ResolvedAccount> accounts = pin == null
                 ? offer.candidates()
                 : offer.all().stream().filter(pin::names).toList();
         if (accounts.isEmpty()) {
@@ -149,7 +149,7 @@ record AccountChooser(
                                     false),
                             null);
         }
-        for (ModelAccount account : accounts) {
+        for (ResolvedAccount account : accounts) {
             try {
                 if (hasCredential(account, settings)) {
                     return new AccountChoice(settings, account, null, null);
@@ -157,30 +157,30 @@ record AccountChooser(
             } catch (Refusal problem) {
                 TurnSecrets.Missing missing =
                         new TurnSecrets.Missing(what(), List.of(), List.of(problem.getMessage()), true);
-                boolean mayPass =
-                        problem.kind() != Refusal.Kind.BAD_INPUT || account.credential() instanceof Credential.Source;
+                boolean mayPass = problem.kind() != Refusal.Kind.BAD_INPUT
+                        || account.credential() instanceof CredentialSource.Source;
                 return new AccountChoice(settings, account, missing, mayPass ? unserved(account, pin) : problem);
             }
         }
         return new AccountChoice(settings, accounts.get(0), lacking(accounts), unserved(accounts.get(0), pin));
     }
 
-    private @Nullable Refusal unserved(ModelAccount account, @Nullable AccountPin pin) {
+    private @Nullable Refusal unserved(ResolvedAccount account, @Nullable AccountPin pin) {
         return pin != null || account.listed().needs() == null
                 ? null
                 : Refusal.badInput("Coppice cannot run " + choice.agent() + " as you have set it up: "
                         + account.listed().needs());
     }
 
-    private TurnSecrets.Missing lacking(List<ModelAccount> accounts) {
+    private TurnSecrets.Missing lacking(List<ResolvedAccount> accounts) {
         List<String> variables = accounts.stream()
-                .flatMap(account -> account.credential() instanceof Credential.Unset unset
+                .flatMap(account -> account.credential() instanceof CredentialSource.Unset unset
                         ? unset.variables().stream()
                         : Stream.empty())
                 .distinct()
                 .toList();
         List<String> logIn = accounts.stream()
-                .flatMap(account -> account.credential() instanceof Credential.Login login
+                .flatMap(account -> account.credential() instanceof CredentialSource.Login login
                         ? Stream.of("log in " + login.format().loginAdvice())
                         : Stream.empty())
                 .distinct()
@@ -194,17 +194,17 @@ record AccountChooser(
                 false);
     }
 
-    private boolean hasCredential(ModelAccount account, UserSettings settings) {
-        Credential credential = account.credential();
-        if (credential instanceof Credential.Unsupported unsupported) {
+    private boolean hasCredential(ResolvedAccount account, AgentStartupSettings settings) {
+        CredentialSource credential = account.credential();
+        if (credential instanceof CredentialSource.Unsupported unsupported) {
             throw Refusal.badInput(
                     "Coppice cannot run " + choice.agent() + " as you have set it up: " + unsupported.reason());
         }
-        if (credential instanceof Credential.Source key) {
+        if (credential instanceof CredentialSource.Source key) {
             return secrets.read(key.source()).isPresent();
         }
-        if (!(credential instanceof Credential.Login login)) {
-            return !(credential instanceof Credential.Unset);
+        if (!(credential instanceof CredentialSource.Login login)) {
+            return !(credential instanceof CredentialSource.Unset);
         }
         LoginRefresher refresher = logins.of(login.format());
         Optional<LoginFile> file = refresher.read(login.format());
@@ -220,7 +220,7 @@ record AccountChooser(
         return file.isPresent();
     }
 
-    private void requireConsent(LoginFormat login) {
+    private void requireConsent(LoginFileFormat login) {
         Boolean allowed = config.latest().useLogins().get(choice.agent());
         String use = choice.agent() + " would use the login in " + login.file();
         if (allowed == null) {

@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.Profiles;
 import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.install.Supervisor;
+import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.worker.mounts.Toolchains;
 import dev.coppice.worker.packages.PackageSettings;
 import java.time.Instant;
@@ -52,8 +52,8 @@ public final class Keyring {
 
     private final Settings settings;
     private final LoginRefreshers logins;
-    private final KnownShells shells;
-    private final KeyBackup backup;
+    private final ShellEnvironments shells;
+    private final KeyringBackup backup;
     private final Map<String, String> environment;
     private final Map<Long, Kept> byTask = new ConcurrentHashMap<>();
     private final Consumer<Set<String>> onArrival;
@@ -62,23 +62,23 @@ public final class Keyring {
 
     /** Starts from the environment of whoever started the server. */
     public Keyring(Settings settings, Map<String, String> environment) {
-        this(settings, environment, Supervisor.none(), names -> {});
+        this(settings, environment, SupervisorPipe.none(), names -> {});
     }
 
     /** {@code onArrival} gets the names of variables that are handed over later, and may block. */
     public Keyring(
             Settings settings,
             Map<String, String> environment,
-            Supervisor supervisor,
+            SupervisorPipe supervisor,
             Consumer<Set<String>> onArrival) {
         this.onArrival = onArrival;
         this.logins = new LoginRefreshers(settings.folders().home());
         this.settings = settings;
-        this.shells = new KnownShells(environment);
+        this.shells = new ShellEnvironments(environment);
         this.environment = new ConcurrentHashMap<>(environment);
         this.environment.put("HOME", settings.folders().home().toString());
-        backup = new KeyBackup(supervisor);
-        Optional<KeyBackup.Shared> earlier = backup.shared();
+        backup = new KeyringBackup(supervisor);
+        Optional<KeyringBackup.Shared> earlier = backup.shared();
         if (earlier.isPresent()) {
             this.environment.putAll(earlier.get().environment());
             shells.restore(earlier.get().shells());
@@ -162,7 +162,7 @@ public final class Keyring {
                     shell,
                     name -> keys.contains(name)
                             || agents.stream().anyMatch(agent -> agent.rules().steers(name)));
-            backup.keep(() -> new KeyBackup.Shared(new TreeMap<>(environment), shells.copy()));
+            backup.keep(() -> new KeyringBackup.Shared(new TreeMap<>(environment), shells.copy()));
             onArrival.accept(shell.keySet());
         }
     }
@@ -173,10 +173,10 @@ public final class Keyring {
         Map<String, String> shell = usable(variables);
         return secrets(
                 accepted(variables),
-                new KeyBackup.TaskKeys(shell, shell, shell.isEmpty() ? 0 : shells.now(), Map.of()));
+                new KeyringBackup.TaskKeys(shell, shell, shell.isEmpty() ? 0 : shells.now(), Map.of()));
     }
 
-    private TaskSecrets secrets(Map<String, String> own, KeyBackup.TaskKeys keys) {
+    private TaskSecrets secrets(Map<String, String> own, KeyringBackup.TaskKeys keys) {
         return new TaskSecrets(settings, own, keys, this::environment, shells, logins);
     }
 
@@ -212,7 +212,7 @@ public final class Keyring {
 
     /** Reads each secret anew, and lasts only as long as its caller holds it. */
     public TaskSecrets freshSecrets() {
-        return secrets(Map.of(), new KeyBackup.TaskKeys(Map.of(), Map.of(), 0, Map.of()));
+        return secrets(Map.of(), new KeyringBackup.TaskKeys(Map.of(), Map.of(), 0, Map.of()));
     }
 
     /**

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.coppice.orchestrator.api.Json;
-import dev.coppice.orchestrator.config.settings.LoginFormat;
+import dev.coppice.orchestrator.config.settings.LoginFileFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,16 +19,16 @@ import org.jspecify.annotations.Nullable;
 
 /** What a login file held when it was read. */
 final class LoginFile {
-    private final LoginFormat login;
+    private final LoginFileFormat login;
     private final ObjectNode json;
 
-    private LoginFile(LoginFormat login, ObjectNode json) {
+    private LoginFile(LoginFileFormat login, ObjectNode json) {
         this.login = login;
         this.json = json;
     }
 
     /** Empty unless it holds an access token. A CLI that writes in place leaves it broken for a moment. */
-    static Optional<LoginFile> read(Path path, LoginFormat login) {
+    static Optional<LoginFile> read(Path path, LoginFileFormat login) {
         try {
             return Files.isRegularFile(path) && Json.MAPPER.readTree(path.toFile()) instanceof ObjectNode json
                     ? Optional.of(new LoginFile(login, json))

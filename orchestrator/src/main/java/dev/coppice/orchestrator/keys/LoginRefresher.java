@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.orchestrator.config.settings.HomeSettings;
-import dev.coppice.orchestrator.config.settings.LoginFormat;
+import dev.coppice.orchestrator.config.settings.LoginFileFormat;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.FileSystemException;
@@ -44,12 +44,12 @@ final class LoginRefresher {
         this.home = home;
     }
 
-    Optional<LoginFile> read(LoginFormat login) {
+    Optional<LoginFile> read(LoginFileFormat login) {
         return LoginFile.read(path, login);
     }
 
     /** Why a login that has expired cannot be used, as far as is known without asking. */
-    Optional<String> problem(LoginFormat login, LoginFile file) {
+    Optional<String> problem(LoginFileFormat login, LoginFile file) {
         if (!file.expiresBefore(Instant.now())) {
             return Optional.empty();
         }
@@ -62,13 +62,13 @@ final class LoginRefresher {
 
     /** The file, refreshed first if its token is about to expire or is the {@code refused} one. */
     synchronized Optional<LoginFile> fresh(
-            LoginFormat login, @Nullable String refused, Map<String, String> environment) {
+            LoginFileFormat login, @Nullable String refused, Map<String, String> environment) {
         Optional<LoginFile> before = read(login);
         if (before.isEmpty() || !isDue(before.get(), refused)) {
             return before;
         }
         LoginFile file = before.get();
-        try (ShutdownDelay guard = new ShutdownDelay();
+        try (RefreshShutdownGuard guard = new RefreshShutdownGuard();
                 ClaudeLoginLocks locks = new ClaudeLoginLocks()) {
             locks.take(login.locks().stream()
                     .map(lock -> HomeSettings.resolve(home, lock))
@@ -113,7 +113,7 @@ final class LoginRefresher {
                 && own.filter(last -> now.isBefore(last.ignoreExpiryUntil())).isEmpty();
     }
 
-    private void refresh(LoginFormat login, LoginFile file, boolean afterRefusal, Map<String, String> environment)
+    private void refresh(LoginFileFormat login, LoginFile file, boolean afterRefusal, Map<String, String> environment)
             throws IOException {
         Path draft = Files.createTempFile(path.resolveSibling(""), ".coppice-", ".tmp");
         try (RandomAccessFile out = new RandomAccessFile(draft.toFile(), "rw")) {

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.keys;
 
 import dev.coppice.orchestrator.config.settings.HomeSettings;
-import dev.coppice.orchestrator.config.settings.LoginFormat;
+import dev.coppice.orchestrator.config.settings.LoginFileFormat;
 import dev.coppice.worker.filesystem.HostFiles;
 import java.nio.file.Path;
 import java.util.Map;
@@ -16,7 +16,7 @@ final class LoginRefreshers {
         this.home = home;
     }
 
-    LoginRefresher of(LoginFormat login) {
+    LoginRefresher of(LoginFileFormat login) {
         Path named = HomeSettings.resolve(home, login.file());
         return refreshers.computeIfAbsent(
                 HostFiles.realPath(named).orElse(named), path -> new LoginRefresher(path, home));

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.orchestrator.agents.AccountPin;
 import dev.coppice.orchestrator.agents.AgentChoice;
-import dev.coppice.orchestrator.agents.CarriedSetup;
-import dev.coppice.orchestrator.agents.Credential;
-import dev.coppice.orchestrator.agents.ModelAccount;
+import dev.coppice.orchestrator.agents.AgentSetupCollector;
+import dev.coppice.orchestrator.agents.AgentStartupSettings;
+import dev.coppice.orchestrator.agents.CollectedAgentSetup;
+import dev.coppice.orchestrator.agents.CredentialSource;
+import dev.coppice.orchestrator.agents.ResolvedAccount;
 import dev.coppice.orchestrator.agents.SandboxGrants;
-import dev.coppice.orchestrator.agents.SetupCarrier;
-import dev.coppice.orchestrator.agents.UserSettings;
 import dev.coppice.orchestrator.config.secret.SecretSource;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.Profile;
@@ -37,7 +37,7 @@ public final class TaskSecrets {
     private final Map<String, String> shell;
     private final Map<String, String> keyShell;
     private final Supplier<Map<String, String>> shared;
-    private final KnownShells others;
+    private final ShellEnvironments others;
     private final LoginRefreshers logins;
 
     /** A shell without a key does not get one that another shell left earlier. */
@@ -52,9 +52,9 @@ public final class TaskSecrets {
     TaskSecrets(
             Settings settings,
             Map<String, String> own,
-            KeyBackup.TaskKeys keys,
+            KeyringBackup.TaskKeys keys,
             Supplier<Map<String, String>> shared,
-            KnownShells others,
+            ShellEnvironments others,
             LoginRefreshers logins) {
         this.settings = settings;
         this.own = own;
@@ -67,13 +67,13 @@ public final class TaskSecrets {
         values.putAll(keys.values());
     }
 
-    KeyBackup.TaskKeys keys() {
-        return new KeyBackup.TaskKeys(shell, keyShell, queuedAt, new TreeMap<>(values));
+    KeyringBackup.TaskKeys keys() {
+        return new KeyringBackup.TaskKeys(shell, keyShell, queuedAt, new TreeMap<>(values));
     }
 
     TaskSecrets takingKeyFrom(Map<String, String> other) {
         return new TaskSecrets(
-                settings, own, new KeyBackup.TaskKeys(shell, other, queuedAt, values), shared, others, logins);
+                settings, own, new KeyringBackup.TaskKeys(shell, other, queuedAt, values), shared, others, logins);
     }
 
     public Map<String, String> environment() {
@@ -89,27 +89,27 @@ public final class TaskSecrets {
     }
 
     /** As {@link #grant}, for a turn that is about to run: a login that is due is refreshed first. */
-    public TurnSecrets forTurn(AgentRequest request) {
-        Optional<ModelAccount> account =
-                readyAccount(request).filter(found -> found.credential() instanceof Credential.Login);
-        account.ifPresent(found -> new AccountKeys(this, logins, () -> account).current());
+    public TurnSecrets forTurn(AgentInTask request) {
+        Optional<ResolvedAccount> account =
+                readyAccount(request).filter(found -> found.credential() instanceof CredentialSource.Login);
+        account.ifPresent(found -> new AccountKeySource(this, logins, () -> account).current());
         return grant(request);
     }
 
     /** Gathers what an agent needs, and says what is missing or cannot be served. */
-    public TurnSecrets grant(AgentRequest request) {
+    public TurnSecrets grant(AgentInTask request) {
         AgentChoice choice = request.choice();
         AgentDefinition agent = settings.current().definition(choice.agent());
         TurnSecrets plain = withoutModel(choice, request.profile());
-        CarriedSetup setup = CarriedSetup.empty();
+        CollectedAgentSetup setup = CollectedAgentSetup.empty();
         AccountChoice chosen = null;
         Refusal refusal;
         Map<String, String> environment = environment();
         try {
             chosen = account(request);
             refusal = chosen.refusal();
-            UserSettings found = chosen.settings();
-            setup = SetupCarrier.carry(
+            AgentStartupSettings found = chosen.settings();
+            setup = AgentSetupCollector.carry(
                     found,
                     SandboxGrants.of(
                             agent,
@@ -120,7 +120,7 @@ public final class TaskSecrets {
                             request.path()),
                     choice,
                     chosen.account());
-            if (chosen.account() != null && chosen.account().credential() instanceof Credential.Login login) {
+            if (chosen.account() != null && chosen.account().credential() instanceof CredentialSource.Login login) {
                 setup.env()
                         .putAll(logins.of(login.format())
                                 .read(login.format())
@@ -142,7 +142,7 @@ public final class TaskSecrets {
         return new TurnSecrets(
                 plain.names(),
                 new Secrets(
-                        new AccountKeys(this, logins, () -> readyAccount(request)),
+                        new AccountKeySource(this, logins, () -> readyAccount(request)),
                         plain.secrets().values(),
                         environment,
                         setup.servers()),
@@ -163,16 +163,16 @@ public final class TaskSecrets {
                 read(source, "the secret " + variable, missing).ifPresent(value -> secrets.put(variable, value)));
         return new TurnSecrets(
                 List.copyOf(sources.keySet()),
-                new Secrets(AccountKeys.NONE, secrets, environment(), Map.of()),
+                new Secrets(AccountKeySource.NONE, secrets, environment(), Map.of()),
                 missing.stream().findFirst(),
                 Optional.empty(),
                 Optional.empty(),
                 choice,
-                CarriedSetup.empty());
+                CollectedAgentSetup.empty());
     }
 
     /** A key that has been read stays the task's, whatever becomes of the settings that named it. */
-    private AccountChoice account(AgentRequest request) {
+    private AccountChoice account(AgentInTask request) {
         AgentChoice choice = request.choice();
         AccountChooser chooser = new AccountChooser(this, logins, settings, choice, request.checkout());
         AccountChoice now = chooser.choose(keyShell, others.since(choice.account() == null ? queuedAt : 0));
@@ -180,7 +180,7 @@ public final class TaskSecrets {
         if (before != null
                 && (!now.isReady() || !Objects.equals(now.pin(), before.pin()))
                 && before.account() != null
-                && !(before.account().credential() instanceof Credential.Login)) {
+                && !(before.account().credential() instanceof CredentialSource.Login)) {
             return new AccountChoice(now.settings(), before.account(), null, null);
         }
         AccountPin pin = now.pin();
@@ -190,14 +190,14 @@ public final class TaskSecrets {
         if (now.missing() != null) {
             others.awaited().addAll(now.missing().variables());
         } else if (now.account() != null
-                && now.account().credential() instanceof Credential.Value value
+                && now.account().credential() instanceof CredentialSource.Value value
                 && value.variable() != null) {
             others.awaited().remove(value.variable());
         }
         return now;
     }
 
-    private static List<?> key(AgentRequest request, AccountPin pin) {
+    private static List<?> key(AgentInTask request, AccountPin pin) {
         return List.of(
                 request.choice().agent(),
                 request.checkout().folder(),
@@ -207,7 +207,7 @@ public final class TaskSecrets {
     }
 
     /** The gateway asks for each request, so the settings are read only while the account is not known. */
-    private Optional<ModelAccount> readyAccount(AgentRequest request) {
+    private Optional<ResolvedAccount> readyAccount(AgentInTask request) {
         AccountPin pin = request.choice().account();
         List<?> key = pin == null ? List.of(request) : key(request, pin);
         AccountChoice known = accounts.get(key);
@@ -224,7 +224,7 @@ public final class TaskSecrets {
 
     /** No key and no secret. */
     public Secrets nothing() {
-        return new Secrets(AccountKeys.NONE, Map.of(), environment(), Map.of());
+        return new Secrets(AccountKeySource.NONE, Map.of(), environment(), Map.of());
     }
 
     private Optional<String> read(SecretSource source, String what, List<TurnSecrets.Missing> missing) {

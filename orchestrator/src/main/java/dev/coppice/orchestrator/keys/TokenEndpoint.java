@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.orchestrator.api.Json;
-import dev.coppice.orchestrator.config.settings.LoginFormat;
+import dev.coppice.orchestrator.config.settings.LoginFileFormat;
 import dev.coppice.orchestrator.outbound.OutboundRequests;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -38,7 +38,7 @@ final class TokenEndpoint {
 
     private TokenEndpoint() {}
 
-    static JsonNode refresh(LoginFormat login, String refreshToken, Map<String, String> environment)
+    static JsonNode refresh(LoginFileFormat login, String refreshToken, Map<String, String> environment)
             throws IOException {
         URI url = requireNonNull(login.tokenUrl());
         Map<String, String> grant = Map.of(

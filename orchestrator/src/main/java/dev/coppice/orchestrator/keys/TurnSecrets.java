@@ -1,8 +1,8 @@
 package dev.coppice.orchestrator.keys;
 
 import dev.coppice.orchestrator.agents.AgentChoice;
-import dev.coppice.orchestrator.agents.CarriedSetup;
-import dev.coppice.orchestrator.agents.ModelAccount;
+import dev.coppice.orchestrator.agents.CollectedAgentSetup;
+import dev.coppice.orchestrator.agents.ResolvedAccount;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.output.Redactor;
 import dev.coppice.worker.spec.Secrets;
@@ -23,9 +23,9 @@ public record TurnSecrets(
         Secrets secrets,
         Optional<Missing> missing,
         Optional<Refusal> refusal,
-        Optional<ModelAccount> account,
+        Optional<ResolvedAccount> account,
         AgentChoice choice,
-        CarriedSetup setup) {
+        CollectedAgentSetup setup) {
     /**
      * Why the turn cannot start yet.
      *

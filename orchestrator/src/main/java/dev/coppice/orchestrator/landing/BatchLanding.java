@@ -1,11 +1,11 @@
 package dev.coppice.orchestrator.landing;
 
 import dev.coppice.orchestrator.api.AcceptRequest;
-import dev.coppice.orchestrator.api.Controls;
+import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
-import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
@@ -39,7 +39,7 @@ final class BatchLanding {
 
     private final TaskStore store;
     private final TaskLookup tasks;
-    private final TaskRepositories repositories;
+    private final TaskRepositoryOpener repositories;
     private final MergeCheck check;
     private final CommitAuthor agentAuthor;
     private final long id;
@@ -53,7 +53,7 @@ final class BatchLanding {
     BatchLanding(
             TaskStore store,
             TaskLookup tasks,
-            TaskRepositories repositories,
+            TaskRepositoryOpener repositories,
             MergeCheck check,
             CommitAuthor agentAuthor,
             long id,
@@ -109,9 +109,10 @@ final class BatchLanding {
         String before = repository
                 .tip(target)
                 .orElseThrow(() -> Refusal.badInput(
-                        Message.of("the branch " + target + " is gone; name another with ", Controls.INTO)));
+                        UserMessage.of("the branch " + target + " is gone; name another with ", MessageTerms.INTO)));
         try (ScratchMerger merger = repositories.merger(first)) {
-            Stack stack = new Stack(repositories, merger, repositories.committer(first, merger, agentAuthor), before);
+            ResultStack stack =
+                    new ResultStack(repositories, merger, repositories.committer(first, merger, agentAuthor), before);
             GitHooks hooks = repositories.hooks(first);
             // Git would refuse the whole stack for one of these.
             Set<String> uncommitted = batch.entries().size() == 1 ? Set.of() : repository.uncommittedOn(target);
@@ -136,7 +137,7 @@ final class BatchLanding {
     private void add(
             LandingBatch batch,
             Entry entry,
-            Stack stack,
+            ResultStack stack,
             RepositoryWriter repository,
             GitHooks hooks,
             Set<String> uncommitted)
@@ -172,14 +173,14 @@ final class BatchLanding {
         if (repaired || batch.unattended()) {
             request.requireCleanEvidence();
         }
-        Stack.Placement placed = stack.place(request, entry, batch.unattended(), cancellation);
-        if (placed instanceof Stack.Left left) {
+        ResultStack.Placement placed = stack.place(request, entry, batch.unattended(), cancellation);
+        if (placed instanceof ResultStack.Left left) {
             if (stack.items().isEmpty()) {
                 settle(entry.attempt(), left.from(), left.review());
             }
             return;
         }
-        Stack.Item item = (Stack.Item) placed;
+        ResultStack.Item item = (ResultStack.Item) placed;
         List<String> inTheWay = uncommitted.isEmpty()
                 ? List.of()
                 : stack.changedBy(item).stream().filter(uncommitted::contains).toList();
@@ -201,10 +202,11 @@ final class BatchLanding {
         }
     }
 
-    private void land(List<Stack.Item> items, StackCheck.Found found, RepositoryWriter repository) throws IOException {
-        List<Stack.Item> good = items.subList(0, found.good());
+    private void land(List<ResultStack.Item> items, StackCheck.Found found, RepositoryWriter repository)
+            throws IOException {
+        List<ResultStack.Item> good = items.subList(0, found.good());
         roundsWithNothingGood = good.isEmpty() ? roundsWithNothingGood + 1 : 0;
-        for (Stack.Item item : good) {
+        for (ResultStack.Item item : good) {
             try {
                 item.request().requireLandable(repository);
             } catch (Refusal moved) {
@@ -215,17 +217,17 @@ final class BatchLanding {
         if (!good.isEmpty() && !advance(good, repository)) {
             moves++;
         } else if (found.failure() != null) {
-            Stack.Item bad = items.get(found.good());
+            ResultStack.Item bad = items.get(found.good());
             AttemptId attempt = bad.request().attempt().id();
             settle(
                     attempt,
                     bad.from(),
-                    found.failure().of(bad.request(), Controls.repairOrSkipCheck(attempt.toString())));
+                    found.failure().of(bad.request(), MessageTerms.repairOrSkipCheck(attempt.toString())));
         }
     }
 
     /** False if the target has moved meanwhile. */
-    private boolean advance(List<Stack.Item> items, RepositoryWriter repository) throws IOException {
+    private boolean advance(List<ResultStack.Item> items, RepositoryWriter repository) throws IOException {
         LandingBatch.Advance advance = new LandingBatch.Advance(
                 target,
                 items.get(items.size() - 1).commit(),
@@ -250,7 +252,7 @@ final class BatchLanding {
                 transaction, id, landed.attempt(), entry -> entry.in(Stage.ENDED, landed.review()), landed.landing()));
     }
 
-    private void announceCheck(List<Stack.Item> items) {
+    private void announceCheck(List<ResultStack.Item> items) {
         ReviewJson working = ReviewJson.of(
                 ReviewState.WORKING,
                 "running the check on "

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Queues accepted results as one batch, each after the result that it builds on. Blocks. */
-record BatchPlanner(TaskLookup tasks, TaskRepositories repositories, LandingQueue queue) {
+record BatchPlanner(TaskLookup tasks, TaskRepositoryOpener repositories, LandingQueue queue) {
 
     LandingBatch enqueue(List<AttemptId> ids, AcceptRequest options, boolean unattended) throws IOException {
         Path repo = tasks.task(ids.get(0).toString()).source().repo();

@@ -9,8 +9,8 @@ import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TurnKind;
-import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.task.Attempt;
@@ -158,7 +158,7 @@ final class BatchTransitions {
         ReviewJson first = entry.review();
         return ReviewJson.failure(
                 ReviewState.BLOCKED,
-                Message.of(attempt.id() + " did not land, as its repair " + how),
+                UserMessage.of(attempt.id() + " did not land, as its repair " + how),
                 entry.target(),
                 first.conflicts(),
                 first.output());

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.landing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.api.Controls;
+import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.TaskJson;
@@ -11,8 +11,8 @@ import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.change.ChangeFinder;
 import dev.coppice.orchestrator.config.settings.Settings;
-import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.queue.TaskTransaction;
@@ -35,7 +35,7 @@ public record ConflictHandover(
         TaskLookup tasks,
         TaskControls controls,
         ReviewRecorder reviews,
-        TaskRepositories repositories,
+        TaskRepositoryOpener repositories,
         TaskRefs refs,
         Settings settings) {
     private static final String CONFLICT =
@@ -62,9 +62,9 @@ public record ConflictHandover(
 
     private void requireAgent(Attempt attempt, String job, String commit) {
         if (settings.latest().definition(attempt.choice().agent()).script()) {
-            throw Refusal.badInput(Message.of(
+            throw Refusal.badInput(UserMessage.of(
                     "a script cannot be asked to " + job + "; give it one that does: ",
-                    Controls.reply(attempt.id().toString()),
+                    MessageTerms.reply(attempt.id().toString()),
                     " 'git merge " + commit + "; ...'"));
         }
     }

@@ -2,10 +2,10 @@ package dev.coppice.orchestrator.landing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.coppice.orchestrator.api.Controls;
-import dev.coppice.orchestrator.config.value.ShellWord;
-import dev.coppice.orchestrator.error.Message;
+import dev.coppice.orchestrator.api.MessageTerms;
+import dev.coppice.orchestrator.config.value.ShellQuoting;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.worker.filesystem.BundledFiles;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.GitConfig;
@@ -76,7 +76,7 @@ record GitHooks(String folder, Map<String, byte[]> files) {
     }
 
     Optional<String> beforePush(String remote, String branch) {
-        return script("push " + ShellWord.of(remote) + " " + ShellWord.of(branch), "pre-push");
+        return script("push " + ShellQuoting.of(remote) + " " + ShellQuoting.of(branch), "pre-push");
     }
 
     private Optional<String> script(String arguments, String... hooks) {
@@ -84,14 +84,14 @@ record GitHooks(String folder, Map<String, byte[]> files) {
             return Optional.empty();
         }
         if (files.values().stream().mapToInt(content -> content.length).sum() > MOST_BYTES) {
-            throw Refusal.badInput(Message.of(
+            throw Refusal.badInput(UserMessage.of(
                     "the repository's git hooks are too large to run in a sandbox; run them yourself, and accept ",
-                    Controls.WITHOUT_HOOKS));
+                    MessageTerms.WITHOUT_HOOKS));
         }
         StringBuilder script = new StringBuilder(
-                "hooks=" + ShellWord.of(folder) + "\n" + BundledFiles.text(GitHooks.class, "git-hooks.sh"));
+                "hooks=" + ShellQuoting.of(folder) + "\n" + BundledFiles.text(GitHooks.class, "git-hooks.sh"));
         files.forEach((name, content) -> script.append("add_file ")
-                .append(ShellWord.of(name))
+                .append(ShellQuoting.of(name))
                 .append(" '")
                 .append(Base64.getEncoder().encodeToString(content))
                 .append("'\n"));

@@ -3,8 +3,8 @@ package dev.coppice.orchestrator.landing;
 import dev.coppice.orchestrator.api.AcceptRequest;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
-import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -40,7 +40,7 @@ public final class LandingQueue {
 
     private final TaskStore store;
     private final TaskLookup tasks;
-    private final TaskRepositories repositories;
+    private final TaskRepositoryOpener repositories;
     private final MergeCheck check;
     private final ConflictHandover handover;
     private final ReviewRecorder reviews;
@@ -59,7 +59,7 @@ public final class LandingQueue {
     public LandingQueue(
             TaskStore store,
             TaskLookup tasks,
-            TaskRepositories repositories,
+            TaskRepositoryOpener repositories,
             MergeCheck check,
             ConflictHandover handover) {
         this.store = store;
@@ -213,8 +213,8 @@ public final class LandingQueue {
                 try {
                     handover.repair(entry);
                 } catch (IOException | RuntimeException e) {
-                    Message cause =
-                            e instanceof Refusal refusal ? refusal.message() : Message.of(TurnRunner.explain(e));
+                    UserMessage cause =
+                            e instanceof Refusal refusal ? refusal.message() : UserMessage.of(TurnRunner.explain(e));
                     move(batch, entry, Stage.ENDED, notRepaired(entry, cause));
                 }
             }
@@ -222,14 +222,14 @@ public final class LandingQueue {
         return any;
     }
 
-    private static ReviewJson notRepaired(Entry entry, Message cause) {
+    private static ReviewJson notRepaired(Entry entry, UserMessage cause) {
         ReviewJson failed = entry.review();
         String fault = failed.is(ReviewState.CONFLICT)
                 ? "conflicts with " + entry.target() + " in " + TerminalText.firstFew(failed.conflicts())
                 : "fails a check once it is merged with " + entry.target();
         return ReviewJson.failure(
                 failed.state(),
-                Message.of(entry.attempt() + " did not land: it " + fault + "; ", cause),
+                UserMessage.of(entry.attempt() + " did not land: it " + fault + "; ", cause),
                 failed.target(),
                 failed.conflicts(),
                 failed.output());

@@ -1,13 +1,13 @@
 package dev.coppice.orchestrator.landing;
 
 import dev.coppice.orchestrator.api.AcceptRequest;
-import dev.coppice.orchestrator.api.Controls;
 import dev.coppice.orchestrator.api.EvidenceJson;
+import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.change.Change;
-import dev.coppice.orchestrator.change.Lineage;
+import dev.coppice.orchestrator.change.ResultLineage;
 import dev.coppice.orchestrator.change.UnresolvedConflicts;
-import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.queue.EvidenceJsonMapper;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.task.Attempt;
@@ -38,7 +38,7 @@ record LandingRequest(
         String tip,
         String target,
         AcceptRequest options,
-        Lineage lineage,
+        ResultLineage lineage,
         Set<String> leakedSecrets,
         boolean needsReading,
         CommitAuthor agentAuthor,
@@ -71,9 +71,9 @@ record LandingRequest(
 
     static SavedWork workOf(Task task, Attempt attempt) {
         return task.work(attempt)
-                .orElseThrow(() -> Refusal.badInput(Message.of(
+                .orElseThrow(() -> Refusal.badInput(UserMessage.of(
                         attempt.id() + " has no branch; ",
-                        Controls.show(attempt.id().toString()),
+                        MessageTerms.show(attempt.id().toString()),
                         " says why")));
     }
 
@@ -93,7 +93,7 @@ record LandingRequest(
     void requireLandable(RepositoryWriter repository) throws IOException {
         String seen = options.commit();
         if (!repository.requireTip(work).equals(tip) || (seen != null && !names(seen, tip))) {
-            throw Refusal.badInput(Message.of(
+            throw Refusal.badInput(UserMessage.of(
                     unchanged() + attempt.id() + " has a newer commit than " + abbreviated(seen == null ? tip : seen)
                             + ", or another; ",
                     lookAgain()));
@@ -117,7 +117,7 @@ record LandingRequest(
                                 : null;
         if (doubt != null) {
             throw Refusal.badInput(
-                    Message.of(attempt.id() + " does not land unattended, as " + doubt + "; ", lookAgain()));
+                    UserMessage.of(attempt.id() + " does not land unattended, as " + doubt + "; ", lookAgain()));
         }
     }
 
@@ -125,12 +125,12 @@ record LandingRequest(
     void requireStart(Change change, @Nullable String from) {
         if (from != null && !names(from, change.start().commit())) {
             throw Refusal.badInput(
-                    Message.of(unchanged() + "it would now gain another change than the one shown; ", lookAgain()));
+                    UserMessage.of(unchanged() + "it would now gain another change than the one shown; ", lookAgain()));
         }
     }
 
-    private Message lookAgain() {
-        return Message.of("read ", Controls.diff(attempt.id().toString()), ", then accept again");
+    private UserMessage lookAgain() {
+        return UserMessage.of("read ", MessageTerms.diff(attempt.id().toString()), ", then accept again");
     }
 
     private static boolean names(String digits, String commit) {

@@ -2,11 +2,11 @@ package dev.coppice.orchestrator.landing;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.orchestrator.api.Controls;
+import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
-import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.execution.MissingSecretException;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -25,14 +25,14 @@ public record MergeCheck(CommandRunner commands) {
 
     /** Why a command did not pass, and the end of its output. */
     record Failure(String reason, @Nullable String output, int exitCode) {
-        ReviewJson of(LandingRequest request, Message advice) {
+        ReviewJson of(LandingRequest request, UserMessage advice) {
             return of(request, ReviewState.CHECK_FAILED, advice);
         }
 
-        private ReviewJson of(LandingRequest request, ReviewState state, Message advice) {
+        private ReviewJson of(LandingRequest request, ReviewState state, UserMessage advice) {
             return ReviewJson.failure(
                     state,
-                    Message.of(request.unchanged() + reason + "; ", advice),
+                    UserMessage.of(request.unchanged() + reason + "; ", advice),
                     request.target(),
                     List.of(),
                     output);
@@ -62,12 +62,13 @@ public record MergeCheck(CommandRunner commands) {
                                 ? failure.of(
                                         request,
                                         ReviewState.BLOCKED,
-                                        Message.of(
+                                        UserMessage.of(
                                                 "give another ",
-                                                Controls.COMMIT_MESSAGE,
+                                                MessageTerms.COMMIT_MESSAGE,
                                                 ", or accept ",
-                                                Controls.WITHOUT_HOOKS))
-                                : failure.of(request, Message.of("mend that, or accept ", Controls.WITHOUT_HOOKS)));
+                                                MessageTerms.WITHOUT_HOOKS))
+                                : failure.of(
+                                        request, UserMessage.of("mend that, or accept ", MessageTerms.WITHOUT_HOOKS)));
     }
 
     private Optional<Failure> run(

@@ -2,13 +2,13 @@ package dev.coppice.orchestrator.landing;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.api.Labelled;
+import dev.coppice.orchestrator.api.LowerCaseEnum;
 import dev.coppice.orchestrator.error.Refusal;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** How a result joins its target. */
-enum MergeStrategy implements Labelled {
+enum MergeStrategy implements LowerCaseEnum {
     MERGE,
     SQUASH,
     REBASE;

@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskFilter;
 import dev.coppice.orchestrator.task.TaskGroup;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.git.snapshot.FollowingWorktree;
+import dev.coppice.worker.git.snapshot.BranchFollowingWorktree;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.SavedWork;
 import java.io.IOException;
@@ -22,10 +22,10 @@ import java.util.stream.Stream;
 /** The ordinary worktrees in which the user looks at results. Whoever removes one holds this lock. Blocks. */
 public final class OpenedWorktrees {
     private final TaskLookup tasks;
-    private final TaskRepositories repositories;
+    private final TaskRepositoryOpener repositories;
     private final Path opened;
 
-    public OpenedWorktrees(TaskLookup tasks, TaskRepositories repositories, Path folder) {
+    public OpenedWorktrees(TaskLookup tasks, TaskRepositoryOpener repositories, Path folder) {
         this.tasks = tasks;
         this.repositories = repositories;
         this.opened = folder;
@@ -41,7 +41,7 @@ public final class OpenedWorktrees {
         Optional<Path> existing = repository.checkoutOf(work.branch());
         if (existing.filter(Files::isDirectory).isPresent()) {
             if (isOurs(existing.get())) {
-                FollowingWorktree.mark(repository.git().at(existing.get()));
+                BranchFollowingWorktree.mark(repository.git().at(existing.get()));
             }
             return new OpenJson(
                     attempt.id().toString(), work.branch(), existing.get().toString());
@@ -60,7 +60,7 @@ public final class OpenedWorktrees {
                             existing.isPresent() ? "--force" : "--no-force",
                             folder.toString(),
                             work.branch());
-            FollowingWorktree.mark(repository.git().at(folder));
+            BranchFollowingWorktree.mark(repository.git().at(folder));
         } catch (IOException e) {
             throw Refusal.unavailable("cannot make a worktree ("
                     + TerminalText.line(String.valueOf(e.getMessage()), 300) + "); check `git worktree list`");

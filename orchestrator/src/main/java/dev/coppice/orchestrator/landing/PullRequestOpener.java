@@ -2,19 +2,19 @@ package dev.coppice.orchestrator.landing;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.orchestrator.api.Controls;
+import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.change.ChangeFinder;
-import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.forge.client.Forge;
 import dev.coppice.orchestrator.forge.client.ForgeConnection;
 import dev.coppice.orchestrator.forge.client.ForgeFailure;
-import dev.coppice.orchestrator.forge.client.PostedText;
+import dev.coppice.orchestrator.forge.client.PostSanitizer;
+import dev.coppice.orchestrator.forge.client.PullRequestRemotes;
 import dev.coppice.orchestrator.forge.client.RemoteGit;
-import dev.coppice.orchestrator.forge.client.Remotes;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.IssueReference;
 import dev.coppice.orchestrator.task.PushedBranch;
@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Pushes a result from the host, and opens its pull request unless it has one. Blocks. */
 final class PullRequestOpener {
-    private final TaskRepositories repositories;
-    private final PullRequests pullRequests;
+    private final TaskRepositoryOpener repositories;
+    private final PullRequestContext pullRequests;
     private final MergeCheck mergeCheck;
     private final LandingRequest request;
     private final LandingCancellation cancellation;
@@ -43,13 +43,18 @@ final class PullRequestOpener {
 
     /** Where it goes. Without a forge whose API answers, that forge's own tool opens the pull request. */
     private record Destination(
-            Remotes remotes, RemoteGit git, @Nullable ForgeConnection forge) {}
+            PullRequestRemotes remotes,
+            RemoteGit git,
+            @Nullable ForgeConnection forge) {}
 
     /** {@code remark} tells the user what else the push brings. */
     private record Outgoing(String commit, boolean squashed, String remark) {}
 
     PullRequestOpener(
-            PullRequests pullRequests, MergeCheck check, LandingRequest request, LandingCancellation cancellation) {
+            PullRequestContext pullRequests,
+            MergeCheck check,
+            LandingRequest request,
+            LandingCancellation cancellation) {
         this.pullRequests = pullRequests;
         this.repositories = pullRequests.branches().repositories();
         this.mergeCheck = check;
@@ -64,7 +69,7 @@ final class PullRequestOpener {
         requireNoSecrets();
         RepositoryWriter repository = repositories.writer(task);
         Destination to = cancellation.during(() -> destination(repository));
-        ForgeTool tool = to.forge() == null ? ForgeTool.find(to.git(), to.remotes()) : null;
+        ForgeCli tool = to.forge() == null ? ForgeCli.find(to.git(), to.remotes()) : null;
         PushedBranch earlier = pullRequests.branches().of(attempt.id()).orElse(null);
         requireOpen(to, earlier);
         request.requireLandable(repository);
@@ -91,7 +96,7 @@ final class PullRequestOpener {
                 outgoing.squashed() ? request.tip() : null,
                 earlier == null ? null : earlier.followed());
         pullRequests.branches().save(pushed);
-        ForgeTool.Opened opened = cancellation.during(
+        ForgeCli.Opened opened = cancellation.during(
                 () -> tool == null ? propose(requireNonNull(to.forge()), pushed) : tool.open(proposal(null, branch)));
         String message = (opened.existed() ? "updated the" : request.needsReading() ? "opened a draft" : "opened a")
                 + " pull request for " + attempt.id() + outgoing.remark()
@@ -104,7 +109,7 @@ final class PullRequestOpener {
         ForgeConnection forge = pullRequests.forges().find(repo, target).orElse(null);
         return forge == null
                 ? new Destination(
-                        Remotes.of(repository.git(), target, null),
+                        PullRequestRemotes.of(repository.git(), target, null),
                         pullRequests.forges().git(repo),
                         null)
                 : new Destination(forge.remotes(), forge.git(), forge);
@@ -140,7 +145,7 @@ final class PullRequestOpener {
                 .tip(target)
                 .or(() -> remoteTarget)
                 .orElseThrow(() -> Refusal.badInput(
-                        Message.of("the branch " + target + " is gone; name another with ", Controls.INTO)));
+                        UserMessage.of("the branch " + target + " is gone; name another with ", MessageTerms.INTO)));
         ChangeFinder finder = new ChangeFinder(merger, request.lineage(), request.tip());
         Change change = finder.to(shownOn);
         request.requireStart(change, request.options().from());
@@ -197,14 +202,14 @@ final class PullRequestOpener {
     }
 
     private String joined(PushedBranch earlier, String theirs) throws IOException {
-        if (pullRequests.branches().takeIn(task, earlier, theirs) instanceof PushedBranches.Intake.Joined joined) {
+        if (pullRequests.branches().takeIn(task, earlier, theirs) instanceof PushedBranchSync.Intake.Joined joined) {
             return joined.tip();
         }
         throw Refusal.badInput(attempt.id() + " is not pushed, as it conflicts with what others pushed to "
                 + earlier.name() + "; merge " + theirs.substring(0, 12) + " into its branch, then accept again");
     }
 
-    private ForgeTool.Opened propose(ForgeConnection forge, PushedBranch pushed) throws IOException {
+    private ForgeCli.Opened propose(ForgeConnection forge, PushedBranch pushed) throws IOException {
         try {
             Forge.PullRequest found =
                     forge.forge().findOpen(forge.source(), pushed.name()).orElse(null);
@@ -215,14 +220,14 @@ final class PullRequestOpener {
                         .branches()
                         .save(pushed.with(new PushedBranch.Followed(forge.key(), pull.number(), pull.url())));
             }
-            return new ForgeTool.Opened(pull.url(), found != null);
+            return new ForgeCli.Opened(pull.url(), found != null);
         } catch (ForgeFailure failure) {
             throw Refusal.unavailable(pushed.name() + " is pushed, but has no pull request: " + failure.getMessage());
         }
     }
 
     private Forge.Proposal proposal(@Nullable ForgeConnection forge, String branch) {
-        PostedText text = pullRequests.forges().text(task.source().repo());
+        PostSanitizer text = pullRequests.forges().text(task.source().repo());
         IssueReference issue = task.options().issue();
         Long closes = issue != null && forge != null && issue.project().equals(forge.key()) ? issue.number() : null;
         return new Forge.Proposal(

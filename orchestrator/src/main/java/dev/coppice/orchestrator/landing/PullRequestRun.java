@@ -35,7 +35,7 @@ final class PullRequestRun implements Runnable {
     PullRequestRun(
             ReviewRecorder reviews,
             TaskRefs refs,
-            PullRequests pullRequests,
+            PullRequestContext pullRequests,
             MergeCheck check,
             LandingRequest request) {
         this.refs = refs;

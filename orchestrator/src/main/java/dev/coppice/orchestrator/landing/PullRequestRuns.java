@@ -22,14 +22,14 @@ import org.jspecify.annotations.Nullable;
 final class PullRequestRuns {
     private final TaskLookup tasks;
     private final ReviewRecorder reviews;
-    private final TaskRepositories repositories;
+    private final TaskRepositoryOpener repositories;
     private final TaskRefs refs;
     private final Settings settings;
     private final MergeCheck check;
-    private final PullRequests pullRequests;
+    private final PullRequestContext pullRequests;
     private final Map<AttemptId, PullRequestRun> runs = new HashMap<>();
 
-    PullRequestRuns(ConflictHandover handover, MergeCheck check, PullRequests pullRequests) {
+    PullRequestRuns(ConflictHandover handover, MergeCheck check, PullRequestContext pullRequests) {
         this.tasks = handover.tasks();
         this.reviews = handover.reviews();
         this.repositories = handover.repositories();

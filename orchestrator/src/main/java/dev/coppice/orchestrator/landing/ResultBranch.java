@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.landing;
 
-import dev.coppice.orchestrator.change.Lineage;
+import dev.coppice.orchestrator.change.ResultLineage;
 import dev.coppice.worker.git.snapshot.AttemptBranch;
 import dev.coppice.worker.spec.SavedWork;
 import java.io.IOException;
@@ -20,7 +20,7 @@ record ResultBranch(String name, String tip, boolean hasUsersCommits) {
     private record Move(String commit, boolean ours) {}
 
     /** A reply to an attempt whose branch is checked out goes on in {@code NAME-2}, so there can be several. Blocks. */
-    static List<ResultBranch> of(RepositoryWriter repository, SavedWork work, List<Lineage.TurnCommit> turns)
+    static List<ResultBranch> of(RepositoryWriter repository, SavedWork work, List<ResultLineage.TurnCommit> turns)
             throws IOException {
         Map<String, String> saved = new LinkedHashMap<>();
         turns.forEach(turn -> saved.put(turn.branch(), turn.commit()));

@@ -30,7 +30,7 @@ import java.util.Optional;
 public record ResultCleanup(
         TaskLookup tasks,
         ReviewRecorder reviews,
-        TaskRepositories repositories,
+        TaskRepositoryOpener repositories,
         TaskRefs refs,
         DiskReclaimer disk,
         OpenedWorktrees opened) {

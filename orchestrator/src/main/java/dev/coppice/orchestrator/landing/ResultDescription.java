@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.EvidenceJson;
-import dev.coppice.orchestrator.forge.client.PostedText;
-import dev.coppice.orchestrator.format.Figures;
+import dev.coppice.orchestrator.forge.client.PostSanitizer;
+import dev.coppice.orchestrator.format.AttemptFigures;
 import dev.coppice.orchestrator.queue.EvidenceJsonMapper;
 import dev.coppice.orchestrator.queue.TaskJsonMapper;
 import dev.coppice.orchestrator.task.Attempt;
@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What a forge is told of a result, in Markdown. */
-public record ResultDescription(PostedText text, Task task, Attempt attempt) {
+public record ResultDescription(PostSanitizer text, Task task, Attempt attempt) {
     /** {@code issue} is the one that a merge closes. Without one, the prompt is quoted. */
     String pullRequest(@Nullable Long issue) {
         return (issue == null ? "" : "Closes #" + issue + "\n\n")
@@ -49,7 +49,7 @@ public record ResultDescription(PostedText text, Task task, Attempt attempt) {
             return "Cost: unknown.";
         }
         return "Cost: "
-                + Figures.cost(
+                + AttemptFigures.cost(
                         known.stream()
                                 .mapToDouble(one -> requireNonNull(one.costUsd()))
                                 .sum(),

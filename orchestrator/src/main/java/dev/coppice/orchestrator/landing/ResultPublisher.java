@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 record ResultPublisher(
         TaskLookup tasks,
         ReviewRecorder reviews,
-        PushedBranches branches,
+        PushedBranchSync branches,
         BatchPlanner batches,
         PullRequestRuns pushes,
         Function<TaskJson, ComparisonJson> ranking) {
@@ -81,7 +81,7 @@ record ResultPublisher(
                         true);
                 return true;
             }
-            pushes.start(id, Landings.AS_PULL_REQUEST, Runnable::run);
+            pushes.start(id, LandingService.AS_PULL_REQUEST, Runnable::run);
         } catch (IOException | Refusal e) {
             reviews.begin(id.task(), List.of(id), ReviewJson.blocked(e, null));
         }

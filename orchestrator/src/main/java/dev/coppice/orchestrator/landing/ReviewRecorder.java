@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.landing;
 import dev.coppice.orchestrator.api.LandingJson;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
-import dev.coppice.orchestrator.change.Lineage;
+import dev.coppice.orchestrator.change.ResultLineage;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
@@ -99,7 +99,7 @@ public final class ReviewRecorder {
     }
 
     /** What each turn of an attempt left, oldest first. */
-    public List<Lineage.TurnCommit> turns(AttemptId id) {
+    public List<ResultLineage.TurnCommit> turns(AttemptId id) {
         return store.read(tables -> tables.landings().turns(id));
     }
 

@@ -14,11 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds how much of a stack passes its results' checks: all of it in one run, or else by bisection. Blocks. */
 record StackCheck(
-        MergeCheck check, ScratchMerger merger, LandingCancellation cancellation, Consumer<List<Stack.Item>> onRun) {
+        MergeCheck check,
+        ScratchMerger merger,
+        LandingCancellation cancellation,
+        Consumer<List<ResultStack.Item>> onRun) {
     /** The first {@code good} items pass. {@code failure} is that of the next, if there is one. */
     record Found(int good, MergeCheck.@Nullable Failure failure) {}
 
-    Found bisect(List<Stack.Item> items) throws IOException, InterruptedException {
+    Found bisect(List<ResultStack.Item> items) throws IOException, InterruptedException {
         Optional<MergeCheck.Failure> failure = run(items);
         int good = failure.isEmpty() ? items.size() : 0;
         int bad = items.size();
@@ -36,16 +39,16 @@ record StackCheck(
     }
 
     /** Each different check among them runs once, unless these very files have passed it. */
-    private Optional<MergeCheck.Failure> run(List<Stack.Item> items) throws IOException, InterruptedException {
-        Stack.Item top = items.get(items.size() - 1);
+    private Optional<MergeCheck.Failure> run(List<ResultStack.Item> items) throws IOException, InterruptedException {
+        ResultStack.Item top = items.get(items.size() - 1);
         Set<List<?>> passed = new HashSet<>();
-        for (Stack.Item item : items) {
+        for (ResultStack.Item item : items) {
             if (item.request().attempt().is(StateName.DONE)
                     && top.tree().equals(merger.treeOf(item.request().work().commit()))) {
                 passed.add(kindOf(item.request().task().options()));
             }
         }
-        for (Stack.Item item : items) {
+        for (ResultStack.Item item : items) {
             LandingRequest request = item.request();
             if (request.task().options().check() != null
                     && !request.options().skipCheck()

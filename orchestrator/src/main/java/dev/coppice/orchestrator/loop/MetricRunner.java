@@ -6,13 +6,13 @@ import dev.coppice.orchestrator.api.ExperimentVerdict;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.execution.MissingSecretException;
-import dev.coppice.orchestrator.format.Figures;
+import dev.coppice.orchestrator.format.AttemptFigures;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptTransitions;
 import dev.coppice.orchestrator.task.Experiment;
 import dev.coppice.orchestrator.task.LoopGoal;
 import dev.coppice.orchestrator.task.Task;
-import dev.coppice.worker.git.ChangedPaths;
+import dev.coppice.worker.git.ChangedPathMatcher;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.CheckResult;
@@ -112,7 +112,7 @@ record MetricRunner(CommandRunner commands, Task task, LoopGoal goal, TurnObserv
 
     /** Names the protected paths that differ between two commits, if any do. */
     Optional<String> protectedChanges(HostGit git, String from, String to) throws IOException {
-        List<String> touched = ChangedPaths.matching(git, from, to, goal.protect());
+        List<String> touched = ChangedPathMatcher.matching(git, from, to, goal.protect());
         return touched.isEmpty()
                 ? Optional.empty()
                 : Optional.of("it changed the protected " + TerminalText.firstFew(touched));
@@ -135,7 +135,7 @@ record MetricRunner(CommandRunner commands, Task task, LoopGoal goal, TurnObserv
             }
             samples.add(value.get());
         }
-        return new Reading.Value(Figures.median(samples));
+        return new Reading.Value(AttemptFigures.median(samples));
     }
 
     private TurnResult run(String commit, CommandRunner.Command command)

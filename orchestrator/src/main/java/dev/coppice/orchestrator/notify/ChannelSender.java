@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.config.channel.ChannelSecret;
 import dev.coppice.orchestrator.config.channel.NotifyDestination;
-import dev.coppice.orchestrator.config.secret.UserCommand;
+import dev.coppice.orchestrator.config.secret.ConfiguredCommandRunner;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.store.Outbox.Event;
 import io.vertx.core.Vertx;
@@ -161,7 +161,8 @@ final class ChannelSender {
     private static void run(String name, String script, String input, Map<String, String> environment)
             throws DeliveryFailure, InterruptedException {
         try {
-            UserCommand.Result result = UserCommand.run(script, environment, input.getBytes(UTF_8), COMMAND_LIMIT);
+            ConfiguredCommandRunner.Result result =
+                    ConfiguredCommandRunner.run(script, environment, input.getBytes(UTF_8), COMMAND_LIMIT);
             if (result.exitCode() != 0) {
                 String problem = result.exitCode() == 127
                         ? " was not found (exit code 127); install it or put it on PATH"

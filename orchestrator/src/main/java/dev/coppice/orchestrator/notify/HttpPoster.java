@@ -42,7 +42,7 @@ final class HttpPoster {
             throws DeliveryFailure, InterruptedException {
         RequestOptions options;
         try {
-            options = OutboundRequests.to(HttpMethod.POST, url, ReceiverAnswers.LIMIT, environment);
+            options = OutboundRequests.to(HttpMethod.POST, url, DeliveryTimeout.LIMIT, environment);
         } catch (IOException unusableVariable) {
             throw new DeliveryFailure(String.valueOf(unusableVariable.getMessage()));
         }
@@ -54,7 +54,7 @@ final class HttpPoster {
         headers.forEach(options::putHeader);
         Future<HttpClientRequest> request = client.request(options);
         try {
-            Answer answer = ReceiverAnswers.await(
+            Answer answer = DeliveryTimeout.await(
                     request.compose(open -> open.send(Buffer.buffer(json)).compose(HttpPoster::read)));
             if (answer.status() / 100 != 2) {
                 throw refusal(answer, gone.contains(answer.status()));

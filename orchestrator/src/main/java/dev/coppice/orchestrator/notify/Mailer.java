@@ -33,7 +33,7 @@ final class Mailer {
                 .addHeader("Auto-Submitted", "auto-generated");
         MailClient client = MailClient.create(vertx, config(settings, environment));
         try {
-            ReceiverAnswers.await(
+            DeliveryTimeout.await(
                     client.sendMail(mail).recover(failure -> Future.failedFuture(asDeliveryFailure(failure))));
         } finally {
             client.close();
@@ -54,7 +54,7 @@ final class Mailer {
                 // Left alone, the client first offers the password as an OAuth token, which counts as a failed login.
                 .setAuthMethods("PLAIN LOGIN CRAM-MD5")
                 .setLogin(LoginOption.DISABLED);
-        config.setIdleTimeout((int) ReceiverAnswers.LIMIT.toSeconds());
+        config.setIdleTimeout((int) DeliveryTimeout.LIMIT.toSeconds());
         ChannelSecret password = settings.password();
         if (password != null) {
             config.setLogin(LoginOption.REQUIRED).setUsername(settings.user()).setPassword(password.read(environment));

@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.WaitKind;
-import dev.coppice.orchestrator.format.Figures;
+import dev.coppice.orchestrator.format.AttemptFigures;
 import dev.coppice.orchestrator.queue.TaskJsonMapper;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.store.Tables;
@@ -139,8 +139,8 @@ final class QueueDigest {
         String counts = outcomes.entrySet().stream()
                 .map(entry -> entry.getValue() + " " + entry.getKey())
                 .collect(Collectors.joining(", "));
-        List<String> parts = new ArrayList<>(List.of(
-                opening + (counts.isEmpty() ? "" : ": " + counts) + ". Cost: " + Figures.cost(cost, estimated) + "."));
+        List<String> parts = new ArrayList<>(List.of(opening + (counts.isEmpty() ? "" : ": " + counts) + ". Cost: "
+                + AttemptFigures.cost(cost, estimated) + "."));
         if (followersWait) {
             questions.add(0, "More tasks follow once you approve a plan.");
         }

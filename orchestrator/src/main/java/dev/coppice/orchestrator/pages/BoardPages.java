@@ -11,10 +11,10 @@ import dev.coppice.orchestrator.queue.Inbox;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.schedule.Schedules;
-import dev.coppice.orchestrator.task.AttemptSpan;
 import dev.coppice.orchestrator.task.TaskFilter;
 import dev.coppice.orchestrator.task.TaskGroup;
-import dev.coppice.webui.page.Html;
+import dev.coppice.orchestrator.task.TurnTimeSpan;
+import dev.coppice.webui.page.PageRenderer;
 import dev.coppice.webui.view.BoardPage;
 import dev.coppice.webui.view.StateBadge;
 import dev.coppice.webui.view.TaskView;
@@ -41,7 +41,7 @@ public record BoardPages(
         TaskLookup tasks,
         TaskControls controls,
         QueuePanel queue,
-        LatestActions actions,
+        LatestLogLines actions,
         Supplier<List<LandingBatchJson>> landings,
         Schedules schedules)
         implements RouteGroup {
@@ -58,7 +58,7 @@ public record BoardPages(
         router.get("/endings")
                 .handler(PageResponse.from(context -> new PageResponse.Data(RecentEndings.after(
                         JsonResponses.number(context, "since").orElse(null), tasks))));
-        router.post("/failures/dismiss").handler(Pages.form()).handler(PageResponse.from(this::dismiss));
+        router.post("/failures/dismiss").handler(PageRoutes.form()).handler(PageResponse.from(this::dismiss));
     }
 
     private PageResponse show(RoutingContext context) {
@@ -98,7 +98,7 @@ public record BoardPages(
                 .limit(JsonResponses.flag(context, "failures") ? BoardPage.MOST_FAILURES : ROWS_AMONG_GROUPS)
                 .map(id -> TaskViews.of(tasks.get(id.toString()), names, now))
                 .toList();
-        return PageResponse.ok(Html.board(new BoardPage(
+        return PageResponse.ok(PageRenderer.board(new BoardPage(
                 search,
                 shown,
                 before != null,
@@ -143,7 +143,7 @@ public record BoardPages(
 
     private @Nullable Timeline timeline(Instant now) {
         Instant since = now.minus(TIMELINE_REACH);
-        List<AttemptSpan> spans = tasks.spans(since, MOST_BARS + 1);
+        List<TurnTimeSpan> spans = tasks.spans(since, MOST_BARS + 1);
         List<Timeline.Run> runs = spans.stream()
                 .limit(MOST_BARS)
                 .map(span -> new Timeline.Run(

@@ -17,7 +17,7 @@ import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.http.RouteGroup;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.review.Comparisons;
-import dev.coppice.webui.page.Html;
+import dev.coppice.webui.page.PageRenderer;
 import dev.coppice.webui.view.AttemptView;
 import dev.coppice.webui.view.ChangeView;
 import dev.coppice.webui.view.ComparePage;
@@ -48,7 +48,7 @@ public record ComparePages(TaskLookup tasks, Comparisons comparisons, Predicate<
         ComparisonJson comparison = comparisons.compare(json);
         RankJson.Reviewer reviewer = comparison.reviewer();
         TaskView task = TaskViews.of(json, tasks);
-        return PageResponse.ok(Html.compare(new ComparePage(
+        return PageResponse.ok(PageRenderer.compare(new ComparePage(
                 task,
                 comparison.verdict(),
                 reviewer == null

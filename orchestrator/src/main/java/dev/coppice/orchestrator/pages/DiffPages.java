@@ -16,7 +16,7 @@ import dev.coppice.orchestrator.review.AcceptPreviews;
 import dev.coppice.orchestrator.review.CommitRange;
 import dev.coppice.orchestrator.review.DiffQuery;
 import dev.coppice.orchestrator.review.DiffReader;
-import dev.coppice.webui.page.Html;
+import dev.coppice.webui.page.PageRenderer;
 import dev.coppice.webui.view.ChangeView;
 import dev.coppice.webui.view.DiffPage;
 import dev.coppice.webui.view.TaskView;
@@ -58,7 +58,7 @@ public record DiffPages(TaskLookup tasks, AcceptPreviews pending, DiffReader dif
         DiffReader.Listing listing = diffs.files(range, (page - 1) * FILES_PER_PAGE, FILES_PER_PAGE);
         String target = query.into() == null ? attempt.target() : query.into();
         boolean showsChange = query.against() == null;
-        return PageResponse.ok(Html.diff(new DiffPage(
+        return PageResponse.ok(PageRenderer.diff(new DiffPage(
                 view,
                 view.attempt(attempt.id()),
                 ComparePages.isIdle(attempt) && !change.hasLanded(),
@@ -114,13 +114,13 @@ public record DiffPages(TaskLookup tasks, AcceptPreviews pending, DiffReader dif
         DiffQuery query = query(context);
         // The values are forgotten when a task ends, so they cannot be masked here.
         if (holdsSecret(attempt.id()) || holdsSecret(query.against())) {
-            return PageResponse.ok(Html.fileLines(
+            return PageResponse.ok(PageRenderer.fileLines(
                     DiffViews.notice("Not shown, because the branch may hold a secret. The patch has it.")));
         }
         Optional<CommitRange> given = query.range(Path.of(task.repo()));
         CommitRange range =
                 given.isPresent() ? given.get() : newest(task, query, pending.of(task, attempt, query.into()));
-        return PageResponse.ok(Html.fileLines(
+        return PageResponse.ok(PageRenderer.fileLines(
                 DiffViews.lines(diffs.hunks(range, number(context.pathParam("file"))), isSplit(context))));
     }
 

@@ -1,8 +1,8 @@
 package dev.coppice.orchestrator.pages;
 
+import dev.coppice.orchestrator.api.CheckRunOutcome;
 import dev.coppice.orchestrator.api.ComparisonJson;
 import dev.coppice.orchestrator.api.EvidenceJson;
-import dev.coppice.orchestrator.api.RunOutcome;
 import dev.coppice.orchestrator.format.EvidenceGrid;
 import dev.coppice.webui.view.EvidenceView;
 import dev.coppice.webui.view.TaskView;
@@ -36,10 +36,10 @@ final class EvidenceViews {
 
     /** The colour says what the outcome means for the attempt: its tests should fail on the old code. */
     private static String tone(EvidenceJson.Run run) {
-        if (run.outcome() != RunOutcome.PASSED && run.outcome() != RunOutcome.FAILED) {
-            return run.outcome() == RunOutcome.FLAKY ? "warn" : "idle";
+        if (run.outcome() != CheckRunOutcome.PASSED && run.outcome() != CheckRunOutcome.FAILED) {
+            return run.outcome() == CheckRunOutcome.FLAKY ? "warn" : "idle";
         }
-        boolean passed = run.outcome() == RunOutcome.PASSED;
+        boolean passed = run.outcome() == CheckRunOutcome.PASSED;
         return switch (run.kind()) {
             case BASE -> "idle";
             case OLD_TESTS -> passed ? "good" : "bad";

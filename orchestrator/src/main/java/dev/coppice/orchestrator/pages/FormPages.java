@@ -10,7 +10,7 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.api.TemplateJson;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.Settings;
-import dev.coppice.orchestrator.config.tasks.Templates;
+import dev.coppice.orchestrator.config.tasks.TaskTemplates;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.http.RouteGroup;
@@ -18,7 +18,7 @@ import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.schedule.Schedules;
 import dev.coppice.orchestrator.submit.Submissions;
-import dev.coppice.webui.page.Html;
+import dev.coppice.webui.page.PageRenderer;
 import dev.coppice.webui.view.FormPage;
 import dev.coppice.worker.process.Programs;
 import dev.coppice.worker.spec.AmountFormat;
@@ -47,11 +47,11 @@ public record FormPages(
     @Override
     public void mount(Router router) {
         router.get("/tasks/new").handler(PageResponse.from(context -> empty(false)));
-        router.post("/tasks").handler(Pages.form()).handler(PageResponse.from(this::addTask));
+        router.post("/tasks").handler(PageRoutes.form()).handler(PageResponse.from(this::addTask));
         router.get("/schedules/new").handler(PageResponse.from(context -> empty(true)));
-        router.post("/schedules").handler(Pages.form()).handler(PageResponse.from(this::addSchedule));
+        router.post("/schedules").handler(PageRoutes.form()).handler(PageResponse.from(this::addSchedule));
         router.get("/schedules/:id/edit").handler(PageResponse.from(context -> edit(context.pathParam("id"))));
-        router.post("/schedules/:id").handler(Pages.form()).handler(PageResponse.from(this::replaceSchedule));
+        router.post("/schedules/:id").handler(PageRoutes.form()).handler(PageResponse.from(this::replaceSchedule));
         router.get("/presets")
                 .handler(PageResponse.from(context -> new PageResponse.Data(
                         presets(context.request().getParam("repo", "").strip()))));
@@ -59,7 +59,7 @@ public record FormPages(
 
     private PageResponse empty(boolean scheduled) {
         List<String> latestRepo = tasks.recentRepos().stream().limit(1).toList();
-        return PageResponse.ok(Html.form(form(
+        return PageResponse.ok(PageRenderer.form(form(
                 scheduled,
                 null,
                 Map.of("repo", latestRepo, ONCE, List.of(UUID.randomUUID().toString())),
@@ -67,14 +67,14 @@ public record FormPages(
     }
 
     private PageResponse edit(String id) {
-        return PageResponse.ok(Html.form(form(true, id, FormFields.of(schedules.request(id)), null)));
+        return PageResponse.ok(PageRenderer.form(form(true, id, TaskFormPrefill.of(schedules.request(id)), null)));
     }
 
     /** What the empty fields of a task in this repository will be. */
     private Map<String, String> presets(String repo) {
         Map<String, Object> values = new HashMap<>(RecordFields.values(settings.latest()));
         try {
-            TypedFolder.at(TypedFolder.expand(repo, settings.folders().home()))
+            EnteredFolder.at(EnteredFolder.expand(repo, settings.folders().home()))
                     .ifPresent(folder -> values.putAll(folder.settings()));
         } catch (Refusal unreadable) {
             // Sending the form says what is wrong with the file.
@@ -112,7 +112,7 @@ public record FormPages(
         String id = context.pathParam("id");
         return save(context, true, form -> {
             ScheduleRequest stored = schedules.request(id);
-            TaskForm shown = new TaskForm(form(true, id, FormFields.of(stored), null), form.home());
+            TaskFormReader shown = new TaskFormReader(form(true, id, TaskFormPrefill.of(stored), null), form.home());
             ScheduleRequest typed = form.schedule();
             schedules.replace(
                     id,
@@ -122,20 +122,21 @@ public record FormPages(
     }
 
     /** {@code store} returns the page to go to. */
-    private PageResponse save(RoutingContext context, boolean scheduled, Function<TaskForm, String> store) {
+    private PageResponse save(RoutingContext context, boolean scheduled, Function<TaskFormReader, String> store) {
         MultiMap fields = context.request().formAttributes();
         Map<String, List<String>> typed =
                 fields.names().stream().collect(Collectors.toMap(name -> name, fields::getAll));
         String editing = context.pathParam("id");
         try {
-            TaskForm form = new TaskForm(
+            TaskFormReader form = new TaskFormReader(
                     form(scheduled, editing, typed, null), settings.folders().home());
             requireOneRepository(form.request());
             return new PageResponse.SeeOther(store.apply(form));
         } catch (Refusal refusal) {
             return new PageResponse.Page(
                     refusal.kind().status(),
-                    Html.form(form(scheduled, editing, typed, refusal.message().forPages())));
+                    PageRenderer.form(
+                            form(scheduled, editing, typed, refusal.message().forPages())));
         }
     }
 
@@ -145,7 +146,7 @@ public record FormPages(
             return;
         }
         Path followed = tasks.task(request.after()).source().repo();
-        if (TypedFolder.at(request.repo())
+        if (EnteredFolder.at(request.repo())
                 .filter(named -> named.root().equals(followed) || named.folder().equals(followed))
                 .isEmpty()) {
             throw Refusal.badInput("task " + request.after() + " is in another repository, " + followed
@@ -160,11 +161,12 @@ public record FormPages(
                 editing,
                 typed,
                 agents(typed.getOrDefault("agent", List.of())),
-                new Templates(settings).list().stream().map(FormPages::template).toList(),
+                new TaskTemplates(settings)
+                        .list().stream().map(FormPages::template).toList(),
                 tasks.recentRepos(),
-                TaskForm.labels(),
-                TaskForm.fields(TaskRequest.class),
-                TaskForm.fields(ImproveRequest.class),
+                TaskFormReader.labels(),
+                TaskFormReader.fields(TaskRequest.class),
+                TaskFormReader.fields(ImproveRequest.class),
                 error);
     }
 

@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.http.LandingRoutes;
 import dev.coppice.orchestrator.http.RouteGroup;
-import dev.coppice.orchestrator.landing.Landings;
+import dev.coppice.orchestrator.landing.LandingService;
 import dev.coppice.webui.view.BoardPage;
 import io.vertx.core.MultiMap;
 import io.vertx.ext.web.Router;
@@ -15,10 +15,10 @@ import java.util.Collections;
 import java.util.List;
 
 /** The board's controls for landing a selection. */
-public record LandingPanel(Landings landings) implements RouteGroup {
+public record LandingPanel(LandingService landings) implements RouteGroup {
     @Override
     public void mount(Router router) {
-        router.post("/landings").handler(Pages.form()).handler(PageResponse.from(context -> {
+        router.post("/landings").handler(PageRoutes.form()).handler(PageResponse.from(context -> {
             MultiMap form = context.request().formAttributes();
             if (!form.contains("task")) {
                 throw Refusal.badInput("tick the results to land first");

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.pages;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.http.JsonResponses;
-import dev.coppice.webui.page.Html;
+import dev.coppice.webui.page.PageRenderer;
 import dev.coppice.webui.view.ProblemPage;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpServerResponse;
@@ -20,7 +20,7 @@ sealed interface PageResponse {
         @Override
         public void send(HttpServerResponse response) {
             response.setStatusCode(status)
-                    .putHeader("Content-Type", Html.CONTENT_TYPE)
+                    .putHeader("Content-Type", PageRenderer.CONTENT_TYPE)
                     .end(html);
         }
     }
@@ -68,11 +68,13 @@ sealed interface PageResponse {
             String title = refusal.kind() == Refusal.Kind.NOT_FOUND ? "Not found" : "That cannot be done";
             return new Page(
                     refusal.kind().status(),
-                    Html.problem(new ProblemPage(title, refusal.message().forPages())));
+                    PageRenderer.problem(
+                            new ProblemPage(title, refusal.message().forPages())));
         }
         LOG.error("A page failed", failure);
         return new Page(
                 500,
-                Html.problem(new ProblemPage("Something broke", "run/server.log in the data folder has the cause.")));
+                PageRenderer.problem(
+                        new ProblemPage("Something broke", "run/server.log in the data folder has the cause.")));
     }
 }

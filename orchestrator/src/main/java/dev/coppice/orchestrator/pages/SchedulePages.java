@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.api.ScheduleRequest;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.http.RouteGroup;
 import dev.coppice.orchestrator.schedule.Schedules;
-import dev.coppice.webui.page.Html;
+import dev.coppice.webui.page.PageRenderer;
 import dev.coppice.webui.view.ScheduleView;
 import dev.coppice.webui.view.SchedulesPage;
 import dev.coppice.worker.output.TerminalText;
@@ -31,7 +31,7 @@ public record SchedulePages(Schedules schedules) implements RouteGroup {
     /** Warnings take a look into the repository and at the keys, so only the schedule that was {@code saved} gets them. */
     private PageResponse list(@Nullable String saved) {
         Map<String, ScheduleRequest> requests = schedules.requests();
-        return PageResponse.ok(Html.schedules(new SchedulesPage(
+        return PageResponse.ok(PageRenderer.schedules(new SchedulesPage(
                 schedules.list().stream()
                         .flatMap(schedule -> Stream.ofNullable(requests.get(schedule.id()))
                                 .map(request -> view(schedule, requireNonNull(request.task()))))
@@ -50,7 +50,7 @@ public record SchedulePages(Schedules schedules) implements RouteGroup {
                 TerminalText.plain(schedule.title()),
                 schedule.repo(),
                 TerminalText.plain(requireNonNullElse(request.prompt(), "")),
-                FormFields.settings(request),
+                TaskFormPrefill.settings(request),
                 schedule.cron(),
                 schedule.zone(),
                 schedule.next(),

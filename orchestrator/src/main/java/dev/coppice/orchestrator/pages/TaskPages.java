@@ -10,7 +10,7 @@ import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.http.RouteGroup;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskLookup;
-import dev.coppice.webui.page.Html;
+import dev.coppice.webui.page.PageRenderer;
 import dev.coppice.webui.view.TaskPage;
 import dev.coppice.webui.view.TaskView;
 import io.vertx.core.MultiMap;
@@ -27,7 +27,7 @@ public record TaskPages(TaskLookup tasks, TaskControls controls, Consumer<String
     @Override
     public void mount(Router router) {
         router.get("/tasks/:id").handler(PageResponse.from(this::show));
-        router.post("/tasks/:id/continue").handler(Pages.form()).handler(PageResponse.from(this::reply));
+        router.post("/tasks/:id/continue").handler(PageRoutes.form()).handler(PageResponse.from(this::reply));
         router.post("/tasks/:id/cancel").handler(PageResponse.from(this::cancel));
         router.post("/tasks/:id/retry").handler(PageResponse.from(this::retry));
     }
@@ -52,7 +52,7 @@ public record TaskPages(TaskLookup tasks, TaskControls controls, Consumer<String
         AgentDefinition agent = settings.latest()
                 .agents()
                 .get(tasks.attempt(attempt.id()).choice().agent());
-        return PageResponse.ok(Html.task(new TaskPage(
+        return PageResponse.ok(PageRenderer.task(new TaskPage(
                 view,
                 view.attempt(attempt.id()),
                 TurnViews.of(attempt, agent != null && agent.script()),
@@ -77,7 +77,7 @@ public record TaskPages(TaskLookup tasks, TaskControls controls, Consumer<String
 
     private PageResponse reply(RoutingContext context) {
         MultiMap fields = context.request().formAttributes();
-        String text = TaskForm.withPlainNewlines(Objects.requireNonNullElse(fields.get("text"), ""));
+        String text = TaskFormReader.withPlainNewlines(Objects.requireNonNullElse(fields.get("text"), ""));
         controls.reply(context.pathParam("id"), text, fields.contains("approve"), Map.of());
         return new PageResponse.Done();
     }

@@ -1,17 +1,17 @@
 package dev.coppice.orchestrator.queue;
 
 import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.api.CheckRunKind;
+import dev.coppice.orchestrator.api.CheckRunOutcome;
 import dev.coppice.orchestrator.api.EvidenceJson;
 import dev.coppice.orchestrator.api.RankJson;
-import dev.coppice.orchestrator.api.RunKind;
-import dev.coppice.orchestrator.api.RunOutcome;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.CheckRuns;
 import dev.coppice.orchestrator.task.Evidence;
 import dev.coppice.orchestrator.task.EvidenceStatus;
-import dev.coppice.orchestrator.task.Opinion;
+import dev.coppice.orchestrator.task.ReviewerOpinion;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.spec.SavedWork;
 import java.util.List;
@@ -23,7 +23,7 @@ public final class EvidenceJsonMapper {
 
     static @Nullable RankJson rank(Task task) {
         Evidence evidence = task.evidence();
-        Opinion opinion = evidence.opinion();
+        ReviewerOpinion opinion = evidence.opinion();
         AgentChoice agent = task.options().reviewer();
         RankJson.Reviewer reviewer = opinion == null || agent == null
                 ? null
@@ -59,11 +59,13 @@ public final class EvidenceJsonMapper {
         boolean pending = evidence.status().stage() != EvidenceStatus.Stage.IDLE;
         List<EvidenceJson.Run> runs =
                 subject.mixes().stream().map(mix -> run(task, mix, pending)).toList();
-        Opinion opinion = evidence.opinion();
+        ReviewerOpinion opinion = evidence.opinion();
         return new EvidenceJson(
                 pending,
                 subject.editsTests(),
-                runs.stream().anyMatch(run -> run.kind() == RunKind.OLD_TESTS && run.outcome() == RunOutcome.FAILED),
+                runs.stream()
+                        .anyMatch(
+                                run -> run.kind() == CheckRunKind.OLD_TESTS && run.outcome() == CheckRunOutcome.FAILED),
                 task.options().check() != null && task.options().setup() == null,
                 runs,
                 opinion == null ? List.of() : opinion.findings().getOrDefault(subject.attempt(), List.of()));
@@ -82,7 +84,7 @@ public final class EvidenceJsonMapper {
             return new EvidenceJson.Run(
                     mix.kind(),
                     sibling,
-                    pending ? RunOutcome.PENDING : RunOutcome.UNKNOWN,
+                    pending ? CheckRunOutcome.PENDING : CheckRunOutcome.UNKNOWN,
                     pending ? null : "it was stopped before this run",
                     null);
         }

@@ -1,11 +1,11 @@
 package dev.coppice.orchestrator.queue;
 
-import dev.coppice.orchestrator.api.Controls;
+import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TurnKind;
-import dev.coppice.orchestrator.config.value.RequestText;
-import dev.coppice.orchestrator.error.Message;
+import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -62,11 +62,11 @@ public final class TaskControls {
         return tasks.view(store.change(transaction -> {
             Task task = TaskLookup.find(transaction.tables(), reference);
             if (task.options().goal() != null) {
-                throw Refusal.badInput(Message.of(
+                throw Refusal.badInput(UserMessage.of(
                         "a loop is not retried; start another with ",
-                        Controls.IMPROVE,
+                        MessageTerms.IMPROVE,
                         ", and its branch as ",
-                        Controls.BASE,
+                        MessageTerms.BASE,
                         " to go on from it"));
             }
             List<Attempt> old = task.attempts(reference);
@@ -116,7 +116,7 @@ public final class TaskControls {
         boolean approve = kind == TurnKind.APPROVAL;
         TaskReference reference = TaskLookup.reference(id);
         if (!approve || !text.isBlank()) {
-            RequestText.prompt(text, "the reply");
+            RequestTextRules.prompt(text, "the reply");
         }
         keyring.renew(tasks.task(id).id(), environment);
         return tasks.view(store.change(transaction -> {
@@ -132,7 +132,7 @@ public final class TaskControls {
                     && task.options().goal() == null
                     && attempt.stopReason().isEmpty()) {
                 Attempt kept = AttemptTransitions.keepReply(attempt, text);
-                RequestText.prompt(kept.turn().nextReply(), "the reply, with those that wait before it,");
+                RequestTextRules.prompt(kept.turn().nextReply(), "the reply, with those that wait before it,");
                 transaction.save(kept);
                 alongside.accept(transaction);
                 return transaction.task(task.id());
@@ -140,10 +140,10 @@ public final class TaskControls {
             task.requireIdle(attempt, "reply");
 
             if (approve && attempt.plan().isEmpty()) {
-                throw Refusal.badInput(Message.of(
+                throw Refusal.badInput(UserMessage.of(
                         attempt.id() + " has no plan to approve, as it ended as "
                                 + attempt.state().name() + "; ",
-                        Controls.PLAIN_REPLY));
+                        MessageTerms.PLAIN_REPLY));
             }
             // The replying shell's key takes the place only of one that was refused.
             Attempt keyed = attempt.turn().endedAs(Ending.KEY_REFUSED) && !environment.isEmpty()

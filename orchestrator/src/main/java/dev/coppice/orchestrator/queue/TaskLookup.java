@@ -1,19 +1,19 @@
 package dev.coppice.orchestrator.queue;
 
-import dev.coppice.orchestrator.api.Controls;
+import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.change.Lineage;
-import dev.coppice.orchestrator.error.Message;
+import dev.coppice.orchestrator.change.ResultLineage;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
-import dev.coppice.orchestrator.task.AttemptSpan;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskFilter;
 import dev.coppice.orchestrator.task.TaskGroup;
 import dev.coppice.orchestrator.task.TaskReference;
+import dev.coppice.orchestrator.task.TurnTimeSpan;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.SavedWork;
 import java.time.Instant;
@@ -81,12 +81,12 @@ public final class TaskLookup {
     }
 
     /** What is on record of how an attempt's result came about. An experiment counts from its round's start. */
-    public Lineage lineage(String id) {
+    public ResultLineage lineage(String id) {
         return store.read(tables -> {
             Task task = find(tables, reference(id));
             Attempt attempt = only(task, reference(id));
             return task.experiment(attempt).isPresent()
-                    ? Lineage.of(task.source().repo(), task.baseOf(attempt), List.of())
+                    ? ResultLineage.of(task.source().repo(), task.baseOf(attempt), List.of())
                     : tables.landings().lineage(task, attempt);
         });
     }
@@ -144,7 +144,7 @@ public final class TaskLookup {
     }
 
     /** What runs, and what ended after {@code since}. */
-    public List<AttemptSpan> spans(Instant since, int limit) {
+    public List<TurnTimeSpan> spans(Instant since, int limit) {
         return store.read(tables -> tables.activity().spans(since, limit));
     }
 
@@ -216,9 +216,9 @@ public final class TaskLookup {
         return tables.tasks()
                 .find(reference.task())
                 .filter(task -> !task.attempts(reference).isEmpty())
-                .orElseThrow(() -> Refusal.notFound(Message.of(
+                .orElseThrow(() -> Refusal.notFound(UserMessage.of(
                         "there is no " + (reference.attempt() == null ? "task " : "attempt ") + reference + "; ",
-                        Controls.TASK_LIST,
+                        MessageTerms.TASK_LIST,
                         " shows what there is")));
     }
 

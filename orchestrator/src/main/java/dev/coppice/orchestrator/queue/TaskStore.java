@@ -14,12 +14,12 @@ import java.util.function.Function;
 /** The one way to change tasks: in a transaction, in which features handle its events. Every call blocks. */
 public final class TaskStore {
     private final Database database;
-    private final ChangeFeed changes;
+    private final TaskUpdateFeed changes;
     private final Clock clock;
     private final List<TaskEventHandler> handlers;
 
     /** Each event goes to the {@code handlers} in this order. */
-    public TaskStore(Database database, ChangeFeed changes, Clock clock, List<TaskEventHandler> handlers) {
+    public TaskStore(Database database, TaskUpdateFeed changes, Clock clock, List<TaskEventHandler> handlers) {
         this.database = database;
         this.changes = changes;
         this.clock = clock;

@@ -60,7 +60,7 @@ public final class TaskTransaction {
     }
 
     public void queueChanged() {
-        changed.add(ChangeFeed.QUEUE);
+        changed.add(TaskUpdateFeed.QUEUE);
     }
 
     /** Call this after any change to what a task shows. */

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.retention;
 
 import dev.coppice.orchestrator.queue.TaskStore;
-import dev.coppice.orchestrator.store.DiskTable;
+import dev.coppice.orchestrator.store.DiskUsageTable;
 import dev.coppice.orchestrator.task.AttemptId;
 import java.time.Duration;
 import java.util.List;
@@ -39,11 +39,11 @@ public final class WorktreeRetention {
      */
     public int release(Duration keep, long mostBytes, Predicate<AttemptId> release) {
         return store.change(transaction -> {
-            DiskTable disk = transaction.tables().disk();
-            List<DiskTable.Kept> all = disk.kept();
-            long bytes = all.stream().mapToLong(DiskTable.Kept::bytes).sum();
+            DiskUsageTable disk = transaction.tables().disk();
+            List<DiskUsageTable.Kept> all = disk.kept();
+            long bytes = all.stream().mapToLong(DiskUsageTable.Kept::bytes).sum();
             int released = 0;
-            for (DiskTable.Kept kept : all) {
+            for (DiskUsageTable.Kept kept : all) {
                 boolean due = kept.judged()
                         || bytes > mostBytes
                         || !kept.endedAt().plus(keep).isAfter(transaction.now());

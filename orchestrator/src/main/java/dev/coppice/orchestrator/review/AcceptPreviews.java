@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.change.ChangeFinder;
-import dev.coppice.orchestrator.change.Lineage;
+import dev.coppice.orchestrator.change.ResultLineage;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.ScratchMerger;
@@ -25,15 +25,15 @@ public final class AcceptPreviews {
     private static final int CACHED_CHANGES = 256;
 
     private final Supplier<Map<String, String>> environment;
-    private final Function<String, Lineage> lineages;
+    private final Function<String, ResultLineage> lineages;
     private final Map<CacheKey, Change> cache = Collections.synchronizedMap(new LRUMap<>(16, CACHED_CHANGES));
 
     /** It holds commits and no branch names, so a cached change never goes stale. */
     private record CacheKey(
-            Lineage lineage, String tip, @Nullable String target) {}
+            ResultLineage lineage, String tip, @Nullable String target) {}
 
     /** {@code lineages} takes an attempt's id. */
-    public AcceptPreviews(Supplier<Map<String, String>> environment, Function<String, Lineage> lineages) {
+    public AcceptPreviews(Supplier<Map<String, String>> environment, Function<String, ResultLineage> lineages) {
         this.environment = environment;
         this.lineages = lineages;
     }

@@ -36,7 +36,7 @@ final class ChangedFiles {
     private final Map<Integer, ChangedFile> described = new ConcurrentHashMap<>();
     private @Nullable List<Flag> flags;
     private @Nullable DiffSize size;
-    private @Nullable Edits edits;
+    private @Nullable EditSummary edits;
 
     ChangedFiles(GitDiff diff) throws IOException {
         this.diff = diff;
@@ -135,9 +135,9 @@ final class ChangedFiles {
         return flags;
     }
 
-    synchronized Edits edits() throws IOException {
+    synchronized EditSummary edits() throws IOException {
         if (edits == null) {
-            edits = Edits.in(diff, entries);
+            edits = EditSummary.in(diff, entries);
         }
         return edits;
     }

@@ -70,10 +70,10 @@ final class ComparisonBuilder {
     ComparisonJson build(List<TaskJson> unreviewed) {
         try {
             readBranches();
-            Ranking ranked = rank(attempt -> new Candidate(attempt, merge(attempt), edits(attempt)));
+            Ranking ranked = rank(attempt -> new RankCandidate(attempt, merge(attempt), edits(attempt)));
             List<OtherResult> others = others(unreviewed);
             List<Entry> entries = new ArrayList<>();
-            for (Candidate candidate : ranked.ordered()) {
+            for (RankCandidate candidate : ranked.ordered()) {
                 entries.add(detailedEntry(ranked, entries.size(), isOpen(candidate) ? others : List.of()));
             }
             return json(ranked, entries, orNote("The files could not be listed", matrix::rows, List.of()));
@@ -84,8 +84,8 @@ final class ComparisonBuilder {
     }
 
     private ComparisonJson withoutRepository() {
-        Ranking ranked = rank(attempt ->
-                new Candidate(attempt, hasChanges(attempt) ? Merge.of(MergeState.UNKNOWN) : null, Edits.UNKNOWN));
+        Ranking ranked = rank(attempt -> new RankCandidate(
+                attempt, hasChanges(attempt) ? Merge.of(MergeState.UNKNOWN) : null, EditSummary.UNKNOWN));
         List<Entry> entries = new ArrayList<>();
         while (entries.size() < ranked.ordered().size()) {
             entries.add(entry(ranked, entries.size(), null, List.of(), List.of()));
@@ -93,7 +93,7 @@ final class ComparisonBuilder {
         return json(ranked, entries, List.of());
     }
 
-    private Ranking rank(Function<AttemptJson, Candidate> read) {
+    private Ranking rank(Function<AttemptJson, RankCandidate> read) {
         return new Ranking(
                 task.results().stream().map(read).toList(),
                 reviewer().map(RankJson.Reviewer::choice).orElse(null));
@@ -104,15 +104,15 @@ final class ComparisonBuilder {
     }
 
     /** Of the change that {@link #merge} found. */
-    private Edits edits(AttemptJson attempt) {
+    private EditSummary edits(AttemptJson attempt) {
         Change change = changes.get(attempt.id());
         return change == null
-                ? Edits.UNKNOWN
+                ? EditSummary.UNKNOWN
                 : orNote(
                         "The files of " + attempt.id() + " could not be read",
                         () -> diffs.changedFiles(new CommitRange(repo, change.shownFrom(), change.commit()))
                                 .edits(),
-                        Edits.UNKNOWN);
+                        EditSummary.UNKNOWN);
     }
 
     private ComparisonJson json(Ranking ranked, List<Entry> entries, List<Row> rows) {
@@ -156,7 +156,7 @@ final class ComparisonBuilder {
         return review != null && review.is(state);
     }
 
-    private static boolean isOpen(Candidate candidate) {
+    private static boolean isOpen(RankCandidate candidate) {
         Merge merge = candidate.merge();
         return merge != null && !merge.is(MergeState.MERGED);
     }
@@ -231,7 +231,7 @@ final class ComparisonBuilder {
     }
 
     private Entry detailedEntry(Ranking ranked, int index, List<OtherResult> others) {
-        Candidate candidate = ranked.ordered().get(index);
+        RankCandidate candidate = ranked.ordered().get(index);
         AttemptJson attempt = candidate.attempt();
         Entry withoutFiles = entry(ranked, index, null, List.of(), List.of());
         Change change = changes.get(attempt.id());
@@ -273,7 +273,7 @@ final class ComparisonBuilder {
             ComparisonJson.@Nullable Change change,
             List<Flag> fileFlags,
             List<Clash> clashes) {
-        Candidate candidate = ranked.ordered().get(index);
+        RankCandidate candidate = ranked.ordered().get(index);
         List<String> secrets = candidate.attempt().leakedSecrets();
         List<Flag> flags = new ArrayList<>(fileFlags);
 

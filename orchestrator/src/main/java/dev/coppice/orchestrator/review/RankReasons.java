@@ -11,7 +11,7 @@ import java.util.Locale;
 record RankReasons(Ranking ranking) {
     /** The first is measured against the second, and every other against the one before it. */
     String reason(int index) {
-        Candidate own = ranking.ordered().get(index);
+        RankCandidate own = ranking.ordered().get(index);
         AttemptJson attempt = own.attempt();
         if (!attempt.ended()) {
             return "It has not ended yet.";
@@ -25,8 +25,8 @@ record RankReasons(Ranking ranking) {
 
     /** Which attempt leads and why, and then whether any needs a closer look. */
     String verdict() {
-        List<Candidate> ordered = ranking.ordered();
-        Candidate first = ordered.get(0);
+        List<RankCandidate> ordered = ranking.ordered();
+        RankCandidate first = ordered.get(0);
         boolean more = ordered.stream()
                 .anyMatch(candidate -> !candidate.attempt().ended()
                         || (candidate.attempt().evidence() != null
@@ -37,7 +37,7 @@ record RankReasons(Ranking ranking) {
         List<String> tied = ordered.stream()
                 .takeWhile(other ->
                         other.hasResult() && ranking.deciding(first, other).isEmpty())
-                .map(Candidate::id)
+                .map(RankCandidate::id)
                 .toList();
         String lead;
         if (!first.done()) {
@@ -55,7 +55,7 @@ record RankReasons(Ranking ranking) {
                         candidate.hasResult() && candidate.attempt().needsTestEdits())
                 .filter(candidate -> !lead.contains(candidate.id() + " " + standing(candidate))
                         && !lead.contains(candidate.id() + " ranks first: it " + standing(candidate)))
-                .map(Candidate::id)
+                .map(RankCandidate::id)
                 .toList();
         return flagged.isEmpty()
                 ? lead
@@ -72,39 +72,39 @@ record RankReasons(Ranking ranking) {
     }
 
     private String clause(int index) {
-        List<Candidate> ordered = ranking.ordered();
-        Candidate own = ordered.get(index);
+        List<RankCandidate> ordered = ranking.ordered();
+        RankCandidate own = ordered.get(index);
         if (index == 0 && (ordered.size() == 1 || !ordered.get(1).hasResult())) {
             return ending(own) + ", and is the only result"
                     + (ordered.stream().anyMatch(other -> !other.attempt().ended()) ? " so far" : "");
         }
-        Candidate neighbour = ordered.get(index == 0 ? 1 : index - 1);
+        RankCandidate neighbour = ordered.get(index == 0 ? 1 : index - 1);
         return ranking.deciding(own, neighbour)
                 .map(criterion -> difference(criterion, own, neighbour, index == 0))
                 .orElse(ending(own) + ", and nothing tells it from " + neighbour.id());
     }
 
-    private static String alone(Candidate candidate) {
+    private static String alone(RankCandidate candidate) {
         EvidenceJson evidence = candidate.attempt().evidence();
         return evidence == null || evidence.pending() || evidence.runs().isEmpty()
                 ? ending(candidate)
-                : candidate.standing() == Standing.HARMLESS || candidate.standing() == Standing.NO_CODE
+                : candidate.standing() == EvidenceGrade.HARMLESS || candidate.standing() == EvidenceGrade.NO_CODE
                         ? ending(candidate) + " and " + standing(candidate)
                         : standing(candidate);
     }
 
-    private static String standing(Candidate candidate) {
+    private static String standing(RankCandidate candidate) {
         return candidate.standing().describe(candidate.attempt().evidence());
     }
 
-    private static String ending(Candidate candidate) {
+    private static String ending(RankCandidate candidate) {
         if (candidate.done()) {
             return candidate.attempt().check() == null ? "finished with no check" : "passed the check";
         }
         return candidate.attempt().state() == StateName.CHECK_FAILED ? "failed the check" : "did not finish";
     }
 
-    private String difference(Ranking.Criterion criterion, Candidate own, Candidate neighbour, boolean ahead) {
+    private String difference(Ranking.Criterion criterion, RankCandidate own, RankCandidate neighbour, boolean ahead) {
         String id = neighbour.id();
         String start = ending(own) + (ahead ? ", and " : ", but ");
         return switch (criterion) {

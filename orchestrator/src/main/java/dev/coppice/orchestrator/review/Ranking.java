@@ -28,24 +28,24 @@ final class Ranking {
         COST
     }
 
-    private final List<Candidate> results;
+    private final List<RankCandidate> results;
     private final @Nullable String choice;
     private final Map<String, Map<Criterion, Double>> scores = new HashMap<>();
-    private final List<Candidate> ordered;
+    private final List<RankCandidate> ordered;
 
     /** {@code choice} is the attempt that a reviewer prefers. */
-    Ranking(List<Candidate> candidates, @Nullable String choice) {
-        this.results = candidates.stream().filter(Candidate::hasResult).toList();
+    Ranking(List<RankCandidate> candidates, @Nullable String choice) {
+        this.results = candidates.stream().filter(RankCandidate::hasResult).toList();
         this.choice = choice;
         this.ordered = candidates.stream().sorted(this::compare).toList();
     }
 
     /** The best first. Equals keep their order. */
-    List<Candidate> ordered() {
+    List<RankCandidate> ordered() {
         return ordered;
     }
 
-    private int compare(Candidate one, Candidate other) {
+    private int compare(RankCandidate one, RankCandidate other) {
         if (!one.hasResult() || !other.hasResult()) {
             return Integer.compare(tier(one), tier(other));
         }
@@ -54,27 +54,27 @@ final class Ranking {
                 .orElse(0);
     }
 
-    private static int tier(Candidate candidate) {
+    private static int tier(RankCandidate candidate) {
         return candidate.hasResult() ? 0 : candidate.attempt().ended() ? 2 : 1;
     }
 
     /** Empty if nothing tells two results apart. */
-    Optional<Criterion> deciding(Candidate one, Candidate other) {
+    Optional<Criterion> deciding(RankCandidate one, RankCandidate other) {
         return Stream.of(Criterion.values())
                 .filter(criterion -> Double.compare(score(criterion, one), score(criterion, other)) != 0)
                 .findFirst();
     }
 
     /** Lower is better. */
-    private double score(Criterion criterion, Candidate candidate) {
+    private double score(Criterion criterion, RankCandidate candidate) {
         return scores.computeIfAbsent(candidate.id(), id -> new EnumMap<>(Criterion.class))
                 .computeIfAbsent(criterion, unscored -> measure(criterion, candidate));
     }
 
-    private double measure(Criterion criterion, Candidate candidate) {
+    private double measure(Criterion criterion, RankCandidate candidate) {
         return switch (criterion) {
             case ENDING -> candidate.done() ? 0 : candidate.attempt().state() == StateName.CHECK_FAILED ? 1 : 2;
-            case STANDING -> candidate.done() ? List.of(Standing.values()).indexOf(standing(candidate)) : 0;
+            case STANDING -> candidate.done() ? List.of(EvidenceGrade.values()).indexOf(standing(candidate)) : 0;
             case DELETED_TESTS -> candidate.edits().deletesTests() ? 1 : 0;
             case SIBLING_TESTS -> caughtBy(candidate).size();
             case CONFLICTS -> candidate.conflicts() ? 1 : 0;
@@ -86,18 +86,18 @@ final class Ranking {
     }
 
     /** Where most results change only tests or documents, the task asked for no code. */
-    private Standing standing(Candidate candidate) {
-        List<Candidate> done = results.stream().filter(Candidate::done).toList();
+    private EvidenceGrade standing(RankCandidate candidate) {
+        List<RankCandidate> done = results.stream().filter(RankCandidate::done).toList();
         boolean noCodeAskedFor = done.stream()
-                                        .filter(other -> other.edits().scope() == Edits.Scope.TESTS_OR_DOCUMENTS)
+                                        .filter(other -> other.edits().scope() == EditSummary.Scope.TESTS_OR_DOCUMENTS)
                                         .count()
                                 * 2
                         > done.size()
-                && done.stream().noneMatch(other -> other.standing() == Standing.CHANGES_EXPECTATIONS);
+                && done.stream().noneMatch(other -> other.standing() == EvidenceGrade.CHANGES_EXPECTATIONS);
         return noCodeAskedFor
-                        && candidate.standing() == Standing.NO_CODE
-                        && candidate.edits().scope() == Edits.Scope.TESTS_OR_DOCUMENTS
-                ? Standing.HARMLESS
+                        && candidate.standing() == EvidenceGrade.NO_CODE
+                        && candidate.edits().scope() == EditSummary.Scope.TESTS_OR_DOCUMENTS
+                ? EvidenceGrade.HARMLESS
                 : candidate.standing();
     }
 
@@ -105,18 +105,18 @@ final class Ranking {
      * The siblings whose tests show a fault in it. They stand no worse than it, and either pass its tests in turn, or have their
      * own passed by a third. Two that merely fail each other's tests differ in design.
      */
-    List<String> caughtBy(Candidate own) {
+    List<String> caughtBy(RankCandidate own) {
         return results.stream()
                 .filter(author -> own.failsTestsOf(author) && author.standing().compareTo(own.standing()) <= 0)
                 .filter(author -> author.passesTestsOf(own)
                         || results.stream()
                                 .anyMatch(third -> !third.id().equals(author.id()) && third.passesTestsOf(author)))
-                .map(Candidate::id)
+                .map(RankCandidate::id)
                 .toList();
     }
 
     /** The mean similarity of its edits to those of the other results. */
-    double agreement(Candidate own) {
+    double agreement(RankCandidate own) {
         return results.stream()
                 .filter(other -> !other.id().equals(own.id()))
                 .mapToDouble(other -> own.edits().similarity(other.edits()))

@@ -1,9 +1,9 @@
 package dev.coppice.orchestrator.schedule;
 
 import dev.coppice.orchestrator.api.ScheduleJson.Firing;
-import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.queue.ChangeFeed;
+import dev.coppice.orchestrator.error.UserMessage;
+import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.store.ScheduleTable.Schedule;
 import dev.coppice.orchestrator.store.Tables;
@@ -20,10 +20,10 @@ final class ScheduleRunner {
 
     private final Database database;
     private final Submissions submissions;
-    private final ChangeFeed changes;
+    private final TaskUpdateFeed changes;
     private final Clock clock;
 
-    ScheduleRunner(Database database, Submissions submissions, ChangeFeed changes, Clock clock) {
+    ScheduleRunner(Database database, Submissions submissions, TaskUpdateFeed changes, Clock clock) {
         this.database = database;
         this.submissions = submissions;
         this.changes = changes;
@@ -45,7 +45,7 @@ final class ScheduleRunner {
 
     private void fire(Schedule schedule, Instant time) {
         if (database.write(tables -> skipIfBusy(tables, schedule, time))) {
-            changes.publish(ChangeFeed.QUEUE);
+            changes.publish(TaskUpdateFeed.QUEUE);
             return;
         }
         try {
@@ -60,7 +60,7 @@ final class ScheduleRunner {
             recordRefusal(schedule, time, refusal.message());
         } catch (RuntimeException e) {
             LOG.error("schedule {} failed", schedule.id(), e);
-            recordRefusal(schedule, time, Message.of(TerminalText.line(e.toString(), 300)));
+            recordRefusal(schedule, time, UserMessage.of(TerminalText.line(e.toString(), 300)));
         }
     }
 
@@ -78,7 +78,7 @@ final class ScheduleRunner {
         return busy;
     }
 
-    private void recordRefusal(Schedule schedule, Instant time, Message reason) {
+    private void recordRefusal(Schedule schedule, Instant time, UserMessage reason) {
         String text =
                 "Schedule " + schedule.id() + " (" + schedule.title() + ") queued nothing: " + reason.forCommandLine();
         // A schedule is edited only in the form, so the stored reason names its fields.
@@ -90,6 +90,6 @@ final class ScheduleRunner {
             }
             return taken;
         });
-        changes.publish(ChangeFeed.QUEUE);
+        changes.publish(TaskUpdateFeed.QUEUE);
     }
 }

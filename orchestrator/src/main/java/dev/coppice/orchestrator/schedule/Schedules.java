@@ -3,13 +3,13 @@ package dev.coppice.orchestrator.schedule;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.agents.AgentChoice;
-import dev.coppice.orchestrator.api.Controls;
+import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.ScheduleJson;
 import dev.coppice.orchestrator.api.ScheduleRequest;
 import dev.coppice.orchestrator.api.TaskRequest;
-import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.queue.ChangeFeed;
+import dev.coppice.orchestrator.error.UserMessage;
+import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.store.ScheduleTable.Schedule;
 import dev.coppice.orchestrator.submit.Submissions;
@@ -41,12 +41,12 @@ public final class Schedules {
     private final Database database;
     private final Submissions submissions;
     private final ScheduleRunner runner;
-    private final ChangeFeed changes;
+    private final TaskUpdateFeed changes;
     private final Clock clock;
     private boolean started;
     private @Nullable WallClockTimer timer;
 
-    public Schedules(Database database, Submissions submissions, ChangeFeed changes, Clock clock) {
+    public Schedules(Database database, Submissions submissions, TaskUpdateFeed changes, Clock clock) {
         this.database = database;
         this.submissions = submissions;
         this.runner = new ScheduleRunner(database, submissions, changes, clock);
@@ -121,7 +121,7 @@ public final class Schedules {
 
     private void changed() {
         resetTimer();
-        changes.publish(ChangeFeed.QUEUE);
+        changes.publish(TaskUpdateFeed.QUEUE);
     }
 
     private Checked check(ScheduleRequest request) {
@@ -193,9 +193,9 @@ public final class Schedules {
         return all().stream()
                 .filter(schedule -> Long.toString(schedule.id()).equals(id))
                 .findFirst()
-                .orElseThrow(() -> Refusal.notFound(Message.of(
+                .orElseThrow(() -> Refusal.notFound(UserMessage.of(
                         "there is no schedule " + TerminalText.line(id, 40) + "; ",
-                        Controls.SCHEDULE_LIST,
+                        MessageTerms.SCHEDULE_LIST,
                         " shows what there is")));
     }
 

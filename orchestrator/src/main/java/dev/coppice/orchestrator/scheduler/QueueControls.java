@@ -73,7 +73,7 @@ public final class QueueControls {
                         .forEach(attempt ->
                                 transaction.save(attempt.with(attempt.choice().withAnyKey())));
             }
-            Holds.makeAllDue(transaction);
+            ProviderHolds.makeAllDue(transaction);
             scheduler.wake(transaction, cause -> !(cause instanceof WaitCause.Round));
         });
     }

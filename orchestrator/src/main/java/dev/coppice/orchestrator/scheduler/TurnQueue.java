@@ -61,8 +61,8 @@ public final class TurnQueue implements WorkQueue {
                 .attempts()
                 .due(transaction.now())
                 .forEach(attempt -> transaction.save(AttemptTransitions.wake(attempt)));
-        Holds.apply(transaction);
-        Outages.announceLasting(transaction, settings.current().outageWait());
+        ProviderHolds.apply(transaction);
+        ProviderOutages.announceLasting(transaction, settings.current().outageWait());
     }
 
     @Override
@@ -95,7 +95,7 @@ public final class TurnQueue implements WorkQueue {
     /** The first attempts of a pool, or with null of this machine, that nothing holds, and whose agent is below its own cap. */
     public List<Attempt> line(
             TaskTransaction transaction, Config config, @Nullable String pool, boolean newTasks, int limit) {
-        Holds.apply(transaction);
+        ProviderHolds.apply(transaction);
         AttemptTable attempts = transaction.tables().attempts();
         Set<String> full = new HashSet<>();
         config.agents().forEach((name, agent) -> {
@@ -161,7 +161,7 @@ public final class TurnQueue implements WorkQueue {
                 tables -> tables.queue().holds().stream().anyMatch(hold -> hold.kind() != WaitKind.USAGE_LIMIT))) {
             store.apply(transaction -> {
                 AgentChoice choice = transaction.tables().attempts().get(id).choice();
-                Holds.lift(transaction, hold -> Holds.endsWithAnswer(hold, choice));
+                ProviderHolds.lift(transaction, hold -> ProviderHolds.endsWithAnswer(hold, choice));
             });
         }
     }
@@ -201,14 +201,15 @@ public final class TurnQueue implements WorkQueue {
         spending.charge(transaction, before, after);
         transaction.save(after);
         UsageLimits.announce(transaction, after);
-        Holds.apply(transaction);
+        ProviderHolds.apply(transaction);
     }
 
     private Verdict judge(Attempt attempt, TurnResult result, boolean waits) {
         Verdict verdict = result.verdict();
         if (verdict.ending() == Ending.OUTAGE && !waits) {
             return Verdict.of(
-                    Ending.FAILED, Outages.failure(verdict, settings.current().outageWait()));
+                    Ending.FAILED,
+                    ProviderOutages.failure(verdict, settings.current().outageWait()));
         }
         // Gemini CLI, for one, drops a conversation that is stopped during a model call.
         boolean notResumed = attempt.session().isPresent()
@@ -230,16 +231,16 @@ public final class TurnQueue implements WorkQueue {
             return Optional.of(UsageLimits.learn(transaction, choice, verdict));
         }
         boolean served = SERVED.contains(verdict.ending());
-        Holds.lift(
+        ProviderHolds.lift(
                 transaction,
                 hold -> hold.scope().covers(choice)
                         && hold.isDue(transaction.now())
-                        && (hold.kind() == WaitKind.USAGE_LIMIT || (served && Holds.isProbe(attempt, hold))));
+                        && (hold.kind() == WaitKind.USAGE_LIMIT || (served && ProviderHolds.isProbe(attempt, hold))));
         if (verdict.ending() == Ending.OUTAGE) {
-            return Outages.learn(
+            return ProviderOutages.learn(
                     transaction, attempt, verdict, settings.current().outageWait());
         }
-        return verdict.ending().isRefusal() ? Refusals.learn(transaction, attempt, verdict) : Optional.empty();
+        return verdict.ending().isRefusal() ? ProviderRefusals.learn(transaction, attempt, verdict) : Optional.empty();
     }
 
     /** For the result of a turn that was given up as lost. */

@@ -57,11 +57,11 @@ final class UsageLimits {
                 .tables()
                 .queue()
                 .hold(WaitKind.USAGE_LIMIT, Hold.Scope.ofAgent(attempt.choice()))
-                .ifPresent(hold -> Holds.announce(
+                .ifPresent(hold -> ProviderHolds.announce(
                         transaction,
                         hold,
                         attempt,
-                        agent + " waits until " + Holds.localTime(transaction, hold.until())
+                        agent + " waits until " + ProviderHolds.localTime(transaction, hold.until())
                                 + ", then goes on by itself (" + hold.reason() + ")"));
     }
 

@@ -17,7 +17,7 @@ import com.github.victools.jsonschema.generator.SchemaGeneratorConfigBuilder;
 import com.github.victools.jsonschema.generator.SchemaVersion;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.TaskRequest;
-import dev.coppice.orchestrator.config.rule.DeclaredRules;
+import dev.coppice.orchestrator.config.rule.AnnotationValidator;
 import dev.coppice.orchestrator.config.rule.MustParseAs;
 import dev.coppice.orchestrator.config.rule.NotNegative;
 import dev.coppice.orchestrator.config.rule.Positive;
@@ -27,9 +27,9 @@ import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.Profile;
 import dev.coppice.orchestrator.config.settings.RepositorySettings;
 import dev.coppice.orchestrator.config.tasks.TaskList;
-import dev.coppice.orchestrator.config.tasks.Templates;
+import dev.coppice.orchestrator.config.tasks.TaskTemplates;
 import dev.coppice.orchestrator.config.value.Durations;
-import dev.coppice.orchestrator.config.value.Expected;
+import dev.coppice.orchestrator.config.value.ExpectedFormat;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
@@ -54,7 +54,7 @@ final class FileSchemas {
 
         ObjectNode template = task.deepCopy();
         template.withObjectProperty("properties")
-                .setAll(generator.generateSchema(Templates.Header.class).withObjectProperty("properties"));
+                .setAll(generator.generateSchema(TaskTemplates.Header.class).withObjectProperty("properties"));
         template.withObjectProperty("properties").remove("template");
 
         ObjectNode list = typed("array").set("items", anyOf(List.of(typed("string", "null"), task)));
@@ -83,7 +83,7 @@ final class FileSchemas {
                         addKeyRules(schema, scope.getType().getErasedType()));
         config.forFields()
                 .withRequiredCheck(field -> field.getAnnotation(Required.class) != null)
-                .withTargetTypeOverridesResolver(FileSchemas::readAs)
+                .withTargetTypeOverridesResolver(FileSchemas::parsedAs)
                 .withInstanceAttributeOverride((schema, field, context) -> addBounds(schema, field));
         return new SchemaGenerator(config.build());
     }
@@ -91,7 +91,7 @@ final class FileSchemas {
     /** The forms that {@link YamlBinding} accepts for a type, where they differ from its JSON. */
     private static @Nullable CustomDefinition asWritten(ResolvedType resolved, SchemaGenerationContext context) {
         Class<?> type = resolved.getErasedType();
-        Expected expected = (type == Duration.class ? Durations.class : type).getAnnotation(Expected.class);
+        ExpectedFormat expected = (type == Duration.class ? Durations.class : type).getAnnotation(ExpectedFormat.class);
         if (expected != null && !expected.pattern().isEmpty()) {
             return inline(typed("string")
                     .put("pattern", expected.pattern())
@@ -104,7 +104,7 @@ final class FileSchemas {
             return inline(typed("object"));
         }
         if (type.isEnum()) {
-            return inline(typed("string").set("enum", Json.MAPPER.valueToTree(DeclaredRules.choices(type))));
+            return inline(typed("string").set("enum", Json.MAPPER.valueToTree(AnnotationValidator.choices(type))));
         }
         if (type == List.class) {
             ObjectNode item =
@@ -121,15 +121,15 @@ final class FileSchemas {
         return forms.isEmpty() ? null : inline(anyOf(forms));
     }
 
-    private static @Nullable List<ResolvedType> readAs(FieldScope field) {
-        MustParseAs readAs = field.getAnnotation(MustParseAs.class);
-        if (readAs == null || !(readAs.value().isEnum() || readAs.value() == Duration.class)) {
+    private static @Nullable List<ResolvedType> parsedAs(FieldScope field) {
+        MustParseAs parsedAs = field.getAnnotation(MustParseAs.class);
+        if (parsedAs == null || !(parsedAs.value().isEnum() || parsedAs.value() == Duration.class)) {
             return null;
         }
         return List.of(
                 field.isContainerType()
-                        ? field.getContext().resolve(List.class, readAs.value())
-                        : field.getContext().resolve(readAs.value()));
+                        ? field.getContext().resolve(List.class, parsedAs.value())
+                        : field.getContext().resolve(parsedAs.value()));
     }
 
     private static void addBounds(ObjectNode schema, FieldScope field) {
@@ -155,7 +155,7 @@ final class FileSchemas {
                     .flatMap(alias -> Arrays.stream(alias.value()))
                     .forEach(alias -> properties.set(alias, properties.get(field.getName())));
         }
-        Expected expected = type.getAnnotation(Expected.class);
+        ExpectedFormat expected = type.getAnnotation(ExpectedFormat.class);
         if (expected != null && expected.exactlyOneKey()) {
             schema.put("minProperties", 1).put("maxProperties", 1);
         }

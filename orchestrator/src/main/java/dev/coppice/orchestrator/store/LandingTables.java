@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.store;
 
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.LandingJson;
-import dev.coppice.orchestrator.change.Lineage;
+import dev.coppice.orchestrator.change.ResultLineage;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.LandingTarget;
@@ -62,17 +62,17 @@ public final class LandingTables {
     }
 
     /** Oldest first. */
-    public List<Lineage.TurnCommit> turns(AttemptId id) {
+    public List<ResultLineage.TurnCommit> turns(AttemptId id) {
         return handle.select(
                         "SELECT result FROM turn_results WHERE task_id = ? AND number = ? ORDER BY rowid",
                         id.task(),
                         id.number())
-                .map((row, context) -> Json.read(row.getString(1), Lineage.TurnCommit.class))
+                .map((row, context) -> Json.read(row.getString(1), ResultLineage.TurnCommit.class))
                 .list();
     }
 
     /** The first record of a commit stays, since its own commits may have reached the user's branches by the second. */
-    public void addTurn(AttemptId id, Lineage.TurnCommit turn) {
+    public void addTurn(AttemptId id, ResultLineage.TurnCommit turn) {
         handle.execute(
                 "INSERT OR IGNORE INTO turn_results VALUES (?, ?, ?, ?, ?)",
                 id.task(),
@@ -85,7 +85,7 @@ public final class LandingTables {
     private record Link(long id, String base, long leader, boolean dirty) {}
 
     /** With the turns and landings of every task that follows the same first one. */
-    public Lineage lineage(Task task, Attempt attempt) {
+    public ResultLineage lineage(Task task, Attempt attempt) {
         List<Link> chain = handle.select("""
                         WITH RECURSIVE chain AS (
                             SELECT id, base, after_task, dirty FROM tasks WHERE id = ?
@@ -96,18 +96,18 @@ public final class LandingTables {
                         row.getLong("id"), row.getString("base"), row.getLong("after_task"), row.getBoolean("dirty")))
                 .list();
         Link first = chain.get(0);
-        return new Lineage(
+        return new ResultLineage(
                 task.source().repo(),
                 first.base(),
                 first.dirty(),
                 chain.stream()
                         .skip(1)
-                        .map(link -> new Lineage.Followed(link.leader(), link.base()))
+                        .map(link -> new ResultLineage.Followed(link.leader(), link.base()))
                         .toList(),
                 handle.select(
                                 FAMILY + "SELECT result FROM turn_results WHERE task_id IN family ORDER BY rowid",
                                 first.id())
-                        .map((row, context) -> Json.read(row.getString(1), Lineage.TurnCommit.class))
+                        .map((row, context) -> Json.read(row.getString(1), ResultLineage.TurnCommit.class))
                         .list(),
                 handle.select(FAMILY + """
                                 SELECT landing FROM (

@@ -22,8 +22,8 @@ public final class Tables {
         return new TaskTable(handle);
     }
 
-    public RecentActivity activity() {
-        return new RecentActivity(handle);
+    public RecentActivityQueries activity() {
+        return new RecentActivityQueries(handle);
     }
 
     public AttemptTable attempts() {
@@ -46,12 +46,12 @@ public final class Tables {
         return new LandingTables(handle);
     }
 
-    public RefTables refs() {
-        return new RefTables(handle);
+    public RefRetentionTables refs() {
+        return new RefRetentionTables(handle);
     }
 
-    public DiskTable disk() {
-        return new DiskTable(handle);
+    public DiskUsageTable disk() {
+        return new DiskUsageTable(handle);
     }
 
     public QueueTables queue() {
@@ -70,8 +70,8 @@ public final class Tables {
         return new FleetTables(handle);
     }
 
-    public SubmissionTable submissions() {
-        return new SubmissionTable(handle);
+    public IdempotencyKeyTable submissions() {
+        return new IdempotencyKeyTable(handle);
     }
 
     public ScheduleTable schedules() {

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.store;
 
 import dev.coppice.orchestrator.api.Json;
-import dev.coppice.orchestrator.api.Labelled;
+import dev.coppice.orchestrator.api.LowerCaseEnum;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.StateName;
 import java.util.HashMap;
@@ -70,8 +70,8 @@ record TaskSearch(String sql, Map<String, Object> values) {
 
     /** Also by one of their words, so that "failed" finds a failed check. */
     private static List<String> statesNamed(String word) {
-        return Stream.<Labelled>concat(Stream.of(StateName.values()), Stream.of(ReviewState.values()))
-                .map(Labelled::label)
+        return Stream.<LowerCaseEnum>concat(Stream.of(StateName.values()), Stream.of(ReviewState.values()))
+                .map(LowerCaseEnum::label)
                 .filter(state -> ("_" + state + "_").contains("_" + word + "_"))
                 .toList();
     }

@@ -3,13 +3,13 @@ package dev.coppice.orchestrator.submit;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.agents.AgentChoice;
-import dev.coppice.orchestrator.api.Controls;
+import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.Config;
-import dev.coppice.orchestrator.config.value.RequestText;
-import dev.coppice.orchestrator.error.Message;
+import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.task.TaskNames;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.process.Programs;
@@ -52,9 +52,9 @@ final class AgentResolver {
         different = request.effort() == null ? different : withEfforts(different, request.effort());
         int each = requireNonNullElse(request.attempts(), 1);
         if ((long) different.size() * each > TaskRequest.MOST_ATTEMPTS) {
-            throw Refusal.badInput(Message.of(
+            throw Refusal.badInput(UserMessage.of(
                     "a task can have at most " + TaskRequest.MOST_ATTEMPTS + " attempts; lower ",
-                    Controls.ATTEMPTS,
+                    MessageTerms.ATTEMPTS,
                     ", or name fewer agents"));
         }
         return different.stream()
@@ -67,13 +67,13 @@ final class AgentResolver {
             return Optional.empty();
         }
         if (request.improve() != null) {
-            throw Refusal.badInput(Message.of("a loop is judged by its metric; leave out ", Controls.REVIEW));
+            throw Refusal.badInput(UserMessage.of("a loop is judged by its metric; leave out ", MessageTerms.REVIEW));
         }
         AgentChoice choice = named(request.review());
         if (config.definition(choice.agent()).script()) {
-            throw Refusal.badInput(Message.of(
+            throw Refusal.badInput(UserMessage.of(
                     "the agent " + choice.agent() + " runs scripts, and cannot review; name a coding agent with ",
-                    Controls.REVIEW));
+                    MessageTerms.REVIEW));
         }
         return Optional.of(choice);
     }
@@ -86,8 +86,9 @@ final class AgentResolver {
                 .toList();
         if (choices.stream()
                 .allMatch(choice -> config.definition(choice.agent()).efforts().isEmpty())) {
-            throw Refusal.badInput(Message.of(
-                    "the agent " + choices.get(0).agent() + " has no setting for effort; leave out ", Controls.EFFORT));
+            throw Refusal.badInput(UserMessage.of(
+                    "the agent " + choices.get(0).agent() + " has no setting for effort; leave out ",
+                    MessageTerms.EFFORT));
         }
         List<AgentChoice> all = new ArrayList<>();
         for (AgentChoice choice : choices) {
@@ -107,8 +108,8 @@ final class AgentResolver {
     /** A cost limit needs the gateway to count the tokens. */
     void requireMeter(AgentChoice choice) {
         if (!config.definition(choice.agent()).usesGateway()) {
-            throw Refusal.badInput(Message.of(
-                    Controls.MAX_COST,
+            throw Refusal.badInput(UserMessage.of(
+                    MessageTerms.MAX_COST,
                     " cannot meter the agent " + choice.agent()
                             + ", which has no upstream behind the gateway and so no price; leave it out"));
         }
@@ -126,8 +127,8 @@ final class AgentResolver {
 
     private static AgentChoice scripted(TaskRequest.Script script) {
         return AgentChoice.ofScript(
-                TaskNames.title(RequestText.prompt(script.label(), "a script's label")),
-                RequestText.prompt(script.script(), "a script"));
+                TaskNames.title(RequestTextRules.prompt(script.label(), "a script's label")),
+                RequestTextRules.prompt(script.script(), "a script"));
     }
 
     private AgentChoice named(String choice) {
@@ -153,9 +154,9 @@ final class AgentResolver {
     /** Never a script agent, which would run the prompt as a shell script. */
     private String defaultAgent() {
         return preferredAgent()
-                .orElseThrow(() -> Refusal.badInput(Message.of(
+                .orElseThrow(() -> Refusal.badInput(UserMessage.of(
                         "no coding agent is on your PATH; install one (`coppice doctor` says how), or run a script with ",
-                        Controls.SHELL_AGENT)));
+                        MessageTerms.SHELL_AGENT)));
     }
 
     String defaultOrScriptAgent() {

@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.api.BatchRequest;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.store.SubmissionTable;
+import dev.coppice.orchestrator.store.IdempotencyKeyTable;
 import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.journal.Fingerprint;
@@ -52,7 +52,7 @@ record IdempotencyKey(String name, String fingerprint) {
 
     /** The tasks that this submission has made already, if any. */
     List<Task> earlier(Tables tables) {
-        List<SubmissionTable.Row> rows = tables.submissions().find(name);
+        List<IdempotencyKeyTable.Row> rows = tables.submissions().find(name);
         if (rows.stream().anyMatch(row -> !row.fingerprint().equals(fingerprint))) {
             throw Refusal.keyReused("this Idempotency-Key made task "
                     + rows.get(0).task() + " from a different request; use a new key for each request");
@@ -61,6 +61,6 @@ record IdempotencyKey(String name, String fingerprint) {
     }
 
     void remember(Tables tables, long task) {
-        tables.submissions().add(name, new SubmissionTable.Row(task, fingerprint));
+        tables.submissions().add(name, new IdempotencyKeyTable.Row(task, fingerprint));
     }
 }

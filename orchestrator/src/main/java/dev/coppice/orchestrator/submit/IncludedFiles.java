@@ -2,15 +2,15 @@ package dev.coppice.orchestrator.submit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.orchestrator.api.Controls;
+import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.config.settings.HomeSettings;
 import dev.coppice.orchestrator.config.settings.Profile;
-import dev.coppice.orchestrator.error.Message;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
-import dev.coppice.worker.image.SystemLayer;
+import dev.coppice.worker.image.SandboxRootSystem;
 import dev.coppice.worker.output.TerminalText;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,10 +55,10 @@ record IncludedFiles(List<String> files, List<String> warnings) {
                         && (Files.isRegularFile(root.resolve(path)) || Files.isSymbolicLink(root.resolve(path)))));
         List<String> files = requireNonNull(copied.get(true));
         if (files.size() > MOST) {
-            throw Refusal.badInput(Message.of(
+            throw Refusal.badInput(UserMessage.of(
                     "the include list matches " + files.size() + " files, and at most " + MOST
                             + " are copied; narrow it, or make them with ",
-                    Controls.SETUP));
+                    MessageTerms.SETUP));
         }
         List<String> others = requireNonNull(copied.get(false));
         if (!others.isEmpty()) {
@@ -70,7 +70,7 @@ record IncludedFiles(List<String> files, List<String> warnings) {
             Optional<Path> target =
                     HostFiles.realPath(root.resolve(path)).filter(real -> Files.isSymbolicLink(root.resolve(path)));
             if (target.isPresent()
-                    && !SystemLayer.isSystem(target.get())
+                    && !SandboxRootSystem.isSystem(target.get())
                     && mounted.stream().noneMatch(target.get()::startsWith)
                     && !(target.get().startsWith(root)
                             && (files.stream()

@@ -2,11 +2,11 @@ package dev.coppice.orchestrator.submit;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.Checkout;
+import dev.coppice.orchestrator.agents.CheckoutAgentFiles;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.RepositorySettings;
 import dev.coppice.orchestrator.config.value.RecordFields;
-import dev.coppice.orchestrator.config.value.RequestText;
+import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.ProjectSpec;
@@ -37,7 +37,7 @@ final class NestedProjectSettings {
     /** The task's options by name. {@code folder} is relative to {@code root}. */
     static Map<String, Object> values(Path root, String folder, TaskRequest request) {
         NestedProjectSettings layers = new NestedProjectSettings();
-        for (String level : Checkout.levelsDownTo(folder)) {
+        for (String level : CheckoutAgentFiles.levelsDownTo(folder)) {
             layers.add(RepositorySettings.of(root.resolve(level)), level);
         }
         layers.add(request, request.setup(), request.check(), folder);
@@ -64,8 +64,8 @@ final class NestedProjectSettings {
                         name,
                         new ServiceSpec(
                                 name,
-                                requireNonNullElse(RequestText.command("the service " + name, service.run()), ""),
-                                RequestText.command("the service " + name, service.ready()),
+                                requireNonNullElse(RequestTextRules.command("the service " + name, service.run()), ""),
+                                RequestTextRules.command("the service " + name, service.ready()),
                                 folder,
                                 requireNonNullElse(service.timeout(), READY_TIMEOUT))));
     }

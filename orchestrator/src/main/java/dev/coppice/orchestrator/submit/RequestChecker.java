@@ -3,19 +3,19 @@ package dev.coppice.orchestrator.submit;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.agents.AgentChoice;
-import dev.coppice.orchestrator.agents.Checkout;
-import dev.coppice.orchestrator.api.Controls;
+import dev.coppice.orchestrator.agents.CheckoutAgentFiles;
+import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.TaskRequest;
-import dev.coppice.orchestrator.config.rule.DeclaredRules;
+import dev.coppice.orchestrator.config.rule.AnnotationValidator;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.Profile;
 import dev.coppice.orchestrator.config.settings.Settings;
-import dev.coppice.orchestrator.config.tasks.Templates;
+import dev.coppice.orchestrator.config.tasks.TaskTemplates;
 import dev.coppice.orchestrator.config.value.RecordFields;
-import dev.coppice.orchestrator.config.value.RequestText;
-import dev.coppice.orchestrator.error.Message;
+import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.keys.AgentRequest;
+import dev.coppice.orchestrator.error.UserMessage;
+import dev.coppice.orchestrator.keys.AgentInTask;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.orchestrator.keys.TurnSecrets;
 import dev.coppice.orchestrator.task.IssueReference;
@@ -61,9 +61,10 @@ final class RequestChecker {
     }
 
     TaskRequest withTemplate(TaskRequest request) {
-        TaskRequest applied = new Templates(settings).apply(request, config);
+        TaskRequest applied = new TaskTemplates(settings).apply(request, config);
         if (request.issue() == null && applied.issue() != null) {
-            throw Refusal.badInput(Message.of("a template cannot name an issue; give it with ", Controls.ISSUE));
+            throw Refusal.badInput(
+                    UserMessage.of("a template cannot name an issue; give it with ", MessageTerms.ISSUE));
         }
         return applied;
     }
@@ -74,8 +75,8 @@ final class RequestChecker {
     }
 
     private NewTask check(TaskRequest request, @Nullable TaskBase awaited, boolean runsAgent) throws IOException {
-        String prompt = RequestText.prompt(request.prompt(), "the prompt");
-        RequestText.check(() -> DeclaredRules.check(request));
+        String prompt = RequestTextRules.prompt(request.prompt(), "the prompt");
+        RequestTextRules.check(() -> AnnotationValidator.check(request));
 
         UserRepository repository = repository(
                 awaited == null
@@ -101,12 +102,13 @@ final class RequestChecker {
         List<AgentChoice> choices = agents.of(request);
         List<AgentChoice> reviewers = agents.reviewer(request).stream().toList();
         if (request.on() == null) {
-            Checkout checkout = new Checkout(repository.root(), folder, source.base(), secrets.environment());
+            CheckoutAgentFiles checkout =
+                    new CheckoutAgentFiles(repository.root(), folder, source.base(), secrets.environment());
             choices = settled(choices, checkout, profile, plain, runsAgent, warnings);
             reviewers = settled(reviewers, checkout, profile, plain, runsAgent, warnings);
         }
         LoopGoal goal =
-                request.improve() == null ? null : GoalChecker.of(request.improve(), choices, repository.root());
+                request.improve() == null ? null : LoopGoalChecker.of(request.improve(), choices, repository.root());
         TaskOptions options = goal == null ? plain : RecordFields.with(TaskOptions.class, plain, Map.of("goal", goal));
         if (!reviewers.isEmpty()) {
             options = RecordFields.with(TaskOptions.class, options, Map.of("reviewer", reviewers.get(0)));
@@ -118,7 +120,7 @@ final class RequestChecker {
 
         checkHandOver(options, repository, source);
 
-        warnings.addAll(goal == null ? List.of() : GoalChecker.warnings(goal, repository, source));
+        warnings.addAll(goal == null ? List.of() : LoopGoalChecker.warnings(goal, repository, source));
         Stream.concat(choices.stream(), reviewers.stream())
                 .distinct()
                 .forEach(choice -> agents.dailyCapWarning(choice).ifPresent(warnings::add));
@@ -146,11 +148,12 @@ final class RequestChecker {
         if (options.land() && (options.check() == null || options.pullRequest())) {
             throw Refusal.badInput(
                     options.pullRequest()
-                            ? Message.of(Controls.LAND, " and ", Controls.PR, " exclude each other; give one")
-                            : Message.of(
-                                    Controls.LAND,
+                            ? UserMessage.of(
+                                    MessageTerms.LAND, " and ", MessageTerms.PR, " exclude each other; give one")
+                            : UserMessage.of(
+                                    MessageTerms.LAND,
                                     " needs a check, since nobody reads the result; add ",
-                                    Controls.CHECK));
+                                    MessageTerms.CHECK));
         }
         if (options.pullRequest()) {
             repository.requireRemote(source);
@@ -164,12 +167,12 @@ final class RequestChecker {
         }
         boolean dirty = Boolean.TRUE.equals(request.dirty());
         if (dirty && (awaited != null || request.base() != null)) {
-            throw Refusal.badInput(Message.of(
-                    Controls.DIRTY,
+            throw Refusal.badInput(UserMessage.of(
+                    MessageTerms.DIRTY,
                     " starts from your checkout as it is; leave out ",
-                    Controls.BASE,
+                    MessageTerms.BASE,
                     " and ",
-                    Controls.AFTER));
+                    MessageTerms.AFTER));
         }
         return awaited != null
                 ? awaited
@@ -202,7 +205,7 @@ final class RequestChecker {
     /** Gives each choice its account, and adds to {@code warnings} what it lacks or leaves out. */
     private List<AgentChoice> settled(
             List<AgentChoice> choices,
-            Checkout checkout,
+            CheckoutAgentFiles checkout,
             Profile profile,
             TaskOptions options,
             boolean runsAgent,
@@ -211,7 +214,7 @@ final class RequestChecker {
                 .map(choice -> {
                     TurnSecrets given = granted.computeIfAbsent(
                             List.of(choice, checkout.folder(), options.profile(), options.network(), options.allow()),
-                            key -> secrets.grant(new AgentRequest(
+                            key -> secrets.grant(new AgentInTask(
                                     kept.stream()
                                             .filter(earlier ->
                                                     earlier.pinned(null, null).equals(choice))
@@ -234,10 +237,10 @@ final class RequestChecker {
     }
 
     private AgentResolver remoteAgents(String label) {
-        RequestText.check(() -> TaskNames.plain(label, "a label"));
+        RequestTextRules.check(() -> TaskNames.plain(label, "a label"));
         if (config.fleet() == null) {
-            throw Refusal.badInput(Message.of(
-                    Controls.ON,
+            throw Refusal.badInput(UserMessage.of(
+                    MessageTerms.ON,
                     " needs workers, and config.yaml has no `fleet`; docs/fleet.md says how to set one up"));
         }
         return agents(true);
@@ -264,14 +267,14 @@ final class RequestChecker {
             TaskRequest request, UserRepository repository, Profile profile, List<String> included) {
         if (request.improve() != null && Boolean.TRUE.equals(request.plan())) {
             throw Refusal.badInput(
-                    Message.of("a loop measures changes, and a plan makes none; leave out ", Controls.PLAN));
+                    UserMessage.of("a loop measures changes, and a plan makes none; leave out ", MessageTerms.PLAN));
         }
         Map<String, @Nullable Object> values = new HashMap<>();
         values.put("network", profile.network());
         values.putAll(RecordFields.values(config));
         values.putAll(NestedProjectSettings.values(repository.root(), repository.folderAt(request.repo()), request));
-        values.put("setup", RequestText.command("setup", (String) values.get("setup")));
-        values.put("check", RequestText.command("the check", (String) values.get("check")));
+        values.put("setup", RequestTextRules.command("setup", (String) values.get("setup")));
+        values.put("check", RequestTextRules.command("the check", (String) values.get("check")));
         values.put("maxCostUsd", request.maxCost());
         values.put("pullRequest", request.pr());
         values.put("issue", request.issue() == null ? null : IssueReference.parse(request.issue()));
@@ -286,15 +289,15 @@ final class RequestChecker {
         TaskOptions options = TaskOptions.of(values);
         if (options.repair() > 0 && options.check() == null && request.review() == null && request.template() == null) {
             throw Refusal.badInput(
-                    Message.of(Controls.REPAIR, " has no check to repair; add one with ", Controls.CHECK));
+                    UserMessage.of(MessageTerms.REPAIR, " has no check to repair; add one with ", MessageTerms.CHECK));
         }
         if (options.network() == NetworkMode.HOST
                 && !options.projectSpec().services().isEmpty()) {
-            throw Refusal.badInput(Message.of(
+            throw Refusal.badInput(UserMessage.of(
                     "the services in .coppice.yaml need a network of their own, or tests could reach your own database; leave out ",
-                    Controls.NETWORK,
+                    MessageTerms.NETWORK,
                     " host, and admit local ports with ",
-                    Controls.ALLOW,
+                    MessageTerms.ALLOW,
                     " localhost:PORT"));
         }
         return options;

@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.HomeSettings;
 import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.config.tasks.TaskList;
-import dev.coppice.orchestrator.config.value.RequestText;
+import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
@@ -115,7 +115,7 @@ public final class Submissions {
 
     /** All or nothing. */
     public List<TaskJson> submitOnce(BatchRequest batch, @Nullable String key) {
-        String file = RequestText.text(requireNonNullElse(batch.file(), "the list"), "the file's name", 4096);
+        String file = RequestTextRules.text(requireNonNullElse(batch.file(), "the list"), "the file's name", 4096);
         TaskRequest defaults = requireNonNullElse(batch.defaults(), TaskRequest.of(Map.of()));
         Path folder = file.startsWith("/")
                 ? Path.of(file).resolveSibling("")
@@ -143,7 +143,7 @@ public final class Submissions {
         if (request.repo() == null) {
             return request;
         }
-        String repo = RequestText.text(request.repo(), "the repository's path", 4096);
+        String repo = RequestTextRules.text(request.repo(), "the repository's path", 4096);
         Path path =
                 HomeSettings.resolve(repo.startsWith("~") ? settings.folders().home() : folder, repo);
         return TaskRequest.of(Map.of("repo", path.toString())).over(request);

@@ -2,19 +2,19 @@ package dev.coppice.orchestrator.submit;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.api.Controls;
+import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.config.settings.Profile;
 import dev.coppice.orchestrator.config.settings.RepositorySettings;
-import dev.coppice.orchestrator.config.value.RequestText;
-import dev.coppice.orchestrator.error.Message;
+import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.task.TaskBase;
 import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.git.ChangedPaths;
+import dev.coppice.worker.git.ChangedPathMatcher;
+import dev.coppice.worker.git.GitTreeSummary;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.TemporaryRefs;
-import dev.coppice.worker.git.TreeFacts;
 import dev.coppice.worker.git.checkout.CheckoutWarnings;
 import dev.coppice.worker.git.checkout.PartialClone;
 import dev.coppice.worker.git.checkout.TrackedSecrets;
@@ -66,11 +66,11 @@ final class UserRepository {
 
     static UserRepository open(String path, Map<String, String> environment) throws IOException {
         if (!path.startsWith("/")
-                || !Files.isDirectory(Path.of(RequestText.text(path, "the repository's path", 4096)))) {
-            throw Refusal.badInput(Message.of(
+                || !Files.isDirectory(Path.of(RequestTextRules.text(path, "the repository's path", 4096)))) {
+            throw Refusal.badInput(UserMessage.of(
                     "there is no folder " + TerminalText.line(path, 200)
                             + "; give the full path of a git repository with ",
-                    Controls.REPO));
+                    MessageTerms.REPO));
         }
         HostGit here = HostGit.in(Path.of(path), environment);
         // One git call gives all that most tasks need.
@@ -92,13 +92,13 @@ final class UserRepository {
         } catch (IOException e) {
             throw Refusal.badInput(
                     e instanceof HostGit.Failure failed && failed.errors().contains("dubious ownership")
-                            ? Message.of(path
+                            ? UserMessage.of(path
                                     + " belongs to another user, so git does not trust it; run Coppice as that user")
-                            : Message.of(path + " is not a git repository; ", Controls.NAME_REPOSITORY));
+                            : UserMessage.of(path + " is not a git repository; ", MessageTerms.NAME_REPOSITORY));
         }
         if (!bare) {
             throw Refusal.badInput(
-                    Message.of(path + " is inside a .git folder; name the checkout with ", Controls.REPO));
+                    UserMessage.of(path + " is inside a .git folder; name the checkout with ", MessageTerms.REPO));
         }
         return new UserRepository(Path.of(here.run("rev-parse", "--absolute-git-dir")), true, environment);
     }
@@ -115,7 +115,7 @@ final class UserRepository {
     }
 
     TaskBase source(@Nullable String revision) throws IOException {
-        String name = RequestText.text(requireNonNullElse(revision, "HEAD"), "the base", 1000);
+        String name = RequestTextRules.text(requireNonNullElse(revision, "HEAD"), "the base", 1000);
         if (!sources.containsKey(name)) {
             TaskBase source = name.equals("HEAD") && head != null ? head : resolve(name);
             requireUsable(source.base());
@@ -127,7 +127,7 @@ final class UserRepository {
     TaskBase uncommitted(CommitAuthor author, TemporaryRefs temporaryRefs) throws IOException {
         if (bare) {
             throw Refusal.badInput(
-                    Message.of(root + " is bare, and so has no uncommitted work; leave out ", Controls.DIRTY));
+                    UserMessage.of(root + " is bare, and so has no uncommitted work; leave out ", MessageTerms.DIRTY));
         }
         if (uncommitted == null) {
             TaskBase committed = source(null);
@@ -166,16 +166,17 @@ final class UserRepository {
     }
 
     boolean hasAny(TaskBase source, String glob) throws IOException {
-        return !ChangedPaths.matching(git, null, source.base(), List.of(glob)).isEmpty();
+        return !ChangedPathMatcher.matching(git, null, source.base(), List.of(glob))
+                .isEmpty();
     }
 
     void requireRemote(TaskBase source) throws IOException {
         if (source.branch() == null || git.run("remote").isEmpty()) {
-            throw Refusal.badInput(Message.of(
-                    Controls.PR,
+            throw Refusal.badInput(UserMessage.of(
+                    MessageTerms.PR,
                     " needs a branch to start from and a remote to push to; ",
                     source.branch() == null
-                            ? Message.of("name a branch with ", Controls.BASE)
+                            ? UserMessage.of("name a branch with ", MessageTerms.BASE)
                             : "add one with `git remote add`"));
         }
     }
@@ -248,7 +249,7 @@ final class UserRepository {
 
     private boolean hasChanges(TaskBase source) throws IOException {
         // The attempt is starting meanwhile, and `git status` on a large tree would slow it down.
-        if (TreeFacts.of(git, source.base()).files() > MANY_FILES) {
+        if (GitTreeSummary.of(git, source.base()).files() > MANY_FILES) {
             LockSupport.parkNanos(STATUS_DELAY.toNanos());
         }
         // Coppice's own file is read from the checkout.

@@ -25,7 +25,7 @@ public record Attempt(AttemptId id, AgentChoice choice, List<Turn> turns) {
         return new Attempt(
                 id,
                 choice,
-                List.of(Turn.of(1, new Instruction(TurnKind.TASK, "", planOnly, null), new AttemptState.Queued())));
+                List.of(Turn.of(1, new TurnInstruction(TurnKind.TASK, "", planOnly, null), new AttemptState.Queued())));
     }
 
     public Attempt with(AgentChoice other) {

@@ -200,7 +200,7 @@ public final class AttemptTransitions {
     public static Attempt reply(Attempt attempt, TurnKind kind, String text, @Nullable String merge) {
         require(attempt, Stream.of(StateName.values()).filter(StateName::ended).toArray(StateName[]::new));
         boolean planOnly = attempt.turn().instruction().planOnly() && kind != TurnKind.APPROVAL;
-        return plus(attempt, new Instruction(kind, text, planOnly, merge), new AttemptState.Queued());
+        return plus(attempt, new TurnInstruction(kind, text, planOnly, merge), new AttemptState.Queued());
     }
 
     /** The reply becomes the next turn, unless the attempt is cancelled or gives up first. */
@@ -233,7 +233,7 @@ public final class AttemptTransitions {
         require(attempt, StateName.DONE);
         return plus(
                 attempt,
-                new Instruction(
+                new TurnInstruction(
                         TurnKind.REPAIR,
                         findings,
                         false,
@@ -245,7 +245,7 @@ public final class AttemptTransitions {
         return joined(attempt, attempt.earlierTurns(), latest);
     }
 
-    private static Attempt plus(Attempt attempt, Instruction instruction, AttemptState state) {
+    private static Attempt plus(Attempt attempt, TurnInstruction instruction, AttemptState state) {
         return joined(attempt, attempt.turns(), Turn.of(attempt.turn().number() + 1, instruction, state));
     }
 

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.task;
 
-import dev.coppice.orchestrator.api.RunKind;
-import dev.coppice.orchestrator.api.RunOutcome;
+import dev.coppice.orchestrator.api.CheckRunKind;
+import dev.coppice.orchestrator.api.CheckRunOutcome;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -22,11 +22,11 @@ public record CheckRuns(List<Subject> subjects, Map<String, Result> results) {
     public record Subject(int attempt, String commit, String base, boolean editsTests, List<Mix> mixes) {}
 
     /** The code of one commit with the tests of another, which makes {@code tree}. */
-    public record Mix(RunKind kind, @Nullable Integer sibling, String code, String tests, String tree) {}
+    public record Mix(CheckRunKind kind, @Nullable Integer sibling, String code, String tests, String tree) {}
 
     /** {@code times} is how often the check ran on the tree for this. */
     public record Result(
-            RunOutcome outcome,
+            CheckRunOutcome outcome,
             int times,
             @Nullable String note,
             @Nullable String output) {}
@@ -56,14 +56,15 @@ public record CheckRuns(List<Subject> subjects, Map<String, Result> results) {
     /** A failure that could flag or rank an attempt counts only once it has happened twice. */
     public boolean isSettled(String tree) {
         Result result = results.get(tree);
-        return result != null && (result.outcome() != RunOutcome.FAILED || result.times() > 1 || !decides(tree));
+        return result != null && (result.outcome() != CheckRunOutcome.FAILED || result.times() > 1 || !decides(tree));
     }
 
     private boolean decides(String tree) {
         return subjects.stream()
                 .flatMap(subject -> subject.mixes().stream())
                 .anyMatch(mix -> mix.tree().equals(tree)
-                        && (mix.kind() == RunKind.OLD_TESTS || (subjects.size() > 1 && mix.kind() != RunKind.BASE)));
+                        && (mix.kind() == CheckRunKind.OLD_TESTS
+                                || (subjects.size() > 1 && mix.kind() != CheckRunKind.BASE)));
     }
 
     public CheckRuns with(String tree, Result result) {

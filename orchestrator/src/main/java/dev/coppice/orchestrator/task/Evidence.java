@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record Evidence(
         EvidenceStatus status,
         CheckRuns runs,
-        @Nullable Opinion opinion,
+        @Nullable ReviewerOpinion opinion,
         ModelUsage reviewSpent,
         List<Integer> order,
         String verdict) {
@@ -37,7 +37,7 @@ public record Evidence(
                 verdict);
     }
 
-    public Evidence with(Opinion other) {
+    public Evidence with(ReviewerOpinion other) {
         return new Evidence(status, runs, other, reviewSpent, order, verdict);
     }
 

@@ -76,7 +76,7 @@ public record Loop(
     public Attempt asAttempt(long task, LoopGoal goal, @Nullable String errorLines, @Nullable Instant endedAt) {
         Turn turn = new Turn(
                 1,
-                new Instruction(TurnKind.TASK, "", false, null),
+                new TurnInstruction(TurnKind.TASK, "", false, null),
                 state,
                 null,
                 startedAt,

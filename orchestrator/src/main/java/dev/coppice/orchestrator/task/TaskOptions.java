@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.task;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.agents.AgentChoice;
-import dev.coppice.orchestrator.config.rule.DeclaredRules;
+import dev.coppice.orchestrator.config.rule.AnnotationValidator;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.ProjectSpec;
@@ -55,7 +55,7 @@ public record TaskOptions(
         Map<String, Object> typed = new HashMap<>(values);
         for (Field field : RecordFields.of(TaskOptions.class)) {
             if (typed.get(field.getName()) instanceof String text) {
-                typed.put(field.getName(), DeclaredRules.parse(field.getName(), text, field.getType()));
+                typed.put(field.getName(), AnnotationValidator.parse(field.getName(), text, field.getType()));
             }
         }
         return RecordFields.filled(TaskOptions.class, typed);

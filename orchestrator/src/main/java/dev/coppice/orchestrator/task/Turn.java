@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Turn(
         int number,
-        Instruction instruction,
+        TurnInstruction instruction,
         @Nullable AttemptState state,
         @Nullable Launch launch,
         @Nullable Instant startedAt,
@@ -38,7 +38,7 @@ public record Turn(
      */
     public record Launch(@Nullable String bootId, @Nullable String stopReason, boolean takenOver) {}
 
-    static Turn of(int number, Instruction instruction, AttemptState state) {
+    static Turn of(int number, TurnInstruction instruction, AttemptState state) {
         return new Turn(number, instruction, state, null, null, null, Duration.ZERO, null, Findings.NONE, null);
     }
 

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.agents;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.orchestrator.api.Json;
-import dev.coppice.orchestrator.install.Supervisor;
+import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TurnSecrets;
 import java.io.IOException;
@@ -93,7 +93,7 @@ class AccountsTest extends UserFixture {
         keyring = new Keyring(
                 settings,
                 shell("ANTHROPIC_API_KEY=service"),
-                new Supervisor("", OutputStream.nullOutputStream(), true),
+                new SupervisorPipe("", OutputStream.nullOutputStream(), true),
                 names -> {});
         assertThat(queue("claude").missing()).isPresent();
     }

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SetupEdgesTest extends UserFixture {
     private static final String TOKEN = "9fK2mQ7xLp4Rt8Vw1Zc5Bn3Hs6Jd0YaE";
 
-    private CarriedSetup claude(String... variables) {
+    private CollectedAgentSetup claude(String... variables) {
         TurnSecrets given = queue(
                 "claude",
                 Stream.concat(Stream.of("ANTHROPIC_API_KEY=a"), Stream.of(variables))
@@ -48,7 +48,7 @@ class SetupEdgesTest extends UserFixture {
                 guard(
                         "sh ~/tools/guard/g.js && sh $CLAUDE_PROJECT_DIR/scripts/own.sh || { code=$?; notify-send No; exit $code; }"));
 
-        CarriedSetup setup = claude("GUARD_WORD=stop");
+        CollectedAgentSetup setup = claude("GUARD_WORD=stop");
 
         assertThat(Stream.concat(setup.readOnly().stream(), setup.copy().stream())
                         .map(path -> home.relativize(path).toString()))

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.agents;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.install.Folders;
-import dev.coppice.orchestrator.keys.AgentRequest;
+import dev.coppice.orchestrator.keys.AgentInTask;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.orchestrator.keys.TurnSecrets;
@@ -74,9 +74,9 @@ abstract class UserFixture {
 
     TurnSecrets grant(TaskSecrets secrets, AgentChoice choice) {
         Config config = settings.current();
-        return secrets.grant(new AgentRequest(
+        return secrets.grant(new AgentInTask(
                 choice,
-                new Checkout(repository.folder(), folder, "HEAD", shell()),
+                new CheckoutAgentFiles(repository.folder(), folder, "HEAD", shell()),
                 settings.profiles(config).resolve(config.profile()),
                 NetworkMode.PUBLIC,
                 List.of(),

@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.http.ApiRoutes;
 import dev.coppice.orchestrator.install.Folders;
-import dev.coppice.orchestrator.install.Supervisor;
+import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.worker.filesystem.BundledFiles;
 import io.vertx.ext.web.Route;
 import java.io.IOException;
@@ -29,8 +29,8 @@ class OpenApiTest {
     @Test
     void listsExactlyTheRoutesOfTheServer(@TempDir Path folder) throws IOException {
         Folders folders = new Folders(folder, folder, folder);
-        Server server =
-                new Server(new Settings(folders), DataFolder.take(folders).orElseThrow(), Map.of(), Supervisor.none());
+        Server server = new Server(
+                new Settings(folders), LockedDataFolder.take(folders).orElseThrow(), Map.of(), SupervisorPipe.none());
         List<String> served = new ArrayList<>();
         for (Route route : server.socketRouter().getRoutes()) {
             // Those without a method read the body, or answer that there is no such route.

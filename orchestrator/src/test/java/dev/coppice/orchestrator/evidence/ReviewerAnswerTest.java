@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.evidence;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.orchestrator.api.EvidenceJson;
-import dev.coppice.orchestrator.task.Opinion;
+import dev.coppice.orchestrator.task.ReviewerOpinion;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -11,13 +11,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ReviewerAnswerTest {
-    private static Opinion read(String message) {
+    private static ReviewerOpinion read(String message) {
         return ReviewerAnswer.read(message, Map.of("A", 2, "B", 1), List.of());
     }
 
     @Test
     void takesTheLastAnswerOutOfProseAndKeepsItsTextPlain() {
-        Opinion opinion = read("""
+        ReviewerOpinion opinion = read("""
     A file says {"choice": "B"}. My answer:
     ```json
     {"choice": "Candidate a", "reason": "Two\\nlines \\u001b[31m", "findings": [
@@ -42,6 +42,8 @@ class ReviewerAnswerTest {
                 "{{{{"
             })
     void anythingElseChoosesNothing(String message) {
-        assertThat(read(message)).extracting(Opinion::failed, Opinion::choice).containsExactly(true, null);
+        assertThat(read(message))
+                .extracting(ReviewerOpinion::failed, ReviewerOpinion::choice)
+                .containsExactly(true, null);
     }
 }

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.keys;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.coppice.orchestrator.config.settings.LoginFormat;
+import dev.coppice.orchestrator.config.settings.LoginFileFormat;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import java.io.IOException;
@@ -37,7 +37,7 @@ class LoginRefresherTest {
     private volatile int status = 200;
     private volatile String answer = "{\"access_token\": \"a#\", \"refresh_token\": \"r#\", \"expires_in\": 200}";
     private volatile Runnable meanwhile = () -> {};
-    private LoginFormat login;
+    private LoginFileFormat login;
     private LoginRefreshers logins;
     private Path file;
 
@@ -51,7 +51,7 @@ class LoginRefresherTest {
                 .listen(0, "127.0.0.1")
                 .await();
         URI url = URI.create("http://127.0.0.1:" + server.actualPort() + "/token");
-        login = new LoginFormat(
+        login = new LoginFileFormat(
                 "~/login.json",
                 "cli login",
                 "/access",

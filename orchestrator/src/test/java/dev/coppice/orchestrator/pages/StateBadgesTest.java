@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.pages;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.orchestrator.api.ExperimentVerdict;
-import dev.coppice.orchestrator.api.Labelled;
+import dev.coppice.orchestrator.api.LowerCaseEnum;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.WorkerState;
@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class StateBadgesTest {
     @Test
     void everyStateHasABadge() {
-        Stream<Labelled> states = Stream.<Labelled[]>of(
+        Stream<LowerCaseEnum> states = Stream.<LowerCaseEnum[]>of(
                         StateName.values(), ReviewState.values(), WorkerState.values(), ExperimentVerdict.values())
                 .flatMap(Stream::of);
         assertThat(states)

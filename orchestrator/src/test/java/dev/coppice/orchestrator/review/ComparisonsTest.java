@@ -14,7 +14,7 @@ import dev.coppice.orchestrator.api.MergeState;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.change.Lineage;
+import dev.coppice.orchestrator.change.ResultLineage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,7 +31,8 @@ class ComparisonsTest {
     private final Comparisons comparisons = new Comparisons(
             Map::of,
             repo -> unreviewed,
-            new AcceptPreviews(Map::of, id -> Lineage.of(this.repository.folder(), this.bases.get(id), List.of())));
+            new AcceptPreviews(
+                    Map::of, id -> ResultLineage.of(this.repository.folder(), this.bases.get(id), List.of())));
     private final Map<String, String> bases = new HashMap<>();
     private SampleRepository repository;
     private String base;

@@ -12,10 +12,10 @@ import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.install.Folders;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.notify.TaskNotices;
-import dev.coppice.orchestrator.queue.ChangeFeed;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.queue.TaskStore;
+import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.submit.Submissions;
@@ -215,7 +215,7 @@ class SchedulesTest {
     private Schedules at(String time) {
         Clock clock = Clock.fixed(Instant.parse(time), ZoneOffset.UTC);
         Settings settings = new Settings(new Folders(home, home.resolve("config"), home.resolve("data")));
-        ChangeFeed changes = new ChangeFeed();
+        TaskUpdateFeed changes = new TaskUpdateFeed();
         TaskStore store = new TaskStore(database, changes, clock, List.of(new TaskNotices()));
         keyring = new Keyring(settings, Map.of("PATH", "/usr/bin:/bin"));
         tasks = new TaskLookup(store, pool -> Optional.empty());

@@ -7,17 +7,17 @@ import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.install.Folders;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.landing.ReviewEvents;
-import dev.coppice.orchestrator.loop.LoopEvents;
+import dev.coppice.orchestrator.landing.ReviewEventHandler;
+import dev.coppice.orchestrator.loop.LoopEventHandler;
 import dev.coppice.orchestrator.loop.LoopQueue;
 import dev.coppice.orchestrator.notify.TaskNotices;
-import dev.coppice.orchestrator.queue.ChangeFeed;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.queue.TaskStore;
+import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.store.Database;
-import dev.coppice.orchestrator.submit.FollowUps;
+import dev.coppice.orchestrator.submit.DependentTaskHandler;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.NewTask;
@@ -76,9 +76,14 @@ public abstract class QueueFixture {
         database = Database.open(folder.resolve("coppice.db"));
         store = new TaskStore(
                 database,
-                new ChangeFeed(),
+                new TaskUpdateFeed(),
                 ((InstantSource) () -> now).withZone(ZoneOffset.UTC),
-                List.of(new Holds(), new LoopEvents(), new ReviewEvents(), new FollowUps(), new TaskNotices()));
+                List.of(
+                        new ProviderHolds(),
+                        new LoopEventHandler(),
+                        new ReviewEventHandler(),
+                        new DependentTaskHandler(),
+                        new TaskNotices()));
         settings = new Settings(new Folders(folder, folder, folder));
         DailySpending spending = new DailySpending();
         admission = new Admission(spending, () -> freeBytes, () -> new FreeMemory(freeMemory, 8L << 30));

@@ -39,10 +39,10 @@ public final class Caches {
     private final Path root;
     private final Supplier<CacheLimits> limits;
     private final Trash trash;
-    private final TreePool trees;
-    private final SharedTrees shared;
-    private final SetupStore setups;
-    private final SetupSpares spares;
+    private final WorktreePool trees;
+    private final OverlayBaseTrees shared;
+    private final SetupCache setups;
+    private final SpareSetupCopies spares;
     private final ObjectStore objects;
     private final CheckoutLimiter checkouts =
             new CheckoutLimiter(Runtime.getRuntime().availableProcessors());
@@ -57,10 +57,10 @@ public final class Caches {
         this.root = root;
         this.limits = limits;
         trash = new Trash(root.resolve("trash"));
-        trees = new TreePool(readyRoot.resolve("pool"), trash, limits, this::hasReflinks);
-        shared = new SharedTrees(root.resolve("shared"), trash);
-        setups = new SetupStore(root.resolve(SETUPS), trash);
-        spares = new SetupSpares(readyRoot.resolve(SETUPS), trash);
+        trees = new WorktreePool(readyRoot.resolve("pool"), trash, limits, this::hasReflinks);
+        shared = new OverlayBaseTrees(root.resolve("shared"), trash);
+        setups = new SetupCache(root.resolve(SETUPS), trash);
+        spares = new SpareSetupCopies(readyRoot.resolve(SETUPS), trash);
         objects = new ObjectStore(root.resolve(OBJECTS));
     }
 
@@ -89,19 +89,19 @@ public final class Caches {
         return trash;
     }
 
-    public TreePool trees() {
+    public WorktreePool trees() {
         return trees;
     }
 
-    public SharedTrees shared() {
+    public OverlayBaseTrees shared() {
         return shared;
     }
 
-    public SetupStore setups() {
+    public SetupCache setups() {
         return setups;
     }
 
-    public SetupSpares spares() {
+    public SpareSetupCopies spares() {
         return spares;
     }
 

@@ -63,10 +63,11 @@ public final class Egress implements AutoCloseable {
     /** Blocks until the socket listens. The gateway starts closed. */
     public static Egress open(Vertx vertx, Path socket, Options options, EgressListener listener, Meter meter)
             throws IOException {
-        return open(vertx, socket, options, listener, meter, new SystemNetwork());
+        return open(vertx, socket, options, listener, meter, new SystemNetworkAccess());
     }
 
-    static Egress open(Vertx vertx, Path socket, Options options, EgressListener listener, Meter meter, Network network)
+    static Egress open(
+            Vertx vertx, Path socket, Options options, EgressListener listener, Meter meter, NetworkAccess network)
             throws IOException {
         Files.createDirectories(socket.toAbsolutePath().getParent());
         Files.deleteIfExists(socket);

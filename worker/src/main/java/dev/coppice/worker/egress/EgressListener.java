@@ -14,8 +14,8 @@ public interface EgressListener extends UsageListener {
     void modelTraffic();
 
     /** A call for generated text was answered. */
-    void modelAnswered(ModelCall call);
+    void modelAnswered(ModelCallPurpose call);
 
     /** Says whether the agent should be kept from trying this call again. */
-    boolean modelFailed(ModelCall call, ModelFault fault);
+    boolean modelFailed(ModelCallPurpose call, ModelFault fault);
 }

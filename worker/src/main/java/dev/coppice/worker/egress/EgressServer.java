@@ -22,13 +22,13 @@ final class EgressServer extends VerticleBase {
     private final Egress.Options options;
     private final EgressListener listener;
     private final Meter meter;
-    private final Network network;
+    private final NetworkAccess network;
     private final OpenSockets connections = new OpenSockets();
     private final AtomicBoolean servingModel = new AtomicBoolean();
     private volatile @Nullable ModelGateway gateway;
     private volatile @Nullable String ended;
 
-    EgressServer(Path socket, Egress.Options options, EgressListener listener, Meter meter, Network network) {
+    EgressServer(Path socket, Egress.Options options, EgressListener listener, Meter meter, NetworkAccess network) {
         this.meter = meter;
         this.socket = socket;
         this.options = options;
@@ -48,8 +48,8 @@ final class EgressServer extends VerticleBase {
                 new RegistryRules(options.registries().registries()),
                 new RegistryTunnels(vertx, socket, options.registries().certificates(), this::newServer),
                 listener);
-        ServerRelay relay =
-                new ServerRelay(options.servers(), new CredentialInjector(options.placeholder()), router, outbound);
+        McpServerRelay relay =
+                new McpServerRelay(options.servers(), new CredentialInjector(options.placeholder()), router, outbound);
         GatewaySpec spec = options.gateway();
         gateway = spec == null ? null : new ModelGateway(vertx, spec, options, router, outbound, meter, listener);
         return newServer(HttpRelay.serverOptions())
@@ -102,7 +102,7 @@ final class EgressServer extends VerticleBase {
         }
     }
 
-    private void dispatch(HttpServerRequest request, FilteringProxy proxy, ServerRelay relay) {
+    private void dispatch(HttpServerRequest request, FilteringProxy proxy, McpServerRelay relay) {
         request.pause();
         ModelGateway model = gateway;
         String endReason = ended;

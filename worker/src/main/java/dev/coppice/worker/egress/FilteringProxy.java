@@ -152,7 +152,8 @@ final class FilteringProxy {
                                 return upstream.connection().close();
                             }
                             request.response().closeHandler(ignored -> OpenSockets.cut(upstream.connection()));
-                            RequestBody body = new RequestBody(request, new RequestBody.Allowance(0), chunk -> {});
+                            ReplayableRequestBody body = new ReplayableRequestBody(
+                                    request, new ReplayableRequestBody.Allowance(0), chunk -> {});
                             body.sendTo(upstream);
                             return upstream.response()
                                     .compose(response -> passBack(request, route, credentials, response))
@@ -161,7 +162,10 @@ final class FilteringProxy {
     }
 
     private static Future<Void> passBack(
-            HttpServerRequest request, Route route, Map<String, String> credentials, HttpClientResponse response) {
+            HttpServerRequest request,
+            ConnectionRoute route,
+            Map<String, String> credentials,
+            HttpClientResponse response) {
         List<String> secrets = Stream.concat(route.secrets().stream(), CredentialMask.secretsIn(credentials))
                 .toList();
         CredentialMask mask = new CredentialMask(secrets);

@@ -28,7 +28,7 @@ public final class MeterMain {
                 .setUseDaemonThread(true)
                 .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
         Path socket = Path.of(arguments[0]);
-        MeterServer server = new MeterServer(socket, new SystemNetwork());
+        MeterServer server = new MeterServer(socket, new SystemNetworkAccess());
         Futures.waitFor(vertx.deployVerticle(server));
         System.out.println(READY);
 

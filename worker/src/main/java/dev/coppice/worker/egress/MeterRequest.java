@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a gateway tells the meter of a call, in one more header.
  *
- * @param addresses those of the {@link Route}, as literals, so that no name is resolved twice
+ * @param addresses those of the {@link ConnectionRoute}, as literals, so that no name is resolved twice
  * @param path as the agent spelled it
  * @param generation whether it asks for generated text, and so is billed even if it is cut
  */
@@ -55,11 +55,11 @@ record MeterRequest(
         }
     }
 
-    Route route() throws UnknownHostException {
+    ConnectionRoute route() throws UnknownHostException {
         List<InetAddress> parsed = new ArrayList<>();
         for (String literal : addresses) {
             parsed.add(InetAddress.getByName(literal));
         }
-        return new Route(target, parsed, hop);
+        return new ConnectionRoute(target, parsed, hop);
     }
 }

@@ -25,9 +25,9 @@ final class MeteredCall implements UsageListener {
     private final OutboundConnector outbound;
     private final HttpServerRequest request;
     private final MeterRequest call;
-    private final RequestReader asked;
-    private final AnswerReader answer;
-    private final RequestBody body;
+    private final ModelRequestReader asked;
+    private final ModelAnswerReader answer;
+    private final ReplayableRequestBody body;
     private @Nullable HttpClientRequest upstream;
     private @Nullable HttpClientResponse response;
     private ModelUsage usage = ModelUsage.NOTHING;
@@ -38,10 +38,10 @@ final class MeteredCall implements UsageListener {
         this.outbound = outbound;
         this.request = request;
         this.call = call;
-        asked = new RequestReader(call.path());
-        answer = new AnswerReader(new AnswerCostCounter(
+        asked = new ModelRequestReader(call.path());
+        answer = new ModelAnswerReader(new AnswerCostCounter(
                 call.prices(), call.path(), () -> asked.call().model(), this));
-        body = new RequestBody(request, new RequestBody.Allowance(0), asked::read);
+        body = new ReplayableRequestBody(request, new ReplayableRequestBody.Allowance(0), asked::read);
     }
 
     Future<Void> run() {

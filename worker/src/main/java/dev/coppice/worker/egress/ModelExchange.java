@@ -31,10 +31,10 @@ final class ModelExchange {
 
     private final ModelGateway gateway;
     private final HttpServerRequest request;
-    private final RequestReader asked;
-    private final AnswerReader answer;
+    private final ModelRequestReader asked;
+    private final ModelAnswerReader answer;
     private final EgressListener listener;
-    private final RequestBody body;
+    private final ReplayableRequestBody body;
     private final List<String> secrets = new ArrayList<>();
     private @Nullable HttpConnection upstreamInUse;
     private long heardAt = System.nanoTime();
@@ -52,16 +52,16 @@ final class ModelExchange {
     ModelExchange(
             ModelGateway gateway,
             HttpServerRequest request,
-            RequestBody.Allowance allowance,
+            ReplayableRequestBody.Allowance allowance,
             Map<String, Price> prices,
             EgressListener listener) {
         this.gateway = gateway;
         this.request = request;
         this.listener = listener;
-        asked = new RequestReader(request.path());
-        answer = new AnswerReader(
+        asked = new ModelRequestReader(request.path());
+        answer = new ModelAnswerReader(
                 new AnswerCostCounter(prices, request.path(), () -> asked.call().model(), listener));
-        body = new RequestBody(request, allowance, chunk -> {
+        body = new ReplayableRequestBody(request, allowance, chunk -> {
             listener.modelTraffic();
             asked.read(chunk);
         });

@@ -34,11 +34,11 @@ final class ModelGateway {
     private final Path ledger;
     private final EgressListener listener;
     private final CredentialInjector credentials;
-    private final RouteFilter routes;
+    private final GatewayRouteFilter routes;
     private final HostAndPort target;
     private final boolean tls;
     private final String prefix;
-    private final RequestBody.Allowance allowance = new RequestBody.Allowance(KEPT_FOR_RESENDING);
+    private final ReplayableRequestBody.Allowance allowance = new ReplayableRequestBody.Allowance(KEPT_FOR_RESENDING);
     private final Set<ModelExchange> open = new HashSet<>();
 
     ModelGateway(
@@ -58,7 +58,7 @@ final class ModelGateway {
         this.outbound = outbound;
         this.listener = listener;
         credentials = new CredentialInjector(options.placeholder());
-        routes = new RouteFilter(spec.routes());
+        routes = new GatewayRouteFilter(spec.routes());
         URI upstream = spec.upstream();
         tls = "https".equalsIgnoreCase(upstream.getScheme());
         target = HostAndPort.parse(Objects.requireNonNullElse(upstream.getRawAuthority(), ""), tls ? 443 : 80)
@@ -71,7 +71,7 @@ final class ModelGateway {
     void handle(HttpServerRequest request) {
         boolean webSocket = request.headers().contains("upgrade", "websocket", true);
         // A client that tries a WebSocket first falls back to a POST of the same path, but only after a 426.
-        Optional<RouteFilter.Refusal> refusal =
+        Optional<GatewayRouteFilter.Refusal> refusal =
                 webSocket && routes.admits("POST", request.path()) ? Optional.empty() : routes.refusal(request);
         if (router.mode() == NetworkMode.HOST && !credentials.carriesPlaceholder(request)) {
             answer(request, 403, "The request does not carry this attempt's placeholder key.");
@@ -103,12 +103,13 @@ final class ModelGateway {
         return vertx.executeBlocking(() -> keys.replace(refused), false);
     }
 
-    Future<Route> route() {
+    Future<ConnectionRoute> route() {
         return outbound.find(() -> router.trust(target, tls));
     }
 
     /** The upstream's side of a request, by way of the meter, with its head set and nothing sent. */
-    Future<HttpClientRequest> connect(Route route, HttpServerRequest request, ModelKey key, boolean generation) {
+    Future<HttpClientRequest> connect(
+            ConnectionRoute route, HttpServerRequest request, ModelKey key, boolean generation) {
         if (key.headers().containsValue("") || !HttpRelay.canSend(key.headers())) {
             return Future.failedFuture(new ModelExchange.BadSetting(
                     "the key is empty, or holds a line break or another character that a header cannot carry"));

@@ -26,13 +26,13 @@ import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Opens an attempt's connections to the outside, only ever to the addresses of a {@link Route}. */
+/** Opens an attempt's connections to the outside, only ever to the addresses of a {@link ConnectionRoute}. */
 final class OutboundConnector {
     private static final int CONNECT_MILLIS = 10_000;
     private static final int LOOK_UP_THREADS = 8;
 
     private final Vertx vertx;
-    private final Network network;
+    private final NetworkAccess network;
     private final @Nullable Path certificates;
     private final OpenSockets connections;
     private final int mostConnections;
@@ -51,7 +51,11 @@ final class OutboundConnector {
 
     /** Must be used inside a verticle, which closes its clients and threads. {@code mostConnections} is for each host. */
     OutboundConnector(
-            Vertx vertx, Network network, OpenSockets connections, @Nullable Path certificates, int mostConnections) {
+            Vertx vertx,
+            NetworkAccess network,
+            OpenSockets connections,
+            @Nullable Path certificates,
+            int mostConnections) {
         this.vertx = vertx;
         this.certificates = certificates;
         this.network = network;
@@ -92,7 +96,7 @@ final class OutboundConnector {
                 .build();
     }
 
-    Future<Route> find(Callable<Route> lookUp) {
+    Future<ConnectionRoute> find(Callable<ConnectionRoute> lookUp) {
         if (lookUps == null) {
             // Threads of its own, so that one attempt's slow names hold up nobody else.
             lookUps = vertx.createSharedWorkerExecutor("egress-" + UUID.randomUUID(), LOOK_UP_THREADS);
@@ -100,7 +104,7 @@ final class OutboundConnector {
         return lookUps.executeBlocking(lookUp, false);
     }
 
-    Future<NetSocket> tunnel(Route route) {
+    Future<NetSocket> tunnel(ConnectionRoute route) {
         if (tunnels == null) {
             tunnels = vertx.createNetClient(
                     new NetClientOptions().setConnectTimeout(CONNECT_MILLIS).setTcpKeepAlive(true));
@@ -126,7 +130,7 @@ final class OutboundConnector {
     }
 
     /** A plain HTTP request whose answer is passed on as it comes. */
-    Future<HttpClientRequest> plainRequest(Route route, HttpMethod method, String uri) {
+    Future<HttpClientRequest> plainRequest(ConnectionRoute route, HttpMethod method, String uri) {
         return request(
                 client(ClientKind.VERBATIM),
                 route,
@@ -134,7 +138,7 @@ final class OutboundConnector {
     }
 
     /** The same over TLS, trusting what the user's own tools trust. */
-    Future<HttpClientRequest> registryRequest(Route route, boolean verified, HttpMethod method, String uri) {
+    Future<HttpClientRequest> registryRequest(ConnectionRoute route, boolean verified, HttpMethod method, String uri) {
         return request(
                 client(verified ? ClientKind.REGISTRY : ClientKind.UNVERIFIED_REGISTRY),
                 route,
@@ -142,7 +146,7 @@ final class OutboundConnector {
     }
 
     /** A request whose answer is decompressed, so that it can be metered and masked. */
-    Future<HttpClientRequest> decodedRequest(Route route, boolean tls, HttpMethod method, String uri) {
+    Future<HttpClientRequest> decodedRequest(ConnectionRoute route, boolean tls, HttpMethod method, String uri) {
         return request(
                 client(ClientKind.DECODING),
                 route,
@@ -159,7 +163,7 @@ final class OutboundConnector {
                         .setURI(uri));
     }
 
-    private Future<HttpClientRequest> request(HttpClient client, Route route, RequestOptions base) {
+    private Future<HttpClientRequest> request(HttpClient client, ConnectionRoute route, RequestOptions base) {
         return dial(route, 0, address -> {
             CorporateProxy.Hop hop = route.hop();
             RequestOptions options = new RequestOptions(base)
@@ -173,7 +177,7 @@ final class OutboundConnector {
         });
     }
 
-    private <T> Future<T> dial(Route route, int index, Function<InetSocketAddress, Future<T>> connect) {
+    private <T> Future<T> dial(ConnectionRoute route, int index, Function<InetSocketAddress, Future<T>> connect) {
         CorporateProxy.Hop hop = route.hop();
         int port = (hop == null ? route.target() : hop.server()).port();
         Future<T> connected = connect.apply(

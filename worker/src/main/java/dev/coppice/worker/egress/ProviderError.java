@@ -113,7 +113,7 @@ final class ProviderError {
         if (hasCode(USAGE_CODES)
                 || isMonthly()
                 || SPEND_LIMIT.matcher(words()).find()
-                || (status == 429 && (ResetTime.isSubscriptionLimit(answer.headers()) || isDaily()))) {
+                || (status == 429 && (LimitResetParser.isSubscriptionLimit(answer.headers()) || isDaily()))) {
             return Optional.of(ModelFault.Kind.USAGE_LIMIT);
         }
         if (status == 429 || hasCode(RATE_CODES)) {
@@ -128,10 +128,10 @@ final class ProviderError {
 
     private Optional<Instant> resetAt(Instant now) {
         if (isDaily()) {
-            return Optional.of(ResetTime.nextPacificMidnight(now));
+            return Optional.of(LimitResetParser.nextPacificMidnight(now));
         }
-        return ResetTime.of(answer.headers(), error, now)
-                .or(() -> isMonthly() ? Optional.of(ResetTime.nextMonth(now)) : Optional.empty());
+        return LimitResetParser.of(answer.headers(), error, now)
+                .or(() -> isMonthly() ? Optional.of(LimitResetParser.nextMonth(now)) : Optional.empty());
     }
 
     private String message() {

@@ -35,7 +35,7 @@ record RegistryRules(List<Registry> registries) {
                                 ? -registry.url().getRawPath().length()
                                 : 0))
                 .toList();
-        if (serving.isEmpty() || RouteFilter.override(request).isPresent()) {
+        if (serving.isEmpty() || GatewayRouteFilter.override(request).isPresent()) {
             return Optional.empty();
         }
         Registry chosen = serving.stream()

@@ -16,7 +16,7 @@ final class TargetRouter {
     private final NetworkMode mode;
     private final List<HostRule> rules;
     private final CorporateProxy corporate;
-    private final Network network;
+    private final NetworkAccess network;
 
     /** The rules do not admit a target. The message says what would. */
     static final class Refused extends IOException {
@@ -25,7 +25,7 @@ final class TargetRouter {
         }
     }
 
-    TargetRouter(NetworkSpec spec, CorporateProxy corporate, Network network) {
+    TargetRouter(NetworkSpec spec, CorporateProxy corporate, NetworkAccess network) {
         this.mode = spec.mode();
         this.rules = spec.allow().stream().map(HostRule::parse).toList();
         this.corporate = corporate;
@@ -37,7 +37,7 @@ final class TargetRouter {
     }
 
     /** For a target that the sandbox chose. Blocks. */
-    Route admit(HostAndPort target, boolean tunnelled) throws IOException {
+    ConnectionRoute admit(HostAndPort target, boolean tunnelled) throws IOException {
         List<HostRule> matching =
                 rules.stream().filter(rule -> rule.matches(target)).toList();
         if (matching.stream().anyMatch(HostRule::namesOneService)) {
@@ -67,19 +67,19 @@ final class TargetRouter {
     }
 
     /** For a service that the user named, wherever it is. Blocks. */
-    Route trust(HostAndPort target, boolean tunnelled) throws IOException {
+    ConnectionRoute trust(HostAndPort target, boolean tunnelled) throws IOException {
         List<InetAddress> addresses = lookUp(target);
         return route(target, addresses, corporate.hopFor(target, tunnelled, addresses));
     }
 
-    private Route route(HostAndPort target, List<InetAddress> addresses, Optional<CorporateProxy.Hop> hop)
+    private ConnectionRoute route(HostAndPort target, List<InetAddress> addresses, Optional<CorporateProxy.Hop> hop)
             throws UnknownHostException {
         List<InetAddress> toDial = hop.map(proxy -> lookUp(proxy.server())).orElse(addresses);
         if (toDial.isEmpty()) {
             throw new UnknownHostException(
                     hop.map(proxy -> "the name of the proxy " + proxy).orElse("the name") + " does not resolve");
         }
-        return new Route(target, toDial.stream().limit(MOST_ADDRESSES).toList(), hop.orElse(null));
+        return new ConnectionRoute(target, toDial.stream().limit(MOST_ADDRESSES).toList(), hop.orElse(null));
     }
 
     private List<InetAddress> lookUp(HostAndPort target) {

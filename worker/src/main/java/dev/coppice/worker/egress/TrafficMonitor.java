@@ -44,7 +44,7 @@ public final class TrafficMonitor implements EgressListener {
     private ModelUsage billed = ModelUsage.NOTHING;
     private @Nullable Verdict stop;
     private final Set<String> unpriced = new LinkedHashSet<>();
-    private final FaultTracker faults;
+    private final ModelFaultTracker faults;
     private long answers;
     private long beatAt = System.nanoTime();
     private ModelUsage toldSpent = ModelUsage.NOTHING;
@@ -66,9 +66,9 @@ public final class TrafficMonitor implements EgressListener {
             ModelUsage spent,
             @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> unpriced,
             @Nullable Verdict stop,
-            FaultTracker.@Nullable Faults faults) {
-        public FaultTracker.Faults knownFaults() {
-            return requireNonNullElse(faults, FaultTracker.Faults.NONE);
+            ModelFaultTracker.@Nullable Faults faults) {
+        public ModelFaultTracker.Faults knownFaults() {
+            return requireNonNullElse(faults, ModelFaultTracker.Faults.NONE);
         }
 
         public List<String> warnings() {
@@ -93,14 +93,14 @@ public final class TrafficMonitor implements EgressListener {
                         ModelUsage.NOTHING,
                         List.of(),
                         null,
-                        FaultTracker.Faults.NONE));
+                        ModelFaultTracker.Faults.NONE));
         reached.addAll(saved.reached());
         refused.addAll(saved.refused());
         refusedRoutes.addAll(saved.refusedRoutes());
         seen = higher(saved.spent(), this.ledger.total().usage());
         stop = saved.stop();
         unpriced.addAll(saved.unpriced());
-        faults = new FaultTracker(spec.agent(), saved.knownFaults());
+        faults = new ModelFaultTracker(spec.agent(), saved.knownFaults());
     }
 
     /** Runs on the event loop, before the agent can make another request. */
@@ -239,7 +239,7 @@ public final class TrafficMonitor implements EgressListener {
     }
 
     @Override
-    public synchronized void modelAnswered(ModelCall call) {
+    public synchronized void modelAnswered(ModelCallPurpose call) {
         if (faults.answered(call)) {
             answers++;
         }
@@ -266,12 +266,12 @@ public final class TrafficMonitor implements EgressListener {
     }
 
     @Override
-    public synchronized boolean modelFailed(ModelCall call, ModelFault fault) {
-        FaultTracker.Reaction reaction = faults.failed(call, fault, Instant.now());
-        if (reaction instanceof FaultTracker.Reaction.Stop end) {
+    public synchronized boolean modelFailed(ModelCallPurpose call, ModelFault fault) {
+        ModelFaultTracker.Reaction reaction = faults.failed(call, fault, Instant.now());
+        if (reaction instanceof ModelFaultTracker.Reaction.Stop end) {
             stop(end.verdict());
         }
-        return !(reaction instanceof FaultTracker.Reaction.PassOn);
+        return !(reaction instanceof ModelFaultTracker.Reaction.PassOn);
     }
 
     private void stop(Verdict verdict) {

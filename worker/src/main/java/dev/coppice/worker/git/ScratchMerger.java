@@ -203,7 +203,7 @@ public final class ScratchMerger implements Closeable {
                 .collect(Collectors.joining());
         git.run("read-tree", commit);
         git.run(
-                Files.write(scratch.folder().resolve("entries"), FileNames.encode(lines)),
+                Files.write(scratch.folder().resolve("entries"), GitFileNames.encode(lines)),
                 HostCommand::text,
                 "update-index",
                 "--replace",

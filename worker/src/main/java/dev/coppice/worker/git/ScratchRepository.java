@@ -17,7 +17,7 @@ record ScratchRepository(Path folder, HostGit git) implements Closeable {
     static ScratchRepository over(Path objects, String objectFormat, HostGit git) throws IOException {
         Path folder = Files.createTempDirectory("coppice-git");
         try {
-            GitFiles.createBare(folder, objectFormat);
+            RepositoryFileWriter.createBare(folder, objectFormat);
             Files.writeString(SourceRepository.alternatesOf(folder.resolve("objects")), objects + "\n");
         } catch (IOException e) {
             FileTrees.delete(folder);

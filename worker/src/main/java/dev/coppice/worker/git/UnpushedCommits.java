@@ -19,6 +19,6 @@ public record UnpushedCommits(HostGit git, String remote, String commit) {
                         "--remotes=" + remote)
                 .lines()
                 .toList();
-        return !LargeFiles.pointersAmong(git, objects).isEmpty();
+        return !LfsObjects.pointersAmong(git, objects).isEmpty();
     }
 }

@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.coppice.worker.home.GivenFiles.Given;
+import dev.coppice.worker.home.ExposedUserFiles.Given;
 import dev.coppice.worker.output.UrlTokens;
 import java.net.URLDecoder;
 import java.nio.file.Path;
@@ -75,7 +75,7 @@ public final class CredentialFinder {
     private final boolean holdsVariables;
     private final Content content;
     private final Set<String> published = new HashSet<>();
-    private final Map<String, KeyKind> kinds = new HashMap<>();
+    private final Map<String, SettingNameKind> kinds = new HashMap<>();
     private final Map<String, String> found = new LinkedHashMap<>();
 
     private CredentialFinder(Given file, String text) {
@@ -134,7 +134,7 @@ public final class CredentialFinder {
             PRIVATE_KEY.matcher(all).results().forEach(this::addPrivateKey);
         }
         // Most copied text is prose, and few of its lines can count.
-        String random = ValueShape.randomLines(all);
+        String random = SettingValueKind.randomLines(all);
         String text = content == Content.PROSE ? random : all;
         if (content == Content.SETTINGS && fileName.contains("pgpass")) {
             PGPASS_PASSWORD
@@ -156,13 +156,14 @@ public final class CredentialFinder {
                 .results()
                 .map(MatchResult::group)
                 // Only Google's keys, of these, are ever meant to be published.
-                .filter(token -> ValueShape.isRandom(token) && !(token.startsWith("AIza") && published.contains(token)))
+                .filter(token ->
+                        SettingValueKind.isRandom(token) && !(token.startsWith("AIza") && published.contains(token)))
                 .forEach(token -> add("token", token));
         String whole = all.strip();
         if (found.isEmpty() && LONE_WORD.matcher(whole).matches()) {
             // A file that holds only a token is named as its key would be.
             String key = fileName.replaceFirst("\\.(txt|b64)$", "");
-            consider(new Setting("", listed && ValueShape.isRandom(whole) ? "token" : key, whole, true));
+            consider(new Setting("", listed && SettingValueKind.isRandom(whole) ? "token" : key, whole, true));
         }
     }
 
@@ -171,8 +172,8 @@ public final class CredentialFinder {
             return;
         }
         String value = SCHEME.matcher(setting.value()).replaceFirst("");
-        KeyKind kind = kindOf(setting);
-        if (kind == KeyKind.PUBLIC) {
+        SettingNameKind kind = kindOf(setting);
+        if (kind == SettingNameKind.PUBLIC) {
             published.add(value);
             URL_USER.matcher(value).results().forEach(url -> published.add(url.group(1)));
         } else if (value.contains("://")) {
@@ -184,14 +185,14 @@ public final class CredentialFinder {
             // Small numbers are limits, unless they are said to be passwords.
             case SECRET -> !value.matches("\\d{1,11}") || setting.key().matches("(?i).*p(ass|wd).*");
             case SUSPECT, VAGUE ->
-                (ValueShape.isUnusual(value)
-                                && !ValueShape.isIdentifier(value)
-                                && !(kind == KeyKind.VAGUE && ValueShape.isPhrase(value)))
+                (SettingValueKind.isUnusual(value)
+                                && !SettingValueKind.isIdentifier(value)
+                                && !(kind == SettingNameKind.VAGUE && SettingValueKind.isPhrase(value)))
                         || decoded(value).contains(":");
             case UNKNOWN ->
                 (holdsVariables || setting.key().equalsIgnoreCase("key"))
-                        && ValueShape.isRandom(value)
-                        && !ValueShape.isIdentifier(value);
+                        && SettingValueKind.isRandom(value)
+                        && !SettingValueKind.isIdentifier(value);
             case HARMLESS, PUBLIC -> false;
         };
         if (counts && add(setting.key(), value)) {
@@ -199,11 +200,11 @@ public final class CredentialFinder {
         }
     }
 
-    private KeyKind kindOf(Setting setting) {
-        KeyKind kind = kinds.computeIfAbsent(setting.key(), KeyKind::of);
-        boolean amongSecrets = (kind == KeyKind.UNKNOWN || kind == KeyKind.VAGUE)
+    private SettingNameKind kindOf(Setting setting) {
+        SettingNameKind kind = kinds.computeIfAbsent(setting.key(), SettingNameKind::of);
+        boolean amongSecrets = (kind == SettingNameKind.UNKNOWN || kind == SettingNameKind.VAGUE)
                 && SECRETS_SECTION.matcher(setting.parent()).matches();
-        return amongSecrets ? KeyKind.SUSPECT : kind;
+        return amongSecrets ? SettingNameKind.SUSPECT : kind;
     }
 
     /** Those in its path. Its parameters are settings of their own. */
@@ -244,7 +245,7 @@ public final class CredentialFinder {
         }
         // As in `TOKEN=abc command`.
         String firstWord = value.split("[\\s;]", 2)[0];
-        if (ValueShape.isUnusual(firstWord)) {
+        if (SettingValueKind.isUnusual(firstWord)) {
             add(key, firstWord);
         }
     }
@@ -296,13 +297,14 @@ public final class CredentialFinder {
 
     private boolean add(String key, String value) {
         if (value.isEmpty()
-                || ValueShape.isHarmless(value)
-                || (content == Content.PROSE && (!ValueShape.isRandom(value) || ValueShape.isExample(value)))) {
+                || SettingValueKind.isHarmless(value)
+                || (content == Content.PROSE
+                        && (!SettingValueKind.isRandom(value) || SettingValueKind.isExample(value)))) {
             return false;
         }
         // Bytes that are not UTF-8 cannot be matched, but what stands around them can.
         for (String part : value.split("\uFFFD", -1)) {
-            found.putIfAbsent(part, key.matches("[\\w.-]{1,60}") && !ValueShape.isRandom(key) ? key : "value");
+            found.putIfAbsent(part, key.matches("[\\w.-]{1,60}") && !SettingValueKind.isRandom(key) ? key : "value");
         }
         return true;
     }

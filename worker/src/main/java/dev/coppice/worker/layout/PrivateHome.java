@@ -6,7 +6,7 @@ import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.home.HomeCopy;
-import dev.coppice.worker.home.HomeState;
+import dev.coppice.worker.home.HomeListing;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.mounts.CredentialFiles;
@@ -96,8 +96,8 @@ public final class PrivateHome {
         Path parent = layout.worktree().resolveSibling("");
         String inHome = layout.home().relativize(parent) + "/";
         List<String> written = Files.isDirectory(folder.beside())
-                ? HomeState.of(folder.beside(), SandboxLayout.mountPointsIn(parent, layout.userMounts()))
-                        .changesSince(new HomeState(Map.of()), List.of())
+                ? HomeListing.of(folder.beside(), SandboxLayout.mountPointsIn(parent, layout.userMounts()))
+                        .changesSince(new HomeListing(Map.of()), List.of())
                 : changes.stream()
                         .filter(path -> !inHome.equals("/") && path.startsWith(inHome))
                         .map(path -> path.substring(inHome.length()))
@@ -115,7 +115,7 @@ public final class PrivateHome {
                                 .all()
                                 .map(entry -> home.relativize(entry.usual(home)).toString()))
                 .toList();
-        List<String> changes = new ArrayList<>(HomeState.of(
+        List<String> changes = new ArrayList<>(HomeListing.of(
                         folder.home(), SandboxLayout.mountPointsIn(home, layout.userMounts()))
                 .changesSince(
                         layout.homeBefore(),

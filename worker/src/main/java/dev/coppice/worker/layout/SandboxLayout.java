@@ -3,8 +3,8 @@ package dev.coppice.worker.layout;
 import dev.coppice.worker.agent.AgentInvocation;
 import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.git.template.RepositoryTemplate;
-import dev.coppice.worker.home.HomeState;
-import dev.coppice.worker.image.SystemLayer;
+import dev.coppice.worker.home.HomeListing;
+import dev.coppice.worker.image.SandboxRootSystem;
 import dev.coppice.worker.packages.PackageSettings;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.NetworkSpec;
@@ -36,14 +36,14 @@ public record SandboxLayout(
         Path worktree,
         RepositoryTemplate template,
         List<Mount> gitMounts,
-        SystemLayer system,
+        SandboxRootSystem system,
         AgentInvocation agent,
         int port,
         String placeholderKey,
         NetworkSpec network,
         List<String> registries,
         @Nullable Path certificates,
-        HomeState homeBefore) {
+        HomeListing homeBefore) {
 
     List<Mount> userMounts() {
         return system.mounts();

@@ -12,13 +12,13 @@ import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.ObjectStore;
 import dev.coppice.worker.git.template.EarlierTurns;
-import dev.coppice.worker.git.template.ObjectLender;
+import dev.coppice.worker.git.template.ObjectLinker;
 import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.git.template.TemplateWriter;
-import dev.coppice.worker.home.HomeState;
+import dev.coppice.worker.home.HomeListing;
 import dev.coppice.worker.image.Image;
 import dev.coppice.worker.image.Images;
-import dev.coppice.worker.image.SystemLayer;
+import dev.coppice.worker.image.SandboxRootSystem;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.mounts.EtcFiles;
@@ -26,8 +26,8 @@ import dev.coppice.worker.mounts.ReadableHostPaths;
 import dev.coppice.worker.mounts.SystemFolders;
 import dev.coppice.worker.mounts.Toolchains;
 import dev.coppice.worker.packages.PackageSettings;
+import dev.coppice.worker.packages.PackageToolSetup;
 import dev.coppice.worker.packages.RegistryCertificates;
-import dev.coppice.worker.packages.ToolSetup;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.process.Programs;
 import dev.coppice.worker.sandbox.InitScript;
@@ -103,7 +103,7 @@ public final class SandboxLayoutBuilder {
         EarlierTurns earlier = earlierTurns(store);
         // Writing the template mostly waits for git, so it runs in the background.
         IoSupplier<RepositoryTemplate> writing = HostCommand.inBackground(() -> new TemplateWriter(
-                        source, spec.repository(), turnFiles, new ObjectLender(store, folder.objects()))
+                        source, spec.repository(), turnFiles, new ObjectLinker(store, folder.objects()))
                 .write(earlier, sandbox.home().path(), machine.lfs().isPresent()));
         makeFolders();
         ReadableHostPaths readable =
@@ -119,7 +119,7 @@ public final class SandboxLayoutBuilder {
         Toolchains toolchains = exposePrograms(readable, agent);
         PackageSettings packages = PackageSettings.read(sandbox.home().path(), secrets.userEnvironment());
         packages.folders().forEach(toolchains::show);
-        ToolSetup tools = packages.toolSetup(hostNetwork ? null : port);
+        PackageToolSetup tools = packages.toolSetup(hostNetwork ? null : port);
         List<Registry> registries =
                 hostNetwork || sandbox.network().mode() == NetworkMode.NONE ? List.of() : packages.registries();
         Optional<RegistryCertificates> certificates =
@@ -147,8 +147,8 @@ public final class SandboxLayoutBuilder {
 
         Map<String, String> variables = new SandboxVariables(spec, machine)
                 .with(certificates.map(found -> found.trustedIn(tools)).orElse(tools), hostname, worktree, userMounts);
-        SystemLayer system = system(
-                SystemLayer.ofHost(
+        SandboxRootSystem system = system(
+                SandboxRootSystem.ofHost(
                         userMounts, variables, helpers, agent.command().get(0)),
                 shared);
         return new SandboxLayout(
@@ -165,11 +165,11 @@ public final class SandboxLayoutBuilder {
                 network(packages),
                 registries.stream().map(Registry::service).distinct().toList(),
                 certificates.map(RegistryCertificates::folder).orElse(null),
-                HomeState.of(folder.home(), SandboxLayout.mountPointsIn(readable.home(), userMounts)));
+                HomeListing.of(folder.home(), SandboxLayout.mountPointsIn(readable.home(), userMounts)));
     }
 
-    private SystemLayer system(SystemLayer ofHost, List<Mount> shared) throws IOException {
-        SystemLayer system = sandbox.rootfs() == null ? ofHost : onImage(sandbox.rootfs(), ofHost, shared);
+    private SandboxRootSystem system(SandboxRootSystem ofHost, List<Mount> shared) throws IOException {
+        SandboxRootSystem system = sandbox.rootfs() == null ? ofHost : onImage(sandbox.rootfs(), ofHost, shared);
         if (spec.setup() != null || !spec.project().services().isEmpty()) {
             ServiceScript.write(turnFiles, spec.project().services(), system.bash());
         }
@@ -242,7 +242,8 @@ public final class SandboxLayoutBuilder {
                 spec.turn() > 1);
     }
 
-    private void writeToolFiles(PrivateHome home, Toolchains toolchains, ToolSetup tools, PackageSettings packages)
+    private void writeToolFiles(
+            PrivateHome home, Toolchains toolchains, PackageToolSetup tools, PackageSettings packages)
             throws IOException {
         Map<String, String> toolFiles = new TreeMap<>(tools.files());
         toolFiles.replaceAll((file, text) ->
@@ -273,11 +274,11 @@ public final class SandboxLayoutBuilder {
     }
 
     /** Of the host's system folders, only what the user has listed by name stays. */
-    private SystemLayer onImage(Path rootfs, SystemLayer system, List<Mount> shared) throws IOException {
+    private SandboxRootSystem onImage(Path rootfs, SandboxRootSystem system, List<Mount> shared) throws IOException {
         Image image = Images.open(rootfs, sandbox.home(), folder.images(), machine);
         ReadableHostPaths listed =
                 new ReadableHostPaths(sandbox.home().path(), sandbox.home().hidden());
-        sandbox.home().readOnly().stream().filter(SystemLayer::isSystem).forEach(listed::add);
+        sandbox.home().readOnly().stream().filter(SandboxRootSystem::isSystem).forEach(listed::add);
         return system.on(
                 image, Stream.concat(shared.stream(), mounts(listed).stream()).toList(), machine);
     }
@@ -302,7 +303,7 @@ public final class SandboxLayoutBuilder {
     }
 
     /** Covers settings files of the toolchains themselves, such as a JDK's, with ones that name the proxy. */
-    private List<Mount> replacements(ToolSetup tools, Toolchains toolchains, ReadableHostPaths readable)
+    private List<Mount> replacements(PackageToolSetup tools, Toolchains toolchains, ReadableHostPaths readable)
             throws IOException {
         List<Mount> mounts = new ArrayList<>();
         Map<Path, String> files = new TreeMap<>(toolchains.replacements());

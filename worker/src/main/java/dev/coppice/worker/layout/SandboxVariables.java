@@ -1,10 +1,10 @@
 package dev.coppice.worker.layout;
 
 import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.image.SystemLayer;
+import dev.coppice.worker.image.SandboxRootSystem;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.mounts.ToolFolders;
-import dev.coppice.worker.packages.ToolSetup;
+import dev.coppice.worker.packages.PackageToolSetup;
 import dev.coppice.worker.process.Programs;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.NetworkMode;
@@ -30,7 +30,7 @@ final class SandboxVariables {
         this.machine = machine;
     }
 
-    Map<String, String> with(ToolSetup tools, String hostname, Path worktree, List<Mount> mounts) {
+    Map<String, String> with(PackageToolSetup tools, String hostname, Path worktree, List<Mount> mounts) {
         Map<String, String> env = new TreeMap<>(sandbox.userVariables());
         // Cargo writes there, so it must be the private home's.
         env.remove("CARGO_HOME");
@@ -49,7 +49,7 @@ final class SandboxVariables {
                                 sandbox.rootfs() == null && locale.matches("(?i).+\\.utf-?8") ? locale : null));
         if (sandbox.rootfs() != null) {
             // Such as a JAVA_HOME under /usr, which would name nothing in the image.
-            env.values().removeIf(value -> SystemLayer.isSystem(Path.of(value)));
+            env.values().removeIf(value -> SandboxRootSystem.isSystem(Path.of(value)));
         }
         env.put(
                 "PATH",

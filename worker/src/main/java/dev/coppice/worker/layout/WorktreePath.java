@@ -3,7 +3,7 @@ package dev.coppice.worker.layout;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.image.SystemLayer;
+import dev.coppice.worker.image.SandboxRootSystem;
 import dev.coppice.worker.mounts.ReadableHostPaths;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.SandboxPaths;
@@ -23,10 +23,10 @@ final class WorktreePath {
         Path checkout = spec.sandbox().checkout();
         boolean holdsAgentFolder = spec.agent().setup().folders().stream()
                 .anyMatch(folder -> HostFiles.realPath(folder).orElse(folder).startsWith(checkout));
-        boolean isSystemFolder = SystemLayer.isSystem(checkout) && checkout.getNameCount() < 3;
+        boolean isSystemFolder = SandboxRootSystem.isSystem(checkout) && checkout.getNameCount() < 3;
         // No mount point can be made in a read-only folder, as on a worker that lacks this path.
         boolean lacksMountPoint = !Files.isDirectory(checkout)
-                && (SystemLayer.isSystem(checkout)
+                && (SandboxRootSystem.isSystem(checkout)
                         || spec.sandbox().home().readOnly().stream().anyMatch(checkout::startsWith));
         return readable.mayCover(checkout) && !holdsAgentFolder && !isSystemFolder && !lacksMountPoint
                 ? checkout
@@ -51,7 +51,7 @@ final class WorktreePath {
                 Mount.writable(folder.workspace(), SandboxPaths.WORKSPACE),
                 Mount.writable(folder.git(), SandboxPaths.WORKSPACE.resolve(".git")),
                 Mount.writable(folder.git(), SandboxPaths.GIT)));
-        if (!path.equals(SandboxPaths.WORKSPACE) && !SystemLayer.isSystem(path) && !path.startsWith("/box")) {
+        if (!path.equals(SandboxPaths.WORKSPACE) && !SandboxRootSystem.isSystem(path) && !path.startsWith("/box")) {
             mounts.add(Mount.link(SandboxPaths.WORKSPACE, path));
         }
         return mounts;

@@ -34,7 +34,7 @@ public final class BubblewrapErrors {
         if (errors.contains("Unknown option")) {
             return new SandboxProblem(
                     "the sandbox cannot start: bubblewrap is too old" + said,
-                    "install bubblewrap " + LeastVersions.BUBBLEWRAP + " or later");
+                    "install bubblewrap " + MinimumVersions.BUBBLEWRAP + " or later");
         }
         return new SandboxProblem(
                 "the sandbox cannot start: bubblewrap failed" + said,

@@ -58,7 +58,7 @@ public record Machine(
                 program("bwrap", "bubblewrap", path),
                 program("bash", "bash", systemFirst),
                 program("socat", "socat", systemFirst),
-                LeastVersions.gitProblem(systemGit).isEmpty() ? systemGit : program("git", "git", path),
+                MinimumVersions.gitProblem(systemGit).isEmpty() ? systemGit : program("git", "git", path),
                 Programs.find("git-lfs", systemFirst),
                 currentUser(),
                 Cgroups.parent(environment));
@@ -73,7 +73,7 @@ public record Machine(
         return Programs.find(name, path)
                 .orElseThrow(() -> new SandboxUnavailable(new SandboxProblem(
                         "the sandbox needs " + packageName + ", which is not installed",
-                        Distribution.current().howToInstall(packageName))));
+                        LinuxDistribution.current().howToInstall(packageName))));
     }
 
     /** Root appears as an ordinary user: it has no capabilities inside, and many tools act otherwise for uid 0. */
@@ -115,7 +115,7 @@ public record Machine(
     /** Starts a real sandbox. */
     public void verify() throws IOException {
         Optional<SandboxProblem> tooOld =
-                LeastVersions.bubblewrapProblem(bubblewrap).or(() -> LeastVersions.gitProblem(git));
+                MinimumVersions.bubblewrapProblem(bubblewrap).or(() -> MinimumVersions.gitProblem(git));
         if (tooOld.isPresent()) {
             throw new SandboxUnavailable(tooOld.get());
         }

@@ -60,7 +60,7 @@ public final class MachineFeatures {
         return new Note(
                 "git",
                 ProgramVersion.of(hostGit) + " at " + hostGit + inside,
-                LeastVersions.gitProblem(hostGit).map(SandboxProblem::line).orElse(null));
+                MinimumVersions.gitProblem(hostGit).map(SandboxProblem::line).orElse(null));
     }
 
     private Note overlays() throws IOException {

@@ -25,7 +25,7 @@ final class CargoSettings implements PackageTool {
     private static final Pattern CACHE_FOLDER = Pattern.compile("(.+)-[0-9a-f]{16}");
     private static final Pattern DOWNLOAD_ORIGIN = Pattern.compile("\"dl\"\\s*:\\s*\"(https?://[^/\"]+)");
 
-    private final UserMachine machine;
+    private final HostEnvironment machine;
     private final Path cargoHome;
     private final JsonNode own;
     private final JsonNode credentials;
@@ -33,7 +33,7 @@ final class CargoSettings implements PackageTool {
     private final Map<String, String> variables = new TreeMap<>();
     private final List<Registry> registries = new ArrayList<>();
 
-    CargoSettings(UserMachine machine) {
+    CargoSettings(HostEnvironment machine) {
         this.machine = machine;
         cargoHome = machine.pathVariable("CARGO_HOME").orElse(machine.home().resolve(".cargo"));
         own = read("config");
@@ -57,7 +57,7 @@ final class CargoSettings implements PackageTool {
 
     private JsonNode read(String name) {
         Path oldName = cargoHome.resolve(name);
-        return UserMachine.toml(Files.exists(oldName) ? oldName : cargoHome.resolve(name + ".toml"));
+        return HostEnvironment.toml(Files.exists(oldName) ? oldName : cargoHome.resolve(name + ".toml"));
     }
 
     private void keepUrls(String section, String field) {
@@ -82,13 +82,14 @@ final class CargoSettings implements PackageTool {
         Optional<RegistryUrl> registry = RegistryUrl.parse(text);
         registry.ifPresent(url -> url.as(
                         Registry.Kind.CARGO,
-                        Credentials.first(Credentials.authorization("", token), Credentials.inUrl(text)),
+                        RegistryCredentials.first(
+                                RegistryCredentials.authorization("", token), RegistryCredentials.inUrl(text)),
                         true)
                 .forEach(registries::add));
         if (registry.isPresent()
                 && !token.isEmpty()
                 && VARIABLE.matcher(variable).matches()) {
-            variables.put(variable, Credentials.PLACEHOLDER);
+            variables.put(variable, RegistryCredentials.PLACEHOLDER);
             variables.put("CARGO_REGISTRY_GLOBAL_CREDENTIAL_PROVIDERS", "cargo:token");
         }
         return registry.map(RegistryUrl::url);
@@ -111,7 +112,7 @@ final class CargoSettings implements PackageTool {
         return FileTrees.children(cargoHome.resolve("registry/index")).stream()
                 .flatMap(folder -> {
                     Matcher index = CACHE_FOLDER.matcher(folder.getFileName().toString());
-                    Matcher downloads = DOWNLOAD_ORIGIN.matcher(UserMachine.text(folder.resolve("config.json")));
+                    Matcher downloads = DOWNLOAD_ORIGIN.matcher(HostEnvironment.text(folder.resolve("config.json")));
                     // The host of a git index serves much more than packages.
                     return index.matches() && downloads.find() && !Files.exists(folder.resolve(".git"))
                             ? RegistryUrl.allIn("https://" + index.group(1) + " " + downloads.group(1))
@@ -122,10 +123,10 @@ final class CargoSettings implements PackageTool {
     }
 
     @Override
-    public void addTo(ToolSetup setup, @Nullable Integer proxyPort) {
+    public void addTo(PackageToolSetup setup, @Nullable Integer proxyPort) {
         setup.env().putAll(variables);
         if (!config.isEmpty()) {
-            setup.files().put(".cargo/config.toml", UserMachine.toml(config));
+            setup.files().put(".cargo/config.toml", HostEnvironment.toml(config));
         }
     }
 }

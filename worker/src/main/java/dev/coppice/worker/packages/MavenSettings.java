@@ -31,11 +31,11 @@ final class MavenSettings implements PackageTool {
     /** By the jar that holds it, which every turn would otherwise open. */
     private static final Map<Path, Optional<XmlElement>> SUPER_POMS = new ConcurrentHashMap<>();
 
-    private final UserMachine machine;
+    private final HostEnvironment machine;
     private final Optional<Path> installation;
     private final List<XmlElement> settings;
 
-    MavenSettings(UserMachine machine) {
+    MavenSettings(HostEnvironment machine) {
         this.machine = machine;
         installation = Stream.concat(machine.installation("mvn").stream(), machine.pathVariable("MAVEN_HOME").stream())
                 .filter(folder -> Files.isRegularFile(folder.resolve("bin/m2.conf")))
@@ -64,10 +64,10 @@ final class MavenSettings implements PackageTool {
     }
 
     private static Optional<XmlElement> read(Path file) {
-        String text = UserMachine.text(file);
+        String text = HostEnvironment.text(file);
         Optional<XmlElement> parsed = XmlElement.parse(text);
         if (parsed.isEmpty() && !text.isBlank()) {
-            UserMachine.skipped(file);
+            HostEnvironment.skipped(file);
         }
         return parsed;
     }
@@ -78,9 +78,9 @@ final class MavenSettings implements PackageTool {
                 .flatMap(source -> url(source).stream()
                         .flatMap(url -> url.as(
                                 Registry.Kind.MAVEN,
-                                Credentials.first(
+                                RegistryCredentials.first(
                                         login(source.text("id")),
-                                        Credentials.inUrl(machine.expand(source.text("url")))),
+                                        RegistryCredentials.inUrl(machine.expand(source.text("url")))),
                                 true)));
     }
 
@@ -91,7 +91,7 @@ final class MavenSettings implements PackageTool {
                 .forEach(server -> {
                     String password = server.text("password");
                     // One in braces is encrypted with Maven's master password.
-                    headers.putAll(Credentials.basic(
+                    headers.putAll(RegistryCredentials.basic(
                             machine.expand(server.text("username")),
                             password.matches("(?s)[^$]*\\{.+}.*") ? "" : machine.expand(password)));
                     server.all("configuration/httpHeaders/property")
@@ -134,7 +134,7 @@ final class MavenSettings implements PackageTool {
     }
 
     @Override
-    public void addTo(ToolSetup setup, @Nullable Integer proxyPort) {
+    public void addTo(PackageToolSetup setup, @Nullable Integer proxyPort) {
         String content = list("mirror", mirrors().map(mirror -> mirror.copy("id", "mirrorOf") + urlTag(mirror)))
                 + list("profile", profiles().map(MavenSettings::profile))
                 + list("activeProfile", activeProfiles().map(XmlElement::escape))
@@ -208,7 +208,7 @@ final class MavenSettings implements PackageTool {
                 "proxy",
                 XmlElement.tag("id", "coppice-" + protocol)
                         + XmlElement.tag("protocol", protocol)
-                        + XmlElement.tag("host", SandboxProxy.HOST)
+                        + XmlElement.tag("host", ProxySettingsWriter.HOST)
                         + XmlElement.tag("port", Integer.toString(port))
                         + XmlElement.tag("nonProxyHosts", "localhost|127.*"));
     }

@@ -20,10 +20,10 @@ final class NpmSettings implements PackageTool {
     private static final Pattern REGISTRY = Pattern.compile("(@[\\w.-]+:)?registry");
     private static final Pattern LOGIN = Pattern.compile("(//.+?)/?:(_authToken|_auth|_password|username)");
 
-    private final UserMachine machine;
+    private final HostEnvironment machine;
     private final Map<String, String> settings = new TreeMap<>();
 
-    NpmSettings(UserMachine machine) {
+    NpmSettings(HostEnvironment machine) {
         this.machine = machine;
         machine.installation("node").ifPresent(prefix -> read(prefix.resolve("etc/npmrc")));
         read(machine.root().resolve("etc/npmrc"));
@@ -35,7 +35,7 @@ final class NpmSettings implements PackageTool {
     }
 
     private void read(Path file) {
-        UserMachine.text(file)
+        HostEnvironment.text(file)
                 .lines()
                 .map(SETTING::matcher)
                 .filter(Matcher::matches)
@@ -81,8 +81,8 @@ final class NpmSettings implements PackageTool {
                         .flatMap(entry -> entry.getValue()
                                 .as(
                                         Registry.Kind.NPM,
-                                        Credentials.first(
-                                                Credentials.inUrl(machine.expand(value(entry.getKey()))),
+                                        RegistryCredentials.first(
+                                                RegistryCredentials.inUrl(machine.expand(value(entry.getKey()))),
                                                 loginAt(entry.getValue())),
                                         verified)),
                 ofTokens.flatMap(url -> url.as(Registry.Kind.NPM, loginAt(url), verified))
@@ -99,10 +99,10 @@ final class NpmSettings implements PackageTool {
     Map<String, String> loginAt(RegistryUrl url) {
         String place = (url.url().substring(url.url().indexOf("//")) + "/").replaceFirst("/+$", "/");
         for (; place.length() > 2; place = place.substring(0, place.lastIndexOf('/', place.length() - 2) + 1)) {
-            Map<String, String> login = Credentials.first(
-                    Credentials.authorization("Bearer ", machine.expand(value(place + ":_authToken"))),
-                    Credentials.authorization("Basic ", machine.expand(value(place + ":_auth"))),
-                    Credentials.basic(
+            Map<String, String> login = RegistryCredentials.first(
+                    RegistryCredentials.authorization("Bearer ", machine.expand(value(place + ":_authToken"))),
+                    RegistryCredentials.authorization("Basic ", machine.expand(value(place + ":_auth"))),
+                    RegistryCredentials.basic(
                             machine.expand(value(place + ":username")),
                             decoded(machine.expand(value(place + ":_password")))));
             if (!login.isEmpty()) {
@@ -144,7 +144,7 @@ final class NpmSettings implements PackageTool {
     }
 
     @Override
-    public void addTo(ToolSetup setup, @Nullable Integer proxyPort) {
+    public void addTo(PackageToolSetup setup, @Nullable Integer proxyPort) {
         named().forEach((name, registry) ->
                 setup.files().merge(".npmrc", name + "=" + registry.url() + "\n", String::concat));
         if (Stream.of("pnpm", "corepack")

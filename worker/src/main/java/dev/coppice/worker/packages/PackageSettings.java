@@ -40,11 +40,11 @@ public final class PackageSettings {
     /** Cargo's, as a pattern in which a star stands for the registry's name. */
     public static final String REGISTRY_VARIABLES = "CARGO_REGISTRIES_*_INDEX";
 
-    private final UserMachine machine;
+    private final HostEnvironment machine;
     private final MavenSettings maven;
     private final List<PackageTool> tools;
 
-    PackageSettings(UserMachine machine) {
+    PackageSettings(HostEnvironment machine) {
         this.machine = machine;
         maven = new MavenSettings(machine);
         NpmSettings npm = new NpmSettings(machine);
@@ -59,7 +59,7 @@ public final class PackageSettings {
 
     /** A file that is missing or broken counts as empty. No program is run. */
     public static PackageSettings read(Path home, Map<String, String> userEnvironment) {
-        return new PackageSettings(new UserMachine(home, userEnvironment, Path.of("/")));
+        return new PackageSettings(new HostEnvironment(home, userEnvironment, Path.of("/")));
     }
 
     public static boolean reads(String variable) {
@@ -114,9 +114,9 @@ public final class PackageSettings {
         return maven.hasPasswordInUrl() ? List.of(machine.home().resolve(".m2/repository")) : List.of();
     }
 
-    /** For a file of {@link ToolSetup#files} that the user wants copied: their own, with only the proxy added. */
+    /** For a file of {@link PackageToolSetup#files} that the user wants copied: their own, with only the proxy added. */
     public String keepingOwn(String file, String generated) {
-        String own = UserMachine.text(machine.home().resolve(file));
+        String own = HostEnvironment.text(machine.home().resolve(file));
         if (own.isBlank() || file.equals(MavenSettings.SETTINGS)) {
             return own.isBlank() ? generated : MavenSettings.withProxies(own, generated);
         }
@@ -130,13 +130,13 @@ public final class PackageSettings {
     }
 
     /** With a null port, only the registry choices. */
-    public ToolSetup toolSetup(@Nullable Integer proxyPort) {
-        ToolSetup setup = new ToolSetup(new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
+    public PackageToolSetup toolSetup(@Nullable Integer proxyPort) {
+        PackageToolSetup setup = new PackageToolSetup(new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
         tools.forEach(tool -> tool.addTo(setup, proxyPort));
         if (proxyPort != null) {
-            new SandboxProxy(proxyPort).addTo(setup, machine);
+            new ProxySettingsWriter(proxyPort).addTo(setup, machine);
         }
-        return new ToolSetup(
+        return new PackageToolSetup(
                 Collections.unmodifiableMap(setup.env()),
                 Collections.unmodifiableMap(setup.files()),
                 Collections.unmodifiableMap(setup.replacements()));

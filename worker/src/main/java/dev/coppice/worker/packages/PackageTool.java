@@ -25,5 +25,5 @@ interface PackageTool {
         return Stream.empty();
     }
 
-    void addTo(ToolSetup setup, @Nullable Integer proxyPort);
+    void addTo(PackageToolSetup setup, @Nullable Integer proxyPort);
 }

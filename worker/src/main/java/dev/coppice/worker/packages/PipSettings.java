@@ -22,10 +22,10 @@ final class PipSettings implements PackageTool {
     private static final Pattern SPACES = Pattern.compile("\\s+");
     private static final Pattern SETTING = Pattern.compile("\\s*(?:--)?([\\w-]+)\\s*[=:](.*)");
 
-    private final UserMachine machine;
+    private final HostEnvironment machine;
     private final Map<String, String> bySectionAndName = new HashMap<>();
 
-    PipSettings(UserMachine machine) {
+    PipSettings(HostEnvironment machine) {
         this.machine = machine;
         read(machine.root().resolve("etc/xdg/pip/pip.conf"));
         read(machine.root().resolve("etc/pip.conf"));
@@ -42,7 +42,7 @@ final class PipSettings implements PackageTool {
         String section = "";
         String key = "";
         int keyIndent = Integer.MAX_VALUE;
-        for (String line : UserMachine.text(file).lines().toList()) {
+        for (String line : HostEnvironment.text(file).lines().toList()) {
             int indent = line.length() - line.stripLeading().length();
             Matcher setting = SETTING.matcher(line);
             if (line.matches("\\s*([#;].*)?")) {
@@ -82,7 +82,9 @@ final class PipSettings implements PackageTool {
                 .flatMap(text -> RegistryUrl.parse(text).stream()
                         .flatMap(url -> url.as(
                                 Registry.Kind.PYTHON,
-                                Credentials.first(Credentials.inUrl(text), Credentials.inNetrc(machine, url.host())),
+                                RegistryCredentials.first(
+                                        RegistryCredentials.inUrl(text),
+                                        RegistryCredentials.inNetrc(machine, url.host())),
                                 !unverified.contains(url.host()) && !unverified.contains(url.service()))));
     }
 
@@ -122,7 +124,7 @@ final class PipSettings implements PackageTool {
     }
 
     @Override
-    public void addTo(ToolSetup setup, @Nullable Integer proxyPort) {
+    public void addTo(PackageToolSetup setup, @Nullable Integer proxyPort) {
         for (String name : List.of(INDEX, EXTRA, LINKS)) {
             put(
                     setup,
@@ -135,7 +137,7 @@ final class PipSettings implements PackageTool {
         put(setup, TRUSTED, words(TRUSTED).filter(host -> host.matches("[\\w.:\\[\\]-]+")));
     }
 
-    private static void put(ToolSetup setup, String name, Stream<String> words) {
+    private static void put(PackageToolSetup setup, String name, Stream<String> words) {
         words.forEach(word -> setup.env().merge(variable(name), word, (before, next) -> before + " " + next));
     }
 }

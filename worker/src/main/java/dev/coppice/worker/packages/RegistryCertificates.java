@@ -112,7 +112,7 @@ public record RegistryCertificates(Path folder) {
             try (InputStream in = Files.newInputStream(file)) {
                 trusted.addAll(CertificateFactory.getInstance("X.509").generateCertificates(in));
             } catch (CertificateException | AccessDeniedException e) {
-                UserMachine.skipped(file);
+                HostEnvironment.skipped(file);
             }
         }
         return trusted;
@@ -205,12 +205,12 @@ public record RegistryCertificates(Path folder) {
     }
 
     /** The same, with every tool trusting the authority beside the user's own. */
-    public ToolSetup trustedIn(ToolSetup tools) {
+    public PackageToolSetup trustedIn(PackageToolSetup tools) {
         Map<String, String> env = new TreeMap<>(tools.env());
         Stream.concat(Toolchains.TRUST_VARIABLES.stream(), Stream.of("CARGO_HTTP_CAINFO"))
                 .forEach(name -> env.put(name, INSIDE.resolve(BUNDLE).toString()));
-        SandboxProxy.LAUNCHER_VARIABLES.forEach(
+        ProxySettingsWriter.LAUNCHER_VARIABLES.forEach(
                 name -> env.merge(name, " -Djavax.net.ssl.trustStore=" + INSIDE.resolve(JAVA_BUNDLE), String::concat));
-        return new ToolSetup(env, tools.files(), tools.replacements());
+        return new PackageToolSetup(env, tools.files(), tools.replacements());
     }
 }

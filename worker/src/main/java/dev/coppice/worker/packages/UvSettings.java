@@ -28,16 +28,16 @@ final class UvSettings implements PackageTool {
 
     private static final Pattern NAMED = Pattern.compile("(?:([\\w.-]+)=)?(.*)");
 
-    private final UserMachine machine;
+    private final HostEnvironment machine;
     private final ObjectNode config = JsonNodeFactory.instance.objectNode();
     private final Map<String, String> variables = new TreeMap<>();
     private final List<Registry> registries = new ArrayList<>();
 
-    UvSettings(UserMachine machine) {
+    UvSettings(HostEnvironment machine) {
         this.machine = machine;
         for (Path file : List.of(
                 machine.configFolder().resolve("uv/uv.toml"), machine.root().resolve("etc/uv/uv.toml"))) {
-            JsonNode own = UserMachine.toml(file);
+            JsonNode own = HostEnvironment.toml(file);
             own.path("index")
                     .forEach(index -> register(
                                     index.path("name").asText(),
@@ -79,12 +79,12 @@ final class UvSettings implements PackageTool {
         Optional<RegistryUrl> url = RegistryUrl.parse(text);
         url.ifPresent(found -> found.as(
                         Registry.Kind.PYTHON,
-                        Credentials.first(
-                                Credentials.inUrl(text),
-                                Credentials.basic(
+                        RegistryCredentials.first(
+                                RegistryCredentials.inUrl(text),
+                                RegistryCredentials.basic(
                                         machine.variable(prefix + "_USERNAME").orElse(""),
                                         machine.variable(prefix + "_PASSWORD").orElse("")),
-                                Credentials.inNetrc(machine, found.host())),
+                                RegistryCredentials.inNetrc(machine, found.host())),
                         true)
                 .forEach(registries::add));
         return url.map(RegistryUrl::url);
@@ -96,10 +96,10 @@ final class UvSettings implements PackageTool {
     }
 
     @Override
-    public void addTo(ToolSetup setup, @Nullable Integer proxyPort) {
+    public void addTo(PackageToolSetup setup, @Nullable Integer proxyPort) {
         setup.env().putAll(variables);
         if (!config.isEmpty()) {
-            setup.files().put(".config/uv/uv.toml", UserMachine.toml(config));
+            setup.files().put(".config/uv/uv.toml", HostEnvironment.toml(config));
         }
     }
 }

@@ -23,28 +23,28 @@ final class YarnSettings implements PackageTool {
     private static final Pattern CLASSIC = Pattern.compile("(?m)^\"?((?:@[\\w.-]+:)?registry)\"?[ \\t]+\"?([^\\s\"]+)");
     private static final String SERVER = "npmRegistryServer";
 
-    private final UserMachine machine;
+    private final HostEnvironment machine;
     private final NpmSettings npm;
     private final JsonNode own;
     private final Map<String, RegistryUrl> classic = new TreeMap<>();
 
-    YarnSettings(UserMachine machine, NpmSettings npm) {
+    YarnSettings(HostEnvironment machine, NpmSettings npm) {
         this.machine = machine;
         this.npm = npm;
         own = read(machine.home().resolve(".yarnrc.yml"));
-        CLASSIC.matcher(UserMachine.text(machine.home().resolve(".yarnrc")))
+        CLASSIC.matcher(HostEnvironment.text(machine.home().resolve(".yarnrc")))
                 .results()
                 .forEach(line -> RegistryUrl.parse(line.group(2)).ifPresent(url -> classic.put(line.group(1), url)));
     }
 
     private static JsonNode read(Path file) {
-        String text = UserMachine.text(file);
+        String text = HostEnvironment.text(file);
         try {
             return text.isBlank()
                     ? MissingNode.getInstance()
                     : new ObjectMapper().valueToTree(new Yaml(new SafeConstructor(new LoaderOptions())).load(text));
         } catch (YAMLException | IllegalArgumentException e) {
-            UserMachine.skipped(file);
+            HostEnvironment.skipped(file);
             return MissingNode.getInstance();
         }
     }
@@ -73,10 +73,12 @@ final class YarnSettings implements PackageTool {
 
     private Map<String, String> login(JsonNode settings) {
         String ident = machine.expand(settings.path("npmAuthIdent").asText());
-        return Credentials.first(
-                Credentials.authorization(
+        return RegistryCredentials.first(
+                RegistryCredentials.authorization(
                         "Bearer ", machine.expand(settings.path("npmAuthToken").asText())),
-                ident.contains(":") ? Credentials.basic(ident) : Credentials.authorization("Basic ", ident));
+                ident.contains(":")
+                        ? RegistryCredentials.basic(ident)
+                        : RegistryCredentials.authorization("Basic ", ident));
     }
 
     @Override
@@ -86,7 +88,7 @@ final class YarnSettings implements PackageTool {
     }
 
     @Override
-    public void addTo(ToolSetup setup, @Nullable Integer proxyPort) {
+    public void addTo(PackageToolSetup setup, @Nullable Integer proxyPort) {
         classic.forEach((name, url) ->
                 setup.files().merge(".yarnrc", "\"%s\" \"%s\"\n".formatted(name, url.url()), String::concat));
         List<String> lines = new ArrayList<>();
@@ -113,7 +115,7 @@ final class YarnSettings implements PackageTool {
                                                 .toString()
                                                 .replaceFirst(":(80|443)/", "/")
                                                 .replaceFirst("/$", ""),
-                                        Credentials.PLACEHOLDER)));
+                                        RegistryCredentials.PLACEHOLDER)));
         add(
                 lines,
                 "unsafeHttpWhitelist",
@@ -122,7 +124,7 @@ final class YarnSettings implements PackageTool {
                         .map(registry -> "- \"" + registry.url().getHost() + "\""));
         if (proxyPort != null) {
             Stream.of("httpProxy", "httpsProxy")
-                    .forEach(key -> lines.add(key + ": \"" + new SandboxProxy(proxyPort).url() + "\""));
+                    .forEach(key -> lines.add(key + ": \"" + new ProxySettingsWriter(proxyPort).url() + "\""));
         }
         if (!lines.isEmpty()) {
             setup.files().put(".yarnrc.yml", String.join("\n", lines) + "\n");

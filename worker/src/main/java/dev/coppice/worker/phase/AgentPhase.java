@@ -3,7 +3,7 @@ package dev.coppice.worker.phase;
 import dev.coppice.worker.agent.AgentReport;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.egress.Egress;
-import dev.coppice.worker.egress.FaultTracker;
+import dev.coppice.worker.egress.ModelFaultTracker;
 import dev.coppice.worker.egress.TrafficMonitor;
 import dev.coppice.worker.layout.SandboxLaunches;
 import dev.coppice.worker.process.SandboxLaunch;
@@ -68,7 +68,7 @@ public record AgentPhase(
                 ? run.output()
                 : report.finalMessage();
         ModelUsage spent = report.total(spec.spent(), traffic.current().spent());
-        FaultTracker.Faults faults = traffic.current().knownFaults();
+        ModelFaultTracker.Faults faults = traffic.current().knownFaults();
         Duration lost = faults.lostBy(process().endedAt());
         Optional<Verdict> unfinished = new ServiceScript(folder)
                 .failure(Phase.AGENT)
@@ -90,7 +90,8 @@ public record AgentPhase(
     }
 
     /** What the run takes from the budget. One that the provider never served takes nothing. */
-    private Duration charged(StepResult run, Optional<Verdict> unfinished, FaultTracker.Faults faults, Duration lost) {
+    private Duration charged(
+            StepResult run, Optional<Verdict> unfinished, ModelFaultTracker.Faults faults, Duration lost) {
         boolean unserved = !faults.answered()
                 && !faults.gaps().isEmpty()
                 && unfinished

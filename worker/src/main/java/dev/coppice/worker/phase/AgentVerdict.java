@@ -3,7 +3,7 @@ package dev.coppice.worker.phase;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.worker.agent.AgentReport;
-import dev.coppice.worker.egress.FaultTracker;
+import dev.coppice.worker.egress.ModelFaultTracker;
 import dev.coppice.worker.egress.TrafficMonitor;
 import dev.coppice.worker.spec.AgentSpec;
 import dev.coppice.worker.spec.AmountFormat;
@@ -60,7 +60,7 @@ public final class AgentVerdict {
 
     /** A run that reached its time limit goes on if outages took some of that time. */
     static Verdict forLostTime(
-            Verdict verdict, StepResult run, FaultTracker.Faults faults, Duration lost, Duration budget) {
+            Verdict verdict, StepResult run, ModelFaultTracker.Faults faults, Duration lost, Duration budget) {
         if (verdict.ending() != Ending.TIMED_OUT || run.used().compareTo(budget) < 0) {
             return verdict;
         }

@@ -6,13 +6,13 @@ import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.step.StepResult;
-import dev.coppice.worker.terminal.UserTerminal;
+import dev.coppice.worker.terminal.OfferedTerminal;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 
 /** Runs the agent's own screen on the user's terminal, with no time limit. The user sees its faults, so none of them ends it. */
-public record AttachPhase(AgentPhase agent, UserTerminal terminal) implements TurnPhase {
+public record AttachPhase(AgentPhase agent, OfferedTerminal terminal) implements TurnPhase {
     private static final Verdict CLOSED = Verdict.of(Ending.CANCELLED, "the terminal was closed");
     private static final int CTRL_C = 130;
 

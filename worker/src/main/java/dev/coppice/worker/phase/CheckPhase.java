@@ -1,7 +1,7 @@
 package dev.coppice.worker.phase;
 
 import dev.coppice.worker.layout.SandboxLaunches;
-import dev.coppice.worker.packages.RegistryHint;
+import dev.coppice.worker.packages.RegistryLoginHint;
 import dev.coppice.worker.services.ServiceScript;
 import dev.coppice.worker.spec.CheckResult;
 import dev.coppice.worker.spec.Ending;
@@ -59,7 +59,8 @@ public record CheckPhase(
             return after.proceed();
         }
         return after.with(after.findings()
-                        .withWarnings(RegistryHint.in(result.output()).stream().toList()))
+                        .withWarnings(
+                                RegistryLoginHint.in(result.output()).stream().toList()))
                 .stop(Verdict.of(
                         Ending.CHECK_FAILED, services.failure(Phase.CHECK).orElseGet(() -> result.exited(subject))));
     }

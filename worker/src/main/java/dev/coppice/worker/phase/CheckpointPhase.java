@@ -8,7 +8,7 @@ import dev.coppice.worker.attempt.WorktreeCheckpoint;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.snapshot.Snapshot;
 import dev.coppice.worker.journal.Journal;
-import dev.coppice.worker.setup.SpareSetup;
+import dev.coppice.worker.setup.SpareSetupInstaller;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.TurnSpec;
@@ -31,7 +31,7 @@ public record CheckpointPhase(
         GitSteps git,
         HostGit hostGit,
         WorktreeRestorer restorer,
-        @Nullable SpareSetup spare)
+        @Nullable SpareSetupInstaller spare)
         implements TurnPhase {
     private static final String STEP = "mark";
 

@@ -2,11 +2,11 @@ package dev.coppice.worker.phase;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.output.TerminalText;
-import dev.coppice.worker.packages.RegistryHint;
+import dev.coppice.worker.packages.RegistryLoginHint;
 import dev.coppice.worker.services.ServiceScript;
 import dev.coppice.worker.setup.CachedSetup;
 import dev.coppice.worker.setup.SetupCommand;
-import dev.coppice.worker.setup.SpareSetup;
+import dev.coppice.worker.setup.SpareSetupInstaller;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.step.Step;
@@ -22,7 +22,7 @@ public record SetupPhase(
         int turn,
         AttemptFolder folder,
         SetupCommand command,
-        @Nullable SpareSetup spare,
+        @Nullable SpareSetupInstaller spare,
         @Nullable CachedSetup cache,
         Step.Stopper stop)
         implements TurnPhase {
@@ -44,7 +44,7 @@ public record SetupPhase(
         StepResult result = setUp();
         List<String> warnings = new ArrayList<>();
         if (result.succeeded()) {
-            Optional.ofNullable(spare).ifPresent(SpareSetup::requestMore);
+            Optional.ofNullable(spare).ifPresent(SpareSetupInstaller::requestMore);
             new ServiceScript(folder).leftBySetup().ifPresent(warnings::add);
             List<String> restored = command.restoredFiles();
             if (!restored.isEmpty()) {
@@ -52,7 +52,7 @@ public record SetupPhase(
                         + " is undone; to keep it, list that under `setupInputs`");
             }
         } else if (result.stopped() == null) {
-            RegistryHint.in(result.output()).ifPresent(warnings::add);
+            RegistryLoginHint.in(result.output()).ifPresent(warnings::add);
             command.inputs()
                     .ifPresent(
                             inputs -> warnings.add(

@@ -3,7 +3,7 @@ package dev.coppice.worker.ports;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.BundledFiles;
 import dev.coppice.worker.filesystem.SocketPath;
-import dev.coppice.worker.image.SystemLayer;
+import dev.coppice.worker.image.SandboxRootSystem;
 import dev.coppice.worker.spec.SandboxPaths;
 import dev.coppice.worker.threads.Futures;
 import io.vertx.core.Vertx;
@@ -45,7 +45,7 @@ public final class PublishedPort implements AutoCloseable {
     }
 
     /** The words to put before the sandbox's command. */
-    public static List<String> prefix(List<PublishedPort> ports, Path turnFiles, SystemLayer system)
+    public static List<String> prefix(List<PublishedPort> ports, Path turnFiles, SandboxRootSystem system)
             throws IOException {
         Files.writeString(turnFiles.resolve(SCRIPT), BundledFiles.text(PublishedPort.class, SCRIPT));
         List<String> words = new ArrayList<>(system.helper("bash"));

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.home.GivenCredentials;
-import dev.coppice.worker.home.GivenFiles;
-import dev.coppice.worker.home.GivenFiles.Given;
+import dev.coppice.worker.home.ExposedFileCredentials;
+import dev.coppice.worker.home.ExposedUserFiles;
+import dev.coppice.worker.home.ExposedUserFiles.Given;
 import dev.coppice.worker.output.Redactor;
 import dev.coppice.worker.spec.TurnSpec;
 import java.io.IOException;
@@ -57,7 +57,7 @@ public final class FileSecrets {
     /** Whether the user has changed a file that the sandbox sees live, since it was last read. */
     public boolean mountedFileChanged() {
         return mountedStamps.entrySet().stream()
-                .anyMatch(file -> !GivenCredentials.stamp(file.getKey()).equals(file.getValue()));
+                .anyMatch(file -> !ExposedFileCredentials.stamp(file.getKey()).equals(file.getValue()));
     }
 
     /** The secrets to search a result's commits for. A value from a file is left out if the base already holds it. */
@@ -102,13 +102,13 @@ public final class FileSecrets {
         Set<String> values = new HashSet<>(known.values());
         int before = known.size();
         mountedStamps.clear();
-        for (Given file : GivenFiles.of(spec.sandbox().home(), spec.repository())) {
+        for (Given file : ExposedUserFiles.of(spec.sandbox().home(), spec.repository())) {
             if (file.mounted()) {
                 // The folder's stamp changes when a file is added to it.
                 Stream.of(file.path(), file.listed() ? file.path() : file.path().resolveSibling(""))
-                        .forEach(path -> mountedStamps.computeIfAbsent(path, GivenCredentials::stamp));
+                        .forEach(path -> mountedStamps.computeIfAbsent(path, ExposedFileCredentials::stamp));
             }
-            GivenCredentials.in(file).forEach((value, key) -> {
+            ExposedFileCredentials.in(file).forEach((value, key) -> {
                 if (value.length() >= Redactor.SHORTEST && values.add(value)) {
                     String name = key + " in " + file.name();
                     known.put(known.containsKey(name) ? name + " (" + unused(known, name) + ")" : name, value);

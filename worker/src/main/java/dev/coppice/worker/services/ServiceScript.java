@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.BundledFiles;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.output.ErrorLine;
+import dev.coppice.worker.output.ErrorLinePicker;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.Phase;
@@ -75,7 +75,7 @@ public record ServiceScript(AttemptFolder folder) {
         String[] parts = read(phase).strip().split("\n", 2);
         return Optional.of(parts[0])
                 .filter(first -> !first.isEmpty())
-                .map(first -> parts.length == 1 ? first : first + ": " + ErrorLine.of(parts[1]));
+                .map(first -> parts.length == 1 ? first : first + ": " + ErrorLinePicker.of(parts[1]));
     }
 
     /** A warning of the processes that setup left running. */

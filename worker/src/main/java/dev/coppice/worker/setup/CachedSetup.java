@@ -3,7 +3,7 @@ package dev.coppice.worker.setup;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.cache.SetupStore;
+import dev.coppice.worker.cache.SetupCache;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.Phase;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** Copies what the same setup command made for another attempt, or else runs it and caches the result. */
 public record CachedSetup(
-        SetupCommand command, SetupKey key, AttemptFolder folder, GitSteps git, SetupStore store, Step.Stopper stop) {
+        SetupCommand command, SetupKey key, AttemptFolder folder, GitSteps git, SetupCache store, Step.Stopper stop) {
     private static final String KEEP = "keep-setup";
     private static final Path KEPT = Path.of("/run/coppice/kept");
 
@@ -34,15 +34,15 @@ public record CachedSetup(
     }
 
     private StepResult reuseOrRun(String name) throws IOException, InterruptedException {
-        SetupStore.Claim claim = store.claim(name);
-        if (claim instanceof SetupStore.Claim.Wait wait) {
+        SetupCache.Claim claim = store.claim(name);
+        if (claim instanceof SetupCache.Claim.Wait wait) {
             Optional<Verdict> stopped = command.await(wait.done());
             if (stopped.isPresent()) {
                 return StepResult.stoppedEarly(stopped.get());
             }
             claim = store.claim(name);
         }
-        if (claim instanceof SetupStore.Claim.Reuse found) {
+        if (claim instanceof SetupCache.Claim.Reuse found) {
             try {
                 return reuse(found.entry());
             } finally {
@@ -50,7 +50,7 @@ public record CachedSetup(
             }
         }
         // If the first attempt left nothing to copy, those that waited all run setup at once.
-        return claim instanceof SetupStore.Claim.Make ? command.apply(runAndCache(name)) : command.run();
+        return claim instanceof SetupCache.Claim.Make ? command.apply(runAndCache(name)) : command.run();
     }
 
     private StepResult reuse(Path entry) throws IOException, InterruptedException {

@@ -1,6 +1,6 @@
 package dev.coppice.worker.setup;
 
-import dev.coppice.worker.git.ChangedPaths;
+import dev.coppice.worker.git.ChangedPathMatcher;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.spec.Mount;
 import java.io.IOException;
@@ -22,7 +22,7 @@ public record SetupInputs(SortedMap<String, String> entries) {
     /** A pattern starts at the top. It names a file, or a folder with all in it. */
     public static SetupInputs of(HostGit git, String commit, List<String> patterns) throws IOException {
         SortedMap<String, String> entries = new TreeMap<>();
-        List<String> fields = ChangedPaths.diff(git.offline(), "--raw", null, commit, patterns);
+        List<String> fields = ChangedPathMatcher.diff(git.offline(), "--raw", null, commit, patterns);
         for (int index = 0; index + 1 < fields.size(); index += 2) {
             entries.put(fields.get(index + 1), fields.get(index));
         }

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.git.template.RepositoryTemplate;
-import dev.coppice.worker.home.GivenCredentials;
+import dev.coppice.worker.home.ExposedFileCredentials;
 import dev.coppice.worker.journal.Fingerprint;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.packages.PackageSettings;
@@ -104,7 +104,7 @@ public final class SetupKey {
     private List<String> stampsOfPrograms() {
         return Programs.folders(Programs.searchPath(spec.sandbox().userVariables())).stream()
                 .filter(folder -> !folder.startsWith(layout.worktree()))
-                .map(GivenCredentials::stamp)
+                .map(ExposedFileCredentials::stamp)
                 .toList();
     }
 
@@ -115,7 +115,7 @@ public final class SetupKey {
         while (!left.isEmpty() && stamps.size() < MOST_STAMPS) {
             Path path = left.remove();
             boolean isFolder = roots.contains(path) ? Files.isDirectory(path) : Files.isDirectory(path, NOFOLLOW_LINKS);
-            stamps.add(path + (isFolder ? "/" : GivenCredentials.stamp(path)));
+            stamps.add(path + (isFolder ? "/" : ExposedFileCredentials.stamp(path)));
             if (isFolder) {
                 FileTrees.children(path).stream()
                         .filter(child -> !child.endsWith(".git")

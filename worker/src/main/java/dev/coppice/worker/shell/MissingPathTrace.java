@@ -2,7 +2,7 @@ package dev.coppice.worker.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.coppice.worker.terminal.Console;
+import dev.coppice.worker.terminal.SandboxConsole;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Gathers the paths that a command did not find, from strace's output. The command can write anything there. */
-public final class MissingPathTrace implements Console.Listener {
+public final class MissingPathTrace implements SandboxConsole.Listener {
     public static final String PIPE = "trace";
     private static final int MOST_PATHS = 1000;
     private static final int LONGEST_LINE = 20_000;

@@ -2,8 +2,8 @@ package dev.coppice.worker.step;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.worker.agent.AgentOutputReader;
 import dev.coppice.worker.agent.AgentReport;
-import dev.coppice.worker.agent.AgentStream;
 import dev.coppice.worker.output.FileFollower;
 import dev.coppice.worker.output.LineSplitter;
 import dev.coppice.worker.output.LogFile;
@@ -27,7 +27,7 @@ final class StepOutput implements Closeable {
     private final LogFile rawLog;
     private final IoSupplier<Map<String, String>> newSecrets;
     private final boolean structured;
-    private final AgentStream stream;
+    private final AgentOutputReader stream;
     private final Source output;
     private final Source errors;
     // Unescaping JSON or dropping an escape sequence can put a secret together again, so text is masked twice.
@@ -51,7 +51,7 @@ final class StepOutput implements Closeable {
         this.rawLog = rawLog;
         structured = format != StreamFormat.TEXT;
         readable = new Redactor(secrets);
-        stream = new AgentStream(format, unwritten::append);
+        stream = new AgentOutputReader(format, unwritten::append);
         output = new Source(
                 new FileFollower(process.output()),
                 new Redactor(secrets),

@@ -1,7 +1,7 @@
 package dev.coppice.worker.step;
 
 import dev.coppice.worker.agent.AgentReport;
-import dev.coppice.worker.output.ErrorLine;
+import dev.coppice.worker.output.ErrorLinePicker;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Verdict;
@@ -33,7 +33,7 @@ public record StepResult(
 
     public String exited(String subject) {
         return subject + " exited with code " + exitCode
-                + (output.isEmpty() ? "" : ": " + TerminalText.line(ErrorLine.of(output), 200));
+                + (output.isEmpty() ? "" : ": " + TerminalText.line(ErrorLinePicker.of(output), 200));
     }
 
     /** The reason for a stop, or else the last line of output. */

@@ -1,7 +1,7 @@
 package dev.coppice.worker.terminal;
 
 import dev.coppice.worker.filesystem.BundledFiles;
-import dev.coppice.worker.image.SystemLayer;
+import dev.coppice.worker.image.SandboxRootSystem;
 import dev.coppice.worker.spec.SandboxPaths;
 import dev.coppice.worker.spec.SandboxSpec;
 import java.io.IOException;
@@ -24,7 +24,7 @@ public record ConsoleScript(Path folder) {
         return new ConsoleScript(folder);
     }
 
-    public List<String> around(SystemLayer system, boolean onTerminal, List<String> command) {
+    public List<String> around(SandboxRootSystem system, boolean onTerminal, List<String> command) {
         List<String> helper = new ArrayList<>(system.helper(onTerminal ? "setsid" : "socat"));
         if (onTerminal) {
             helper.addAll(List.of("--wait", "--ctty"));

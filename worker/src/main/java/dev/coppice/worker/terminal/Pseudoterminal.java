@@ -34,12 +34,12 @@ public final class Pseudoterminal implements AutoCloseable {
         if (process.getInputStream().read() < 0) {
             throw new IOException("cannot make a terminal for the sandbox; pipe the command's input or output instead");
         }
-        screen = Streams.start(() -> {
+        screen = StreamCopier.start(() -> {
             try (InputStream shown = started.getInputStream()) {
-                Streams.copy(shown, new FileOutputStream(FileDescriptor.out));
+                StreamCopier.copy(shown, new FileOutputStream(FileDescriptor.out));
             }
         });
-        Streams.start(() -> Streams.copy(new FileInputStream(FileDescriptor.in), started.getOutputStream()));
+        StreamCopier.start(() -> StreamCopier.copy(new FileInputStream(FileDescriptor.in), started.getOutputStream()));
     }
 
     /** Whether this process reads from and writes to a terminal of its own. */
@@ -71,7 +71,7 @@ public final class Pseudoterminal implements AutoCloseable {
     public void close() {
         try {
             // On another thread, since closing waits for a write of keys that nothing may read any more.
-            Streams.start(() -> process.getOutputStream().close()).join(2000);
+            StreamCopier.start(() -> process.getOutputStream().close()).join(2000);
             if (!process.waitFor(2, TimeUnit.SECONDS)) {
                 process.children().forEach(ProcessHandle::destroyForcibly);
             }

@@ -10,17 +10,17 @@ import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.layout.SandboxLaunches;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.machine.Machine;
-import dev.coppice.worker.phase.ActivityPhase;
+import dev.coppice.worker.phase.ActivityReportPhase;
 import dev.coppice.worker.phase.AgentPhase;
 import dev.coppice.worker.phase.AttachPhase;
-import dev.coppice.worker.phase.CarryPhase;
 import dev.coppice.worker.phase.CheckPhase;
 import dev.coppice.worker.phase.CheckpointPhase;
+import dev.coppice.worker.phase.CleanCheckFailurePhase;
 import dev.coppice.worker.phase.CleanCheckPhase;
-import dev.coppice.worker.phase.CleanFailurePhase;
 import dev.coppice.worker.phase.ConflictPhase;
+import dev.coppice.worker.phase.CopyDependenciesPhase;
+import dev.coppice.worker.phase.GuardPreflightPhase;
 import dev.coppice.worker.phase.PlanPhase;
-import dev.coppice.worker.phase.PreflightPhase;
 import dev.coppice.worker.phase.PreviewPhase;
 import dev.coppice.worker.phase.RequireChangesPhase;
 import dev.coppice.worker.phase.SetupPhase;
@@ -34,19 +34,19 @@ import dev.coppice.worker.services.ServiceScript;
 import dev.coppice.worker.setup.CachedSetup;
 import dev.coppice.worker.setup.SetupCommand;
 import dev.coppice.worker.setup.SetupKey;
-import dev.coppice.worker.setup.SpareSetup;
+import dev.coppice.worker.setup.SpareSetupInstaller;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.TurnSpec;
 import dev.coppice.worker.step.GitSteps;
 import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepRunner;
-import dev.coppice.worker.terminal.UserTerminal;
+import dev.coppice.worker.terminal.OfferedTerminal;
+import dev.coppice.worker.worktree.CachedTreeAdapter;
 import dev.coppice.worker.worktree.FreshWorktree;
 import dev.coppice.worker.worktree.OverlayWorktree;
 import dev.coppice.worker.worktree.PooledWorktree;
 import dev.coppice.worker.worktree.QuickWorktree;
-import dev.coppice.worker.worktree.TreeAdapter;
 import dev.coppice.worker.worktree.WorktreeCreator;
 import dev.coppice.worker.worktree.WorktreeRestorer;
 import dev.coppice.worker.worktree.WorktreeSaver;
@@ -111,23 +111,24 @@ public final class TurnPhases {
         Optional.ofNullable(setup).ifPresent(phases::add);
         Optional.ofNullable(spec.agent().setup().preflight())
                 .ifPresent(script ->
-                        phases.add(new PreflightPhase(script, spec.budget().phase(), steps, sandboxes, stop)));
+                        phases.add(new GuardPreflightPhase(script, spec.budget().phase(), steps, sandboxes, stop)));
         phases.add(new CheckpointPhase(
                 spec, folder, git, hostGit, new WorktreeRestorer(git), setup == null ? null : setup.spare()));
         AgentPhase agent = new AgentPhase(spec, folder, steps, sandboxes, egress, traffic, stop);
         Path terminal = spec.agent().terminal();
-        phases.add(terminal == null ? agent : new AttachPhase(agent, new UserTerminal(terminal)));
+        phases.add(terminal == null ? agent : new AttachPhase(agent, new OfferedTerminal(terminal)));
         if (spec.planOnly()) {
             phases.add(new PlanPhase());
         } else {
             phases.add(new SnapshotPhase(spec, steps, new WorktreeSaver(spec, folder, git, secrets), hostGit, masker));
             phases.add(new RequireChangesPhase(spec, folder, hostGit, masker));
             if (spec.check() != null) {
-                phases.add(new CleanCheckPhase(new CleanCheckout(spec, folder, machine, secrets, caches, steps, stop)));
+                phases.add(
+                        new CleanCheckPhase(new CleanCheckRunner(spec, folder, machine, secrets, caches, steps, stop)));
             }
             phases.add(new ConflictPhase(folder.saved(spec.turn()), masker));
         }
-        phases.add(new ActivityPhase(folder, layout, spec.agent(), traffic));
+        phases.add(new ActivityReportPhase(folder, layout, spec.agent(), traffic));
         return phases;
     }
 
@@ -148,7 +149,7 @@ public final class TurnPhases {
     /** Checks the commit that {@code agent} has saved. */
     List<TurnPhase> forCleanCheck(AttemptFolder agent) {
         List<TurnPhase> phases = forCommandAfter(agent, "the check");
-        phases.add(new CleanFailurePhase(agent, requireNonNull(spec.check()), steps, git));
+        phases.add(new CleanCheckFailurePhase(agent, requireNonNull(spec.check()), steps, git));
         return phases;
     }
 
@@ -174,14 +175,14 @@ public final class TurnPhases {
         if (spec.setup() != null) {
             phases.add(setup(reuse));
         } else if (agent != null && Files.exists(agent.checkpoint())) {
-            phases.add(new CarryPhase(agent, folder, git, stop));
+            phases.add(new CopyDependenciesPhase(agent, folder, git, stop));
         }
         return phases;
     }
 
     private TurnPhase worktree() {
         RepositorySpec repository = spec.repository();
-        TreeAdapter adapter = new TreeAdapter(repository, folder, layout, git);
+        CachedTreeAdapter adapter = new CachedTreeAdapter(repository, folder, layout, git);
         boolean overlay = spec.overlay() && !layout.template().isSmall();
         List<WorktreeSource> sources = new ArrayList<>();
         if (overlay) {
@@ -212,7 +213,7 @@ public final class TurnPhases {
                 spec.turn(),
                 folder,
                 command,
-                reuse == SetupReuse.NONE ? null : new SpareSetup(command, key, folder, steps, caches),
+                reuse == SetupReuse.NONE ? null : new SpareSetupInstaller(command, key, folder, steps, caches),
                 reuse == SetupReuse.CACHE ? new CachedSetup(command, key, folder, git, caches.setups(), stop) : null,
                 stop);
     }

@@ -13,9 +13,9 @@ import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.layout.SandboxLayoutBuilder;
 import dev.coppice.worker.limits.DiskUse;
-import dev.coppice.worker.machine.LeastVersions;
 import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.machine.MachineFeatures;
+import dev.coppice.worker.machine.MinimumVersions;
 import dev.coppice.worker.output.LogFile;
 import dev.coppice.worker.phase.PhaseRunner;
 import dev.coppice.worker.phase.TurnPhase;
@@ -82,7 +82,7 @@ public final class TurnRunner {
     public Optional<SandboxProblem> problem() {
         try {
             Machine.find(environment.get()).verify();
-            return LeastVersions.gitProblem(environment.get());
+            return MinimumVersions.gitProblem(environment.get());
         } catch (Machine.SandboxUnavailable e) {
             return Optional.of(e.problem());
         } catch (IOException e) {

@@ -3,7 +3,7 @@ package dev.coppice.worker.worktree;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.cache.CachedTree;
 import dev.coppice.worker.cache.Caches;
-import dev.coppice.worker.cache.SharedTrees;
+import dev.coppice.worker.cache.OverlayBaseTrees;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.template.RepositoryTemplate;
@@ -32,7 +32,7 @@ public record OverlayWorktree(
         Machine machine,
         Caches caches,
         HostGit git,
-        TreeAdapter adapter)
+        CachedTreeAdapter adapter)
         implements WorktreeSource {
     private static final Logger LOG = LoggerFactory.getLogger(OverlayWorktree.class);
     private static final Duration POLL = Duration.ofMillis(100);
@@ -107,7 +107,7 @@ public record OverlayWorktree(
             return exact;
         }
         for (CachedTree tree : known) {
-            if (!SharedTrees.isTaskSpecific(tree) && isNear(tree.commit())) {
+            if (!OverlayBaseTrees.isTaskSpecific(tree) && isNear(tree.commit())) {
                 return Optional.of(tree);
             }
         }

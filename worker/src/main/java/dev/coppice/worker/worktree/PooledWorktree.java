@@ -20,7 +20,7 @@ public record PooledWorktree(
         SandboxLayout layout,
         Machine machine,
         Caches caches,
-        TreeAdapter adapter)
+        CachedTreeAdapter adapter)
         implements WorktreeSource {
 
     @Override

@@ -33,7 +33,7 @@ class AgentStreamPropertiesTest {
                 .lines()
                 .toList();
         StringBuilder log = new StringBuilder();
-        AgentStream stream = new AgentStream(format, log::append);
+        AgentOutputReader stream = new AgentOutputReader(format, log::append);
         for (String event : events) {
             ObjectNode changed = (ObjectNode) JSON.readTree(event);
             changed.set(

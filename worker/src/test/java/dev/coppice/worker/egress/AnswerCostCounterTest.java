@@ -63,7 +63,8 @@ class AnswerCostCounterTest {
         Buffer bytes = Buffer.buffer(answer);
         for (int size = 1; size <= bytes.length(); size++) {
             RecordingListener split = new RecordingListener();
-            AnswerReader meter = new AnswerReader(new AnswerCostCounter(Map.of("m", PRICE), "/", () -> "m", split));
+            ModelAnswerReader meter =
+                    new ModelAnswerReader(new AnswerCostCounter(Map.of("m", PRICE), "/", () -> "m", split));
             for (int at = 0; at < bytes.length(); at += size) {
                 meter.read(bytes.getBuffer(at, Math.min(bytes.length(), at + size)));
             }
@@ -77,7 +78,8 @@ class AnswerCostCounterTest {
     void pricesByNameThenPrefixThenStar(String answering, String asked, double cost) {
         Map<String, Price> prices = Map.of(
                 "big", new Price(1e6, 0, 0, 0), "big-mini", new Price(2e6, 0, 0, 0), "*", new Price(3e6, 0, 0, 0));
-        AnswerReader meter = new AnswerReader(new AnswerCostCounter(prices, "/v1/messages", () -> asked, listener));
+        ModelAnswerReader meter =
+                new ModelAnswerReader(new AnswerCostCounter(prices, "/v1/messages", () -> asked, listener));
 
         meter.read(JsonObject.of("model", answering, "usage", Map.of("input_tokens", 1))
                 .toBuffer());
@@ -99,7 +101,7 @@ class AnswerCostCounterTest {
     made-up                                        | 'output_tokens':1000000                              | 50    | true
     """)
     void listPricesComeNextAndThenTheProvidersDearest(String model, String usage, double cost, boolean estimated) {
-        new AnswerReader(new AnswerCostCounter(Map.of("other", PRICE), "/v1/messages", () -> model, listener))
+        new ModelAnswerReader(new AnswerCostCounter(Map.of("other", PRICE), "/v1/messages", () -> model, listener))
                 .read(Buffer.buffer(("{'usage':{" + usage + "}}").replace('\'', '"')));
 
         assertThat(listener.cost()).isCloseTo(cost, Offset.offset(1e-6));
@@ -108,7 +110,8 @@ class AnswerCostCounterTest {
 
     @Test
     void goesOnAfterAnEventTooLargeToRead() {
-        AnswerReader meter = new AnswerReader(new AnswerCostCounter(Map.of(), "/v1/responses", () -> "", listener));
+        ModelAnswerReader meter =
+                new ModelAnswerReader(new AnswerCostCounter(Map.of(), "/v1/responses", () -> "", listener));
         meter.read(Buffer.buffer("data: {\"image\":\""));
         Buffer megabyte = Buffer.buffer("a".repeat(1 << 20));
         for (int i = 0; i < 40; i++) {
@@ -122,7 +125,7 @@ class AnswerCostCounterTest {
 
     @Test
     void aWholeAnswerWithNoUsageIsEstimatedBySize() {
-        AnswerReader answer = new AnswerReader(
+        ModelAnswerReader answer = new ModelAnswerReader(
                 new AnswerCostCounter(Map.of("m", PRICE), "/v1/chat/completions", () -> "m", listener));
         answer.read(Buffer.buffer(
                 "data: {\"choices\":[{\"delta\":{}}]}\n\ndata: {\"choices\":[{\"finish_reason\":\"stop\"}]}\n\n"));

@@ -168,8 +168,8 @@ class EgressPropertiesTest {
                 .add("x-ratelimit-reset-tokens", text);
         JsonNode error = JSON.valueToTree(Map.of("message", text, "resets_at", text, "retryDelay", text));
 
-        assertThat(ResetTime.of(headers, error, now).orElse(now)).isBetween(now, now.plus(Duration.ofDays(40)));
-        assertThat(ResetTime.of(headers.set("retry-after", Integer.toString(seconds)), JSON.nullNode(), now))
+        assertThat(LimitResetParser.of(headers, error, now).orElse(now)).isBetween(now, now.plus(Duration.ofDays(40)));
+        assertThat(LimitResetParser.of(headers.set("retry-after", Integer.toString(seconds)), JSON.nullNode(), now))
                 .contains(now.plusSeconds(seconds));
     }
 

@@ -182,7 +182,7 @@ class GatewayRoutesTest extends EgressFixture {
     @ValueSource(
             strings = {"/v1/files", "get /v1/files", "GET v1/files", "GET /v1/files?x=1", "GET /a/../b", "TRACE /"})
     void aBadEntryIsExplained(String entry) {
-        assertThatThrownBy(() -> RouteRule.parse(entry))
+        assertThatThrownBy(() -> GatewayRouteRule.parse(entry))
                 .hasMessageContaining(entry)
                 .hasMessageContaining("GET /v1/files/*");
     }

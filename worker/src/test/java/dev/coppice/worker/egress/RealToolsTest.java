@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.worker.packages.PackageSettings;
-import dev.coppice.worker.packages.ToolSetup;
+import dev.coppice.worker.packages.PackageToolSetup;
 import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.RegistryAccess;
 import io.vertx.core.buffer.Buffer;
@@ -48,7 +48,7 @@ class RealToolsTest extends EgressFixture {
         PackageSettings settings = PackageSettings.read(folder.resolve("user"), user);
         registries = new RegistryAccess(settings.registries(), null);
         open(NetworkMode.ALLOWLIST);
-        ToolSetup setup = settings.toolSetup(3128);
+        PackageToolSetup setup = settings.toolSetup(3128);
         for (Map.Entry<String, String> file : setup.files().entrySet()) {
             write("home/" + file.getKey(), file.getValue());
         }

@@ -15,7 +15,7 @@ final class RecordingListener implements EgressListener {
     final List<String> refused = new CopyOnWriteArrayList<>();
     final List<String> refusedRoutes = new CopyOnWriteArrayList<>();
     final List<String> unpriced = new CopyOnWriteArrayList<>();
-    final List<ModelCall> calls = new CopyOnWriteArrayList<>();
+    final List<ModelCallPurpose> calls = new CopyOnWriteArrayList<>();
     final List<ModelFault> faults = new CopyOnWriteArrayList<>();
     volatile boolean endsRetries;
     volatile boolean estimated;
@@ -52,13 +52,13 @@ final class RecordingListener implements EgressListener {
     }
 
     @Override
-    public void modelAnswered(ModelCall call) {
+    public void modelAnswered(ModelCallPurpose call) {
         calls.add(call);
         answers.incrementAndGet();
     }
 
     @Override
-    public boolean modelFailed(ModelCall call, ModelFault fault) {
+    public boolean modelFailed(ModelCallPurpose call, ModelFault fault) {
         calls.add(call);
         faults.add(fault);
         return endsRetries;

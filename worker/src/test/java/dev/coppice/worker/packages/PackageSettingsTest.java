@@ -29,7 +29,7 @@ class PackageSettingsTest {
     }
 
     private PackageSettings read() {
-        PackageSettings settings = new PackageSettings(new UserMachine(root.resolve("home"), environment, root));
+        PackageSettings settings = new PackageSettings(new HostEnvironment(root.resolve("home"), environment, root));
         assertThat(settings.toolSetup(3128).toString()).doesNotContain("SECRET");
         return settings;
     }
@@ -155,7 +155,7 @@ class PackageSettingsTest {
         Files.createDirectories(root.resolve("home/.npmrc"));
 
         assertThat(reachable()).isEmpty();
-        assertThat(read().toolSetup(null)).isEqualTo(new ToolSetup(Map.of(), Map.of(), Map.of()));
+        assertThat(read().toolSetup(null)).isEqualTo(new PackageToolSetup(Map.of(), Map.of(), Map.of()));
     }
 
     @ParameterizedTest
@@ -189,7 +189,7 @@ class PackageSettingsTest {
     @Test
     void theInstalledNpmAndMavenTellTheirDefaults() throws IOException {
         Path home = Files.createDirectory(root.resolve("home"));
-        UserMachine machine = new UserMachine(home, Map.of("PATH", System.getenv("PATH")), root);
+        HostEnvironment machine = new HostEnvironment(home, Map.of("PATH", System.getenv("PATH")), root);
 
         for (PackageTool tool : List.of(new NpmSettings(machine), new MavenSettings(machine))) {
             assertThat(tool.registries().count() + tool.defaults().count()).isPositive();
@@ -201,7 +201,7 @@ class PackageSettingsTest {
     void pointsEveryToolAtTheProxy() throws IOException {
         Path jdk = write("usr/lib/jvm/17/conf/net.properties", "jdk.kept=1\nhttp.proxyPassword=SECRET\n");
 
-        ToolSetup setup = read().toolSetup(3128);
+        PackageToolSetup setup = read().toolSetup(3128);
 
         assertThat(setup.env())
                 .containsEntry("http_proxy", "http://127.0.0.1:3128")

@@ -46,7 +46,8 @@ class SpareSetupRecoveryTest {
                 null,
                 null);
         StepRunner steps = new StepRunner(spec, folder, null, Map.of(), null);
-        return new SpareSetup(new SetupCommand(spec, folder, steps, null, null, null), null, folder, steps, null)
+        return new SpareSetupInstaller(
+                        new SetupCommand(spec, folder, steps, null, null, null), null, folder, steps, null)
                 .moveIn()
                 .orElseThrow();
     }

@@ -142,7 +142,7 @@ public final class ServerConnection {
             try {
                 return http.send(method, route, body, key, null).orRefuse();
             } catch (Refusal refusal) {
-                if (tries >= MOST_TRIES || !new LoginQuestion(folders.configFile(), terminal).settles(refusal)) {
+                if (tries >= MOST_TRIES || !new LoginConsentPrompt(folders.configFile(), terminal).settles(refusal)) {
                     throw refusal;
                 }
             } catch (IOException e) {

@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.cli.render.Terminal;
 import dev.coppice.orchestrator.cli.render.TerminalFormat;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.install.Folders;
-import dev.coppice.orchestrator.install.Supervisor;
+import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.install.SupervisorProcess;
 import dev.coppice.worker.process.ProcessStatus;
 import java.io.IOException;
@@ -161,7 +161,7 @@ public final class ServerStarter {
         Process server = builder.start();
         supervisor.started(server);
         try (OutputStream stdin = server.getOutputStream()) {
-            stdin.write((Supervisor.ENVIRONMENT + " " + Json.write(new EnvironmentRequest(environment)) + "\n")
+            stdin.write((SupervisorPipe.ENVIRONMENT + " " + Json.write(new EnvironmentRequest(environment)) + "\n")
                     .getBytes(UTF_8));
         } catch (IOException e) {
             // It has died already, and its log says why.

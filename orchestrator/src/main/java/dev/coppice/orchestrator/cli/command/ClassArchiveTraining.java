@@ -13,7 +13,7 @@ import dev.coppice.orchestrator.cli.runner.ServerRunner;
 import dev.coppice.orchestrator.cli.starter.DemoProject;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.install.Folders;
-import dev.coppice.orchestrator.install.Supervisor;
+import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.install.Version;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.process.Programs;
@@ -79,7 +79,7 @@ final class ClassArchiveTraining {
         Files.writeString(
                 FileTrees.createPrivate(folders.config()).resolve("config.yaml"), "port: 0\nkeepAwake: false\n");
         try {
-            server.run(folders, environment, new Supervisor("", OutputStream.nullOutputStream(), true), ready -> {
+            server.run(folders, environment, new SupervisorPipe("", OutputStream.nullOutputStream(), true), ready -> {
                 ApiClient client = new ApiClient(new ServerConnection(folders, environment, Terminal.standard()));
                 runScript(client, folders);
                 client.tasks(1);

@@ -3,9 +3,9 @@ package dev.coppice.orchestrator.cli.command;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.cli.render.TerminalFormat;
-import dev.coppice.orchestrator.cli.starter.BuildCommands;
 import dev.coppice.orchestrator.cli.starter.BuildToolDetector;
-import dev.coppice.orchestrator.config.value.CommandPrograms;
+import dev.coppice.orchestrator.cli.starter.DetectedBuildCommands;
+import dev.coppice.orchestrator.config.value.CommandProgramFinder;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.filesystem.CheckoutRoot;
 import dev.coppice.worker.process.Programs;
@@ -39,7 +39,7 @@ final class InitCommand extends Subcommand {
     int run(CommandContext context) {
         Path top = projectAround(Path.of(repo).toAbsolutePath());
         Path file = top.resolve(".coppice.yaml");
-        BuildCommands commands = new BuildToolDetector(top).detect();
+        DetectedBuildCommands commands = new BuildToolDetector(top).detect();
         if (!print) {
             create(file, commands.yaml());
         }
@@ -62,7 +62,7 @@ final class InitCommand extends Subcommand {
         }
         Stream.of(commands.setup(), commands.check())
                 .flatMap(command ->
-                        CommandPrograms.missing(command, Programs.searchPath(context.environment())).stream())
+                        CommandProgramFinder.missing(command, Programs.searchPath(context.environment())).stream())
                 .distinct()
                 .forEach(program -> context.terminal()
                         .progressPart(

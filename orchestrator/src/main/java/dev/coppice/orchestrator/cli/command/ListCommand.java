@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.cli.command;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.cli.input.RepositoryFolder;
 import dev.coppice.orchestrator.cli.render.InboxTable;
-import dev.coppice.orchestrator.cli.render.TaskTable;
+import dev.coppice.orchestrator.cli.render.TaskListReport;
 import dev.coppice.orchestrator.error.Refusal;
 import java.nio.file.Path;
 import java.util.List;
@@ -53,7 +53,7 @@ final class ListCommand extends Subcommand {
             context.terminal()
                     .progress("No tasks yet. Try `coppice demo`, or `coppice run \"PROMPT\"` in a repository.");
         } else {
-            context.terminal().result(needsMe ? InboxTable.of(tasks) : TaskTable.of(tasks));
+            context.terminal().result(needsMe ? InboxTable.of(tasks) : TaskListReport.of(tasks));
             if (limit == null && tasks.size() == most) {
                 context.terminal().progress("These are the newest " + most + " tasks; --limit N shows more.");
             }

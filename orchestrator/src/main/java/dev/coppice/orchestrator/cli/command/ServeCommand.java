@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.cli.client.StopMarker;
 import dev.coppice.orchestrator.cli.render.Terminal;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.install.Folders;
-import dev.coppice.orchestrator.install.Supervisor;
+import dev.coppice.orchestrator.install.SupervisorPipe;
 import java.io.IOException;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -26,9 +26,9 @@ final class ServeCommand extends Subcommand {
 
     @Override
     int run(CommandContext context) throws IOException {
-        Supervisor supervisor = background ? Supervisor.connect() : Supervisor.none();
+        SupervisorPipe supervisor = background ? SupervisorPipe.connect() : SupervisorPipe.none();
         Map<String, String> environment = supervisor
-                .kept(Supervisor.ENVIRONMENT, EnvironmentRequest.class)
+                .kept(SupervisorPipe.ENVIRONMENT, EnvironmentRequest.class)
                 .map(EnvironmentRequest::environment)
                 .orElseGet(context::environment);
         Folders folders = Folders.of(environment);

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.cli.help;
 
-import dev.coppice.orchestrator.config.value.ShellWord;
+import dev.coppice.orchestrator.config.value.ShellQuoting;
 import dev.coppice.worker.filesystem.BundledFiles;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -52,7 +52,8 @@ public record Completions(List<CommandSyntax> commands) {
         for (CommandSyntax command : commands) {
             cases.append("    '").append(command.name()).append("')\n      _arguments -S");
             for (CommandSyntax.Flag flag : command.flags()) {
-                flag.names().forEach(name -> cases.append(" \\\n        ").append(ShellWord.of(zshOption(name, flag))));
+                flag.names()
+                        .forEach(name -> cases.append(" \\\n        ").append(ShellQuoting.of(zshOption(name, flag))));
             }
             if (!command.actions().isEmpty()) {
                 cases.append(" \\\n        '1:action:(")
@@ -62,7 +63,7 @@ public record Completions(List<CommandSyntax> commands) {
             cases.append(" \\\n        '*: :" + (command.takesIds() ? "_coppice_list ids" : "()") + "'\n      ;;\n");
         }
         String names = topLevel()
-                .map(command -> ShellWord.of(command.name() + ":" + command.summary()))
+                .map(command -> ShellQuoting.of(command.name() + ":" + command.summary()))
                 .collect(Collectors.joining("\n    "));
         return script("zsh", names, cases);
     }
@@ -102,13 +103,13 @@ public record Completions(List<CommandSyntax> commands) {
                                 lines.append(name.replaceFirst("^--", " -l ").replaceFirst("^-", " -s ")));
                 lines.append(fishValue(flag))
                         .append(" -d ")
-                        .append(ShellWord.of(flag.description()))
+                        .append(ShellQuoting.of(flag.description()))
                         .append('\n');
             }
         }
         String names = topLevel()
                 .map(command -> "complete -c coppice -n __coppice_after -a " + command.name() + " -d "
-                        + ShellWord.of(command.summary()))
+                        + ShellQuoting.of(command.summary()))
                 .collect(Collectors.joining("\n"));
         return script("fish", names, lines);
     }

@@ -13,8 +13,8 @@ import dev.coppice.orchestrator.cli.client.PollDelay;
 import dev.coppice.orchestrator.cli.input.RepositoryFolder;
 import dev.coppice.orchestrator.cli.render.ComparisonReport;
 import dev.coppice.orchestrator.cli.render.StyledText;
+import dev.coppice.orchestrator.cli.render.TaskListReport;
 import dev.coppice.orchestrator.cli.render.TaskReport;
-import dev.coppice.orchestrator.cli.render.TaskTable;
 import dev.coppice.orchestrator.cli.render.Terminal;
 import dev.coppice.orchestrator.config.option.OptionField;
 import dev.coppice.orchestrator.error.Refusal;
@@ -85,7 +85,7 @@ final class TaskTools {
             return page(
                     given,
                     "list_tasks",
-                    terminal -> terminal.result(tasks.isEmpty() ? "No tasks." : TaskTable.of(tasks)));
+                    terminal -> terminal.result(tasks.isEmpty() ? "No tasks." : TaskListReport.of(tasks)));
         });
     }
 
@@ -114,9 +114,9 @@ final class TaskTools {
     private static TaskTool log() {
         String description = "Read an attempt's log: its end, or with an offset, from that byte on.";
         return new TaskTool("show_log", description, true, List.of(ID, OFFSET), (client, given) -> {
-            long wanted = given.path("offset").asLong(-AnswerPage.MOST_BYTES);
+            long wanted = given.path("offset").asLong(-ToolOutputPage.MOST_BYTES);
             ApiClient.LogPart part = client.log(id(given), wanted, false, false);
-            AnswerPage page = new AnswerPage(part.offset(), part.offset());
+            ToolOutputPage page = new ToolOutputPage(part.offset(), part.offset());
             byte[] bytes = part.text().getBytes(UTF_8);
             page.write(bytes, 0, bytes.length);
             String text = page.text("show_log");
@@ -134,7 +134,7 @@ final class TaskTools {
                 OFFSET);
         String description = "Read, as a patch, what accepting an attempt would give its target branch.";
         return new TaskTool("show_diff", description, true, arguments, (client, given) -> {
-            AnswerPage page = new AnswerPage(given.path("offset").asLong());
+            ToolOutputPage page = new ToolOutputPage(given.path("offset").asLong());
             client.diff(
                     id(given),
                     given.path("against").textValue(),
@@ -216,7 +216,7 @@ final class TaskTools {
 
     /** The page that the arguments ask for, of what a command would print. */
     private static String page(JsonNode given, String howToGoOn, Consumer<Terminal> printer) {
-        AnswerPage page = new AnswerPage(given.path("offset").asLong());
+        ToolOutputPage page = new ToolOutputPage(given.path("offset").asLong());
         printer.accept(new Terminal(page, page, false));
         return page.text(howToGoOn);
     }

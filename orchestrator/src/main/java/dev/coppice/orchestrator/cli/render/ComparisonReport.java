@@ -3,6 +3,8 @@ package dev.coppice.orchestrator.cli.render;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.AttemptJson;
+import dev.coppice.orchestrator.api.CheckRunKind;
+import dev.coppice.orchestrator.api.CheckRunOutcome;
 import dev.coppice.orchestrator.api.ComparisonJson;
 import dev.coppice.orchestrator.api.ComparisonJson.Cell;
 import dev.coppice.orchestrator.api.ComparisonJson.Entry;
@@ -11,8 +13,6 @@ import dev.coppice.orchestrator.api.ComparisonJson.Merge;
 import dev.coppice.orchestrator.api.ComparisonJson.Names;
 import dev.coppice.orchestrator.api.ComparisonJson.Row;
 import dev.coppice.orchestrator.api.EvidenceJson;
-import dev.coppice.orchestrator.api.RunKind;
-import dev.coppice.orchestrator.api.RunOutcome;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.cli.render.StyledText.Style;
 import dev.coppice.orchestrator.format.EvidenceGrid;
@@ -71,10 +71,10 @@ public record ComparisonReport(ComparisonJson comparison, StyledText out) {
     /** The runs that count against it or say nothing, with why. */
     private void evidence(EvidenceJson evidence) {
         for (EvidenceJson.Run run : evidence.runs()) {
-            if (run.outcome() == RunOutcome.FAILED
-                    && (run.kind() == RunKind.OLD_TESTS || run.kind() == RunKind.SIBLING_TESTS)) {
+            if (run.outcome() == CheckRunOutcome.FAILED
+                    && (run.kind() == CheckRunKind.OLD_TESTS || run.kind() == CheckRunKind.SIBLING_TESTS)) {
                 field("failed", Style.YELLOW, run.title() + ":\n" + TaskReport.tail(run.output(), MOST_LINES));
-            } else if (run.outcome() == RunOutcome.UNKNOWN) {
+            } else if (run.outcome() == CheckRunOutcome.UNKNOWN) {
                 field("unknown", Style.PLAIN, run.title() + ": " + run.note());
             }
         }

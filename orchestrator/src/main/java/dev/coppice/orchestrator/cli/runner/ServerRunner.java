@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.cli.runner;
 
 import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.install.Folders;
-import dev.coppice.orchestrator.install.Supervisor;
+import dev.coppice.orchestrator.install.SupervisorPipe;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -14,5 +14,6 @@ public interface ServerRunner {
      *
      * @return false, at once, if another server holds the data folder
      */
-    boolean run(Folders folders, Map<String, String> environment, Supervisor supervisor, Consumer<ServerInfo> ready);
+    boolean run(
+            Folders folders, Map<String, String> environment, SupervisorPipe supervisor, Consumer<ServerInfo> ready);
 }

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 /** Guesses a project's commands from the files in its folder. It runs nothing, and copies no text from them. */
 public final class BuildToolDetector {
     private final ProjectFiles files;
-    private final InputsDetector inputs;
+    private final SetupInputsDetector inputs;
 
     public BuildToolDetector(Path folder) {
         files = new ProjectFiles(folder);
-        inputs = new InputsDetector(files);
+        inputs = new SetupInputsDetector(files);
     }
 
     /** The nearest folder from {@code start} up to {@code top} that is a project of its own, as against a part of a larger build. */
@@ -52,8 +52,8 @@ public final class BuildToolDetector {
                 .isEmpty();
     }
 
-    public BuildCommands detect() {
-        BuildCommands languages = Stream.of(
+    public DetectedBuildCommands detect() {
+        DetectedBuildCommands languages = Stream.of(
                         node(),
                         python(),
                         java(),
@@ -65,19 +65,19 @@ public final class BuildToolDetector {
                                 "CMakeLists.txt",
                                 null,
                                 "cmake -B build && cmake --build build -j $(nproc) && ctest --test-dir build --output-on-failure"))
-                .reduce(BuildCommands.NONE, BuildCommands::and);
+                .reduce(DetectedBuildCommands.NONE, DetectedBuildCommands::and);
         // A project's own target knows better than a guess how to run its tests.
-        return make().map(
-                        make -> new BuildCommands(languages.sources(), languages.setup(), languages.setupInputs(), null)
-                                .and(make))
+        return make().map(make -> new DetectedBuildCommands(
+                                languages.sources(), languages.setup(), languages.setupInputs(), null)
+                        .and(make))
                 .orElse(languages);
     }
 
-    private BuildCommands when(String file, @Nullable String setup, @Nullable String check) {
-        return files.has(file) ? new BuildCommands(file, setup, check) : BuildCommands.NONE;
+    private DetectedBuildCommands when(String file, @Nullable String setup, @Nullable String check) {
+        return files.has(file) ? new DetectedBuildCommands(file, setup, check) : DetectedBuildCommands.NONE;
     }
 
-    private BuildCommands node() {
+    private DetectedBuildCommands node() {
         if (files.has("pnpm-lock.yaml")) {
             return node("pnpm install --frozen-lockfile", "pnpm test");
         }
@@ -94,27 +94,27 @@ public final class BuildToolDetector {
                 "npm test");
     }
 
-    private BuildCommands node(String install, String test) {
+    private DetectedBuildCommands node(String install, String test) {
         String script = files.json("package.json").at("/scripts/test").asText();
         // `npm init` writes a test script that only fails.
         return when("package.json", install, script.isBlank() || script.contains("no test specified") ? null : test)
                 .reading(inputs.node());
     }
 
-    private BuildCommands python() {
+    private DetectedBuildCommands python() {
         if (files.has("uv.lock")) {
-            return new BuildCommands("uv.lock", "uv sync", pythonTests("uv run python")).reading(inputs.uv());
+            return new DetectedBuildCommands("uv.lock", "uv sync", pythonTests("uv run python")).reading(inputs.uv());
         }
         if (files.has("poetry.lock")) {
-            return new BuildCommands("poetry.lock", "poetry install", pythonTests("poetry run python"));
+            return new DetectedBuildCommands("poetry.lock", "poetry install", pythonTests("poetry run python"));
         }
         List<String> lists = files.present("requirements.txt", "requirements-dev.txt");
         List<String> sources = lists.isEmpty() ? files.present("pyproject.toml", "setup.py") : lists;
         if (sources.isEmpty()) {
-            return BuildCommands.NONE;
+            return DetectedBuildCommands.NONE;
         }
         String packages = lists.isEmpty() ? "-e ." : "-r " + String.join(" -r ", lists);
-        return new BuildCommands(
+        return new DetectedBuildCommands(
                         sources,
                         "python3 -m venv .venv && .venv/bin/pip install " + packages + (usesPytest() ? " pytest" : ""),
                         pythonTests(".venv/bin/python"))
@@ -144,18 +144,18 @@ public final class BuildToolDetector {
                         .anyMatch(file -> files.text(file).contains("pytest"));
     }
 
-    private BuildCommands java() {
+    private DetectedBuildCommands java() {
         if (files.has("pom.xml")) {
-            return new BuildCommands("pom.xml", null, (files.has("mvnw") ? "./mvnw" : "mvn") + " -B verify");
+            return new DetectedBuildCommands("pom.xml", null, (files.has("mvnw") ? "./mvnw" : "mvn") + " -B verify");
         }
         List<String> gradle =
                 files.present("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts");
         return gradle.isEmpty()
-                ? BuildCommands.NONE
-                : new BuildCommands(gradle, null, (files.has("gradlew") ? "./gradlew" : "gradle") + " test");
+                ? DetectedBuildCommands.NONE
+                : new DetectedBuildCommands(gradle, null, (files.has("gradlew") ? "./gradlew" : "gradle") + " test");
     }
 
-    private BuildCommands ruby() {
+    private DetectedBuildCommands ruby() {
         String check = files.has("spec")
                 ? "bundle exec rspec"
                 : files.has("Rakefile") && files.has("test") ? "bundle exec rake test" : null;
@@ -164,13 +164,13 @@ public final class BuildToolDetector {
                 .reading(inputs.bundler());
     }
 
-    private Optional<BuildCommands> make() {
+    private Optional<DetectedBuildCommands> make() {
         String makefile = files.text("Makefile");
         return Stream.of("test", "check")
                 .filter(target -> Pattern.compile("(?m)^" + target + " *:(?!:?=)")
                         .matcher(makefile)
                         .find())
                 .findFirst()
-                .map(target -> new BuildCommands("Makefile", null, "make " + target));
+                .map(target -> new DetectedBuildCommands("Makefile", null, "make " + target));
     }
 }

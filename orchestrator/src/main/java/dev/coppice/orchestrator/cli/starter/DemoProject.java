@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.filesystem.BundledFiles;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.machine.Distribution;
+import dev.coppice.worker.machine.LinuxDistribution;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -137,7 +137,7 @@ public final class DemoProject {
             }
         } catch (IOException e) {
             throw Refusal.unavailable(
-                    "git is not installed; " + Distribution.current().howToInstall("git"));
+                    "git is not installed; " + LinuxDistribution.current().howToInstall("git"));
         }
     }
 

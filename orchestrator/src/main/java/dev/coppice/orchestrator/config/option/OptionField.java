@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.config.option;
 
-import dev.coppice.orchestrator.config.rule.DeclaredRules;
+import dev.coppice.orchestrator.config.rule.AnnotationValidator;
 import dev.coppice.orchestrator.config.rule.MustParseAs;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import java.lang.reflect.RecordComponent;
@@ -37,8 +37,8 @@ public record OptionField(RecordComponent component, RequestOption option) {
         return RecordFields.of(component.getDeclaringRecord()).stream()
                 .filter(field -> field.getName().equals(name()))
                 .flatMap(field -> Stream.ofNullable(field.getAnnotation(MustParseAs.class)))
-                .filter(readAs -> readAs.value().isEnum())
-                .flatMap(readAs -> DeclaredRules.choices(readAs.value()).stream())
+                .filter(parsedAs -> parsedAs.value().isEnum())
+                .flatMap(parsedAs -> AnnotationValidator.choices(parsedAs.value()).stream())
                 .toList();
     }
 }

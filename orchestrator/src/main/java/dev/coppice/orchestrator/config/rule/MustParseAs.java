@@ -9,6 +9,6 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.FIELD)
 public @interface MustParseAs {
-    /** A type that {@link DeclaredRules#parse} reads. */
+    /** A type that {@link AnnotationValidator#parse} reads. */
     Class<?> value();
 }

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.config.secret;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.coppice.orchestrator.config.value.Expected;
+import dev.coppice.orchestrator.config.value.ExpectedFormat;
 import dev.coppice.orchestrator.config.value.InvalidValue;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.text.TextFiles;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where a secret is kept: {@code {env: NAME}}, {@code {file: ~/path}} or {@code {command: pass show x}}. */
-@Expected(value = "{env: NAME}, {file: ~/path} or {command: COMMAND}", exactlyOneKey = true)
+@ExpectedFormat(value = "{env: NAME}, {file: ~/path} or {command: COMMAND}", exactlyOneKey = true)
 public record SecretSource(
         @JsonPropertyDescription("The name of a variable.") @Nullable
         String env,
@@ -57,7 +57,7 @@ public record SecretSource(
         }
         byte[] bytes =
                 file != null ? readFile(file, environment) : runCommand(Objects.requireNonNull(command), environment);
-        if (bytes.length >= UserCommand.MOST_OUTPUT_BYTES) {
+        if (bytes.length >= ConfiguredCommandRunner.MOST_OUTPUT_BYTES) {
             throw Refusal.badInput(describe() + " gives 64 KiB or more; make it give the secret alone");
         }
         String value = TextFiles.decode(bytes, describe()).strip();
@@ -96,7 +96,7 @@ public record SecretSource(
             throw Refusal.badInput(describe() + " is missing or not a regular file; create it or correct its path");
         }
         try (InputStream stream = Files.newInputStream(path)) {
-            return stream.readNBytes(UserCommand.MOST_OUTPUT_BYTES);
+            return stream.readNBytes(ConfiguredCommandRunner.MOST_OUTPUT_BYTES);
         } catch (IOException e) {
             throw Refusal.badInput("cannot read " + describe() + "; check its permissions");
         }
@@ -104,7 +104,8 @@ public record SecretSource(
 
     private byte[] runCommand(String script, Map<String, String> environment) {
         try {
-            UserCommand.Result result = UserCommand.run(script, environment, new byte[0], COMMAND_LIMIT);
+            ConfiguredCommandRunner.Result result =
+                    ConfiguredCommandRunner.run(script, environment, new byte[0], COMMAND_LIMIT);
             if (result.exitCode() != 0) {
                 throw Refusal.badInput(
                         describe() + " exited with code " + result.exitCode() + "; run it in a terminal to see why");

@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.config.secret.SecretSource;
 import dev.coppice.orchestrator.config.value.InvalidValue;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.config.value.ValueRules;
-import dev.coppice.worker.egress.RouteRule;
+import dev.coppice.worker.egress.GatewayRouteRule;
 import dev.coppice.worker.spec.GatewaySpec;
 import java.net.URI;
 import java.util.HashMap;
@@ -35,7 +35,7 @@ public record Account(
         SecretSource key,
 
         @JsonPropertyDescription("A login file, used where there is no key.") @Nullable
-        LoginFormat login,
+        LoginFileFormat login,
 
         @JsonPropertyDescription("The header for the key, such as \"x-api-key: {key}\".") @Nullable
         String keyHeader,
@@ -75,7 +75,7 @@ public record Account(
 
     public Account {
         checkUrl(upstream, "upstream");
-        requireNonNullElse(routes, List.<String>of()).forEach(route -> RouteRule.parse(withPath(route, path)));
+        requireNonNullElse(routes, List.<String>of()).forEach(route -> GatewayRouteRule.parse(withPath(route, path)));
         checkKeyHeader(keyHeader);
         checkHeaderNames(headers);
         ValueRules.variables(env.keySet());

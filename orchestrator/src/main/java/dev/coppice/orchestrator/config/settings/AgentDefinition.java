@@ -6,14 +6,14 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.coppice.orchestrator.config.rule.Range;
 import dev.coppice.orchestrator.config.secret.SecretSource;
-import dev.coppice.orchestrator.config.value.CommandWords;
+import dev.coppice.orchestrator.config.value.CommandSplitter;
 import dev.coppice.orchestrator.config.value.InvalidValue;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.config.value.ValueRules;
 import dev.coppice.orchestrator.error.NameSuggestions;
 import dev.coppice.worker.agent.AgentInvocation;
+import dev.coppice.worker.egress.GatewayRouteRule;
 import dev.coppice.worker.egress.HostRule;
-import dev.coppice.worker.egress.RouteRule;
 import dev.coppice.worker.spec.StreamFormat;
 import java.net.URI;
 import java.nio.file.Path;
@@ -91,7 +91,7 @@ public record AgentDefinition(
         Map<String, String> files,
 
         @JsonPropertyDescription("Where it finds your own set-up.") @Nullable
-        SettingsRules settings,
+        AgentSetupRules settings,
 
         @JsonPropertyDescription("What to take from your home.") @Nullable
         HomeSettings home,
@@ -114,7 +114,7 @@ public record AgentDefinition(
         Integer parallel) {
 
     public AgentDefinition {
-        command = command.size() == 1 ? CommandWords.of(command.get(0)) : command;
+        command = command.size() == 1 ? CommandSplitter.of(command.get(0)) : command;
         if (command.isEmpty()) {
             throw new IllegalArgumentException(
                     "the agent has no command; add one, such as command: [my-agent, \"{promptFile}\"]");
@@ -135,7 +135,7 @@ public record AgentDefinition(
         if (limitPattern != null) {
             requireNonNull(Pattern.compile(limitPattern));
         }
-        routes.forEach(route -> RouteRule.parse(Account.withPath(route, null)));
+        routes.forEach(route -> GatewayRouteRule.parse(Account.withPath(route, null)));
         hosts.forEach(HostRule::parse);
         ValueRules.values(command);
         ValueRules.values(attachArgs);
@@ -153,8 +153,8 @@ public record AgentDefinition(
                 : command.get(0);
     }
 
-    public SettingsRules rules() {
-        return requireNonNullElse(settings, SettingsRules.NONE);
+    public AgentSetupRules rules() {
+        return requireNonNullElse(settings, AgentSetupRules.NONE);
     }
 
     /** {@code {modelArgs}} and {@code {resumeArgs}} mark where those go; without a mark, they go last. {@code more} go with the first. */
@@ -233,7 +233,7 @@ public record AgentDefinition(
                         hidden.stream(),
                         accounts.values().stream()
                                 .flatMap(each -> Stream.ofNullable(each.login()))
-                                .map(LoginFormat::file))
+                                .map(LoginFileFormat::file))
                 .filter(file -> !file.contains("${"));
     }
 

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.coppice.orchestrator.config.rule.Positive;
 import dev.coppice.orchestrator.config.rule.Range;
 import dev.coppice.orchestrator.config.rule.Required;
-import dev.coppice.orchestrator.config.value.Expected;
+import dev.coppice.orchestrator.config.value.ExpectedFormat;
 import dev.coppice.orchestrator.config.value.InvalidValue;
 import dev.coppice.orchestrator.config.value.ValueRules;
 import dev.coppice.orchestrator.config.yaml.YamlFile;
@@ -49,7 +49,7 @@ public record RepositorySettings(
     private static final int MOST_ENTRIES = 200;
 
     /** A database, a cache or the like. */
-    @Expected("keys with values, such as {run: redis-server, ready: redis-cli ping}")
+    @ExpectedFormat("keys with values, such as {run: redis-server, ready: redis-cli ping}")
     public record Service(
             @JsonPropertyDescription("Starts it. It runs anew for the agent and for the check.") @Required
             String run,
@@ -68,7 +68,7 @@ public record RepositorySettings(
     }
 
     /** A server that shows a result in the browser. */
-    @Expected("keys with values, such as {run: npm run dev, port: 3000}")
+    @ExpectedFormat("keys with values, such as {run: npm run dev, port: 3000}")
     public record Preview(
             @JsonPropertyDescription("Starts it, after setup and the services.") @Required
             String run,

@@ -39,7 +39,7 @@ public final class TaskList {
         if (markdown && text.lines().count() > MOST_MARKDOWN_LINES) {
             throw Refusal.badInput(name + " has more than " + MOST_MARKDOWN_LINES + " lines; split it");
         }
-        List<Entry> entries = markdown ? Checklist.read(name, text) : structured(name, text);
+        List<Entry> entries = markdown ? MarkdownChecklist.read(name, text) : structured(name, text);
         if (entries.isEmpty()) {
             throw Refusal.badInput(name + " has no tasks; write each as "
                     + (markdown ? "an open item, `- [ ] what to do`" : "an item of a list, `- prompt: what to do`"));

@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A size such as {@code 512MiB}, {@code 512 MB} or {@code 2g}. Every unit counts in 1024s. */
-@Expected(
+@ExpectedFormat(
         value = "a size, such as 4GiB",
         pattern = "^[0-9]+(\\.[0-9]+)? *[kmgtKMGT][iI]?[bB]?$",
         examples = {"500MiB", "4GiB"})

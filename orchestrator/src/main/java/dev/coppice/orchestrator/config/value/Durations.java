@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads durations such as {@code 90s}, {@code 1h30m}, {@code 30 min} and {@code 1.5h}. */
-@Expected(
+@ExpectedFormat(
         value = "a time, such as 30m",
         pattern = "^( *[0-9]+(\\.[0-9]+)? *(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?))+ *$",
         examples = {"90s", "30m", "1h30m"})

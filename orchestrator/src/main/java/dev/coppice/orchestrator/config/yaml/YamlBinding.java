@@ -25,9 +25,9 @@ import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.coppice.orchestrator.config.rule.DeclaredRules;
+import dev.coppice.orchestrator.config.rule.AnnotationValidator;
 import dev.coppice.orchestrator.config.value.Durations;
-import dev.coppice.orchestrator.config.value.Expected;
+import dev.coppice.orchestrator.config.value.ExpectedFormat;
 import dev.coppice.orchestrator.config.value.InvalidValue;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.error.NameSuggestions;
@@ -110,7 +110,7 @@ public final class YamlBinding {
         public Object deserialize(JsonParser parser, DeserializationContext context) throws IOException {
             Record value = (Record) super.deserialize(parser, context);
             try {
-                DeclaredRules.check(value);
+                AnnotationValidator.check(value);
             } catch (InvalidValue e) {
                 throw context.instantiationException(value.getClass(), e);
             }
@@ -123,7 +123,7 @@ public final class YamlBinding {
             List<String> known =
                     unknown.getKnownPropertyIds().stream().map(String::valueOf).toList();
             String key = unknown.getPropertyName();
-            Expected expected = unknown.getReferringClass().getAnnotation(Expected.class);
+            ExpectedFormat expected = unknown.getReferringClass().getAnnotation(ExpectedFormat.class);
             boolean advise = expected != null
                     && !expected.unknownKeyAdvice().isEmpty()
                     && NameSuggestions.question(key, known).isEmpty();
@@ -145,12 +145,12 @@ public final class YamlBinding {
     }
 
     private static String describe(Class<?> type) {
-        Expected expected = type.getAnnotation(Expected.class);
+        ExpectedFormat expected = type.getAnnotation(ExpectedFormat.class);
         if (expected != null) {
             return expected.value();
         }
         if (type.isEnum()) {
-            return "one of: " + String.join(", ", DeclaredRules.choices(type));
+            return "one of: " + String.join(", ", AnnotationValidator.choices(type));
         }
         return JDK_TYPES.getOrDefault(
                 ClassUtils.primitiveToWrapper(type),

@@ -10,7 +10,7 @@ import dev.coppice.orchestrator.execution.TurnLauncher;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.task.AttemptTransitions;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.git.LargeFiles;
+import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.mirror.Mirror;
 import dev.coppice.worker.git.mirror.MirrorManifest;
 import dev.coppice.worker.journal.Journal;
@@ -275,12 +275,12 @@ final class RemoteJob implements TurnLauncher.Host {
                 .begun(assignment.id(), turn())
                 .map(spec -> mirrorAt(spec.repository().root()))
                 .orElse(mirror);
-        List<LargeFiles.Pointer> large = tips.isEmpty()
+        List<LfsObjects.Pointer> large = tips.isEmpty()
                 ? List.of()
                 : used.packResult(id, assignment.repository().start(), tips, pack);
         stored = Retry.until(() -> false, () -> {
             progress.finish();
-            for (LargeFiles.Pointer pointer : large) {
+            for (LfsObjects.Pointer pointer : large) {
                 context.client().upload(id, "large-files/" + pointer.id(), used.largeFile(pointer));
             }
             if (!tips.isEmpty()) {

@@ -11,7 +11,7 @@ import dev.coppice.orchestrator.execution.Assignment;
 import dev.coppice.orchestrator.execution.RemoteCommandRunner;
 import dev.coppice.orchestrator.http.JsonResponses;
 import dev.coppice.orchestrator.http.RouteGroup;
-import dev.coppice.orchestrator.queue.ChangeFeed;
+import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.store.FleetTables;
 import dev.coppice.orchestrator.task.WorkerJob;
 import dev.coppice.worker.spec.TurnObserver;
@@ -39,12 +39,12 @@ public final class Fleet implements RemoteCommandRunner, RouteGroup {
 
     private final Vertx vertx;
     private final Settings userSettings;
-    private final ChangeFeed changes;
+    private final TaskUpdateFeed changes;
     private final RemoteScheduler scheduler;
     private final WorkerRegistry registry;
     private final FleetAvailability status;
     private final JobClaims jobs;
-    private final RemoteCommands commands;
+    private final RemoteCheckDispatcher commands;
     private final WorkerRoutes routes;
     private volatile @Nullable Running running;
 
@@ -53,12 +53,12 @@ public final class Fleet implements RemoteCommandRunner, RouteGroup {
     public Fleet(
             Vertx vertx,
             Settings userSettings,
-            ChangeFeed changes,
+            TaskUpdateFeed changes,
             RemoteScheduler scheduler,
             WorkerRegistry registry,
             FleetAvailability status,
             JobClaims jobs,
-            RemoteCommands commands,
+            RemoteCheckDispatcher commands,
             WorkerRoutes routes) {
         this.vertx = vertx;
         this.userSettings = userSettings;

@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.Assignment;
-import dev.coppice.orchestrator.execution.TurnStart;
+import dev.coppice.orchestrator.execution.StartCommitResolver;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.TaskLookup;
@@ -135,7 +135,8 @@ public final class JobClaims {
                 logLength(attempt, true));
         String description;
         try {
-            Assignment assignment = new TurnStart(refs, keyring).pin(Assignment.of(offer.task(), attempt, config));
+            Assignment assignment =
+                    new StartCommitResolver(refs, keyring).pin(Assignment.of(offer.task(), attempt, config));
             description = Json.write(description(assignment));
         } catch (IOException | Refusal e) {
             LOG.warn("cannot hand out attempt {}", attempt.id(), e);

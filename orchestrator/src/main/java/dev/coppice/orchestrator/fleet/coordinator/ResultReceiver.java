@@ -46,7 +46,7 @@ public final class ResultReceiver {
     private final TaskRefs refs;
     private final MergedWorkDetector mergedWork;
     private final JobClaims jobs;
-    private final RemoteCommands commands;
+    private final RemoteCheckDispatcher commands;
     private final UploadFolder uploads;
     private final Set<String> arriving = ConcurrentHashMap.newKeySet();
 
@@ -56,7 +56,7 @@ public final class ResultReceiver {
             TaskRefs refs,
             MergedWorkDetector mergedWork,
             JobClaims jobs,
-            RemoteCommands commands,
+            RemoteCheckDispatcher commands,
             UploadFolder uploads) {
         this.uploads = uploads;
         this.scheduler = scheduler;

@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.http.JsonResponses;
 import dev.coppice.orchestrator.task.WorkerJob;
-import dev.coppice.worker.git.LargeFiles;
+import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.snapshot.SnapshotImporter;
 import dev.coppice.worker.spec.AmountFormat;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -58,7 +58,7 @@ public final class WorkerRoutes {
         router.route().handler(this::admit).failureHandler(JsonResponses::failure);
         router.put(JOB + "/pack").handler(context -> receive(context, folder -> folder.resolve("pack")));
         router.put(JOB + "/large-files/:id").handler(context -> {
-            LargeFiles.Pointer pointer = new LargeFiles.Pointer(largeFileId(context), 0);
+            LfsObjects.Pointer pointer = new LfsObjects.Pointer(largeFileId(context), 0);
             receive(context, folder -> pointer.in(folder.resolve("lfs")));
         });
         router.post().handler(BodyHandler.create(false).setBodyLimit(LARGEST_BODY));

@@ -11,7 +11,7 @@ import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.fleet.temporal.JobLocator;
 import dev.coppice.orchestrator.fleet.temporal.JobWorkflows;
 import dev.coppice.orchestrator.fleet.temporal.TaskQueueNames;
-import dev.coppice.orchestrator.queue.ChangeFeed;
+import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.store.FleetTables;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.WorkerJob;
@@ -40,13 +40,13 @@ final class WorkflowCoordinator implements JobLocator {
 
     private final RemoteScheduler scheduler;
     private final Settings userSettings;
-    private final ChangeFeed changes;
+    private final TaskUpdateFeed changes;
     private final FleetAvailability status;
 
     private final FleetSettings settings;
     private final WorkerRegistry registry;
     private final JobClaims jobs;
-    private final RemoteCommands commands;
+    private final RemoteCheckDispatcher commands;
     private final TaskQueueNames queues;
     private final Semaphore wakeUps = new Semaphore(0);
     private final Map<String, Sent> sent = new HashMap<>();
@@ -59,12 +59,12 @@ final class WorkflowCoordinator implements JobLocator {
     WorkflowCoordinator(
             RemoteScheduler scheduler,
             Settings userSettings,
-            ChangeFeed changes,
+            TaskUpdateFeed changes,
             FleetAvailability status,
             FleetSettings settings,
             WorkerRegistry registry,
             JobClaims jobs,
-            RemoteCommands commands) {
+            RemoteCheckDispatcher commands) {
         this.scheduler = scheduler;
         this.userSettings = userSettings;
         this.changes = changes;
@@ -126,7 +126,7 @@ final class WorkflowCoordinator implements JobLocator {
         if (status.report(Optional.ofNullable(latest))) {
             LOG.warn(latest == null ? "Temporal answers again" : latest);
 
-            changes.publish(ChangeFeed.QUEUE);
+            changes.publish(TaskUpdateFeed.QUEUE);
         }
     }
 

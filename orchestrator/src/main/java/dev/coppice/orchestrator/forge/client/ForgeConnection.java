@@ -21,6 +21,6 @@ public record ForgeConnection(
         boolean configured,
         URI site,
         Path repo,
-        Remotes remotes,
+        PullRequestRemotes remotes,
         RemoteGit git,
-        PostedText text) {}
+        PostSanitizer text) {}

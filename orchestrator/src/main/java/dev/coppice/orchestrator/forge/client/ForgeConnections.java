@@ -81,13 +81,13 @@ public final class ForgeConnections {
         return new RemoteGit(repo, keyring.environmentWithoutKeys());
     }
 
-    public PostedText text(Path repo) {
+    public PostSanitizer text(Path repo) {
         Map<String, String> environment = keyring.environment();
         Stream<String> variables = Stream.concat(
                         keyring.secretVariables(), Stream.of("GH_TOKEN", "GITHUB_TOKEN", "GITLAB_TOKEN"))
                 .flatMap(name -> Stream.ofNullable(environment.get(name)));
         Stream<String> tokens = clients.values().stream().flatMap(client -> client.token().known().stream());
-        return new PostedText(
+        return new PostSanitizer(
                 Stream.concat(variables, tokens).toList(),
                 repo,
                 settings.folders().data(),
@@ -117,7 +117,7 @@ public final class ForgeConnections {
         if (gitFolder(folder).isEmpty()) {
             throw Refusal.badInput(folder + " is not a git repository; name a checkout");
         }
-        Remotes remotes = Remotes.of(local, target, entry.remote());
+        PullRequestRemotes remotes = PullRequestRemotes.of(local, target, entry.remote());
         RemoteUrl base = remotes.base().url();
         if (base == null) {
             throw Refusal.badInput("the remote " + remotes.base().name()
@@ -129,7 +129,8 @@ public final class ForgeConnections {
         Forge.Project project = client.forge().project();
         if (target == null) {
             // A fork can be set for the default branch alone.
-            remotes = Remotes.of(local, project.defaultBranch(), remotes.base().name());
+            remotes = PullRequestRemotes.of(
+                    local, project.defaultBranch(), remotes.base().name());
         }
         return new ForgeConnection(
                 client.forge(),

@@ -34,7 +34,7 @@ final class ForgeHttp {
     private final URI api;
     private final ForgeToken token;
     private final RateLimit limit;
-    private final AnswerCache cache = new AnswerCache();
+    private final EtagCache cache = new EtagCache();
 
     ForgeHttp(ForgeTransport transport, URI api, ForgeToken token, RateLimit limit) {
         this.transport = transport;
@@ -80,7 +80,7 @@ final class ForgeHttp {
         List<JsonNode> all = new ArrayList<>();
         URI next = url(withQuery(path, "per_page=" + PAGE_SIZE));
         for (int page = 1; page <= MOST_PAGES; page++) {
-            ForgeAnswer answer = fetch(next);
+            ForgeResponse answer = fetch(next);
             List<JsonNode> entries = entries(answer.json(), field);
             all.addAll(entries);
             Matcher link = NEXT.matcher(answer.header("Link"));
@@ -126,7 +126,7 @@ final class ForgeHttp {
                 .orElse("");
     }
 
-    private ForgeAnswer fetch(URI url) throws IOException {
+    private ForgeResponse fetch(URI url) throws IOException {
         return exchange(new Request(HttpMethod.GET, url, null, false));
     }
 
@@ -138,9 +138,9 @@ final class ForgeHttp {
         return path + (path.contains("?") ? "&" : "?") + query;
     }
 
-    private synchronized ForgeAnswer exchange(Request request) throws IOException {
+    private synchronized ForgeResponse exchange(Request request) throws IOException {
         String used = token.require();
-        ForgeAnswer answer = follow(request, used);
+        ForgeResponse answer = follow(request, used);
         if (answer.status() == 401 && isOwn(answer.url())) {
             // A tool's token may have been renewed.
             token.forget();
@@ -154,14 +154,14 @@ final class ForgeHttp {
         return answer;
     }
 
-    private ForgeAnswer follow(Request request, String secret) throws IOException {
+    private ForgeResponse follow(Request request, String secret) throws IOException {
         URI url = request.url();
         for (int hops = 0; hops <= MOST_REDIRECTS; hops++) {
             if (!isOwn(url) && !request.tail()) {
                 throw new ForgeFailure("the forge points to " + url.getScheme() + "://" + url.getHost()
                         + ", where its token is not sent; if it has moved, change the remote or `url`");
             }
-            ForgeAnswer answer =
+            ForgeResponse answer =
                     isOwn(url) ? askForge(request.to(url), secret) : transport.send(request.to(url), Map.of(), false);
             if (!Set.of(301, 302, 303, 307, 308).contains(answer.status())) {
                 return answer;
@@ -171,18 +171,18 @@ final class ForgeHttp {
         throw new ForgeFailure("the forge redirects in a circle; check `url`", 310);
     }
 
-    private ForgeAnswer askForge(Request request, String secret) throws IOException {
+    private ForgeResponse askForge(Request request, String secret) throws IOException {
         limit.requireOpen();
         Map<String, String> headers = new HashMap<>(Map.of("Authorization", "Bearer " + secret));
         boolean cacheable = request.method().equals(HttpMethod.GET) && !request.tail();
-        ForgeAnswer cached = cacheable ? cache.get(request.url()) : null;
+        ForgeResponse cached = cacheable ? cache.get(request.url()) : null;
         if (cached != null) {
             headers.put("If-None-Match", cached.header("ETag"));
         }
         if (request.body() != null) {
             limit.pauseBeforeWrite();
         }
-        ForgeAnswer answer = transport.send(request, headers, true);
+        ForgeResponse answer = transport.send(request, headers, true);
         limit.note(answer);
         if (answer.status() == 304 && cached != null) {
             return cached;
@@ -199,7 +199,7 @@ final class ForgeHttp {
                 && OutboundRequests.port(url) == OutboundRequests.port(api);
     }
 
-    private ForgeFailure failure(ForgeAnswer answer, String secret) {
+    private ForgeFailure failure(ForgeResponse answer, String secret) {
         int status = answer.status();
         if (status == 401 && isOwn(answer.url())) {
             return new ForgeFailure("the forge refuses the token from " + token.origin() + "; renew it");

@@ -37,7 +37,7 @@ record ForgeTransport(HttpClient client, Supplier<Map<String, String>> environme
     }
 
     /** {@code own} says that it goes to the forge itself, whose silence any other request would meet too. */
-    ForgeAnswer send(Request request, Map<String, String> headers, boolean own) throws IOException {
+    ForgeResponse send(Request request, Map<String, String> headers, boolean own) throws IOException {
         URI url = request.url();
         RequestOptions options = OutboundRequests.to(request.method(), url, LIMIT, environment.get());
         headers.forEach(options::putHeader);
@@ -62,7 +62,7 @@ record ForgeTransport(HttpClient client, Supplier<Map<String, String>> environme
         }
     }
 
-    private static Future<ForgeAnswer> read(URI url, HttpClientResponse response, boolean tail) {
+    private static Future<ForgeResponse> read(URI url, HttpClientResponse response, boolean tail) {
         AtomicReference<Buffer> body = new AtomicReference<>(Buffer.buffer());
         response.exceptionHandler(reportedByEnd -> {});
         response.handler(chunk -> {
@@ -75,6 +75,6 @@ record ForgeTransport(HttpClient client, Supplier<Map<String, String>> environme
         });
         return response.end()
                 .map(ended ->
-                        new ForgeAnswer(url, response.statusCode(), response.headers(), requireNonNull(body.get())));
+                        new ForgeResponse(url, response.statusCode(), response.headers(), requireNonNull(body.get())));
     }
 }

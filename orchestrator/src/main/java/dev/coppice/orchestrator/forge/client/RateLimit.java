@@ -44,7 +44,7 @@ final class RateLimit {
     }
 
     /** Throws if the answer is a refusal for the limit. */
-    void note(ForgeAnswer answer) throws ForgeFailure {
+    void note(ForgeResponse answer) throws ForgeFailure {
         Instant now = clock.instant();
         Duration wait = OutboundRequests.retryAfter(answer.header("Retry-After"), now);
         boolean spent = (answer.header("X-RateLimit-Remaining") + answer.header("RateLimit-Remaining")).equals("0");

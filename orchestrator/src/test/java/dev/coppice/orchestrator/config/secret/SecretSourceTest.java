@@ -54,7 +54,8 @@ class SecretSourceTest {
     @Test
     void aCommandThatOverrunsIsKilledWithItsChildren() throws Exception {
         String script = "(sleep 300 & echo $! >> pids); setsid sleep 300 & echo $! >> pids; wait";
-        assertThatThrownBy(() -> UserCommand.run(script, environment(), new byte[1 << 20], Duration.ofSeconds(3)))
+        assertThatThrownBy(() ->
+                        ConfiguredCommandRunner.run(script, environment(), new byte[1 << 20], Duration.ofSeconds(3)))
                 .isInstanceOf(TimeoutException.class);
         List<String> pids = Files.readAllLines(home.resolve("pids"));
         assertThat(pids).hasSize(2);

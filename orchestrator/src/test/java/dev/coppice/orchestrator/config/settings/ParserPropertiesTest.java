@@ -8,10 +8,10 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.config.tasks.TaskList;
 import dev.coppice.orchestrator.config.value.ByteSize;
-import dev.coppice.orchestrator.config.value.CommandWords;
+import dev.coppice.orchestrator.config.value.CommandSplitter;
 import dev.coppice.orchestrator.config.value.Durations;
 import dev.coppice.orchestrator.config.value.Endpoint;
-import dev.coppice.orchestrator.config.value.ShellWord;
+import dev.coppice.orchestrator.config.value.ShellQuoting;
 import dev.coppice.orchestrator.config.yaml.YamlFile;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.text.TextFiles;
@@ -204,7 +204,7 @@ class ParserPropertiesTest {
                     String value)
             throws IOException {
         String script = Stream.of("", "'", "\"")
-                .map(quote -> "printf %s " + quote + ShellWord.after("printf %s " + quote, value) + quote + "\n")
+                .map(quote -> "printf %s " + quote + ShellQuoting.after("printf %s " + quote, value) + quote + "\n")
                 .collect(Collectors.joining());
 
         assertThat(new ProcessBuilder("sh", "-c", script)
@@ -226,10 +226,10 @@ class ParserPropertiesTest {
             @ForAll @Size(max = 6) List<@Chars({'a', ' ', '=', '"', '\\', 'é'}) @StringLength(max = 6) String> values) {
         String line = values.stream().map(value -> " --say='" + value + "'").collect(Collectors.joining());
 
-        assertThat(CommandWords.of("\"my agent\"" + line))
+        assertThat(CommandSplitter.of("\"my agent\"" + line))
                 .isEqualTo(Stream.concat(Stream.of("my agent"), values.stream().map(value -> "--say=" + value))
                         .toList());
-        assertThatThrownBy(() -> CommandWords.of("agent" + line + " 'open")).hasMessageContaining("not closed");
+        assertThatThrownBy(() -> CommandSplitter.of("agent" + line + " 'open")).hasMessageContaining("not closed");
     }
 
     @Property(seed = SEED)

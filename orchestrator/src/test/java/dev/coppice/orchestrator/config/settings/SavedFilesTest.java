@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.tasks.TaskList;
-import dev.coppice.orchestrator.config.tasks.Templates;
+import dev.coppice.orchestrator.config.tasks.TaskTemplates;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.install.Folders;
 import dev.coppice.orchestrator.text.TextFiles;
@@ -50,7 +50,7 @@ class SavedFilesTest {
             case "profiles/mine.yaml" ->
                 settings.profiles(config).resolve("mine").toString();
             case "templates/mine.yaml" ->
-                Json.write(new Templates(settings).apply(TaskRequest.of(Map.of("template", "mine")), config));
+                Json.write(new TaskTemplates(settings).apply(TaskRequest.of(Map.of("template", "mine")), config));
             default ->
                 Json.write(TaskList.read(name, TextFiles.decode(bytes, name)).stream()
                         .map(TaskList.Entry::request)

@@ -1,9 +1,9 @@
 package dev.coppice.worker.git.checkout;
 
-import dev.coppice.worker.git.GitSettings;
-import dev.coppice.worker.git.LargeFiles;
+import dev.coppice.worker.git.CheckoutSettings;
+import dev.coppice.worker.git.GitTreeSummary;
+import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.SourceRepository;
-import dev.coppice.worker.git.TreeFacts;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.process.Programs;
 import java.io.IOException;
@@ -19,10 +19,10 @@ public final class CheckoutWarnings {
 
     /** One sentence for each. */
     public static List<String> of(SourceRepository source, Path root, String commit) throws IOException {
-        TreeFacts facts = TreeFacts.of(source.git(), commit);
+        GitTreeSummary facts = GitTreeSummary.of(source.git(), commit);
         List<String> warnings = new ArrayList<>();
         List<String> filters = Stream.concat(
-                        facts.filters().stream(), TreeFacts.filtersIn(InfoFiles.attributesOf(source)).stream())
+                        facts.filters().stream(), GitTreeSummary.filtersIn(GitInfoFiles.attributesOf(source)).stream())
                 .filter(name -> !name.equals("lfs"))
                 .distinct()
                 .toList();
@@ -45,7 +45,7 @@ public final class CheckoutWarnings {
             warnings.add("submodules will be empty, as you have no copy at the base's commit: "
                     + TerminalText.firstFew(missing) + "; `git submodule update --init --recursive` fetches them");
         }
-        LargeFiles.of(source, GitSettings.of(source.git()))
+        LfsObjects.of(source, CheckoutSettings.of(source.git()))
                 .whyPointers(
                         facts.pointers(),
                         Programs.find("git-lfs", source.git().variable("PATH").orElseThrow())

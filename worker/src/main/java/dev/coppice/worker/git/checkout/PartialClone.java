@@ -1,6 +1,6 @@
 package dev.coppice.worker.git.checkout;
 
-import dev.coppice.worker.git.GitSettings;
+import dev.coppice.worker.git.CheckoutSettings;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.TreeEntry;
@@ -20,7 +20,7 @@ public final class PartialClone {
             return true;
         }
         HostGit git = source.git();
-        GitSettings settings = GitSettings.of(git);
+        CheckoutSettings settings = CheckoutSettings.of(git);
         Optional<String> remote = settings.promisor();
         if (remote.isEmpty()) {
             return true;

@@ -1,8 +1,8 @@
 package dev.coppice.worker.git.checkout;
 
+import dev.coppice.worker.git.GitTreeSummary;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
-import dev.coppice.worker.git.TreeFacts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ public record Submodules(List<Copy> found, List<String> missing) {
     }
 
     private void add(SourceRepository source, Path root, String parent, String commit, int depth) throws IOException {
-        Map<String, String> gitlinks = TreeFacts.of(source.git(), commit).gitlinks();
+        Map<String, String> gitlinks = GitTreeSummary.of(source.git(), commit).gitlinks();
         if (gitlinks.isEmpty() || depth > DEEPEST) {
             return;
         }

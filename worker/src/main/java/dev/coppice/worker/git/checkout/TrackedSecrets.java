@@ -1,9 +1,9 @@
 package dev.coppice.worker.git.checkout;
 
+import dev.coppice.worker.git.GitTreeSummary;
 import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.git.TreeFacts;
 import dev.coppice.worker.home.CredentialFinder;
-import dev.coppice.worker.home.GivenFiles;
+import dev.coppice.worker.home.ExposedUserFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,15 +26,15 @@ public final class TrackedSecrets {
         List<String> found = new ArrayList<>();
         Map<String, Boolean> harmless = new HashMap<>();
         for (Map.Entry<String, String> file :
-                TreeFacts.of(git, commit).namedLikeSecrets().entrySet()) {
+                GitTreeSummary.of(git, commit).namedLikeSecrets().entrySet()) {
             String path = file.getKey();
             boolean settings = SETTINGS.matcher(path).matches();
             if (settings && !harmless.containsKey(file.getValue()) && harmless.size() < MOST_READ) {
                 byte[] text = git.offline()
                         .attempt(null, output -> output.readNBytes(MOST_BYTES), "cat-file", "blob", file.getValue())
                         .output();
-                GivenFiles.Given given =
-                        new GivenFiles.Given(Path.of(path.replaceFirst("(?s).*/", "")), path, false, false, List.of());
+                ExposedUserFiles.Given given = new ExposedUserFiles.Given(
+                        Path.of(path.replaceFirst("(?s).*/", "")), path, false, false, List.of());
                 harmless.put(file.getValue(), CredentialFinder.find(given, text).isEmpty());
             }
             if (!settings || !harmless.getOrDefault(file.getValue(), false)) {

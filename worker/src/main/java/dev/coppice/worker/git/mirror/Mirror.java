@@ -2,17 +2,17 @@ package dev.coppice.worker.git.mirror;
 
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.git.GitFiles;
 import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.git.LargeFiles;
+import dev.coppice.worker.git.LfsObjects;
+import dev.coppice.worker.git.RepositoryFileWriter;
 import dev.coppice.worker.git.SourceRepository;
-import dev.coppice.worker.git.checkout.CloneSettings;
-import dev.coppice.worker.git.checkout.InfoFiles;
-import dev.coppice.worker.git.objects.GivenRefs;
-import dev.coppice.worker.git.objects.LargeFileLinks;
+import dev.coppice.worker.git.checkout.GitInfoFiles;
+import dev.coppice.worker.git.checkout.SandboxGitSettings;
+import dev.coppice.worker.git.objects.LfsObjectLinks;
 import dev.coppice.worker.git.objects.ObjectStore;
 import dev.coppice.worker.git.objects.PackLayer;
 import dev.coppice.worker.git.objects.RepositoryLayers;
+import dev.coppice.worker.git.objects.SandboxRefs;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.RepositorySpec;
 import java.io.IOException;
@@ -56,7 +56,7 @@ public final class Mirror {
         delete();
         FileTrees.createPrivate(root);
         RepositorySpec spec = specOnMirror(original);
-        for (String name : InfoFiles.NAMES) {
+        for (String name : GitInfoFiles.NAMES) {
             write(root.resolve("info").resolve(name), manifest.files().getOrDefault(name, ""));
         }
         for (int index = 0; index < manifest.parts().size(); index++) {
@@ -65,12 +65,12 @@ public final class Mirror {
             if (index == 0) {
                 fetchLargeFiles(repository, scratch.resolve("in.large"), fetcher);
             }
-            GivenRefs given =
-                    index == 0 ? GivenRefs.of(repository, spec) : GivenRefs.of(repository, part.commits(), spec);
+            SandboxRefs given =
+                    index == 0 ? SandboxRefs.of(repository, spec) : SandboxRefs.of(repository, part.commits(), spec);
             fetchObjects(index, repository, given, scratch.resolve("in.pack"), fetcher);
         }
         if (spec.branchExists()) {
-            git.run("update-ref", GivenRefs.HEADS + spec.branch(), spec.start());
+            git.run("update-ref", SandboxRefs.HEADS + spec.branch(), spec.start());
         }
         return spec;
     }
@@ -94,24 +94,24 @@ public final class Mirror {
 
     private SourceRepository makeRepository(MirrorManifest.Part part, Path original) throws IOException {
         Path folder = FileTrees.forceFolder(root, root.resolve(part.folder()).normalize());
-        GitFiles.createBare(folder, part.objectFormat());
+        RepositoryFileWriter.createBare(folder, part.objectFormat());
         write(folder.resolve(SourceRepository.MIRROR_OF), original + "\n" + part.folder());
         Files.writeString(
                 folder.resolve("config"),
-                manifest.settings().asConfig() + InfoFiles.globalConfig(Path.of("info")) + "[include]\n\tpath = info/"
-                        + CloneSettings.FILE + "\n",
+                manifest.settings().asConfig() + GitInfoFiles.globalConfig(Path.of("info"))
+                        + "[include]\n\tpath = info/" + SandboxGitSettings.FILE + "\n",
                 StandardOpenOption.APPEND);
         if (!part.shallow().isEmpty()) {
             write(folder.resolve("shallow"), part.shallow());
         }
-        write(folder.resolve("packed-refs"), GitFiles.packedRefs(part.namedRefs()));
+        write(folder.resolve("packed-refs"), RepositoryFileWriter.packedRefs(part.namedRefs()));
         for (Map.Entry<String, String> ref : part.symbolic().entrySet()) {
             write(FileTrees.clear(folder, folder.resolve(ref.getKey())), "ref: " + ref.getValue() + "\n");
         }
         return SourceRepository.open(git.at(folder));
     }
 
-    private void fetchObjects(int index, SourceRepository repository, GivenRefs given, Path pack, Fetcher fetcher)
+    private void fetchObjects(int index, SourceRepository repository, SandboxRefs given, Path pack, Fetcher fetcher)
             throws IOException, InterruptedException {
         RepositoryLayers layers = store.of(repository);
         Path objects = repository.gitFolder().resolve("objects");
@@ -139,8 +139,8 @@ public final class Mirror {
     private void fetchLargeFiles(SourceRepository repository, Path file, Fetcher fetcher)
             throws IOException, InterruptedException {
         List<Path> kept = store.of(repository).largeFileFolders();
-        for (LargeFiles.Pointer pointer : manifest.largeFiles()) {
-            if (!LargeFileLinks.link(pointer, kept, PackLayer.largeFilesIn(root))) {
+        for (LfsObjects.Pointer pointer : manifest.largeFiles()) {
+            if (!LfsObjectLinks.link(pointer, kept, PackLayer.largeFilesIn(root))) {
                 fetcher.largeFile(pointer.id(), file);
                 Files.move(file, FileTrees.clear(root, largeFile(pointer)));
             }
@@ -153,14 +153,14 @@ public final class Mirror {
     }
 
     /** Packs what a turn added, and keeps it under {@code name}. Returns the Git LFS objects that belong to it. */
-    public List<LargeFiles.Pointer> packResult(String name, String start, List<String> tips, Path file)
+    public List<LfsObjects.Pointer> packResult(String name, String start, List<String> tips, Path file)
             throws IOException {
         git.run("update-ref", "refs/coppice/results/" + name, tips.get(0));
         git.pack(tips, List.of(start), file);
         if (!Files.exists(root.resolve("lfs"))) {
             return List.of();
         }
-        return LargeFiles.pointersAmong(
+        return LfsObjects.pointersAmong(
                         git,
                         git.feed(
                                         HostGit.revisions(tips, List.of(start)),
@@ -175,7 +175,7 @@ public final class Mirror {
                 .toList();
     }
 
-    public Path largeFile(LargeFiles.Pointer pointer) {
+    public Path largeFile(LfsObjects.Pointer pointer) {
         return pointer.in(PackLayer.largeFilesIn(root));
     }
 

@@ -1,17 +1,17 @@
 package dev.coppice.worker.git.mirror;
 
 import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.git.CheckoutSettings;
 import dev.coppice.worker.git.GitConfig;
-import dev.coppice.worker.git.GitSettings;
+import dev.coppice.worker.git.GitTreeSummary;
 import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.git.LargeFiles;
+import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.SourceRepository;
-import dev.coppice.worker.git.TreeFacts;
-import dev.coppice.worker.git.checkout.CloneSettings;
-import dev.coppice.worker.git.checkout.InfoFiles;
+import dev.coppice.worker.git.checkout.GitInfoFiles;
 import dev.coppice.worker.git.checkout.RequiredFilters;
+import dev.coppice.worker.git.checkout.SandboxGitSettings;
 import dev.coppice.worker.git.checkout.Submodules;
-import dev.coppice.worker.git.objects.GivenRefs;
+import dev.coppice.worker.git.objects.SandboxRefs;
 import dev.coppice.worker.git.snapshot.Snapshot;
 import dev.coppice.worker.spec.RepositorySpec;
 import java.io.IOException;
@@ -35,32 +35,34 @@ public final class MirrorExporter {
 
     public MirrorManifest describe(Path home) throws IOException {
         GitConfig config = GitConfig.of(source.git());
-        GitSettings settings = GitSettings.of(config);
-        List<MirrorManifest.Part> parts = new ArrayList<>(List.of(part(".", source, GivenRefs.of(source, spec))));
+        CheckoutSettings settings = CheckoutSettings.of(config);
+        List<MirrorManifest.Part> parts = new ArrayList<>(List.of(part(".", source, SandboxRefs.of(source, spec))));
         Map<String, String> folders = new HashMap<>(Map.of(".", "."));
         for (Submodules.Copy copy : submodules()) {
             String folder = folders.get(copy.parent()) + "/modules/" + copy.name();
             folders.put(copy.parent() + "/" + copy.path(), folder);
-            parts.add(part(folder, copy.source(), GivenRefs.of(copy.source(), List.of(copy.commit()), spec)));
+            parts.add(part(folder, copy.source(), SandboxRefs.of(copy.source(), List.of(copy.commit()), spec)));
         }
-        List<LargeFiles.Pointer> pointers =
-                TreeFacts.of(source.git(), spec.start()).pointers();
-        Map<String, String> files =
-                new HashMap<>(InfoFiles.of(source, settings, spec.root(), home).byName());
+        List<LfsObjects.Pointer> pointers =
+                GitTreeSummary.of(source.git(), spec.start()).pointers();
+        Map<String, String> files = new HashMap<>(
+                GitInfoFiles.of(source, settings, spec.root(), home).byName());
         files.put(
                 RequiredFilters.FILE,
                 String.join("\n", RequiredFilters.of(source, config).configured()));
         files.put(
-                CloneSettings.FILE,
-                CloneSettings.of(config, parts.get(0).refs().keySet()).config().text());
+                SandboxGitSettings.FILE,
+                SandboxGitSettings.of(config, parts.get(0).refs().keySet())
+                        .config()
+                        .text());
         return new MirrorManifest(
                 parts,
                 settings,
                 files,
-                LargeFiles.of(source, settings).whyPointers(pointers, true).isEmpty() ? pointers : List.of());
+                LfsObjects.of(source, settings).whyPointers(pointers, true).isEmpty() ? pointers : List.of());
     }
 
-    private static MirrorManifest.Part part(String folder, SourceRepository lender, GivenRefs given)
+    private static MirrorManifest.Part part(String folder, SourceRepository lender, SandboxRefs given)
             throws IOException {
         Map<String, String> refs = new TreeMap<>(given.refs());
         given.commits().forEach(commit -> refs.put(MirrorManifest.haveRef(commit), commit));
@@ -83,7 +85,7 @@ public final class MirrorExporter {
         HostGit git = lender.plainGit();
         Set<String> tips = lender.present(manifest.parts().get(index).refs().values());
         // Of a partial clone, having a commit does not mean having its files.
-        if (GitSettings.of(git).promisor().isPresent()) {
+        if (CheckoutSettings.of(git).promisor().isPresent()) {
             git.packPresent(tips, file);
         } else {
             git.pack(
@@ -94,7 +96,8 @@ public final class MirrorExporter {
         }
     }
 
-    public Path largeFile(LargeFiles.Pointer pointer) throws IOException {
-        return pointer.in(LargeFiles.of(source, GitSettings.of(source.git())).objects());
+    public Path largeFile(LfsObjects.Pointer pointer) throws IOException {
+        return pointer.in(
+                LfsObjects.of(source, CheckoutSettings.of(source.git())).objects());
     }
 }

@@ -1,7 +1,7 @@
 package dev.coppice.worker.git.mirror;
 
-import dev.coppice.worker.git.GitSettings;
-import dev.coppice.worker.git.LargeFiles;
+import dev.coppice.worker.git.CheckoutSettings;
+import dev.coppice.worker.git.LfsObjects;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,7 +14,7 @@ import java.util.TreeMap;
  * @param largeFiles the Git LFS objects to fill in
  */
 public record MirrorManifest(
-        List<Part> parts, GitSettings settings, Map<String, String> files, List<LargeFiles.Pointer> largeFiles) {
+        List<Part> parts, CheckoutSettings settings, Map<String, String> files, List<LfsObjects.Pointer> largeFiles) {
     private static final String BY_ID = "refs/coppice/have/";
 
     /**

@@ -2,9 +2,9 @@ package dev.coppice.worker.git.objects;
 
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.git.GitFiles;
 import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.git.LargeFiles;
+import dev.coppice.worker.git.LfsObjects;
+import dev.coppice.worker.git.RepositoryFileWriter;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.process.HostCommand;
@@ -90,7 +90,7 @@ final class LayerWriter implements AutoCloseable {
 
     private void makeRepository() throws IOException {
         FileTrees.delete(draft);
-        GitFiles.createBare(FileTrees.createPrivate(draft), source.objectFormat());
+        RepositoryFileWriter.createBare(FileTrees.createPrivate(draft), source.objectFormat());
         String shallow = HostFiles.text(source.gitFolder().resolve("shallow"));
         if (!shallow.isEmpty()) {
             Files.writeString(draft.resolve("shallow"), shallow);
@@ -130,8 +130,8 @@ final class LayerWriter implements AutoCloseable {
                         .toList();
     }
 
-    private List<LargeFiles.Pointer> pointers() throws IOException {
-        return LargeFiles.pointersIn(
+    private List<LfsObjects.Pointer> pointers() throws IOException {
+        return LfsObjects.pointersIn(
                 git,
                 git.run(null, HostCommand::text, "cat-file", "--batch-all-objects", "--batch-check", "--unordered"));
     }

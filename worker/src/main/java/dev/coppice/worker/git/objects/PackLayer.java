@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JacksonException;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.git.LargeFiles;
+import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.journal.Journal;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -40,7 +40,7 @@ public record PackLayer(Path folder, Contents contents) {
      * @param pointers to Git LFS objects, in the pack
      */
     public record Contents(
-            @Nullable String parent, List<String> tips, List<String> files, List<LargeFiles.Pointer> pointers) {}
+            @Nullable String parent, List<String> tips, List<String> files, List<LfsObjects.Pointer> pointers) {}
 
     private static Optional<PackLayer> read(Path folder, Map<Path, Optional<PackLayer>> seen) throws IOException {
         if (!seen.containsKey(folder)) {

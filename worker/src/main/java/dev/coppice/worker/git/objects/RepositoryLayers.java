@@ -2,8 +2,8 @@ package dev.coppice.worker.git.objects;
 
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.git.GitSettings;
-import dev.coppice.worker.git.LargeFiles;
+import dev.coppice.worker.git.CheckoutSettings;
+import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.journal.Fingerprint;
 import java.io.IOException;
@@ -47,7 +47,7 @@ public final class RepositoryLayers {
     /**
      * What was lent.
      *
-     * @param shared the stack for {@link GivenRefs#shared}, which later attempts can use too
+     * @param shared the stack for {@link SandboxRefs#shared}, which later attempts can use too
      * @param all the stack for all that was given
      * @param tips those of the given ids that the repository has
      */
@@ -70,7 +70,7 @@ public final class RepositoryLayers {
     }
 
     /** Adds to the object folder what {@code given} reaches, and nothing else. Packs what the store lacks of that. */
-    public Loan lend(GivenRefs given, Path objects) throws IOException {
+    public Loan lend(SandboxRefs given, Path objects) throws IOException {
         Optional<Loan> ready = lendIfReady(given, objects);
         if (ready.isPresent()) {
             return ready.get();
@@ -94,7 +94,7 @@ public final class RepositoryLayers {
         }
     }
 
-    public Optional<Loan> lendIfReady(GivenRefs given, Path objects) throws IOException {
+    public Optional<Loan> lendIfReady(SandboxRefs given, Path objects) throws IOException {
         Set<String> tips = given.all();
         Set<String> checkouts = checkouts(given);
         List<PackLayer> shared = link(folderOf(given.shared(), Set.of()), objects);
@@ -122,7 +122,7 @@ public final class RepositoryLayers {
                 .toList();
     }
 
-    private Loan pack(GivenRefs given, Path objects) throws IOException {
+    private Loan pack(SandboxRefs given, Path objects) throws IOException {
         // A broken ref is left out, as git leaves it out of a clone.
         Set<String> tips = source.present(given.all());
         List<PackLayer> shared = List.of();
@@ -136,7 +136,7 @@ public final class RepositoryLayers {
     }
 
     /** A repository that has lost some old file is still of use. No other attempt gets this copy, as the repository may be repaired. */
-    private Loan packDamaged(GivenRefs given, Path objects) throws IOException {
+    private Loan packDamaged(SandboxRefs given, Path objects) throws IOException {
         Set<String> tips = source.present(given.all());
         Path folder = store.root().resolve("damaged-" + UUID.randomUUID());
         try (LayerWriter writer = new LayerWriter(source, store.newDraft(), true)) {
@@ -146,8 +146,8 @@ public final class RepositoryLayers {
     }
 
     /** A partial clone may have fetched the files of these since any layer was made. */
-    private Set<String> checkouts(GivenRefs given) {
-        return partial ? GivenRefs.union(given.commits(), given.branchTips()) : Set.of();
+    private Set<String> checkouts(SandboxRefs given) {
+        return partial ? SandboxRefs.union(given.commits(), given.branchTips()) : Set.of();
     }
 
     private List<PackLayer> obtain(
@@ -184,7 +184,7 @@ public final class RepositoryLayers {
 
     private boolean hasLargeFiles() throws IOException {
         return Files.isDirectory(
-                LargeFiles.of(source, GitSettings.of(source.git())).objects());
+                LfsObjects.of(source, CheckoutSettings.of(source.git())).objects());
     }
 
     private Set<String> oldHistory(Stream<String> branchTips) throws IOException {

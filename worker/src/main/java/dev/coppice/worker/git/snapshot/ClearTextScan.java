@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.GitAttributes;
+import dev.coppice.worker.git.GitTreeSummary;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
-import dev.coppice.worker.git.TreeFacts;
 import dev.coppice.worker.git.checkout.RequiredFilters;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.process.HostCommand;
@@ -156,8 +156,8 @@ public final class ClearTextScan {
     private boolean mayApply(RequiredFilters filters, List<Change> changes) throws IOException {
         return !filters.configured().isEmpty()
                 || Stream.of(
-                                TreeFacts.of(source.git(), base).filters(),
-                                TreeFacts.of(source.git(), start).filters())
+                                GitTreeSummary.of(source.git(), base).filters(),
+                                GitTreeSummary.of(source.git(), start).filters())
                         .flatMap(Set::stream)
                         .anyMatch(filters::contains)
                 || !filtered(filters, changes).isEmpty();

@@ -1,10 +1,10 @@
 package dev.coppice.worker.git.snapshot;
 
 import dev.coppice.worker.filesystem.FileTrees;
+import dev.coppice.worker.git.CheckoutSettings;
 import dev.coppice.worker.git.DiffSize;
-import dev.coppice.worker.git.GitSettings;
 import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.git.LargeFiles;
+import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.ObjectWriter;
 import dev.coppice.worker.git.Quarantine;
 import dev.coppice.worker.git.SourceRepository;
@@ -69,7 +69,7 @@ public final class SnapshotImporter {
         }
         Redactor finder = new Redactor(secrets);
         if (Files.exists(largeFiles) && !objects.isEmpty()) {
-            copyLargeFiles(LargeFiles.pointersAmong(quarantine, objects), largeFiles, finder);
+            copyLargeFiles(LfsObjects.pointersAmong(quarantine, objects), largeFiles, finder);
         }
         Files.delete(SourceRepository.alternatesOf(scratch));
         if (!secrets.isEmpty()) {
@@ -141,8 +141,8 @@ public final class SnapshotImporter {
         }
     }
 
-    private void copyLargeFiles(List<LargeFiles.Pointer> pointers, Path folder, Redactor finder) throws IOException {
-        int lost = LargeFiles.of(source, GitSettings.of(source.git()))
+    private void copyLargeFiles(List<LfsObjects.Pointer> pointers, Path folder, Redactor finder) throws IOException {
+        int lost = LfsObjects.of(source, CheckoutSettings.of(source.git()))
                 .copyMissing(pointers, folder, finder::accept)
                 .size();
         if (lost > 0) {

@@ -2,9 +2,9 @@ package dev.coppice.worker.git.template;
 
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.git.GitFiles;
+import dev.coppice.worker.git.RepositoryFileWriter;
 import dev.coppice.worker.git.SourceRepository;
-import dev.coppice.worker.git.objects.GivenRefs;
+import dev.coppice.worker.git.objects.SandboxRefs;
 import dev.coppice.worker.spec.RepositorySpec;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,14 +31,14 @@ public final class TemplateRefs {
     }
 
     /** {@code tips} are those of the given ids that the repository has. */
-    void write(TemplateFolder folder, GivenRefs given, Set<String> tips) throws IOException {
+    void write(TemplateFolder folder, SandboxRefs given, Set<String> tips) throws IOException {
         Map<String, String> refs = new LinkedHashMap<>(given.refs());
         refs.values().retainAll(tips);
-        String branch = GivenRefs.HEADS + spec.baseBranch();
+        String branch = SandboxRefs.HEADS + spec.baseBranch();
         if (spec.baseBranch() != null && !(earlierTurns.isReply() && isAheadOfBase(refs.get(branch)))) {
             refs.put(branch, spec.base());
         }
-        String packed = GitFiles.packedRefs(refs);
+        String packed = RepositoryFileWriter.packedRefs(refs);
         folder.put("packed-refs", packed);
         folder.put(RepositoryTemplate.TIPS, String.join("\n", tips));
         for (Map.Entry<String, String> ref : given.symbolic().entrySet()) {
@@ -57,9 +57,9 @@ public final class TemplateRefs {
         Stream<String> branchTips = Stream.concat(
                 earlier.stream()
                         .map(line -> line.split(" ", 2))
-                        .filter(words -> words.length == 2 && GivenRefs.isBranch(words[1]))
+                        .filter(words -> words.length == 2 && SandboxRefs.isBranch(words[1]))
                         .map(words -> words[0]),
-                refs.keySet().stream().filter(GivenRefs::isBranch).map(refs::get));
+                refs.keySet().stream().filter(SandboxRefs::isBranch).map(refs::get));
         folder.putUnlessEmpty(
                 "other-commits",
                 TemplateFolder.lines(

@@ -2,18 +2,18 @@ package dev.coppice.worker.git.template;
 
 import dev.coppice.worker.filesystem.BundledFiles;
 import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.git.CheckoutSettings;
 import dev.coppice.worker.git.GitConfig;
-import dev.coppice.worker.git.GitFiles;
-import dev.coppice.worker.git.GitSettings;
-import dev.coppice.worker.git.LargeFiles;
+import dev.coppice.worker.git.GitTreeSummary;
+import dev.coppice.worker.git.LfsObjects;
+import dev.coppice.worker.git.RepositoryFileWriter;
 import dev.coppice.worker.git.SourceRepository;
-import dev.coppice.worker.git.TreeFacts;
-import dev.coppice.worker.git.checkout.CloneSettings;
-import dev.coppice.worker.git.checkout.InfoFiles;
+import dev.coppice.worker.git.checkout.GitInfoFiles;
+import dev.coppice.worker.git.checkout.SandboxGitSettings;
 import dev.coppice.worker.git.checkout.Submodules;
-import dev.coppice.worker.git.objects.GivenRefs;
 import dev.coppice.worker.git.objects.PackLayer;
 import dev.coppice.worker.git.objects.RepositoryLayers;
+import dev.coppice.worker.git.objects.SandboxRefs;
 import dev.coppice.worker.journal.Fingerprint;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.Mount;
@@ -51,9 +51,9 @@ public final class TemplateWriter {
     private final SourceRepository source;
     private final RepositorySpec spec;
     private final TemplateFolder folder;
-    private final ObjectLender lender;
+    private final ObjectLinker lender;
 
-    public TemplateWriter(SourceRepository source, RepositorySpec spec, Path turnFiles, ObjectLender lender) {
+    public TemplateWriter(SourceRepository source, RepositorySpec spec, Path turnFiles, ObjectLinker lender) {
         this.source = source;
         this.spec = spec;
         this.folder = new TemplateFolder(RepositoryTemplate.folderIn(turnFiles));
@@ -63,26 +63,26 @@ public final class TemplateWriter {
     /** {@code lfs} if the sandbox has git-lfs. */
     public RepositoryTemplate write(EarlierTurns earlier, Path home, boolean lfs) throws IOException {
         IoSupplier<GitConfig> readConfig = HostCommand.inBackground(() -> GitConfig.of(source.git()));
-        IoSupplier<GivenRefs> readRefs = HostCommand.inBackground(() -> GivenRefs.of(source, spec));
+        IoSupplier<SandboxRefs> readRefs = HostCommand.inBackground(() -> SandboxRefs.of(source, spec));
         Files.createDirectories(folder.path());
         for (Map.Entry<String, String> script : SCRIPTS.entrySet()) {
             folder.put(script.getKey(), script.getValue());
         }
-        TreeFacts facts = TreeFacts.of(source.git(), spec.start(), spec.base());
-        GivenRefs given = readRefs.get();
+        GitTreeSummary facts = GitTreeSummary.of(source.git(), spec.start(), spec.base());
+        SandboxRefs given = readRefs.get();
         RepositoryLayers.Loan loan = borrow(
                 source, earlier.lastCommit() == null ? given : given.withCommit(earlier.lastCommit()), "repository");
         new TemplateRefs(source, spec, earlier).write(folder, given, loan.tips());
 
         GitConfig all = readConfig.get();
-        GitSettings settings = GitSettings.of(all);
-        LargeFiles largeFiles = LargeFiles.of(source, settings);
-        InfoFiles info = InfoFiles.of(source, settings, spec.root(), home);
-        String config = GitFiles.config(source.objectFormat(), false)
+        CheckoutSettings settings = CheckoutSettings.of(all);
+        LfsObjects largeFiles = LfsObjects.of(source, settings);
+        GitInfoFiles info = GitInfoFiles.of(source, settings, spec.root(), home);
+        String config = RepositoryFileWriter.config(source.objectFormat(), false)
                 + settings.asConfig()
-                + InfoFiles.globalConfig(SandboxPaths.TEMPLATE)
+                + GitInfoFiles.globalConfig(SandboxPaths.TEMPLATE)
                 + (lfs ? lfsConfig(largeFiles, facts) : "");
-        writeSettings(config, CloneSettings.of(all, given.refs().keySet()), info, facts);
+        writeSettings(config, SandboxGitSettings.of(all, given.refs().keySet()), info, facts);
         String cacheKey = Fingerprint.of(List.of(
                 source.identity(),
                 config,
@@ -110,21 +110,22 @@ public final class TemplateWriter {
                 shared);
     }
 
-    private void writeSettings(String config, CloneSettings clone, InfoFiles info, TreeFacts facts) throws IOException {
+    private void writeSettings(String config, SandboxGitSettings clone, GitInfoFiles info, GitTreeSummary facts)
+            throws IOException {
 
         folder.put("repository/config", config + clone.remotes() + INCLUDE);
         Files.createDirectories(folder.path().resolve("repository/hooks"));
         folder.put(RepositoryTemplate.LOCAL_SETTINGS, clone.local(spec.author(), spec.branch(), spec.baseBranch()));
         folder.put(
                 RepositoryTemplate.GLOBAL_SETTINGS,
-                clone.global(spec.author()) + InfoFiles.globalConfig(SandboxPaths.TEMPLATE));
+                clone.global(spec.author()) + GitInfoFiles.globalConfig(SandboxPaths.TEMPLATE));
         folder.put(
                 "repository/info/exclude",
                 info.exclude() + "\n"
                         + TemplateFolder.lines(
                                 spec.include().stream().map(path -> "/" + path.replaceAll("[\\\\*?\\[ ]", "\\\\$0"))));
-        folder.putUnlessEmpty(InfoFiles.GLOBAL_EXCLUDES, info.globalExcludes());
-        folder.putUnlessEmpty(InfoFiles.GLOBAL_ATTRIBUTES, info.globalAttributes());
+        folder.putUnlessEmpty(GitInfoFiles.GLOBAL_EXCLUDES, info.globalExcludes());
+        folder.putUnlessEmpty(GitInfoFiles.GLOBAL_ATTRIBUTES, info.globalAttributes());
         folder.putUnlessEmpty("repository/info/attributes", info.attributes());
         folder.putUnlessEmpty("sparse-checkout", info.sparse());
         if (!facts.attributes().isEmpty() || info.convertFiles() || config.contains("autocrlf")) {
@@ -140,7 +141,8 @@ public final class TemplateWriter {
 
     /** A checkout for later attempts must hold nothing that is specific to one task, such as uncommitted work. */
     private RepositoryTemplate.@Nullable Checkout sharedCheckout(
-            GivenRefs given, RepositoryLayers.Loan loan, TreeFacts facts, LargeFiles largeFiles) throws IOException {
+            SandboxRefs given, RepositoryLayers.Loan loan, GitTreeSummary facts, LfsObjects largeFiles)
+            throws IOException {
         boolean addsObjects = loan.all().stream()
                 .anyMatch(layer -> !loan.shared().contains(layer)
                         && !layer.contents().files().isEmpty());
@@ -155,7 +157,7 @@ public final class TemplateWriter {
             return null;
         }
         List<PackLayer> stack = partial ? loan.all() : loan.shared();
-        TreeFacts other = TreeFacts.of(source.git(), commit.get());
+        GitTreeSummary other = GitTreeSummary.of(source.git(), commit.get());
         return other.attributes().equals(facts.attributes())
                         && lfsConfig(largeFiles, other).equals(lfsConfig(largeFiles, facts))
                 ? lender.checkout(commit.get(), stack, lender.lendLargeFiles(source, largeFiles, stack, other))
@@ -168,7 +170,10 @@ public final class TemplateWriter {
                 Submodules.of(source, spec.root(), spec.start()).found();
         for (int index = 0; index < copies.size(); index++) {
             Submodules.Copy copy = copies.get(index);
-            borrow(copy.source(), GivenRefs.of(copy.source(), List.of(copy.commit()), spec), "modules/" + (index + 1));
+            borrow(
+                    copy.source(),
+                    SandboxRefs.of(copy.source(), List.of(copy.commit()), spec),
+                    "modules/" + (index + 1));
         }
         if (!copies.isEmpty()) {
             folder.put(
@@ -182,20 +187,20 @@ public final class TemplateWriter {
                                     copy.source().objectFormat()))));
             folder.put(
                     "module-config",
-                    "[submodule]\n\tactive = .\n" + InfoFiles.globalConfig(SandboxPaths.TEMPLATE) + INCLUDE);
+                    "[submodule]\n\tactive = .\n" + GitInfoFiles.globalConfig(SandboxPaths.TEMPLATE) + INCLUDE);
         }
         return !copies.isEmpty();
     }
 
     /** Points the repository in the template's folder {@code name} at the objects that it is lent. */
-    private RepositoryLayers.Loan borrow(SourceRepository from, GivenRefs given, String name) throws IOException {
-        ObjectLender.Lent lent = lender.lend(from, given);
+    private RepositoryLayers.Loan borrow(SourceRepository from, SandboxRefs given, String name) throws IOException {
+        ObjectLinker.Lent lent = lender.lend(from, given);
         folder.put(name + "/objects/info/alternates", lent.alternate() + "\n");
         folder.putUnlessEmpty(name + "/shallow", HostFiles.text(from.gitFolder().resolve("shallow")));
         return lent.loan();
     }
 
-    private static String lfsConfig(LargeFiles largeFiles, TreeFacts facts) {
+    private static String lfsConfig(LfsObjects largeFiles, GitTreeSummary facts) {
         String skip = largeFiles.whyPointers(facts.pointers(), true).isPresent() ? " --skip" : "";
         return """
                 [filter "lfs"]

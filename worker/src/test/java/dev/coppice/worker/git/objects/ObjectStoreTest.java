@@ -55,7 +55,7 @@ class ObjectStoreTest {
         RepositorySpec spec =
                 new RepositorySpec(root, base, null, base, "work", false, "", AUTHOR, List.of(), List.of());
         Path objects = folder.resolve("attempt-" + count++);
-        store.of(source).lend(GivenRefs.of(source, spec), objects);
+        store.of(source).lend(SandboxRefs.of(source, spec), objects);
 
         assertThat(git.with("GIT_OBJECT_DIRECTORY", objects.toString())
                         .run("cat-file", "--batch-all-objects", "--batch-check=%(objectname)")
@@ -160,7 +160,7 @@ class ObjectStoreTest {
         Files.writeString(root.resolve(".git/refs/tags/broken"), "1".repeat(40) + "\n");
         SourceRepository source = SourceRepository.open(root, Map.of());
         RepositorySpec spec = new RepositorySpec(root, id, null, id, "work", false, "", AUTHOR, List.of(), List.of());
-        store.of(source).lend(GivenRefs.of(source, spec), folder.resolve("last"));
+        store.of(source).lend(SandboxRefs.of(source, spec), folder.resolve("last"));
         assertThat(packs(folder.resolve("last"))).containsAll(whole);
     }
 }

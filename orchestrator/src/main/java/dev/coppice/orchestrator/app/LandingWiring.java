@@ -1,0 +1,65 @@
+package dev.coppice.orchestrator.app;
+
+import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.forge.ForgePollContext;
+import dev.coppice.orchestrator.forge.ForgeWatcher;
+import dev.coppice.orchestrator.forge.IssueRequestResolver;
+import dev.coppice.orchestrator.forge.OutgoingForgeComments;
+import dev.coppice.orchestrator.forge.client.ForgeConnections;
+import dev.coppice.orchestrator.landing.ConflictHandover;
+import dev.coppice.orchestrator.landing.LandingService;
+import dev.coppice.orchestrator.landing.MergeCheck;
+import dev.coppice.orchestrator.landing.OpenedWorktrees;
+import dev.coppice.orchestrator.landing.PullRequestContext;
+import dev.coppice.orchestrator.landing.PushedBranchSync;
+import dev.coppice.orchestrator.landing.ResultCleanup;
+import dev.coppice.orchestrator.landing.ReviewRecorder;
+import dev.coppice.orchestrator.landing.TaskRepositoryOpener;
+import dev.coppice.orchestrator.queue.TaskUpdateFeed;
+import dev.coppice.orchestrator.retention.DiskReclaimer;
+import dev.coppice.orchestrator.store.Outbox;
+import io.vertx.core.Vertx;
+import java.time.Clock;
+
+/** Wires up what takes a result to the user's branch or to a forge. */
+record LandingWiring(
+        LandingService landings,
+        ConflictHandover handover,
+        PushedBranchSync branches,
+        OpenedWorktrees opened,
+        ResultCleanup cleanup,
+        IssueRequestResolver issues,
+        ForgeWatcher forges) {
+    static LandingWiring of(
+            Vertx vertx,
+            Settings settings,
+            TaskWiring core,
+            DiskReclaimer disk,
+            Outbox outbox,
+            TaskUpdateFeed changes,
+            Clock clock) {
+        TaskRepositoryOpener repositories = new TaskRepositoryOpener(core.keyring());
+        ReviewRecorder reviews = new ReviewRecorder(core.store());
+        ConflictHandover handover =
+                new ConflictHandover(core.tasks(), core.controls(), reviews, repositories, core.refs(), settings);
+        PushedBranchSync branches = new PushedBranchSync(core.store(), repositories, settings);
+        ForgeConnections connections = new ForgeConnections(vertx, settings, core.keyring(), clock);
+        LandingService landings = new LandingService(
+                core.store(),
+                handover,
+                new MergeCheck(core.commands()),
+                new PullRequestContext(connections, branches),
+                core.comparisons()::rank);
+        OpenedWorktrees opened = new OpenedWorktrees(
+                core.tasks(), repositories, settings.folders().data().resolve("worktrees"));
+        ResultCleanup cleanup = new ResultCleanup(core.tasks(), reviews, repositories, core.refs(), disk, opened);
+        ForgeWatcher forges = new ForgeWatcher(
+                connections,
+                new ForgePollContext(core.store(), landings, handover, branches),
+                core.submissions(),
+                new OutgoingForgeComments(outbox, clock),
+                changes);
+        return new LandingWiring(
+                landings, handover, branches, opened, cleanup, new IssueRequestResolver(connections), forges);
+    }
+}

@@ -1,0 +1,162 @@
+package dev.coppice.orchestrator.app;
+
+import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.evidence.EvidenceEventHandler;
+import dev.coppice.orchestrator.evidence.EvidenceQueue;
+import dev.coppice.orchestrator.evidence.EvidenceRunner;
+import dev.coppice.orchestrator.execution.CommandRunner;
+import dev.coppice.orchestrator.execution.LocalOrRemoteCommandRunner;
+import dev.coppice.orchestrator.execution.LocalTurnRunner;
+import dev.coppice.orchestrator.execution.MergedWorkDetector;
+import dev.coppice.orchestrator.execution.SandboxHealth;
+import dev.coppice.orchestrator.fleet.coordinator.Fleet;
+import dev.coppice.orchestrator.fleet.coordinator.FleetAvailability;
+import dev.coppice.orchestrator.fleet.coordinator.JobClaims;
+import dev.coppice.orchestrator.fleet.coordinator.ProgressReceiver;
+import dev.coppice.orchestrator.fleet.coordinator.RemoteCheckDispatcher;
+import dev.coppice.orchestrator.fleet.coordinator.RemoteScheduler;
+import dev.coppice.orchestrator.fleet.coordinator.ResultReceiver;
+import dev.coppice.orchestrator.fleet.coordinator.UploadFolder;
+import dev.coppice.orchestrator.fleet.coordinator.WorkerRegistry;
+import dev.coppice.orchestrator.fleet.coordinator.WorkerRoutes;
+import dev.coppice.orchestrator.forge.ForgeEventHandler;
+import dev.coppice.orchestrator.install.SupervisorPipe;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.landing.ReviewEventHandler;
+import dev.coppice.orchestrator.loop.LoopController;
+import dev.coppice.orchestrator.loop.LoopEventHandler;
+import dev.coppice.orchestrator.loop.LoopQueue;
+import dev.coppice.orchestrator.notify.TaskNotices;
+import dev.coppice.orchestrator.queue.TaskControls;
+import dev.coppice.orchestrator.queue.TaskEvent;
+import dev.coppice.orchestrator.queue.TaskEventHandler;
+import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskStore;
+import dev.coppice.orchestrator.queue.TaskUpdateFeed;
+import dev.coppice.orchestrator.retention.TaskRefs;
+import dev.coppice.orchestrator.review.AcceptPreviews;
+import dev.coppice.orchestrator.review.Comparisons;
+import dev.coppice.orchestrator.scheduler.Admission;
+import dev.coppice.orchestrator.scheduler.DailySpending;
+import dev.coppice.orchestrator.scheduler.Dispatcher;
+import dev.coppice.orchestrator.scheduler.ProviderHolds;
+import dev.coppice.orchestrator.scheduler.QueueControls;
+import dev.coppice.orchestrator.scheduler.QueueHealthAndMetrics;
+import dev.coppice.orchestrator.scheduler.Scheduler;
+import dev.coppice.orchestrator.scheduler.TurnQueue;
+import dev.coppice.orchestrator.store.Database;
+import dev.coppice.orchestrator.submit.DependentTaskHandler;
+import dev.coppice.orchestrator.submit.Submissions;
+import dev.coppice.worker.machine.FreeMemory;
+import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.turn.TurnRunner;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Wires up the path of a task, from the store to the machine that runs it. Only this package holds it. */
+record TaskWiring(
+        TaskStore store,
+        TaskLookup tasks,
+        TaskControls controls,
+        Keyring keyring,
+        TurnRunner runner,
+        TaskRefs refs,
+        Submissions submissions,
+        CommandRunner commands,
+        Comparisons comparisons,
+        QueueControls queue,
+        QueueHealthAndMetrics monitor,
+        Dispatcher dispatcher,
+        Fleet fleet) {
+    static TaskWiring of(
+            Vertx vertx,
+            Settings settings,
+            Map<String, String> environment,
+            SupervisorPipe supervisor,
+            Database database,
+            TaskUpdateFeed changes,
+            Clock clock)
+            throws IOException {
+        TaskStore store = new TaskStore(database, changes, clock, eventHandlers(supervisor));
+        DailySpending spending = new DailySpending();
+        Admission admission =
+                new Admission(spending, () -> settings.folders().data().toFile().getUsableSpace(), FreeMemory::now);
+        TurnQueue turns = new TurnQueue(store, spending, settings, Machine.bootId());
+        LoopQueue loops = new LoopQueue(admission);
+        EvidenceQueue evidence = new EvidenceQueue(admission);
+        Scheduler scheduler = new Scheduler(store, admission, List.of(turns, loops, evidence));
+        Keyring keyring = new Keyring(settings, environment, supervisor, scheduler::keysArrived);
+        scheduler.keysArrived(environment.keySet());
+
+        RemoteScheduler remote = new RemoteScheduler(store, admission, turns);
+        WorkerRegistry registry = new WorkerRegistry(remote);
+        FleetAvailability status = new FleetAvailability(registry);
+        TaskLookup tasks = new TaskLookup(
+                store,
+                pool -> admission
+                        .reason(pool)
+                        .or(() -> Optional.ofNullable(pool).flatMap(status::problemOf)),
+                spending::runningCost);
+        TurnRunner runner = TurnRunner.open(
+                vertx,
+                settings.folders().attempts(),
+                keyring::environment,
+                () -> settings.current().cacheLimits());
+        TaskRefs refs = new TaskRefs(store, keyring);
+        MergedWorkDetector mergedWork = new MergedWorkDetector(store, keyring);
+
+        JobClaims jobs = new JobClaims(remote, tasks, settings, keyring, refs, runner, registry);
+        RemoteCheckDispatcher remoteCommands = new RemoteCheckDispatcher(remote, jobs, registry);
+        UploadFolder uploads = new UploadFolder(settings.folders().attempts().resolve("inbox"));
+        ResultReceiver results = new ResultReceiver(remote, keyring, refs, mergedWork, jobs, remoteCommands, uploads);
+        WorkerRoutes routes = new WorkerRoutes(registry, jobs, new ProgressReceiver(remote, runner), results, uploads);
+        Fleet fleet = new Fleet(vertx, settings, changes, remote, registry, status, jobs, remoteCommands, routes);
+
+        SandboxHealth health = new SandboxHealth(runner, keyring);
+        CommandRunner commands = new LocalOrRemoteCommandRunner(settings, keyring, runner, fleet);
+        LocalTurnRunner local = new LocalTurnRunner(tasks, turns, settings, keyring, runner, refs, mergedWork, health);
+        LoopController controller =
+                new LoopController(store, commands, settings, keyring, refs, id -> runner.log(id.toString(), false));
+        Comparisons comparisons = new Comparisons(
+                keyring::environment, tasks::unreviewed, new AcceptPreviews(keyring::environment, tasks::lineage));
+        EvidenceRunner gatherer = new EvidenceRunner(store, tasks, commands, comparisons, settings, keyring, spending);
+        Dispatcher dispatcher = new Dispatcher(
+                scheduler, settings, health::problem, Map.of(turns, local, loops, controller, evidence, gatherer));
+        return new TaskWiring(
+                store,
+                tasks,
+                new TaskControls(store, tasks, keyring),
+                keyring,
+                runner,
+                refs,
+                new Submissions(store, tasks, settings, keyring, refs, health::problem),
+                commands,
+                comparisons,
+                new QueueControls(store, scheduler, admission, settings, keyring, runner.caches()::usage),
+                new QueueHealthAndMetrics(store, settings, admission),
+                dispatcher,
+                fleet);
+    }
+
+    /** A follow-up depends on the loop, reviews and rank of the task that it follows, so those come first. */
+    private static List<TaskEventHandler> eventHandlers(SupervisorPipe supervisor) {
+        TaskEventHandler progress = (event, transaction) -> {
+            if (event instanceof TaskEvent.AttemptsEnded) {
+                supervisor.progressed();
+            }
+        };
+        return List.of(
+                progress,
+                new ProviderHolds(),
+                new LoopEventHandler(),
+                new ReviewEventHandler(),
+                new EvidenceEventHandler(),
+                new DependentTaskHandler(),
+                new ForgeEventHandler(),
+                new TaskNotices());
+    }
+}

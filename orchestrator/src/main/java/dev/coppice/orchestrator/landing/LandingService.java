@@ -1,0 +1,182 @@
+package dev.coppice.orchestrator.landing;
+
+import dev.coppice.orchestrator.api.AcceptRequest;
+import dev.coppice.orchestrator.api.ComparisonJson;
+import dev.coppice.orchestrator.api.LandingBatchJson;
+import dev.coppice.orchestrator.api.ReviewJson;
+import dev.coppice.orchestrator.api.ReviewState;
+import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.value.RequestTextRules;
+import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskStore;
+import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.LandingBatch;
+import dev.coppice.orchestrator.task.TaskReference;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Takes requests to land results: on a local branch through the landing queue, or as a pull request. */
+public final class LandingService {
+    public static final AcceptRequest AS_PULL_REQUEST =
+            new AcceptRequest(null, null, null, null, null, null, false, false, true, null);
+    private static final Duration LONGEST_CANCEL = Duration.ofSeconds(15);
+    private static final int MOST_REPAIRS = 20;
+    private static final int MOST_AT_ONCE = 200;
+
+    private final TaskLookup tasks;
+    private final ReviewRecorder reviews;
+    private final Keyring keyring;
+    private final MergeCheck check;
+    private final Settings settings;
+    private final LandingQueue queue;
+    private final BatchPlanner batches;
+    private final PullRequestRuns pushes;
+    private final ResultPublisher publisher;
+    private final Function<TaskJson, ComparisonJson> ranking;
+    private final ExecutorService background = LandingQueue.oneAtATime();
+
+    /** {@code ranking} picks the attempt that a race stands for. */
+    public LandingService(
+            TaskStore store,
+            ConflictHandover handover,
+            MergeCheck check,
+            PullRequestContext pullRequests,
+            Function<TaskJson, ComparisonJson> ranking) {
+        this.tasks = handover.tasks();
+        this.reviews = handover.reviews();
+        this.keyring = handover.repositories().keyring();
+        this.settings = handover.settings();
+        this.check = check;
+        this.ranking = ranking;
+        queue = new LandingQueue(store, tasks, handover.repositories(), check, handover);
+        batches = new BatchPlanner(tasks, handover.repositories(), queue);
+        pushes = new PullRequestRuns(handover, check, pullRequests);
+        publisher = new ResultPublisher(tasks, reviews, pullRequests.branches(), batches, pushes, ranking);
+    }
+
+    /** Takes up an earlier server's queue. A push or a discard of its own either took place or did not. Blocks. */
+    public void start() throws IOException, InterruptedException {
+        queue.recover();
+        List<LandingBatch> open = queue.open();
+        for (AttemptId id : reviews.unfinished()) {
+            if (open.stream()
+                    .noneMatch(batch -> batch.entry(id)
+                            .filter(entry -> entry.is(LandingBatch.Stage.WAITING))
+                            .isPresent())) {
+                check.abandon(id);
+                reviews.record(
+                        id,
+                        ReviewJson.of(
+                                ReviewState.BLOCKED,
+                                "the server stopped before it had finished; look at `git status`, then run the command again",
+                                null));
+            }
+        }
+        wake();
+    }
+
+    /** Looks for results to land or to publish. Does not block. */
+    public void wake() {
+        background.execute(() -> {
+            queue.wake();
+            reviews.publications().forEach(publisher::publish);
+        });
+    }
+
+    /** Refuses bad input, then returns at once. A task stands for its top-ranked attempt. The attempt's review tells how it goes. */
+    public TaskJson accept(String id, AcceptRequest options) throws IOException {
+        if (options.pr()) {
+            requireSound(options, 1);
+            pushes.start(chosen(id), options, queue.threadOf(tasks.get(id).repo()));
+        } else {
+            acceptAll(List.of(id), options);
+        }
+        return tasks.get(id);
+    }
+
+    /** Queues all of them or none. */
+    public LandingBatchJson acceptAll(List<String> ids, AcceptRequest options) throws IOException {
+        if (options.pr() || ids.isEmpty() || ids.size() > MOST_AT_ONCE) {
+            throw Refusal.badInput(
+                    options.pr()
+                            ? "open one pull request at a time"
+                            : "name between 1 and " + MOST_AT_ONCE + " results to land");
+        }
+        requireSound(options, ids.size());
+        return BatchTransitions.view(
+                batches.enqueue(ids.stream().map(this::chosen).distinct().toList(), options, false));
+    }
+
+    public LandingBatchJson batch(long id) {
+        return BatchTransitions.view(queue.get(id));
+    }
+
+    /** Oldest first. */
+    public List<LandingBatchJson> underWay() {
+        return queue.open().stream().map(BatchTransitions::view).toList();
+    }
+
+    private void requireSound(AcceptRequest options, int count) {
+        keyring.handOver(options.environment());
+        MergeStrategy strategy = MergeStrategy.parse(options.strategy());
+        String message = options.message();
+        if (options.pr() && (strategy == MergeStrategy.REBASE || options.mostRepairs() != 0)) {
+            throw Refusal.badInput("a pull request is rebased or repaired where it is reviewed; leave one option out");
+        } else if (count > 1 && (message != null || options.commit() != null || options.from() != null)) {
+            throw Refusal.badInput("a message and a commit are for one result; accept that one alone");
+        } else if (message != null && strategy == MergeStrategy.REBASE) {
+            throw Refusal.badInput("a rebase keeps each commit's own message; squash or merge instead");
+        } else if (options.mostRepairs() < 0 || options.mostRepairs() > MOST_REPAIRS) {
+            throw Refusal.badInput("a result can be repaired between 0 and " + MOST_REPAIRS + " times");
+        }
+        Optional.ofNullable(message).ifPresent(text -> RequestTextRules.prompt(text, "the message"));
+        LandingRequest.requireCommitId(options.commit());
+        LandingRequest.requireCommitId(options.from());
+    }
+
+    private AttemptId chosen(String id) {
+        TaskJson task = tasks.get(id);
+        return tasks.attempt(
+                        task.named(id).size() > 1
+                                ? ranking.apply(task).toAccept(task.ended()).id()
+                                : id)
+                .id();
+    }
+
+    /** Cancels the accepts of a task or an attempt, and waits a while for them to end. */
+    public void cancel(String id) {
+        TaskReference reference = TaskLookup.reference(id);
+        await(
+                pushes.cancel(reference::covers, PullRequestRun.Stop.CANCEL),
+                queue.cancel((batch, attempt) -> reference.covers(attempt)));
+    }
+
+    /** What has landed stays, and a repair that runs goes on as an ordinary turn. */
+    public LandingBatchJson cancelBatch(long id) {
+        await(List.of(), queue.cancel((batch, attempt) -> batch.id() == id));
+        return batch(id);
+    }
+
+    /** Ends all that runs. The next server goes on with what nobody waits for. */
+    public void stop() {
+        await(pushes.cancel(attempt -> true, PullRequestRun.Stop.SHUTDOWN), queue.stop());
+    }
+
+    private void await(List<CompletableFuture<Boolean>> pushEnds, List<CompletableFuture<Boolean>> batchEnds) {
+        CompletableFuture.allOf(
+                        Stream.concat(pushEnds.stream(), batchEnds.stream()).toArray(CompletableFuture[]::new))
+                .completeOnTimeout(
+                        null, settings.latest().grace().plus(LONGEST_CANCEL).toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+    }
+}

@@ -1,0 +1,117 @@
+package dev.coppice.orchestrator.landing;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.orchestrator.api.ReviewJson;
+import dev.coppice.orchestrator.api.ReviewState;
+import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.queue.TaskEvent;
+import dev.coppice.orchestrator.queue.TaskStore;
+import dev.coppice.orchestrator.queue.TaskTransaction;
+import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.orchestrator.task.PushedBranch;
+import dev.coppice.orchestrator.task.Task;
+import dev.coppice.worker.git.HostGit;
+import dev.coppice.worker.git.ScratchMerger;
+import dev.coppice.worker.spec.SavedWork;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** Keeps attempts in step with the branches that they were pushed to, where others may commit too. Blocks. */
+public record PushedBranchSync(TaskStore store, TaskRepositoryOpener repositories, Settings settings) {
+    /** What became of the commits that others have pushed. */
+    public sealed interface Intake {
+        /** The attempt's branch holds them all, and is at {@code tip}. */
+        record Joined(String tip) implements Intake {}
+
+        /** {@code commit} conflicts with the attempt's work. */
+        record Conflict(String commit) implements Intake {}
+    }
+
+    public Optional<PushedBranch> of(AttemptId id) {
+        return ofTask(id.task()).stream()
+                .filter(branch -> branch.attempt().equals(id))
+                .findFirst();
+    }
+
+    /** The first of a task's that has a pull request which is followed. */
+    public Optional<PushedBranch> followed(long task) {
+        return ofTask(task).stream().filter(branch -> branch.followed() != null).findFirst();
+    }
+
+    private List<PushedBranch> ofTask(long task) {
+        return store.read(tables -> tables.pushes().of(task));
+    }
+
+    void save(PushedBranch branch) {
+        store.apply(transaction -> {
+            transaction.tables().pushes().save(branch);
+            if (branch.followed() != null) {
+                transaction.publish(new TaskEvent.PullRequestOpened(
+                        branch.attempt().task(), branch.followed().project()));
+            }
+        });
+    }
+
+    /** Its pull request is over, or no longer followed, and with that the task is dealt with. */
+    public static void close(TaskTransaction transaction, PushedBranch branch, String how) {
+        Task task = transaction.task(branch.attempt().task());
+        String url = requireNonNull(branch.followed()).url();
+        transaction.tables().pushes().remove(branch.attempt());
+        ReviewJson review = new ReviewJson(
+                ReviewState.PULL_REQUEST, how + ": " + url, null, branch.target(), null, List.of(), null, url);
+        // What the user has done with it here says more.
+        if (task.review(task.attempt(branch.attempt()))
+                .filter(last -> last.is(ReviewState.ACCEPTED) || last.is(ReviewState.DISCARDED))
+                .isEmpty()) {
+            ReviewRecorder.record(transaction, branch.attempt(), review, null, null);
+        }
+    }
+
+    /** Brings {@code theirs}, the remote branch's tip, into the attempt's branch. */
+    public Intake takeIn(Task task, PushedBranch pushed, String theirs) throws IOException {
+        RepositoryWriter repository = repositories.writer(task);
+        SavedWork work = LandingRequest.workOf(task, task.attempt(pushed.attempt()));
+        String ours = repository.requireTip(work);
+        HostGit git = repository.git();
+        // After a forced push, only what was not pushed yet goes on top: a merge would bring back what they dropped.
+        boolean rewritten = !git.isAncestor(pushed.commit(), theirs) && git.isAncestor(pushed.commit(), ours);
+        boolean holdsTheirs = git.isAncestor(theirs, ours);
+        if (holdsTheirs && (!rewritten || !git.isAncestor(theirs, pushed.commit()))) {
+            return new Intake.Joined(ours);
+        }
+        try (ScratchMerger merger = repositories.merger(task)) {
+            String joined = theirs;
+            if (!git.isAncestor(ours, rewritten ? pushed.commit() : theirs)) {
+                ScratchMerger.Merged merged =
+                        rewritten ? merger.apply(pushed.commit(), ours, theirs) : merger.merge(ours, theirs);
+                if (!merged.clean()) {
+                    return new Intake.Conflict(theirs);
+                }
+                joined = merger.commit(
+                        merged.tree(),
+                        rewritten ? List.of(theirs) : List.of(ours, theirs),
+                        (rewritten
+                                        ? "Continue the work of " + pushed.attempt() + " on "
+                                        : "Merge what others pushed to ")
+                                + pushed.name() + "\n",
+                        settings.current().author().gitVariables());
+                merger.keep(joined, List.of(ours, theirs));
+            }
+            if (!repository.advance(work.branch(), ours, joined, new LandingCancellation())) {
+                throw Refusal.unavailable(work.branch() + " moved meanwhile; try again");
+            }
+            store.apply(transaction -> transaction.tables().pushes().save(pushed.at(theirs)));
+            return new Intake.Joined(joined);
+        }
+    }
+
+    /** Whether git could not merge the two commits by itself. */
+    public boolean conflict(Task task, String one, String other) throws IOException {
+        try (ScratchMerger merger = repositories.merger(task)) {
+            return !merger.merge(one, other).clean();
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.coppice.orchestrator.landing;
+
+import dev.coppice.orchestrator.api.MessageTerms;
+import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.error.UserMessage;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.Task;
+import dev.coppice.worker.git.GitConfig;
+import dev.coppice.worker.git.ScratchMerger;
+import dev.coppice.worker.git.SourceRepository;
+import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.spec.CommitAuthor;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the repository of a task, with the user's environment. Blocks. */
+public record TaskRepositoryOpener(Keyring keyring) {
+    RepositoryWriter writer(Task task) {
+        return new RepositoryWriter(task.source().repo(), keyring.environment());
+    }
+
+    ScratchMerger merger(Task task) throws IOException {
+        return ScratchMerger.open(task.source().repo(), keyring.environment());
+    }
+
+    SourceRepository source(Task task) throws IOException {
+        return SourceRepository.open(task.source().repo(), keyring.environment());
+    }
+
+    GitHooks hooks(Task task) throws IOException {
+        SourceRepository source = source(task);
+        return GitHooks.read(
+                source,
+                task.source().repo(),
+                GitConfig.of(source.git()),
+                Path.of(keyring.environment().getOrDefault("HOME", "/")));
+    }
+
+    Committer committer(Task task, ScratchMerger merger, CommitAuthor fallback) throws IOException {
+        return Committer.of(merger, writer(task).git(), task.source().repo(), fallback, keyring.environment());
+    }
+
+    /** Refuses an attempt that is busy, or has no branch. */
+    String tipToLand(Task task, Attempt attempt) throws IOException {
+        task.requireIdle(attempt, "try again");
+        return writer(task).requireTip(LandingRequest.workOf(task, attempt));
+    }
+
+    /** The branch that an attempt lands on, which must exist. */
+    String target(Task task, Attempt attempt, @Nullable String into) throws IOException {
+        String target = into == null ? task.target(attempt) : into;
+        if (target == null) {
+            throw Refusal.badInput(UserMessage.of(
+                    "task " + task.id() + " did not start from a branch; name the target with ", MessageTerms.INTO));
+        }
+        if (target.indexOf('\0') >= 0 || writer(task).tip(target).isEmpty()) {
+            throw Refusal.badInput(UserMessage.of(
+                    "there is no branch '" + TerminalText.line(target, 80) + "'; name the target with ",
+                    MessageTerms.INTO));
+        }
+        return target;
+    }
+}

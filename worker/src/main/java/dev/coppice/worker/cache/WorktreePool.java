@@ -1,0 +1,171 @@
+package dev.coppice.worker.cache;
+
+import dev.coppice.worker.filesystem.FileTrees;
+import dev.coppice.worker.git.template.RepositoryTemplate;
+import dev.coppice.worker.limits.DiskUse;
+import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.spec.CacheLimits;
+import dev.coppice.worker.threads.IoSupplier;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Worktrees that are checked out before an attempt asks for one. A tree is handed out only by a rename, so none is ever
+ * given out twice or half made.
+ */
+public final class WorktreePool {
+    private static final Logger LOG = LoggerFactory.getLogger(WorktreePool.class);
+    private static final int MOST_REPOSITORIES = 4;
+    private static final Duration UNUSED = Duration.ofDays(1);
+
+    private final Path root;
+    private final Trash trash;
+    private final Map<String, CachedTreeFactory> factories = new ConcurrentHashMap<>();
+    private final Supplier<CacheLimits> limits;
+    private final IoSupplier<Boolean> reflinks;
+
+    /** {@code reflinks} tells whether the file system can copy a file without copying its blocks. */
+    WorktreePool(Path root, Trash trash, Supplier<CacheLimits> limits, IoSupplier<Boolean> reflinks) {
+        this.reflinks = reflinks;
+        this.limits = limits;
+        this.root = root;
+        this.trash = trash;
+    }
+
+    /** Moves a ready tree into {@code parent}: one at this commit if there is one. */
+    public Optional<CachedTree> take(RepositoryTemplate template, String commit, Path parent) throws IOException {
+        List<CachedTree> ready =
+                new ArrayList<>(CachedTree.in(CachedTreeFactory.ready(root.resolve(template.cacheKey()))));
+        ready.sort(Comparator.comparing(tree -> !tree.commit().equals(commit)));
+        for (CachedTree tree : ready) {
+            Optional<CachedTree> taken = tree.moveTo(parent, tree.commit());
+            if (taken.isPresent()) {
+                return taken;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Asks for trees like this attempt's. */
+    public synchronized void request(RepositoryTemplate template, Path turnFiles, Machine machine) throws IOException {
+        RepositoryTemplate.Checkout checkout = template.shared();
+        if (checkout == null || limits.get().trees() == 0) {
+            return;
+        }
+        Path folder = FileTrees.createPrivate(root.resolve(template.cacheKey()));
+        Files.setLastModifiedTime(folder, FileTime.from(Instant.now()));
+        CachedTreeFactory known = factories.get(template.cacheKey());
+        if (known == null || !known.commit().equals(checkout.commit())) {
+            factories.put(template.cacheKey(), CachedTreeFactory.of(folder, turnFiles, checkout, machine));
+        }
+    }
+
+    public int readyTrees() {
+        return FileTrees.children(root).stream()
+                .mapToInt(
+                        folder -> CachedTree.in(CachedTreeFactory.ready(folder)).size())
+                .sum();
+    }
+
+    public long bytes() {
+        return FileTrees.children(root).stream()
+                .mapToLong(
+                        folder -> CachedTree.in(CachedTreeFactory.ready(folder)).size() * DiskUse.recordedSize(folder))
+                .sum();
+    }
+
+    public synchronized void clear() throws IOException {
+        factories.clear();
+        trash.add(root);
+    }
+
+    /** Does one piece of work, and says whether there was any. For one thread only. */
+    public boolean maintain() throws IOException {
+        dropUnwanted();
+        for (CachedTreeFactory factory : factories.values()) {
+            try {
+                if (maintain(factory)) {
+                    return true;
+                }
+            } catch (IOException | RuntimeException e) {
+                // Attempts do without, and the next one asks again.
+                LOG.warn("cannot keep worktrees ready in {}: {}", factory.folder(), e.toString());
+                factories.values().remove(factory);
+                trash.add(factory.work());
+            }
+        }
+        return false;
+    }
+
+    private boolean maintain(CachedTreeFactory factory) throws IOException {
+        trash.add(factory.work());
+        List<CachedTree> ready = CachedTree.in(CachedTreeFactory.ready(factory.folder()));
+
+        Optional<CachedTree> behind = ready.stream()
+                .filter(tree -> !tree.commit().equals(factory.commit()))
+                .findFirst();
+        CachedTree made;
+        if (ready.size() < limits.get().trees() && hasRoomFor(DiskUse.recordedSize(factory.folder()))) {
+            made = factory.create(reflinks.get());
+        } else if (behind.isPresent()) {
+            Optional<CachedTree> taken =
+                    behind.get().moveTo(factory.work(), behind.get().commit());
+            if (taken.isEmpty()) {
+                return true;
+            }
+            made = factory.update(taken.get());
+        } else {
+            return false;
+        }
+        if (DiskUse.recordedSize(factory.folder()) == 0) {
+            DiskUse.recordSize(factory.folder(), made.folder());
+        }
+        made.moveTo(CachedTreeFactory.ready(factory.folder()), factory.commit());
+        return true;
+    }
+
+    private boolean hasRoomFor(long bytes) {
+        CacheLimits limits = this.limits.get();
+        return bytes() + bytes <= limits.mostBytes() && limits.leavesDiskFree(root, bytes);
+    }
+
+    private synchronized void dropUnwanted() throws IOException {
+        CacheLimits limits = this.limits.get();
+        List<Path> folders = FileTrees.latestFirst(FileTrees.children(root), Function.identity());
+        boolean lowDisk = root.toFile().getUsableSpace() < limits.leastFreeBytes();
+        for (Path folder : folders) {
+            String key = folder.getFileName().toString();
+            if (lowDisk
+                    || limits.trees() == 0
+                    || folders.indexOf(folder) >= MOST_REPOSITORIES
+                    || FileTrees.isOlder(folder, UNUSED)) {
+                factories.remove(key);
+                trash.add(folder);
+                continue;
+            }
+            CachedTreeFactory factory = factories.get(key);
+            List<Path> spare = new ArrayList<>(FileTrees.children(CachedTreeFactory.templates(folder)));
+            spare.removeIf(copy -> factory != null && copy.equals(factory.template()));
+            FileTrees.children(CachedTreeFactory.ready(folder)).stream()
+                    .skip(limits.trees())
+                    .forEach(spare::add);
+            for (Path path : spare) {
+                trash.add(path);
+            }
+        }
+    }
+}
