@@ -247,7 +247,7 @@
                   <goal>java</goal>
                 </goals>
                 <configuration>
-                  <mainClass>dev.coppice.orchestrator.cli.release.ReleaseFiles</mainClass>
+                  <mainClass>dev.coppice.orchestrator.cli.release.ReleaseFileGenerator</mainClass>
                   <arguments>
                     <argument>${release.share}</argument>
                     <argument>${project.version}</argument>

@@ -1,5 +1,5 @@
-@import dev.coppice.webui.view.FormPage
-@param FormPage page
+@import dev.coppice.webui.view.TaskFormPage
+@param TaskFormPage page
 !{String noun = page.scheduled() ? "schedule" : "task"; String title = (page.editing() == null ? "New " : "Edit ") + noun;}
 @template.part.layout(title = title, content = @`
   <form class="new-task stack" method="post" action="${page.action()}">
@@ -24,15 +24,15 @@
         <label for="template">${page.label("template")}</label>
         <select id="template" name="template">
           <option value="">None</option>
-          @for(FormPage.Template template : page.templates())
+          @for(TaskFormPage.Template template : page.templates())
             <option value="${template.name()}" selected="${page.value("template").equals(template.name())}">${template.name()}</option>
           @endfor
         </select>
-        @for(FormPage.Template template : page.templates())
+        @for(TaskFormPage.Template template : page.templates())
           !{boolean other = !page.value("template").equals(template.name());}
           <fieldset class="blanks" data-template="${template.name()}" hidden="${other}" disabled="${other}" aria-label="${page.label("parameters")}">
             <p>${template.description()} <span class="quiet">A prompt is optional, and is added to the template's.</span></p>
-            @for(FormPage.Parameter parameter : template.parameters())
+            @for(TaskFormPage.Parameter parameter : template.parameters())
               @template.part.field(page = page, name = template.field(parameter), label = parameter.name(), example = parameter.defaultValue(), required = parameter.defaultValue() == null, hint = parameter.description())
             @endfor
           </fieldset>
@@ -51,7 +51,7 @@
       <fieldset class="field">
         <legend>${page.label("agents")}</legend>
         <div class="choices">
-          @for(FormPage.Agent agent : page.agents())
+          @for(TaskFormPage.Agent agent : page.agents())
             <div class="choice">
               <label><input type="checkbox" name="agent" value="${agent.name()}" checked="${page.values("agent").contains(agent.name())}"> ${agent.name()}</label>
               @if(agent.takesModel())
@@ -71,7 +71,7 @@
       <details open="${page.hasAny(page.options())}">
         <summary>More options</summary>
         <div class="pair">
-          @for(FormPage.Field field : page.options())
+          @for(TaskFormPage.Field field : page.options())
             @template.part.optionField(page = page, field = field)
           @endfor
         </div>

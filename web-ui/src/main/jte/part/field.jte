@@ -1,5 +1,5 @@
-@import dev.coppice.webui.view.FormPage
-@param FormPage page
+@import dev.coppice.webui.view.TaskFormPage
+@param TaskFormPage page
 @param String name
 @param String label
 @param String hint

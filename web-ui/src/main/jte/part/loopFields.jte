@@ -1,5 +1,5 @@
-@import dev.coppice.webui.view.FormPage
-@param FormPage page
+@import dev.coppice.webui.view.TaskFormPage
+@param TaskFormPage page
 <details open="${page.isLoop()}">
   <summary>Improve a metric</summary>
   <p class="quiet">Runs round after round of experiments, and keeps only what is better. The time budget is for each.</p>
@@ -11,7 +11,7 @@
         <option value="maximize" selected="${page.value("direction").equals("maximize")}">higher</option>
       </select>
     </div>
-    @for(FormPage.Field field : page.loopOptions())
+    @for(TaskFormPage.Field field : page.loopOptions())
       @template.part.optionField(page = page, field = field)
     @endfor
   </div>

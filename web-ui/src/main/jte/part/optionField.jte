@@ -1,6 +1,6 @@
-@import dev.coppice.webui.view.FormPage
-@param FormPage page
-@param FormPage.Field field
+@import dev.coppice.webui.view.TaskFormPage
+@param TaskFormPage page
+@param TaskFormPage.Field field
 @if(field.checkbox())
   <label class="option"><input type="checkbox" name="${field.name()}" value="true" checked="${page.hasAny(field.name())}"> ${field.label()}</label>
 @elseif(field.choices().isEmpty())

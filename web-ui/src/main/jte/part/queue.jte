@@ -1,10 +1,10 @@
 @import java.util.List
 @import dev.coppice.webui.view.BoardPage
 @import dev.coppice.webui.view.QueueView
-@import dev.coppice.webui.view.Timeline
+@import dev.coppice.webui.view.BoardTimeline
 @import dev.coppice.webui.view.PageFormat
 @param QueueView queue
-@param Timeline timeline
+@param BoardTimeline timeline
 @param List<BoardPage.RefusedSchedule> schedules
 <section class="sheet queue" aria-label="Queue">
   <div class="gauges">

@@ -1,7 +1,7 @@
 @import dev.coppice.webui.view.StateBadge
-@import dev.coppice.webui.view.Timeline
+@import dev.coppice.webui.view.BoardTimeline
 @import java.util.Map
-@param Timeline timeline
+@param BoardTimeline timeline
 !{int height = timeline.lanes() * 14 + 2;}
 <div class="timeline">
   <div class="legend">
@@ -12,12 +12,12 @@
   </div>
   <%-- A shortcut for the pointer: the legend and the lists below say the same to keyboards and screen readers. --%>
   <svg width="100%" height="${height + 18}" aria-hidden="true">
-    @for(Timeline.Tick tick : timeline.ticks())
-      <line x1="${Timeline.percent(tick.left())}" x2="${Timeline.percent(tick.left())}" y1="0" y2="${height + 2}"></line>
-      <text x="${Timeline.percent(tick.left())}" y="${height + 15}" text-anchor="${tick.left() < 8 ? "start" : tick.left() > 92 ? "end" : "middle"}" datetime="${tick.time().toString()}" data-format="clock"></text>
+    @for(BoardTimeline.Tick tick : timeline.ticks())
+      <line x1="${BoardTimeline.percent(tick.left())}" x2="${BoardTimeline.percent(tick.left())}" y1="0" y2="${height + 2}"></line>
+      <text x="${BoardTimeline.percent(tick.left())}" y="${height + 15}" text-anchor="${tick.left() < 8 ? "start" : tick.left() > 92 ? "end" : "middle"}" datetime="${tick.time().toString()}" data-format="clock"></text>
     @endfor
-    @for(Timeline.Bar bar : timeline.bars())
-      <a href="/tasks/${bar.run().id()}" tabindex="-1"><rect class="${bar.run().state().tone()}" x="${Timeline.percent(bar.left())}" width="${Timeline.percent(bar.width())}" y="${bar.lane() * 14 + 2}" height="11" rx="3"><title>${bar.run().caption()}</title></rect></a>
+    @for(BoardTimeline.Bar bar : timeline.bars())
+      <a href="/tasks/${bar.run().id()}" tabindex="-1"><rect class="${bar.run().state().tone()}" x="${BoardTimeline.percent(bar.left())}" width="${BoardTimeline.percent(bar.width())}" y="${bar.lane() * 14 + 2}" height="11" rx="3"><title>${bar.run().caption()}</title></rect></a>
     @endfor
   </svg>
 </div>

@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.config.settings.AgentSetupRules;
 import dev.coppice.orchestrator.text.TextFiles;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -82,11 +82,11 @@ public final class AgentSetupCollector {
                                 host.needs(words, null).files().stream(),
                                 words.stream()
                                         .limit(1)
-                                        .flatMap(program -> Programs.find(program, grants.path()).stream())
+                                        .flatMap(program -> ProgramFinder.find(program, grants.path()).stream())
                                         // Not a tool that others need too, such as a version manager's.
                                         .filter(program -> program.startsWith(settings.home())
                                                 && HostFiles.realPath(program)
-                                                        .flatMap(Programs::nodeModulesAround)
+                                                        .flatMap(ProgramFinder::nodeModulesAround)
                                                         .isEmpty()
                                                 && !program.resolveSibling("").endsWith("shims")))
                         .filter(file -> !TextFiles.readOrEmpty(file).isEmpty())

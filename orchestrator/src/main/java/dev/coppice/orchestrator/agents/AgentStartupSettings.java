@@ -33,7 +33,7 @@ public final class AgentStartupSettings {
     private final AgentDefinition agent;
     private final Path home;
     private final Map<String, String> shell;
-    private final CheckoutAgentFiles checkout;
+    private final CheckoutFileFinder checkout;
     private final AgentSetupReader reader;
     private final Path namedFolder;
     private final Path folder;
@@ -43,7 +43,7 @@ public final class AgentStartupSettings {
 
     /** Refuses settings that cannot be read. */
     public AgentStartupSettings(
-            String name, AgentDefinition agent, Path home, Map<String, String> shell, CheckoutAgentFiles checkout) {
+            String name, AgentDefinition agent, Path home, Map<String, String> shell, CheckoutFileFinder checkout) {
         this.name = name;
         this.agent = agent;
         this.home = HostFiles.realPath(home).orElse(home);
@@ -135,7 +135,7 @@ public final class AgentStartupSettings {
         return home;
     }
 
-    CheckoutAgentFiles checkout() {
+    CheckoutFileFinder checkout() {
         return checkout;
     }
 

@@ -66,7 +66,7 @@ final class CodexSetupReader implements AgentSetupReader {
 
     @Override
     public AvailableAccounts accounts(AgentStartupSettings settings, AvailableAccounts listed, @Nullable String model) {
-        return new CodexAccounts(settings, listed).offer();
+        return new CodexAccountFinder(settings, listed).offer();
     }
 
     @Override
@@ -184,8 +184,9 @@ final class CodexSetupReader implements AgentSetupReader {
                                     .put("OPENAI_API_KEY", AgentSetup.KEY)
                                     .toString());
         }
-        if (account != null && account.name().startsWith(CodexAccounts.PREFIX)) {
-            String id = account.name().substring(CodexAccounts.PREFIX.length()).replaceFirst("/[\\w-]+$", "");
+        if (account != null && account.name().startsWith(CodexAccountFinder.PREFIX)) {
+            String id =
+                    account.name().substring(CodexAccountFinder.PREFIX.length()).replaceFirst("/[\\w-]+$", "");
             ObjectNode provider = settings.at("/model_providers").path(id) instanceof ObjectNode own
                     ? own.deepCopy().retain(KEPT_OF_PROVIDER)
                     : AgentSettingsFile.object().put("name", id);

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.agents;
 
 import dev.coppice.worker.filesystem.BundledFiles;
-import dev.coppice.worker.spec.RemoteServer;
+import dev.coppice.worker.spec.RemoteMcpOrHookEndpoint;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ public record CollectedAgentSetup(
         Map<String, String> accountEnv,
         List<String> arguments,
         Set<String> preflight,
-        Map<String, RemoteServer> servers,
+        Map<String, RemoteMcpOrHookEndpoint> servers,
         Set<String> names,
         Set<OmittedSetupPart> leftOut) {
     public static CollectedAgentSetup empty() {
@@ -89,7 +89,7 @@ public record CollectedAgentSetup(
 
     @Override
     public String toString() {
-        return "CarriedSetup" + names;
+        return "CollectedAgentSetup" + names;
     }
 
     public Map<String, String> settingsByName() {

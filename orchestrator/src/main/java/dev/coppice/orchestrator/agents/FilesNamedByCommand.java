@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.agents;
 
 import dev.coppice.orchestrator.config.value.CommandSplitter;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -73,7 +73,7 @@ record FilesNamedByCommand(
         String program = words.isEmpty() ? "true" : words.get(0);
         String problem = program.contains("/")
                         || SHELL_WORD.matcher(program).matches()
-                        || Programs.find(program, searchPath).isPresent()
+                        || ProgramFinder.find(program, searchPath).isPresent()
                 ? null
                 : program + " is not on your PATH";
         Path from = workingFolder;

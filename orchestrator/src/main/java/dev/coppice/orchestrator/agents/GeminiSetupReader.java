@@ -72,7 +72,7 @@ final class GeminiSetupReader implements AgentSetupReader {
                         ? !settings.at("/advanced/ignoreLocalEnv").asBoolean()
                         : trusted)
                 .toList();
-        CheckoutAgentFiles checkout = settings.checkout();
+        CheckoutFileFinder checkout = settings.checkout();
         Stream<Path> upwards = checkout.folder().stream()
                 .flatMap(start -> Stream.iterate(start, Objects::nonNull, Path::getParent))
                 .takeWhile(folder -> !folder.equals(settings.home()))

@@ -73,7 +73,7 @@ record HookRewriter(
             return;
         }
         Optional<String> problem = typed.isEmpty()
-                ? new RemoteServerRewriter(settings, grants, setup)
+                ? new RemoteMcpAndHookRewriter(settings, grants, setup)
                         .relay("hook-" + setup.servers().size(), hook, references)
                 : secret
                         ? Optional.of(

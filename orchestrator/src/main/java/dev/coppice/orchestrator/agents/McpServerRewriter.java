@@ -25,7 +25,7 @@ record McpServerRewriter(
             for (Map.Entry<String, JsonNode> server : List.copyOf(servers.properties())) {
                 if (server.getValue() instanceof ObjectNode entry
                         && (entry.has("command")
-                                || RemoteServerRewriter.urlKey(entry).isPresent())) {
+                                || RemoteMcpAndHookRewriter.urlKey(entry).isPresent())) {
                     carry(servers, server.getKey(), entry, file);
                 }
             }
@@ -54,7 +54,7 @@ record McpServerRewriter(
         }
         Optional<String> problem = entry.has("command")
                 ? local(what, entry, references)
-                : new RemoteServerRewriter(settings, grants, setup)
+                : new RemoteMcpAndHookRewriter(settings, grants, setup)
                         .relay(
                                 Fingerprint.of(List.of(
                                                 file.path().toString(),

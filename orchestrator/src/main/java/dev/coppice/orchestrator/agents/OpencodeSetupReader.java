@@ -38,7 +38,7 @@ final class OpencodeSetupReader implements AgentSetupReader {
 
     @Override
     public AvailableAccounts accounts(AgentStartupSettings settings, AvailableAccounts listed, @Nullable String model) {
-        return new OpencodeAccounts(settings, listed).offer(model);
+        return new OpencodeAccountFinder(settings, listed).offer(model);
     }
 
     @Override
@@ -119,9 +119,9 @@ final class OpencodeSetupReader implements AgentSetupReader {
         tryListedGuards(carrying);
         // Inside, it keeps these in the usual places.
         Map.of(
-                        OpencodeAccounts.recentModels(settings),
+                        OpencodeAccountFinder.recentModels(settings),
                         ".local/state/opencode/model.json",
-                        OpencodeAccounts.catalog(settings),
+                        OpencodeAccountFinder.catalog(settings),
                         ".cache/opencode/models.json")
                 .forEach((file, usual) -> {
                     if (file.equals(settings.home().resolve(usual))) {

@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.text.TextFiles;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.mounts.CredentialFiles;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -90,7 +90,7 @@ final class ReferencedFileCollector {
     boolean isInside(Path path) {
         return isAlwaysInside(path)
                 || grants.shows(path)
-                || Stream.of(setup.copy(), setup.readOnly(), Programs.folders(grants.path()))
+                || Stream.of(setup.copy(), setup.readOnly(), ProgramFinder.folders(grants.path()))
                         .flatMap(Collection::stream)
                         .anyMatch(path::startsWith);
     }
@@ -195,7 +195,7 @@ final class ReferencedFileCollector {
     }
 
     private Optional<Path> packageOf(Path file) {
-        return Programs.nodeModulesAround(file)
+        return ProgramFinder.nodeModulesAround(file)
                 .or(() -> Stream.iterate(
                                 file.getParent(), folder -> folder != null && !isMixed(folder), Path::getParent)
                         .limit(DEEPEST)

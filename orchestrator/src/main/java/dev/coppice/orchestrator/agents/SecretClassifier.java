@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.agents;
 
 import dev.coppice.worker.home.CredentialFinder;
-import dev.coppice.worker.output.UrlTokens;
+import dev.coppice.worker.output.UrlTokenFinder;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -38,7 +38,7 @@ public final class SecretClassifier {
     static boolean isSecretArgument(String word) {
         String[] pair = word.split("[:=]\\s*", 2);
         return word.contains("://")
-                ? !UrlTokens.inService(word).isEmpty()
+                ? !UrlTokenFinder.inService(word).isEmpty()
                 : !CredentialFinder.inSetting(
                                 pair.length == 2 ? pair[0].replaceFirst("^-+", "") : "argument",
                                 pair[pair.length - 1],

@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.config.rule.Range;
 import dev.coppice.orchestrator.config.rule.Required;
 import dev.coppice.orchestrator.config.value.ExpectedFormat;
 import dev.coppice.orchestrator.config.value.RecordFields;
-import dev.coppice.worker.egress.HostRule;
+import dev.coppice.worker.egress.AllowedHostRule;
 import dev.coppice.worker.spec.NetworkMode;
 import java.time.Duration;
 import java.util.HashMap;
@@ -280,7 +280,7 @@ public record TaskRequest(
                 label = "Allowed hosts",
                 example = "example.org db.test:5432",
                 shell = true)
-        @MustParseAs(HostRule.class)
+        @MustParseAs(AllowedHostRule.class)
         @Nullable
         List<String> allow,
 

@@ -1,8 +1,8 @@
 package dev.coppice.orchestrator.app;
 
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.execution.PreviewServers;
-import dev.coppice.orchestrator.execution.ResultSandboxSpecs;
+import dev.coppice.orchestrator.execution.ShellAndPreviewAssignments;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.notify.Notifier;
@@ -11,7 +11,7 @@ import dev.coppice.orchestrator.retention.DiskReclaimer;
 import dev.coppice.orchestrator.retention.Housekeeping;
 import dev.coppice.orchestrator.retention.MergedBranchWatcher;
 import dev.coppice.orchestrator.retention.WorktreeRetention;
-import dev.coppice.orchestrator.schedule.Schedules;
+import dev.coppice.orchestrator.schedule.ScheduleService;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.store.Outbox;
 import io.vertx.core.Vertx;
@@ -22,19 +22,19 @@ import java.util.function.Supplier;
 
 /** Wires up the features around the path of a task. Nothing runs until {@link Server} starts it. */
 record FeatureWiring(
-        Settings settings,
+        ConfigLoader settings,
         TaskUpdateFeed changes,
         TaskWiring core,
         LandingWiring landing,
         Notifier notifier,
-        Schedules schedules,
-        ResultSandboxSpecs sandboxes,
+        ScheduleService schedules,
+        ShellAndPreviewAssignments sandboxes,
         PreviewServers previews,
         Housekeeping housekeeping) {
     /** {@code origin} gives the web UI's, for links. */
     static FeatureWiring of(
             Vertx vertx,
-            Settings settings,
+            ConfigLoader settings,
             Map<String, String> environment,
             SupervisorPipe supervisor,
             Database database,
@@ -53,14 +53,14 @@ record FeatureWiring(
                 keyring::environmentWithoutKeys,
                 () -> settings.latest().linkBase(origin.get()),
                 clock);
-        ResultSandboxSpecs sandboxes = new ResultSandboxSpecs(core.tasks(), settings, keyring);
+        ShellAndPreviewAssignments sandboxes = new ShellAndPreviewAssignments(core.tasks(), settings, keyring);
         return new FeatureWiring(
                 settings,
                 changes,
                 core,
                 LandingWiring.of(vertx, settings, core, disk, outbox, changes, clock),
                 notifier,
-                new Schedules(database, core.submissions(), changes, clock),
+                new ScheduleService(database, core.submissions(), changes, clock),
                 sandboxes,
                 new PreviewServers(vertx, sandboxes, core.runner()),
                 new Housekeeping(settings, core.refs(), new MergedBranchWatcher(core.store(), keyring), disk));

@@ -1,14 +1,14 @@
 package dev.coppice.orchestrator.app;
 
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.forge.ForgePollContext;
 import dev.coppice.orchestrator.forge.ForgeWatcher;
 import dev.coppice.orchestrator.forge.IssueRequestResolver;
 import dev.coppice.orchestrator.forge.OutgoingForgeComments;
-import dev.coppice.orchestrator.forge.client.ForgeConnections;
-import dev.coppice.orchestrator.landing.ConflictHandover;
+import dev.coppice.orchestrator.forge.client.ForgeConnector;
+import dev.coppice.orchestrator.landing.AgentMergeRequester;
 import dev.coppice.orchestrator.landing.LandingService;
-import dev.coppice.orchestrator.landing.MergeCheck;
+import dev.coppice.orchestrator.landing.MergeCheckRunner;
 import dev.coppice.orchestrator.landing.OpenedWorktrees;
 import dev.coppice.orchestrator.landing.PullRequestContext;
 import dev.coppice.orchestrator.landing.PushedBranchSync;
@@ -24,7 +24,7 @@ import java.time.Clock;
 /** Wires up what takes a result to the user's branch or to a forge. */
 record LandingWiring(
         LandingService landings,
-        ConflictHandover handover,
+        AgentMergeRequester handover,
         PushedBranchSync branches,
         OpenedWorktrees opened,
         ResultCleanup cleanup,
@@ -32,7 +32,7 @@ record LandingWiring(
         ForgeWatcher forges) {
     static LandingWiring of(
             Vertx vertx,
-            Settings settings,
+            ConfigLoader settings,
             TaskWiring core,
             DiskReclaimer disk,
             Outbox outbox,
@@ -40,14 +40,14 @@ record LandingWiring(
             Clock clock) {
         TaskRepositoryOpener repositories = new TaskRepositoryOpener(core.keyring());
         ReviewRecorder reviews = new ReviewRecorder(core.store());
-        ConflictHandover handover =
-                new ConflictHandover(core.tasks(), core.controls(), reviews, repositories, core.refs(), settings);
+        AgentMergeRequester handover =
+                new AgentMergeRequester(core.tasks(), core.controls(), reviews, repositories, core.refs(), settings);
         PushedBranchSync branches = new PushedBranchSync(core.store(), repositories, settings);
-        ForgeConnections connections = new ForgeConnections(vertx, settings, core.keyring(), clock);
+        ForgeConnector connections = new ForgeConnector(vertx, settings, core.keyring(), clock);
         LandingService landings = new LandingService(
                 core.store(),
                 handover,
-                new MergeCheck(core.commands()),
+                new MergeCheckRunner(core.commands()),
                 new PullRequestContext(connections, branches),
                 core.comparisons()::rank);
         OpenedWorktrees opened = new OpenedWorktrees(

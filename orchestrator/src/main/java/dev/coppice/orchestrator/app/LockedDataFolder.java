@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.app;
 
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.task.TaskReference;
 import dev.coppice.worker.filesystem.FileTrees;
@@ -25,18 +25,18 @@ final class LockedDataFolder {
 
     private static final Set<PosixFilePermission> PRIVATE_FILE = PosixFilePermissions.fromString("rw-------");
 
-    private final Folders folders;
+    private final CoppiceFolders folders;
     private final FileLock lock;
     private final Optional<Object> lockFile;
 
-    private LockedDataFolder(Folders folders, FileLock lock) {
+    private LockedDataFolder(CoppiceFolders folders, FileLock lock) {
         this.folders = folders;
         this.lock = lock;
         this.lockFile = identity(folders);
     }
 
     /** Empty if another server holds it. The kernel frees the lock however this process ends. */
-    static Optional<LockedDataFolder> take(Folders folders) throws IOException {
+    static Optional<LockedDataFolder> take(CoppiceFolders folders) throws IOException {
         for (Path folder : List.of(folders.run(), folders.store(), folders.attempts())) {
             Files.setPosixFilePermissions(FileTrees.createPrivate(folder), PRIVATE);
         }
@@ -108,7 +108,7 @@ final class LockedDataFolder {
         return lock.isValid() && lockFile.equals(identity(folders));
     }
 
-    private static Optional<Object> identity(Folders folders) {
+    private static Optional<Object> identity(CoppiceFolders folders) {
         try {
             return Optional.ofNullable(
                     Files.readAttributes(folders.run().resolve("server.lock"), BasicFileAttributes.class)

@@ -20,10 +20,11 @@ public final class Main {
                 new InProcessRunners(
                         (folders, environment, supervisor, ready) ->
                                 supervisor.gaveUp().isPresent()
-                                        ? CrashLoopReport.send(folders, environment, supervisor)
+                                        ? CrashLoopNotifier.send(folders, environment, supervisor)
                                         : Server.run(folders, environment, supervisor, ready),
-                        (request, result, progress) -> new ShellWiring(request, result, progress).run(),
-                        (folders, environment, task, progress) -> TrialWiring.run(folders, environment, task, progress),
-                        (request, progress) -> WorkerWiring.run(request, progress))));
+                        (request, result, progress) -> new ShellLauncher(request, result, progress).run(),
+                        (folders, environment, task, progress) ->
+                                TrialLauncher.run(folders, environment, task, progress),
+                        (request, progress) -> WorkerDaemonLauncher.run(request, progress))));
     }
 }

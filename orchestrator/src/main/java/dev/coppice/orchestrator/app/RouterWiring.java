@@ -4,19 +4,19 @@ import dev.coppice.orchestrator.api.DoctorFinding;
 import dev.coppice.orchestrator.api.FleetJson;
 import dev.coppice.orchestrator.api.SignInCode;
 import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.tasks.TaskTemplates;
 import dev.coppice.orchestrator.doctor.Doctor;
 import dev.coppice.orchestrator.http.AccessGuard;
 import dev.coppice.orchestrator.http.ApiRoutes;
+import dev.coppice.orchestrator.http.ComparisonAndPatchRoutes;
+import dev.coppice.orchestrator.http.HealthAndMetricsRoutes;
 import dev.coppice.orchestrator.http.JsonResponses;
-import dev.coppice.orchestrator.http.LandingRoutes;
 import dev.coppice.orchestrator.http.LogRoutes;
-import dev.coppice.orchestrator.http.MonitorRoutes;
 import dev.coppice.orchestrator.http.NotifyRoutes;
 import dev.coppice.orchestrator.http.PrometheusMetrics;
 import dev.coppice.orchestrator.http.QueueRoutes;
-import dev.coppice.orchestrator.http.ReviewRoutes;
+import dev.coppice.orchestrator.http.ResultActionRoutes;
 import dev.coppice.orchestrator.http.RouteGroup;
 import dev.coppice.orchestrator.http.ScheduleRoutes;
 import dev.coppice.orchestrator.http.ServerRoutes;
@@ -25,24 +25,24 @@ import dev.coppice.orchestrator.http.TaskRoutes;
 import dev.coppice.orchestrator.http.TerminalRoutes;
 import dev.coppice.orchestrator.http.WebCredentials;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.pages.BoardPages;
-import dev.coppice.orchestrator.pages.ComparePages;
-import dev.coppice.orchestrator.pages.DiffPages;
-import dev.coppice.orchestrator.pages.FormPages;
-import dev.coppice.orchestrator.pages.LandingPanel;
-import dev.coppice.orchestrator.pages.LatestLogLines;
+import dev.coppice.orchestrator.pages.BoardHeaderRoutes;
+import dev.coppice.orchestrator.pages.BoardPageRoutes;
+import dev.coppice.orchestrator.pages.ComparePageRoutes;
+import dev.coppice.orchestrator.pages.DiffPageRoutes;
+import dev.coppice.orchestrator.pages.LandingPanelRoutes;
+import dev.coppice.orchestrator.pages.LastLogLineReader;
 import dev.coppice.orchestrator.pages.PageRoutes;
-import dev.coppice.orchestrator.pages.PreviewPages;
-import dev.coppice.orchestrator.pages.QueuePanel;
-import dev.coppice.orchestrator.pages.SchedulePages;
-import dev.coppice.orchestrator.pages.ScoreboardPage;
-import dev.coppice.orchestrator.pages.TaskPages;
+import dev.coppice.orchestrator.pages.PreviewPageRoutes;
+import dev.coppice.orchestrator.pages.SchedulePageRoutes;
+import dev.coppice.orchestrator.pages.ScoreboardPageRoutes;
+import dev.coppice.orchestrator.pages.TaskFormRoutes;
+import dev.coppice.orchestrator.pages.TaskPageRoutes;
+import dev.coppice.orchestrator.queue.AttachRequests;
 import dev.coppice.orchestrator.queue.RestrictedCallerGuard;
 import dev.coppice.orchestrator.queue.TaskLookup;
-import dev.coppice.orchestrator.queue.TerminalTakeovers;
-import dev.coppice.orchestrator.review.Comparisons;
+import dev.coppice.orchestrator.review.ComparisonService;
 import dev.coppice.orchestrator.review.Scoreboard;
-import dev.coppice.orchestrator.schedule.Schedules;
+import dev.coppice.orchestrator.schedule.ScheduleService;
 import dev.coppice.orchestrator.submit.Submissions;
 import io.vertx.core.Vertx;
 import io.vertx.ext.web.Router;
@@ -53,7 +53,7 @@ import java.util.stream.Stream;
 /** Wires up the API and the pages. */
 final class RouterWiring {
     private final FeatureWiring services;
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final TaskWiring core;
     private final LandingWiring landing;
     private final WebCredentials credentials;
@@ -91,28 +91,29 @@ final class RouterWiring {
         Keyring keyring = core.keyring();
         Supplier<FleetJson> fleet = core.fleet()::describe;
         Doctor doctor = new Doctor(settings, keyring, core.runner(), this::outsideFindings, fleet);
-        TerminalTakeovers takeovers = new TerminalTakeovers(core.store(), tasks, settings, keyring, core.runner());
+        AttachRequests takeovers = new AttachRequests(core.store(), tasks, settings, keyring, core.runner());
         PrometheusMetrics metrics =
                 new PrometheusMetrics(core.queue(), core.monitor(), settings, services.notifier(), fleet);
         RestrictedCallerGuard restricted = new RestrictedCallerGuard(
                 settings, task -> landing.branches().followed(task).isPresent());
-        Comparisons comparisons = core.comparisons();
+        ComparisonService comparisons = core.comparisons();
         return new ApiRoutes(List.of(
                 new TerminalRoutes(takeovers, services.sandboxes()),
                 new ServerRoutes(control::info, control::stop, keyring, doctor),
                 new QueueRoutes(core.queue()),
-                new MonitorRoutes(core.monitor(), metrics),
+                new HealthAndMetricsRoutes(core.monitor(), metrics),
                 new NotifyRoutes(settings, services.notifier()),
                 new SubmissionRoutes(submissions, new TaskTemplates(settings)),
                 new TaskRoutes(tasks, core.controls(), restricted, this::cancel),
                 new LogRoutes(tasks, core.runner()),
                 new ScheduleRoutes(services.schedules()),
-                new ReviewRoutes(
+                new ComparisonAndPatchRoutes(
                         tasks,
                         comparisons.previews(),
                         comparisons,
                         settings.folders().run()),
-                new LandingRoutes(landing.landings(), landing.handover(), landing.opened(), landing.cleanup(), keyring),
+                new ResultActionRoutes(
+                        landing.landings(), landing.handover(), landing.opened(), landing.cleanup(), keyring),
                 core.fleet(),
                 router -> router.post("/api/v1/sign-in-codes")
                         .handler(JsonResponses.json(201, context -> new SignInCode(credentials.newCode())))));
@@ -120,23 +121,23 @@ final class RouterWiring {
 
     private PageRoutes pages() {
         TaskLookup tasks = core.tasks();
-        Schedules schedules = services.schedules();
-        Comparisons comparisons = core.comparisons();
-        QueuePanel queue = new QueuePanel(
+        ScheduleService schedules = services.schedules();
+        ComparisonService comparisons = core.comparisons();
+        BoardHeaderRoutes queue = new BoardHeaderRoutes(
                 core.queue(), settings, services.notifier(), core.fleet()::describe, landing.forges()::problems);
-        LatestLogLines actions = new LatestLogLines(tasks, core.runner());
+        LastLogLineReader actions = new LastLogLineReader(tasks, core.runner());
         List<RouteGroup> groups = List.of(
-                new PreviewPages(services.previews()),
+                new PreviewPageRoutes(services.previews()),
                 queue,
-                new BoardPages(tasks, core.controls(), queue, actions, landing.landings()::underWay, schedules),
+                new BoardPageRoutes(tasks, core.controls(), queue, actions, landing.landings()::underWay, schedules),
                 // The form comes first, or "new" would be taken for a task's id.
-                new FormPages(tasks, submissions, schedules, settings, core.keyring()),
-                new TaskPages(tasks, core.controls(), this::cancel, settings),
-                new SchedulePages(schedules),
-                new ComparePages(tasks, comparisons, services.previews()::offered),
-                new ScoreboardPage(new Scoreboard(tasks)),
-                new DiffPages(tasks, comparisons.previews(), comparisons.diffs()),
-                new LandingPanel(landing.landings()));
+                new TaskFormRoutes(tasks, submissions, schedules, settings, core.keyring()),
+                new TaskPageRoutes(tasks, core.controls(), this::cancel, settings),
+                new SchedulePageRoutes(schedules),
+                new ComparePageRoutes(tasks, comparisons, services.previews()::offered),
+                new ScoreboardPageRoutes(new Scoreboard(tasks)),
+                new DiffPageRoutes(tasks, comparisons.previews(), comparisons.diffs()),
+                new LandingPanelRoutes(landing.landings()));
         return new PageRoutes(services.changes(), groups);
     }
 

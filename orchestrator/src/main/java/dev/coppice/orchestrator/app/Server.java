@@ -1,14 +1,14 @@
 package dev.coppice.orchestrator.app;
 
 import dev.coppice.orchestrator.api.ServerInfo;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.http.WebCredentials;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.landing.LandingService;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
-import dev.coppice.orchestrator.retention.SecretExpiry;
+import dev.coppice.orchestrator.retention.EndedTaskSecretSweeper;
 import dev.coppice.orchestrator.scheduler.SleepInhibitor;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.worker.machine.MinimumVersions;
@@ -29,14 +29,14 @@ public final class Server {
 
     private final Vertx vertx = VertxFactory.create();
     private final HttpListeners listeners = new HttpListeners(vertx);
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final LockedDataFolder data;
     private final SupervisorPipe supervisor;
     private final FeatureWiring services;
     private final ServerControl control;
     private final RouterWiring routers;
 
-    Server(Settings settings, LockedDataFolder data, Map<String, String> environment, SupervisorPipe supervisor)
+    Server(ConfigLoader settings, LockedDataFolder data, Map<String, String> environment, SupervisorPipe supervisor)
             throws IOException {
         this.settings = settings;
         this.data = data;
@@ -55,7 +55,10 @@ public final class Server {
      * @return false, at once, if another server holds the data folder
      */
     public static boolean run(
-            Folders folders, Map<String, String> environment, SupervisorPipe supervisor, Consumer<ServerInfo> ready) {
+            CoppiceFolders folders,
+            Map<String, String> environment,
+            SupervisorPipe supervisor,
+            Consumer<ServerInfo> ready) {
         MinimumVersions.gitProblem(environment).ifPresent(problem -> {
             throw Refusal.unavailable(problem.line());
         });
@@ -79,8 +82,8 @@ public final class Server {
     }
 
     /** A mistake in an edit must not keep a crashed server from coming back. */
-    static Settings settings(Folders folders, SupervisorPipe supervisor) {
-        return new Settings(folders, supervisor.kept(LAST_GOOD_CONFIG, String.class));
+    static ConfigLoader settings(CoppiceFolders folders, SupervisorPipe supervisor) {
+        return new ConfigLoader(folders, supervisor.kept(LAST_GOOD_CONFIG, String.class));
     }
 
     private void serve(Consumer<ServerInfo> ready) throws IOException, InterruptedException {
@@ -121,7 +124,7 @@ public final class Server {
         core.dispatcher().start();
         services.housekeeping().start(vertx);
         new SleepInhibitor(core.store(), settings, core.keyring()).start(vertx);
-        new SecretExpiry(core.keyring(), core.tasks()).start();
+        new EndedTaskSecretSweeper(core.keyring(), core.tasks()).start();
         services.schedules().start();
         services.landing().forges().start();
     }

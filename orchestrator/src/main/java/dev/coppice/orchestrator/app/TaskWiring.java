@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.app;
 
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.evidence.EvidenceEventHandler;
 import dev.coppice.orchestrator.evidence.EvidenceQueue;
 import dev.coppice.orchestrator.evidence.EvidenceRunner;
@@ -13,7 +13,7 @@ import dev.coppice.orchestrator.fleet.coordinator.Fleet;
 import dev.coppice.orchestrator.fleet.coordinator.FleetAvailability;
 import dev.coppice.orchestrator.fleet.coordinator.JobClaims;
 import dev.coppice.orchestrator.fleet.coordinator.ProgressReceiver;
-import dev.coppice.orchestrator.fleet.coordinator.RemoteCheckDispatcher;
+import dev.coppice.orchestrator.fleet.coordinator.RemoteCommandDispatcher;
 import dev.coppice.orchestrator.fleet.coordinator.RemoteScheduler;
 import dev.coppice.orchestrator.fleet.coordinator.ResultReceiver;
 import dev.coppice.orchestrator.fleet.coordinator.UploadFolder;
@@ -22,11 +22,11 @@ import dev.coppice.orchestrator.fleet.coordinator.WorkerRoutes;
 import dev.coppice.orchestrator.forge.ForgeEventHandler;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.landing.ReviewEventHandler;
+import dev.coppice.orchestrator.landing.LandingEventHandler;
 import dev.coppice.orchestrator.loop.LoopController;
 import dev.coppice.orchestrator.loop.LoopEventHandler;
 import dev.coppice.orchestrator.loop.LoopQueue;
-import dev.coppice.orchestrator.notify.TaskNotices;
+import dev.coppice.orchestrator.notify.NoticeEventHandler;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskEventHandler;
@@ -34,12 +34,12 @@ import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.retention.TaskRefs;
-import dev.coppice.orchestrator.review.AcceptPreviews;
-import dev.coppice.orchestrator.review.Comparisons;
+import dev.coppice.orchestrator.review.AttemptChangeCache;
+import dev.coppice.orchestrator.review.ComparisonService;
 import dev.coppice.orchestrator.scheduler.Admission;
 import dev.coppice.orchestrator.scheduler.DailySpending;
 import dev.coppice.orchestrator.scheduler.Dispatcher;
-import dev.coppice.orchestrator.scheduler.ProviderHolds;
+import dev.coppice.orchestrator.scheduler.HoldEnforcer;
 import dev.coppice.orchestrator.scheduler.QueueControls;
 import dev.coppice.orchestrator.scheduler.QueueHealthAndMetrics;
 import dev.coppice.orchestrator.scheduler.Scheduler;
@@ -48,7 +48,7 @@ import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.submit.DependentTaskHandler;
 import dev.coppice.orchestrator.submit.Submissions;
 import dev.coppice.worker.machine.FreeMemory;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.turn.TurnRunner;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -67,14 +67,14 @@ record TaskWiring(
         TaskRefs refs,
         Submissions submissions,
         CommandRunner commands,
-        Comparisons comparisons,
+        ComparisonService comparisons,
         QueueControls queue,
         QueueHealthAndMetrics monitor,
         Dispatcher dispatcher,
         Fleet fleet) {
     static TaskWiring of(
             Vertx vertx,
-            Settings settings,
+            ConfigLoader settings,
             Map<String, String> environment,
             SupervisorPipe supervisor,
             Database database,
@@ -85,7 +85,7 @@ record TaskWiring(
         DailySpending spending = new DailySpending();
         Admission admission =
                 new Admission(spending, () -> settings.folders().data().toFile().getUsableSpace(), FreeMemory::now);
-        TurnQueue turns = new TurnQueue(store, spending, settings, Machine.bootId());
+        TurnQueue turns = new TurnQueue(store, spending, settings, SandboxHost.bootId());
         LoopQueue loops = new LoopQueue(admission);
         EvidenceQueue evidence = new EvidenceQueue(admission);
         Scheduler scheduler = new Scheduler(store, admission, List.of(turns, loops, evidence));
@@ -110,7 +110,7 @@ record TaskWiring(
         MergedWorkDetector mergedWork = new MergedWorkDetector(store, keyring);
 
         JobClaims jobs = new JobClaims(remote, tasks, settings, keyring, refs, runner, registry);
-        RemoteCheckDispatcher remoteCommands = new RemoteCheckDispatcher(remote, jobs, registry);
+        RemoteCommandDispatcher remoteCommands = new RemoteCommandDispatcher(remote, jobs, registry);
         UploadFolder uploads = new UploadFolder(settings.folders().attempts().resolve("inbox"));
         ResultReceiver results = new ResultReceiver(remote, keyring, refs, mergedWork, jobs, remoteCommands, uploads);
         WorkerRoutes routes = new WorkerRoutes(registry, jobs, new ProgressReceiver(remote, runner), results, uploads);
@@ -121,8 +121,8 @@ record TaskWiring(
         LocalTurnRunner local = new LocalTurnRunner(tasks, turns, settings, keyring, runner, refs, mergedWork, health);
         LoopController controller =
                 new LoopController(store, commands, settings, keyring, refs, id -> runner.log(id.toString(), false));
-        Comparisons comparisons = new Comparisons(
-                keyring::environment, tasks::unreviewed, new AcceptPreviews(keyring::environment, tasks::lineage));
+        ComparisonService comparisons = new ComparisonService(
+                keyring::environment, tasks::unreviewed, new AttemptChangeCache(keyring::environment, tasks::lineage));
         EvidenceRunner gatherer = new EvidenceRunner(store, tasks, commands, comparisons, settings, keyring, spending);
         Dispatcher dispatcher = new Dispatcher(
                 scheduler, settings, health::problem, Map.of(turns, local, loops, controller, evidence, gatherer));
@@ -151,12 +151,12 @@ record TaskWiring(
         };
         return List.of(
                 progress,
-                new ProviderHolds(),
+                new HoldEnforcer(),
                 new LoopEventHandler(),
-                new ReviewEventHandler(),
+                new LandingEventHandler(),
                 new EvidenceEventHandler(),
                 new DependentTaskHandler(),
                 new ForgeEventHandler(),
-                new TaskNotices());
+                new NoticeEventHandler());
     }
 }

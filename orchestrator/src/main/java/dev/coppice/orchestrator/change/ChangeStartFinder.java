@@ -27,7 +27,7 @@ final class ChangeStartFinder {
     private final HostGit git;
     private final ResultCommits work;
     private final CommitGraph graph;
-    private final ChangeOnBranch target;
+    private final BranchChangeInspector target;
     private final List<String> shared;
     private final List<FoundLanding> landings;
     private final List<RevertedStage> reverted = new ArrayList<>();
@@ -53,7 +53,7 @@ final class ChangeStartFinder {
         this.git = merger.git();
         this.work = work;
         this.graph = work.graph();
-        this.target = new ChangeOnBranch(merger, work.root(), target);
+        this.target = new BranchChangeInspector(merger, work.root(), target);
         this.shared = shared;
         landings = landingsIn(this.target);
         start = Start.at(work.root());
@@ -134,7 +134,7 @@ final class ChangeStartFinder {
 
     /** {@code passed} are the stages before the merge, newest first. */
     private void advancePastMerged(String merged, List<String> passed) throws IOException {
-        List<FoundLanding> inMerged = landingsIn(new ChangeOnBranch(merger, work.root(), merged));
+        List<FoundLanding> inMerged = landingsIn(new BranchChangeInspector(merger, work.root(), merged));
         Optional<String> within = passed.stream()
                 .filter(stage ->
                         graph.reaches(merged, stage) || inMerged.stream().anyMatch(each -> covers(each, stage)))
@@ -194,7 +194,7 @@ final class ChangeStartFinder {
     }
 
     /** Landings of any task count. */
-    private List<FoundLanding> landingsIn(ChangeOnBranch branch) throws IOException {
+    private List<FoundLanding> landingsIn(BranchChangeInspector branch) throws IOException {
         List<FoundLanding> found = new ArrayList<>();
         for (LandingJson landing : branch.tip().equals(work.root())
                 ? List.<LandingJson>of()

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.change;
 
 import dev.coppice.worker.git.ScratchMerger;
-import dev.coppice.worker.git.checkout.UncommittedWork;
+import dev.coppice.worker.git.checkout.UncommittedWorkSaver;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -28,7 +28,7 @@ record ResultCommits(
 
     /** Blocks. */
     static ResultCommits read(ScratchMerger merger, ResultLineage lineage, String tip) throws IOException {
-        boolean dirty = lineage.dirty() && UncommittedWork.isSnapshot(merger.git(), lineage.base());
+        boolean dirty = lineage.dirty() && UncommittedWorkSaver.isSnapshot(merger.git(), lineage.base());
         // It is not the base itself where the user has rewritten the branch.
         String root = merger.git()
                 .ask("merge-base", dirty ? lineage.base() + "^" : lineage.base(), tip)

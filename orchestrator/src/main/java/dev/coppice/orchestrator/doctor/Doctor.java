@@ -1,20 +1,20 @@
 package dev.coppice.orchestrator.doctor;
 
-import dev.coppice.orchestrator.agents.CheckoutAgentFiles;
+import dev.coppice.orchestrator.agents.CheckoutFileFinder;
 import dev.coppice.orchestrator.api.DoctorFinding;
 import dev.coppice.orchestrator.api.FleetJson;
 import dev.coppice.orchestrator.config.settings.Config;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.Profile;
-import dev.coppice.orchestrator.config.settings.Profiles;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ProfileResolver;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
-import dev.coppice.worker.filesystem.CheckoutRoot;
+import dev.coppice.worker.filesystem.CheckoutRootFinder;
 import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.machine.Machine;
-import dev.coppice.worker.output.UrlTokens;
-import dev.coppice.worker.packages.PackageSettings;
+import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.output.UrlTokenFinder;
+import dev.coppice.worker.packages.UserRegistrySettings;
 import dev.coppice.worker.spec.Registry;
 import dev.coppice.worker.spec.SandboxProblem;
 import dev.coppice.worker.turn.TurnRunner;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks the machine, the sandbox, the settings, the agents and their keys. Blocks. */
 public final class Doctor {
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final Keyring keyring;
     private final TurnRunner runner;
     private final Supplier<FleetJson> fleet;
@@ -38,7 +38,7 @@ public final class Doctor {
 
     /** {@code outside} examines the notification channels and the forges. */
     public Doctor(
-            Settings settings,
+            ConfigLoader settings,
             Keyring keyring,
             TurnRunner runner,
             Supplier<List<DoctorFinding>> outside,
@@ -66,13 +66,13 @@ public final class Doctor {
             findings.add(DoctorFinding.ok(
                     "config", Files.exists(file) ? file.toString() : "defaults, as there is no " + file));
             findings.addAll(brokenProfiles(settings.profiles(config)));
-            CheckoutAgentFiles checkout = checkout(environment);
-            AgentFindings agents = new AgentFindings(settings, secrets, profile, checkout);
+            CheckoutFileFinder checkout = checkout(environment);
+            AgentDiagnoser agents = new AgentDiagnoser(settings, secrets, profile, checkout);
             config.agents().forEach((name, agent) -> findings.addAll(agents.of(name, agent)));
             findings.addAll(registries(secrets.environment()));
             checkout.folder()
                     .ifPresent(folder -> findings.addAll(
-                            new RepositoryFindings(settings, keyring, secrets.environment()).of(folder)));
+                            new RepositoryDiagnoser(settings, keyring, secrets.environment()).of(folder)));
             findings.addAll(outside.get());
             findings.addAll(workers(fleet.get()));
         } catch (Refusal broken) {
@@ -95,7 +95,7 @@ public final class Doctor {
                             note.detail(),
                             note.fix()))
                     .toList();
-        } catch (Machine.SandboxUnavailable alreadyReported) {
+        } catch (SandboxHost.SandboxUnavailable alreadyReported) {
             return List.of();
         } catch (IOException e) {
             return List.of(
@@ -126,12 +126,13 @@ public final class Doctor {
     }
 
     private List<DoctorFinding> registries(Map<String, String> environment) {
-        PackageSettings packages = PackageSettings.read(settings.folders().home(), environment);
+        UserRegistrySettings packages =
+                UserRegistrySettings.read(settings.folders().home(), environment);
         List<DoctorFinding> findings = new ArrayList<>();
         for (Registry registry : packages.registries()) {
             String url = registry.url().toString().replaceFirst(":(80|443)/", "/");
             findings.add(
-                    url.contains(UrlTokens.LEFT_OUT)
+                    url.contains(UrlTokenFinder.LEFT_OUT)
                             ? DoctorFinding.warning(
                                     "registry",
                                     url + " has its token in its path, which stays outside",
@@ -153,7 +154,7 @@ public final class Doctor {
         return findings;
     }
 
-    private List<DoctorFinding> brokenProfiles(Profiles profiles) {
+    private List<DoctorFinding> brokenProfiles(ProfileResolver profiles) {
         List<DoctorFinding> findings = new ArrayList<>();
         for (String name : profiles.names()) {
             try {
@@ -167,14 +168,14 @@ public final class Doctor {
     }
 
     /** The repository that the caller's shell is in, whose untracked files are part of an agent's set-up. */
-    private CheckoutAgentFiles checkout(@Nullable Map<String, String> environment) {
+    private CheckoutFileFinder checkout(@Nullable Map<String, String> environment) {
         return Optional.ofNullable(environment)
                 .map(shell -> shell.get("PWD"))
                 .filter(folder -> folder.matches("/[^\\x00]*"))
                 .flatMap(folder -> HostFiles.realPath(Path.of(folder)))
-                .flatMap(folder -> CheckoutRoot.of(folder)
-                        .map(root -> new CheckoutAgentFiles(
+                .flatMap(folder -> CheckoutRootFinder.of(folder)
+                        .map(root -> new CheckoutFileFinder(
                                 root, root.relativize(folder).toString(), null, keyring.environment())))
-                .orElse(CheckoutAgentFiles.NONE);
+                .orElse(CheckoutFileFinder.NONE);
     }
 }

@@ -90,7 +90,7 @@ final class CodeAndTestFileMixer {
     /** One for each rule that starts the tests on either side. */
     private static List<Part> makeParts(String code, String tests, String check) {
         return Stream.of(code, tests)
-                .flatMap(side -> TestTargets.among(TestTargets.rules(side), check).stream())
+                .flatMap(side -> MakeAndNpmTestFinder.among(MakeAndNpmTestFinder.rules(side), check).stream())
                 .distinct()
                 .map(name -> new Part(".*", "(?m)^" + name + " *+[:?+=].*+\\n?+(?:\\t.*+\\n?+)*+", true))
                 .toList();
@@ -127,7 +127,7 @@ final class CodeAndTestFileMixer {
         ObjectNode mixed = own.deepCopy();
         TEST_KEYS.forEach(key -> copy(other, mixed, key));
         Stream.of(own, other)
-                .flatMap(side -> TestTargets.among(TestTargets.scripts(side), check).stream())
+                .flatMap(side -> MakeAndNpmTestFinder.among(MakeAndNpmTestFinder.scripts(side), check).stream())
                 .forEach(name -> copy(
                         other.path("scripts"),
                         mixed.path("scripts") instanceof ObjectNode scripts ? scripts : mixed.putObject("scripts"),
@@ -147,8 +147,9 @@ final class CodeAndTestFileMixer {
 
     /** The commands with which a package.json or a Makefile starts its tests. */
     static String testCommands(String path, String text, String check) {
-        Map<String, String> bodies = path.matches(PACKAGE) ? TestTargets.scripts(json(text)) : TestTargets.rules(text);
-        return TestTargets.among(bodies, check).stream()
+        Map<String, String> bodies =
+                path.matches(PACKAGE) ? MakeAndNpmTestFinder.scripts(json(text)) : MakeAndNpmTestFinder.rules(text);
+        return MakeAndNpmTestFinder.among(bodies, check).stream()
                 .map(bodies::get)
                 .collect(Collectors.joining("\n"))
                 .replaceAll("\t[@-]", "\t");

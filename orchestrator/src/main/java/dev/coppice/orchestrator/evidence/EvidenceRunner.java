@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.ComparisonJson;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.queue.TaskStore;
-import dev.coppice.orchestrator.review.Comparisons;
+import dev.coppice.orchestrator.review.ComparisonService;
 import dev.coppice.orchestrator.scheduler.DailySpending;
 import dev.coppice.orchestrator.scheduler.WorkRunner;
 import dev.coppice.orchestrator.task.Attempt;
@@ -40,8 +40,8 @@ public final class EvidenceRunner implements WorkRunner {
     private final TaskStore store;
     private final TaskLookup tasks;
     private final CommandRunner commands;
-    private final Comparisons comparisons;
-    private final Settings settings;
+    private final ComparisonService comparisons;
+    private final ConfigLoader settings;
     private final Keyring keyring;
     private final DailySpending spending;
     private final MixedTreeChecker checks;
@@ -50,8 +50,8 @@ public final class EvidenceRunner implements WorkRunner {
             TaskStore store,
             TaskLookup tasks,
             CommandRunner commands,
-            Comparisons comparisons,
-            Settings settings,
+            ComparisonService comparisons,
+            ConfigLoader settings,
             Keyring keyring,
             DailySpending spending) {
         this.store = store;

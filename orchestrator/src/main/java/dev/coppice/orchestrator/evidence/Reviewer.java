@@ -62,7 +62,7 @@ record Reviewer(CommandRunner commands) {
             return evidence.with(ReviewerOpinion.failed(commits, TurnRunner.explain(e)));
         }
         ReviewerOpinion opinion = result.verdict().ending() == Ending.PLANNED
-                ? ReviewerAnswer.read(requireNonNullElse(result.findings().finalMessage(), ""), names, commits)
+                ? ReviewerAnswerParser.read(requireNonNullElse(result.findings().finalMessage(), ""), names, commits)
                 : ReviewerOpinion.failed(
                         commits, String.valueOf(result.verdict().reason()));
         return evidence.with(opinion)

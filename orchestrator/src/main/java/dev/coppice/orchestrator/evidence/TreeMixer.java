@@ -40,7 +40,7 @@ final class TreeMixer {
                     .ifPresent(
                             text -> commands.append('\n').append(CodeAndTestFileMixer.testCommands(file, text, check)));
         }
-        scripts = TestScripts.in(commands.toString(), folder);
+        scripts = TestScriptFinder.in(commands.toString(), folder);
     }
 
     /** {@code onlyRemoved} are the files of tests that it lacks, if that is all in which it differs from the code's commit. */

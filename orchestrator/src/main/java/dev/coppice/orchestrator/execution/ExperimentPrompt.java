@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Experiment;
 import dev.coppice.orchestrator.task.Loop;
 import dev.coppice.orchestrator.task.LoopGoal;
-import dev.coppice.orchestrator.task.LoopHistory;
+import dev.coppice.orchestrator.task.LoopHistoryText;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.spec.AmountFormat;
 import java.util.Map;
@@ -19,7 +19,7 @@ final class ExperimentPrompt {
     static String text(Task task, Experiment experiment) {
         LoopGoal goal = requireNonNull(task.options().goal());
         Loop loop = requireNonNull(task.loop());
-        String history = LoopHistory.of(task);
+        String history = LoopHistoryText.of(task);
         return "This is round " + experiment.round() + " of " + goal.rounds()
                 + " in a series of experiments. Try one idea, within "
                 + AmountFormat.duration(task.options().budget())
@@ -46,7 +46,7 @@ final class ExperimentPrompt {
                         "COPPICE_ROUND", Integer.toString(experiment.round()),
                         "COPPICE_BEST",
                                 ImproveJson.number(requireNonNull(task.loop()).best()),
-                        "COPPICE_HISTORY", LoopHistory.of(task)))
+                        "COPPICE_HISTORY", LoopHistoryText.of(task)))
                 .orElse(Map.of());
     }
 }

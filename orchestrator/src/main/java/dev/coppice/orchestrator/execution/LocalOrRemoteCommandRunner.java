@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.execution;
 
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.orchestrator.task.Attempt;
@@ -22,13 +22,13 @@ import picocli.CommandLine.Command;
 
 /** Runs commands wherever the task's attempts run: on this machine, or on a worker. */
 public final class LocalOrRemoteCommandRunner implements CommandRunner {
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final Keyring keyring;
     private final TurnRunner runner;
     private final RemoteCommandRunner remote;
 
     public LocalOrRemoteCommandRunner(
-            Settings settings, Keyring keyring, TurnRunner runner, RemoteCommandRunner remote) {
+            ConfigLoader settings, Keyring keyring, TurnRunner runner, RemoteCommandRunner remote) {
         this.settings = settings;
         this.keyring = keyring;
         this.runner = runner;

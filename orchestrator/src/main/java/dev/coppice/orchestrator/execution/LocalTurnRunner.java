@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.agents.AgentChoice;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.Config;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.retention.TaskRefs;
@@ -40,7 +40,7 @@ public final class LocalTurnRunner implements WorkRunner {
 
     private final TaskLookup tasks;
     private final TurnQueue queue;
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final Keyring keyring;
     private final TurnRunner runner;
     private final TaskRefs refs;
@@ -50,7 +50,7 @@ public final class LocalTurnRunner implements WorkRunner {
     public LocalTurnRunner(
             TaskLookup tasks,
             TurnQueue queue,
-            Settings settings,
+            ConfigLoader settings,
             Keyring keyring,
             TurnRunner runner,
             TaskRefs refs,

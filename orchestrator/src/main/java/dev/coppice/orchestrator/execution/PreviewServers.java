@@ -10,7 +10,7 @@ import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.output.LogFile;
+import dev.coppice.worker.output.StepLogWriter;
 import dev.coppice.worker.ports.PreviewProxy;
 import dev.coppice.worker.ports.PublishedPort;
 import dev.coppice.worker.spec.Ending;
@@ -47,11 +47,11 @@ public final class PreviewServers {
     private static final int LOG_BYTES = 8 << 10;
 
     private final Vertx vertx;
-    private final ResultSandboxSpecs sandboxes;
+    private final ShellAndPreviewAssignments sandboxes;
     private final TurnRunner runner;
     private final Map<AttemptId, Run> runs = new HashMap<>();
 
-    public PreviewServers(Vertx vertx, ResultSandboxSpecs sandboxes, TurnRunner runner) {
+    public PreviewServers(Vertx vertx, ShellAndPreviewAssignments sandboxes, TurnRunner runner) {
         this.vertx = vertx;
         this.sandboxes = sandboxes;
         this.runner = runner;
@@ -159,7 +159,7 @@ public final class PreviewServers {
 
         private void serve() {
             try (port) {
-                DryRun given = DryRun.of(sandboxes.settings(), sandboxes.keyring(), assignment);
+                UnqueuedTurn given = UnqueuedTurn.of(sandboxes.settings(), sandboxes.keyring(), assignment);
                 if (!given.turnSecrets().canMask()) {
                     failure = new Status.Failed(
                             given.turnSecrets()
@@ -178,7 +178,7 @@ public final class PreviewServers {
             }
         }
 
-        private TurnResult show(DryRun given) throws IOException, InterruptedException {
+        private TurnResult show(UnqueuedTurn given) throws IOException, InterruptedException {
             String id = assignment.attempt().id().toString();
             String host = id.replace('.', '-') + "-" + commit.substring(0, 12) + ".localhost";
             try (PreviewProxy proxy = PreviewProxy.open(
@@ -212,7 +212,7 @@ public final class PreviewServers {
         private String output() {
             Path log = runner.log(assignment.id(), false);
             try (InputStream in = Files.newInputStream(log)) {
-                in.skipNBytes(Math.max(0, LogFile.length(log) - LOG_BYTES));
+                in.skipNBytes(Math.max(0, StepLogWriter.length(log) - LOG_BYTES));
                 return new String(in.readNBytes(LOG_BYTES), UTF_8);
             } catch (IOException notYet) {
                 return "";

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.execution;
 
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.SandboxProblem;
 import dev.coppice.worker.turn.TurnRunner;
 import java.nio.file.Path;
@@ -27,8 +27,8 @@ public final class SandboxHealth {
 
     /** Blocks. */
     public synchronized Optional<SandboxProblem> problem() {
-        String path = Programs.searchPath(keyring.environment());
-        Optional<Path> program = Programs.find("bwrap", path);
+        String path = ProgramFinder.searchPath(keyring.environment());
+        Optional<Path> program = ProgramFinder.find("bwrap", path);
         String subject = path + program + program.map(file -> file.toFile().lastModified());
         boolean settled = problem.isEmpty()
                 && program.filter(file -> file.startsWith("/usr/bin")).isPresent();

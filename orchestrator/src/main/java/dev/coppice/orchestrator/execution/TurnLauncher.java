@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.execution;
 
 import dev.coppice.orchestrator.agents.AgentChoice;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
@@ -18,13 +18,13 @@ import java.util.Optional;
 
 /** Runs an assignment on this machine, be that the server or a worker, or adopts it if it has begun. Blocks. */
 public final class TurnLauncher {
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final Keyring keyring;
     private final TurnRunner runner;
     private final List<Path> hidden;
 
     /** {@code hidden} are files with secrets that no setting names. */
-    public TurnLauncher(Settings settings, Keyring keyring, TurnRunner runner, List<Path> hidden) {
+    public TurnLauncher(ConfigLoader settings, Keyring keyring, TurnRunner runner, List<Path> hidden) {
         this.settings = settings;
         this.keyring = keyring;
         this.runner = runner;

@@ -5,17 +5,17 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.agents.AccountPin;
 import dev.coppice.orchestrator.agents.AgentChoice;
-import dev.coppice.orchestrator.agents.CheckoutAgentFiles;
+import dev.coppice.orchestrator.agents.CheckoutFileFinder;
 import dev.coppice.orchestrator.agents.CollectedAgentSetup;
 import dev.coppice.orchestrator.agents.ResolvedAccount;
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.Config;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.HomeSettings;
 import dev.coppice.orchestrator.config.settings.Profile;
-import dev.coppice.orchestrator.config.settings.Settings;
-import dev.coppice.orchestrator.install.Folders;
-import dev.coppice.orchestrator.keys.AgentInTask;
+import dev.coppice.orchestrator.install.CoppiceFolders;
+import dev.coppice.orchestrator.keys.AgentSandboxSettings;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.orchestrator.keys.TurnSecrets;
@@ -23,8 +23,8 @@ import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.worker.agent.AgentInvocation;
 import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.mounts.Toolchains;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.mounts.ToolchainExposer;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.AgentSetup;
 import dev.coppice.worker.spec.AgentSpec;
 import dev.coppice.worker.spec.Budget;
@@ -51,7 +51,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins an assignment with this machine's agents, profiles and keys into the worker's spec. Blocks. */
 final class TurnSpecBuilder {
-    private final Folders folders;
+    private final CoppiceFolders folders;
     private final Config config;
     private final Keyring keyring;
     private final TaskOptions options;
@@ -63,7 +63,7 @@ final class TurnSpecBuilder {
     private final List<Path> alsoHidden;
 
     /** {@code alsoHidden} are files with secrets that no setting names. */
-    TurnSpecBuilder(Settings settings, Keyring keyring, Assignment assignment, List<Path> alsoHidden) {
+    TurnSpecBuilder(ConfigLoader settings, Keyring keyring, Assignment assignment, List<Path> alsoHidden) {
         this.assignment = assignment;
         this.alsoHidden = alsoHidden;
         this.folders = settings.folders();
@@ -92,12 +92,17 @@ final class TurnSpecBuilder {
                             requireNonNull(used.account()), used.upstream().toString(), "", null, null));
         }
         RepositorySpec repository = assignment.repository();
-        CheckoutAgentFiles checkout = options.on() == null
-                ? new CheckoutAgentFiles(
+        CheckoutFileFinder checkout = options.on() == null
+                ? new CheckoutFileFinder(
                         repository.root(), options.projectSpec().folder(), repository.base(), keyring.environment())
-                : CheckoutAgentFiles.NONE;
-        return secrets.forTurn(new AgentInTask(
-                choice, checkout, profile, options.network(), options.allow(), Programs.searchPath(userVariables())));
+                : CheckoutFileFinder.NONE;
+        return secrets.forTurn(new AgentSandboxSettings(
+                choice,
+                checkout,
+                profile,
+                options.network(),
+                options.allow(),
+                ProgramFinder.searchPath(userVariables())));
     }
 
     private Map<String, String> userVariables() {
@@ -216,7 +221,7 @@ final class TurnSpecBuilder {
     /** On a worker, the paths of the shell that queued the task would mean nothing. */
     private Map<String, String> ownVariables() {
         Map<String, String> variables = new TreeMap<>(keyring.environment());
-        variables.keySet().retainAll(Toolchains.VARIABLES);
+        variables.keySet().retainAll(ToolchainExposer.VARIABLES);
         return variables;
     }
 

@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskEventHandler;
 import dev.coppice.orchestrator.queue.TaskTransaction;
-import dev.coppice.orchestrator.store.ForgeTable;
+import dev.coppice.orchestrator.store.ForgeThreadTable;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.ForgeThread;
 import dev.coppice.orchestrator.task.IssueReference;
@@ -37,7 +37,7 @@ public final class ForgeEventHandler implements TaskEventHandler {
 
     /** One task answers an issue at a time, or each comment there would go to two agents and make two pull requests. */
     private static void replaceEarlier(TaskTransaction transaction, IssueReference issue, long successor) {
-        ForgeTable table = transaction.tables().forges();
+        ForgeThreadTable table = transaction.tables().forges();
         for (ForgeThread thread : table.ofIssue(issue.project(), issue.number())) {
             if (thread.open() && thread.ending() == null) {
                 requireDealtWith(transaction.task(requireNonNull(thread.task())), issue);
@@ -63,7 +63,7 @@ public final class ForgeEventHandler implements TaskEventHandler {
     }
 
     private static void noteCancel(TaskTransaction transaction, TaskReference cancelled) {
-        ForgeTable table = transaction.tables().forges();
+        ForgeThreadTable table = transaction.tables().forges();
         table.ofTask(cancelled.task()).ifPresent(thread -> {
             Task task = transaction.task(cancelled.task());
             table.save(thread.handling(task.attempts(cancelled).stream()
@@ -75,7 +75,7 @@ public final class ForgeEventHandler implements TaskEventHandler {
     }
 
     private static void follow(TaskTransaction transaction, long task, String project) {
-        ForgeTable table = transaction.tables().forges();
+        ForgeThreadTable table = transaction.tables().forges();
         IssueReference issue = transaction.task(task).options().issue();
         ForgeThread thread = table.ofTask(task)
                 .orElseGet(() -> ForgeThread.begin(

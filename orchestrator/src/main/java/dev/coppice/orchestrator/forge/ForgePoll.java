@@ -35,7 +35,7 @@ final class ForgePoll {
     /** Returns what went wrong with single issues, which keeps no other waiting. */
     List<String> run(ForgeConnection connection) throws IOException {
         List<String> problems = new ArrayList<>();
-        WriteAccess access = new WriteAccess(connection.forge());
+        WriteAccessChecker access = new WriteAccessChecker(connection.forge());
         List<Forge.Issue> labelled = new ArrayList<>();
         try {
             labelled.addAll(connection.forge().labelled(connection.settings().labelName()));

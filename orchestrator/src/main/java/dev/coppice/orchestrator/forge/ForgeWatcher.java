@@ -5,11 +5,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.coppice.orchestrator.api.DoctorFinding;
 import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.ForgeSettings;
-import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.config.tasks.TaskTemplates;
 import dev.coppice.orchestrator.forge.client.ForgeConnection;
-import dev.coppice.orchestrator.forge.client.ForgeConnections;
+import dev.coppice.orchestrator.forge.client.ForgeConnector;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.submit.Submissions;
 import dev.coppice.worker.output.TerminalText;
@@ -31,8 +31,8 @@ public final class ForgeWatcher {
     private static final Logger LOG = LoggerFactory.getLogger(ForgeWatcher.class);
     private static final Duration SHORTEST_PAUSE = Duration.ofMillis(100);
 
-    private final Settings settings;
-    private final ForgeConnections forges;
+    private final ConfigLoader settings;
+    private final ForgeConnector forges;
     private final Supplier<ForgePoll> polls;
     private final TaskUpdateFeed changes;
     private final Set<ForgeSettings> watched = ConcurrentHashMap.newKeySet();
@@ -44,7 +44,7 @@ public final class ForgeWatcher {
     private final CountDownLatch stopped = new CountDownLatch(1);
 
     public ForgeWatcher(
-            ForgeConnections forges,
+            ForgeConnector forges,
             ForgePollContext services,
             Submissions submissions,
             OutgoingForgeComments posts,

@@ -33,7 +33,7 @@ final class IssueIntake {
         this.submissions = submissions.withIssues(UnaryOperator.identity());
     }
 
-    void consider(ForgeConnection connection, Forge.Issue issue, WriteAccess access) throws IOException {
+    void consider(ForgeConnection connection, Forge.Issue issue, WriteAccessChecker access) throws IOException {
         List<ForgeThread> threads = store.read(tables -> tables.forges().ofIssue(connection.key(), issue.number()));
         Instant now = store.now().toInstant();
         Passed before = Optional.ofNullable(passed.get(issue.number()))
@@ -66,7 +66,7 @@ final class IssueIntake {
 
     /** The text was read before the edits are, so an edit in between is not missed. */
     private static boolean isAsLabelled(
-            ForgeConnection connection, Forge.Issue issue, Forge.Labelling labelling, WriteAccess access)
+            ForgeConnection connection, Forge.Issue issue, Forge.Labelling labelling, WriteAccessChecker access)
             throws IOException {
         for (Forge.User editor : connection.forge().editorsSince(issue, labelling.at())) {
             if (!access.has(editor)) {
@@ -76,7 +76,7 @@ final class IssueIntake {
         return true;
     }
 
-    private void submit(ForgeConnection connection, Forge.Issue issue, long event, WriteAccess access)
+    private void submit(ForgeConnection connection, Forge.Issue issue, long event, WriteAccessChecker access)
             throws IOException {
         String branch = connection.project().defaultBranch();
         connection.git().requireBranch(connection.remotes().base().name(), branch);

@@ -10,7 +10,7 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.forge.client.Forge;
 import dev.coppice.orchestrator.forge.client.ForgeConnection;
-import dev.coppice.orchestrator.forge.client.ForgeConnections;
+import dev.coppice.orchestrator.forge.client.ForgeConnector;
 import dev.coppice.orchestrator.task.IssueReference;
 import dev.coppice.worker.output.TerminalText;
 import java.io.IOException;
@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Turns a request that names an issue into one with that issue as its prompt. Blocks. */
-public record IssueRequestResolver(ForgeConnections forges) {
+public record IssueRequestResolver(ForgeConnector forges) {
     private static final Pattern NAME =
             Pattern.compile("(?:#?|(https?://\\S+?)(?:/-)?/(?:issues|work_items)/)(\\d{1,15})/?(?:[?#]\\S*)?");
 
@@ -57,13 +57,14 @@ public record IssueRequestResolver(ForgeConnections forges) {
                 throw Refusal.badInput(UserMessage.of(
                         "issue " + issue.number() + " is closed; reopen it, or leave out ", MessageTerms.PR));
             }
-            return withIssue(request, connection, issue, new WriteAccess(connection.forge()));
+            return withIssue(request, connection, issue, new WriteAccessChecker(connection.forge()));
         } catch (IOException e) {
             throw Refusal.unavailable("cannot read the issue: " + e.getMessage());
         }
     }
 
-    static TaskRequest withIssue(TaskRequest request, ForgeConnection connection, Forge.Issue issue, WriteAccess access)
+    static TaskRequest withIssue(
+            TaskRequest request, ForgeConnection connection, Forge.Issue issue, WriteAccessChecker access)
             throws IOException {
         List<Forge.Comment> comments = connection.forge().comments(new Forge.Place(issue.number(), false));
         long last = comments.stream().mapToLong(Forge.Comment::id).max().orElse(0);

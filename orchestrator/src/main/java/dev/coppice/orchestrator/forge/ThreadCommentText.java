@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.forge.client.PostSanitizer;
-import dev.coppice.orchestrator.landing.ResultDescription;
+import dev.coppice.orchestrator.landing.ResultForgeText;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptState;
 import dev.coppice.orchestrator.task.PushedBranch;
@@ -17,7 +17,7 @@ final class ThreadCommentText {
     private final PostSanitizer text;
     private final Task task;
     private final Attempt attempt;
-    private final ResultDescription description;
+    private final ResultForgeText description;
     private final String link;
 
     ThreadCommentText(PostSanitizer text, FollowedTask followed) {
@@ -26,7 +26,7 @@ final class ThreadCommentText {
         attempt = followed.attempt();
         PushedBranch.Followed pull = followed.pullRequest();
         link = pull == null ? "" : " Pull request: " + pull.url();
-        description = new ResultDescription(text, task, attempt);
+        description = new ResultForgeText(text, task, attempt);
     }
 
     /** It holds nothing that changes while a turn runs, so that it is seldom edited. */

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.orchestrator.forge.client.Forge;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
-import dev.coppice.orchestrator.store.ForgeTable;
+import dev.coppice.orchestrator.store.ForgeThreadTable;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.ForgeThread;
@@ -103,7 +103,7 @@ final class ThreadRecorder {
 
     /** Changes what is stored, which a cancel or a new task may have changed since it was read. */
     void save(TaskTransaction transaction, UnaryOperator<ForgeThread> change) {
-        ForgeTable table = transaction.tables().forges();
+        ForgeThreadTable table = transaction.tables().forges();
         thread = change.apply(table.ofTask(followed.task().id()).orElseThrow());
         table.save(thread);
     }

@@ -27,17 +27,18 @@ final class ThreadSynchronizer {
 
     private final LandingService landings;
     private final Forge forge;
-    private final WriteAccess access;
+    private final WriteAccessChecker access;
     private final FollowedTask followed;
     private final Task task;
     private final Attempt attempt;
     private final ThreadCommentText text;
     private final ThreadRecorder notes;
-    private final ThreadEnding ending;
-    private final ThreadBranch branch;
-    private final ThreadRepairs repairs;
+    private final ThreadCloser ending;
+    private final PullRequestBranchUpdater branch;
+    private final PullRequestRepairer repairs;
 
-    ThreadSynchronizer(ForgePollContext services, ForgeConnection connection, WriteAccess access, ForgeThread thread) {
+    ThreadSynchronizer(
+            ForgePollContext services, ForgeConnection connection, WriteAccessChecker access, ForgeThread thread) {
         this.access = access;
         landings = services.landings();
         forge = connection.forge();
@@ -46,9 +47,9 @@ final class ThreadSynchronizer {
         attempt = followed.attempt();
         text = new ThreadCommentText(connection.text(), followed);
         notes = new ThreadRecorder(services.store(), followed);
-        ending = new ThreadEnding(services, connection, followed, notes, text);
-        branch = new ThreadBranch(services, connection, followed, notes);
-        repairs = new ThreadRepairs(services, connection, followed, notes, text, branch);
+        ending = new ThreadCloser(services, connection, followed, notes, text);
+        branch = new PullRequestBranchUpdater(services, connection, followed, notes);
+        repairs = new PullRequestRepairer(services, connection, followed, notes, text, branch);
     }
 
     /** {@code labelled} are the open issues that have the label. */

@@ -94,7 +94,7 @@ public final class AccessGuard implements Handler<RoutingContext> {
         return credentials.isToken(parameter(request, TOKEN))
                 || (code != null
                         && (proxyOrigin(host).isPresent()
-                                || !LoopbackPeer.isAnotherUser(
+                                || !LoopbackUserCheck.isAnotherUser(
                                         request.remoteAddress().port(),
                                         request.localAddress().port()))
                         && credentials.redeem(code));

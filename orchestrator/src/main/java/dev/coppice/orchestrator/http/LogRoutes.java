@@ -41,8 +41,8 @@ public record LogRoutes(TaskLookup tasks, TurnRunner runner) implements RouteGro
     }
 
     private LogSlice slice(RoutingContext context) throws IOException {
-        Path file = runner.log(tasks.attempt(id(context)).id().toString(), JsonResponses.flag(context, "raw"));
-        return LogSlice.read(file, JsonResponses.number(context, "offset").orElse(0L));
+        Path file = runner.log(tasks.attempt(id(context)).id().toString(), RequestParser.flag(context, "raw"));
+        return LogSlice.read(file, RequestParser.number(context, "offset").orElse(0L));
     }
 
     private static String id(RoutingContext context) {

@@ -21,7 +21,7 @@ final class LongPoll {
     /** With {@code ?wait=true}, passes the request on to the next handler only once it is ready or has waited long. */
     static Handler<RoutingContext> until(JsonResponses.Work<Boolean> ready) {
         return context -> {
-            if (JsonResponses.flag(context, "wait")) {
+            if (RequestParser.flag(context, "wait")) {
                 new LongPoll(context, ready).look();
             } else {
                 context.next();

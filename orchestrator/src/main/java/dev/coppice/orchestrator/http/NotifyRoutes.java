@@ -1,11 +1,11 @@
 package dev.coppice.orchestrator.http;
 
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.notify.Notifier;
 import io.vertx.ext.web.Router;
 
 /** The routes that try the notification channels and list what they have not taken. */
-public record NotifyRoutes(Settings settings, Notifier notifier) implements RouteGroup {
+public record NotifyRoutes(ConfigLoader settings, Notifier notifier) implements RouteGroup {
 
     @Override
     public void mount(Router router) {

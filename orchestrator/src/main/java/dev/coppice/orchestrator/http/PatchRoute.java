@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.queue.TaskLookup;
-import dev.coppice.orchestrator.review.AcceptPreviews;
+import dev.coppice.orchestrator.review.AttemptChangeCache;
 import dev.coppice.orchestrator.review.CommitRange;
 import dev.coppice.orchestrator.review.DiffQuery;
 import dev.coppice.orchestrator.review.DiffReader;
@@ -21,7 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Sends an attempt's patch through a file, so that a huge one needs neither memory nor a thread that waits for a slow reader. */
-record PatchRoute(TaskLookup tasks, AcceptPreviews pending, DiffReader diffs, Path temporaryFolder)
+record PatchRoute(TaskLookup tasks, AttemptChangeCache pending, DiffReader diffs, Path temporaryFolder)
         implements Handler<RoutingContext> {
 
     private record Patch(CommitRange range, Path file) {}
@@ -34,7 +34,7 @@ record PatchRoute(TaskLookup tasks, AcceptPreviews pending, DiffReader diffs, Pa
                                 range(
                                         context.pathParam("id"),
                                         DiffQuery.of(name -> context.request().getParam(name, ""))),
-                                JsonResponses.flag(context, "stat")))
+                                RequestParser.flag(context, "stat")))
                 .onSuccess(patch -> context.response()
                         .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8")
                         .putHeader("Coppice-From", patch.range().fromCommit())

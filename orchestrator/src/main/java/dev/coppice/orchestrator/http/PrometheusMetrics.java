@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.http;
 
 import dev.coppice.orchestrator.api.FleetJson;
 import dev.coppice.orchestrator.api.QueueJson;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.install.Version;
 import dev.coppice.orchestrator.notify.Notifier;
 import dev.coppice.orchestrator.scheduler.QueueControls;
@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 public record PrometheusMetrics(
         QueueControls controls,
         QueueHealthAndMetrics monitor,
-        Settings settings,
+        ConfigLoader settings,
         Notifier notifier,
         Supplier<FleetJson> fleet) {
     static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";

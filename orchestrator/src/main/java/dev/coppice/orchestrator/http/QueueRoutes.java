@@ -10,6 +10,6 @@ public record QueueRoutes(QueueControls queue) implements RouteGroup {
         router.get("/api/v1/queue").handler(JsonResponses.json(200, context -> queue.queue()));
         router.post("/api/v1/queue/pause").handler(JsonResponses.json(200, context -> queue.pause()));
         router.post("/api/v1/queue/resume")
-                .handler(JsonResponses.json(200, context -> queue.resume(JsonResponses.environment(context))));
+                .handler(JsonResponses.json(200, context -> queue.resume(RequestParser.environment(context))));
     }
 }

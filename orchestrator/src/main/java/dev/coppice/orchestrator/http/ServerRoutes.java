@@ -14,14 +14,14 @@ public record ServerRoutes(Supplier<ServerInfo> info, Consumer<Boolean> stop, Ke
     public void mount(Router router) {
         router.get("/api/v1/server").handler(JsonResponses.json(200, context -> info.get()));
         router.post("/api/v1/server/stop").handler(JsonResponses.json(200, context -> {
-            stop.accept(JsonResponses.flag(context, "now"));
+            stop.accept(RequestParser.flag(context, "now"));
             return info.get();
         }));
         router.post("/api/v1/environment").handler(JsonResponses.json(200, context -> {
-            keyring.handOver(JsonResponses.environment(context));
+            keyring.handOver(RequestParser.environment(context));
             return info.get();
         }));
         router.post("/api/v1/doctor")
-                .handler(JsonResponses.json(200, context -> doctor.examine(JsonResponses.environment(context))));
+                .handler(JsonResponses.json(200, context -> doctor.examine(RequestParser.environment(context))));
     }
 }

@@ -17,12 +17,12 @@ public record SubmissionRoutes(Submissions submissions, TaskTemplates templates)
                 .handler(JsonResponses.json(
                         201,
                         context -> submissions.submitOnce(
-                                JsonResponses.body(context, BatchRequest.class), idempotencyKey(context))));
+                                RequestParser.body(context, BatchRequest.class), idempotencyKey(context))));
         router.post("/api/v1/tasks")
                 .handler(JsonResponses.json(
                         201,
                         context -> submissions.submitOnce(
-                                JsonResponses.body(context, TaskRequest.class), idempotencyKey(context))));
+                                RequestParser.body(context, TaskRequest.class), idempotencyKey(context))));
     }
 
     private static @Nullable String idempotencyKey(RoutingContext context) {

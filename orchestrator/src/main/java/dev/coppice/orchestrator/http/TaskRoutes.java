@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.http;
 
 import dev.coppice.orchestrator.api.ReplyRequest;
 import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.format.RoundsTable;
+import dev.coppice.orchestrator.format.ExperimentTsvFormatter;
 import dev.coppice.orchestrator.queue.Inbox;
 import dev.coppice.orchestrator.queue.RestrictedCallerGuard;
 import dev.coppice.orchestrator.queue.TaskControls;
@@ -30,27 +30,28 @@ public record TaskRoutes(
         router.post("/api/v1/tasks/:id/cancel").handler(JsonResponses.json(200, context -> cancel.apply(id(context))));
         router.post("/api/v1/tasks/:id/retry")
                 .handler(JsonResponses.json(
-                        200, context -> controls.retry(id(context), JsonResponses.environment(context))));
+                        200, context -> controls.retry(id(context), RequestParser.environment(context))));
         router.get("/api/v1/tasks/:id/rounds.tsv")
-                .handler(context -> JsonResponses.blocking(context, ignored -> RoundsTable.tsv(tasks.get(id(context))))
+                .handler(context -> JsonResponses.blocking(
+                                context, ignored -> ExperimentTsvFormatter.tsv(tasks.get(id(context))))
                         .onSuccess(table -> context.response()
                                 .putHeader(HttpHeaders.CONTENT_TYPE, "text/tab-separated-values; charset=utf-8")
                                 .end(table)));
     }
 
     private List<TaskJson> list(RoutingContext context) {
-        int limit = JsonResponses.number(context, "limit")
+        int limit = RequestParser.number(context, "limit")
                 .map(given -> (int) Math.min(Math.max(given, 0), Integer.MAX_VALUE))
                 .orElse(Integer.MAX_VALUE);
         String repo = context.request().getParam("repo");
-        Long before = JsonResponses.number(context, "before").orElse(null);
-        return JsonResponses.flag(context, "needsMe")
+        Long before = RequestParser.number(context, "before").orElse(null);
+        return RequestParser.flag(context, "needsMe")
                 ? new Inbox(tasks).list(repo, limit, before)
                 : tasks.list(new TaskFilter(null, null, repo, limit, before));
     }
 
     private TaskJson reply(RoutingContext context) {
-        ReplyRequest reply = JsonResponses.body(context, ReplyRequest.class);
+        ReplyRequest reply = RequestParser.body(context, ReplyRequest.class);
         if (reply.restricted()) {
             restricted.requireAllowed(tasks.task(id(context)));
         }

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.install;
 
 import dev.coppice.worker.filesystem.BundledFiles;
 import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The process of {@code supervise-server.sh}, as a command sees it. */
-public record SupervisorProcess(Folders folders) {
+public record SupervisorProcess(CoppiceFolders folders) {
     private static final String SCRIPT = "supervise-server.sh";
     private static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rw-------");
 
@@ -33,7 +33,9 @@ public record SupervisorProcess(Folders folders) {
     }
 
     private static String program(String name) {
-        return Programs.find(name, Programs.SYSTEM_PATH).map(Path::toString).orElse(name);
+        return ProgramFinder.find(name, ProgramFinder.SYSTEM_PATH)
+                .map(Path::toString)
+                .orElse(name);
     }
 
     public void started(Process process) throws IOException {

@@ -4,13 +4,13 @@ import dev.coppice.orchestrator.agents.AccountPin;
 import dev.coppice.orchestrator.agents.AgentChoice;
 import dev.coppice.orchestrator.agents.AgentStartupSettings;
 import dev.coppice.orchestrator.agents.AvailableAccounts;
-import dev.coppice.orchestrator.agents.CheckoutAgentFiles;
+import dev.coppice.orchestrator.agents.CheckoutFileFinder;
 import dev.coppice.orchestrator.agents.CredentialSource;
 import dev.coppice.orchestrator.agents.ResolvedAccount;
 import dev.coppice.orchestrator.agents.SecretClassifier;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.LoginFileFormat;
-import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.error.Refusal;
 import java.util.HashMap;
 import java.util.List;
@@ -26,20 +26,24 @@ import org.jspecify.annotations.Nullable;
  * no other account is billed by surprise. Blocks.
  */
 record AccountChooser(
-        TaskSecrets secrets, LoginRefreshers logins, Settings config, AgentChoice choice, CheckoutAgentFiles checkout) {
+        TaskSecrets secrets,
+        LoginRefreshers logins,
+        ConfigLoader config,
+        AgentChoice choice,
+        CheckoutFileFinder checkout) {
     /** {@code own} is the shell that queued the task, or last replied to it. It is empty if there is none. */
-    AccountChoice choose(Map<String, String> own, List<Map<String, String>> others) {
+    AccountSelection choose(Map<String, String> own, List<Map<String, String>> others) {
         List<Map<String, String>> shells = own.isEmpty()
                 ? others
                 : Stream.concat(Stream.of(own), others.stream()).toList();
         Map<String, String> kept =
                 choice.variables() != null ? choice.variables() : own.isEmpty() ? null : harmlessOf(own);
         AccountPin pin = choice.account();
-        AccountChoice first = null;
-        AccountChoice otherKey = null;
+        AccountSelection first = null;
+        AccountSelection otherKey = null;
         for (Map<String, String> shell : shells) {
             Map<String, String> steered = steered(shell, kept);
-            AccountChoice found = among(settings(steered), pin);
+            AccountSelection found = among(settings(steered), pin);
             first = first == null ? found : first;
             ResolvedAccount account = found.account();
             if (found.isEmpty()) {
@@ -99,10 +103,10 @@ record AccountChooser(
         }
     }
 
-    private AccountChoice withOtherKey(AccountChoice found) {
+    private AccountSelection withOtherKey(AccountSelection found) {
         ResolvedAccount account = Objects.requireNonNull(found.account());
         String variable = Objects.requireNonNull(((CredentialSource.Value) account.credential()).variable());
-        return new AccountChoice(
+        return new AccountSelection(
                 found.settings(),
                 account,
                 new TurnSecrets.Missing(
@@ -117,9 +121,9 @@ record AccountChooser(
         return "the key of " + choice.agent();
     }
 
-    private AccountChoice among(AgentStartupSettings settings, @Nullable AccountPin pin) {
+    private AccountSelection among(AgentStartupSettings settings, @Nullable AccountPin pin) {
         if (!settings.agent().usesGateway()) {
-            return new AccountChoice(settings, null, null, null);
+            return new AccountSelection(settings, null, null, null);
         }
         AvailableAccounts offer = AvailableAccounts.of(settings, choice.model());
         List<ResolvedAccount> accounts = pin == null
@@ -127,7 +131,7 @@ record AccountChooser(
                 : offer.all().stream().filter(pin::names).toList();
         if (accounts.isEmpty()) {
             return pin == null
-                    ? new AccountChoice(
+                    ? new AccountSelection(
                             settings,
                             null,
                             null,
@@ -138,7 +142,7 @@ record AccountChooser(
                                             .map(account -> account.name() + "/")
                                             .collect(Collectors.joining(" or "))
                                     + ", or add one under `accounts` in config.yaml"))
-                    : new AccountChoice(
+                    : new AccountSelection(
                             settings,
                             null,
                             new TurnSecrets.Missing(
@@ -152,17 +156,17 @@ record AccountChooser(
         for (ResolvedAccount account : accounts) {
             try {
                 if (hasCredential(account, settings)) {
-                    return new AccountChoice(settings, account, null, null);
+                    return new AccountSelection(settings, account, null, null);
                 }
             } catch (Refusal problem) {
                 TurnSecrets.Missing missing =
                         new TurnSecrets.Missing(what(), List.of(), List.of(problem.getMessage()), true);
                 boolean mayPass = problem.kind() != Refusal.Kind.BAD_INPUT
                         || account.credential() instanceof CredentialSource.Source;
-                return new AccountChoice(settings, account, missing, mayPass ? unserved(account, pin) : problem);
+                return new AccountSelection(settings, account, missing, mayPass ? unserved(account, pin) : problem);
             }
         }
-        return new AccountChoice(settings, accounts.get(0), lacking(accounts), unserved(accounts.get(0), pin));
+        return new AccountSelection(settings, accounts.get(0), lacking(accounts), unserved(accounts.get(0), pin));
     }
 
     private @Nullable Refusal unserved(ResolvedAccount account, @Nullable AccountPin pin) {

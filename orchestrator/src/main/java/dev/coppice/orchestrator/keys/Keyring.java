@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.config.secret.SecretSource;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.Config;
-import dev.coppice.orchestrator.config.settings.Profiles;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
+import dev.coppice.orchestrator.config.settings.ProfileResolver;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.install.SupervisorPipe;
-import dev.coppice.worker.mounts.Toolchains;
-import dev.coppice.worker.packages.PackageSettings;
+import dev.coppice.worker.mounts.ToolchainExposer;
+import dev.coppice.worker.packages.UserRegistrySettings;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -34,7 +34,7 @@ public final class Keyring {
 
     /** What a task takes from the shell that queued it, besides secrets. */
     static final List<String> SHELL_VARIABLES = Stream.of(
-                    Toolchains.VARIABLES, PackageSettings.VARIABLES, PROXY_VARIABLES)
+                    ToolchainExposer.VARIABLES, UserRegistrySettings.VARIABLES, PROXY_VARIABLES)
             .flatMap(Collection::stream)
             .toList();
 
@@ -50,7 +50,7 @@ public final class Keyring {
             "GITLAB_TOKEN",
             "GITLAB_HOST");
 
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final LoginRefreshers logins;
     private final ShellEnvironments shells;
     private final KeyringBackup backup;
@@ -61,13 +61,13 @@ public final class Keyring {
     private record Kept(TaskSecrets secrets, Instant at) {}
 
     /** Starts from the environment of whoever started the server. */
-    public Keyring(Settings settings, Map<String, String> environment) {
+    public Keyring(ConfigLoader settings, Map<String, String> environment) {
         this(settings, environment, SupervisorPipe.none(), names -> {});
     }
 
     /** {@code onArrival} gets the names of variables that are handed over later, and may block. */
     public Keyring(
-            Settings settings,
+            ConfigLoader settings,
             Map<String, String> environment,
             SupervisorPipe supervisor,
             Consumer<Set<String>> onArrival) {
@@ -120,8 +120,10 @@ public final class Keyring {
         Config config = settings.latest();
         return Stream.of(
                         SHELL_VARIABLES.stream(),
-                        Stream.of(PackageSettings.REGISTRY_VARIABLES),
-                        PackageSettings.read(settings.folders().home(), environment).referencedVariables().stream(),
+                        Stream.of(UserRegistrySettings.REGISTRY_VARIABLES),
+                        UserRegistrySettings.read(settings.folders().home(), environment)
+                                .referencedVariables()
+                                .stream(),
                         PUSH_VARIABLES.stream(),
                         variablesOf(sources(config)),
                         config.channels().stream().flatMap(channel -> channel.variables().stream()))
@@ -137,7 +139,7 @@ public final class Keyring {
 
     /** Every secret that the agents, forges and profiles name. Blocks. */
     public Stream<SecretSource> sources(Config config) {
-        Profiles profiles = settings.profiles(config);
+        ProfileResolver profiles = settings.profiles(config);
         Stream<SecretSource> tokens = config.forges().stream().flatMap(forge -> Stream.ofNullable(forge.token()));
         return Stream.concat(
                 Stream.concat(agentSources(config), tokens),
@@ -237,7 +239,7 @@ public final class Keyring {
         Map<String, String> accepted = usable(variables);
         if (!accepted.isEmpty()) {
             List<String> wanted = ownVariables();
-            accepted.keySet().removeIf(name -> !wanted.contains(name) && !PackageSettings.reads(name));
+            accepted.keySet().removeIf(name -> !wanted.contains(name) && !UserRegistrySettings.reads(name));
         }
         return accepted;
     }

@@ -12,10 +12,10 @@ import dev.coppice.orchestrator.agents.ResolvedAccount;
 import dev.coppice.orchestrator.agents.SandboxGrants;
 import dev.coppice.orchestrator.config.secret.SecretSource;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.Profile;
-import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.worker.packages.PackageSettings;
+import dev.coppice.worker.packages.UserRegistrySettings;
 import dev.coppice.worker.spec.Secrets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,7 +32,7 @@ import java.util.function.Supplier;
  * night. Every call may block.
  */
 public final class TaskSecrets {
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final Map<String, String> own;
     private final Map<String, String> shell;
     private final Map<String, String> keyShell;
@@ -46,11 +46,11 @@ public final class TaskSecrets {
     /** By {@link SecretSource#identity}. */
     private final Map<String, String> values = new ConcurrentHashMap<>();
 
-    private final Map<List<?>, AccountChoice> accounts = new ConcurrentHashMap<>();
+    private final Map<List<?>, AccountSelection> accounts = new ConcurrentHashMap<>();
 
     /** {@code own} are those of its shell's variables that Coppice itself reads. */
     TaskSecrets(
-            Settings settings,
+            ConfigLoader settings,
             Map<String, String> own,
             KeyringBackup.TaskKeys keys,
             Supplier<Map<String, String>> shared,
@@ -82,14 +82,14 @@ public final class TaskSecrets {
         if (own.containsKey("PATH")) {
             environment
                     .keySet()
-                    .removeIf(name -> Keyring.SHELL_VARIABLES.contains(name) || PackageSettings.reads(name));
+                    .removeIf(name -> Keyring.SHELL_VARIABLES.contains(name) || UserRegistrySettings.reads(name));
         }
         environment.putAll(own);
         return environment;
     }
 
     /** As {@link #grant}, for a turn that is about to run: a login that is due is refreshed first. */
-    public TurnSecrets forTurn(AgentInTask request) {
+    public TurnSecrets forTurn(AgentSandboxSettings request) {
         Optional<ResolvedAccount> account =
                 readyAccount(request).filter(found -> found.credential() instanceof CredentialSource.Login);
         account.ifPresent(found -> new AccountKeySource(this, logins, () -> account).current());
@@ -97,12 +97,12 @@ public final class TaskSecrets {
     }
 
     /** Gathers what an agent needs, and says what is missing or cannot be served. */
-    public TurnSecrets grant(AgentInTask request) {
+    public TurnSecrets grant(AgentSandboxSettings request) {
         AgentChoice choice = request.choice();
         AgentDefinition agent = settings.current().definition(choice.agent());
         TurnSecrets plain = withoutModel(choice, request.profile());
         CollectedAgentSetup setup = CollectedAgentSetup.empty();
-        AccountChoice chosen = null;
+        AccountSelection chosen = null;
         Refusal refusal;
         Map<String, String> environment = environment();
         try {
@@ -138,7 +138,7 @@ public final class TaskSecrets {
         } catch (Refusal cannot) {
             refusal = cannot;
         }
-        Optional<AccountChoice> known = Optional.ofNullable(chosen);
+        Optional<AccountSelection> known = Optional.ofNullable(chosen);
         return new TurnSecrets(
                 plain.names(),
                 new Secrets(
@@ -146,9 +146,9 @@ public final class TaskSecrets {
                         plain.secrets().values(),
                         environment,
                         setup.servers()),
-                plain.missing().or(() -> known.map(AccountChoice::missing)),
+                plain.missing().or(() -> known.map(AccountSelection::missing)),
                 Optional.ofNullable(refusal),
-                known.map(AccountChoice::account),
+                known.map(AccountSelection::account),
                 choice,
                 setup);
     }
@@ -172,16 +172,16 @@ public final class TaskSecrets {
     }
 
     /** A key that has been read stays the task's, whatever becomes of the settings that named it. */
-    private AccountChoice account(AgentInTask request) {
+    private AccountSelection account(AgentSandboxSettings request) {
         AgentChoice choice = request.choice();
         AccountChooser chooser = new AccountChooser(this, logins, settings, choice, request.checkout());
-        AccountChoice now = chooser.choose(keyShell, others.since(choice.account() == null ? queuedAt : 0));
-        AccountChoice before = choice.account() == null ? null : accounts.get(key(request, choice.account()));
+        AccountSelection now = chooser.choose(keyShell, others.since(choice.account() == null ? queuedAt : 0));
+        AccountSelection before = choice.account() == null ? null : accounts.get(key(request, choice.account()));
         if (before != null
                 && (!now.isReady() || !Objects.equals(now.pin(), before.pin()))
                 && before.account() != null
                 && !(before.account().credential() instanceof CredentialSource.Login)) {
-            return new AccountChoice(now.settings(), before.account(), null, null);
+            return new AccountSelection(now.settings(), before.account(), null, null);
         }
         AccountPin pin = now.pin();
         if (pin != null) {
@@ -197,7 +197,7 @@ public final class TaskSecrets {
         return now;
     }
 
-    private static List<?> key(AgentInTask request, AccountPin pin) {
+    private static List<?> key(AgentSandboxSettings request, AccountPin pin) {
         return List.of(
                 request.choice().agent(),
                 request.checkout().folder(),
@@ -207,16 +207,16 @@ public final class TaskSecrets {
     }
 
     /** The gateway asks for each request, so the settings are read only while the account is not known. */
-    private Optional<ResolvedAccount> readyAccount(AgentInTask request) {
+    private Optional<ResolvedAccount> readyAccount(AgentSandboxSettings request) {
         AccountPin pin = request.choice().account();
         List<?> key = pin == null ? List.of(request) : key(request, pin);
-        AccountChoice known = accounts.get(key);
+        AccountSelection known = accounts.get(key);
         try {
-            AccountChoice chosen = known == null ? account(request) : known;
+            AccountSelection chosen = known == null ? account(request) : known;
             if (chosen.isReady()) {
                 accounts.put(key, chosen);
             }
-            return Optional.of(chosen).filter(AccountChoice::isReady).map(AccountChoice::account);
+            return Optional.of(chosen).filter(AccountSelection::isReady).map(AccountSelection::account);
         } catch (Refusal unreadable) {
             return Optional.empty();
         }

@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.forge.client.PullRequestRemotes;
 import dev.coppice.orchestrator.forge.client.RemoteGit;
 import dev.coppice.orchestrator.forge.client.RemoteUrl;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,11 +28,11 @@ record ForgeCli(Path program, RemoteGit git, PullRequestRemotes remotes) {
     static ForgeCli find(RemoteGit git, PullRequestRemotes remotes) {
         RemoteUrl url = remotes.base().url();
         boolean gitlab = (url != null && url.site().getHost().contains("gitlab"))
-                || (Programs.find("gh", git.path()).isEmpty()
-                        && Programs.find("glab", git.path()).isPresent());
+                || (ProgramFinder.find("gh", git.path()).isEmpty()
+                        && ProgramFinder.find("glab", git.path()).isPresent());
         String tool = gitlab ? "glab" : "gh";
         return new ForgeCli(
-                Programs.find(tool, git.path())
+                ProgramFinder.find(tool, git.path())
                         .orElseThrow(
                                 () -> Refusal.unavailable(
                                         "a pull request needs " + tool

@@ -41,8 +41,8 @@ public final class LandingQueue {
     private final TaskStore store;
     private final TaskLookup tasks;
     private final TaskRepositoryOpener repositories;
-    private final MergeCheck check;
-    private final ConflictHandover handover;
+    private final MergeCheckRunner check;
+    private final AgentMergeRequester handover;
     private final ReviewRecorder reviews;
     private final Map<String, ExecutorService> threads = new ConcurrentHashMap<>();
     private final Set<String> woken = ConcurrentHashMap.newKeySet();
@@ -60,8 +60,8 @@ public final class LandingQueue {
             TaskStore store,
             TaskLookup tasks,
             TaskRepositoryOpener repositories,
-            MergeCheck check,
-            ConflictHandover handover) {
+            MergeCheckRunner check,
+            AgentMergeRequester handover) {
         this.store = store;
         this.tasks = tasks;
         this.repositories = repositories;
@@ -156,14 +156,14 @@ public final class LandingQueue {
     }
 
     private boolean land(LandingBatch batch, LandingCancellation cancellation) {
-        List<Entry> ready = BatchLanding.ready(batch);
+        List<Entry> ready = BatchLandingRunner.ready(batch);
         if (ready.isEmpty()) {
             return false;
         }
         String target = ready.get(0).target();
         try {
             finishEarlierAdvance(batch, cancellation);
-            new BatchLanding(
+            new BatchLandingRunner(
                             store,
                             tasks,
                             repositories,
@@ -177,7 +177,7 @@ public final class LandingQueue {
             // After a cancel, the rest of the batch is stacked again.
             if (cancellation.stopRequest().isEmpty() || e instanceof RepositoryWriter.CheckoutTouched) {
                 ReviewJson review = cancellation.explain(e, target);
-                BatchLanding.ready(get(batch.id())).stream()
+                BatchLandingRunner.ready(get(batch.id())).stream()
                         .filter(entry -> entry.target().equals(target))
                         .forEach(entry -> move(batch, entry, Stage.ENDED, review));
             }
@@ -196,7 +196,7 @@ public final class LandingQueue {
             repository.awaitAdvance(advance.commit(), cancellation);
             boolean moved = repository.git().isAncestor(advance.commit(), "refs/heads/" + advance.target());
             reviews.persist(transaction ->
-                    BatchLanding.finishAdvance(transaction, batch.id(), moved ? advance.results() : List.of()));
+                    BatchLandingRunner.finishAdvance(transaction, batch.id(), moved ? advance.results() : List.of()));
         }
     }
 

@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.api.LandingBatchJson;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
@@ -36,20 +36,20 @@ public final class LandingService {
     private final TaskLookup tasks;
     private final ReviewRecorder reviews;
     private final Keyring keyring;
-    private final MergeCheck check;
-    private final Settings settings;
+    private final MergeCheckRunner check;
+    private final ConfigLoader settings;
     private final LandingQueue queue;
-    private final BatchPlanner batches;
-    private final PullRequestRuns pushes;
-    private final ResultPublisher publisher;
+    private final BatchEnqueuer batches;
+    private final PullRequestPushes pushes;
+    private final BestResultAcceptor publisher;
     private final Function<TaskJson, ComparisonJson> ranking;
     private final ExecutorService background = LandingQueue.oneAtATime();
 
     /** {@code ranking} picks the attempt that a race stands for. */
     public LandingService(
             TaskStore store,
-            ConflictHandover handover,
-            MergeCheck check,
+            AgentMergeRequester handover,
+            MergeCheckRunner check,
             PullRequestContext pullRequests,
             Function<TaskJson, ComparisonJson> ranking) {
         this.tasks = handover.tasks();
@@ -59,9 +59,9 @@ public final class LandingService {
         this.check = check;
         this.ranking = ranking;
         queue = new LandingQueue(store, tasks, handover.repositories(), check, handover);
-        batches = new BatchPlanner(tasks, handover.repositories(), queue);
-        pushes = new PullRequestRuns(handover, check, pullRequests);
-        publisher = new ResultPublisher(tasks, reviews, pullRequests.branches(), batches, pushes, ranking);
+        batches = new BatchEnqueuer(tasks, handover.repositories(), queue);
+        pushes = new PullRequestPushes(handover, check, pullRequests);
+        publisher = new BestResultAcceptor(tasks, reviews, pullRequests.branches(), batches, pushes, ranking);
     }
 
     /** Takes up an earlier server's queue. A push or a discard of its own either took place or did not. Blocks. */
@@ -157,7 +157,7 @@ public final class LandingService {
     public void cancel(String id) {
         TaskReference reference = TaskLookup.reference(id);
         await(
-                pushes.cancel(reference::covers, PullRequestRun.Stop.CANCEL),
+                pushes.cancel(reference::covers, PullRequestPush.Stop.CANCEL),
                 queue.cancel((batch, attempt) -> reference.covers(attempt)));
     }
 
@@ -169,7 +169,7 @@ public final class LandingService {
 
     /** Ends all that runs. The next server goes on with what nobody waits for. */
     public void stop() {
-        await(pushes.cancel(attempt -> true, PullRequestRun.Stop.SHUTDOWN), queue.stop());
+        await(pushes.cancel(attempt -> true, PullRequestPush.Stop.SHUTDOWN), queue.stop());
     }
 
     private void await(List<CompletableFuture<Boolean>> pushEnds, List<CompletableFuture<Boolean>> batchEnds) {

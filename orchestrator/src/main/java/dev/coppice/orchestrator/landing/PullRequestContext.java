@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.landing;
 
-import dev.coppice.orchestrator.forge.client.ForgeConnections;
+import dev.coppice.orchestrator.forge.client.ForgeConnector;
 
 /** What opening a pull request needs besides the request. */
-public record PullRequestContext(ForgeConnections forges, PushedBranchSync branches) {}
+public record PullRequestContext(ForgeConnector forges, PushedBranchSync branches) {}

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 final class PullRequestOpener {
     private final TaskRepositoryOpener repositories;
     private final PullRequestContext pullRequests;
-    private final MergeCheck mergeCheck;
+    private final MergeCheckRunner mergeCheck;
     private final LandingRequest request;
     private final LandingCancellation cancellation;
     private final Task task;
@@ -52,7 +52,7 @@ final class PullRequestOpener {
 
     PullRequestOpener(
             PullRequestContext pullRequests,
-            MergeCheck check,
+            MergeCheckRunner check,
             LandingRequest request,
             LandingCancellation cancellation) {
         this.pullRequests = pullRequests;
@@ -149,7 +149,7 @@ final class PullRequestOpener {
         ChangeFinder finder = new ChangeFinder(merger, request.lineage(), request.tip());
         Change change = finder.to(shownOn);
         request.requireStart(change, request.options().from());
-        ClearTextGuard guard = new ClearTextGuard(repositories, request, change);
+        GitFilterBypassGuard guard = new GitFilterBypassGuard(repositories, request, change);
         guard.refuseClearText(request.tip(), shownOn);
         String includes = change.includes().isEmpty() ? "" : ", with " + TerminalText.firstFew(change.includes());
         String squashOf = earlier == null || theirs.isEmpty() ? null : earlier.squashOf();
@@ -235,7 +235,7 @@ final class PullRequestOpener {
                 branch,
                 target,
                 text.title(task.title()),
-                new ResultDescription(text, task, attempt).pullRequest(closes),
+                new ResultForgeText(text, task, attempt).pullRequest(closes),
                 request.needsReading());
     }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskStore;
@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Keeps attempts in step with the branches that they were pushed to, where others may commit too. Blocks. */
-public record PushedBranchSync(TaskStore store, TaskRepositoryOpener repositories, Settings settings) {
+public record PushedBranchSync(TaskStore store, TaskRepositoryOpener repositories, ConfigLoader settings) {
     /** What became of the commits that others have pushed. */
     public sealed interface Intake {
         /** The attempt's branch holds them all, and is at {@code tip}. */

@@ -55,13 +55,13 @@ public record ResultCleanup(
         Task task = reviews.begin(seen.id(), ids, ReviewJson.of(ReviewState.WORKING, "discarding", null));
         Map<AttemptId, ReviewJson> done = new HashMap<>();
         try {
-            Map<AttemptId, List<ResultBranch>> branches = new HashMap<>();
+            Map<AttemptId, List<AttemptBranchState>> branches = new HashMap<>();
             for (AttemptId attempt : ids) {
                 branches.put(attempt, removableBranches(task, attempt));
             }
             for (AttemptId attempt : ids) {
                 Optional<SavedWork> work = task.work(task.attempt(attempt));
-                for (ResultBranch branch : branches.getOrDefault(attempt, List.of())) {
+                for (AttemptBranchState branch : branches.getOrDefault(attempt, List.of())) {
                     remove(repositories.writer(task), branch);
                 }
                 refs.dropWork(task, task.attempt(attempt));
@@ -79,13 +79,14 @@ public record ResultCleanup(
         return tasks.get(id);
     }
 
-    private List<ResultBranch> removableBranches(Task task, AttemptId id) throws IOException {
+    private List<AttemptBranchState> removableBranches(Task task, AttemptId id) throws IOException {
         Optional<SavedWork> work = task.work(task.attempt(id));
         if (work.isEmpty() || !Files.isDirectory(task.source().repo())) {
             return List.of();
         }
-        List<ResultBranch> branches = ResultBranch.of(repositories.writer(task), work.get(), reviews.turns(id));
-        for (ResultBranch branch : branches) {
+        List<AttemptBranchState> branches =
+                AttemptBranchState.of(repositories.writer(task), work.get(), reviews.turns(id));
+        for (AttemptBranchState branch : branches) {
             Optional<String> reason = reasonToKeep(repositories.writer(task), branch);
             if (reason.isPresent()) {
                 throw Refusal.badInput(id + " is not discarded: " + reason.get());
@@ -94,7 +95,7 @@ public record ResultCleanup(
         return branches;
     }
 
-    private Optional<String> reasonToKeep(RepositoryWriter repository, ResultBranch branch) throws IOException {
+    private Optional<String> reasonToKeep(RepositoryWriter repository, AttemptBranchState branch) throws IOException {
         if (branch.hasUsersCommits()) {
             return Optional.of(branch.name() + " has commits of yours; delete the branch with git if you mean to");
         }
@@ -107,7 +108,7 @@ public record ResultCleanup(
                 : Optional.of("its branch is checked out in " + checkout.get() + "; switch to another there first");
     }
 
-    private static void remove(RepositoryWriter repository, ResultBranch branch) throws IOException {
+    private static void remove(RepositoryWriter repository, AttemptBranchState branch) throws IOException {
         Optional<Path> checkout = repository.checkoutOf(branch.name());
         if (checkout.isPresent()) {
             repository.git().run("worktree", "remove", checkout.get().toString());
@@ -141,8 +142,8 @@ public record ResultCleanup(
         try {
             for (Task task : withBranches(Path.of(repo))) {
                 RepositoryWriter repository = repositories.writer(task);
-                for (ResultBranch branch :
-                        hasLanded(repository, task) ? spentBranches(repository, task) : List.<ResultBranch>of()) {
+                for (AttemptBranchState branch :
+                        hasLanded(repository, task) ? spentBranches(repository, task) : List.<AttemptBranchState>of()) {
                     Optional<String> reason = reasonToKeep(repository, branch);
                     reason.ifPresent(why -> kept.add("a branch of task " + task.id() + " stays: " + why));
                     if (reason.isEmpty()) {
@@ -194,12 +195,12 @@ public record ResultCleanup(
     }
 
     /** Those that were accepted or have lost. One that the user has tried to land, or has sent for review, is neither. */
-    private List<ResultBranch> spentBranches(RepositoryWriter repository, Task task) throws IOException {
-        List<ResultBranch> branches = new ArrayList<>();
+    private List<AttemptBranchState> spentBranches(RepositoryWriter repository, Task task) throws IOException {
+        List<AttemptBranchState> branches = new ArrayList<>();
         for (Attempt attempt : task.attempts()) {
             Optional<SavedWork> work = task.work(attempt);
             if (work.isPresent() && (task.review(attempt).isEmpty() || task.reviewIs(attempt, ReviewState.ACCEPTED))) {
-                branches.addAll(ResultBranch.of(repository, work.get(), reviews.turns(attempt.id())));
+                branches.addAll(AttemptBranchState.of(repository, work.get(), reviews.turns(attempt.id())));
             }
         }
         return branches;

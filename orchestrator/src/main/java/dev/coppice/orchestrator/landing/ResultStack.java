@@ -98,7 +98,7 @@ final class ResultStack {
         }
         LandingCommitBuilder.Result.Ready ready = (LandingCommitBuilder.Result.Ready) result;
         merger.keep(ready.commit(), List.of(top, change.commit()));
-        new ClearTextGuard(repositories, request, change).refuseClearText(ready.commit(), top);
+        new GitFilterBypassGuard(repositories, request, change).refuseClearText(ready.commit(), top);
         String message = "accepted " + entry.attempt() + " into " + request.target() + " by "
                 + ready.strategy().label()
                 + (change.includes().isEmpty() ? "" : ", with " + TerminalText.firstFew(change.includes()))

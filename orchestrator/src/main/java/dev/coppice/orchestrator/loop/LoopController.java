@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.ImproveJson;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.execution.MissingSecretException;
 import dev.coppice.orchestrator.keys.Keyring;
@@ -12,7 +12,7 @@ import dev.coppice.orchestrator.keys.TurnSecrets;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.retention.TaskRefs;
-import dev.coppice.orchestrator.scheduler.MissingKeys;
+import dev.coppice.orchestrator.scheduler.MissingKeyWaits;
 import dev.coppice.orchestrator.scheduler.WorkRunner;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -20,7 +20,7 @@ import dev.coppice.orchestrator.task.AttemptState;
 import dev.coppice.orchestrator.task.AttemptTransitions;
 import dev.coppice.orchestrator.task.Experiment;
 import dev.coppice.orchestrator.task.Loop;
-import dev.coppice.orchestrator.task.LoopHistory;
+import dev.coppice.orchestrator.task.LoopHistoryText;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.HostGit;
@@ -56,7 +56,7 @@ public final class LoopController implements WorkRunner {
 
     private final TaskStore store;
     private final CommandRunner commands;
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final Keyring keyring;
     private final TaskRefs refs;
     private final Function<AttemptId, Path> logs;
@@ -64,7 +64,7 @@ public final class LoopController implements WorkRunner {
     public LoopController(
             TaskStore store,
             CommandRunner commands,
-            Settings settings,
+            ConfigLoader settings,
             Keyring keyring,
             TaskRefs refs,
             Function<AttemptId, Path> logs) {
@@ -165,7 +165,7 @@ public final class LoopController implements WorkRunner {
         RoundDecision decided = RoundDecision.of(task(id));
         for (Attempt attempt : decided.attempts()) {
             branch.retire(attempt);
-            log(id, LoopHistory.line(decided.task(), attempt));
+            log(id, LoopHistoryText.line(decided.task(), attempt));
         }
         return decided;
     }
@@ -215,8 +215,8 @@ public final class LoopController implements WorkRunner {
             LoopTransitions.save(
                     transaction,
                     id.task(),
-                    loop.in(new AttemptState.Waiting(MissingKeys.cause(missing, transaction.now()))));
-            MissingKeys.announce(transaction, task.attempt(id), missing);
+                    loop.in(new AttemptState.Waiting(MissingKeyWaits.cause(missing, transaction.now()))));
+            MissingKeyWaits.announce(transaction, task.attempt(id), missing);
         }
     }
 

@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.api.ExperimentVerdict;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.execution.MissingSecretException;
-import dev.coppice.orchestrator.format.AttemptFigures;
+import dev.coppice.orchestrator.format.AttemptFigureFormatter;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptTransitions;
 import dev.coppice.orchestrator.task.Experiment;
@@ -135,7 +135,7 @@ record MetricRunner(CommandRunner commands, Task task, LoopGoal goal, TurnObserv
             }
             samples.add(value.get());
         }
-        return new Reading.Value(AttemptFigures.median(samples));
+        return new Reading.Value(AttemptFigureFormatter.median(samples));
     }
 
     private TurnResult run(String commit, CommandRunner.Command command)

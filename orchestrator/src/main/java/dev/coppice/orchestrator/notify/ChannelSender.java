@@ -98,7 +98,7 @@ final class ChannelSender {
             NotifyDestination destination, String id, NotificationText message, Map<String, String> environment)
             throws DeliveryFailure, InterruptedException {
         if (destination instanceof NotifyDestination.Desktop) {
-            run("notify-send", NOTIFY_SEND, ServicePayloads.desktop(message), environment);
+            run("notify-send", NOTIFY_SEND, NotificationPayloads.desktop(message), environment);
         } else if (destination instanceof NotifyDestination.Ntfy ntfy) {
             sendToNtfy(ntfy, message, environment);
         } else if (destination instanceof NotifyDestination.Slack slack) {
@@ -106,14 +106,14 @@ final class ChannelSender {
                     url(slack.url(), environment),
                     CHAT_HOOK_GONE,
                     Map.of(),
-                    ServicePayloads.slack(message),
+                    NotificationPayloads.slack(message),
                     environment);
         } else if (destination instanceof NotifyDestination.Discord discord) {
             http.post(
                     withWaitParameter(url(discord.url(), environment)),
                     CHAT_HOOK_GONE,
                     Map.of(),
-                    ServicePayloads.discord(message),
+                    NotificationPayloads.discord(message),
                     environment);
         } else {
             mailer.send(((NotifyDestination.Mail) destination).settings(), id, message, environment);
@@ -128,7 +128,7 @@ final class ChannelSender {
         Map<String, String> headers = token == null
                 ? Map.of()
                 : Map.of("Authorization", "Bearer " + read(token, environment, ChannelSender::checkedToken));
-        http.post(topic.server(), GONE, headers, ServicePayloads.ntfy(message, topic.name()), environment);
+        http.post(topic.server(), GONE, headers, NotificationPayloads.ntfy(message, topic.name()), environment);
     }
 
     private static String checkedToken(String token) {

@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.api.EvidenceJson;
 import dev.coppice.orchestrator.api.RankJson;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.format.AttemptFigures;
+import dev.coppice.orchestrator.format.AttemptFigureFormatter;
 import dev.coppice.orchestrator.store.Outbox.Event;
 import dev.coppice.worker.output.TerminalText;
 import java.util.ArrayList;
@@ -115,7 +115,7 @@ record NotificationText(String title, String body, String link, Tone tone) {
         }
         EvidenceJson evidence = attempt.evidence();
         if (evidence != null && !evidence.runs().isEmpty()) {
-            lines.add("Evidence: " + detail(AttemptFigures.evidence(evidence)));
+            lines.add("Evidence: " + detail(AttemptFigureFormatter.evidence(evidence)));
         }
         if (attempt.branch() != null) {
             lines.add("Branch: " + detail(attempt.branch()));
@@ -133,7 +133,7 @@ record NotificationText(String title, String body, String link, Tone tone) {
         if (diff == null) {
             return attempt.branch() == null ? "No branch" : "Diff size unknown";
         }
-        return AttemptFigures.diff(diff);
+        return AttemptFigureFormatter.diff(diff);
     }
 
     static String check(AttemptJson attempt, TaskJson task) {
@@ -145,7 +145,7 @@ record NotificationText(String title, String body, String link, Tone tone) {
     }
 
     private static String cost(@Nullable Double cost, boolean estimated) {
-        return "cost " + (cost == null ? "unknown" : AttemptFigures.cost(cost, estimated));
+        return "cost " + (cost == null ? "unknown" : AttemptFigureFormatter.cost(cost, estimated));
     }
 
     private static String withSpaces(String state) {

@@ -191,8 +191,8 @@ public final class Notifier implements AutoCloseable {
             if (seenChannels.add(key)) {
                 outbox.retryNow(key);
             }
-            Optional<DeliverySchedule.NextDelivery> due =
-                    sending.contains(key) ? Optional.empty() : DeliverySchedule.next(outbox.pending(key), now);
+            Optional<DeliveryRetryPolicy.NextDelivery> due =
+                    sending.contains(key) ? Optional.empty() : DeliveryRetryPolicy.next(outbox.pending(key), now);
             if (due.isPresent() && !due.get().at().isAfter(now)) {
                 sending.add(key);
                 startDelivery(entry, due.get().delivery());
@@ -250,13 +250,14 @@ public final class Notifier implements AutoCloseable {
         if (failure.permanent()) {
             gone.put(delivery.channel(), failure.getMessage());
         }
-        if (failure.permanent() || DeliverySchedule.shouldGiveUp(tries, Duration.between(delivery.createdAt(), now))) {
+        if (failure.permanent()
+                || DeliveryRetryPolicy.shouldGiveUp(tries, Duration.between(delivery.createdAt(), now))) {
             outbox.giveUp(delivery, failure.getMessage());
             LOG.warn("Gave up a notification to {}: {}", entry.label(), failure.getMessage());
             return;
         }
         Instant heldUntil = failure.retryAfter().isZero() ? Instant.EPOCH : now.plus(failure.retryAfter());
-        outbox.retryLater(delivery, failure.getMessage(), now.plus(DeliverySchedule.pauseAfter(tries)), heldUntil);
+        outbox.retryLater(delivery, failure.getMessage(), now.plus(DeliveryRetryPolicy.pauseAfter(tries)), heldUntil);
         if (!failure.getMessage().equals(delivery.error())) {
             LOG.warn("Will retry a notification to {}: {}", entry.label(), failure.getMessage());
         }

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.outbound;
 
-import dev.coppice.worker.egress.HostProxySelector;
+import dev.coppice.worker.egress.CorporateProxySelector;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
 import java.io.IOException;
@@ -35,7 +35,7 @@ public final class OutboundRequests {
                 .setURI(url.getRawQuery() == null ? path : path + "?" + url.getRawQuery())
                 .setConnectTimeout(limit.toMillis())
                 .putHeader("User-Agent", "Coppice");
-        HostProxySelector.forUrl(url, environment).ifPresent(options::setProxyOptions);
+        CorporateProxySelector.forUrl(url, environment).ifPresent(options::setProxyOptions);
         return options;
     }
 

@@ -1,10 +1,10 @@
 package dev.coppice.orchestrator.pages;
 
-import dev.coppice.orchestrator.agents.CheckoutAgentFiles;
+import dev.coppice.orchestrator.agents.CheckoutFileFinder;
 import dev.coppice.orchestrator.config.settings.HomeSettings;
 import dev.coppice.orchestrator.config.settings.RepositorySettings;
 import dev.coppice.orchestrator.config.value.RecordFields;
-import dev.coppice.worker.filesystem.CheckoutRoot;
+import dev.coppice.worker.filesystem.CheckoutRootFinder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -29,7 +29,7 @@ record EnteredFolder(Path root, Path folder) {
                 return Optional.empty();
             }
             Path folder = Path.of(path).toRealPath();
-            Path root = CheckoutRoot.of(folder).orElse(folder);
+            Path root = CheckoutRootFinder.of(folder).orElse(folder);
             return Optional.of(new EnteredFolder(root, folder));
         } catch (IOException | InvalidPathException e) {
             return Optional.empty();
@@ -39,7 +39,7 @@ record EnteredFolder(Path root, Path folder) {
     /** The keys of each {@code .coppice.yaml} from the top down, the deeper one winning. */
     Map<String, Object> settings() {
         Map<String, Object> values = new HashMap<>();
-        CheckoutAgentFiles.levelsDownTo(root.relativize(folder).toString())
+        CheckoutFileFinder.levelsDownTo(root.relativize(folder).toString())
                 .forEach(level -> values.putAll(RecordFields.values(RepositorySettings.of(root.resolve(level)))));
         return values;
     }

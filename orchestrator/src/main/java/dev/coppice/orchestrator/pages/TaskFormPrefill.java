@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.api.ScheduleRequest;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.option.OptionField;
 import dev.coppice.orchestrator.config.value.RecordFields;
-import dev.coppice.webui.view.FormPage;
+import dev.coppice.webui.view.TaskFormPage;
 import dev.coppice.webui.view.TaskView;
 import dev.coppice.worker.output.TerminalText;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ final class TaskFormPrefill {
         }
         requireNonNullElse(request.parameters(), Map.<String, String>of())
                 .forEach((name, value) ->
-                        values.put(FormPage.Template.field(String.valueOf(request.template()), name), value));
+                        values.put(TaskFormPage.Template.field(String.valueOf(request.template()), name), value));
         values.putAll(RecordFields.values(new ScheduleRequest(schedule.cron(), schedule.zone(), null)));
         values.values().removeIf(Boolean.FALSE::equals);
         Map<String, List<String>> fields = new HashMap<>();
@@ -42,7 +42,7 @@ final class TaskFormPrefill {
             fields.computeIfAbsent("agent", first -> new ArrayList<>()).add(parts[0]);
             if (parts.length > 1) {
                 fields.merge(
-                        FormPage.Agent.modelField(parts[0]),
+                        TaskFormPage.Agent.modelField(parts[0]),
                         List.of(parts[1]),
                         (earlier, later) -> List.of(earlier.get(0) + ", " + later.get(0)));
             }

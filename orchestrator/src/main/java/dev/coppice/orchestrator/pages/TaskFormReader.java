@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.option.OptionField;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.webui.view.FormPage;
+import dev.coppice.webui.view.TaskFormPage;
 import dev.coppice.worker.output.TerminalText;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the new-task form as a request. An empty field leaves the choice to the settings. */
-record TaskFormReader(FormPage page, Path home) {
+record TaskFormReader(TaskFormPage page, Path home) {
     private static final Pattern SEPARATOR = Pattern.compile("[\\s,]+");
 
     /** Browsers send CRLF, which would break a script for the shell agent. */
@@ -41,10 +41,10 @@ record TaskFormReader(FormPage page, Path home) {
     }
 
     /** The options of {@code request} that the form lays out by itself, with the checkboxes last. */
-    static List<FormPage.Field> fields(Class<? extends Record> request) {
+    static List<TaskFormPage.Field> fields(Class<? extends Record> request) {
         return OptionField.of(request).stream()
                 .filter(field -> !field.option().placedByHand())
-                .map(field -> new FormPage.Field(
+                .map(field -> new TaskFormPage.Field(
                         field.name(),
                         field.option().label(),
                         field.option().description()
@@ -52,7 +52,7 @@ record TaskFormReader(FormPage page, Path home) {
                         field.option().example(),
                         field.type() == Boolean.class,
                         field.choices()))
-                .sorted(Comparator.comparing(FormPage.Field::checkbox))
+                .sorted(Comparator.comparing(TaskFormPage.Field::checkbox))
                 .toList();
     }
 
@@ -124,15 +124,15 @@ record TaskFormReader(FormPage page, Path home) {
     }
 
     private Stream<String> withModels(String agent) {
-        List<String> models = words(FormPage.Agent.modelField(agent));
+        List<String> models = words(TaskFormPage.Agent.modelField(agent));
         return models.isEmpty() ? Stream.of(agent) : models.stream().map(model -> agent + ":" + model);
     }
 
     /** The form has fields for every template; only the chosen one's count. */
     private Map<String, String> parameters() {
         Map<String, String> given = new HashMap<>();
-        for (FormPage.Template template : page.templates()) {
-            for (FormPage.Parameter parameter : template.parameters()) {
+        for (TaskFormPage.Template template : page.templates()) {
+            for (TaskFormPage.Parameter parameter : template.parameters()) {
                 String value = text(template.field(parameter));
                 if (value != null && template.name().equals(text("template"))) {
                     given.put(parameter.name(), value);

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.queue;
 
 import dev.coppice.orchestrator.config.settings.Config;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskOptions;
@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.function.LongPredicate;
 
 /** Keeps a caller that may neither land work nor widen a sandbox from doing so through a task of the user's. */
-public record RestrictedCallerGuard(Settings settings, LongPredicate pushesReplies) {
+public record RestrictedCallerGuard(ConfigLoader settings, LongPredicate pushesReplies) {
     /** Blocks. */
     public void requireAllowed(Task task) {
         TaskOptions options = task.options();

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.retention;
 
 import dev.coppice.orchestrator.config.settings.Config;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
@@ -14,13 +14,13 @@ public final class Housekeeping {
     private static final long INTERVAL_SECONDS = 5;
     private static final int ROUNDS_BETWEEN_REVIEWS = 6;
 
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final TaskRefs refs;
     private final MergedBranchWatcher reviews;
     private final DiskReclaimer disk;
     private int rounds;
 
-    public Housekeeping(Settings settings, TaskRefs refs, MergedBranchWatcher reviews, DiskReclaimer disk) {
+    public Housekeeping(ConfigLoader settings, TaskRefs refs, MergedBranchWatcher reviews, DiskReclaimer disk) {
         this.disk = disk;
         this.settings = settings;
         this.refs = refs;

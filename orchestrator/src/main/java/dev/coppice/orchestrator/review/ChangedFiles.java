@@ -36,7 +36,7 @@ final class ChangedFiles {
     private final Map<Integer, ChangedFile> described = new ConcurrentHashMap<>();
     private @Nullable List<Flag> flags;
     private @Nullable DiffSize size;
-    private @Nullable EditSummary edits;
+    private @Nullable DiffRankInputs edits;
 
     ChangedFiles(GitDiff diff) throws IOException {
         this.diff = diff;
@@ -130,14 +130,14 @@ final class ChangedFiles {
 
     synchronized List<Flag> flags() throws IOException {
         if (flags == null) {
-            flags = RiskyChanges.in(diff, entries);
+            flags = RiskyChangeDetector.in(diff, entries);
         }
         return flags;
     }
 
-    synchronized EditSummary edits() throws IOException {
+    synchronized DiffRankInputs edits() throws IOException {
         if (edits == null) {
-            edits = EditSummary.in(diff, entries);
+            edits = DiffRankInputs.in(diff, entries);
         }
         return edits;
     }

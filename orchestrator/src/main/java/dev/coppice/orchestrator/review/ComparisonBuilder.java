@@ -42,8 +42,8 @@ final class ComparisonBuilder {
     private final TaskJson task;
     private final Path repo;
     private final HostGit git;
-    private final AcceptPreviews previews;
-    private final TrialMerges merges;
+    private final AttemptChangeCache previews;
+    private final MergeConflictFinder merges;
     private final DiffReader diffs;
     private final Set<String> notes = new LinkedHashSet<>();
     private final Map<String, String> branches = new HashMap<>();
@@ -56,12 +56,12 @@ final class ComparisonBuilder {
     ComparisonBuilder(
             TaskJson task,
             Map<String, String> environment,
-            AcceptPreviews previews,
-            TrialMerges merges,
+            AttemptChangeCache previews,
+            MergeConflictFinder merges,
             DiffReader diffs) {
         this.task = task;
         this.repo = Path.of(task.repo());
-        this.git = ReviewedRepository.at(repo, environment).git();
+        this.git = RepositoryPresenceCheck.at(repo, environment).git();
         this.previews = previews;
         this.merges = merges;
         this.diffs = diffs;
@@ -85,7 +85,7 @@ final class ComparisonBuilder {
 
     private ComparisonJson withoutRepository() {
         Ranking ranked = rank(attempt -> new RankCandidate(
-                attempt, hasChanges(attempt) ? Merge.of(MergeState.UNKNOWN) : null, EditSummary.UNKNOWN));
+                attempt, hasChanges(attempt) ? Merge.of(MergeState.UNKNOWN) : null, DiffRankInputs.UNKNOWN));
         List<Entry> entries = new ArrayList<>();
         while (entries.size() < ranked.ordered().size()) {
             entries.add(entry(ranked, entries.size(), null, List.of(), List.of()));
@@ -104,15 +104,15 @@ final class ComparisonBuilder {
     }
 
     /** Of the change that {@link #merge} found. */
-    private EditSummary edits(AttemptJson attempt) {
+    private DiffRankInputs edits(AttemptJson attempt) {
         Change change = changes.get(attempt.id());
         return change == null
-                ? EditSummary.UNKNOWN
+                ? DiffRankInputs.UNKNOWN
                 : orNote(
                         "The files of " + attempt.id() + " could not be read",
                         () -> diffs.changedFiles(new CommitRange(repo, change.shownFrom(), change.commit()))
                                 .edits(),
-                        EditSummary.UNKNOWN);
+                        DiffRankInputs.UNKNOWN);
     }
 
     private ComparisonJson json(Ranking ranked, List<Entry> entries, List<Row> rows) {

@@ -87,9 +87,9 @@ public final class DiffReader {
     }
 
     private <T> T read(CommitRange range, Query<T> query) throws IOException {
-        ReviewedRepository.requireCommitId(range.fromCommit());
-        ReviewedRepository.requireCommitId(range.toCommit());
-        ReviewedRepository repository = ReviewedRepository.at(range.repo(), environment.get());
+        RepositoryPresenceCheck.requireCommitId(range.fromCommit());
+        RepositoryPresenceCheck.requireCommitId(range.toCommit());
+        RepositoryPresenceCheck repository = RepositoryPresenceCheck.at(range.repo(), environment.get());
         try {
             ChangedFiles files = cache.get(range);
             if (files == null) {

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.review;
 
 import dev.coppice.orchestrator.api.AttemptJson;
-import dev.coppice.orchestrator.format.AttemptFigures;
+import dev.coppice.orchestrator.format.AttemptFigureFormatter;
 import dev.coppice.worker.output.TerminalText;
 import java.util.List;
 import java.util.Objects;
@@ -24,7 +24,7 @@ public final class DiffStat {
                 files.stream().mapToInt(ChangedFile::deleted).sum());
         return files.stream()
                 .map(file -> String.format("%-" + width + "s  %s%n", counts(file), name(file)))
-                .collect(Collectors.joining("", "", AttemptFigures.diff(sums) + "\n"));
+                .collect(Collectors.joining("", "", AttemptFigureFormatter.diff(sums) + "\n"));
     }
 
     private static String counts(ChangedFile file) {

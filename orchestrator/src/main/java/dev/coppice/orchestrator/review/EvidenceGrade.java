@@ -19,9 +19,9 @@ enum EvidenceGrade {
     /** The old tests fail on its code, and its own need none of it. */
     WEAKENS_TESTS;
 
-    static EvidenceGrade of(@Nullable EvidenceJson evidence, EditSummary edits) {
+    static EvidenceGrade of(@Nullable EvidenceJson evidence, DiffRankInputs edits) {
         if (evidence != null && evidence.needsTestEdits()) {
-            return evidence.outcome(CheckRunKind.NEW_TESTS).passes() || edits.scope() != EditSummary.Scope.CODE
+            return evidence.outcome(CheckRunKind.NEW_TESTS).passes() || edits.scope() != DiffRankInputs.Scope.CODE
                     ? WEAKENS_TESTS
                     : CHANGES_EXPECTATIONS;
         }
@@ -30,7 +30,7 @@ enum EvidenceGrade {
                 && evidence.outcome(CheckRunKind.NEW_TESTS) == CheckRunOutcome.FAILED) {
             return PROVEN;
         }
-        if (edits.scope() != EditSummary.Scope.CODE) {
+        if (edits.scope() != DiffRankInputs.Scope.CODE) {
             return NO_CODE;
         }
         return evidence != null && evidence.needsReading() ? UNTRIED : HARMLESS;

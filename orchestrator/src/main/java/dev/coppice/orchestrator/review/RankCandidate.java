@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt with all that its rank is made from. {@code merge} is null when there is nothing to merge. */
-record RankCandidate(AttemptJson attempt, @Nullable Merge merge, EditSummary edits) {
+record RankCandidate(AttemptJson attempt, @Nullable Merge merge, DiffRankInputs edits) {
     /** A test that calls what only its author wrote says nothing of another's behaviour. */
     private static final Pattern OTHER_DESIGN = Pattern.compile(
             "ImportError|ModuleNotFoundError|module '.*' has no attribute|Cannot find module|does not provide an export|is not a (function|constructor)|cannot find (symbol|function|type)|unresolved import|undefined(: | reference| method)|has no exported member");

@@ -89,14 +89,15 @@ final class Ranking {
     private EvidenceGrade standing(RankCandidate candidate) {
         List<RankCandidate> done = results.stream().filter(RankCandidate::done).toList();
         boolean noCodeAskedFor = done.stream()
-                                        .filter(other -> other.edits().scope() == EditSummary.Scope.TESTS_OR_DOCUMENTS)
+                                        .filter(other ->
+                                                other.edits().scope() == DiffRankInputs.Scope.TESTS_OR_DOCUMENTS)
                                         .count()
                                 * 2
                         > done.size()
                 && done.stream().noneMatch(other -> other.standing() == EvidenceGrade.CHANGES_EXPECTATIONS);
         return noCodeAskedFor
                         && candidate.standing() == EvidenceGrade.NO_CODE
-                        && candidate.edits().scope() == EditSummary.Scope.TESTS_OR_DOCUMENTS
+                        && candidate.edits().scope() == DiffRankInputs.Scope.TESTS_OR_DOCUMENTS
                 ? EvidenceGrade.HARMLESS
                 : candidate.standing();
     }

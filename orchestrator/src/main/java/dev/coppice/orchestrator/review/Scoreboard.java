@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.ScoreJson;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.format.AttemptFigures;
+import dev.coppice.orchestrator.format.AttemptFigureFormatter;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.task.TaskFilter;
 import java.util.ArrayList;
@@ -109,6 +109,6 @@ public record Scoreboard(TaskLookup tasks) {
         List<Double> known = entries.stream()
                 .flatMap(entry -> Stream.ofNullable(figure.apply(entry.attempt())))
                 .toList();
-        return known.isEmpty() ? null : AttemptFigures.median(known);
+        return known.isEmpty() ? null : AttemptFigureFormatter.median(known);
     }
 }

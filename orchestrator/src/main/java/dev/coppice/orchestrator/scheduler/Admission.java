@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.store.AttemptTable;
-import dev.coppice.orchestrator.store.QueueTables;
+import dev.coppice.orchestrator.store.HoldAndSpendingTables;
 import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.task.TaskGroup;
 import dev.coppice.worker.machine.FreeMemory;
@@ -129,7 +129,7 @@ public final class Admission {
 
     /** Tells the user once each time that the reason appears. */
     private static Optional<String> announced(TaskTransaction transaction, String mark, Optional<String> reason) {
-        QueueTables queue = transaction.tables().queue();
+        HoldAndSpendingTables queue = transaction.tables().queue();
         if (reason.isEmpty()) {
             queue.clearMark(mark);
         } else if (queue.setMark(mark, "yes")) {
@@ -155,7 +155,7 @@ public final class Admission {
     }
 
     private Optional<String> overDailyCap(TaskTransaction transaction, Config config) {
-        QueueTables queue = transaction.tables().queue();
+        HoldAndSpendingTables queue = transaction.tables().queue();
         LocalDate today = transaction.localNow().toLocalDate();
         Double cap = config.dailyCost();
         String todaysCap = today + " " + cap;
@@ -180,7 +180,7 @@ public final class Admission {
 
     /** Also lifts a daily cap that was reached, for that day and amount. Says whether there was anything to lift. */
     boolean resume(TaskTransaction transaction, Config config) {
-        QueueTables queue = transaction.tables().queue();
+        HoldAndSpendingTables queue = transaction.tables().queue();
         boolean capped = overDailyCap(transaction, config).isPresent();
         boolean paused = isPaused(transaction.tables());
         queue.clearMark(PAUSED);

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.scheduler;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.queue.TaskTransaction;
-import dev.coppice.orchestrator.store.QueueTables;
+import dev.coppice.orchestrator.store.HoldAndSpendingTables;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.worker.spec.ModelUsage;
@@ -26,7 +26,7 @@ public final class DailySpending {
         return running.getOrDefault(id, 0.0);
     }
 
-    double on(QueueTables queue, LocalDate day) {
+    double on(HoldAndSpendingTables queue, LocalDate day) {
         return queue.spent(day)
                 + running.values().stream().mapToDouble(Double::doubleValue).sum();
     }

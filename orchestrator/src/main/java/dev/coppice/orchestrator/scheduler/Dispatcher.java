@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.worker.spec.SandboxProblem;
 import dev.coppice.worker.threads.DaemonThreads;
@@ -25,7 +25,7 @@ public final class Dispatcher {
     private static final Duration STORE_RETRY = Duration.ofSeconds(5);
 
     private final Scheduler scheduler;
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final Supplier<Optional<SandboxProblem>> sandboxProblem;
     private final Map<WorkQueue, WorkRunner> runners;
     private final Map<AttemptId, AtomicReference<Optional<String>>> stopReasons = new ConcurrentHashMap<>();
@@ -35,7 +35,7 @@ public final class Dispatcher {
 
     public Dispatcher(
             Scheduler scheduler,
-            Settings settings,
+            ConfigLoader settings,
             Supplier<Optional<SandboxProblem>> sandboxProblem,
             Map<WorkQueue, WorkRunner> runners) {
         this.scheduler = scheduler;

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.scheduler;
 
 import dev.coppice.orchestrator.api.QueueJson;
 import dev.coppice.orchestrator.api.StateName;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
@@ -22,7 +22,7 @@ public final class QueueControls {
     private final TaskStore store;
     private final Scheduler scheduler;
     private final Admission admission;
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final Keyring keyring;
     private final Supplier<CacheUsage> caches;
 
@@ -30,7 +30,7 @@ public final class QueueControls {
             TaskStore store,
             Scheduler scheduler,
             Admission admission,
-            Settings settings,
+            ConfigLoader settings,
             Keyring keyring,
             Supplier<CacheUsage> caches) {
         this.keyring = keyring;
@@ -73,7 +73,7 @@ public final class QueueControls {
                         .forEach(attempt ->
                                 transaction.save(attempt.with(attempt.choice().withAnyKey())));
             }
-            ProviderHolds.makeAllDue(transaction);
+            HoldEnforcer.makeAllDue(transaction);
             scheduler.wake(transaction, cause -> !(cause instanceof WaitCause.Round));
         });
     }

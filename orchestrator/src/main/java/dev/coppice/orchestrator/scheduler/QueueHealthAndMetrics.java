@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.scheduler;
 
 import dev.coppice.orchestrator.api.HealthJson;
 import dev.coppice.orchestrator.api.StateName;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.install.Version;
 import dev.coppice.orchestrator.queue.TaskStore;
@@ -15,10 +15,10 @@ import java.util.stream.Stream;
 /** What a monitor asks of the queue. Every call blocks. */
 public final class QueueHealthAndMetrics {
     private final TaskStore store;
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final Admission admission;
 
-    public QueueHealthAndMetrics(TaskStore store, Settings settings, Admission admission) {
+    public QueueHealthAndMetrics(TaskStore store, ConfigLoader settings, Admission admission) {
         this.admission = admission;
         this.store = store;
         this.settings = settings;

@@ -1,14 +1,14 @@
 package dev.coppice.orchestrator.scheduler;
 
 import dev.coppice.orchestrator.api.StateName;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.AttemptState;
 import dev.coppice.orchestrator.task.TaskGroup;
 import dev.coppice.orchestrator.task.WaitCause;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -31,13 +31,13 @@ public final class SleepInhibitor {
     private static final List<String> INHERITED = List.of("PATH", "DBUS_SYSTEM_BUS_ADDRESS");
 
     private final TaskStore store;
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final Keyring keyring;
     private final Deque<String> untried = new ArrayDeque<>(LOCKS);
     private @Nullable Process holder;
     private boolean wasNeeded;
 
-    public SleepInhibitor(TaskStore store, Settings settings, Keyring keyring) {
+    public SleepInhibitor(TaskStore store, ConfigLoader settings, Keyring keyring) {
         this.store = store;
         this.settings = settings;
         this.keyring = keyring;
@@ -76,7 +76,7 @@ public final class SleepInhibitor {
     private void hold(String lock) throws IOException {
         Map<String, String> environment = keyring.environment();
         Optional<Path> program =
-                Programs.find("systemd-inhibit", environment.getOrDefault("PATH", Programs.SYSTEM_PATH));
+                ProgramFinder.find("systemd-inhibit", environment.getOrDefault("PATH", ProgramFinder.SYSTEM_PATH));
         if (program.isEmpty()) {
             return;
         }

@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.agents.AgentChoice;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.WaitKind;
 import dev.coppice.orchestrator.config.settings.Config;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.keys.TurnSecrets;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
@@ -39,10 +39,10 @@ public final class TurnQueue implements WorkQueue {
 
     private final TaskStore store;
     private final DailySpending spending;
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final String bootId;
 
-    public TurnQueue(TaskStore store, DailySpending spending, Settings settings, String bootId) {
+    public TurnQueue(TaskStore store, DailySpending spending, ConfigLoader settings, String bootId) {
         this.settings = settings;
         this.store = store;
         this.spending = spending;
@@ -61,8 +61,8 @@ public final class TurnQueue implements WorkQueue {
                 .attempts()
                 .due(transaction.now())
                 .forEach(attempt -> transaction.save(AttemptTransitions.wake(attempt)));
-        ProviderHolds.apply(transaction);
-        ProviderOutages.announceLasting(transaction, settings.current().outageWait());
+        HoldEnforcer.apply(transaction);
+        ProviderOutagePolicy.announceLasting(transaction, settings.current().outageWait());
     }
 
     @Override
@@ -95,7 +95,7 @@ public final class TurnQueue implements WorkQueue {
     /** The first attempts of a pool, or with null of this machine, that nothing holds, and whose agent is below its own cap. */
     public List<Attempt> line(
             TaskTransaction transaction, Config config, @Nullable String pool, boolean newTasks, int limit) {
-        ProviderHolds.apply(transaction);
+        HoldEnforcer.apply(transaction);
         AttemptTable attempts = transaction.tables().attempts();
         Set<String> full = new HashSet<>();
         config.agents().forEach((name, agent) -> {
@@ -161,7 +161,7 @@ public final class TurnQueue implements WorkQueue {
                 tables -> tables.queue().holds().stream().anyMatch(hold -> hold.kind() != WaitKind.USAGE_LIMIT))) {
             store.apply(transaction -> {
                 AgentChoice choice = transaction.tables().attempts().get(id).choice();
-                ProviderHolds.lift(transaction, hold -> ProviderHolds.endsWithAnswer(hold, choice));
+                HoldEnforcer.lift(transaction, hold -> HoldEnforcer.endsWithAnswer(hold, choice));
             });
         }
     }
@@ -171,12 +171,12 @@ public final class TurnQueue implements WorkQueue {
         store.apply(transaction -> {
             Attempt attempt = AttemptTransitions.await(
                     transaction.tables().attempts().get(id),
-                    MissingKeys.cause(missing, transaction.now()),
+                    MissingKeyWaits.cause(missing, transaction.now()),
                     hasSandbox,
                     transaction.now());
             transaction.save(attempt);
             if (attempt.is(StateName.WAITING)) {
-                MissingKeys.announce(transaction, attempt, missing);
+                MissingKeyWaits.announce(transaction, attempt, missing);
             }
         });
     }
@@ -200,8 +200,8 @@ public final class TurnQueue implements WorkQueue {
                 transaction.now());
         spending.charge(transaction, before, after);
         transaction.save(after);
-        UsageLimits.announce(transaction, after);
-        ProviderHolds.apply(transaction);
+        ProviderUsageLimitPolicy.announce(transaction, after);
+        HoldEnforcer.apply(transaction);
     }
 
     private Verdict judge(Attempt attempt, TurnResult result, boolean waits) {
@@ -209,7 +209,7 @@ public final class TurnQueue implements WorkQueue {
         if (verdict.ending() == Ending.OUTAGE && !waits) {
             return Verdict.of(
                     Ending.FAILED,
-                    ProviderOutages.failure(verdict, settings.current().outageWait()));
+                    ProviderOutagePolicy.failure(verdict, settings.current().outageWait()));
         }
         // Gemini CLI, for one, drops a conversation that is stopped during a model call.
         boolean notResumed = attempt.session().isPresent()
@@ -228,19 +228,21 @@ public final class TurnQueue implements WorkQueue {
     private Optional<WaitCause> learn(TaskTransaction transaction, Attempt attempt, Verdict verdict) {
         AgentChoice choice = attempt.choice();
         if (verdict.ending() == Ending.LIMITED) {
-            return Optional.of(UsageLimits.learn(transaction, choice, verdict));
+            return Optional.of(ProviderUsageLimitPolicy.learn(transaction, choice, verdict));
         }
         boolean served = SERVED.contains(verdict.ending());
-        ProviderHolds.lift(
+        HoldEnforcer.lift(
                 transaction,
                 hold -> hold.scope().covers(choice)
                         && hold.isDue(transaction.now())
-                        && (hold.kind() == WaitKind.USAGE_LIMIT || (served && ProviderHolds.isProbe(attempt, hold))));
+                        && (hold.kind() == WaitKind.USAGE_LIMIT || (served && HoldEnforcer.isProbe(attempt, hold))));
         if (verdict.ending() == Ending.OUTAGE) {
-            return ProviderOutages.learn(
+            return ProviderOutagePolicy.learn(
                     transaction, attempt, verdict, settings.current().outageWait());
         }
-        return verdict.ending().isRefusal() ? ProviderRefusals.learn(transaction, attempt, verdict) : Optional.empty();
+        return verdict.ending().isRefusal()
+                ? ProviderRefusalPolicy.learn(transaction, attempt, verdict)
+                : Optional.empty();
     }
 
     /** For the result of a turn that was given up as lost. */

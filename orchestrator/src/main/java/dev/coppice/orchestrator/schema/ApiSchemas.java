@@ -20,7 +20,7 @@ final class ApiSchemas {
     private ApiSchemas() {}
 
     static ObjectNode of(List<Class<?>> records) {
-        SchemaGeneratorConfigBuilder config = RecordSchemas.config(SchemaVersion.DRAFT_2020_12)
+        SchemaGeneratorConfigBuilder config = SchemaGeneratorDefaults.config(SchemaVersion.DRAFT_2020_12)
                 .with(Option.DEFINITIONS_FOR_ALL_OBJECTS, Option.INLINE_NULLABLE_SCHEMAS);
         config.forTypesInGeneral()
                 .withDefinitionNamingStrategy(
@@ -50,11 +50,12 @@ final class ApiSchemas {
     private static @Nullable CustomDefinition scalar(ResolvedType resolved) {
         Class<?> type = resolved.getErasedType();
         if (type.isEnum()) {
-            return RecordSchemas.inline(
-                    RecordSchemas.typed("string").set("enum", Json.MAPPER.valueToTree(type.getEnumConstants())));
+            return SchemaGeneratorDefaults.inline(SchemaGeneratorDefaults.typed("string")
+                    .set("enum", Json.MAPPER.valueToTree(type.getEnumConstants())));
         }
         return type == long.class || type == Long.class
-                ? RecordSchemas.inline(RecordSchemas.typed("integer").put("format", "int64"))
+                ? SchemaGeneratorDefaults.inline(
+                        SchemaGeneratorDefaults.typed("integer").put("format", "int64"))
                 : null;
     }
 }

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.schema;
 
-import static dev.coppice.orchestrator.schema.RecordSchemas.inline;
-import static dev.coppice.orchestrator.schema.RecordSchemas.typed;
+import static dev.coppice.orchestrator.schema.SchemaGeneratorDefaults.inline;
+import static dev.coppice.orchestrator.schema.SchemaGeneratorDefaults.typed;
 
 import com.fasterxml.classmate.ResolvedType;
 import com.fasterxml.jackson.annotation.JsonAlias;
@@ -26,7 +26,7 @@ import dev.coppice.orchestrator.config.rule.Required;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.Profile;
 import dev.coppice.orchestrator.config.settings.RepositorySettings;
-import dev.coppice.orchestrator.config.tasks.TaskList;
+import dev.coppice.orchestrator.config.tasks.TaskListReader;
 import dev.coppice.orchestrator.config.tasks.TaskTemplates;
 import dev.coppice.orchestrator.config.value.Durations;
 import dev.coppice.orchestrator.config.value.ExpectedFormat;
@@ -58,7 +58,7 @@ final class FileSchemas {
         template.withObjectProperty("properties").remove("template");
 
         ObjectNode list = typed("array").set("items", anyOf(List.of(typed("string", "null"), task)));
-        ObjectNode document = generator.generateSchema(TaskList.Document.class);
+        ObjectNode document = generator.generateSchema(TaskListReader.Document.class);
         document.withObject("/properties/defaults").setAll(task);
         document.withObject("/properties/tasks").retain("description").setAll(list);
 
@@ -74,7 +74,7 @@ final class FileSchemas {
     }
 
     private static SchemaGenerator generator() {
-        SchemaGeneratorConfigBuilder config = RecordSchemas.config(SchemaVersion.DRAFT_7)
+        SchemaGeneratorConfigBuilder config = SchemaGeneratorDefaults.config(SchemaVersion.DRAFT_7)
                 .with(Option.INLINE_ALL_SCHEMAS)
                 .without(Option.SCHEMA_VERSION_INDICATOR);
         config.forTypesInGeneral()

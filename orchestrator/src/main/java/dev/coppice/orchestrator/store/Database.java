@@ -78,7 +78,7 @@ public final class Database implements AutoCloseable {
             }
             return new Database(file, jdbi, migrated(jdbi.open(), file));
         } catch (JdbiException e) {
-            throw StorageFault.explain(e, file)
+            throw StorageFaultExplainer.explain(e, file)
                     .orElseGet(() -> Refusal.unavailable("cannot open " + file + " ("
                             + requireNonNullElse(e.getCause(), e).getMessage()
                             + "); restore a copy or move the file away: branches and logs are not in it"));
@@ -147,7 +147,7 @@ public final class Database implements AutoCloseable {
             return work.get();
         } catch (JdbiException e) {
             statements.clear();
-            Refusal refusal = StorageFault.explain(e, file).orElseThrow(() -> e);
+            Refusal refusal = StorageFaultExplainer.explain(e, file).orElseThrow(() -> e);
             faulted = true;
             throw refusal;
         }

@@ -54,12 +54,12 @@ public final class Tables {
         return new DiskUsageTable(handle);
     }
 
-    public QueueTables queue() {
-        return new QueueTables(handle);
+    public HoldAndSpendingTables queue() {
+        return new HoldAndSpendingTables(handle);
     }
 
-    public BatchTable batches() {
-        return new BatchTable(handle);
+    public LandingBatchTable batches() {
+        return new LandingBatchTable(handle);
     }
 
     public DigestTable digest() {
@@ -82,8 +82,8 @@ public final class Tables {
         return new PushTable(handle);
     }
 
-    public ForgeTable forges() {
-        return new ForgeTable(handle);
+    public ForgeThreadTable forges() {
+        return new ForgeThreadTable(handle);
     }
 
     /** Puts a message for one channel into the outbox, in the same transaction as what it tells of. */

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.store;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.orchestrator.api.Json;
-import dev.coppice.orchestrator.migration.OldRecords;
+import dev.coppice.orchestrator.migration.OldJsonConverter;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
@@ -15,9 +15,9 @@ final class TurnsMigration {
     private TurnsMigration() {}
 
     static void run(Handle handle) {
-        rewrite(handle, "tasks", "options", OldRecords::updateOptions);
-        rewrite(handle, "outbox", "task", OldRecords::updateNotifiedTask);
-        rewrite(handle, "jobs", "description", OldRecords::updateJob);
+        rewrite(handle, "tasks", "options", OldJsonConverter::updateOptions);
+        rewrite(handle, "outbox", "task", OldJsonConverter::updateNotifiedTask);
+        rewrite(handle, "jobs", "description", OldJsonConverter::updateJob);
         for (long rowId : rowIds(handle, "attempts", "status")) {
             attempt(handle, rowId);
         }
@@ -49,7 +49,7 @@ FROM attempts JOIN tasks ON id = task_id WHERE attempts.rowid = ?""", rowId)
                         result.getBoolean("round_runs")))
                 .one();
         if (row.number() == 1 && row.options().hasNonNull("goal")) {
-            ObjectNode loop = OldRecords.loop(row.attempt(), row.loop(), row.roundRuns());
+            ObjectNode loop = OldJsonConverter.loop(row.attempt(), row.loop(), row.roundRuns());
             boolean finished = loop.path("finished").asBoolean();
             handle.execute("""
 INSERT INTO loops SELECT task_id, ?, until, started_at IS NOT NULL, ?, pool, ? FROM attempts WHERE rowid = ?""", finished ? "done" : loop.at("/state/type").asText(), finished, loop.toString(), rowId);
@@ -58,7 +58,7 @@ INSERT INTO loops SELECT task_id, ?, until, started_at IS NOT NULL, ?, pool, ? F
                 return;
             }
         }
-        for (JsonNode turn : OldRecords.turns(row.attempt())) {
+        for (JsonNode turn : OldJsonConverter.turns(row.attempt())) {
             handle.execute(
                     "INSERT INTO turns VALUES (?, ?, ?, ?)",
                     row.task(),

@@ -12,7 +12,7 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.task.TaskNames;
 import dev.coppice.worker.output.TerminalText;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.StreamFormat;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ final class AgentResolver {
         this.remote = remote;
         this.config = config;
         this.home = home;
-        this.path = path + ":" + Programs.SYSTEM_PATH;
+        this.path = path + ":" + ProgramFinder.SYSTEM_PATH;
     }
 
     List<AgentChoice> of(TaskRequest request) {
@@ -174,6 +174,6 @@ final class AgentResolver {
     }
 
     private boolean isInstalled(AgentDefinition agent) {
-        return remote || Programs.find(agent.program(home), path).isPresent();
+        return remote || ProgramFinder.find(agent.program(home), path).isPresent();
     }
 }

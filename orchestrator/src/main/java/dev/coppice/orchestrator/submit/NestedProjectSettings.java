@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.submit;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.CheckoutAgentFiles;
+import dev.coppice.orchestrator.agents.CheckoutFileFinder;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.RepositorySettings;
 import dev.coppice.orchestrator.config.value.RecordFields;
@@ -37,7 +37,7 @@ final class NestedProjectSettings {
     /** The task's options by name. {@code folder} is relative to {@code root}. */
     static Map<String, Object> values(Path root, String folder, TaskRequest request) {
         NestedProjectSettings layers = new NestedProjectSettings();
-        for (String level : CheckoutAgentFiles.levelsDownTo(folder)) {
+        for (String level : CheckoutFileFinder.levelsDownTo(folder)) {
             layers.add(RepositorySettings.of(root.resolve(level)), level);
         }
         layers.add(request, request.setup(), request.check(), folder);

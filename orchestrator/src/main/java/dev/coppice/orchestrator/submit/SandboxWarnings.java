@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.submit;
 import dev.coppice.orchestrator.config.settings.HomeSettings;
 import dev.coppice.orchestrator.config.settings.Profile;
 import dev.coppice.orchestrator.task.TaskOptions;
-import dev.coppice.worker.egress.HostRule;
+import dev.coppice.worker.egress.AllowedHostRule;
 import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.mounts.ReadableHostPaths;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ final class SandboxWarnings {
                 .map(path -> "'" + path
                         + "' is not mounted, as it does not exist; a path under `mounts` starts from your home");
         Stream<String> ports =
-                HostRule.loopbackPorts(Stream.concat(options.allow().stream(), profile.allow().stream())
+                AllowedHostRule.loopbackPorts(Stream.concat(options.allow().stream(), profile.allow().stream())
                                 .toList())
                         .stream()
                         .filter(port -> !options.projectSpec().services().isEmpty())

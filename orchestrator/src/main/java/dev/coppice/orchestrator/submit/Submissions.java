@@ -6,9 +6,9 @@ import dev.coppice.orchestrator.agents.AgentChoice;
 import dev.coppice.orchestrator.api.BatchRequest;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.HomeSettings;
-import dev.coppice.orchestrator.config.settings.Settings;
-import dev.coppice.orchestrator.config.tasks.TaskList;
+import dev.coppice.orchestrator.config.tasks.TaskListReader;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
@@ -52,7 +52,7 @@ public final class Submissions {
 
     private final TaskStore store;
     private final TaskLookup tasks;
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final Keyring keyring;
     private final TaskRefs refs;
     private final Supplier<Optional<SandboxProblem>> sandboxProblem;
@@ -61,7 +61,7 @@ public final class Submissions {
     public Submissions(
             TaskStore store,
             TaskLookup tasks,
-            Settings settings,
+            ConfigLoader settings,
             Keyring keyring,
             TaskRefs refs,
             Supplier<Optional<SandboxProblem>> sandboxProblem) {
@@ -74,7 +74,7 @@ public final class Submissions {
     private Submissions(
             TaskStore store,
             TaskLookup tasks,
-            Settings settings,
+            ConfigLoader settings,
             Keyring keyring,
             TaskRefs refs,
             Supplier<Optional<SandboxProblem>> sandboxProblem,
@@ -102,14 +102,14 @@ public final class Submissions {
 
     /** {@code alongside} gets the new task's id inside the transaction, and can undo it by throwing. Agents among {@code kept} keep their accounts. */
     public TaskJson submit(TaskRequest request, List<AgentChoice> kept, BiConsumer<Tables, Long> alongside) {
-        return submit(List.of(new TaskList.Entry("", request)), request, null, kept, alongside)
+        return submit(List.of(new TaskListReader.Entry("", request)), request, null, kept, alongside)
                 .get(0);
     }
 
     /** A repeat under the same {@code key} queues nothing, and returns the task as it is now. */
     public TaskJson submitOnce(TaskRequest request, @Nullable String key) {
         IdempotencyKey once = key == null ? null : IdempotencyKey.of(key, request);
-        return submit(List.of(new TaskList.Entry("", request)), request, once, List.of(), (tables, id) -> {})
+        return submit(List.of(new TaskListReader.Entry("", request)), request, once, List.of(), (tables, id) -> {})
                 .get(0);
     }
 
@@ -120,8 +120,8 @@ public final class Submissions {
         Path folder = file.startsWith("/")
                 ? Path.of(file).resolveSibling("")
                 : Path.of(requireNonNullElse(defaults.repo(), "/"));
-        List<TaskList.Entry> entries = TaskList.read(file, requireNonNullElse(batch.text(), "")).stream()
-                .map(entry -> new TaskList.Entry(
+        List<TaskListReader.Entry> entries = TaskListReader.read(file, requireNonNullElse(batch.text(), "")).stream()
+                .map(entry -> new TaskListReader.Entry(
                         entry.where() + ": ",
                         withRepoFrom(folder, entry.request()).over(defaults)))
                 .toList();
@@ -132,9 +132,9 @@ public final class Submissions {
     /** Refuses what {@link #submit} would refuse as bad input, and queues nothing. */
     public NewTask check(TaskRequest request) {
         try (TemporaryRefs temporaryRefs = new TemporaryRefs()) {
-            RequestChecker checker =
-                    new RequestChecker(settings, keyring.secretsFor(request.environment()), temporaryRefs, List.of());
-            return check(checker, new TaskList.Entry("", request), request, List.of())
+            NewTaskBuilder checker =
+                    new NewTaskBuilder(settings, keyring.secretsFor(request.environment()), temporaryRefs, List.of());
+            return check(checker, new TaskListReader.Entry("", request), request, List.of())
                     .task();
         }
     }
@@ -150,7 +150,7 @@ public final class Submissions {
     }
 
     private List<TaskJson> submit(
-            List<TaskList.Entry> entries,
+            List<TaskListReader.Entry> entries,
             TaskRequest defaults,
             @Nullable IdempotencyKey key,
             List<AgentChoice> kept,
@@ -162,10 +162,10 @@ public final class Submissions {
             earlier.stream().filter(task -> !task.ended()).forEach(task -> keyring.keep(task.id(), secrets));
             return earlier.stream().map(tasks::view).toList();
         }
-        RequestChecker checker;
+        NewTaskBuilder checker;
         List<Task> queued;
         try (TemporaryRefs temporaryRefs = new TemporaryRefs()) {
-            checker = new RequestChecker(settings, secrets, temporaryRefs, kept);
+            checker = new NewTaskBuilder(settings, secrets, temporaryRefs, kept);
             List<Checked> checked = checkAll(checker, entries, defaults);
             requireSandbox(checked);
             queued = refs.holding(() -> {
@@ -217,11 +217,11 @@ public final class Submissions {
         }
     }
 
-    private List<Checked> checkAll(RequestChecker checker, List<TaskList.Entry> entries, TaskRequest defaults) {
+    private List<Checked> checkAll(NewTaskBuilder checker, List<TaskListReader.Entry> entries, TaskRequest defaults) {
         List<Checked> checked = new ArrayList<>();
         long attempts = 0;
         long text = 0;
-        for (TaskList.Entry entry : entries) {
+        for (TaskListReader.Entry entry : entries) {
             Checked one = check(checker, entry, defaults, checked);
             attempts += one.task().choices().size();
             text += textOf(one.task());
@@ -248,7 +248,7 @@ public final class Submissions {
                 .sum();
     }
 
-    private List<TaskJson> warned(List<Task> queued, RequestChecker checker) {
+    private List<TaskJson> warned(List<Task> queued, NewTaskBuilder checker) {
         List<Task> behind = queued.stream()
                 .filter(task -> task.source().after() == null && checker.leavesOutChanges(task.source()))
                 .toList();
@@ -259,7 +259,8 @@ public final class Submissions {
         return queued.stream().map(task -> tasks.get(Long.toString(task.id()))).toList();
     }
 
-    private Checked check(RequestChecker checker, TaskList.Entry entry, TaskRequest defaults, List<Checked> earlier) {
+    private Checked check(
+            NewTaskBuilder checker, TaskListReader.Entry entry, TaskRequest defaults, List<Checked> earlier) {
         try {
             Checked checked = link(checker, entry, earlier);
             String repo = entry.request().repo();
@@ -275,7 +276,7 @@ public final class Submissions {
         }
     }
 
-    private Checked link(RequestChecker checker, TaskList.Entry entry, List<Checked> earlier) throws IOException {
+    private Checked link(NewTaskBuilder checker, TaskListReader.Entry entry, List<Checked> earlier) throws IOException {
         TaskRequest request =
                 checker.withTemplate(entry.request().issue() == null ? entry.request() : issues.apply(entry.request()));
         String after = request.after();

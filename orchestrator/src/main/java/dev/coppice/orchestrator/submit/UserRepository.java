@@ -16,9 +16,9 @@ import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.TemporaryRefs;
 import dev.coppice.worker.git.checkout.CheckoutWarnings;
-import dev.coppice.worker.git.checkout.PartialClone;
-import dev.coppice.worker.git.checkout.TrackedSecrets;
-import dev.coppice.worker.git.checkout.UncommittedWork;
+import dev.coppice.worker.git.checkout.PartialCloneFetcher;
+import dev.coppice.worker.git.checkout.TrackedSecretFileFinder;
+import dev.coppice.worker.git.checkout.UncommittedWorkSaver;
 import dev.coppice.worker.git.snapshot.Snapshot;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.CommitAuthor;
@@ -131,7 +131,8 @@ final class UserRepository {
         }
         if (uncommitted == null) {
             TaskBase committed = source(null);
-            UncommittedWork.Saved saved = UncommittedWork.save(repository(), committed.base(), author, temporaryRefs);
+            UncommittedWorkSaver.Saved saved =
+                    UncommittedWorkSaver.save(repository(), committed.base(), author, temporaryRefs);
             leftOutOfUncommitted = saved.leftOut();
             uncommitted = new TaskBase(
                     root,
@@ -186,7 +187,7 @@ final class UserRepository {
             throw Refusal.badInput(
                     "a branch named 'coppice' keeps git from making coppice/* branches; rename it: git branch -m coppice coppice-old");
         }
-        if (!PartialClone.complete(repository(), commit)) {
+        if (!PartialCloneFetcher.complete(repository(), commit)) {
             throw Refusal.badInput(
                     "this partial clone lacks files of the base, and its remote did not give them; fetch them with: git diff --shortstat $(git hash-object -t tree /dev/null) "
                             + commit);
@@ -225,7 +226,7 @@ final class UserRepository {
             found.add("the base leaves out your uncommitted work inside submodules and nested repositories: "
                     + TerminalText.firstFew(leftOutOfUncommitted));
         }
-        List<String> secretLike = TrackedSecrets.in(git, source.base());
+        List<String> secretLike = TrackedSecretFileFinder.in(git, source.base());
         if (!secretLike.isEmpty()) {
             found.add("tracked files look like secrets, and the agent can read them and all of git's history: "
                     + TerminalText.firstFew(secretLike));

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.agents;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.orchestrator.keys.TurnSecrets;
-import dev.coppice.worker.spec.RemoteServer;
+import dev.coppice.worker.spec.RemoteMcpOrHookEndpoint;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.Charset;
@@ -128,7 +128,7 @@ class AgentSetupCollectorTest extends UserFixture {
 
         CollectedAgentSetup setup = carried("codex", "FAR=word");
         assertThat(setup.servers().values())
-                .containsExactly(new RemoteServer(
+                .containsExactly(new RemoteMcpOrHookEndpoint(
                         URI.create("https://far.test/s/" + TOKEN), Map.of("Authorization", "Bearer word")));
         assertThat(inside(setup, ".codex/config.toml")).doesNotContain("far.test", "word");
     }

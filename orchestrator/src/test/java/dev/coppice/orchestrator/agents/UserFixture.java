@@ -1,14 +1,14 @@
 package dev.coppice.orchestrator.agents;
 
 import dev.coppice.orchestrator.config.settings.Config;
-import dev.coppice.orchestrator.config.settings.Settings;
-import dev.coppice.orchestrator.install.Folders;
-import dev.coppice.orchestrator.keys.AgentInTask;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
+import dev.coppice.orchestrator.install.CoppiceFolders;
+import dev.coppice.orchestrator.keys.AgentSandboxSettings;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.orchestrator.keys.TurnSecrets;
 import dev.coppice.orchestrator.review.SampleRepository;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.NetworkMode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class UserFixture {
     Path home;
     SampleRepository repository;
-    Settings settings;
+    ConfigLoader settings;
     Keyring keyring;
     String folder = "";
 
@@ -33,7 +33,7 @@ abstract class UserFixture {
         home = Files.createDirectory(root.toRealPath().resolve("home"));
         repository = SampleRepository.in(Files.createDirectories(home.resolve("code/shop")));
         repository.commit("");
-        settings = new Settings(new Folders(home, root, root));
+        settings = new ConfigLoader(new CoppiceFolders(home, root, root));
         restart();
     }
 
@@ -59,7 +59,7 @@ abstract class UserFixture {
 
     /** Each variable is written as {@code NAME=value}. */
     static Map<String, String> shell(String... variables) {
-        Map<String, String> shell = new HashMap<>(Map.of("PATH", Programs.SYSTEM_PATH));
+        Map<String, String> shell = new HashMap<>(Map.of("PATH", ProgramFinder.SYSTEM_PATH));
         Stream.of(variables).map(variable -> variable.split("=", 2)).forEach(pair -> shell.put(pair[0], pair[1]));
         return shell;
     }
@@ -74,13 +74,13 @@ abstract class UserFixture {
 
     TurnSecrets grant(TaskSecrets secrets, AgentChoice choice) {
         Config config = settings.current();
-        return secrets.grant(new AgentInTask(
+        return secrets.grant(new AgentSandboxSettings(
                 choice,
-                new CheckoutAgentFiles(repository.folder(), folder, "HEAD", shell()),
+                new CheckoutFileFinder(repository.folder(), folder, "HEAD", shell()),
                 settings.profiles(config).resolve(config.profile()),
                 NetworkMode.PUBLIC,
                 List.of(),
-                Programs.searchPath(secrets.environment())));
+                ProgramFinder.searchPath(secrets.environment())));
     }
 
     static String refusal(TurnSecrets given) {

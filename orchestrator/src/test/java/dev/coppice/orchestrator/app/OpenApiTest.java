@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.orchestrator.api.Json;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.http.ApiRoutes;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.worker.filesystem.BundledFiles;
 import io.vertx.ext.web.Route;
@@ -28,9 +28,12 @@ class OpenApiTest {
 
     @Test
     void listsExactlyTheRoutesOfTheServer(@TempDir Path folder) throws IOException {
-        Folders folders = new Folders(folder, folder, folder);
+        CoppiceFolders folders = new CoppiceFolders(folder, folder, folder);
         Server server = new Server(
-                new Settings(folders), LockedDataFolder.take(folders).orElseThrow(), Map.of(), SupervisorPipe.none());
+                new ConfigLoader(folders),
+                LockedDataFolder.take(folders).orElseThrow(),
+                Map.of(),
+                SupervisorPipe.none());
         List<String> served = new ArrayList<>();
         for (Route route : server.socketRouter().getRoutes()) {
             // Those without a method read the body, or answer that there is no such route.

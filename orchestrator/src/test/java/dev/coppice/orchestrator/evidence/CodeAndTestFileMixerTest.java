@@ -57,7 +57,7 @@ class CodeAndTestFileMixerTest {
     grep -q fixed app.sh || sh slug.sh a | grep b          > ''
     """)
     void aScriptStartsTheTestsOnlyIfItIsNotWhatIsTested(String check, String paths) {
-        assertThat(String.join(" ", new TreeSet<>(TestScripts.in(check, "web"))))
+        assertThat(String.join(" ", new TreeSet<>(TestScriptFinder.in(check, "web"))))
                 .isEqualTo(paths);
     }
 }

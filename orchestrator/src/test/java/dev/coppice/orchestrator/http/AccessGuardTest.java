@@ -157,7 +157,7 @@ class AccessGuardTest {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
                 Stream<String> four = Files.lines(Path.of("/proc/net/tcp"));
                 Stream<String> six = Files.lines(Path.of("/proc/net/tcp6"))) {
-            assertThat(LoopbackPeer.owners(Stream.concat(four, six), socket.getLocalPort(), port))
+            assertThat(LoopbackUserCheck.owners(Stream.concat(four, six), socket.getLocalPort(), port))
                     .contains(new UnixSystem().getUid());
         }
     }

@@ -2,8 +2,8 @@ package dev.coppice.orchestrator.keys;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.orchestrator.config.settings.Settings;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;
@@ -17,7 +17,7 @@ class KeyringTest {
 
     @BeforeEach
     void start(@TempDir Path folder) {
-        keyring = new Keyring(new Settings(new Folders(folder, folder, folder)), Map.of());
+        keyring = new Keyring(new ConfigLoader(new CoppiceFolders(folder, folder, folder)), Map.of());
     }
 
     private boolean holds(long task) {

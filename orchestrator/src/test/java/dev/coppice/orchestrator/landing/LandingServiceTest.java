@@ -13,7 +13,7 @@ import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.CommandRunner;
-import dev.coppice.orchestrator.forge.client.ForgeConnections;
+import dev.coppice.orchestrator.forge.client.ForgeConnector;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.review.SampleRepository;
@@ -22,7 +22,7 @@ import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskBase;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.SavedWork;
 import dev.coppice.worker.spec.TurnObserver;
@@ -55,8 +55,8 @@ class LandingServiceTest extends QueueFixture {
     private final List<String> checked = new CopyOnWriteArrayList<>();
     private SampleRepository repository;
     private LandingService landings;
-    private ConflictHandover handover;
-    private MergeCheck mergeCheck;
+    private AgentMergeRequester handover;
+    private MergeCheckRunner mergeCheck;
     private String result;
     private IntFunction<Map<String, ?>> optionsOfTask = task -> Map.of();
     private volatile Function<TurnObserver, Ending> check = observer -> Ending.DONE;
@@ -70,9 +70,9 @@ class LandingServiceTest extends QueueFixture {
         add("shell", 0, Map.of(), new TaskBase(repository.folder(), base, "main", null, true, false));
         claim("");
         turns.finish(new AttemptId(1, 1), result(Ending.DONE, result, null, null, null));
-        Keyring keyring = new Keyring(settings, Map.of("PATH", Programs.SYSTEM_PATH, "HOME", folder.toString()));
+        Keyring keyring = new Keyring(settings, Map.of("PATH", ProgramFinder.SYSTEM_PATH, "HOME", folder.toString()));
         ReviewRecorder reviews = new ReviewRecorder(store);
-        MergeCheck scripted = new MergeCheck(new CommandRunner() {
+        MergeCheckRunner scripted = new MergeCheckRunner(new CommandRunner() {
             @Override
             public TurnResult run(Task task, Attempt attempt, String commit, Command command, TurnObserver observer) {
                 checked.add(commit);
@@ -89,7 +89,7 @@ class LandingServiceTest extends QueueFixture {
                 checked.add("abandoned " + id);
             }
         });
-        handover = new ConflictHandover(
+        handover = new AgentMergeRequester(
                 tasks, controls, reviews, new TaskRepositoryOpener(keyring), new TaskRefs(store, keyring), settings);
         mergeCheck = scripted;
         landings = newServer();
@@ -97,7 +97,7 @@ class LandingServiceTest extends QueueFixture {
 
     private LandingService newServer() {
         PullRequestContext pullRequests = new PullRequestContext(
-                new ForgeConnections(
+                new ForgeConnector(
                         VERTX, handover.settings(), handover.repositories().keyring(), Clock.systemUTC()),
                 new PushedBranchSync(store, handover.repositories(), handover.settings()));
         return new LandingService(store, handover, mergeCheck, pullRequests, task -> {

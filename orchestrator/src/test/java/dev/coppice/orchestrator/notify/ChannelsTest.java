@@ -11,7 +11,7 @@ import com.standardwebhooks.exceptions.WebhookVerificationException;
 import dev.coppice.orchestrator.api.ChannelTestJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.store.Outbox.Event;
-import dev.coppice.worker.egress.HostProxySelector;
+import dev.coppice.worker.egress.CorporateProxySelector;
 import jakarta.mail.internet.MimeMessage;
 import java.net.URI;
 import java.net.http.HttpHeaders;
@@ -161,11 +161,11 @@ class ChannelsTest extends NotifierFixture {
         Map<String, String> variables =
                 Map.of("HTTPS_PROXY", "proxy.invalid:3128", "no_proxy", "a.invalid:8, .b.invalid");
         for (String host : List.of("a.invalid", "xb.invalid")) {
-            assertThat(HostProxySelector.forUrl(URI.create("https://" + host), variables))
+            assertThat(CorporateProxySelector.forUrl(URI.create("https://" + host), variables))
                     .isPresent();
         }
         for (String host : List.of("a.invalid:8", "b.invalid", "x.b.invalid", "localhost", "[::1]")) {
-            assertThat(HostProxySelector.forUrl(URI.create("https://" + host), variables))
+            assertThat(CorporateProxySelector.forUrl(URI.create("https://" + host), variables))
                     .isEmpty();
         }
     }

@@ -122,7 +122,7 @@ class DeliveryTest extends NotifierFixture {
         emit("done", Samples.task(), null);
         for (int tries = 1; tries < 4; tries++) {
             awaitTries(tries);
-            pass(DeliverySchedule.pauseAfter(tries));
+            pass(DeliveryRetryPolicy.pauseAfter(tries));
         }
         until(() -> received("/hook").contains("done"));
         assertThat(received("/hook").indexOf("done")).isEqualTo(4);
@@ -162,7 +162,7 @@ class DeliveryTest extends NotifierFixture {
     @Test
     void givingUpTakesADayOfTryingAndIsListedUntilPruned() throws Exception {
         assertThat(IntStream.range(1, 160)
-                        .mapToObj(DeliverySchedule::pauseAfter)
+                        .mapToObj(DeliveryRetryPolicy::pauseAfter)
                         .reduce(Duration.ZERO, Duration::plus))
                 .isGreaterThan(Duration.ofDays(1));
         configure("[{webhook: ORIGIN/hook}]");

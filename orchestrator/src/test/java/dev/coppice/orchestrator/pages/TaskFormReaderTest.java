@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.coppice.orchestrator.api.ScheduleRequest;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.webui.page.PageRenderer;
-import dev.coppice.webui.view.FormPage;
+import dev.coppice.webui.view.TaskFormPage;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -13,8 +13,8 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class TaskFormReaderTest {
-    private static FormPage page(Map<String, List<String>> typed) {
-        return new FormPage(
+    private static TaskFormPage page(Map<String, List<String>> typed) {
+        return new TaskFormPage(
                 true,
                 "1",
                 typed,

@@ -4,13 +4,13 @@ import dev.coppice.orchestrator.agents.AgentChoice;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.config.settings.Config;
-import dev.coppice.orchestrator.config.settings.Settings;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.landing.ReviewEventHandler;
+import dev.coppice.orchestrator.landing.LandingEventHandler;
 import dev.coppice.orchestrator.loop.LoopEventHandler;
 import dev.coppice.orchestrator.loop.LoopQueue;
-import dev.coppice.orchestrator.notify.TaskNotices;
+import dev.coppice.orchestrator.notify.NoticeEventHandler;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskLookup;
@@ -63,7 +63,7 @@ public abstract class QueueFixture {
     protected Optional<String> sandboxProblem = Optional.empty();
     protected Database database;
     protected TaskStore store;
-    protected Settings settings;
+    protected ConfigLoader settings;
     protected Admission admission;
     protected TurnQueue turns;
     protected Scheduler scheduler;
@@ -79,12 +79,12 @@ public abstract class QueueFixture {
                 new TaskUpdateFeed(),
                 ((InstantSource) () -> now).withZone(ZoneOffset.UTC),
                 List.of(
-                        new ProviderHolds(),
+                        new HoldEnforcer(),
                         new LoopEventHandler(),
-                        new ReviewEventHandler(),
+                        new LandingEventHandler(),
                         new DependentTaskHandler(),
-                        new TaskNotices()));
-        settings = new Settings(new Folders(folder, folder, folder));
+                        new NoticeEventHandler()));
+        settings = new ConfigLoader(new CoppiceFolders(folder, folder, folder));
         DailySpending spending = new DailySpending();
         admission = new Admission(spending, () -> freeBytes, () -> new FreeMemory(freeMemory, 8L << 30));
         turns = new TurnQueue(store, spending, settings, "boot");

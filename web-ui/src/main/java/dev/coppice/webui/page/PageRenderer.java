@@ -4,11 +4,11 @@ import dev.coppice.webui.view.BoardPage;
 import dev.coppice.webui.view.ComparePage;
 import dev.coppice.webui.view.DiffPage;
 import dev.coppice.webui.view.FileLines;
-import dev.coppice.webui.view.FormPage;
 import dev.coppice.webui.view.PreviewPage;
 import dev.coppice.webui.view.ProblemPage;
 import dev.coppice.webui.view.SchedulesPage;
 import dev.coppice.webui.view.ScoreView;
+import dev.coppice.webui.view.TaskFormPage;
 import dev.coppice.webui.view.TaskPage;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
@@ -48,7 +48,7 @@ public final class PageRenderer {
         return render("scoreboard", view);
     }
 
-    public static String form(FormPage view) {
+    public static String form(TaskFormPage view) {
         return render("form", view);
     }
 

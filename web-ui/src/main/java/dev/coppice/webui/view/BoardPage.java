@@ -23,7 +23,7 @@ public record BoardPage(
         boolean paged,
         List<Group> groups,
         QueueView queue,
-        @Nullable Timeline timeline,
+        @Nullable BoardTimeline timeline,
         List<TaskView> failures,
         int failureCount,
         Map<String, String> questions,

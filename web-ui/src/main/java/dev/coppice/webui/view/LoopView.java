@@ -58,7 +58,7 @@ public record LoopView(String metric, boolean maximize, int round, int rounds, S
     }
 
     public String x(int ofRound) {
-        return Timeline.percent(3 + 94.0 * ofRound / Math.max(1, round));
+        return BoardTimeline.percent(3 + 94.0 * ofRound / Math.max(1, round));
     }
 
     public String y(Mark mark) {
@@ -70,7 +70,7 @@ public record LoopView(String metric, boolean maximize, int round, int rounds, S
         double bottom = maximize && hasGutter() ? BOTTOM - GUTTER : BOTTOM;
         double low = valueOf(ends.get(0));
         double share = ends.size() == 1 ? 0.5 : (valueOf(mark) - low) / (valueOf(ends.get(1)) - low);
-        return Timeline.percent(bottom - (bottom - top) * share);
+        return BoardTimeline.percent(bottom - (bottom - top) * share);
     }
 
     public boolean hasGutter() {
@@ -78,7 +78,7 @@ public record LoopView(String metric, boolean maximize, int round, int rounds, S
     }
 
     public String gutter() {
-        return Timeline.percent(maximize ? BOTTOM : TOP);
+        return BoardTimeline.percent(maximize ? BOTTOM : TOP);
     }
 
     public List<Step> steps() {

@@ -4,20 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.webui.view.AttemptView;
 import dev.coppice.webui.view.BoardPage;
+import dev.coppice.webui.view.BoardTimeline;
 import dev.coppice.webui.view.ChangeView;
 import dev.coppice.webui.view.DiffPage;
 import dev.coppice.webui.view.FileLines;
 import dev.coppice.webui.view.FleetView;
-import dev.coppice.webui.view.FormPage;
 import dev.coppice.webui.view.PageFormat;
 import dev.coppice.webui.view.ProblemPage;
 import dev.coppice.webui.view.QueueView;
 import dev.coppice.webui.view.ScheduleView;
 import dev.coppice.webui.view.SchedulesPage;
 import dev.coppice.webui.view.StateBadge;
+import dev.coppice.webui.view.TaskFormPage;
 import dev.coppice.webui.view.TaskPage;
 import dev.coppice.webui.view.TaskView;
-import dev.coppice.webui.view.Timeline;
 import dev.coppice.webui.view.TurnView;
 import java.time.Duration;
 import java.time.Instant;
@@ -80,8 +80,8 @@ class PageRendererTest {
             new QueueView.Undelivered(1, TEXT, TEXT),
             new FleetView(List.of(new FleetView.Worker(TEXT, StateBadge.READY, TEXT, 1, 2)), List.of(TEXT)),
             List.of(TEXT));
-    private static final Timeline TIMELINE = Timeline.of(
-            List.of(new Timeline.Run("1.1", TEXT, TEXT, ATTEMPT.state(), true, Instant.EPOCH, Instant.EPOCH)),
+    private static final BoardTimeline TIMELINE = BoardTimeline.of(
+            List.of(new BoardTimeline.Run("1.1", TEXT, TEXT, ATTEMPT.state(), true, Instant.EPOCH, Instant.EPOCH)),
             Instant.EPOCH,
             false);
 
@@ -144,16 +144,16 @@ class PageRendererTest {
                 new FileLines.Line(1, List.of(new FileLines.Span(TEXT, true), new FileLines.Span(TEXT, false)), "");
         String lines = PageRenderer.fileLines(new FileLines(
                 false, List.of(new FileLines.Hunk(0, List.of(new FileLines.Row(true, line, line)))), false));
-        String form = PageRenderer.form(new FormPage(
+        String form = PageRenderer.form(new TaskFormPage(
                 true,
                 TEXT,
                 Map.of("prompt", List.of(TEXT), "repo", List.of(TEXT)),
-                List.of(new FormPage.Agent(TEXT, true)),
-                List.of(new FormPage.Template(TEXT, TEXT, List.of(new FormPage.Parameter(TEXT, TEXT, TEXT)))),
+                List.of(new TaskFormPage.Agent(TEXT, true)),
+                List.of(new TaskFormPage.Template(TEXT, TEXT, List.of(new TaskFormPage.Parameter(TEXT, TEXT, TEXT)))),
                 List.of(TEXT),
                 Map.of("repo", TEXT),
-                List.of(new FormPage.Field(TEXT, TEXT, TEXT, TEXT, false, List.of(TEXT))),
-                List.of(new FormPage.Field(TEXT, TEXT, TEXT, TEXT, true, List.of())),
+                List.of(new TaskFormPage.Field(TEXT, TEXT, TEXT, TEXT, false, List.of(TEXT))),
+                List.of(new TaskFormPage.Field(TEXT, TEXT, TEXT, TEXT, true, List.of())),
                 TEXT));
         String schedules = PageRenderer.schedules(new SchedulesPage(
                 List.of(new ScheduleView(

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 public final class AgentOutputReader {
     private static final ObjectMapper MAPPER = new ObjectMapper();
 
-    private final AgentLogWriter log;
+    private final AgentEventRecorder log;
     private final @Nullable EventReader reader;
 
     public AgentOutputReader(StreamFormat format, Consumer<String> log) {
-        this.log = new AgentLogWriter(log);
+        this.log = new AgentEventRecorder(log);
         reader = switch (format) {
             case TEXT -> null;
             case CLAUDE -> new ClaudeEventReader();

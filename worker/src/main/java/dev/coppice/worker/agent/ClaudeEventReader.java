@@ -6,7 +6,7 @@ import java.time.Instant;
 /** Claude Code's {@code --output-format stream-json}. */
 final class ClaudeEventReader implements EventReader {
     @Override
-    public void read(JsonNode event, AgentLogWriter log) {
+    public void read(JsonNode event, AgentEventRecorder log) {
         log.session(event.path("session_id"));
         switch (event.path("type").asText()) {
             case "assistant", "user" -> {
@@ -34,7 +34,7 @@ final class ClaudeEventReader implements EventReader {
         }
     }
 
-    private static void block(JsonNode event, JsonNode block, AgentLogWriter log) {
+    private static void block(JsonNode event, JsonNode block, AgentEventRecorder log) {
         switch (block.path("type").asText()) {
             case "text" -> {
                 if (event.path("type").asText().equals("assistant")) {
@@ -52,7 +52,7 @@ final class ClaudeEventReader implements EventReader {
         }
     }
 
-    private static void result(JsonNode event, AgentLogWriter log) {
+    private static void result(JsonNode event, AgentEventRecorder log) {
         JsonNode usage = event.path("usage");
         // Each background subagent adds a result of its own.
         log.usedSoFar(

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 /** Codex's {@code exec --json}. */
 final class CodexEventReader implements EventReader {
     @Override
-    public void read(JsonNode event, AgentLogWriter log) {
+    public void read(JsonNode event, AgentEventRecorder log) {
         JsonNode item = event.path("item");
         switch (event.path("type").asText()) {
             case "thread.started" -> log.session(event.path("thread_id"));
@@ -27,7 +27,7 @@ final class CodexEventReader implements EventReader {
         }
     }
 
-    private static void completed(JsonNode item, AgentLogWriter log) {
+    private static void completed(JsonNode item, AgentEventRecorder log) {
         switch (item.path("type").asText()) {
             case "agent_message" -> log.message(item.path("text").asText());
             case "command_execution" ->

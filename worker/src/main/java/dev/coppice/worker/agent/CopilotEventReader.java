@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 /** GitHub Copilot CLI's {@code --output-format json}. It reports no tokens, so those are the gateway's alone. */
 final class CopilotEventReader implements EventReader {
     @Override
-    public void read(JsonNode event, AgentLogWriter log) {
+    public void read(JsonNode event, AgentEventRecorder log) {
         log.session(event.path("sessionId"));
         JsonNode data = event.path("data");
         switch (event.path("type").asText()) {

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 
 /** Understands the JSON events of one CLI. It passes over events that it does not know: the raw log keeps them. */
 interface EventReader {
-    void read(JsonNode event, AgentLogWriter log);
+    void read(JsonNode event, AgentEventRecorder log);
 
     default AgentReport.Cumulative cumulative() {
         return AgentReport.Cumulative.NEITHER;

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 /** Gemini CLI's {@code --output-format stream-json}. */
 final class GeminiEventReader implements EventReader {
     @Override
-    public void read(JsonNode event, AgentLogWriter log) {
+    public void read(JsonNode event, AgentEventRecorder log) {
         boolean failed = event.path("status").asText().equals("error");
         String error = event.path("error").path("message").asText();
         switch (event.path("type").asText()) {

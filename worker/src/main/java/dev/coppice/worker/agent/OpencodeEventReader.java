@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 /** opencode's {@code run --format json}. */
 final class OpencodeEventReader implements EventReader {
     @Override
-    public void read(JsonNode event, AgentLogWriter log) {
+    public void read(JsonNode event, AgentEventRecorder log) {
         log.session(event.path("sessionID"));
         JsonNode part = event.path("part");
         switch (event.path("type").asText()) {

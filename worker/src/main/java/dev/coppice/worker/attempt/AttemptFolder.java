@@ -49,17 +49,17 @@ public record AttemptFolder(Path root, Path owner) {
         return turn(turn).resolve("layout.json");
     }
 
-    /** Holds a {@link PreparedWorktree}. */
+    /** Holds a {@link WorktreeReadyMarker}. */
     public Path preparedWorktree(int turn) {
         return turn(turn).resolve("worktree.json");
     }
 
-    public Optional<PreparedWorktree> readPreparedWorktree(int turn) throws IOException {
-        return Journal.read(preparedWorktree(turn), PreparedWorktree.class);
+    public Optional<WorktreeReadyMarker> readPreparedWorktree(int turn) throws IOException {
+        return Journal.read(preparedWorktree(turn), WorktreeReadyMarker.class);
     }
 
     /** The worktree, if this turn created it and no agent has started in it yet. */
-    public Optional<PreparedWorktree> unusedWorktree(int turn) throws IOException {
+    public Optional<WorktreeReadyMarker> unusedWorktree(int turn) throws IOException {
         return readPreparedWorktree(turn).filter(prepared -> prepared.created() && !mayHoldAgentWork(turn));
     }
 

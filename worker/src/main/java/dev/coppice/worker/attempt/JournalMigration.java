@@ -167,7 +167,7 @@ public final class JournalMigration {
                         .anyMatch(step -> Files.exists(turn.resolve(step).resolve("pid")))) {
             write(
                     turn.resolve("worktree.json"),
-                    new PreparedWorktree(!beginning.get().hasNonNull("checkpoint"), checkoutTree(turn)));
+                    new WorktreeReadyMarker(!beginning.get().hasNonNull("checkpoint"), checkoutTree(turn)));
         }
         Files.deleteIfExists(turn.resolve("beginning.json"));
         Files.deleteIfExists(turn.resolve("taken.json"));

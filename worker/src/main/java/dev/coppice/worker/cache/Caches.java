@@ -3,9 +3,9 @@ package dev.coppice.worker.cache;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.objects.ObjectStore;
 import dev.coppice.worker.journal.Journal;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.CacheLimits;
 import dev.coppice.worker.spec.CacheUsage;
 import dev.coppice.worker.threads.DaemonThreads;
@@ -40,7 +40,7 @@ public final class Caches {
     private final Supplier<CacheLimits> limits;
     private final Trash trash;
     private final WorktreePool trees;
-    private final OverlayBaseTrees shared;
+    private final OverlayBaseCheckouts shared;
     private final SetupCache setups;
     private final SpareSetupCopies spares;
     private final ObjectStore objects;
@@ -58,7 +58,7 @@ public final class Caches {
         this.limits = limits;
         trash = new Trash(root.resolve("trash"));
         trees = new WorktreePool(readyRoot.resolve("pool"), trash, limits, this::hasReflinks);
-        shared = new OverlayBaseTrees(root.resolve("shared"), trash);
+        shared = new OverlayBaseCheckouts(root.resolve("shared"), trash);
         setups = new SetupCache(root.resolve(SETUPS), trash);
         spares = new SpareSetupCopies(readyRoot.resolve(SETUPS), trash);
         objects = new ObjectStore(root.resolve(OBJECTS));
@@ -69,7 +69,7 @@ public final class Caches {
      * reboot nothing is ready until a server has dropped what may be incomplete.
      */
     public static Caches beside(Path root, Path own) throws IOException {
-        return new Caches(own, isOfBoot(root, Machine.bootId()) ? root : own, () -> CacheLimits.NONE);
+        return new Caches(own, isOfBoot(root, SandboxHost.bootId()) ? root : own, () -> CacheLimits.NONE);
     }
 
     private static boolean isOfBoot(Path root, String boot) throws IOException {
@@ -93,7 +93,7 @@ public final class Caches {
         return trees;
     }
 
-    public OverlayBaseTrees shared() {
+    public OverlayBaseCheckouts shared() {
         return shared;
     }
 
@@ -131,7 +131,7 @@ public final class Caches {
 
     /** Starts the maintenance thread. Call it before any attempt runs. */
     public void start() throws IOException {
-        dropUnsyncedAfterReboot(Machine.bootId());
+        dropUnsyncedAfterReboot(SandboxHost.bootId());
 
         DaemonThreads.start("coppice-stores", this::loop);
     }
@@ -160,7 +160,7 @@ public final class Caches {
         try {
             return HostCommand.run(
                             List.of("cp", "--reflink=always", bootRecord().toString(), copy.toString()),
-                            Map.of("PATH", Programs.SYSTEM_PATH),
+                            Map.of("PATH", ProgramFinder.SYSTEM_PATH),
                             Duration.ofMinutes(1))
                     .succeeded();
         } finally {

@@ -3,7 +3,7 @@ package dev.coppice.worker.cache;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.limits.DiskUse;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.CacheLimits;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -144,7 +144,7 @@ public final class SpareSetupCopies {
                     Files.createDirectory(Files.createDirectory(draft(entry)).resolve(name));
             HostCommand.Result<String> result = HostCommand.run(
                     List.of("setsid", "-w", "sh", "-c", COPY, "spare", entry.toString(), spare.toString()),
-                    Map.of("PATH", Programs.SYSTEM_PATH),
+                    Map.of("PATH", ProgramFinder.SYSTEM_PATH),
                     COPY_LIMIT);
             if (!result.succeeded()) {
                 throw new IOException(result.errors());

@@ -2,7 +2,7 @@ package dev.coppice.worker.cache;
 
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -38,7 +38,7 @@ public record Trash(Path folder) {
                     "rm -rf -- \"$@\" || { chmod -R u+rwX -- \"$@\"; rm -rf -- \"$@\"; }",
                     "sweep"));
             entries.stream().skip(from).limit(100).forEach(entry -> command.add(entry.toString()));
-            HostCommand.run(command, Map.of("PATH", Programs.SYSTEM_PATH), Duration.ofHours(1));
+            HostCommand.run(command, Map.of("PATH", ProgramFinder.SYSTEM_PATH), Duration.ofHours(1));
         }
     }
 }

@@ -3,7 +3,7 @@ package dev.coppice.worker.cache;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.limits.DiskUse;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.spec.CacheLimits;
 import dev.coppice.worker.threads.IoSupplier;
 import java.io.IOException;
@@ -34,7 +34,7 @@ public final class WorktreePool {
 
     private final Path root;
     private final Trash trash;
-    private final Map<String, CachedTreeFactory> factories = new ConcurrentHashMap<>();
+    private final Map<String, CachedWorktreeFactory> factories = new ConcurrentHashMap<>();
     private final Supplier<CacheLimits> limits;
     private final IoSupplier<Boolean> reflinks;
 
@@ -47,12 +47,12 @@ public final class WorktreePool {
     }
 
     /** Moves a ready tree into {@code parent}: one at this commit if there is one. */
-    public Optional<CachedTree> take(RepositoryTemplate template, String commit, Path parent) throws IOException {
-        List<CachedTree> ready =
-                new ArrayList<>(CachedTree.in(CachedTreeFactory.ready(root.resolve(template.cacheKey()))));
+    public Optional<CachedWorktree> take(RepositoryTemplate template, String commit, Path parent) throws IOException {
+        List<CachedWorktree> ready =
+                new ArrayList<>(CachedWorktree.in(CachedWorktreeFactory.ready(root.resolve(template.cacheKey()))));
         ready.sort(Comparator.comparing(tree -> !tree.commit().equals(commit)));
-        for (CachedTree tree : ready) {
-            Optional<CachedTree> taken = tree.moveTo(parent, tree.commit());
+        for (CachedWorktree tree : ready) {
+            Optional<CachedWorktree> taken = tree.moveTo(parent, tree.commit());
             if (taken.isPresent()) {
                 return taken;
             }
@@ -61,30 +61,31 @@ public final class WorktreePool {
     }
 
     /** Asks for trees like this attempt's. */
-    public synchronized void request(RepositoryTemplate template, Path turnFiles, Machine machine) throws IOException {
+    public synchronized void request(RepositoryTemplate template, Path turnFiles, SandboxHost machine)
+            throws IOException {
         RepositoryTemplate.Checkout checkout = template.shared();
         if (checkout == null || limits.get().trees() == 0) {
             return;
         }
         Path folder = FileTrees.createPrivate(root.resolve(template.cacheKey()));
         Files.setLastModifiedTime(folder, FileTime.from(Instant.now()));
-        CachedTreeFactory known = factories.get(template.cacheKey());
+        CachedWorktreeFactory known = factories.get(template.cacheKey());
         if (known == null || !known.commit().equals(checkout.commit())) {
-            factories.put(template.cacheKey(), CachedTreeFactory.of(folder, turnFiles, checkout, machine));
+            factories.put(template.cacheKey(), CachedWorktreeFactory.of(folder, turnFiles, checkout, machine));
         }
     }
 
     public int readyTrees() {
         return FileTrees.children(root).stream()
-                .mapToInt(
-                        folder -> CachedTree.in(CachedTreeFactory.ready(folder)).size())
+                .mapToInt(folder ->
+                        CachedWorktree.in(CachedWorktreeFactory.ready(folder)).size())
                 .sum();
     }
 
     public long bytes() {
         return FileTrees.children(root).stream()
-                .mapToLong(
-                        folder -> CachedTree.in(CachedTreeFactory.ready(folder)).size() * DiskUse.recordedSize(folder))
+                .mapToLong(folder ->
+                        CachedWorktree.in(CachedWorktreeFactory.ready(folder)).size() * DiskUse.recordedSize(folder))
                 .sum();
     }
 
@@ -96,7 +97,7 @@ public final class WorktreePool {
     /** Does one piece of work, and says whether there was any. For one thread only. */
     public boolean maintain() throws IOException {
         dropUnwanted();
-        for (CachedTreeFactory factory : factories.values()) {
+        for (CachedWorktreeFactory factory : factories.values()) {
             try {
                 if (maintain(factory)) {
                     return true;
@@ -111,18 +112,18 @@ public final class WorktreePool {
         return false;
     }
 
-    private boolean maintain(CachedTreeFactory factory) throws IOException {
+    private boolean maintain(CachedWorktreeFactory factory) throws IOException {
         trash.add(factory.work());
-        List<CachedTree> ready = CachedTree.in(CachedTreeFactory.ready(factory.folder()));
+        List<CachedWorktree> ready = CachedWorktree.in(CachedWorktreeFactory.ready(factory.folder()));
 
-        Optional<CachedTree> behind = ready.stream()
+        Optional<CachedWorktree> behind = ready.stream()
                 .filter(tree -> !tree.commit().equals(factory.commit()))
                 .findFirst();
-        CachedTree made;
+        CachedWorktree made;
         if (ready.size() < limits.get().trees() && hasRoomFor(DiskUse.recordedSize(factory.folder()))) {
             made = factory.create(reflinks.get());
         } else if (behind.isPresent()) {
-            Optional<CachedTree> taken =
+            Optional<CachedWorktree> taken =
                     behind.get().moveTo(factory.work(), behind.get().commit());
             if (taken.isEmpty()) {
                 return true;
@@ -134,7 +135,7 @@ public final class WorktreePool {
         if (DiskUse.recordedSize(factory.folder()) == 0) {
             DiskUse.recordSize(factory.folder(), made.folder());
         }
-        made.moveTo(CachedTreeFactory.ready(factory.folder()), factory.commit());
+        made.moveTo(CachedWorktreeFactory.ready(factory.folder()), factory.commit());
         return true;
     }
 
@@ -157,10 +158,10 @@ public final class WorktreePool {
                 trash.add(folder);
                 continue;
             }
-            CachedTreeFactory factory = factories.get(key);
-            List<Path> spare = new ArrayList<>(FileTrees.children(CachedTreeFactory.templates(folder)));
+            CachedWorktreeFactory factory = factories.get(key);
+            List<Path> spare = new ArrayList<>(FileTrees.children(CachedWorktreeFactory.templates(folder)));
             spare.removeIf(copy -> factory != null && copy.equals(factory.template()));
-            FileTrees.children(CachedTreeFactory.ready(folder)).stream()
+            FileTrees.children(CachedWorktreeFactory.ready(folder)).stream()
                     .skip(limits.trees())
                     .forEach(spare::add);
             for (Path path : spare) {

@@ -81,7 +81,7 @@ final class AnswerCostCounter {
 
     void note(String field, String value) {
         if (MODEL_FIELDS.contains(field)) {
-            answeringModel = SafeText.line(value);
+            answeringModel = RemoteTextSanitizer.line(value);
         } else if (SPEED_FIELDS.contains(field)) {
             speedFactor = SPEED_FACTORS.getOrDefault(value, 1.0);
         } else if (value.matches("[0-9]{1,12}")) {

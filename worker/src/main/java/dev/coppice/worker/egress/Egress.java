@@ -5,7 +5,7 @@ import dev.coppice.worker.spec.GatewaySpec;
 import dev.coppice.worker.spec.ModelKeySource;
 import dev.coppice.worker.spec.NetworkSpec;
 import dev.coppice.worker.spec.RegistryAccess;
-import dev.coppice.worker.spec.RemoteServer;
+import dev.coppice.worker.spec.RemoteMcpOrHookEndpoint;
 import dev.coppice.worker.threads.Futures;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -34,7 +34,7 @@ public final class Egress implements AutoCloseable {
             NetworkSpec network,
             @Nullable GatewaySpec gateway,
             ModelKeySource keys,
-            Map<String, RemoteServer> servers,
+            Map<String, RemoteMcpOrHookEndpoint> servers,
             RegistryAccess registries,
             String placeholder,
             Map<String, String> proxyVariables,

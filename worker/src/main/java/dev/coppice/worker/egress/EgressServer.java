@@ -1,7 +1,7 @@
 package dev.coppice.worker.egress;
 
 import dev.coppice.worker.spec.GatewaySpec;
-import dev.coppice.worker.spec.RemoteServer;
+import dev.coppice.worker.spec.RemoteMcpOrHookEndpoint;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpConnection;
@@ -111,7 +111,7 @@ final class EgressServer extends VerticleBase {
             HttpRelay.answer(request, 405, "TRACE is not forwarded.");
         } else if (request.method().equals(HttpMethod.CONNECT) || !request.uri().startsWith("/")) {
             proxy.handle(request);
-        } else if (request.headers().contains(RemoteServer.HEADER) && servingModel.get()) {
+        } else if (request.headers().contains(RemoteMcpOrHookEndpoint.HEADER) && servingModel.get()) {
             relay.handle(request);
         } else if (model == null) {
             ModelGateway.answer(request, 404, "This attempt's agent has no model gateway.");

@@ -12,7 +12,7 @@ import io.vertx.core.http.HttpServerResponse;
 record ErrorResponse(int status, MultiMap headers, Buffer body) {
     private static final int LONGEST = 256 * 1024;
 
-    static Future<ErrorResponse> read(HttpClientResponse response, CredentialMask mask) {
+    static Future<ErrorResponse> read(HttpClientResponse response, ResponseCredentialMasker mask) {
         Promise<Boolean> cut = Promise.promise();
         Buffer body = Buffer.buffer();
         response.exceptionHandler(OpenSockets::logLost).handler(chunk -> {

@@ -82,7 +82,7 @@ final class FilteringProxy {
             HttpServerRequest request, String authority, boolean tunnelled, Function<HostAndPort, Future<Void>> carry) {
         HostAndPort target = HostAndPort.parse(authority, tunnelled ? 443 : 80).orElse(null);
         if (target == null) {
-            String shown = SafeText.host(authority);
+            String shown = RemoteTextSanitizer.host(authority);
             listener.hostRefused(shown);
             HttpRelay.answer(
                     request,
@@ -99,10 +99,11 @@ final class FilteringProxy {
         if (failure instanceof TargetRouter.Refused) {
             listener.hostRefused(target.label());
             // For a CONNECT, most tools show the status line and drop the body.
-            request.response().setStatusMessage(SafeText.cause(failure));
+            request.response().setStatusMessage(RemoteTextSanitizer.cause(failure));
             HttpRelay.answer(request, 403, String.valueOf(failure.getMessage()));
         } else {
-            HttpRelay.answer(request, 502, "Cannot reach " + target.authority() + ": " + SafeText.cause(failure));
+            HttpRelay.answer(
+                    request, 502, "Cannot reach " + target.authority() + ": " + RemoteTextSanitizer.cause(failure));
         }
     }
 
@@ -166,9 +167,9 @@ final class FilteringProxy {
             ConnectionRoute route,
             Map<String, String> credentials,
             HttpClientResponse response) {
-        List<String> secrets = Stream.concat(route.secrets().stream(), CredentialMask.secretsIn(credentials))
+        List<String> secrets = Stream.concat(route.secrets().stream(), ResponseCredentialMasker.secretsIn(credentials))
                 .toList();
-        CredentialMask mask = new CredentialMask(secrets);
+        ResponseCredentialMasker mask = new ResponseCredentialMasker(secrets);
         if (!credentials.isEmpty()) {
             // A session would open all that the token does.
             response.headers().remove("set-cookie");

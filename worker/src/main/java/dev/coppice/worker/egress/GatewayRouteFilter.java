@@ -70,7 +70,7 @@ final class GatewayRouteFilter {
                 .map(pair -> PercentCoding.decode(pair.split("=", 2)[0]));
         return Stream.concat(request.headers().names().stream(), parameters)
                 .filter(name -> OVERRIDES.contains(name.toLowerCase(Locale.ROOT).replaceAll("[^a-z]", "")))
-                .map(SafeText::line)
+                .map(RemoteTextSanitizer::line)
                 .findFirst();
     }
 }

@@ -34,7 +34,7 @@ public final class GatewayRouteRule {
         Matcher parts = ENTRY.matcher(entry.strip());
         if (!parts.matches() || !isPlain(parts.group(2))) {
             throw new IllegalArgumentException(
-                    "'" + SafeText.line(entry)
+                    "'" + RemoteTextSanitizer.line(entry)
                             + "' is not a route; write a method in capitals and a path with no query, like \"GET /v1/files/*\"");
         }
         String regex = PART.matcher(withEscapesMarked(parts.group(2)))

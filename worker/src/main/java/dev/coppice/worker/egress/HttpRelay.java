@@ -78,7 +78,7 @@ final class HttpRelay {
 
     /** Streams an answer. One that is cut upstream is cut here too, so that it never looks whole. */
     static Future<Void> stream(
-            HttpClientResponse from, HttpServerRequest request, CredentialMask mask, Consumer<Buffer> watch) {
+            HttpClientResponse from, HttpServerRequest request, ResponseCredentialMasker mask, Consumer<Buffer> watch) {
         HttpServerResponse to = request.response().setStatusCode(from.statusCode());
         to.headers().addAll(mask.headers(endToEnd(from.headers())));
         boolean bodiless =

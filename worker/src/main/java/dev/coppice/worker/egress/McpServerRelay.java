@@ -1,7 +1,7 @@
 package dev.coppice.worker.egress;
 
 import dev.coppice.worker.spec.ModelKey;
-import dev.coppice.worker.spec.RemoteServer;
+import dev.coppice.worker.spec.RemoteMcpOrHookEndpoint;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpClientResponse;
@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 
 /** Passes the agent's requests to the user's remote MCP servers, with the headers that only the gateway knows. */
 record McpServerRelay(
-        Map<String, RemoteServer> servers,
+        Map<String, RemoteMcpOrHookEndpoint> servers,
         CredentialInjector credentials,
         TargetRouter router,
         OutboundConnector outbound) {
@@ -25,10 +25,10 @@ record McpServerRelay(
     private static final Set<HttpMethod> METHODS = Set.of(HttpMethod.GET, HttpMethod.POST, HttpMethod.DELETE);
 
     void handle(HttpServerRequest request) {
-        RemoteServer server = servers.get(request.getHeader(RemoteServer.HEADER));
+        RemoteMcpOrHookEndpoint server = servers.get(request.getHeader(RemoteMcpOrHookEndpoint.HEADER));
         if (server == null || !credentials.carriesPlaceholder(request)) {
             HttpRelay.answer(request, 403, "This attempt has no such server.");
-        } else if (request.path().equals(RemoteServer.PATH) && METHODS.contains(request.method())) {
+        } else if (request.path().equals(RemoteMcpOrHookEndpoint.PATH) && METHODS.contains(request.method())) {
             URI url = server.url();
             forward(
                     request,
@@ -44,17 +44,17 @@ record McpServerRelay(
         }
     }
 
-    private void forward(HttpServerRequest request, RemoteServer server, String uri) {
+    private void forward(HttpServerRequest request, RemoteMcpOrHookEndpoint server, String uri) {
         boolean tls = server.url().getScheme().equals("https");
         Optional<HostAndPort> target = HostAndPort.parse(server.url().getRawAuthority(), tls ? 443 : 80);
         if (target.isEmpty() || !HttpRelay.canSend(server.headers())) {
             HttpRelay.answer(request, 502, "The server's address or one of its headers cannot be sent.");
             return;
         }
-        CredentialMask mask =
-                new CredentialMask(CredentialMask.secretsIn(server.headers()).toList());
+        ResponseCredentialMasker mask = new ResponseCredentialMasker(
+                ResponseCredentialMasker.secretsIn(server.headers()).toList());
         MultiMap headers =
-                credentials.headers(request, new ModelKey("", server.headers())).remove(RemoteServer.HEADER);
+                credentials.headers(request, new ModelKey("", server.headers())).remove(RemoteMcpOrHookEndpoint.HEADER);
         outbound.find(() -> router.trust(target.get(), tls))
                 .compose(route -> outbound.decodedRequest(route, tls, request.method(), uri))
                 .compose(upstream -> {
@@ -66,10 +66,11 @@ record McpServerRelay(
                 .onFailure(failure -> HttpRelay.answer(
                         request,
                         502,
-                        "Cannot reach " + target.get().authority() + ": " + mask.text(SafeText.cause(failure))));
+                        "Cannot reach " + target.get().authority() + ": "
+                                + mask.text(RemoteTextSanitizer.cause(failure))));
     }
 
-    private Future<Void> answer(HttpServerRequest request, HttpClientResponse response, CredentialMask mask) {
+    private Future<Void> answer(HttpServerRequest request, HttpClientResponse response, ResponseCredentialMasker mask) {
         // A challenge would have the agent try to sign in at the gateway.
         response.headers().remove("set-cookie").remove("www-authenticate");
         return response.statusCode() / 100 == 2

@@ -3,7 +3,7 @@ package dev.coppice.worker.egress;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.SocketPath;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.threads.DaemonThreads;
 import java.io.File;
 import java.io.IOException;
@@ -135,7 +135,7 @@ public final class MeterProcess implements Meter {
     private static Map<String, String> environment() {
         Map<String, String> variables = new HashMap<>(System.getenv());
         variables.keySet().retainAll(JAVA_VARIABLES);
-        variables.putAll(Map.of("PATH", Programs.SYSTEM_PATH, "LC_ALL", "C.UTF-8", "MALLOC_ARENA_MAX", "2"));
+        variables.putAll(Map.of("PATH", ProgramFinder.SYSTEM_PATH, "LC_ALL", "C.UTF-8", "MALLOC_ARENA_MAX", "2"));
         return variables;
     }
 }

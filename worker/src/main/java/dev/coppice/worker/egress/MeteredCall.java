@@ -89,7 +89,8 @@ final class MeteredCall implements UsageListener {
         // Fetching a stored answer repeats its usage, and costs nothing.
         boolean billed = request.method().equals(HttpMethod.POST) && received.statusCode() / 100 == 2;
         answer.begin(received.headers());
-        return HttpRelay.stream(received, request, new CredentialMask(List.of()), billed ? answer::read : chunk -> {})
+        return HttpRelay.stream(
+                        received, request, new ResponseCredentialMasker(List.of()), billed ? answer::read : chunk -> {})
                 .onSuccess(ended -> answer.end(asked.bytes()));
     }
 
@@ -97,7 +98,7 @@ final class MeteredCall implements UsageListener {
         if (!request.response().closed() && !request.response().headWritten()) {
             request.response()
                     .setStatusCode(isBadCertificate(failure) ? MeterRequest.BAD_CERTIFICATE : 502)
-                    .putHeader(MeterRequest.FAILURE, PercentCoding.encode(SafeText.cause(failure)))
+                    .putHeader(MeterRequest.FAILURE, PercentCoding.encode(RemoteTextSanitizer.cause(failure)))
                     .end();
         }
     }

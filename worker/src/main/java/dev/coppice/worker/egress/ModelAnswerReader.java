@@ -39,7 +39,7 @@ final class ModelAnswerReader {
     private final ResponseJsonReader json =
             new ResponseJsonReader(new JsonScanner(ModelAnswerReader::isWanted, this::note), this::endEvent);
     private final JsonObject errorFields = new JsonObject();
-    private @Nullable AwsEventStream frames;
+    private @Nullable AwsEventStreamDecoder frames;
     private @Nullable String error;
     private long bytes;
     private long events;
@@ -51,7 +51,8 @@ final class ModelAnswerReader {
     }
 
     void begin(MultiMap headers) {
-        frames = headers.contains("content-type", AwsEventStream.TYPE, true) ? new AwsEventStream() : null;
+        frames =
+                headers.contains("content-type", AwsEventStreamDecoder.TYPE, true) ? new AwsEventStreamDecoder() : null;
     }
 
     /** Reports usage at once, so that nothing is lost when the stream is cut. */

@@ -85,7 +85,8 @@ final class ModelExchange {
                                 (request.response().headWritten()
                                                 ? "the answer of " + gateway.upstreamName() + " broke off: "
                                                 : "cannot reach the model at " + gateway.upstreamName() + ": ")
-                                        + new CredentialMask(secrets).text(SafeText.cause(failure)))))
+                                        + new ResponseCredentialMasker(secrets)
+                                                .text(RemoteTextSanitizer.cause(failure)))))
                 .andThen(ended -> body.abandon());
     }
 
@@ -154,7 +155,7 @@ final class ModelExchange {
                             ? new BadSetting(cause)
                             : new IOException(cause));
         }
-        CredentialMask mask = new CredentialMask(secrets);
+        ResponseCredentialMasker mask = new ResponseCredentialMasker(secrets);
         if (response.statusCode() / 100 != 2) {
             return ErrorResponse.read(response, mask).compose(error -> handleError(error, key));
         }

@@ -17,7 +17,7 @@ final class ModelRequestReader {
     ModelRequestReader(String path) {
         Matcher named = MODEL_IN_PATH.matcher(PercentCoding.decode(path));
         if (named.find()) {
-            model = SafeText.line(named.group(1));
+            model = RemoteTextSanitizer.line(named.group(1));
         }
     }
 
@@ -41,7 +41,7 @@ final class ModelRequestReader {
         if (!path.equals("model")) {
             offersTools = true;
         } else if (model.isEmpty()) {
-            model = SafeText.line(value);
+            model = RemoteTextSanitizer.line(value);
         }
     }
 }

@@ -53,7 +53,7 @@ final class OpenSockets {
 
     /** Peers hang up all the time, so this is logged only for debugging. */
     static void logLost(Throwable cause) {
-        LOG.debug("A connection of a sandbox was lost: {}", SafeText.cause(cause));
+        LOG.debug("A connection of a sandbox was lost: {}", RemoteTextSanitizer.cause(cause));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")

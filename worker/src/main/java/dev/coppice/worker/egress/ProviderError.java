@@ -139,7 +139,7 @@ final class ProviderError {
     }
 
     private String words() {
-        return SafeText.line(
+        return RemoteTextSanitizer.line(
                 error.isTextual()
                         ? error.asText()
                         : error.path("message").asText(error.path("Message").asText("")));

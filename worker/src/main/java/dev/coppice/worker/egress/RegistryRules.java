@@ -15,7 +15,7 @@ record RegistryRules(List<Registry> registries) {
 
     List<Registry> at(HostAndPort target) {
         return registries.stream()
-                .filter(registry -> HostRule.parse(registry.service()).matches(target))
+                .filter(registry -> AllowedHostRule.parse(registry.service()).matches(target))
                 .toList();
     }
 

@@ -14,7 +14,7 @@ final class TargetRouter {
     private static final int MOST_ADDRESSES = 6;
 
     private final NetworkMode mode;
-    private final List<HostRule> rules;
+    private final List<AllowedHostRule> rules;
     private final CorporateProxy corporate;
     private final NetworkAccess network;
 
@@ -27,7 +27,7 @@ final class TargetRouter {
 
     TargetRouter(NetworkSpec spec, CorporateProxy corporate, NetworkAccess network) {
         this.mode = spec.mode();
-        this.rules = spec.allow().stream().map(HostRule::parse).toList();
+        this.rules = spec.allow().stream().map(AllowedHostRule::parse).toList();
         this.corporate = corporate;
         this.network = network;
     }
@@ -38,9 +38,9 @@ final class TargetRouter {
 
     /** For a target that the sandbox chose. Blocks. */
     ConnectionRoute admit(HostAndPort target, boolean tunnelled) throws IOException {
-        List<HostRule> matching =
+        List<AllowedHostRule> matching =
                 rules.stream().filter(rule -> rule.matches(target)).toList();
-        if (matching.stream().anyMatch(HostRule::namesOneService)) {
+        if (matching.stream().anyMatch(AllowedHostRule::namesOneService)) {
             return trust(target, tunnelled);
         }
         if (matching.isEmpty() && mode != NetworkMode.PUBLIC) {
@@ -57,7 +57,7 @@ final class TargetRouter {
         }
         List<Subnet> onLink = network.onLink();
         List<InetAddress> open = all.stream()
-                .filter(address -> PublicAddresses.isPublic(address, onLink))
+                .filter(address -> PublicAddressCheck.isPublic(address, onLink))
                 .toList();
         // A corporate proxy picks the address itself, so then every one must pass.
         if (open.size() < all.size() && (open.isEmpty() || hop.isPresent())) {

@@ -153,7 +153,7 @@ public final class GitDiff {
     }
 
     private static String nextPath(Scanner fields) {
-        return GitFileNames.decode(fields.next().getBytes(ISO_8859_1));
+        return GitFileNameCodec.decode(fields.next().getBytes(ISO_8859_1));
     }
 
     /** One count for each of these entries. Reads no other file. */

@@ -1,7 +1,7 @@
 package dev.coppice.worker.git;
 
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,7 +40,7 @@ public final class HostGit {
     public static HostGit in(Path folder, Map<String, String> userEnvironment) {
         Map<String, String> environment = new HashMap<>(userEnvironment);
         environment.keySet().retainAll(INHERITED);
-        environment.put("PATH", Programs.searchPath(userEnvironment));
+        environment.put("PATH", ProgramFinder.searchPath(userEnvironment));
         environment.putAll(Map.of("LC_ALL", "C", "GIT_OPTIONAL_LOCKS", "0", "GIT_TERMINAL_PROMPT", "0"));
         return new HostGit(folder, environment);
     }

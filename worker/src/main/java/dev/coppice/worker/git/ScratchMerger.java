@@ -117,7 +117,7 @@ public final class ScratchMerger implements Closeable {
             String[] fields = git.run(input, HostCommand::text, "check-attr", "--cached", "-z", "--stdin", "merge")
                     .split("\0", -1);
             for (Map.Entry<String, String> file :
-                    GitAttributes.valuesByPath(List.of(fields)).entrySet()) {
+                    CheckAttrOutputParser.valuesByPath(List.of(fields)).entrySet()) {
                 if (file.getValue().matches("unset|binary") && isChangedByBoth(file.getKey(), ours, theirs)) {
                     conflicts.add(file.getKey());
                 }
@@ -203,7 +203,7 @@ public final class ScratchMerger implements Closeable {
                 .collect(Collectors.joining());
         git.run("read-tree", commit);
         git.run(
-                Files.write(scratch.folder().resolve("entries"), GitFileNames.encode(lines)),
+                Files.write(scratch.folder().resolve("entries"), GitFileNameCodec.encode(lines)),
                 HostCommand::text,
                 "update-index",
                 "--replace",

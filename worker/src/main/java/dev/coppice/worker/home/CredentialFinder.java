@@ -7,7 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.worker.home.ExposedUserFiles.Given;
-import dev.coppice.worker.output.UrlTokens;
+import dev.coppice.worker.output.UrlTokenFinder;
 import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -103,7 +103,7 @@ public final class CredentialFinder {
 
     /** The credentials in one value. That of a {@code variable} counts also if it merely looks random. */
     public static Set<String> inSetting(String key, String value, boolean variable) {
-        String text = SettingsReader.JSON.createObjectNode().put(key, value).toString();
+        String text = KeyValueScanner.JSON.createObjectNode().put(key, value).toString();
         CredentialFinder finder = new CredentialFinder(
                 new Given(Path.of(variable ? "variables.env" : "settings.json"), "", false, false, List.of()), text);
         finder.search(text);
@@ -121,7 +121,7 @@ public final class CredentialFinder {
 
     private static String withoutOmitted(String text, Given file) {
         try {
-            return SettingsReader.JSON.readTree(text) instanceof ObjectNode settings
+            return KeyValueScanner.JSON.readTree(text) instanceof ObjectNode settings
                     ? settings.remove(file.omitted()).toPrettyString()
                     : "";
         } catch (JsonProcessingException notCopied) {
@@ -134,7 +134,7 @@ public final class CredentialFinder {
             PRIVATE_KEY.matcher(all).results().forEach(this::addPrivateKey);
         }
         // Most copied text is prose, and few of its lines can count.
-        String random = SettingValueKind.randomLines(all);
+        String random = SettingValueHeuristics.randomLines(all);
         String text = content == Content.PROSE ? random : all;
         if (content == Content.SETTINGS && fileName.contains("pgpass")) {
             PGPASS_PASSWORD
@@ -149,25 +149,26 @@ public final class CredentialFinder {
                     .results()
                     .forEach(word -> addEscaped(word.group(word.group(1) == null ? 2 : 1)));
         }
-        SettingsReader.read(text).forEach(this::consider);
+        KeyValueScanner.read(text).forEach(this::consider);
         URL_USER.matcher(text.replace("\\/", "/").replace("\\:", ":")).results().forEach(this::addFromUrl);
         PROVIDERS_TOKEN
                 .matcher(random)
                 .results()
                 .map(MatchResult::group)
                 // Only Google's keys, of these, are ever meant to be published.
-                .filter(token ->
-                        SettingValueKind.isRandom(token) && !(token.startsWith("AIza") && published.contains(token)))
+                .filter(token -> SettingValueHeuristics.isRandom(token)
+                        && !(token.startsWith("AIza") && published.contains(token)))
                 .forEach(token -> add("token", token));
         String whole = all.strip();
         if (found.isEmpty() && LONE_WORD.matcher(whole).matches()) {
             // A file that holds only a token is named as its key would be.
             String key = fileName.replaceFirst("\\.(txt|b64)$", "");
-            consider(new Setting("", listed && SettingValueKind.isRandom(whole) ? "token" : key, whole, true));
+            consider(new KeyValueEntry(
+                    "", listed && SettingValueHeuristics.isRandom(whole) ? "token" : key, whole, true));
         }
     }
 
-    private void consider(Setting setting) {
+    private void consider(KeyValueEntry setting) {
         if (setting.value().length() < SHORTEST || (content == Content.CODE && !setting.quoted())) {
             return;
         }
@@ -185,14 +186,14 @@ public final class CredentialFinder {
             // Small numbers are limits, unless they are said to be passwords.
             case SECRET -> !value.matches("\\d{1,11}") || setting.key().matches("(?i).*p(ass|wd).*");
             case SUSPECT, VAGUE ->
-                (SettingValueKind.isUnusual(value)
-                                && !SettingValueKind.isIdentifier(value)
-                                && !(kind == SettingNameKind.VAGUE && SettingValueKind.isPhrase(value)))
+                (SettingValueHeuristics.isUnusual(value)
+                                && !SettingValueHeuristics.isIdentifier(value)
+                                && !(kind == SettingNameKind.VAGUE && SettingValueHeuristics.isPhrase(value)))
                         || decoded(value).contains(":");
             case UNKNOWN ->
                 (holdsVariables || setting.key().equalsIgnoreCase("key"))
-                        && SettingValueKind.isRandom(value)
-                        && !SettingValueKind.isIdentifier(value);
+                        && SettingValueHeuristics.isRandom(value)
+                        && !SettingValueHeuristics.isIdentifier(value);
             case HARMLESS, PUBLIC -> false;
         };
         if (counts && add(setting.key(), value)) {
@@ -200,7 +201,7 @@ public final class CredentialFinder {
         }
     }
 
-    private SettingNameKind kindOf(Setting setting) {
+    private SettingNameKind kindOf(KeyValueEntry setting) {
         SettingNameKind kind = kinds.computeIfAbsent(setting.key(), SettingNameKind::of);
         boolean amongSecrets = (kind == SettingNameKind.UNKNOWN || kind == SettingNameKind.VAGUE)
                 && SECRETS_SECTION.matcher(setting.parent()).matches();
@@ -210,12 +211,12 @@ public final class CredentialFinder {
     /** Those in its path. Its parameters are settings of their own. */
     private List<String> tokensInUrl(String key, String url) {
         if (REGISTRY.matcher(fileName + " " + key).matches()) {
-            return UrlTokens.in(url);
+            return UrlTokenFinder.in(url);
         } else if (content != Content.PROSE && WEBHOOK.matcher(key + " " + url).find()) {
-            return UrlTokens.inWebhook(url);
+            return UrlTokenFinder.inWebhook(url);
         }
         // Elsewhere such a link is more likely to a shared document.
-        return content != Content.PROSE && (holdsVariables || listed) ? UrlTokens.inService(url) : List.of();
+        return content != Content.PROSE && (holdsVariables || listed) ? UrlTokenFinder.inService(url) : List.of();
     }
 
     /** As curl takes them. In a container's settings, the same form names a user and a group. */
@@ -245,7 +246,7 @@ public final class CredentialFinder {
         }
         // As in `TOKEN=abc command`.
         String firstWord = value.split("[\\s;]", 2)[0];
-        if (SettingValueKind.isUnusual(firstWord)) {
+        if (SettingValueHeuristics.isUnusual(firstWord)) {
             add(key, firstWord);
         }
     }
@@ -297,14 +298,15 @@ public final class CredentialFinder {
 
     private boolean add(String key, String value) {
         if (value.isEmpty()
-                || SettingValueKind.isHarmless(value)
+                || SettingValueHeuristics.isHarmless(value)
                 || (content == Content.PROSE
-                        && (!SettingValueKind.isRandom(value) || SettingValueKind.isExample(value)))) {
+                        && (!SettingValueHeuristics.isRandom(value) || SettingValueHeuristics.isExample(value)))) {
             return false;
         }
         // Bytes that are not UTF-8 cannot be matched, but what stands around them can.
         for (String part : value.split("\uFFFD", -1)) {
-            found.putIfAbsent(part, key.matches("[\\w.-]{1,60}") && !SettingValueKind.isRandom(key) ? key : "value");
+            found.putIfAbsent(
+                    part, key.matches("[\\w.-]{1,60}") && !SettingValueHeuristics.isRandom(key) ? key : "value");
         }
         return true;
     }

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 
 /** Lists the user's own files that a sandbox gets, and that may hold credentials. */
 public final class ExposedUserFiles {
-    /** More than {@link HomeCopy} copies of one entry. */
+    /** More than {@link HomeSettingsCopier} copies of one entry. */
     private static final int MOST_IN_A_FOLDER = 10_000;
 
     private static final int DEEPEST_IN_MOUNTED = 2;

@@ -3,7 +3,7 @@ package dev.coppice.worker.image;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.Mount;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,7 +50,7 @@ public record Image(Path root) {
 
     /** Where the image has a program of this name, as a path inside. */
     public Optional<Path> program(String name) {
-        return Programs.folders(Programs.SYSTEM_PATH).stream()
+        return ProgramFinder.folders(ProgramFinder.SYSTEM_PATH).stream()
                 .map(folder -> folder.resolve(name))
                 .filter(this::holds)
                 .findFirst();

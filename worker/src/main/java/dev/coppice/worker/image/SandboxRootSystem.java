@@ -2,8 +2,8 @@ package dev.coppice.worker.image;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.worker.machine.Machine;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.Mount;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -49,7 +49,7 @@ public record SandboxRootSystem(
     }
 
     /** Puts an image in place of the host's system, but for the mounts in {@code kept}. */
-    public SandboxRootSystem on(Image image, List<Mount> kept, Machine machine) throws IOException {
+    public SandboxRootSystem on(Image image, List<Mount> kept, SandboxHost machine) throws IOException {
         List<Mount> all =
                 new ArrayList<>(Stream.concat(mounts.stream().filter(mount -> !isSystem(mount.target())), kept.stream())
                         .distinct()
@@ -73,7 +73,7 @@ public record SandboxRootSystem(
 
     /** An agent that is installed in the host's system folders comes along, unless the image has its own. */
     private List<String> mountAgent(Image image, List<Mount> all) throws IOException {
-        Optional<Path> found = Programs.find(agent.get(0), env.getOrDefault("PATH", ""));
+        Optional<Path> found = ProgramFinder.find(agent.get(0), env.getOrDefault("PATH", ""));
         if (found.isEmpty() || !(isSystem(found.get()) || isSystem(found.get().toRealPath()))) {
             return agent;
         }
@@ -83,7 +83,7 @@ public record SandboxRootSystem(
             return List.of(own.get().toString());
         }
         Path real = found.get().toRealPath();
-        Path installed = Programs.nodeModulesAround(real).orElse(real);
+        Path installed = ProgramFinder.nodeModulesAround(real).orElse(real);
         Path place = HostProgramImporter.FOLDER.resolve("agent").resolve(installed.getFileName());
         all.add(Mount.readOnly(installed, place));
         all.add(Mount.link(place.resolve(installed.relativize(real)), AGENT_BIN.resolve(name)));

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.mounts.ReadableHostPaths;
 import dev.coppice.worker.mounts.ToolFolders;
 import dev.coppice.worker.spec.Mount;
@@ -23,7 +23,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Shows folders of the host with their changes kept private: those that the user lists, and those of known tools. */
-record CopyOnWriteFolders(AttemptFolder folder, SandboxSpec sandbox, ReadableHostPaths readable, Machine machine) {
+record CopyOnWriteFolders(AttemptFolder folder, SandboxSpec sandbox, ReadableHostPaths readable, SandboxHost machine) {
 
     /** Adds to {@code readable} what must be read-only instead. {@code packages} are listed folders that may be either. */
     List<Mount> mounts(List<Path> packages) throws IOException {

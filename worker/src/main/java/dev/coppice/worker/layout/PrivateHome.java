@@ -5,13 +5,11 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.home.HomeCopy;
-import dev.coppice.worker.home.HomeListing;
+import dev.coppice.worker.home.HomeSettingsCopier;
 import dev.coppice.worker.journal.Journal;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.mounts.CredentialFiles;
 import dev.coppice.worker.mounts.ReadableHostPaths;
-import dev.coppice.worker.mounts.ToolFolders;
 import dev.coppice.worker.spec.HomeSpec;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.SandboxSpec;
@@ -22,17 +20,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** An attempt's home: copied settings, read-only parts, and package caches that keep their changes private. */
-public final class PrivateHome {
+final class PrivateHome {
     private final AttemptFolder folder;
     private final SandboxSpec sandbox;
     private final HomeSpec spec;
     private final ReadableHostPaths readable;
-    private final Machine machine;
+    private final SandboxHost machine;
 
-    PrivateHome(AttemptFolder folder, SandboxSpec sandbox, ReadableHostPaths readable, Machine machine) {
+    PrivateHome(AttemptFolder folder, SandboxSpec sandbox, ReadableHostPaths readable, SandboxHost machine) {
         this.folder = folder;
         this.sandbox = sandbox;
         this.spec = sandbox.home();
@@ -45,7 +42,9 @@ public final class PrivateHome {
     /** Copies the settings unless an earlier turn did. Adds the read-only parts to {@code readable}, and returns the other mounts. */
     List<Mount> prepare() throws IOException {
         Layout layout = Journal.once(
-                folder.homeLayout(), Layout.class, () -> new Layout(HomeCopy.fill(spec, readable, folder.home())));
+                folder.homeLayout(),
+                Layout.class,
+                () -> new Layout(HomeSettingsCopier.fill(spec, readable, folder.home())));
         layout.tooLargeToCopy().forEach(readable::add);
         spec.readOnly().forEach(this::hideCredentials);
         List<Path> packages = packagesWithPrograms();
@@ -88,46 +87,5 @@ public final class PrivateHome {
         for (Map.Entry<String, String> file : files.entrySet()) {
             Files.writeString(FileTrees.clear(folder.home(), folder.home().resolve(file.getKey())), file.getValue());
         }
-    }
-
-    /** What was written in the worktree's parent folder, by its path from the worktree. {@code changes} are those of the home. */
-    public static List<String> besideWorktree(AttemptFolder folder, SandboxLayout layout, List<String> changes)
-            throws IOException {
-        Path parent = layout.worktree().resolveSibling("");
-        String inHome = layout.home().relativize(parent) + "/";
-        List<String> written = Files.isDirectory(folder.beside())
-                ? HomeListing.of(folder.beside(), SandboxLayout.mountPointsIn(parent, layout.userMounts()))
-                        .changesSince(new HomeListing(Map.of()), List.of())
-                : changes.stream()
-                        .filter(path -> !inHome.equals("/") && path.startsWith(inHome))
-                        .map(path -> path.substring(inHome.length()))
-                        .toList();
-        return written.stream().map(path -> "../" + path).toList();
-    }
-
-    /** Leaves out what tools keep for themselves, such as logs and downloads. */
-    public static List<String> changes(AttemptFolder folder, SandboxLayout layout, List<String> agentState)
-            throws IOException {
-        Path home = layout.home();
-        List<String> records = Stream.concat(
-                        ToolFolders.KNOWN.records().stream(),
-                        ToolFolders.KNOWN
-                                .all()
-                                .map(entry -> home.relativize(entry.usual(home)).toString()))
-                .toList();
-        List<String> changes = new ArrayList<>(HomeListing.of(
-                        folder.home(), SandboxLayout.mountPointsIn(home, layout.userMounts()))
-                .changesSince(
-                        layout.homeBefore(),
-                        Stream.concat(agentState.stream(), records.stream()).toList()));
-        for (Mount mount : layout.userMounts()) {
-            Path name = mount.target().startsWith(home) ? home.relativize(mount.target()) : mount.target();
-            if (mount.kind() == Mount.Kind.OVERLAY
-                    && !records.contains(name.toString())
-                    && !FileTrees.children(Path.of(mount.source(), "upper")).isEmpty()) {
-                changes.add(name + "/");
-            }
-        }
-        return changes;
     }
 }

@@ -5,7 +5,7 @@ import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.home.HomeListing;
 import dev.coppice.worker.image.SandboxRootSystem;
-import dev.coppice.worker.packages.PackageSettings;
+import dev.coppice.worker.packages.UserRegistrySettings;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.NetworkSpec;
 import dev.coppice.worker.spec.Registry;
@@ -52,7 +52,7 @@ public record SandboxLayout(
     public Egress.Options egress(TurnSpec spec, Secrets secrets, Path ledger) {
         List<Registry> known = registries.isEmpty()
                 ? List.of()
-                : PackageSettings.read(spec.sandbox().home().path(), secrets.userEnvironment())
+                : UserRegistrySettings.read(spec.sandbox().home().path(), secrets.userEnvironment())
                         .registries();
         return new Egress.Options(
                 network,

@@ -12,24 +12,24 @@ import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.ObjectStore;
 import dev.coppice.worker.git.template.EarlierTurns;
-import dev.coppice.worker.git.template.ObjectLinker;
+import dev.coppice.worker.git.template.GitObjectLender;
 import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.git.template.TemplateWriter;
 import dev.coppice.worker.home.HomeListing;
 import dev.coppice.worker.image.Image;
-import dev.coppice.worker.image.Images;
+import dev.coppice.worker.image.RootfsImageLoader;
 import dev.coppice.worker.image.SandboxRootSystem;
 import dev.coppice.worker.journal.Journal;
-import dev.coppice.worker.machine.Machine;
-import dev.coppice.worker.mounts.EtcFiles;
+import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.mounts.EtcFileWriter;
 import dev.coppice.worker.mounts.ReadableHostPaths;
 import dev.coppice.worker.mounts.SystemFolders;
-import dev.coppice.worker.mounts.Toolchains;
-import dev.coppice.worker.packages.PackageSettings;
-import dev.coppice.worker.packages.PackageToolSetup;
+import dev.coppice.worker.mounts.ToolchainExposer;
 import dev.coppice.worker.packages.RegistryCertificates;
+import dev.coppice.worker.packages.SandboxPackageConfig;
+import dev.coppice.worker.packages.UserRegistrySettings;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.sandbox.InitScript;
 import dev.coppice.worker.sandbox.Seccomp;
 import dev.coppice.worker.services.ServiceScript;
@@ -67,14 +67,14 @@ public final class SandboxLayoutBuilder {
 
     private final TurnSpec spec;
     private final AttemptFolder folder;
-    private final Machine machine;
+    private final SandboxHost machine;
     private final Secrets secrets;
     private final SandboxSpec sandbox;
     private final Path turnFiles;
     private final boolean hostNetwork;
     private final List<Path> helpers;
 
-    public SandboxLayoutBuilder(TurnSpec spec, AttemptFolder folder, Machine machine, Secrets secrets) {
+    public SandboxLayoutBuilder(TurnSpec spec, AttemptFolder folder, SandboxHost machine, Secrets secrets) {
         this.spec = spec;
         this.folder = folder;
         this.machine = machine;
@@ -84,7 +84,7 @@ public final class SandboxLayoutBuilder {
         this.hostNetwork = sandbox.network().mode() == NetworkMode.HOST;
         this.helpers = new ArrayList<>(List.of(machine.bash(), machine.socat()));
         if (spec.agent().terminal() != null) {
-            Programs.find("setsid", machine.toolPath()).ifPresent(helpers::add);
+            ProgramFinder.find("setsid", machine.toolPath()).ifPresent(helpers::add);
         }
     }
 
@@ -103,23 +103,23 @@ public final class SandboxLayoutBuilder {
         EarlierTurns earlier = earlierTurns(store);
         // Writing the template mostly waits for git, so it runs in the background.
         IoSupplier<RepositoryTemplate> writing = HostCommand.inBackground(() -> new TemplateWriter(
-                        source, spec.repository(), turnFiles, new ObjectLinker(store, folder.objects()))
+                        source, spec.repository(), turnFiles, new GitObjectLender(store, folder.objects()))
                 .write(earlier, sandbox.home().path(), machine.lfs().isPresent()));
         makeFolders();
         ReadableHostPaths readable =
                 new ReadableHostPaths(sandbox.home().path(), sandbox.home().hidden());
         machine.expose(readable);
         List<Mount> systemMounts = mounts(readable);
-        Path worktree = Journal.once(folder.worktreePath(), Path.class, () -> WorktreePath.of(spec, readable));
+        Path worktree = Journal.once(folder.worktreePath(), Path.class, () -> WorktreeMountPlanner.of(spec, readable));
         readable.reserveForWorktree(worktree, untrackedFolders(source, worktree));
 
         int port = hostNetwork ? freePort() : PROXY_PORT;
         String placeholder = placeholderKey();
         AgentInvocation agent = AgentInvocation.of(spec.agent(), spec.prompt(), port, placeholder);
-        Toolchains toolchains = exposePrograms(readable, agent);
-        PackageSettings packages = PackageSettings.read(sandbox.home().path(), secrets.userEnvironment());
+        ToolchainExposer toolchains = exposePrograms(readable, agent);
+        UserRegistrySettings packages = UserRegistrySettings.read(sandbox.home().path(), secrets.userEnvironment());
         packages.folders().forEach(toolchains::show);
-        PackageToolSetup tools = packages.toolSetup(hostNetwork ? null : port);
+        SandboxPackageConfig tools = packages.toolSetup(hostNetwork ? null : port);
         List<Registry> registries =
                 hostNetwork || sandbox.network().mode() == NetworkMode.NONE ? List.of() : packages.registries();
         Optional<RegistryCertificates> certificates =
@@ -128,9 +128,9 @@ public final class SandboxLayoutBuilder {
         List<Mount> shared = writeTurnFiles(template, hostname);
         List<Mount> gitMounts = Stream.concat(
                         Stream.concat(shared.stream(), systemMounts.stream()).filter(SystemFolders::isNeededByGit),
-                        WorktreePath.mountsForGit(folder, worktree).stream())
+                        WorktreeMountPlanner.mountsForGit(folder, worktree).stream())
                 .toList();
-        shared.addAll(WorktreePath.mounts(folder, worktree));
+        shared.addAll(WorktreeMountPlanner.mounts(folder, worktree));
 
         PrivateHome privateHome = new PrivateHome(folder, sandbox, readable, machine);
         List<Mount> userMounts = new ArrayList<>(shared);
@@ -143,7 +143,7 @@ public final class SandboxLayoutBuilder {
         userMounts.addAll(replacements(tools, toolchains, readable));
         userMounts.addAll(ownFolders());
         certificates.ifPresent(found -> userMounts.add(found.mount()));
-        WorktreePath.parent(folder, worktree, readable, userMounts).ifPresent(userMounts::add);
+        WorktreeMountPlanner.parent(folder, worktree, readable, userMounts).ifPresent(userMounts::add);
 
         Map<String, String> variables = new SandboxVariables(spec, machine)
                 .with(certificates.map(found -> found.trustedIn(tools)).orElse(tools), hostname, worktree, userMounts);
@@ -176,13 +176,14 @@ public final class SandboxLayoutBuilder {
         return system;
     }
 
-    private Toolchains exposePrograms(ReadableHostPaths readable, AgentInvocation agent) {
+    private ToolchainExposer exposePrograms(ReadableHostPaths readable, AgentInvocation agent) {
         SystemFolders.exposeHardware(readable);
-        Toolchains toolchains = new Toolchains(readable, sandbox.userVariables());
+        ToolchainExposer toolchains = new ToolchainExposer(readable, sandbox.userVariables());
         toolchains.exposePath();
         helpers.forEach(toolchains::exposeProgram);
         spec.agent().setup().programs().forEach(toolchains::exposeProgram);
-        Programs.find(agent.command().get(0), sandbox.userVariables().getOrDefault("PATH", Programs.SYSTEM_PATH))
+        ProgramFinder.find(
+                        agent.command().get(0), sandbox.userVariables().getOrDefault("PATH", ProgramFinder.SYSTEM_PATH))
                 .ifPresent(toolchains::exposeProgram);
         return toolchains;
     }
@@ -243,7 +244,7 @@ public final class SandboxLayoutBuilder {
     }
 
     private void writeToolFiles(
-            PrivateHome home, Toolchains toolchains, PackageToolSetup tools, PackageSettings packages)
+            PrivateHome home, ToolchainExposer toolchains, SandboxPackageConfig tools, UserRegistrySettings packages)
             throws IOException {
         Map<String, String> toolFiles = new TreeMap<>(tools.files());
         toolFiles.replaceAll((file, text) ->
@@ -275,7 +276,7 @@ public final class SandboxLayoutBuilder {
 
     /** Of the host's system folders, only what the user has listed by name stays. */
     private SandboxRootSystem onImage(Path rootfs, SandboxRootSystem system, List<Mount> shared) throws IOException {
-        Image image = Images.open(rootfs, sandbox.home(), folder.images(), machine);
+        Image image = RootfsImageLoader.open(rootfs, sandbox.home(), folder.images(), machine);
         ReadableHostPaths listed =
                 new ReadableHostPaths(sandbox.home().path(), sandbox.home().hidden());
         sandbox.home().readOnly().stream().filter(SandboxRootSystem::isSystem).forEach(listed::add);
@@ -291,7 +292,7 @@ public final class SandboxLayoutBuilder {
         Files.write(turnFiles.resolve(SECCOMP_FILTER), Seccomp.filter(System.getProperty("os.arch")));
 
         List<Mount> mounts = new ArrayList<>(template.mounts());
-        mounts.addAll(EtcFiles.write(
+        mounts.addAll(EtcFileWriter.write(
                 turnFiles.resolve("etc"),
                 machine.user(),
                 sandbox.home().path(),
@@ -303,8 +304,8 @@ public final class SandboxLayoutBuilder {
     }
 
     /** Covers settings files of the toolchains themselves, such as a JDK's, with ones that name the proxy. */
-    private List<Mount> replacements(PackageToolSetup tools, Toolchains toolchains, ReadableHostPaths readable)
-            throws IOException {
+    private List<Mount> replacements(
+            SandboxPackageConfig tools, ToolchainExposer toolchains, ReadableHostPaths readable) throws IOException {
         List<Mount> mounts = new ArrayList<>();
         Map<Path, String> files = new TreeMap<>(toolchains.replacements());
         files.putAll(tools.replacements());
@@ -318,7 +319,7 @@ public final class SandboxLayoutBuilder {
         return mounts;
     }
 
-    private NetworkSpec network(PackageSettings packages) {
+    private NetworkSpec network(UserRegistrySettings packages) {
         NetworkSpec network = sandbox.network();
         return network.mode() != NetworkMode.ALLOWLIST
                 ? network

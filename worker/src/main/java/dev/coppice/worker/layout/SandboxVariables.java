@@ -2,10 +2,10 @@ package dev.coppice.worker.layout;
 
 import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.image.SandboxRootSystem;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.mounts.ToolFolders;
-import dev.coppice.worker.packages.PackageToolSetup;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.packages.SandboxPackageConfig;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.SandboxPaths;
@@ -22,15 +22,15 @@ import java.util.stream.Stream;
 final class SandboxVariables {
     private final TurnSpec spec;
     private final SandboxSpec sandbox;
-    private final Machine machine;
+    private final SandboxHost machine;
 
-    SandboxVariables(TurnSpec spec, Machine machine) {
+    SandboxVariables(TurnSpec spec, SandboxHost machine) {
         this.spec = spec;
         this.sandbox = spec.sandbox();
         this.machine = machine;
     }
 
-    Map<String, String> with(PackageToolSetup tools, String hostname, Path worktree, List<Mount> mounts) {
+    Map<String, String> with(SandboxPackageConfig tools, String hostname, Path worktree, List<Mount> mounts) {
         Map<String, String> env = new TreeMap<>(sandbox.userVariables());
         // Cargo writes there, so it must be the private home's.
         env.remove("CARGO_HOME");
@@ -53,7 +53,7 @@ final class SandboxVariables {
         }
         env.put(
                 "PATH",
-                inWorktree(Programs.folders(Programs.searchPath(sandbox.userVariables())), worktree)
+                inWorktree(ProgramFinder.folders(ProgramFinder.searchPath(sandbox.userVariables())), worktree)
                         .map(Path::toString)
                         .collect(Collectors.joining(":")));
         env.put("HOME", sandbox.home().path().toString());

@@ -3,7 +3,7 @@ package dev.coppice.worker.limits;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.spec.Limits;
+import dev.coppice.worker.spec.ResourceLimits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,12 +28,12 @@ public final class Cgroup {
     }
 
     /** The kernel's cap, which counts threads too. It is a backstop for when the watchdog is not there. */
-    public static long tasks(Limits limits) {
+    public static long tasks(ResourceLimits limits) {
         return (long) limits.processes() * THREADS_FOR_EACH_PROCESS + SPARE_THREADS;
     }
 
     /** Notes the cgroup in the step's folder, where the supervisor finds it. If it fails, the watchdog is left. */
-    public static void create(Path parent, Path step, Limits limits) throws IOException {
+    public static void create(Path parent, Path step, ResourceLimits limits) throws IOException {
         Path folder = parent.resolve(
                 "sandbox-" + UUID.nameUUIDFromBytes(step.toString().getBytes(UTF_8)));
         try {
@@ -62,7 +62,7 @@ public final class Cgroup {
     }
 
     /** The limit that the kernel has enforced, if any. It is remembered after the sandbox has ended. */
-    public Optional<LimitMonitor.Breach> breach(Limits limits) {
+    public Optional<LimitMonitor.Breach> breach(ResourceLimits limits) {
         // The second count alone would include kills for the whole machine's lack of memory.
         if (happened("memory.events", "oom") && happened("memory.events", "oom_kill")) {
             return Optional.of(LimitMonitor.Breach.of(LimitMonitor.Breach.Kind.MEMORY, limits));

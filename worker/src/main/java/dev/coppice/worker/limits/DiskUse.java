@@ -2,7 +2,7 @@ package dev.coppice.worker.limits;
 
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -52,7 +52,7 @@ public final class DiskUse {
             List<String> command = new ArrayList<>(List.of("du", "-sk0", "--"));
             folders.stream().skip(from).limit(MOST_AT_ONCE).forEach(folder -> command.add(folder.toString()));
             String listing = HostCommand.run(
-                            command, Map.of("PATH", Programs.SYSTEM_PATH + ":" + System.getenv("PATH")), LIMIT)
+                            command, Map.of("PATH", ProgramFinder.SYSTEM_PATH + ":" + System.getenv("PATH")), LIMIT)
                     .output();
             Stream.of(listing.split("\0"))
                     .map(LINE::matcher)

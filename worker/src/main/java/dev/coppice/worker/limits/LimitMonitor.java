@@ -3,7 +3,7 @@ package dev.coppice.worker.limits;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.spec.AmountFormat;
-import dev.coppice.worker.spec.Limits;
+import dev.coppice.worker.spec.ResourceLimits;
 import dev.coppice.worker.spec.SandboxPaths;
 import dev.coppice.worker.threads.IoSupplier;
 import java.io.File;
@@ -23,7 +23,7 @@ public final class LimitMonitor {
     private static final long NANOS_A_FILE = 5000;
     private static final long MOST_FILES_ESTIMATED = 100_000;
 
-    private final Limits limits;
+    private final ResourceLimits limits;
     private final Path disk;
     private final IoSupplier<Long> walk;
     private long diskUsed;
@@ -34,7 +34,7 @@ public final class LimitMonitor {
      * Everything that the sandbox can write to lies below {@code disk}, which is thought to hold about {@code files}.
      * {@code walk} gives its size.
      */
-    public LimitMonitor(Limits limits, Path disk, long files, IoSupplier<Long> walk) {
+    public LimitMonitor(ResourceLimits limits, Path disk, long files, IoSupplier<Long> walk) {
         long pause = Math.min(files, MOST_FILES_ESTIMATED) * NANOS_A_FILE * PAUSE_TO_WALK_RATIO;
         this.nextWalk = System.nanoTime() + pauseOfAtLeast(pause);
         this.limits = limits;
@@ -53,7 +53,7 @@ public final class LimitMonitor {
             LOG
         }
 
-        public static Breach of(Kind kind, Limits limits) {
+        public static Breach of(Kind kind, ResourceLimits limits) {
             String limit = switch (kind) {
                 case PROCESSES -> "process limit of " + limits.processes();
                 case MEMORY -> "memory limit of " + AmountFormat.size(limits.memoryBytes());
@@ -108,7 +108,7 @@ public final class LimitMonitor {
     }
 
     private static long pauseOfAtLeast(long pause) {
-        return Math.max(PollInterval.SHARED.stretch(SHORTEST_BETWEEN_WALKS).toNanos(), pause);
+        return Math.max(PollThrottle.SHARED.stretch(SHORTEST_BETWEEN_WALKS).toNanos(), pause);
     }
 
     private record Memory(long own, long shared) {}

@@ -1,7 +1,7 @@
 package dev.coppice.worker.machine;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.sandbox.Seccomp;
 import dev.coppice.worker.spec.AmountFormat;
 import dev.coppice.worker.spec.SandboxProblem;
@@ -16,16 +16,17 @@ import org.jspecify.annotations.Nullable;
 public final class MachineFeatures {
     private static final long LOW_DISK = 2L << 30;
 
-    private final Machine machine;
+    private final SandboxHost machine;
     private final Path hostGit;
     private final Path attempts;
 
     /** {@code fix} is set for a warning. */
     public record Note(String name, String detail, @Nullable String fix) {}
 
-    public MachineFeatures(Map<String, String> environment, Path attempts) throws Machine.SandboxUnavailable {
-        this.machine = Machine.find(environment);
-        this.hostGit = Programs.find("git", Programs.searchPath(environment)).orElse(machine.git());
+    public MachineFeatures(Map<String, String> environment, Path attempts) throws SandboxHost.SandboxUnavailable {
+        this.machine = SandboxHost.find(environment);
+        this.hostGit =
+                ProgramFinder.find("git", ProgramFinder.searchPath(environment)).orElse(machine.git());
         this.attempts = attempts;
     }
 

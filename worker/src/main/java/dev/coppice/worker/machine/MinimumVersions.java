@@ -1,6 +1,6 @@
 package dev.coppice.worker.machine;
 
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.SandboxProblem;
 import java.nio.file.Path;
 import java.util.Map;
@@ -17,7 +17,7 @@ public final class MinimumVersions {
 
     /** Of the git that runs on the host in this environment. Blocks. */
     public static Optional<SandboxProblem> gitProblem(Map<String, String> environment) {
-        return Programs.find("git", Programs.searchPath(environment)).flatMap(MinimumVersions::gitProblem);
+        return ProgramFinder.find("git", ProgramFinder.searchPath(environment)).flatMap(MinimumVersions::gitProblem);
     }
 
     static Optional<SandboxProblem> gitProblem(Path git) {

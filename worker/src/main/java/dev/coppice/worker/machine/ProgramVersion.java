@@ -2,7 +2,7 @@ package dev.coppice.worker.machine;
 
 import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,7 +30,7 @@ public record ProgramVersion(List<Integer> numbers) {
         try {
             return in(HostCommand.run(
                             List.of(program.toString(), "--version"),
-                            Map.of("PATH", Programs.SYSTEM_PATH),
+                            Map.of("PATH", ProgramFinder.SYSTEM_PATH),
                             Duration.ofMinutes(1))
                     .output());
         } catch (IOException e) {

@@ -38,7 +38,7 @@ public record ToolFolders(
                     ? usual(home)
                     : absolute(variables.get(variable))
                             .or(() -> moved)
-                            .filter(found -> !Toolchains.isPrivate(home, found))
+                            .filter(found -> !ToolchainExposer.isPrivate(home, found))
                             .orElse(usual(home));
         }
 

@@ -31,6 +31,6 @@ public final class FileFollower {
     }
 
     public long length() {
-        return LogFile.length(path);
+        return StepLogWriter.length(path);
     }
 }

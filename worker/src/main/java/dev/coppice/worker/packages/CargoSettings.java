@@ -19,13 +19,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Cargo's registries and source replacements. */
-final class CargoSettings implements PackageTool {
+final class CargoSettings implements PackageManagerSettings {
     static final Pattern VARIABLE = Pattern.compile("CARGO_REGISTRIES_([A-Z0-9_]+)_(INDEX|TOKEN)");
 
     private static final Pattern CACHE_FOLDER = Pattern.compile("(.+)-[0-9a-f]{16}");
     private static final Pattern DOWNLOAD_ORIGIN = Pattern.compile("\"dl\"\\s*:\\s*\"(https?://[^/\"]+)");
 
-    private final HostEnvironment machine;
+    private final PackageSettingsSource machine;
     private final Path cargoHome;
     private final JsonNode own;
     private final JsonNode credentials;
@@ -33,7 +33,7 @@ final class CargoSettings implements PackageTool {
     private final Map<String, String> variables = new TreeMap<>();
     private final List<Registry> registries = new ArrayList<>();
 
-    CargoSettings(HostEnvironment machine) {
+    CargoSettings(PackageSettingsSource machine) {
         this.machine = machine;
         cargoHome = machine.pathVariable("CARGO_HOME").orElse(machine.home().resolve(".cargo"));
         own = read("config");
@@ -57,7 +57,7 @@ final class CargoSettings implements PackageTool {
 
     private JsonNode read(String name) {
         Path oldName = cargoHome.resolve(name);
-        return HostEnvironment.toml(Files.exists(oldName) ? oldName : cargoHome.resolve(name + ".toml"));
+        return PackageSettingsSource.toml(Files.exists(oldName) ? oldName : cargoHome.resolve(name + ".toml"));
     }
 
     private void keepUrls(String section, String field) {
@@ -82,14 +82,14 @@ final class CargoSettings implements PackageTool {
         Optional<RegistryUrl> registry = RegistryUrl.parse(text);
         registry.ifPresent(url -> url.as(
                         Registry.Kind.CARGO,
-                        RegistryCredentials.first(
-                                RegistryCredentials.authorization("", token), RegistryCredentials.inUrl(text)),
+                        RegistryAuthHeaders.first(
+                                RegistryAuthHeaders.authorization("", token), RegistryAuthHeaders.inUrl(text)),
                         true)
                 .forEach(registries::add));
         if (registry.isPresent()
                 && !token.isEmpty()
                 && VARIABLE.matcher(variable).matches()) {
-            variables.put(variable, RegistryCredentials.PLACEHOLDER);
+            variables.put(variable, RegistryAuthHeaders.PLACEHOLDER);
             variables.put("CARGO_REGISTRY_GLOBAL_CREDENTIAL_PROVIDERS", "cargo:token");
         }
         return registry.map(RegistryUrl::url);
@@ -112,7 +112,8 @@ final class CargoSettings implements PackageTool {
         return FileTrees.children(cargoHome.resolve("registry/index")).stream()
                 .flatMap(folder -> {
                     Matcher index = CACHE_FOLDER.matcher(folder.getFileName().toString());
-                    Matcher downloads = DOWNLOAD_ORIGIN.matcher(HostEnvironment.text(folder.resolve("config.json")));
+                    Matcher downloads =
+                            DOWNLOAD_ORIGIN.matcher(PackageSettingsSource.text(folder.resolve("config.json")));
                     // The host of a git index serves much more than packages.
                     return index.matches() && downloads.find() && !Files.exists(folder.resolve(".git"))
                             ? RegistryUrl.allIn("https://" + index.group(1) + " " + downloads.group(1))
@@ -123,10 +124,10 @@ final class CargoSettings implements PackageTool {
     }
 
     @Override
-    public void addTo(PackageToolSetup setup, @Nullable Integer proxyPort) {
+    public void addTo(SandboxPackageConfig setup, @Nullable Integer proxyPort) {
         setup.env().putAll(variables);
         if (!config.isEmpty()) {
-            setup.files().put(".cargo/config.toml", HostEnvironment.toml(config));
+            setup.files().put(".cargo/config.toml", PackageSettingsSource.toml(config));
         }
     }
 }

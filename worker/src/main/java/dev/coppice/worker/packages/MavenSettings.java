@@ -23,7 +23,7 @@ import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
 
 /** The mirrors and the profiles' repositories in Maven's settings. Servers, proxies and properties stay outside. */
-final class MavenSettings implements PackageTool {
+final class MavenSettings implements PackageManagerSettings {
     static final String SETTINGS = ".m2/settings.xml";
 
     private static final Pattern PROXIES = Pattern.compile("(?s)<proxies>.*?</proxies>|<proxies\\s*/>");
@@ -31,11 +31,11 @@ final class MavenSettings implements PackageTool {
     /** By the jar that holds it, which every turn would otherwise open. */
     private static final Map<Path, Optional<XmlElement>> SUPER_POMS = new ConcurrentHashMap<>();
 
-    private final HostEnvironment machine;
+    private final PackageSettingsSource machine;
     private final Optional<Path> installation;
     private final List<XmlElement> settings;
 
-    MavenSettings(HostEnvironment machine) {
+    MavenSettings(PackageSettingsSource machine) {
         this.machine = machine;
         installation = Stream.concat(machine.installation("mvn").stream(), machine.pathVariable("MAVEN_HOME").stream())
                 .filter(folder -> Files.isRegularFile(folder.resolve("bin/m2.conf")))
@@ -64,10 +64,10 @@ final class MavenSettings implements PackageTool {
     }
 
     private static Optional<XmlElement> read(Path file) {
-        String text = HostEnvironment.text(file);
+        String text = PackageSettingsSource.text(file);
         Optional<XmlElement> parsed = XmlElement.parse(text);
         if (parsed.isEmpty() && !text.isBlank()) {
-            HostEnvironment.skipped(file);
+            PackageSettingsSource.skipped(file);
         }
         return parsed;
     }
@@ -78,9 +78,9 @@ final class MavenSettings implements PackageTool {
                 .flatMap(source -> url(source).stream()
                         .flatMap(url -> url.as(
                                 Registry.Kind.MAVEN,
-                                RegistryCredentials.first(
+                                RegistryAuthHeaders.first(
                                         login(source.text("id")),
-                                        RegistryCredentials.inUrl(machine.expand(source.text("url")))),
+                                        RegistryAuthHeaders.inUrl(machine.expand(source.text("url")))),
                                 true)));
     }
 
@@ -91,7 +91,7 @@ final class MavenSettings implements PackageTool {
                 .forEach(server -> {
                     String password = server.text("password");
                     // One in braces is encrypted with Maven's master password.
-                    headers.putAll(RegistryCredentials.basic(
+                    headers.putAll(RegistryAuthHeaders.basic(
                             machine.expand(server.text("username")),
                             password.matches("(?s)[^$]*\\{.+}.*") ? "" : machine.expand(password)));
                     server.all("configuration/httpHeaders/property")
@@ -134,7 +134,7 @@ final class MavenSettings implements PackageTool {
     }
 
     @Override
-    public void addTo(PackageToolSetup setup, @Nullable Integer proxyPort) {
+    public void addTo(SandboxPackageConfig setup, @Nullable Integer proxyPort) {
         String content = list("mirror", mirrors().map(mirror -> mirror.copy("id", "mirrorOf") + urlTag(mirror)))
                 + list("profile", profiles().map(MavenSettings::profile))
                 + list("activeProfile", activeProfiles().map(XmlElement::escape))

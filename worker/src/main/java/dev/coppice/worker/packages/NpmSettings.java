@@ -14,16 +14,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The registries and tokens of npm, which pnpm and Yarn 1 follow too. */
-final class NpmSettings implements PackageTool {
+final class NpmSettings implements PackageManagerSettings {
     private static final Pattern SETTING =
             Pattern.compile("\\s*([^\\s;#=][^\\s=]*)\\s*=\\s*(?:\"([^\"]*)\"|'([^']*)'|([^\\s;]*)).*");
     private static final Pattern REGISTRY = Pattern.compile("(@[\\w.-]+:)?registry");
     private static final Pattern LOGIN = Pattern.compile("(//.+?)/?:(_authToken|_auth|_password|username)");
 
-    private final HostEnvironment machine;
+    private final PackageSettingsSource machine;
     private final Map<String, String> settings = new TreeMap<>();
 
-    NpmSettings(HostEnvironment machine) {
+    NpmSettings(PackageSettingsSource machine) {
         this.machine = machine;
         machine.installation("node").ifPresent(prefix -> read(prefix.resolve("etc/npmrc")));
         read(machine.root().resolve("etc/npmrc"));
@@ -35,7 +35,7 @@ final class NpmSettings implements PackageTool {
     }
 
     private void read(Path file) {
-        HostEnvironment.text(file)
+        PackageSettingsSource.text(file)
                 .lines()
                 .map(SETTING::matcher)
                 .filter(Matcher::matches)
@@ -81,8 +81,8 @@ final class NpmSettings implements PackageTool {
                         .flatMap(entry -> entry.getValue()
                                 .as(
                                         Registry.Kind.NPM,
-                                        RegistryCredentials.first(
-                                                RegistryCredentials.inUrl(machine.expand(value(entry.getKey()))),
+                                        RegistryAuthHeaders.first(
+                                                RegistryAuthHeaders.inUrl(machine.expand(value(entry.getKey()))),
                                                 loginAt(entry.getValue())),
                                         verified)),
                 ofTokens.flatMap(url -> url.as(Registry.Kind.NPM, loginAt(url), verified))
@@ -99,10 +99,10 @@ final class NpmSettings implements PackageTool {
     Map<String, String> loginAt(RegistryUrl url) {
         String place = (url.url().substring(url.url().indexOf("//")) + "/").replaceFirst("/+$", "/");
         for (; place.length() > 2; place = place.substring(0, place.lastIndexOf('/', place.length() - 2) + 1)) {
-            Map<String, String> login = RegistryCredentials.first(
-                    RegistryCredentials.authorization("Bearer ", machine.expand(value(place + ":_authToken"))),
-                    RegistryCredentials.authorization("Basic ", machine.expand(value(place + ":_auth"))),
-                    RegistryCredentials.basic(
+            Map<String, String> login = RegistryAuthHeaders.first(
+                    RegistryAuthHeaders.authorization("Bearer ", machine.expand(value(place + ":_authToken"))),
+                    RegistryAuthHeaders.authorization("Basic ", machine.expand(value(place + ":_auth"))),
+                    RegistryAuthHeaders.basic(
                             machine.expand(value(place + ":username")),
                             decoded(machine.expand(value(place + ":_password")))));
             if (!login.isEmpty()) {
@@ -144,7 +144,7 @@ final class NpmSettings implements PackageTool {
     }
 
     @Override
-    public void addTo(PackageToolSetup setup, @Nullable Integer proxyPort) {
+    public void addTo(SandboxPackageConfig setup, @Nullable Integer proxyPort) {
         named().forEach((name, registry) ->
                 setup.files().merge(".npmrc", name + "=" + registry.url() + "\n", String::concat));
         if (Stream.of("pnpm", "corepack")

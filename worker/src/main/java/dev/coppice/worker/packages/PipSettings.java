@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** pip's indexes, from its files in the order in which pip reads them, and then its variables. */
-final class PipSettings implements PackageTool {
+final class PipSettings implements PackageManagerSettings {
     private static final String INDEX = "index-url";
     private static final String EXTRA = "extra-index-url";
     private static final String LINKS = "find-links";
@@ -22,10 +22,10 @@ final class PipSettings implements PackageTool {
     private static final Pattern SPACES = Pattern.compile("\\s+");
     private static final Pattern SETTING = Pattern.compile("\\s*(?:--)?([\\w-]+)\\s*[=:](.*)");
 
-    private final HostEnvironment machine;
+    private final PackageSettingsSource machine;
     private final Map<String, String> bySectionAndName = new HashMap<>();
 
-    PipSettings(HostEnvironment machine) {
+    PipSettings(PackageSettingsSource machine) {
         this.machine = machine;
         read(machine.root().resolve("etc/xdg/pip/pip.conf"));
         read(machine.root().resolve("etc/pip.conf"));
@@ -42,7 +42,7 @@ final class PipSettings implements PackageTool {
         String section = "";
         String key = "";
         int keyIndent = Integer.MAX_VALUE;
-        for (String line : HostEnvironment.text(file).lines().toList()) {
+        for (String line : PackageSettingsSource.text(file).lines().toList()) {
             int indent = line.length() - line.stripLeading().length();
             Matcher setting = SETTING.matcher(line);
             if (line.matches("\\s*([#;].*)?")) {
@@ -82,9 +82,9 @@ final class PipSettings implements PackageTool {
                 .flatMap(text -> RegistryUrl.parse(text).stream()
                         .flatMap(url -> url.as(
                                 Registry.Kind.PYTHON,
-                                RegistryCredentials.first(
-                                        RegistryCredentials.inUrl(text),
-                                        RegistryCredentials.inNetrc(machine, url.host())),
+                                RegistryAuthHeaders.first(
+                                        RegistryAuthHeaders.inUrl(text),
+                                        RegistryAuthHeaders.inNetrc(machine, url.host())),
                                 !unverified.contains(url.host()) && !unverified.contains(url.service()))));
     }
 
@@ -124,7 +124,7 @@ final class PipSettings implements PackageTool {
     }
 
     @Override
-    public void addTo(PackageToolSetup setup, @Nullable Integer proxyPort) {
+    public void addTo(SandboxPackageConfig setup, @Nullable Integer proxyPort) {
         for (String name : List.of(INDEX, EXTRA, LINKS)) {
             put(
                     setup,
@@ -137,7 +137,7 @@ final class PipSettings implements PackageTool {
         put(setup, TRUSTED, words(TRUSTED).filter(host -> host.matches("[\\w.:\\[\\]-]+")));
     }
 
-    private static void put(PackageToolSetup setup, String name, Stream<String> words) {
+    private static void put(SandboxPackageConfig setup, String name, Stream<String> words) {
         words.forEach(word -> setup.env().merge(variable(name), word, (before, next) -> before + " " + next));
     }
 }

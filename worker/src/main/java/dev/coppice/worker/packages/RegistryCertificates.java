@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.journal.Fingerprint;
-import dev.coppice.worker.mounts.Toolchains;
+import dev.coppice.worker.mounts.ToolchainExposer;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.Registry;
@@ -112,7 +112,7 @@ public record RegistryCertificates(Path folder) {
             try (InputStream in = Files.newInputStream(file)) {
                 trusted.addAll(CertificateFactory.getInstance("X.509").generateCertificates(in));
             } catch (CertificateException | AccessDeniedException e) {
-                HostEnvironment.skipped(file);
+                PackageSettingsSource.skipped(file);
             }
         }
         return trusted;
@@ -205,12 +205,12 @@ public record RegistryCertificates(Path folder) {
     }
 
     /** The same, with every tool trusting the authority beside the user's own. */
-    public PackageToolSetup trustedIn(PackageToolSetup tools) {
+    public SandboxPackageConfig trustedIn(SandboxPackageConfig tools) {
         Map<String, String> env = new TreeMap<>(tools.env());
-        Stream.concat(Toolchains.TRUST_VARIABLES.stream(), Stream.of("CARGO_HTTP_CAINFO"))
+        Stream.concat(ToolchainExposer.TRUST_VARIABLES.stream(), Stream.of("CARGO_HTTP_CAINFO"))
                 .forEach(name -> env.put(name, INSIDE.resolve(BUNDLE).toString()));
         ProxySettingsWriter.LAUNCHER_VARIABLES.forEach(
                 name -> env.merge(name, " -Djavax.net.ssl.trustStore=" + INSIDE.resolve(JAVA_BUNDLE), String::concat));
-        return new PackageToolSetup(env, tools.files(), tools.replacements());
+        return new SandboxPackageConfig(env, tools.files(), tools.replacements());
     }
 }

@@ -1,6 +1,6 @@
 package dev.coppice.worker.packages;
 
-import dev.coppice.worker.output.UrlTokens;
+import dev.coppice.worker.output.UrlTokenFinder;
 import dev.coppice.worker.spec.Registry;
 import io.netty.util.NetUtil;
 import java.net.URI;
@@ -46,7 +46,8 @@ record RegistryUrl(String url, String host, int port) {
 
     /** The host stays, so that a private package fails to install, and is not taken from the public registry. */
     private static String withoutTokens(String path) {
-        return UrlTokens.in(path).stream().reduce(path, (rest, token) -> rest.replace(token, UrlTokens.LEFT_OUT));
+        return UrlTokenFinder.in(path).stream()
+                .reduce(path, (rest, token) -> rest.replace(token, UrlTokenFinder.LEFT_OUT));
     }
 
     static Stream<RegistryUrl> allIn(String words) {

@@ -21,23 +21,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** uv's indexes, from its own file and variables. It reads none of pip's. */
-final class UvSettings implements PackageTool {
+final class UvSettings implements PackageManagerSettings {
     static final List<String> INDEX_VARIABLES =
             List.of("UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL");
     static final Pattern LOGIN_VARIABLE = Pattern.compile("UV_INDEX_[A-Z0-9_]+_(USERNAME|PASSWORD)");
 
     private static final Pattern NAMED = Pattern.compile("(?:([\\w.-]+)=)?(.*)");
 
-    private final HostEnvironment machine;
+    private final PackageSettingsSource machine;
     private final ObjectNode config = JsonNodeFactory.instance.objectNode();
     private final Map<String, String> variables = new TreeMap<>();
     private final List<Registry> registries = new ArrayList<>();
 
-    UvSettings(HostEnvironment machine) {
+    UvSettings(PackageSettingsSource machine) {
         this.machine = machine;
         for (Path file : List.of(
                 machine.configFolder().resolve("uv/uv.toml"), machine.root().resolve("etc/uv/uv.toml"))) {
-            JsonNode own = HostEnvironment.toml(file);
+            JsonNode own = PackageSettingsSource.toml(file);
             own.path("index")
                     .forEach(index -> register(
                                     index.path("name").asText(),
@@ -79,12 +79,12 @@ final class UvSettings implements PackageTool {
         Optional<RegistryUrl> url = RegistryUrl.parse(text);
         url.ifPresent(found -> found.as(
                         Registry.Kind.PYTHON,
-                        RegistryCredentials.first(
-                                RegistryCredentials.inUrl(text),
-                                RegistryCredentials.basic(
+                        RegistryAuthHeaders.first(
+                                RegistryAuthHeaders.inUrl(text),
+                                RegistryAuthHeaders.basic(
                                         machine.variable(prefix + "_USERNAME").orElse(""),
                                         machine.variable(prefix + "_PASSWORD").orElse("")),
-                                RegistryCredentials.inNetrc(machine, found.host())),
+                                RegistryAuthHeaders.inNetrc(machine, found.host())),
                         true)
                 .forEach(registries::add));
         return url.map(RegistryUrl::url);
@@ -96,10 +96,10 @@ final class UvSettings implements PackageTool {
     }
 
     @Override
-    public void addTo(PackageToolSetup setup, @Nullable Integer proxyPort) {
+    public void addTo(SandboxPackageConfig setup, @Nullable Integer proxyPort) {
         setup.env().putAll(variables);
         if (!config.isEmpty()) {
-            setup.files().put(".config/uv/uv.toml", HostEnvironment.toml(config));
+            setup.files().put(".config/uv/uv.toml", PackageSettingsSource.toml(config));
         }
     }
 }

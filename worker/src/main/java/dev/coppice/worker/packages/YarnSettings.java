@@ -19,32 +19,32 @@ import org.yaml.snakeyaml.constructor.SafeConstructor;
 import org.yaml.snakeyaml.error.YAMLException;
 
 /** Yarn's own registries and tokens. Version 2 and later read neither .npmrc nor the usual proxy variables. */
-final class YarnSettings implements PackageTool {
+final class YarnSettings implements PackageManagerSettings {
     private static final Pattern CLASSIC = Pattern.compile("(?m)^\"?((?:@[\\w.-]+:)?registry)\"?[ \\t]+\"?([^\\s\"]+)");
     private static final String SERVER = "npmRegistryServer";
 
-    private final HostEnvironment machine;
+    private final PackageSettingsSource machine;
     private final NpmSettings npm;
     private final JsonNode own;
     private final Map<String, RegistryUrl> classic = new TreeMap<>();
 
-    YarnSettings(HostEnvironment machine, NpmSettings npm) {
+    YarnSettings(PackageSettingsSource machine, NpmSettings npm) {
         this.machine = machine;
         this.npm = npm;
         own = read(machine.home().resolve(".yarnrc.yml"));
-        CLASSIC.matcher(HostEnvironment.text(machine.home().resolve(".yarnrc")))
+        CLASSIC.matcher(PackageSettingsSource.text(machine.home().resolve(".yarnrc")))
                 .results()
                 .forEach(line -> RegistryUrl.parse(line.group(2)).ifPresent(url -> classic.put(line.group(1), url)));
     }
 
     private static JsonNode read(Path file) {
-        String text = HostEnvironment.text(file);
+        String text = PackageSettingsSource.text(file);
         try {
             return text.isBlank()
                     ? MissingNode.getInstance()
                     : new ObjectMapper().valueToTree(new Yaml(new SafeConstructor(new LoaderOptions())).load(text));
         } catch (YAMLException | IllegalArgumentException e) {
-            HostEnvironment.skipped(file);
+            PackageSettingsSource.skipped(file);
             return MissingNode.getInstance();
         }
     }
@@ -73,12 +73,12 @@ final class YarnSettings implements PackageTool {
 
     private Map<String, String> login(JsonNode settings) {
         String ident = machine.expand(settings.path("npmAuthIdent").asText());
-        return RegistryCredentials.first(
-                RegistryCredentials.authorization(
+        return RegistryAuthHeaders.first(
+                RegistryAuthHeaders.authorization(
                         "Bearer ", machine.expand(settings.path("npmAuthToken").asText())),
                 ident.contains(":")
-                        ? RegistryCredentials.basic(ident)
-                        : RegistryCredentials.authorization("Basic ", ident));
+                        ? RegistryAuthHeaders.basic(ident)
+                        : RegistryAuthHeaders.authorization("Basic ", ident));
     }
 
     @Override
@@ -88,7 +88,7 @@ final class YarnSettings implements PackageTool {
     }
 
     @Override
-    public void addTo(PackageToolSetup setup, @Nullable Integer proxyPort) {
+    public void addTo(SandboxPackageConfig setup, @Nullable Integer proxyPort) {
         classic.forEach((name, url) ->
                 setup.files().merge(".yarnrc", "\"%s\" \"%s\"\n".formatted(name, url.url()), String::concat));
         List<String> lines = new ArrayList<>();
@@ -115,7 +115,7 @@ final class YarnSettings implements PackageTool {
                                                 .toString()
                                                 .replaceFirst(":(80|443)/", "/")
                                                 .replaceFirst("/$", ""),
-                                        RegistryCredentials.PLACEHOLDER)));
+                                        RegistryAuthHeaders.PLACEHOLDER)));
         add(
                 lines,
                 "unsafeHttpWhitelist",

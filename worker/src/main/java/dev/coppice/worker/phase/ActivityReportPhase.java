@@ -2,7 +2,7 @@ package dev.coppice.worker.phase;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.egress.TrafficMonitor;
-import dev.coppice.worker.layout.PrivateHome;
+import dev.coppice.worker.layout.HomeChangeFinder;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.AgentSpec;
@@ -31,8 +31,8 @@ public record ActivityReportPhase(AttemptFolder folder, SandboxLayout layout, Ag
 
     private TurnProgress report(TurnProgress progress) throws IOException {
         TrafficMonitor.Traffic traffic = monitor.current();
-        List<String> changes = PrivateHome.changes(folder, layout, agent.state());
-        List<String> beside = PrivateHome.besideWorktree(folder, layout, changes);
+        List<String> changes = HomeChangeFinder.changes(folder, layout, agent.state());
+        List<String> beside = HomeChangeFinder.besideWorktree(folder, layout, changes);
         return progress.with(progress.findings()
                 .withWarnings(
                         beside.isEmpty()

@@ -5,7 +5,7 @@ import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.egress.ModelFaultTracker;
 import dev.coppice.worker.egress.TrafficMonitor;
-import dev.coppice.worker.layout.SandboxLaunches;
+import dev.coppice.worker.layout.SandboxLaunchFactory;
 import dev.coppice.worker.process.SandboxLaunch;
 import dev.coppice.worker.process.SupervisedProcess;
 import dev.coppice.worker.services.ServiceScript;
@@ -33,7 +33,7 @@ public record AgentPhase(
         TurnSpec spec,
         AttemptFolder folder,
         StepRunner steps,
-        SandboxLaunches sandboxes,
+        SandboxLaunchFactory sandboxes,
         Egress egress,
         TrafficMonitor traffic,
         Step.Stopper stop)
@@ -76,9 +76,9 @@ public record AgentPhase(
                         && run.exitCode() != 0
                         && !spec.project().services().isEmpty())
                 .map(reason -> Verdict.of(Ending.FAILED, reason))
-                .or(() -> AgentVerdict.of(
+                .or(() -> AgentRunJudge.of(
                         run, traffic.current(), spec.agent(), process().endedAt()))
-                .map(verdict -> AgentVerdict.forLostTime(
+                .map(verdict -> AgentRunJudge.forLostTime(
                         verdict, run, faults, lost, spec.budget().agent()));
         TurnProgress after = new TurnProgress(
                 Phase.AGENT,

@@ -1,6 +1,6 @@
 package dev.coppice.worker.phase;
 
-import dev.coppice.worker.layout.SandboxLaunches;
+import dev.coppice.worker.layout.SandboxLaunchFactory;
 import dev.coppice.worker.packages.RegistryLoginHint;
 import dev.coppice.worker.services.ServiceScript;
 import dev.coppice.worker.spec.CheckResult;
@@ -23,7 +23,7 @@ public record CheckPhase(
         Duration limit,
         ServiceScript services,
         StepRunner steps,
-        SandboxLaunches sandboxes,
+        SandboxLaunchFactory sandboxes,
         Step.Stopper stop)
         implements TurnPhase {
     private static final String STEP = Phase.CHECK.label();

@@ -3,8 +3,8 @@ package dev.coppice.worker.phase;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.attempt.PreparedWorktree;
 import dev.coppice.worker.attempt.WorktreeCheckpoint;
+import dev.coppice.worker.attempt.WorktreeReadyMarker;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.snapshot.Snapshot;
 import dev.coppice.worker.journal.Journal;
@@ -13,7 +13,7 @@ import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.TurnSpec;
 import dev.coppice.worker.spec.Verdict;
-import dev.coppice.worker.step.GitSteps;
+import dev.coppice.worker.step.GitStepRunner;
 import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepResult;
 import dev.coppice.worker.worktree.WorktreeRestorer;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public record CheckpointPhase(
         TurnSpec spec,
         AttemptFolder folder,
-        GitSteps git,
+        GitStepRunner git,
         HostGit hostGit,
         WorktreeRestorer restorer,
         @Nullable SpareSetupInstaller spare)
@@ -42,7 +42,7 @@ public record CheckpointPhase(
 
     @Override
     public PhaseResult run(TurnProgress progress) throws IOException, InterruptedException {
-        Optional<PreparedWorktree> worktree = folder.unusedWorktree(spec.turn());
+        Optional<WorktreeReadyMarker> worktree = folder.unusedWorktree(spec.turn());
         if (worktree.isEmpty()) {
             return progress.proceed();
         }

@@ -11,7 +11,7 @@ import dev.coppice.worker.spec.Findings;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.Verdict;
-import dev.coppice.worker.step.GitSteps;
+import dev.coppice.worker.step.GitStepRunner;
 import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepResult;
 import dev.coppice.worker.step.StepRunner;
@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Explains a failure on a clean checkout. A setup that fails there counts as a failed check, since the work broke it. */
-public record CleanCheckFailurePhase(AttemptFolder agent, String command, StepRunner steps, GitSteps git)
+public record CleanCheckFailurePhase(AttemptFolder agent, String command, StepRunner steps, GitStepRunner git)
         implements TurnPhase {
     private static final String STEP = "list-absent";
 

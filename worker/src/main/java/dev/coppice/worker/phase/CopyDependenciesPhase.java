@@ -3,7 +3,7 @@ package dev.coppice.worker.phase;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.Phase;
-import dev.coppice.worker.step.GitSteps;
+import dev.coppice.worker.step.GitStepRunner;
 import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepResult;
 import java.io.IOException;
@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Stands in for setup where there is none: copies an agent's home and dependency folders into a clean checkout. */
-public record CopyDependenciesPhase(AttemptFolder agent, AttemptFolder folder, GitSteps git, Step.Stopper stop)
+public record CopyDependenciesPhase(AttemptFolder agent, AttemptFolder folder, GitStepRunner git, Step.Stopper stop)
         implements TurnPhase {
     /** Where {@code clean-check.sh} sees the agent's folders. */
     static final Path AGENT = Path.of("/run/coppice/agent");

@@ -1,6 +1,6 @@
 package dev.coppice.worker.phase;
 
-import dev.coppice.worker.layout.SandboxLaunches;
+import dev.coppice.worker.layout.SandboxLaunchFactory;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.StreamFormat;
@@ -14,7 +14,7 @@ import java.util.Optional;
 
 /** Tries the user's guard hooks as the agent would run them, and stops the turn if one cannot run. */
 public record GuardPreflightPhase(
-        String script, Duration limit, StepRunner steps, SandboxLaunches sandboxes, Step.Stopper stop)
+        String script, Duration limit, StepRunner steps, SandboxLaunchFactory sandboxes, Step.Stopper stop)
         implements TurnPhase {
     private static final String STEP = "preflight";
     private static final String SUBJECT = "the trial of the guard hooks";

@@ -2,7 +2,7 @@ package dev.coppice.worker.phase;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.TurnResult;
 import dev.coppice.worker.spec.Verdict;
@@ -48,7 +48,7 @@ public final class PhaseRunner {
     public static String explain(Exception e) {
         return e.getClass() == IOException.class
                         || e instanceof HostGit.Failure
-                        || e instanceof Machine.SandboxUnavailable
+                        || e instanceof SandboxHost.SandboxUnavailable
                 ? String.valueOf(e.getMessage())
                 : e.toString();
     }

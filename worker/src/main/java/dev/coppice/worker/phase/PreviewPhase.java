@@ -1,7 +1,7 @@
 package dev.coppice.worker.phase;
 
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.layout.SandboxLaunches;
+import dev.coppice.worker.layout.SandboxLaunchFactory;
 import dev.coppice.worker.ports.PublishedPort;
 import dev.coppice.worker.services.ServiceScript;
 import dev.coppice.worker.spec.Ending;
@@ -19,7 +19,7 @@ public record PreviewPhase(
         PublishedPort port,
         AttemptFolder folder,
         StepRunner steps,
-        SandboxLaunches sandboxes,
+        SandboxLaunchFactory sandboxes,
         Step.Stopper stop)
         implements TurnPhase {
     private static final String SUBJECT = "the preview";

@@ -4,8 +4,8 @@ import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.packages.RegistryLoginHint;
 import dev.coppice.worker.services.ServiceScript;
-import dev.coppice.worker.setup.CachedSetup;
-import dev.coppice.worker.setup.SetupCommand;
+import dev.coppice.worker.setup.CachingSetupRunner;
+import dev.coppice.worker.setup.SetupCommandRunner;
 import dev.coppice.worker.setup.SpareSetupInstaller;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.Verdict;
@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
 public record SetupPhase(
         int turn,
         AttemptFolder folder,
-        SetupCommand command,
+        SetupCommandRunner command,
         @Nullable SpareSetupInstaller spare,
-        @Nullable CachedSetup cache,
+        @Nullable CachingSetupRunner cache,
         Step.Stopper stop)
         implements TurnPhase {
 

@@ -1,8 +1,8 @@
 package dev.coppice.worker.phase;
 
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.attempt.PreparedWorktree;
 import dev.coppice.worker.attempt.WorktreeCheckpoint;
+import dev.coppice.worker.attempt.WorktreeReadyMarker;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.SandboxPaths;
@@ -26,7 +26,7 @@ public record WorktreePhase(
         boolean atOwnPath,
         Step.Stopper stop)
         implements TurnPhase {
-    private static final PreparedWorktree REUSED = new PreparedWorktree(false, null);
+    private static final WorktreeReadyMarker REUSED = new WorktreeReadyMarker(false, null);
 
     @Override
     public Phase phase() {
@@ -35,7 +35,7 @@ public record WorktreePhase(
 
     @Override
     public PhaseResult run(TurnProgress progress) throws IOException, InterruptedException {
-        Optional<PreparedWorktree> prepared = folder.readPreparedWorktree(turn);
+        Optional<WorktreeReadyMarker> prepared = folder.readPreparedWorktree(turn);
         if (prepared.isPresent()) {
             return proceed(progress, prepared.get());
         }
@@ -50,7 +50,7 @@ public record WorktreePhase(
         }
         WorktreeSource.Result created = creator.create(stop);
         if (created instanceof WorktreeSource.Result.Filled filled) {
-            return finish(progress, new PreparedWorktree(true, filled.checkoutTree()));
+            return finish(progress, new WorktreeReadyMarker(true, filled.checkoutTree()));
         }
         if (created instanceof WorktreeSource.Result.Failed failed) {
             return fail(progress, failed.step());
@@ -58,12 +58,12 @@ public record WorktreePhase(
         throw new IllegalStateException("no source had a worktree");
     }
 
-    private PhaseResult finish(TurnProgress progress, PreparedWorktree prepared) throws IOException {
+    private PhaseResult finish(TurnProgress progress, WorktreeReadyMarker prepared) throws IOException {
         Journal.write(folder.preparedWorktree(turn), prepared);
         return proceed(progress, prepared);
     }
 
-    private PhaseResult proceed(TurnProgress progress, PreparedWorktree prepared) {
+    private PhaseResult proceed(TurnProgress progress, WorktreeReadyMarker prepared) {
         List<String> warnings = new ArrayList<>();
         if (prepared.created() && overlayWanted && !folder.hasOverlay()) {
             warnings.add("the worktree is a plain checkout, as no overlay could be made; see `coppice doctor`");

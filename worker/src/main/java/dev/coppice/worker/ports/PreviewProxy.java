@@ -38,10 +38,10 @@ public final class PreviewProxy extends VerticleBase implements AutoCloseable {
     private final String title;
     private final String host;
     private final int target;
-    private final PreviewPolicy policy;
+    private final PreviewSecurityHeaders policy;
     private volatile int port;
 
-    private PreviewProxy(String title, String host, int target, PreviewPolicy policy) {
+    private PreviewProxy(String title, String host, int target, PreviewSecurityHeaders policy) {
         this.title = title;
         this.host = host;
         this.target = target;
@@ -51,7 +51,7 @@ public final class PreviewProxy extends VerticleBase implements AutoCloseable {
     /** {@code host} ends in {@code .localhost}, and {@code title} is safe as HTML. Blocks. */
     public static PreviewProxy open(Vertx vertx, String title, String host, PublishedPort server, NetworkSpec network)
             throws IOException {
-        PreviewProxy proxy = new PreviewProxy(title, host, server.onHost(), new PreviewPolicy(network));
+        PreviewProxy proxy = new PreviewProxy(title, host, server.onHost(), new PreviewSecurityHeaders(network));
         Futures.waitFor(vertx.deployVerticle(proxy));
         return proxy;
     }

@@ -149,7 +149,7 @@ public final class HostCommand {
     /** In a session of its own, Ctrl-C cannot fail a program halfway. A server in the background needs none. */
     private static List<String> inOwnSession(List<String> command, Map<String, String> environment) {
         Optional<Path> program =
-                DETACHED ? Programs.find(command.get(0), environment.getOrDefault("PATH", "")) : Optional.empty();
+                DETACHED ? ProgramFinder.find(command.get(0), environment.getOrDefault("PATH", "")) : Optional.empty();
         Stream<String> start = program.map(found -> Stream.of(found.toString()))
                 .orElseGet(() -> Stream.of("setsid", "-w", command.get(0)));
         return Stream.concat(start, command.stream().skip(1)).toList();

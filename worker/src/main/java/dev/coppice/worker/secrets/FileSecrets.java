@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.home.ExposedFileCredentials;
+import dev.coppice.worker.home.CachingCredentialReader;
 import dev.coppice.worker.home.ExposedUserFiles;
 import dev.coppice.worker.home.ExposedUserFiles.Given;
 import dev.coppice.worker.output.Redactor;
@@ -33,12 +33,12 @@ public final class FileSecrets {
     private static final String OPENSSH_HEADER = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmU";
 
     private final TurnSpec spec;
-    private final EncryptedRecord record;
+    private final EncryptedMapFile record;
     private final Map<Path, String> mountedStamps = new HashMap<>();
 
     public FileSecrets(TurnSpec spec, AttemptFolder folder) {
         this.spec = spec;
-        this.record = new EncryptedRecord(
+        this.record = new EncryptedMapFile(
                 folder.owner().resolve("file-secrets.json"), folder.owner().resolveSibling("file-secrets.key"));
     }
 
@@ -57,7 +57,7 @@ public final class FileSecrets {
     /** Whether the user has changed a file that the sandbox sees live, since it was last read. */
     public boolean mountedFileChanged() {
         return mountedStamps.entrySet().stream()
-                .anyMatch(file -> !ExposedFileCredentials.stamp(file.getKey()).equals(file.getValue()));
+                .anyMatch(file -> !CachingCredentialReader.stamp(file.getKey()).equals(file.getValue()));
     }
 
     /** The secrets to search a result's commits for. A value from a file is left out if the base already holds it. */
@@ -106,9 +106,9 @@ public final class FileSecrets {
             if (file.mounted()) {
                 // The folder's stamp changes when a file is added to it.
                 Stream.of(file.path(), file.listed() ? file.path() : file.path().resolveSibling(""))
-                        .forEach(path -> mountedStamps.computeIfAbsent(path, ExposedFileCredentials::stamp));
+                        .forEach(path -> mountedStamps.computeIfAbsent(path, CachingCredentialReader::stamp));
             }
-            ExposedFileCredentials.in(file).forEach((value, key) -> {
+            CachingCredentialReader.in(file).forEach((value, key) -> {
                 if (value.length() >= Redactor.SHORTEST && values.add(value)) {
                     String name = key + " in " + file.name();
                     known.put(known.containsKey(name) ? name + " (" + unused(known, name) + ")" : name, value);

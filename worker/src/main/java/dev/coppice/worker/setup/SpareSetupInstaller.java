@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 public final class SpareSetupInstaller {
     private static final String STEP = "spare-setup";
 
-    private final SetupCommand command;
-    private final SetupKey key;
+    private final SetupCommandRunner command;
+    private final SetupCacheKeyBuilder key;
     private final AttemptFolder folder;
     private final StepRunner steps;
     private final Caches caches;
@@ -34,7 +34,11 @@ public final class SpareSetupInstaller {
     private @Nullable String invisibleHere;
 
     public SpareSetupInstaller(
-            SetupCommand command, SetupKey key, AttemptFolder folder, StepRunner steps, Caches caches) {
+            SetupCommandRunner command,
+            SetupCacheKeyBuilder key,
+            AttemptFolder folder,
+            StepRunner steps,
+            Caches caches) {
         this.command = command;
         this.key = key;
         this.folder = folder;

@@ -6,12 +6,12 @@ import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.egress.TrafficMonitor;
 import dev.coppice.worker.image.SandboxRootSystem;
-import dev.coppice.worker.layout.SandboxLaunches;
+import dev.coppice.worker.layout.SandboxLaunchFactory;
 import dev.coppice.worker.layout.SandboxLayout;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.mounts.MountSuggestions;
 import dev.coppice.worker.ports.PublishedPort;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.process.SandboxLaunch;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Phase;
@@ -44,7 +44,7 @@ public final class SandboxShell implements AutoCloseable {
 
     private final TurnSpec spec;
     private final Secrets secrets;
-    private final Machine machine;
+    private final SandboxHost machine;
     private final AttemptFolder folder;
     private final ScratchAttempt attempt;
     private final List<String> command;
@@ -92,8 +92,8 @@ public final class SandboxShell implements AutoCloseable {
         SandboxLayout layout = buildLayout();
         TrafficMonitor traffic = attempt.newTrafficMonitor();
 
-        MissingPathTrace trace =
-                new MissingPathTrace(layout.worktree().resolve(spec.project().folder()));
+        MissingPathCollector trace = new MissingPathCollector(
+                layout.worktree().resolve(spec.project().folder()));
         try (Egress egress = attempt.openEgress(vertx, layout, traffic)) {
             TurnResult preparation = attempt.run(layout, phases -> phases.forShell(carryFrom), this::stop, progress);
             preparation.findings().warnings().stream()
@@ -139,15 +139,16 @@ public final class SandboxShell implements AutoCloseable {
 
     private SandboxLayout buildLayout() throws IOException {
         return attempt.buildLayout(
-                Stream.concat(Programs.find("setsid", machine.toolPath()).stream(), Stream.ofNullable(strace))
+                Stream.concat(ProgramFinder.find("setsid", machine.toolPath()).stream(), Stream.ofNullable(strace))
                         .toList());
     }
 
-    private StepResult attach(SandboxLayout layout, StepRunner steps, MissingPathTrace trace, List<PublishedPort> ports)
+    private StepResult attach(
+            SandboxLayout layout, StepRunner steps, MissingPathCollector trace, List<PublishedPort> ports)
             throws IOException, InterruptedException {
         try (SandboxConsole console = new SandboxConsole(layout.turnFiles(), machine)) {
             if (strace != null) {
-                console.listen(MissingPathTrace.PIPE, trace);
+                console.listen(MissingPathCollector.PIPE, trace);
             }
             console.open();
             return steps.run(new Step(
@@ -167,7 +168,7 @@ public final class SandboxShell implements AutoCloseable {
         List<String> words = new ArrayList<>();
         if (strace != null) {
             words.addAll(layout.system().helper("strace"));
-            words.addAll(MissingPathTrace.options(SandboxConsole.inside(MissingPathTrace.PIPE)));
+            words.addAll(MissingPathCollector.options(SandboxConsole.inside(MissingPathCollector.PIPE)));
         }
         words.addAll(command.isEmpty() ? layout.system().bash() : command);
         Map<String, String> variables = new TreeMap<>(layout.agent().env());
@@ -175,7 +176,7 @@ public final class SandboxShell implements AutoCloseable {
             variables.putAll(
                     ConsoleScript.variables(secrets.userEnvironment().getOrDefault("TERM", "xterm"), spec.sandbox()));
         }
-        return new SandboxLaunches(spec, folder, layout, machine, secrets)
+        return new SandboxLaunchFactory(spec, folder, layout, machine, secrets)
                 .shell(console.around(layout.system(), words), ports, variables, console.options());
     }
 

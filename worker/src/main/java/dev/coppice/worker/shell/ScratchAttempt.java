@@ -12,8 +12,8 @@ import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.ObjectStore;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.layout.SandboxLayoutBuilder;
-import dev.coppice.worker.machine.Machine;
-import dev.coppice.worker.output.LogFile;
+import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.output.StepLogWriter;
 import dev.coppice.worker.phase.PhaseRunner;
 import dev.coppice.worker.phase.TurnPhase;
 import dev.coppice.worker.phase.TurnProgress;
@@ -39,7 +39,7 @@ import java.util.function.Function;
 final class ScratchAttempt implements AutoCloseable {
     private final TurnSpec spec;
     private final Secrets secrets;
-    private final Machine machine;
+    private final SandboxHost machine;
     private final AttemptFolder folder;
     private final ShellCleanup cleanup;
     private final ObjectStore objects;
@@ -49,7 +49,7 @@ final class ScratchAttempt implements AutoCloseable {
     ScratchAttempt(Path attempts, TurnSpec spec, Secrets secrets) throws IOException {
         this.spec = spec;
         this.secrets = secrets;
-        machine = Machine.find(secrets.userEnvironment());
+        machine = SandboxHost.find(secrets.userEnvironment());
         machine.verify();
         folder = new AttemptFolder(Files.createTempDirectory(FileTrees.createPrivate(attempts), "shell-"));
         // No server may ever trim a store that it left behind.
@@ -59,7 +59,7 @@ final class ScratchAttempt implements AutoCloseable {
         cleanup = new ShellCleanup(folder.root(), machine);
     }
 
-    Machine machine() {
+    SandboxHost machine() {
         return machine;
     }
 
@@ -105,7 +105,7 @@ final class ScratchAttempt implements AutoCloseable {
     }
 
     private void showLog(Consumer<String> progress) throws IOException {
-        if (LogFile.length(folder.log()) > logShown) {
+        if (StepLogWriter.length(folder.log()) > logShown) {
             try (InputStream log = Files.newInputStream(folder.log())) {
                 log.skipNBytes(logShown);
                 byte[] more = log.readAllBytes();

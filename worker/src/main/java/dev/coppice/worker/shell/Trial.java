@@ -95,7 +95,7 @@ public record Trial(Vertx vertx, Path attempts, TurnSpec spec, Secrets secrets) 
     private static String traced(Path strace, String script) {
         return Stream.of(
                         List.of(strace.toString()),
-                        MissingPathTrace.options(SandboxPaths.SERVICES.resolve(TRACE)),
+                        MissingPathCollector.options(SandboxPaths.SERVICES.resolve(TRACE)),
                         List.of("bash", "-c", script))
                 .flatMap(List::stream)
                 .map(word -> "'" + word.replace("'", "'\\''") + "'")
@@ -114,7 +114,7 @@ public record Trial(Vertx vertx, Path attempts, TurnSpec spec, Secrets secrets) 
                 result = attempt.run(
                         layout, phases -> phases.forCommand("the check", false), Step.Stopper.NEVER, progress);
             }
-            MissingPathTrace trace = new MissingPathTrace(layout.worktree()
+            MissingPathCollector trace = new MissingPathCollector(layout.worktree()
                     .resolve(
                             result.phase() == Phase.CHECK
                                     ? turn.project().checkFolder()

@@ -20,5 +20,5 @@ public record SandboxSpec(
         Map<String, String> env,
         List<String> secrets,
         NetworkSpec network,
-        Limits limits,
+        ResourceLimits limits,
         @Nullable Path rootfs) {}

@@ -13,7 +13,7 @@ public record Secrets(
         ModelKeySource modelKeys,
         Map<String, String> values,
         Map<String, String> userEnvironment,
-        Map<String, RemoteServer> servers) {
+        Map<String, RemoteMcpOrHookEndpoint> servers) {
     @Override
     public String toString() {
         return "Secrets" + values.keySet();

@@ -7,10 +7,10 @@ import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.limits.Cgroup;
-import dev.coppice.worker.limits.PollInterval;
-import dev.coppice.worker.machine.Machine;
-import dev.coppice.worker.output.LogFile;
+import dev.coppice.worker.limits.PollThrottle;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.output.Redactor;
+import dev.coppice.worker.output.StepLogWriter;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.process.SandboxLaunch;
 import dev.coppice.worker.process.SupervisedProcess;
@@ -37,14 +37,18 @@ public final class StepRunner {
 
     private final TurnSpec spec;
     private final AttemptFolder folder;
-    private final Machine machine;
+    private final SandboxHost machine;
     private final Map<String, String> secrets;
     private final FileSecrets fileSecrets;
     private final TurnObserver observer;
     private Duration timeUsed = Duration.ZERO;
 
     public StepRunner(
-            TurnSpec spec, AttemptFolder folder, Machine machine, Map<String, String> secrets, TurnObserver observer) {
+            TurnSpec spec,
+            AttemptFolder folder,
+            SandboxHost machine,
+            Map<String, String> secrets,
+            TurnObserver observer) {
         this.spec = spec;
         this.folder = folder;
         this.machine = machine;
@@ -106,9 +110,9 @@ public final class StepRunner {
         Path own = Files.createDirectories(folderOf(name));
         return Journal.once(own.resolve("result.json"), StepResult.class, () -> {
             StepStart start = Journal.once(
-                    own.resolve("start.json"), StepStart.class, () -> startNow(LogFile.length(folder.log())));
+                    own.resolve("start.json"), StepStart.class, () -> startNow(StepLogWriter.length(folder.log())));
             String line = work.get();
-            try (LogFile log = new LogFile(folder.log(), start.logOffset())) {
+            try (StepLogWriter log = new StepLogWriter(folder.log(), start.logOffset())) {
                 log.write((headingLine(heading, fileSecrets.with(secrets)) + line + "\n").getBytes(UTF_8));
             }
             return new StepResult(0, null, false, Duration.ZERO, line, AgentReport.NONE);
@@ -170,7 +174,7 @@ public final class StepRunner {
     }
 
     private StepStart startNow(long logOffset) {
-        return new StepStart(logOffset, LogFile.length(folder.rawLog()), Instant.now(), System.nanoTime());
+        return new StepStart(logOffset, StepLogWriter.length(folder.rawLog()), Instant.now(), System.nanoTime());
     }
 
     public Path folderOf(String name) {
@@ -184,7 +188,7 @@ public final class StepRunner {
             SandboxLaunch launch = step.launch().get();
             long logOffset = Journal.read(startFile, StepStart.class)
                     .map(StepStart::logOffset)
-                    .orElse(LogFile.length(folder.log()));
+                    .orElse(StepLogWriter.length(folder.log()));
             Journal.write(startFile, startNow(logOffset));
             if (step.isUserCommand() && machine.cgroups().isPresent()) {
                 Cgroup.create(
@@ -192,10 +196,11 @@ public final class StepRunner {
             }
             process.start(launch, machine.toolPath());
         }
-        PollInterval.SHARED.beginWatch();
+        PollThrottle.SHARED.beginWatch();
         try {
-            StepStart start = Journal.once(startFile, StepStart.class, () -> startNow(LogFile.length(folder.log())));
-            try (StepOutput output = openOutput(step, process, start)) {
+            StepStart start =
+                    Journal.once(startFile, StepStart.class, () -> startNow(StepLogWriter.length(folder.log())));
+            try (StepOutputCopier output = openOutput(step, process, start)) {
                 return new StepWatcher(step, own, start, process, output, spec, folder, machine, observer)
                         .awaitResult();
             }
@@ -206,13 +211,13 @@ public final class StepRunner {
             cleanUp(own);
             throw e;
         } finally {
-            PollInterval.SHARED.endWatch();
+            PollThrottle.SHARED.endWatch();
         }
     }
 
-    private StepOutput openOutput(Step step, SupervisedProcess process, StepStart start) throws IOException {
+    private StepOutputCopier openOutput(Step step, SupervisedProcess process, StepStart start) throws IOException {
         Map<String, String> masked = step.isUserCommand() ? fileSecrets.with(secrets) : secrets;
-        LogFile log = new LogFile(folder.log(), start.logOffset());
+        StepLogWriter log = new StepLogWriter(folder.log(), start.logOffset());
         if (step.heading() != null) {
             log.write(headingLine(step.heading(), masked).getBytes(UTF_8));
         }
@@ -222,12 +227,12 @@ public final class StepRunner {
             log.write("(output withheld: the secrets to mask in it are not known)\n".getBytes(UTF_8));
         }
         SupervisedProcess source = maskable ? process : new SupervisedProcess(folderOf("withheld"));
-        return new StepOutput(
+        return new StepOutputCopier(
                 source,
                 step.format(),
                 masked,
                 () -> fileSecrets.mountedFileChanged() ? fileSecrets.with(secrets) : Map.of(),
                 log,
-                new LogFile(folder.rawLog(), start.rawOffset()));
+                new StepLogWriter(folder.rawLog(), start.rawOffset()));
     }
 }

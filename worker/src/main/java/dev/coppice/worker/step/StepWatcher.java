@@ -6,9 +6,9 @@ import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.limits.Cgroup;
 import dev.coppice.worker.limits.DiskUse;
 import dev.coppice.worker.limits.LimitMonitor;
-import dev.coppice.worker.limits.PollInterval;
-import dev.coppice.worker.machine.BubblewrapErrors;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.limits.PollThrottle;
+import dev.coppice.worker.machine.BubblewrapErrorExplainer;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.process.SupervisedProcess;
 import dev.coppice.worker.spec.AmountFormat;
 import dev.coppice.worker.spec.Ending;
@@ -28,10 +28,10 @@ record StepWatcher(
         Path own,
         StepStart start,
         SupervisedProcess process,
-        StepOutput output,
+        StepOutputCopier output,
         TurnSpec spec,
         AttemptFolder folder,
-        Machine machine,
+        SandboxHost machine,
         TurnObserver observer) {
     private static final Duration POLL = Duration.ofMillis(50);
     private static final Duration WATCHDOG_INTERVAL = Duration.ofMillis(200);
@@ -53,7 +53,7 @@ record StepWatcher(
             announced = announceDeadline(announced);
             boolean moved = output.pump();
             Optional<SupervisedProcess.Exit> exit =
-                    process.poll(moved ? Duration.ZERO : PollInterval.SHARED.stretch(POLL));
+                    process.poll(moved ? Duration.ZERO : PollThrottle.SHARED.stretch(POLL));
             long now = System.nanoTime();
             lastOutputAt = moved ? now : lastOutputAt;
             Optional<LimitMonitor.Breach> breach = Optional.empty();
@@ -64,7 +64,7 @@ record StepWatcher(
                 breach = monitor.checkDisk();
             } else if (step.isUserCommand()
                     && now - measuredAt
-                            > PollInterval.SHARED.stretch(WATCHDOG_INTERVAL).toNanos()
+                            > PollThrottle.SHARED.stretch(WATCHDOG_INTERVAL).toNanos()
                     && process.init().isPresent()) {
                 measuredAt = now;
                 breach = monitor.check(process.init().orElseThrow());
@@ -125,7 +125,7 @@ record StepWatcher(
             stopped = exit instanceof SupervisedProcess.Exit.NotStarted
                     ? Verdict.of(
                             Ending.FAILED,
-                            BubblewrapErrors.of(output.tail(), machine.bubblewrap())
+                            BubblewrapErrorExplainer.of(output.tail(), machine.bubblewrap())
                                     .line())
                     : Verdict.of(
                             Ending.INTERRUPTED, "the sandbox died while " + step.subject() + " ran, as in a reboot");

@@ -2,7 +2,7 @@ package dev.coppice.worker.terminal;
 
 import dev.coppice.worker.filesystem.BundledFiles;
 import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.process.HostCommand;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -20,7 +20,7 @@ public final class Pseudoterminal implements AutoCloseable {
     private final Thread screen;
 
     /** The user's terminal is raw until this is closed. */
-    public Pseudoterminal(Path folder, Machine machine) throws IOException {
+    public Pseudoterminal(Path folder, SandboxHost machine) throws IOException {
         List<String> command = List.of(
                 machine.bash().toString(),
                 "-c",

@@ -9,7 +9,7 @@ import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.layout.SandboxLayoutBuilder;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.phase.CleanCheckPhase;
 import dev.coppice.worker.phase.PhaseRunner;
 import dev.coppice.worker.phase.TurnPhase;
@@ -34,7 +34,7 @@ import java.util.Optional;
 record CleanCheckRunner(
         TurnSpec spec,
         AttemptFolder folder,
-        Machine machine,
+        SandboxHost machine,
         Secrets secrets,
         Caches caches,
         StepRunner steps,

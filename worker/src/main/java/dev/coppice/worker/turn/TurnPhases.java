@@ -7,9 +7,9 @@ import dev.coppice.worker.cache.Caches;
 import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.egress.TrafficMonitor;
 import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.layout.SandboxLaunches;
+import dev.coppice.worker.layout.SandboxLaunchFactory;
 import dev.coppice.worker.layout.SandboxLayout;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.phase.ActivityReportPhase;
 import dev.coppice.worker.phase.AgentPhase;
 import dev.coppice.worker.phase.AttachPhase;
@@ -17,36 +17,36 @@ import dev.coppice.worker.phase.CheckPhase;
 import dev.coppice.worker.phase.CheckpointPhase;
 import dev.coppice.worker.phase.CleanCheckFailurePhase;
 import dev.coppice.worker.phase.CleanCheckPhase;
-import dev.coppice.worker.phase.ConflictPhase;
 import dev.coppice.worker.phase.CopyDependenciesPhase;
+import dev.coppice.worker.phase.FinishPlanOnlyPhase;
 import dev.coppice.worker.phase.GuardPreflightPhase;
-import dev.coppice.worker.phase.PlanPhase;
 import dev.coppice.worker.phase.PreviewPhase;
 import dev.coppice.worker.phase.RequireChangesPhase;
 import dev.coppice.worker.phase.SetupPhase;
 import dev.coppice.worker.phase.SnapshotPhase;
 import dev.coppice.worker.phase.TurnPhase;
+import dev.coppice.worker.phase.UnresolvedConflictPhase;
 import dev.coppice.worker.phase.WorktreePhase;
 import dev.coppice.worker.ports.PublishedPort;
 import dev.coppice.worker.secrets.FileSecrets;
 import dev.coppice.worker.secrets.ResultMasker;
 import dev.coppice.worker.services.ServiceScript;
-import dev.coppice.worker.setup.CachedSetup;
-import dev.coppice.worker.setup.SetupCommand;
-import dev.coppice.worker.setup.SetupKey;
+import dev.coppice.worker.setup.CachingSetupRunner;
+import dev.coppice.worker.setup.SetupCacheKeyBuilder;
+import dev.coppice.worker.setup.SetupCommandRunner;
 import dev.coppice.worker.setup.SpareSetupInstaller;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.TurnSpec;
-import dev.coppice.worker.step.GitSteps;
+import dev.coppice.worker.step.GitStepRunner;
 import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepRunner;
 import dev.coppice.worker.terminal.OfferedTerminal;
-import dev.coppice.worker.worktree.CachedTreeAdapter;
-import dev.coppice.worker.worktree.FreshWorktree;
-import dev.coppice.worker.worktree.OverlayWorktree;
-import dev.coppice.worker.worktree.PooledWorktree;
-import dev.coppice.worker.worktree.QuickWorktree;
+import dev.coppice.worker.worktree.CachedWorktreeUpdater;
+import dev.coppice.worker.worktree.FreshWorktreeSource;
+import dev.coppice.worker.worktree.OverlayWorktreeSource;
+import dev.coppice.worker.worktree.PooledWorktreeSource;
+import dev.coppice.worker.worktree.QuickWorktreeSource;
 import dev.coppice.worker.worktree.WorktreeCreator;
 import dev.coppice.worker.worktree.WorktreeRestorer;
 import dev.coppice.worker.worktree.WorktreeSaver;
@@ -62,21 +62,21 @@ import org.jspecify.annotations.Nullable;
 public final class TurnPhases {
     private final TurnSpec spec;
     private final AttemptFolder folder;
-    private final Machine machine;
+    private final SandboxHost machine;
     private final SandboxLayout layout;
     private final Secrets secrets;
     private final Caches caches;
     private final StepRunner steps;
     private final Step.Stopper stop;
     private final ResultMasker masker;
-    private final SandboxLaunches sandboxes;
-    private final GitSteps git;
+    private final SandboxLaunchFactory sandboxes;
+    private final GitStepRunner git;
     private final HostGit hostGit;
 
     public TurnPhases(
             TurnSpec spec,
             AttemptFolder folder,
-            Machine machine,
+            SandboxHost machine,
             SandboxLayout layout,
             Secrets secrets,
             Caches caches,
@@ -91,8 +91,8 @@ public final class TurnPhases {
         this.steps = steps;
         this.stop = stop;
         masker = new ResultMasker(steps.secrets());
-        sandboxes = new SandboxLaunches(spec, folder, layout, machine, secrets);
-        git = new GitSteps(steps, sandboxes);
+        sandboxes = new SandboxLaunchFactory(spec, folder, layout, machine, secrets);
+        git = new GitStepRunner(steps, sandboxes);
         hostGit = HostGit.in(spec.repository().root(), secrets.userEnvironment());
     }
 
@@ -118,7 +118,7 @@ public final class TurnPhases {
         Path terminal = spec.agent().terminal();
         phases.add(terminal == null ? agent : new AttachPhase(agent, new OfferedTerminal(terminal)));
         if (spec.planOnly()) {
-            phases.add(new PlanPhase());
+            phases.add(new FinishPlanOnlyPhase());
         } else {
             phases.add(new SnapshotPhase(spec, steps, new WorktreeSaver(spec, folder, git, secrets), hostGit, masker));
             phases.add(new RequireChangesPhase(spec, folder, hostGit, masker));
@@ -126,7 +126,7 @@ public final class TurnPhases {
                 phases.add(
                         new CleanCheckPhase(new CleanCheckRunner(spec, folder, machine, secrets, caches, steps, stop)));
             }
-            phases.add(new ConflictPhase(folder.saved(spec.turn()), masker));
+            phases.add(new UnresolvedConflictPhase(folder.saved(spec.turn()), masker));
         }
         phases.add(new ActivityReportPhase(folder, layout, spec.agent(), traffic));
         return phases;
@@ -182,18 +182,18 @@ public final class TurnPhases {
 
     private TurnPhase worktree() {
         RepositorySpec repository = spec.repository();
-        CachedTreeAdapter adapter = new CachedTreeAdapter(repository, folder, layout, git);
+        CachedWorktreeUpdater adapter = new CachedWorktreeUpdater(repository, folder, layout, git);
         boolean overlay = spec.overlay() && !layout.template().isSmall();
         List<WorktreeSource> sources = new ArrayList<>();
         if (overlay) {
-            sources.add(new OverlayWorktree(repository, folder, layout, machine, caches, hostGit, adapter));
+            sources.add(new OverlayWorktreeSource(repository, folder, layout, machine, caches, hostGit, adapter));
         }
         if (!layout.template().isSmall()) {
-            sources.add(new PooledWorktree(repository, folder, layout, machine, caches, adapter));
+            sources.add(new PooledWorktreeSource(repository, folder, layout, machine, caches, adapter));
         } else if (!layout.template().hasSubmodules()) {
-            sources.add(new QuickWorktree(sandboxes, git.scratch("quick")));
+            sources.add(new QuickWorktreeSource(sandboxes, git.scratch("quick")));
         }
-        sources.add(new FreshWorktree(git, caches.checkouts()));
+        sources.add(new FreshWorktreeSource(git, caches.checkouts()));
         return new WorktreePhase(
                 spec.turn(),
                 folder,
@@ -206,15 +206,17 @@ public final class TurnPhases {
 
     private SetupPhase setup(SetupReuse allowed) {
         SetupReuse reuse = spec.setupSharing() == null ? SetupReuse.NONE : allowed;
-        SetupCommand command = new SetupCommand(spec, folder, steps, sandboxes, hostGit, stop);
-        SetupKey key = new SetupKey(
+        SetupCommandRunner command = new SetupCommandRunner(spec, folder, steps, sandboxes, hostGit, stop);
+        SetupCacheKeyBuilder key = new SetupCacheKeyBuilder(
                 spec, layout, () -> new FileSecrets(spec, folder).with(secrets.values()), secrets.userEnvironment());
         return new SetupPhase(
                 spec.turn(),
                 folder,
                 command,
                 reuse == SetupReuse.NONE ? null : new SpareSetupInstaller(command, key, folder, steps, caches),
-                reuse == SetupReuse.CACHE ? new CachedSetup(command, key, folder, git, caches.setups(), stop) : null,
+                reuse == SetupReuse.CACHE
+                        ? new CachingSetupRunner(command, key, folder, git, caches.setups(), stop)
+                        : null,
                 stop);
     }
 

@@ -13,10 +13,10 @@ import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.layout.SandboxLayoutBuilder;
 import dev.coppice.worker.limits.DiskUse;
-import dev.coppice.worker.machine.Machine;
 import dev.coppice.worker.machine.MachineFeatures;
 import dev.coppice.worker.machine.MinimumVersions;
-import dev.coppice.worker.output.LogFile;
+import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.output.StepLogWriter;
 import dev.coppice.worker.phase.PhaseRunner;
 import dev.coppice.worker.phase.TurnPhase;
 import dev.coppice.worker.phase.TurnProgress;
@@ -81,9 +81,9 @@ public final class TurnRunner {
     /** Starts a real sandbox. Empty if that works. */
     public Optional<SandboxProblem> problem() {
         try {
-            Machine.find(environment.get()).verify();
+            SandboxHost.find(environment.get()).verify();
             return MinimumVersions.gitProblem(environment.get());
-        } catch (Machine.SandboxUnavailable e) {
+        } catch (SandboxHost.SandboxUnavailable e) {
             return Optional.of(e.problem());
         } catch (IOException e) {
             return Optional.of(
@@ -200,7 +200,7 @@ public final class TurnRunner {
             TurnSpec spec, Secrets secrets, ResultMasker masker, TurnObserver observer, PhaseList list)
             throws IOException, InterruptedException {
         AttemptFolder folder = folder(spec.id());
-        Machine machine = Machine.find(environment.get());
+        SandboxHost machine = SandboxHost.find(environment.get());
         SandboxLayout layout = Journal.once(
                 folder.layout(spec.turn()),
                 SandboxLayout.class,
@@ -251,7 +251,7 @@ public final class TurnRunner {
     /** The agent's own stream is kept apart only where it differs from the readable log. */
     public Path log(String id, boolean raw) {
         AttemptFolder folder = folder(id);
-        return raw && LogFile.length(folder.rawLog()) > 0 ? folder.rawLog() : folder.log();
+        return raw && StepLogWriter.length(folder.rawLog()) > 0 ? folder.rawLog() : folder.log();
     }
 
     /** Where a log is written, whether or not it has anything in it. */

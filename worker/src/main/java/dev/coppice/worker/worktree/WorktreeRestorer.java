@@ -2,7 +2,7 @@ package dev.coppice.worker.worktree;
 
 import dev.coppice.worker.attempt.WorktreeCheckpoint;
 import dev.coppice.worker.spec.Phase;
-import dev.coppice.worker.step.GitSteps;
+import dev.coppice.worker.step.GitStepRunner;
 import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepResult;
 import java.io.IOException;
@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Resets a worktree to a checkpoint, which undoes what a check wrote and reopens unresolved conflicts. */
-public record WorktreeRestorer(GitSteps git) {
+public record WorktreeRestorer(GitStepRunner git) {
     public StepResult restore(WorktreeCheckpoint checkpoint) throws IOException, InterruptedException {
         return git.run(
                 "restore",

@@ -10,7 +10,7 @@ import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.attempt.WorktreeCheckpoint;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.SourceRepository;
-import dev.coppice.worker.git.snapshot.ClearTextScan;
+import dev.coppice.worker.git.snapshot.GitFilterBypassScan;
 import dev.coppice.worker.git.snapshot.Snapshot;
 import dev.coppice.worker.git.snapshot.SnapshotImporter;
 import dev.coppice.worker.journal.Journal;
@@ -20,7 +20,7 @@ import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.SavedWork;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.TurnSpec;
-import dev.coppice.worker.step.GitSteps;
+import dev.coppice.worker.step.GitStepRunner;
 import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepResult;
 import java.io.IOException;
@@ -41,10 +41,10 @@ public final class WorktreeSaver {
 
     private final TurnSpec spec;
     private final AttemptFolder folder;
-    private final GitSteps git;
+    private final GitStepRunner git;
     private final Secrets secrets;
 
-    public WorktreeSaver(TurnSpec spec, AttemptFolder folder, GitSteps git, Secrets secrets) {
+    public WorktreeSaver(TurnSpec spec, AttemptFolder folder, GitStepRunner git, Secrets secrets) {
         this.spec = spec;
         this.folder = folder;
         this.git = git;
@@ -106,7 +106,7 @@ public final class WorktreeSaver {
             throws IOException, InterruptedException {
         try {
             return importSnapshot(action, source, setupTree);
-        } catch (ClearTextScan.Found found) {
+        } catch (GitFilterBypassScan.Found found) {
             String step = WITHHOLD + action;
             List<Mount> mounts = List.of(
                     Mount.readOnly(git.out(action), Path.of("/run/coppice/refused")),

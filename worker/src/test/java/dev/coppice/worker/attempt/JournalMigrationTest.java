@@ -99,7 +99,7 @@ class JournalMigrationTest {
         assertThat(turn.resolve("result.json")).content().contains("\"refusedRoutes\":[]", "\"conflicts\":[]");
         assertThat(read("secret-fingerprints.json", SecretFingerprints.class).byName())
                 .containsEntry("TOKEN", "abcdef");
-        assertThat(attempt.readPreparedWorktree(1)).contains(new PreparedWorktree(true, TREE));
+        assertThat(attempt.readPreparedWorktree(1)).contains(new WorktreeReadyMarker(true, TREE));
     }
 
     @Test
@@ -174,6 +174,6 @@ class JournalMigrationTest {
         assertThat(contents(outside)).isEqualTo(before);
         assertThat(agents).hasContent("{}");
         assertThat(turn.resolve("traffic.json")).isSymbolicLink();
-        assertThat(attempt.readPreparedWorktree(1)).contains(new PreparedWorktree(true, null));
+        assertThat(attempt.readPreparedWorktree(1)).contains(new WorktreeReadyMarker(true, null));
     }
 }

@@ -6,12 +6,12 @@ import static org.awaitility.Awaitility.await;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.ObjectStore;
 import dev.coppice.worker.git.template.EarlierTurns;
-import dev.coppice.worker.git.template.ObjectLinker;
+import dev.coppice.worker.git.template.GitObjectLender;
 import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.git.template.TemplateWriter;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.CacheLimits;
 import dev.coppice.worker.spec.CommitAuthor;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -38,7 +38,7 @@ class WorktreePoolTest {
     private Path repo;
     private WorktreePool pool;
     private RepositoryTemplate template;
-    private Machine machine;
+    private SandboxHost machine;
     private boolean reflinks;
     private CacheLimits limits = new CacheLimits(1, Long.MAX_VALUE, 0);
 
@@ -49,7 +49,7 @@ class WorktreePoolTest {
                 git init -q; echo ignored >.gitignore; ln -s a/1 link
                 for name in a b c d e f; do mkdir $name; for n in 1 2 3; do echo $name$n >$name/$n; done; done
                 git add -A; git commit -qm first""");
-        machine = Machine.find(Map.of());
+        machine = SandboxHost.find(Map.of());
         pool = new WorktreePool(
                 folder.resolve("pool"), new Trash(folder.resolve("trash")), () -> limits, () -> reflinks);
     }
@@ -81,7 +81,7 @@ class WorktreePoolTest {
                 exec %s "$@"
                 """.formatted(machine.git()));
         sh(folder, "chmod +x tools/git");
-        machine = new Machine(
+        machine = new SandboxHost(
                 machine.bubblewrap(),
                 machine.bash(),
                 machine.socat(),
@@ -110,7 +110,7 @@ class WorktreePoolTest {
         assertThat(pool.readyTrees()).isZero();
     }
 
-    private void assertIsPlainCheckout(CachedTree tree) throws IOException {
+    private void assertIsPlainCheckout(CachedWorktree tree) throws IOException {
         Files.setPosixFilePermissions(repo, Files.getPosixFilePermissions(tree.workspace()));
         assertThat(sh(tree.workspace(), LISTING)).isEqualTo(sh(repo, LISTING));
     }
@@ -133,7 +133,7 @@ class WorktreePoolTest {
                         SourceRepository.open(repo, Map.of()),
                         spec,
                         turnFiles,
-                        new ObjectLinker(new ObjectStore(folder.resolve("objects")), turnFiles.resolve("objects")))
+                        new GitObjectLender(new ObjectStore(folder.resolve("objects")), turnFiles.resolve("objects")))
                 .write(new EarlierTurns(List.of(), null, false), folder, false);
         pool.request(template, turnFiles, machine);
         return commit;
@@ -146,16 +146,16 @@ class WorktreePoolTest {
                 .until(() -> !pool.maintain());
     }
 
-    private CachedTree take(String commit) throws IOException {
+    private CachedWorktree take(String commit) throws IOException {
         fill();
-        CachedTree tree = pool.take(template, commit, folder).orElseThrow();
+        CachedWorktree tree = pool.take(template, commit, folder).orElseThrow();
         assertThat(tree.commit()).isEqualTo(commit);
         return tree;
     }
 
     private static String sh(Path where, String script) throws IOException {
         Map<String, String> environment = new HashMap<>(new CommitAuthor("Test", "test@example.test").gitVariables());
-        environment.put("PATH", Programs.SYSTEM_PATH);
+        environment.put("PATH", ProgramFinder.SYSTEM_PATH);
         HostCommand.Result<String> result = HostCommand.run(
                 List.of("bash", "-ec", "cd \"$0\"; " + script, where.toString()), environment, Duration.ofMinutes(1));
         assertThat(result.succeeded()).as(result.errors()).isTrue();

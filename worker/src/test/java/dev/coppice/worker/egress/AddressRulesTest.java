@@ -44,8 +44,10 @@ class AddressRulesTest {
             2600:1:2:3:ffff::1, 2600:1:2:4::1
             """)
     void tellsAnAddressFromItsPublicNeighbour(String closed, String open) {
-        assertThat(PublicAddresses.isPublic(FakeNetwork.address(closed), LINKS)).isFalse();
-        assertThat(PublicAddresses.isPublic(FakeNetwork.address(open), LINKS)).isTrue();
+        assertThat(PublicAddressCheck.isPublic(FakeNetwork.address(closed), LINKS))
+                .isFalse();
+        assertThat(PublicAddressCheck.isPublic(FakeNetwork.address(open), LINKS))
+                .isTrue();
     }
 
     @ParameterizedTest
@@ -62,7 +64,8 @@ class AddressRulesTest {
         "[2600:0::1]:22, [2600::0:1]:22, true"
     })
     void matchesEntries(String entry, String target, boolean matches) {
-        assertThat(HostRule.parse(entry).matches(HostAndPort.parse(target, 443).orElseThrow()))
+        assertThat(AllowedHostRule.parse(entry)
+                        .matches(HostAndPort.parse(target, 443).orElseThrow()))
                 .isEqualTo(matches);
     }
 
@@ -82,14 +85,14 @@ class AddressRulesTest {
         "'', not a host name"
     })
     void explainsABadEntry(String entry, String fix) {
-        assertThatThrownBy(() -> HostRule.parse(entry))
+        assertThatThrownBy(() -> AllowedHostRule.parse(entry))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContaining(fix);
     }
 
     @Test
     void listsLoopbackPorts() {
-        assertThat(HostRule.loopbackPorts(
+        assertThat(AllowedHostRule.loopbackPorts(
                         List.of("localhost:9", "[::1]:7", "127.0.0.1:9", "localhost", "db.test:5", "*.localhost:3")))
                 .containsExactly(7, 9);
     }

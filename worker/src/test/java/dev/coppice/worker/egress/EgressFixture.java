@@ -8,7 +8,7 @@ import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.NetworkSpec;
 import dev.coppice.worker.spec.Price;
 import dev.coppice.worker.spec.RegistryAccess;
-import dev.coppice.worker.spec.RemoteServer;
+import dev.coppice.worker.spec.RemoteMcpOrHookEndpoint;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
@@ -37,7 +37,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** An egress socket with a made-up network, and one scripted loopback server that stands for every host. */
 @Timeout(120)
 abstract class EgressFixture {
-    final Map<String, RemoteServer> servers = new HashMap<>();
+    final Map<String, RemoteMcpOrHookEndpoint> servers = new HashMap<>();
     static final String PUBLIC = "93.184.216.34";
     static final String KEY = "made-up/key+0001";
     static final String PLACEHOLDER = "placeholder-7c1f";

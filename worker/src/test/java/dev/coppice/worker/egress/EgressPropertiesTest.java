@@ -78,7 +78,8 @@ class EgressPropertiesTest {
     }
 
     private static boolean admits(String rule, String authority) {
-        return HostRule.parse(rule).matches(HostAndPort.parse(authority, 443).orElseThrow());
+        return AllowedHostRule.parse(rule)
+                .matches(HostAndPort.parse(authority, 443).orElseThrow());
     }
 
     @Property(seed = SEED)
@@ -105,12 +106,12 @@ class EgressPropertiesTest {
     void anEntryHasOneSpellingOrIsRefused(@ForAll("nearlyHosts") String entry) {
         String spelling;
         try {
-            spelling = HostRule.parse(entry).toString();
+            spelling = AllowedHostRule.parse(entry).toString();
         } catch (IllegalArgumentException e) {
             assertThat(e).hasMessageStartingWith("Cannot allow");
             return;
         }
-        assertThat(HostRule.parse(spelling)).hasToString(spelling);
+        assertThat(AllowedHostRule.parse(spelling)).hasToString(spelling);
     }
 
     @Property(seed = SEED)
@@ -138,7 +139,7 @@ class EgressPropertiesTest {
         String key = "made-up-" + part;
         String answer = String.join("|", key, key.replace("/", "\\/"), PercentCoding.encode(key));
 
-        assertThat(new CredentialMask(List.of(key)).body(Buffer.buffer(answer), false))
+        assertThat(new ResponseCredentialMasker(List.of(key)).body(Buffer.buffer(answer), false))
                 .hasToString("[hidden]|[hidden]|[hidden]");
     }
 

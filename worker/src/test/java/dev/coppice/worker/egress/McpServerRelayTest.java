@@ -2,7 +2,7 @@ package dev.coppice.worker.egress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.worker.spec.RemoteServer;
+import dev.coppice.worker.spec.RemoteMcpOrHookEndpoint;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
@@ -10,13 +10,15 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class McpServerRelayTest extends EgressFixture {
-    private static final String[] AS_AGENT = {RemoteServer.HEADER + ": hub", "Authorization: Bearer " + PLACEHOLDER};
+    private static final String[] AS_AGENT = {
+        RemoteMcpOrHookEndpoint.HEADER + ": hub", "Authorization: Bearer " + PLACEHOLDER
+    };
 
     @BeforeEach
     void nameTheServer() throws IOException {
         servers.put(
                 "hub",
-                new RemoteServer(
+                new RemoteMcpOrHookEndpoint(
                         URI.create("http://site.test/mcp/sse?team=1"),
                         Map.of("Authorization", "Bearer made-up-token")));
         openGateway();
@@ -24,10 +26,10 @@ class McpServerRelayTest extends EgressFixture {
 
     @Test
     void addsTheHeadersOnlyAtTheServersOwnAddressAndItsPathForMessages() throws IOException {
-        assertThat(ask("GET " + RemoteServer.PATH, AS_AGENT).body()).isEqualTo("hello");
+        assertThat(ask("GET " + RemoteMcpOrHookEndpoint.PATH, AS_AGENT).body()).isEqualTo("hello");
         assertThat(ask("POST /mcp/messages?session=7", AS_AGENT).body()).isEqualTo("hello");
         assertThat(ask("GET /admin", AS_AGENT).body()).contains("Only the server's own address");
-        assertThat(ask("GET " + RemoteServer.PATH, RemoteServer.HEADER + ": hub")
+        assertThat(ask("GET " + RemoteMcpOrHookEndpoint.PATH, RemoteMcpOrHookEndpoint.HEADER + ": hub")
                         .body())
                 .contains("no such server");
 
@@ -39,6 +41,6 @@ class McpServerRelayTest extends EgressFixture {
     void masksTheTokenInAnError() throws IOException {
         answerWith(request -> request.response().setStatusCode(401).end("bad " + request.getHeader("authorization")));
 
-        assertThat(ask("GET " + RemoteServer.PATH, AS_AGENT).body()).isEqualTo("bad Bearer [hidden]");
+        assertThat(ask("GET " + RemoteMcpOrHookEndpoint.PATH, AS_AGENT).body()).isEqualTo("bad Bearer [hidden]");
     }
 }

@@ -3,8 +3,8 @@ package dev.coppice.worker.egress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.worker.packages.PackageSettings;
-import dev.coppice.worker.packages.PackageToolSetup;
+import dev.coppice.worker.packages.SandboxPackageConfig;
+import dev.coppice.worker.packages.UserRegistrySettings;
 import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.RegistryAccess;
 import io.vertx.core.buffer.Buffer;
@@ -45,10 +45,10 @@ class RealToolsTest extends EgressFixture {
 
     private String run(String script) throws Exception {
         Map<String, String> user = Map.of("JAVA_HOME", System.getProperty("java.home"));
-        PackageSettings settings = PackageSettings.read(folder.resolve("user"), user);
+        UserRegistrySettings settings = UserRegistrySettings.read(folder.resolve("user"), user);
         registries = new RegistryAccess(settings.registries(), null);
         open(NetworkMode.ALLOWLIST);
-        PackageToolSetup setup = settings.toolSetup(3128);
+        SandboxPackageConfig setup = settings.toolSetup(3128);
         for (Map.Entry<String, String> file : setup.files().entrySet()) {
             write("home/" + file.getKey(), file.getValue());
         }

@@ -10,7 +10,7 @@ import net.jqwik.api.constraints.Size;
 class FileNamesPropertiesTest {
     @Property(seed = "1", tries = 300)
     void differentBytesAreDifferentNames(@ForAll @Size(max = 6) byte[] name) {
-        String decoded = GitFileNames.decode(name);
+        String decoded = GitFileNameCodec.decode(name);
         byte[] back = new byte[decoded.length()];
         for (int i = 0; i < back.length; i++) {
             back[i] = (byte) decoded.charAt(i);

@@ -30,6 +30,6 @@ class ExposedUserFilesTest {
 
         assertThat(given).extracting(file -> file.name().substring(2)).containsExactlyInAnyOrderElementsOf(read);
         assertThat(given)
-                .allSatisfy(file -> assertThat(ExposedFileCredentials.in(file)).containsKey("made-up"));
+                .allSatisfy(file -> assertThat(CachingCredentialReader.in(file)).containsKey("made-up"));
     }
 }

@@ -3,7 +3,7 @@ package dev.coppice.worker.setup;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +22,7 @@ class FolderMergeTest {
     private String sh(String script) throws IOException {
         HostCommand.Result<String> result = HostCommand.run(
                 List.of("bash", "-ec", "cd \"$0\"; " + script, folder.toString()),
-                Map.of("PATH", Programs.SYSTEM_PATH),
+                Map.of("PATH", ProgramFinder.SYSTEM_PATH),
                 Duration.ofMinutes(1));
         assertThat(result.succeeded()).as(result.errors()).isTrue();
         return result.output();

@@ -47,7 +47,7 @@ class SpareSetupRecoveryTest {
                 null);
         StepRunner steps = new StepRunner(spec, folder, null, Map.of(), null);
         return new SpareSetupInstaller(
-                        new SetupCommand(spec, folder, steps, null, null, null), null, folder, steps, null)
+                        new SetupCommandRunner(spec, folder, steps, null, null, null), null, folder, steps, null)
                 .moveIn()
                 .orElseThrow();
     }

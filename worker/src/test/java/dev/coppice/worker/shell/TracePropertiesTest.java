@@ -32,7 +32,7 @@ class TracePropertiesTest {
                     + call(file, "-1 ENOENT (No such file or directory)")
                     + call(folder.resolve("absent"), "-1 ENOENT (No such file or directory)")
                     + call(folder, "-1 EACCES (Permission denied)");
-            MissingPathTrace trace = new MissingPathTrace(Path.of("/nonexistent"));
+            MissingPathCollector trace = new MissingPathCollector(Path.of("/nonexistent"));
 
             trace.read(new ByteArrayInputStream(output.getBytes(UTF_8)));
 

@@ -13,13 +13,13 @@ import dev.coppice.worker.spec.CheckResult;
 import dev.coppice.worker.spec.CommitAuthor;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.HomeSpec;
-import dev.coppice.worker.spec.Limits;
 import dev.coppice.worker.spec.ModelUsage;
 import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.NetworkSpec;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.ProjectSpec;
 import dev.coppice.worker.spec.RepositorySpec;
+import dev.coppice.worker.spec.ResourceLimits;
 import dev.coppice.worker.spec.SandboxSpec;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.StreamFormat;
@@ -332,7 +332,7 @@ class TurnRunnerTest {
                         Map.of(),
                         List.of(),
                         new NetworkSpec(NetworkMode.NONE, List.of()),
-                        new Limits(100, 1L << 30, 1L << 30, 1L << 20),
+                        new ResourceLimits(100, 1L << 30, 1L << 30, 1L << 20),
                         null),
                 new Budget(BUDGET, BUDGET, Duration.ofSeconds(1), BUDGET, null),
                 ModelUsage.NOTHING);

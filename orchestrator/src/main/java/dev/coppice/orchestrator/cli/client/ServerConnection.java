@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.cli.render.Terminal;
 import dev.coppice.orchestrator.cli.render.TerminalFormat;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.HashMap;
@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 public final class ServerConnection {
     private static final int MOST_TRIES = 5;
 
-    private final Folders folders;
+    private final CoppiceFolders folders;
     private final Map<String, String> environment;
     private final Terminal terminal;
     private final UnixSocketHttp http;
     private @Nullable ServerInfo server;
     private boolean following;
 
-    public ServerConnection(Folders folders, Map<String, String> environment, Terminal terminal) {
+    public ServerConnection(CoppiceFolders folders, Map<String, String> environment, Terminal terminal) {
         this.folders = folders;
         this.environment = environment;
         this.terminal = terminal;

@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.cli.render.Terminal;
 import dev.coppice.orchestrator.cli.render.TerminalFormat;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.install.SupervisorProcess;
 import dev.coppice.worker.process.ProcessStatus;
@@ -53,11 +53,11 @@ public final class ServerStarter {
             "-Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd'T'HH:mm:ssXXX",
             "-Dfile.encoding=UTF-8");
 
-    private final Folders folders;
+    private final CoppiceFolders folders;
     private final SupervisorProcess supervisor;
     private final Map<String, String> environment;
 
-    ServerStarter(Folders folders, Map<String, String> environment) {
+    ServerStarter(CoppiceFolders folders, Map<String, String> environment) {
         this.folders = folders;
         this.supervisor = new SupervisorProcess(folders);
         this.environment = environment;

@@ -1,11 +1,11 @@
 package dev.coppice.orchestrator.cli.client;
 
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import java.io.File;
 import java.io.IOException;
 
 /** A file that tells a stop from a crash, so that a command left waiting does not undo {@code coppice stop}. */
-public record StopMarker(Folders folders) {
+public record StopMarker(CoppiceFolders folders) {
     private File file() {
         return folders.run().resolve("stopped").toFile();
     }

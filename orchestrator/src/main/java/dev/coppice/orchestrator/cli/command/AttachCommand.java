@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.cli.client.ApiClient;
 import dev.coppice.orchestrator.cli.client.PollDelay;
 import dev.coppice.orchestrator.cli.render.TaskReport;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.terminal.OfferedTerminal;
 import dev.coppice.worker.terminal.Pseudoterminal;
 import java.io.Closeable;
@@ -18,7 +18,7 @@ import java.util.function.BooleanSupplier;
 import picocli.CommandLine.Command;
 
 @Command(description = "Take over: open the agent's own screen on an attempt's conversation. Leaving saves the work.")
-final class AttachCommand extends IdCommand {
+final class AttachCommand extends TaskIdSubcommand {
     private static final int POLL_MILLIS = 25;
     private static final int POLLS_PER_REQUEST = 40;
     // A killed agent leaves its colours, hidden cursor, mouse reports, paste and key modes behind.
@@ -68,7 +68,7 @@ final class AttachCommand extends IdCommand {
     private static TaskJson show(CommandContext context, OfferedTerminal terminal, String attempt, int turn)
             throws IOException {
         if (waitWhile(() -> !terminal.isWanted(), context.client(), attempt, turn)) {
-            Pseudoterminal screen = new Pseudoterminal(terminal.folder(), Machine.find(context.environment()));
+            Pseudoterminal screen = new Pseudoterminal(terminal.folder(), SandboxHost.find(context.environment()));
             try (screen) {
                 waitWhile(terminal::isWanted, context.client(), attempt, turn);
             }

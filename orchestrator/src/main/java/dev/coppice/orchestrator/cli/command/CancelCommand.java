@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.cli.client.ApiClient;
 import picocli.CommandLine.Command;
 
 @Command(description = "Stop a task, one attempt, or its accept. The work so far stays on its branch.")
-final class CancelCommand extends IdCommand {
+final class CancelCommand extends TaskIdSubcommand {
     @Override
     int run(CommandContext context) {
         TaskJson task = context.client().cancel(id);

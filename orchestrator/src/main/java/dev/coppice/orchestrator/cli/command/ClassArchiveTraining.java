@@ -12,11 +12,11 @@ import dev.coppice.orchestrator.cli.runner.InProcessRunners;
 import dev.coppice.orchestrator.cli.runner.ServerRunner;
 import dev.coppice.orchestrator.cli.starter.DemoProject;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.install.Version;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.threads.DaemonThreads;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -48,7 +48,7 @@ final class ClassArchiveTraining {
         // Not java.io.tmpdir, which may be too long for a socket's name.
         Path home = Files.createTempDirectory(Path.of("/tmp"), "coppice");
         Map<String, String> environment = Map.of("HOME", home.toString(), "COPPICE_HOME", home.toString());
-        Folders folders = Folders.of(environment);
+        CoppiceFolders folders = CoppiceFolders.of(environment);
         Files.createDirectories(folders.run());
         try (ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             listener.bind(UnixDomainSocketAddress.of(folders.socket()));
@@ -74,8 +74,13 @@ final class ClassArchiveTraining {
     static void runServer(ServerRunner server) throws IOException {
         Path home = Files.createTempDirectory(Path.of("/tmp"), "coppice");
         Map<String, String> environment = Map.of(
-                "HOME", home.toString(), "COPPICE_HOME", home.resolve("data").toString(), "PATH", Programs.SYSTEM_PATH);
-        Folders folders = Folders.of(environment);
+                "HOME",
+                home.toString(),
+                "COPPICE_HOME",
+                home.resolve("data").toString(),
+                "PATH",
+                ProgramFinder.SYSTEM_PATH);
+        CoppiceFolders folders = CoppiceFolders.of(environment);
         Files.writeString(
                 FileTrees.createPrivate(folders.config()).resolve("config.yaml"), "port: 0\nkeepAwake: false\n");
         try {
@@ -90,7 +95,7 @@ final class ClassArchiveTraining {
         }
     }
 
-    private static void runScript(ApiClient client, Folders folders) {
+    private static void runScript(ApiClient client, CoppiceFolders folders) {
         try {
             TaskJson task = client.add(TaskRequest.of(Map.of(
                     "repo",

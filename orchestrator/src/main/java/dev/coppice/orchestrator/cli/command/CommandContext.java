@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.cli.client.ApiClient;
 import dev.coppice.orchestrator.cli.client.ServerConnection;
 import dev.coppice.orchestrator.cli.render.Terminal;
 import dev.coppice.orchestrator.cli.runner.InProcessRunners;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -16,7 +16,7 @@ import java.util.Map;
 public record CommandContext(
         Terminal terminal,
         Map<String, String> environment,
-        Folders folders,
+        CoppiceFolders folders,
         ApiClient client,
         InProcessRunners runners) {
     private static final String SAVED_LOCALE = "COPPICE_SAVED_LC_ALL";
@@ -27,7 +27,7 @@ public record CommandContext(
         if (locale != null) {
             environment.compute("LC_ALL", (name, ours) -> locale.isEmpty() ? null : locale);
         }
-        Folders folders = Folders.of(environment);
+        CoppiceFolders folders = CoppiceFolders.of(environment);
         if (!environment.getOrDefault("COPPICE_HOME", "").isEmpty()) {
             // The server works in another directory.
             environment.put("COPPICE_HOME", folders.data().toString());

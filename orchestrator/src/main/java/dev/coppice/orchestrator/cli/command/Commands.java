@@ -77,8 +77,8 @@ public final class Commands {
             case "accept" -> new AcceptCommand();
             case "discard" -> new DiscardCommand();
             case "clean" -> new CleanCommand();
-            case "pause" -> new QueueCommand.Pause();
-            case "resume" -> new QueueCommand.Resume();
+            case "pause" -> new PauseOrResumeCommand.Pause();
+            case "resume" -> new PauseOrResumeCommand.Resume();
             case "templates" -> new TemplatesCommand();
             case "schedule" -> new ScheduleCommand();
             case "schedule add" -> new ScheduleCommand.Add();

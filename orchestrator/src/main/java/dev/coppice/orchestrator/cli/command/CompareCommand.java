@@ -7,7 +7,7 @@ import java.io.IOException;
 import picocli.CommandLine.Command;
 
 @Command(description = "Rank a task's attempts, and show them side by side.")
-final class CompareCommand extends IdCommand {
+final class CompareCommand extends TaskIdSubcommand {
     @Override
     int run(CommandContext context) throws IOException {
         ComparisonJson comparison = context.client().comparison(id);

@@ -2,10 +2,10 @@ package dev.coppice.orchestrator.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.orchestrator.api.AttemptJson;
-import dev.coppice.orchestrator.cli.help.Completions;
+import dev.coppice.orchestrator.cli.help.CompletionScriptWriter;
 import dev.coppice.orchestrator.config.yaml.YamlFile;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import java.util.Map;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -28,7 +28,7 @@ final class CompletionCommand extends Subcommand {
             (shell.equals("ids") ? ids(context) : agents(context.folders())).forEach(context.terminal()::result);
             return 0;
         }
-        Completions scripts = new Completions(Commands.syntax());
+        CompletionScriptWriter scripts = new CompletionScriptWriter(Commands.syntax());
         context.terminal()
                 .resultPart(
                         switch (shell) {
@@ -51,7 +51,7 @@ final class CompletionCommand extends Subcommand {
                                 .filter(id -> task.results().size() > 1)));
     }
 
-    private static Stream<String> agents(Folders folders) {
+    private static Stream<String> agents(CoppiceFolders folders) {
         JsonNode own = new YamlFile("config.yaml", YamlFile.textOf(folders.configFile()))
                 .tree()
                 .path("agents");

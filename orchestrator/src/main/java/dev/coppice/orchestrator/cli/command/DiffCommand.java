@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(description = "Print, as a patch, what accepting an attempt would give its target.")
-final class DiffCommand extends IdCommand {
+final class DiffCommand extends TaskIdSubcommand {
     @Parameters(index = "1", arity = "0..1", paramLabel = "OTHER", description = "An attempt to compare with instead.")
     @Nullable
     String against;

@@ -7,8 +7,8 @@ import dev.coppice.orchestrator.cli.starter.BuildToolDetector;
 import dev.coppice.orchestrator.cli.starter.DetectedBuildCommands;
 import dev.coppice.orchestrator.config.value.CommandProgramFinder;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.worker.filesystem.CheckoutRoot;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.filesystem.CheckoutRootFinder;
+import dev.coppice.worker.process.ProgramFinder;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -62,7 +62,7 @@ final class InitCommand extends Subcommand {
         }
         Stream.of(commands.setup(), commands.check())
                 .flatMap(command ->
-                        CommandProgramFinder.missing(command, Programs.searchPath(context.environment())).stream())
+                        CommandProgramFinder.missing(command, ProgramFinder.searchPath(context.environment())).stream())
                 .distinct()
                 .forEach(program -> context.terminal()
                         .progressPart(
@@ -73,7 +73,7 @@ final class InitCommand extends Subcommand {
     private static Path projectAround(Path start) {
         try {
             Path real = start.toRealPath();
-            return CheckoutRoot.of(real)
+            return CheckoutRootFinder.of(real)
                     .map(top -> BuildToolDetector.projectAround(real, top))
                     .orElseThrow(() ->
                             Refusal.badInput(start + " is not in a git repository; go to one, or name it with --repo"));

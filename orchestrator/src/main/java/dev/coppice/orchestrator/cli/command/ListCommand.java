@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.cli.command;
 
 import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.cli.input.RepositoryFolder;
+import dev.coppice.orchestrator.cli.input.RepositoryFinder;
 import dev.coppice.orchestrator.cli.render.InboxTable;
 import dev.coppice.orchestrator.cli.render.TaskListReport;
 import dev.coppice.orchestrator.error.Refusal;
@@ -40,7 +40,7 @@ final class ListCommand extends Subcommand {
             throw Refusal.badInput("--limit is " + most + "; give 1 or more");
         }
         List<TaskJson> tasks =
-                context.client().tasks(most, repo == null ? null : RepositoryFolder.of(Path.of(repo)), needsMe);
+                context.client().tasks(most, repo == null ? null : RepositoryFinder.of(Path.of(repo)), needsMe);
         if (json) {
             context.terminal().json(tasks);
         } else if (tasks.isEmpty() && (needsMe || repo != null)) {

@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(description = "Print an attempt's log.")
-final class LogCommand extends IdCommand {
+final class LogCommand extends TaskIdSubcommand {
     @Option(
             names = {"-f", "--follow"},
             description = "Go on until the attempt ends.")

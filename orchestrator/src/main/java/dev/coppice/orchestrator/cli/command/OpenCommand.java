@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.api.OpenJson;
 import picocli.CommandLine.Command;
 
 @Command(description = "Make an ordinary worktree of an attempt's branch, and print its path.")
-final class OpenCommand extends IdCommand {
+final class OpenCommand extends TaskIdSubcommand {
     @Override
     int run(CommandContext context) {
         OpenJson opened = context.client().open(id);

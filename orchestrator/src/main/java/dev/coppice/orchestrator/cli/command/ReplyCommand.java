@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(description = "Give an attempt more instructions for its next turn, or approve its plan.")
-final class ReplyCommand extends IdCommand {
+final class ReplyCommand extends TaskIdSubcommand {
     @Parameters(index = "1", arity = "0..1", paramLabel = "TEXT", description = "What the agent should do next.")
     @Nullable
     String text;

@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.api.TaskJson;
 import picocli.CommandLine.Command;
 
 @Command(description = "Try again from the same base, and print the new attempts' ids.")
-final class RetryCommand extends IdCommand {
+final class RetryCommand extends TaskIdSubcommand {
     @Override
     int run(CommandContext context) {
         int before = context.client().task(id).attempts().size();

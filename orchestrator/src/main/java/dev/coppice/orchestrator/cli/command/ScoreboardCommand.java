@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.cli.command;
 
 import dev.coppice.orchestrator.api.ScoreJson;
 import dev.coppice.orchestrator.cli.render.TerminalFormat;
-import dev.coppice.orchestrator.format.AttemptFigures;
+import dev.coppice.orchestrator.format.AttemptFigureFormatter;
 import dev.coppice.worker.output.TerminalText;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,13 +23,13 @@ final class ScoreboardCommand extends Subcommand {
             scores.forEach(score -> rows.add(List.of(
                     TerminalText.line(score.name(), 60),
                     Integer.toString(score.attempts()),
-                    AttemptFigures.share(score.passed(), score.checked()),
-                    AttemptFigures.share(score.first(), score.races()),
-                    AttemptFigures.share(score.accepted(), score.attempts()),
+                    AttemptFigureFormatter.share(score.passed(), score.checked()),
+                    AttemptFigureFormatter.share(score.first(), score.races()),
+                    AttemptFigureFormatter.share(score.accepted(), score.attempts()),
                     score.medianSeconds() == null
                             ? "unknown"
                             : TerminalFormat.duration(Math.round(score.medianSeconds())),
-                    score.medianCostUsd() == null ? "unknown" : AttemptFigures.cost(score.medianCostUsd()))));
+                    score.medianCostUsd() == null ? "unknown" : AttemptFigureFormatter.cost(score.medianCostUsd()))));
             context.terminal().result(TerminalFormat.table(rows));
         }
         return 0;

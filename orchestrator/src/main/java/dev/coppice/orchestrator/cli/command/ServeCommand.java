@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.cli.client.ServerStarter;
 import dev.coppice.orchestrator.cli.client.StopMarker;
 import dev.coppice.orchestrator.cli.render.Terminal;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import java.io.IOException;
 import java.util.Map;
@@ -31,7 +31,7 @@ final class ServeCommand extends Subcommand {
                 .kept(SupervisorPipe.ENVIRONMENT, EnvironmentRequest.class)
                 .map(EnvironmentRequest::environment)
                 .orElseGet(context::environment);
-        Folders folders = Folders.of(environment);
+        CoppiceFolders folders = CoppiceFolders.of(environment);
         for (int tries = takeOver ? TAKE_OVER_TRIES : 1; tries > 0; tries--) {
             if (context.runners()
                     .server()
@@ -53,7 +53,7 @@ final class ServeCommand extends Subcommand {
                 "a server already runs for " + folders.data() + "; use it, or run `coppice stop` first");
     }
 
-    private void announce(Terminal terminal, Folders folders, ServerInfo server) {
+    private void announce(Terminal terminal, CoppiceFolders folders, ServerInfo server) {
         StopMarker marker = new StopMarker(folders);
         marker.clear();
         if (!background) {

@@ -10,7 +10,7 @@ import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.cli.client.ApiClient;
 import dev.coppice.orchestrator.cli.client.PollDelay;
-import dev.coppice.orchestrator.cli.input.RepositoryFolder;
+import dev.coppice.orchestrator.cli.input.RepositoryFinder;
 import dev.coppice.orchestrator.cli.render.ComparisonReport;
 import dev.coppice.orchestrator.cli.render.StyledText;
 import dev.coppice.orchestrator.cli.render.TaskListReport;
@@ -80,7 +80,7 @@ final class TaskTools {
         return new TaskTool("list_tasks", "List tasks, newest first.", true, arguments, (client, given) -> {
             List<TaskJson> tasks = client.tasks(
                     given.path("limit").asInt(30),
-                    given.has("repo") ? RepositoryFolder.of(folder(given)) : null,
+                    given.has("repo") ? RepositoryFinder.of(folder(given)) : null,
                     given.path("needsMe").asBoolean());
             return page(
                     given,

@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TurnJson;
 import dev.coppice.orchestrator.api.TurnKind;
-import dev.coppice.orchestrator.format.AttemptFigures;
+import dev.coppice.orchestrator.format.AttemptFigureFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -63,7 +63,7 @@ public final class TaskReport {
         field("on", task.on());
         field("after", task.after());
         field("priority", task.priority() == 0 ? null : Integer.toString(task.priority()));
-        field("max cost", task.maxCostUsd() == null ? null : AttemptFigures.cost(task.maxCostUsd()));
+        field("max cost", task.maxCostUsd() == null ? null : AttemptFigureFormatter.cost(task.maxCostUsd()));
         field("setup", task.setup());
         field("check", task.check());
         if (!task.prompt().strip().equals(task.title())) {

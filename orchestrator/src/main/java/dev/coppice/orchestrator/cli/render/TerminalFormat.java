@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.cli.render;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.format.AttemptFigures;
+import dev.coppice.orchestrator.format.AttemptFigureFormatter;
 import dev.coppice.worker.output.TerminalText;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -69,14 +69,14 @@ public final class TerminalFormat {
     }
 
     static String changes(AttemptJson.@Nullable Diff diff) {
-        return diff == null || diff.files() == 0 ? "" : AttemptFigures.diff(diff);
+        return diff == null || diff.files() == 0 ? "" : AttemptFigureFormatter.diff(diff);
     }
 
     static String cost(@Nullable Double usd, boolean estimated) {
         if (usd == null) {
             return "cost unknown";
         }
-        return AttemptFigures.cost(usd, estimated);
+        return AttemptFigureFormatter.cost(usd, estimated);
     }
 
     public static String repo(TaskJson task) {

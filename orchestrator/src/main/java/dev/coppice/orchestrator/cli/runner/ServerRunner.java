@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.cli.runner;
 
 import dev.coppice.orchestrator.api.ServerInfo;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -15,5 +15,8 @@ public interface ServerRunner {
      * @return false, at once, if another server holds the data folder
      */
     boolean run(
-            Folders folders, Map<String, String> environment, SupervisorPipe supervisor, Consumer<ServerInfo> ready);
+            CoppiceFolders folders,
+            Map<String, String> environment,
+            SupervisorPipe supervisor,
+            Consumer<ServerInfo> ready);
 }

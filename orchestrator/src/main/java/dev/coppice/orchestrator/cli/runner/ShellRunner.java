@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.cli.runner;
 
 import dev.coppice.orchestrator.api.TaskRequest;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ public interface ShellRunner {
      * @param command empty for bash
      */
     record Request(
-            Folders folders,
+            CoppiceFolders folders,
             Map<String, String> environment,
             TaskRequest task,
             @Nullable String result,

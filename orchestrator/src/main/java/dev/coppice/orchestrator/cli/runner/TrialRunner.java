@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.cli.runner;
 
 import dev.coppice.orchestrator.api.DoctorFinding;
 import dev.coppice.orchestrator.api.TaskRequest;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -12,5 +12,5 @@ import java.util.function.Consumer;
 public interface TrialRunner {
     /** {@code progress} takes the commands' output, with its own line ends. */
     List<DoctorFinding> run(
-            Folders folders, Map<String, String> environment, TaskRequest task, Consumer<String> progress);
+            CoppiceFolders folders, Map<String, String> environment, TaskRequest task, Consumer<String> progress);
 }

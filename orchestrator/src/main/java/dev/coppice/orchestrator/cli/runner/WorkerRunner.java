@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.cli.runner;
 
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public interface WorkerRunner {
     /** The options of {@code coppice worker}, as they were typed. */
     record Request(
-            Folders folders,
+            CoppiceFolders folders,
             Map<String, String> environment,
             String temporal,
             String orchestrator,

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.cli.service;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.worker.filesystem.BundledFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The systemd user unit for this installation and this user. */
-public record ServiceUnit(Folders folders, Map<String, String> environment) {
+public record ServiceUnit(CoppiceFolders folders, Map<String, String> environment) {
     public static final String NAME = "coppice.service";
 
     // Never a key: the unit is a plain file.

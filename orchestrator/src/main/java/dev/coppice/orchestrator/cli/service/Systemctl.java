@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.output.TerminalText;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,7 +18,8 @@ public final class Systemctl {
     private Systemctl() {}
 
     public static void run(Map<String, String> environment, String... arguments) throws IOException {
-        Optional<Path> program = Programs.find("systemctl", environment.getOrDefault("PATH", Programs.SYSTEM_PATH));
+        Optional<Path> program =
+                ProgramFinder.find("systemctl", environment.getOrDefault("PATH", ProgramFinder.SYSTEM_PATH));
         if (program.isEmpty()) {
             throw Refusal.unavailable(
                     "systemctl is not on the PATH; without systemd, have your init run `coppice serve`");

@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.config.value.InvalidValue;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.config.value.ValueRules;
 import dev.coppice.orchestrator.error.NameSuggestions;
-import dev.coppice.worker.egress.HostRule;
+import dev.coppice.worker.egress.AllowedHostRule;
 import dev.coppice.worker.output.TerminalText;
 import java.lang.reflect.Field;
 import java.time.Duration;
@@ -59,8 +59,8 @@ public final class AnnotationValidator {
             if (type == Duration.class) {
                 return Durations.parse(text);
             }
-            if (type == HostRule.class) {
-                return HostRule.parse(text);
+            if (type == AllowedHostRule.class) {
+                return AllowedHostRule.parse(text);
             }
             return type.isEnum() ? constant(text, type) : text;
         } catch (IllegalArgumentException e) {

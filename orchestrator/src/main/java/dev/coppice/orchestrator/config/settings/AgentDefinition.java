@@ -12,8 +12,8 @@ import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.config.value.ValueRules;
 import dev.coppice.orchestrator.error.NameSuggestions;
 import dev.coppice.worker.agent.AgentInvocation;
+import dev.coppice.worker.egress.AllowedHostRule;
 import dev.coppice.worker.egress.GatewayRouteRule;
-import dev.coppice.worker.egress.HostRule;
 import dev.coppice.worker.spec.StreamFormat;
 import java.net.URI;
 import java.nio.file.Path;
@@ -136,7 +136,7 @@ public record AgentDefinition(
             requireNonNull(Pattern.compile(limitPattern));
         }
         routes.forEach(route -> GatewayRouteRule.parse(Account.withPath(route, null)));
-        hosts.forEach(HostRule::parse);
+        hosts.forEach(AllowedHostRule::parse);
         ValueRules.values(command);
         ValueRules.values(attachArgs);
 

@@ -10,10 +10,10 @@ import dev.coppice.orchestrator.config.secret.SecretSource;
 import dev.coppice.orchestrator.config.value.ByteSize;
 import dev.coppice.orchestrator.config.value.ValueRules;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.worker.egress.HostRule;
-import dev.coppice.worker.image.Images;
-import dev.coppice.worker.spec.Limits;
+import dev.coppice.worker.egress.AllowedHostRule;
+import dev.coppice.worker.image.RootfsImageLoader;
 import dev.coppice.worker.spec.NetworkMode;
+import dev.coppice.worker.spec.ResourceLimits;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +64,7 @@ public record Profile(
         String rootfs) {
 
     public Profile {
-        allow.forEach(HostRule::parse);
+        allow.forEach(AllowedHostRule::parse);
         ValueRules.variables(env.keySet());
         ValueRules.values(env.values());
         ValueRules.variables(secrets.keySet());
@@ -119,7 +119,7 @@ public record Profile(
     /** Refuses a rootfs that cannot serve. Blocks. */
     public void checkRootfs(Path userHome) {
         Optional.ofNullable(rootfs)
-                .flatMap(path -> Images.fault(HomeSettings.resolve(userHome, path), userHome))
+                .flatMap(path -> RootfsImageLoader.fault(HomeSettings.resolve(userHome, path), userHome))
                 .ifPresent(fault -> {
                     throw Refusal.badInput(fault);
                 });
@@ -136,9 +136,9 @@ public record Profile(
     }
 
     /** For a profile that builds on the default one, which sets them all. */
-    public Limits allLimits() {
+    public ResourceLimits allLimits() {
         Caps caps = requireNonNull(limits);
-        return new Limits(
+        return new ResourceLimits(
                 requireNonNull(caps.processes()),
                 requireNonNull(caps.memory()).bytes(),
                 requireNonNull(caps.disk()).bytes(),

@@ -11,8 +11,8 @@ import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.api.TemplateJson;
 import dev.coppice.orchestrator.config.settings.Config;
-import dev.coppice.orchestrator.config.settings.Profiles;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
+import dev.coppice.orchestrator.config.settings.ProfileResolver;
 import dev.coppice.orchestrator.config.value.ShellQuoting;
 import dev.coppice.orchestrator.config.yaml.NamedYamlFiles;
 import dev.coppice.orchestrator.config.yaml.YamlFile;
@@ -36,9 +36,9 @@ public final class TaskTemplates {
     private static final String PROMPT = "prompt";
 
     private final NamedYamlFiles files;
-    private final Profiles profiles;
+    private final ProfileResolver profiles;
 
-    public TaskTemplates(Settings settings) {
+    public TaskTemplates(ConfigLoader settings) {
         profiles = settings.profiles(settings.current());
         files = new NamedYamlFiles(
                 "template",
@@ -182,7 +182,7 @@ public final class TaskTemplates {
             throw file.refusal(JsonPointer.compile("/template"), "a template cannot name another; copy what it needs");
         }
         List.of("title", PROMPT, "setup", "check").forEach(key -> requireDeclared(file, key, header));
-        return new Template(file, header, TaskList.request(file, task, JsonPointer.empty()));
+        return new Template(file, header, TaskListReader.request(file, task, JsonPointer.empty()));
     }
 
     private static void requireDeclared(YamlFile file, String key, Header header) {

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.config.value;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -33,7 +33,7 @@ public final class CommandProgramFinder {
                 .results()
                 .map(found -> found.group(1))
                 .filter(name -> !OF_THE_SHELL.contains(name)
-                        && Programs.find(name, path).isEmpty())
+                        && ProgramFinder.find(name, path).isEmpty())
                 .distinct()
                 .toList();
     }

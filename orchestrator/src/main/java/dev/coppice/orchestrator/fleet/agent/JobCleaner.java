@@ -16,10 +16,10 @@ import java.util.Set;
 /** Gives back a worker's disk by its own {@code keep} and {@code maxDisk}. A reply then starts afresh from the branch. */
 final class JobCleaner {
     private final WorkerContext context;
-    private final JobSlots slots;
+    private final JobDispatcher slots;
     private final Map<Path, Long> sizes = new HashMap<>();
 
-    JobCleaner(WorkerContext context, JobSlots slots) {
+    JobCleaner(WorkerContext context, JobDispatcher slots) {
         this.context = context;
         this.slots = slots;
     }
@@ -31,7 +31,7 @@ final class JobCleaner {
         Set<String> seen = new HashSet<>();
         long total = 0;
         for (Path job : newestFirst) {
-            Optional<String> id = RemoteJob.settled(job);
+            Optional<String> id = JobRunner.settled(job);
             if (id.isEmpty()) {
                 continue;
             }

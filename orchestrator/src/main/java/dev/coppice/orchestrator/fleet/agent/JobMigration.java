@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.fleet.agent;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.coppice.orchestrator.migration.OldRecords;
+import dev.coppice.orchestrator.migration.OldJsonConverter;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.journal.Journal;
 import java.io.IOException;
@@ -18,8 +18,8 @@ final class JobMigration {
             Path old = folder.resolve("commission.json");
             Optional<ObjectNode> job = Journal.read(old, ObjectNode.class);
             if (job.isPresent()) {
-                OldRecords.updateJob(job.get());
-                Journal.write(folder.resolve(RemoteJob.DESCRIPTION), job.get());
+                OldJsonConverter.updateJob(job.get());
+                Journal.write(folder.resolve(JobRunner.DESCRIPTION), job.get());
                 Files.delete(old);
             }
         }

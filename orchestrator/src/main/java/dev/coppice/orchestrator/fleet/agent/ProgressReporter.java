@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.fleet.agent;
 
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
-import dev.coppice.worker.output.LogFile;
+import dev.coppice.worker.output.StepLogWriter;
 import dev.coppice.worker.spec.ModelUsage;
 import dev.coppice.worker.spec.Phase;
 import java.io.IOException;
@@ -99,7 +99,7 @@ final class ProgressReporter {
 
     private static FleetMessages.Chunk chunk(Source source, long offset) throws IOException {
         ByteBuffer bytes = ByteBuffer.allocate((int)
-                Math.max(0, Math.min(CHUNK_BYTES, LogFile.length(source.file()) - source.start() - offset)));
+                Math.max(0, Math.min(CHUNK_BYTES, StepLogWriter.length(source.file()) - source.start() - offset)));
         if (bytes.hasRemaining()) {
             try (FileChannel channel = FileChannel.open(source.file())) {
                 channel.read(bytes, source.start() + offset);

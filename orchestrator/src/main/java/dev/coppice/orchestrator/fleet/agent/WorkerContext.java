@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.fleet.agent;
 
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.worker.turn.TurnRunner;
 import java.nio.file.Path;
@@ -9,7 +9,7 @@ import java.util.List;
 /** What a worker machine runs its jobs with. {@code credentials} are the files that let it into the fleet. */
 record WorkerContext(
         OrchestratorClient client,
-        Settings settings,
+        ConfigLoader settings,
         Keyring keyring,
         TurnRunner runner,
         String name,

@@ -1,15 +1,15 @@
 package dev.coppice.orchestrator.fleet.agent;
 
 import dev.coppice.orchestrator.api.WorkerState;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.TemporalAddress;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.fleet.temporal.JobPoller;
 import dev.coppice.orchestrator.fleet.temporal.TaskQueueNames;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.worker.machine.Machine;
+import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.turn.TurnRunner;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -64,11 +64,11 @@ public final class WorkerDaemon {
     }
 
     /** {@code folders} are the worker's own; each orchestrator gets a part of them. */
-    public void run(Vertx vertx, Folders folders, Map<String, String> environment, Consumer<String> ready)
+    public void run(Vertx vertx, CoppiceFolders folders, Map<String, String> environment, Consumer<String> ready)
             throws IOException, InterruptedException {
         FleetMessages.Welcome welcome = Retry.until(() -> draining, () -> hello(WorkerState.STOPPED));
-        Settings settings = new Settings(
-                new Folders(folders.home(), folders.config(), folders.attempts().resolve(welcome.installation())));
+        ConfigLoader settings = new ConfigLoader(new CoppiceFolders(
+                folders.home(), folders.config(), folders.attempts().resolve(welcome.installation())));
         Keyring keyring = new Keyring(settings, environment);
         TurnRunner runner = TurnRunner.open(
                 vertx,
@@ -80,8 +80,8 @@ public final class WorkerDaemon {
         });
 
         WorkerContext context = new WorkerContext(
-                client, settings, keyring, runner, welcome.name(), Machine.bootId(), plan.credentials());
-        JobSlots slots = new JobSlots(context, plan.slots(), wakeUps::release);
+                client, settings, keyring, runner, welcome.name(), SandboxHost.bootId(), plan.credentials());
+        JobDispatcher slots = new JobDispatcher(context, plan.slots(), wakeUps::release);
         JobMigration.run(context.jobs());
         slots.resume();
         TaskQueueNames queues = new TaskQueueNames(welcome.installation());
@@ -98,7 +98,7 @@ public final class WorkerDaemon {
         tell(WorkerState.STOPPED);
     }
 
-    private void serve(JobPoller poller, JobSlots slots, WorkerContext context) throws InterruptedException {
+    private void serve(JobPoller poller, JobDispatcher slots, WorkerContext context) throws InterruptedException {
         boolean toldOfDrain = false;
         while (!draining || slots.busy() > 0 || !toldOfDrain) {
             if (client.revoked().isDone()) {

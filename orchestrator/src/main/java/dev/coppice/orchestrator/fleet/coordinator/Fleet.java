@@ -3,13 +3,14 @@ package dev.coppice.orchestrator.fleet.coordinator;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.FleetJson;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.FleetSettings;
-import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.config.value.Endpoint;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.Assignment;
 import dev.coppice.orchestrator.execution.RemoteCommandRunner;
 import dev.coppice.orchestrator.http.JsonResponses;
+import dev.coppice.orchestrator.http.RequestParser;
 import dev.coppice.orchestrator.http.RouteGroup;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.store.FleetTables;
@@ -38,13 +39,13 @@ public final class Fleet implements RemoteCommandRunner, RouteGroup {
     private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
 
     private final Vertx vertx;
-    private final Settings userSettings;
+    private final ConfigLoader userSettings;
     private final TaskUpdateFeed changes;
     private final RemoteScheduler scheduler;
     private final WorkerRegistry registry;
     private final FleetAvailability status;
     private final JobClaims jobs;
-    private final RemoteCheckDispatcher commands;
+    private final RemoteCommandDispatcher commands;
     private final WorkerRoutes routes;
     private volatile @Nullable Running running;
 
@@ -52,13 +53,13 @@ public final class Fleet implements RemoteCommandRunner, RouteGroup {
 
     public Fleet(
             Vertx vertx,
-            Settings userSettings,
+            ConfigLoader userSettings,
             TaskUpdateFeed changes,
             RemoteScheduler scheduler,
             WorkerRegistry registry,
             FleetAvailability status,
             JobClaims jobs,
-            RemoteCheckDispatcher commands,
+            RemoteCommandDispatcher commands,
             WorkerRoutes routes) {
         this.vertx = vertx;
         this.userSettings = userSettings;
@@ -188,7 +189,7 @@ public final class Fleet implements RemoteCommandRunner, RouteGroup {
                 .handler(JsonResponses.json(
                         201,
                         context -> enrol(requireNonNullElse(
-                                JsonResponses.body(context, FleetJson.Enrolment.class)
+                                RequestParser.body(context, FleetJson.Enrolment.class)
                                         .name(),
                                 ""))));
         router.delete("/api/v1/workers/:name")

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.config.settings.Config;
-import dev.coppice.orchestrator.config.settings.Settings;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.Assignment;
 import dev.coppice.orchestrator.execution.StartCommitResolver;
@@ -22,7 +22,7 @@ import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.mirror.MirrorExporter;
 import dev.coppice.worker.git.snapshot.Snapshot;
 import dev.coppice.worker.journal.Fingerprint;
-import dev.coppice.worker.output.LogFile;
+import dev.coppice.worker.output.StepLogWriter;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -44,7 +44,7 @@ public final class JobClaims {
 
     private final RemoteScheduler scheduler;
     private final TaskLookup tasks;
-    private final Settings settings;
+    private final ConfigLoader settings;
     private final Keyring keyring;
     private final TaskRefs refs;
     private final TurnRunner runner;
@@ -55,7 +55,7 @@ public final class JobClaims {
     public JobClaims(
             RemoteScheduler scheduler,
             TaskLookup tasks,
-            Settings settings,
+            ConfigLoader settings,
             Keyring keyring,
             TaskRefs refs,
             TurnRunner runner,
@@ -149,7 +149,7 @@ public final class JobClaims {
     }
 
     private long logLength(Attempt attempt, boolean raw) {
-        return LogFile.length(runner.logFile(attempt.id().toString(), raw));
+        return StepLogWriter.length(runner.logFile(attempt.id().toString(), raw));
     }
 
     FleetMessages.JobDescription description(Assignment assignment) throws IOException {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.task.WorkerJob;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.output.LogFile;
+import dev.coppice.worker.output.StepLogWriter;
 import dev.coppice.worker.spec.ModelUsage;
 import dev.coppice.worker.turn.TurnRunner;
 import java.io.IOException;
@@ -48,7 +48,7 @@ public final class ProgressReceiver {
     private long append(WorkerJob job, boolean raw, FleetMessages.Chunk chunk) throws IOException {
         Path file = runner.logFile(job.attempt().toString(), raw);
         long start = raw ? job.rawStart() : job.logStart();
-        long have = Math.max(0, LogFile.length(file) - start);
+        long have = Math.max(0, StepLogWriter.length(file) - start);
         byte[] bytes = new byte[chunk.bytes().remaining()];
         chunk.bytes().get(bytes);
         if (have >= LONGEST_LOG) {
@@ -58,7 +58,7 @@ public final class ProgressReceiver {
         }
         byte[] taken = raw ? bytes : ReportSanitizer.withoutControls(bytes);
         FileTrees.createPrivate(requireNonNull(file.getParent()));
-        try (LogFile log = new LogFile(file, start + have)) {
+        try (StepLogWriter log = new StepLogWriter(file, start + have)) {
             log.write(taken);
         }
         return have + taken.length;

@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.scheduler.Admission;
 import dev.coppice.orchestrator.scheduler.TurnQueue;
 import dev.coppice.orchestrator.store.FleetTables;
-import dev.coppice.orchestrator.store.QueueTables;
+import dev.coppice.orchestrator.store.HoldAndSpendingTables;
 import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.store.TaskTable;
 import dev.coppice.orchestrator.task.Attempt;
@@ -55,7 +55,7 @@ public final class RemoteScheduler {
     /** A random value that stays the same for this database. */
     public String constant(String name) {
         return store.change(transaction -> {
-            QueueTables queue = transaction.tables().queue();
+            HoldAndSpendingTables queue = transaction.tables().queue();
             String value = queue.mark(name)
                     .orElseGet(() -> UUID.randomUUID().toString().replace("-", ""));
             queue.setMark(name, value);

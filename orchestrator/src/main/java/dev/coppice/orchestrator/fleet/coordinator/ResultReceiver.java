@@ -46,7 +46,7 @@ public final class ResultReceiver {
     private final TaskRefs refs;
     private final MergedWorkDetector mergedWork;
     private final JobClaims jobs;
-    private final RemoteCheckDispatcher commands;
+    private final RemoteCommandDispatcher commands;
     private final UploadFolder uploads;
     private final Set<String> arriving = ConcurrentHashMap.newKeySet();
 
@@ -56,7 +56,7 @@ public final class ResultReceiver {
             TaskRefs refs,
             MergedWorkDetector mergedWork,
             JobClaims jobs,
-            RemoteCheckDispatcher commands,
+            RemoteCommandDispatcher commands,
             UploadFolder uploads) {
         this.uploads = uploads;
         this.scheduler = scheduler;

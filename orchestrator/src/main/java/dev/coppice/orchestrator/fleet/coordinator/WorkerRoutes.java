@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.http.JsonResponses;
+import dev.coppice.orchestrator.http.RequestParser;
 import dev.coppice.orchestrator.task.WorkerJob;
 import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.snapshot.SnapshotImporter;
@@ -63,7 +64,7 @@ public final class WorkerRoutes {
         });
         router.post().handler(BodyHandler.create(false).setBodyLimit(LARGEST_BODY));
         router.post(FleetMessages.PREFIX + "/hello").handler(JsonResponses.json(200, context -> {
-            registry.greet(holder(context), JsonResponses.body(context, FleetMessages.Hello.class));
+            registry.greet(holder(context), RequestParser.body(context, FleetMessages.Hello.class));
             return welcome.apply(holder(context).name());
         }));
         router.post(JOB + "/claim")
@@ -81,10 +82,10 @@ public final class WorkerRoutes {
                 .handler(JsonResponses.json(
                         200,
                         context -> progress.receive(
-                                job(context), JsonResponses.body(context, FleetMessages.Progress.class))));
+                                job(context), RequestParser.body(context, FleetMessages.Progress.class))));
         router.post(JOB + "/result").handler(JsonResponses.json(200, context -> {
             WorkerJob job = awaited(context);
-            FleetMessages.Delivery delivery = JsonResponses.body(context, FleetMessages.Delivery.class);
+            FleetMessages.Delivery delivery = RequestParser.body(context, FleetMessages.Delivery.class);
             RepositorySpec repository = jobs.description(job).assignment().repository();
             results.deliver(job, delivery);
             return new FleetMessages.Receipt(jobs.isStored(repository, delivery));
@@ -131,7 +132,7 @@ public final class WorkerRoutes {
                 .findFirst()
                 .orElseThrow(() -> Refusal.badInput("the job has no such part; ask for one that it lists"));
         List<String> haves = requireNonNullElse(
-                JsonResponses.body(context, FleetMessages.Haves.class).ids(), List.of());
+                RequestParser.body(context, FleetMessages.Haves.class).ids(), List.of());
         Path file = uploads.scratch();
         try {
             jobs.exporter(description.assignment().repository()).pack(description.manifest(), part, haves, file);

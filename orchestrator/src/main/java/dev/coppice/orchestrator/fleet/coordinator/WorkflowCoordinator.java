@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.WorkerState;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.FleetSettings;
-import dev.coppice.orchestrator.config.settings.Settings;
 import dev.coppice.orchestrator.config.settings.TemporalAddress;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.fleet.temporal.JobLocator;
-import dev.coppice.orchestrator.fleet.temporal.JobWorkflows;
+import dev.coppice.orchestrator.fleet.temporal.JobWorkflowClient;
 import dev.coppice.orchestrator.fleet.temporal.TaskQueueNames;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.store.FleetTables;
@@ -39,18 +39,18 @@ final class WorkflowCoordinator implements JobLocator {
     private static final Duration REPEAT = Duration.ofSeconds(30);
 
     private final RemoteScheduler scheduler;
-    private final Settings userSettings;
+    private final ConfigLoader userSettings;
     private final TaskUpdateFeed changes;
     private final FleetAvailability status;
 
     private final FleetSettings settings;
     private final WorkerRegistry registry;
     private final JobClaims jobs;
-    private final RemoteCheckDispatcher commands;
+    private final RemoteCommandDispatcher commands;
     private final TaskQueueNames queues;
     private final Semaphore wakeUps = new Semaphore(0);
     private final Map<String, Sent> sent = new HashMap<>();
-    private @Nullable JobWorkflows workflows;
+    private @Nullable JobWorkflowClient workflows;
     private Instant lookedAt = Instant.EPOCH;
     private volatile Instant troubleAt = Instant.now();
 
@@ -58,13 +58,13 @@ final class WorkflowCoordinator implements JobLocator {
 
     WorkflowCoordinator(
             RemoteScheduler scheduler,
-            Settings userSettings,
+            ConfigLoader userSettings,
             TaskUpdateFeed changes,
             FleetAvailability status,
             FleetSettings settings,
             WorkerRegistry registry,
             JobClaims jobs,
-            RemoteCheckDispatcher commands) {
+            RemoteCommandDispatcher commands) {
         this.scheduler = scheduler;
         this.userSettings = userSettings;
         this.changes = changes;
@@ -107,8 +107,8 @@ final class WorkflowCoordinator implements JobLocator {
         return settings.temporalAddress(userSettings.folders().home());
     }
 
-    private JobWorkflows look() throws IOException {
-        JobWorkflows temporal = workflows == null ? JobWorkflows.open(address(), queues, this) : workflows;
+    private JobWorkflowClient look() throws IOException {
+        JobWorkflowClient temporal = workflows == null ? JobWorkflowClient.open(address(), queues, this) : workflows;
         workflows = temporal;
         if (lookedAt.plus(BETWEEN_LOOKS).isBefore(Instant.now())) {
             temporal.ping();
@@ -130,7 +130,7 @@ final class WorkflowCoordinator implements JobLocator {
         }
     }
 
-    private void pass(JobWorkflows temporal) throws IOException {
+    private void pass(JobWorkflowClient temporal) throws IOException {
         Set<String> wanted = new LinkedHashSet<>();
         scheduler.offers(userSettings.current()).forEach(attempt -> wanted.add(jobs.idOf(attempt)));
         scheduler.read(FleetTables::open).forEach(job -> wanted.add(job.id()));

@@ -33,10 +33,10 @@ final class ForgeHttp {
     private final ForgeTransport transport;
     private final URI api;
     private final ForgeToken token;
-    private final RateLimit limit;
+    private final ForgeRateLimiter limit;
     private final EtagCache cache = new EtagCache();
 
-    ForgeHttp(ForgeTransport transport, URI api, ForgeToken token, RateLimit limit) {
+    ForgeHttp(ForgeTransport transport, URI api, ForgeToken token, ForgeRateLimiter limit) {
         this.transport = transport;
         this.api = api;
         this.token = token;

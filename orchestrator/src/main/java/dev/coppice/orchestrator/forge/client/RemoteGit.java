@@ -6,7 +6,7 @@ import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.UnpushedCommits;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -63,7 +63,7 @@ public final class RemoteGit {
                 "1",
                 "LANGUAGE",
                 "en"));
-        environment.put("PATH", Programs.searchPath(environment));
+        environment.put("PATH", ProgramFinder.searchPath(environment));
         return environment;
     }
 

@@ -2,8 +2,8 @@ package dev.coppice.orchestrator.cli.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.orchestrator.config.settings.Settings;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,8 +27,9 @@ class LoginConsentPromptTest {
         String after = LoginConsentPrompt.withAnswer(before, "claude", true);
         Files.writeString(folder.resolve("config.yaml"), after);
 
-        Map<String, Boolean> answers =
-                new Settings(new Folders(folder, folder, folder)).current().useLogins();
+        Map<String, Boolean> answers = new ConfigLoader(new CoppiceFolders(folder, folder, folder))
+                .current()
+                .useLogins();
 
         assertThat(answers)
                 .isEqualTo(before.contains("codex") ? Map.of("claude", true, "codex", false) : Map.of("claude", true));

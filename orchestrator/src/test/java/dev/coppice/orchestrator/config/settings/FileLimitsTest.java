@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.coppice.orchestrator.config.tasks.TaskList;
+import dev.coppice.orchestrator.config.tasks.TaskListReader;
 import dev.coppice.orchestrator.error.Refusal;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -33,7 +33,7 @@ class FileLimitsTest {
     @ParameterizedTest(name = "{2}")
     @MethodSource
     void tooMuch(String name, String text, String message) {
-        assertThatThrownBy(() -> TaskList.read(name, text))
+        assertThatThrownBy(() -> TaskListReader.read(name, text))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining(message);
     }
@@ -42,8 +42,8 @@ class FileLimitsTest {
     void aLineOfMegabytesIsReadWhole() {
         String line = "é🎉" + "x".repeat(3_000_000);
 
-        assertThat(TaskList.read("a.yaml", "- |-\n  " + line + "\n- two"))
-                .extracting(entry -> line.equals(entry.request().prompt()), TaskList.Entry::where)
+        assertThat(TaskListReader.read("a.yaml", "- |-\n  " + line + "\n- two"))
+                .extracting(entry -> line.equals(entry.request().prompt()), TaskListReader.Entry::where)
                 .containsExactly(tuple(true, "a.yaml, line 1"), tuple(false, "a.yaml, line 3"));
     }
 
@@ -51,7 +51,7 @@ class FileLimitsTest {
     void everyTaskOfTheLongestListMayMergeAnAlias() {
         String text = "- &first {prompt: a, agent: shell, budget: 5m}\n" + "- {<<: *first, prompt: b}\n".repeat(4999);
 
-        assertThat(TaskList.read("a.yaml", text))
+        assertThat(TaskListReader.read("a.yaml", text))
                 .hasSize(5000)
                 .allMatch(entry -> "5m".equals(entry.request().budget()));
     }

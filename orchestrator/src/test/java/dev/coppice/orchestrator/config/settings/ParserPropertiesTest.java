@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.coppice.orchestrator.api.Json;
-import dev.coppice.orchestrator.config.tasks.TaskList;
+import dev.coppice.orchestrator.config.tasks.TaskListReader;
 import dev.coppice.orchestrator.config.value.ByteSize;
 import dev.coppice.orchestrator.config.value.CommandSplitter;
 import dev.coppice.orchestrator.config.value.Durations;
@@ -191,7 +191,7 @@ class ParserPropertiesTest {
     void anyListIsReadOrRefusedByName(@ForAll("nearlyLists") String text) {
         for (String name : List.of("a.yaml", "a.md")) {
             try {
-                assertThat(TaskList.read(name, text)).isNotEmpty();
+                assertThat(TaskListReader.read(name, text)).isNotEmpty();
             } catch (Refusal refusal) {
                 assertThat(refusal).hasMessageStartingWith(name).hasMessageNotContaining("Exception");
             }
@@ -216,7 +216,7 @@ class ParserPropertiesTest {
     }
 
     private static List<String> promptsOf(String name, String text) {
-        return TaskList.read(name, text).stream()
+        return TaskListReader.read(name, text).stream()
                 .map(entry -> entry.request().prompt())
                 .toList();
     }

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.TaskRequest;
-import dev.coppice.orchestrator.config.tasks.TaskList;
+import dev.coppice.orchestrator.config.tasks.TaskListReader;
 import dev.coppice.orchestrator.config.tasks.TaskTemplates;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.text.TextFiles;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -41,7 +41,7 @@ class SavedFilesTest {
     private String resultOf(String name, byte[] bytes) throws IOException {
         Files.createDirectories(folder.resolve(name).getParent());
         Files.write(folder.resolve(name), bytes);
-        Settings settings = new Settings(new Folders(folder, folder, folder));
+        ConfigLoader settings = new ConfigLoader(new CoppiceFolders(folder, folder, folder));
         Config config = settings.current();
         return switch (name) {
             case "config.yaml" -> config.budget() + " " + config.author();
@@ -52,8 +52,8 @@ class SavedFilesTest {
             case "templates/mine.yaml" ->
                 Json.write(new TaskTemplates(settings).apply(TaskRequest.of(Map.of("template", "mine")), config));
             default ->
-                Json.write(TaskList.read(name, TextFiles.decode(bytes, name)).stream()
-                        .map(TaskList.Entry::request)
+                Json.write(TaskListReader.read(name, TextFiles.decode(bytes, name)).stream()
+                        .map(TaskListReader.Entry::request)
                         .toList());
         };
     }
@@ -141,7 +141,7 @@ class SavedFilesTest {
     void aBrokenLinkIsNotTakenForNoSettings() throws IOException {
         Files.createSymbolicLink(folder.resolve("config.yaml"), folder.resolve("moved"));
 
-        assertThatThrownBy(() -> new Settings(new Folders(folder, folder, folder)))
+        assertThatThrownBy(() -> new ConfigLoader(new CoppiceFolders(folder, folder, folder)))
                 .hasMessageContaining("config.yaml is a link to a file that is missing");
     }
 

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.api.TemplateJson;
-import dev.coppice.orchestrator.config.settings.Settings;
-import dev.coppice.orchestrator.install.Folders;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
+import dev.coppice.orchestrator.install.CoppiceFolders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,13 +24,14 @@ class TaskTemplatesTest {
     Path folder;
 
     private TaskRequest apply(Map<String, ?> request) {
-        Settings settings = new Settings(new Folders(folder, folder, folder));
+        ConfigLoader settings = new ConfigLoader(new CoppiceFolders(folder, folder, folder));
         return new TaskTemplates(settings).apply(TaskRequest.of(request), settings.current());
     }
 
     @Test
     void everyBuiltInTemplateFillsAllItsBlanks() {
-        List<TemplateJson> templates = new TaskTemplates(new Settings(new Folders(folder, folder, folder))).list();
+        List<TemplateJson> templates =
+                new TaskTemplates(new ConfigLoader(new CoppiceFolders(folder, folder, folder))).list();
 
         assertThat(templates)
                 .extracting(TemplateJson::name)
@@ -49,9 +50,10 @@ class TaskTemplatesTest {
         Files.writeString(
                 Files.createDirectories(folder.resolve("templates")).resolve("mine.yaml"),
                 "{prompt: Fetch, allow: [example.com]}");
-        Settings settings = new Settings(new Folders(folder, folder, folder));
-        TaskRequest listed =
-                TaskList.read("a.yaml", "- {template: mine, allow: []}").get(0).request();
+        ConfigLoader settings = new ConfigLoader(new CoppiceFolders(folder, folder, folder));
+        TaskRequest listed = TaskListReader.read("a.yaml", "- {template: mine, allow: []}")
+                .get(0)
+                .request();
 
         assertThat(new TaskTemplates(settings).apply(listed, settings.current()).allow())
                 .isEmpty();

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.config.value;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -16,6 +16,7 @@ class CommandProgramFinderTest {
         for a in b; do absent; done % [absent]
         """)
     void findsOnlyWhatIsSurelyMissing(String command, String missing) {
-        assertThat(CommandProgramFinder.missing(command, Programs.SYSTEM_PATH)).hasToString(missing);
+        assertThat(CommandProgramFinder.missing(command, ProgramFinder.SYSTEM_PATH))
+                .hasToString(missing);
     }
 }

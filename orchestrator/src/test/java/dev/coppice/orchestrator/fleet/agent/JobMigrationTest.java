@@ -26,10 +26,10 @@ class JobMigrationTest {
         JobMigration.run(jobs);
 
         FleetMessages.JobDescription description = Journal.read(
-                        job.resolve(RemoteJob.DESCRIPTION), FleetMessages.JobDescription.class)
+                        job.resolve(JobRunner.DESCRIPTION), FleetMessages.JobDescription.class)
                 .orElseThrow();
         Assignment assignment = description.assignment();
-        assertThat(job.toFile().list()).containsExactly(RemoteJob.DESCRIPTION);
+        assertThat(job.toFile().list()).containsExactly(JobRunner.DESCRIPTION);
         assertThat(assignment.isThrowaway()).isFalse();
         assertThat(assignment.check()).isEqualTo("test -f w");
         assertThat(assignment.repository().refs()).isEmpty();

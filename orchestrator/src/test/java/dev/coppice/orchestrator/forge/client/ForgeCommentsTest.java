@@ -25,7 +25,7 @@ class ForgeCommentsTest {
             new ForgeTransport(VERTX.createHttpClient(), Map::of),
             URI.create(forge.origin() + "/api"),
             ForgeToken.from(new SecretSource("TOKEN", null, null), () -> Map.of("TOKEN", "made-up-token")),
-            new RateLimit(Duration.ZERO, Instant::now));
+            new ForgeRateLimiter(Duration.ZERO, Instant::now));
 
     ForgeCommentsTest() throws IOException {}
 

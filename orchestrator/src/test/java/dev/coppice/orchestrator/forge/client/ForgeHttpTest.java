@@ -42,7 +42,7 @@ class ForgeHttpTest {
                 new ForgeTransport(VERTX.createHttpClient(), Map::of),
                 URI.create(forge.origin() + "/api"),
                 ForgeToken.from(new SecretSource(null, tokenFile.toString(), null), Map::of),
-                new RateLimit(Duration.ZERO, () -> now));
+                new ForgeRateLimiter(Duration.ZERO, () -> now));
     }
 
     @Test

@@ -5,7 +5,7 @@ import dev.coppice.worker.git.GitTreeSummary;
 import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.output.TerminalText;
-import dev.coppice.worker.process.Programs;
+import dev.coppice.worker.process.ProgramFinder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -48,7 +48,8 @@ public final class CheckoutWarnings {
         LfsObjects.of(source, CheckoutSettings.of(source.git()))
                 .whyPointers(
                         facts.pointers(),
-                        Programs.find("git-lfs", source.git().variable("PATH").orElseThrow())
+                        ProgramFinder.find(
+                                        "git-lfs", source.git().variable("PATH").orElseThrow())
                                 .isPresent())
                 .ifPresent(reason -> warnings.add("Git LFS files will be pointers, not their contents, as " + reason));
         return warnings;

@@ -2,7 +2,7 @@ package dev.coppice.worker.git.checkout;
 
 import dev.coppice.worker.git.GitConfig;
 import dev.coppice.worker.home.CredentialFinder;
-import dev.coppice.worker.output.UrlTokens;
+import dev.coppice.worker.output.UrlTokenFinder;
 import dev.coppice.worker.spec.CommitAuthor;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,10 +72,10 @@ public record SandboxGitSettings(GitConfig config) {
     static String withoutLogin(String url) {
         String bare = LOGIN.matcher(url).replaceFirst("$1$2");
         return bare.contains("://")
-                ? UrlTokens.inService(bare).stream()
+                ? UrlTokenFinder.inService(bare).stream()
                         .reduce(
                                 bare.replaceFirst("(?s)[?#].*", ""),
-                                (rest, token) -> rest.replace(token, UrlTokens.LEFT_OUT))
+                                (rest, token) -> rest.replace(token, UrlTokenFinder.LEFT_OUT))
                 : bare;
     }
 

@@ -8,7 +8,7 @@ import dev.coppice.worker.git.RepositoryFileWriter;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.checkout.GitInfoFiles;
 import dev.coppice.worker.git.checkout.SandboxGitSettings;
-import dev.coppice.worker.git.objects.LfsObjectLinks;
+import dev.coppice.worker.git.objects.LfsLayerFiller;
 import dev.coppice.worker.git.objects.ObjectStore;
 import dev.coppice.worker.git.objects.PackLayer;
 import dev.coppice.worker.git.objects.RepositoryLayers;
@@ -140,7 +140,7 @@ public final class Mirror {
             throws IOException, InterruptedException {
         List<Path> kept = store.of(repository).largeFileFolders();
         for (LfsObjects.Pointer pointer : manifest.largeFiles()) {
-            if (!LfsObjectLinks.link(pointer, kept, PackLayer.largeFilesIn(root))) {
+            if (!LfsLayerFiller.link(pointer, kept, PackLayer.largeFilesIn(root))) {
                 fetcher.largeFile(pointer.id(), file);
                 Files.move(file, FileTrees.clear(root, largeFile(pointer)));
             }

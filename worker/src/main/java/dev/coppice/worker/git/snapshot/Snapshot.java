@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param offBranch lists the places with such work that a reply may yet bring to the branch, for the next snapshot
  * @param conflicts files of the commit that hold an unresolved conflict
  * @param unapplied files that the remaining commits of an unfinished rebase, cherry-pick, revert or am change
- * @param withheld files of the worktree that the commit lacks, because {@link ClearTextScan} found them in clear text
+ * @param withheld files of the worktree that the commit lacks, because {@link GitFilterBypassScan} found them in clear text
  */
 public record Snapshot(
         String commit,

@@ -49,7 +49,7 @@ public final class SnapshotImporter {
      * @param largeFiles the real path of the sandbox's Git LFS objects, which may not exist
      * @param scratch an empty folder
      * @return empty when the attempt has no branch and its files equal the base's
-     * @throws ClearTextScan.Found before anything is stored
+     * @throws GitFilterBypassScan.Found before anything is stored
      */
     public Optional<SavedWork> importSnapshot(
             Snapshot snapshot, Path largeFiles, Path scratch, Map<String, String> secrets) throws IOException {
@@ -59,7 +59,7 @@ public final class SnapshotImporter {
         }
         HostGit quarantine = Quarantine.of(source, scratch);
         NewObjects added = verify(quarantine, snapshot);
-        new ClearTextScan(source, quarantine, spec.base(), spec.start(), scratch)
+        new GitFilterBypassScan(source, quarantine, spec.base(), spec.start(), scratch)
                 .requireNoneIn(added.commits(snapshot.tips()));
         List<String> objects = added.ids();
         DiffSize size = size(quarantine, commit);

@@ -51,9 +51,9 @@ public final class TemplateWriter {
     private final SourceRepository source;
     private final RepositorySpec spec;
     private final TemplateFolder folder;
-    private final ObjectLinker lender;
+    private final GitObjectLender lender;
 
-    public TemplateWriter(SourceRepository source, RepositorySpec spec, Path turnFiles, ObjectLinker lender) {
+    public TemplateWriter(SourceRepository source, RepositorySpec spec, Path turnFiles, GitObjectLender lender) {
         this.source = source;
         this.spec = spec;
         this.folder = new TemplateFolder(RepositoryTemplate.folderIn(turnFiles));
@@ -194,7 +194,7 @@ public final class TemplateWriter {
 
     /** Points the repository in the template's folder {@code name} at the objects that it is lent. */
     private RepositoryLayers.Loan borrow(SourceRepository from, SandboxRefs given, String name) throws IOException {
-        ObjectLinker.Lent lent = lender.lend(from, given);
+        GitObjectLender.Lent lent = lender.lend(from, given);
         folder.put(name + "/objects/info/alternates", lent.alternate() + "\n");
         folder.putUnlessEmpty(name + "/shallow", HostFiles.text(from.gitFolder().resolve("shallow")));
         return lent.loan();

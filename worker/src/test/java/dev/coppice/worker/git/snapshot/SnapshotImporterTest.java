@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.TemporaryRefs;
-import dev.coppice.worker.git.checkout.UncommittedWork;
+import dev.coppice.worker.git.checkout.UncommittedWorkSaver;
 import dev.coppice.worker.spec.CommitAuthor;
 import dev.coppice.worker.spec.RepositorySpec;
 import java.io.IOException;
@@ -146,7 +146,8 @@ class SnapshotImporterTest {
         Files.writeString(root.resolve("new"), "mine");
 
         try (TemporaryRefs temporaryRefs = new TemporaryRefs()) {
-            String commit = UncommittedWork.save(SourceRepository.open(root, Map.of()), base, AUTHOR, temporaryRefs)
+            String commit = UncommittedWorkSaver.save(
+                            SourceRepository.open(root, Map.of()), base, AUTHOR, temporaryRefs)
                     .commit();
 
             assertThat(user.run("count-objects")).startsWith("0 objects");
@@ -198,7 +199,7 @@ class SnapshotImporterTest {
 
         Throwable thrown = catchThrowable(() -> importSnapshot(snapshot));
 
-        assertThat(thrown instanceof ClearTextScan.Found).as("%s", thrown).isEqualTo(refused);
+        assertThat(thrown instanceof GitFilterBypassScan.Found).as("%s", thrown).isEqualTo(refused);
         assertThat(user.ask("cat-file", "-e", snapshot.commit() + ":work").isEmpty())
                 .isEqualTo(refused);
     }
@@ -236,7 +237,7 @@ class SnapshotImporterTest {
         Files.delete(attributes);
         importSnapshot(snapshot);
         Files.writeString(attributes, "*.key filter=git-crypt");
-        assertThat(ClearTextScan.joining(
+        assertThat(GitFilterBypassScan.joining(
                         SourceRepository.open(folder.resolve("user"), Map.of()), snapshot.commit(), base, List::of))
                 .containsExactly("a.key");
     }

@@ -1,0 +1,169 @@
+package dev.coppice.orchestrator.app;
+
+import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.cli.runner.ShellRunner;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
+import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.execution.Assignment;
+import dev.coppice.orchestrator.execution.UnqueuedTurn;
+import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.worker.git.TemporaryRefs;
+import dev.coppice.worker.machine.LinuxDistribution;
+import dev.coppice.worker.ports.PublishedPort;
+import dev.coppice.worker.process.ProgramFinder;
+import dev.coppice.worker.process.SandboxLaunch;
+import dev.coppice.worker.shell.SandboxShell;
+import dev.coppice.worker.spec.NetworkMode;
+import dev.coppice.worker.turn.TurnRunner;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Wires up {@code coppice shell}, and words its outcome. */
+final class ShellLauncher {
+    private static final Pattern PLAIN_WORD = Pattern.compile("[\\w@%+=:,./-]+");
+
+    private final ShellRunner.Request request;
+    private final Consumer<String> result;
+    private final Consumer<String> progress;
+
+    ShellLauncher(ShellRunner.Request request, Consumer<String> result, Consumer<String> progress) {
+        this.request = request;
+        this.result = result;
+        this.progress = progress;
+    }
+
+    int run() {
+        silenceLog(request.environment());
+        CountDownLatch cleaned = new CountDownLatch(1);
+        try (TemporaryRefs temporaryRefs = new TemporaryRefs()) {
+            Path strace = request.trace() ? strace() : null;
+            ConfigLoader settings = new ConfigLoader(request.folders());
+            UnqueuedTurn dryRun = request.result() == null
+                    ? UnqueuedTurn.of(settings, request.environment(), request.task(), temporaryRefs)
+                    : UnqueuedTurn.of(
+                            settings,
+                            request.environment(),
+                            Json.read(request.result(), Assignment.class),
+                            request.task());
+            if (!request.ports().isEmpty() && dryRun.spec().sandbox().network().mode() == NetworkMode.HOST) {
+                throw Refusal.badInput(
+                        "on the host's network every port is the host's already; leave out --publish, or add --network allowlist");
+            }
+            dryRun.turnSecrets().missing().ifPresent(missing -> lack(dryRun, missing));
+            dryRun.turnSecrets()
+                    .refusal()
+                    .filter(refusal -> request.task().agents() != null
+                            && dryRun.turnSecrets().missing().isEmpty())
+                    .ifPresent(refusal ->
+                            progress.accept("coppice: a task would be refused: " + refusal.getMessage() + "\n"));
+            try (SandboxShell shell = new SandboxShell(
+                    request.folders().attempts(),
+                    dryRun.spec(),
+                    dryRun.turnSecrets().secrets(),
+                    request.command(),
+                    strace,
+                    dryRun.carryFrom())) {
+                Runtime.getRuntime().addShutdownHook(new Thread(() -> cancel(shell, cleaned)));
+                return request.print()
+                        ? print(shell.launch(), dryRun.turnSecrets().names())
+                        : report(open(shell));
+            }
+        } catch (IOException e) {
+            throw Refusal.unavailable(TurnRunner.explain(e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return 1;
+        } finally {
+            cleaned.countDown();
+        }
+    }
+
+    /** The ports close with this process. */
+    private SandboxShell.Outcome open(SandboxShell shell) throws IOException, InterruptedException {
+        Vertx vertx = VertxFactory.create();
+        List<PublishedPort> ports = new ArrayList<>();
+        for (Map.Entry<Integer, Integer> port : request.ports().entrySet()) {
+            ports.add(PublishedPort.open(vertx, port.getValue(), port.getKey()));
+        }
+        return shell.run(vertx, ports, progress);
+    }
+
+    /** Standard error is the command's. */
+    static void silenceLog(Map<String, String> environment) {
+        if (!environment.containsKey("COPPICE_DEBUG")) {
+            System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "off");
+        }
+    }
+
+    private Path strace() {
+        return ProgramFinder.find("strace", request.environment().getOrDefault("PATH", ProgramFinder.SYSTEM_PATH))
+                .orElseThrow(() -> Refusal.unavailable("--trace needs strace, which is not on your PATH; "
+                        + LinuxDistribution.current().howToInstall("strace")));
+    }
+
+    /** A task would wait. A shell is of use without the model's key, but not without the profile's secrets. */
+    private void lack(UnqueuedTurn dryRun, TurnSecrets.Missing missing) {
+        String what = missing.variables().isEmpty()
+                ? "cannot read " + missing.describe("export it first")
+                : String.join(" or ", missing.variables()) + " is not set; export it first";
+        if (!dryRun.turnSecrets().canMask()) {
+            throw Refusal.badInput(what);
+        }
+        if (request.task().agents() != null) {
+            progress.accept("coppice: the model is out of reach: " + what + "\n");
+        }
+    }
+
+    private static void cancel(SandboxShell shell, CountDownLatch cleaned) {
+        shell.cancel();
+        try {
+            // Past this, as when nothing reads the output, the cleanup script removes the sandbox.
+            cleaned.await(1, TimeUnit.MINUTES);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private int print(SandboxLaunch launch, List<String> secrets) {
+        result.accept("# Variables, sent on descriptor 3: "
+                + launch.variables().keySet().stream()
+                        .map(name -> secrets.contains(name) ? name + " (secret)" : name)
+                        .collect(Collectors.joining(", "))
+                + "\n"
+                + launch.command().stream().map(ShellLauncher::quote).collect(Collectors.joining(" "))
+                + "\n");
+        return 0;
+    }
+
+    private static String quote(String word) {
+        return PLAIN_WORD.matcher(word).matches()
+                ? word
+                : "'" + word.replace("'", "'\\''").replace("\n", "'$'\\n''") + "'";
+    }
+
+    private int report(SandboxShell.Outcome outcome) {
+        if (!outcome.refusedHosts().isEmpty()) {
+            progress.accept("coppice: refused hosts: " + String.join(", ", outcome.refusedHosts())
+                    + "; admit one with --allow HOST[:PORT]\n");
+        }
+        if (outcome.stopped() != null) {
+            progress.accept("coppice: " + outcome.stopped() + "\n");
+        }
+        if (!outcome.profileLines().isEmpty()) {
+            progress.accept("# The sandbox hid these. Put those that the command needs into a profile.\n"
+                    + String.join("\n", outcome.profileLines()) + "\n");
+        } else if (request.trace() && outcome.stopped() == null) {
+            progress.accept("coppice: the command missed no path that a profile could show\n");
+        }
+        return outcome.exitCode();
+    }
+}

@@ -1,0 +1,70 @@
+package dev.coppice.orchestrator.execution;
+
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
+import dev.coppice.orchestrator.config.value.RecordFields;
+import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.Task;
+import dev.coppice.orchestrator.task.TaskOptions;
+import dev.coppice.worker.git.HostGit;
+import dev.coppice.worker.spec.NetworkMode;
+import dev.coppice.worker.spec.ProjectSpec;
+import dev.coppice.worker.spec.SavedWork;
+import java.io.IOException;
+import java.util.Map;
+
+/** Describes the throwaway sandboxes in which the user tries a result. They run on this machine, and reach no model. Blocks. */
+public record ShellAndPreviewAssignments(TaskLookup tasks, ConfigLoader settings, Keyring keyring) {
+    public Assignment forShell(String id) throws IOException {
+        Task task = tasks.task(id);
+        Attempt attempt = tasks.attempt(id);
+        return assignment(task, attempt, commit(task, attempt), "shell", "", Map.of());
+    }
+
+    /** It has a network of its own, so that rivals can use one port, and none can reach Coppice's. */
+    Assignment forPreview(Task task, Attempt attempt, String commit, PreviewSettings preview) {
+        ProjectSpec project = task.options().projectSpec();
+        NetworkMode network = task.options().network();
+        return assignment(
+                task,
+                attempt,
+                commit,
+                PreviewServers.NAME,
+                preview.run(),
+                Map.of(
+                        "network",
+                        network == NetworkMode.HOST ? NetworkMode.ALLOWLIST : network,
+                        "project",
+                        new ProjectSpec(
+                                project.folder(),
+                                project.setupFolder(),
+                                preview.folder(),
+                                project.setupInputs(),
+                                project.services())));
+    }
+
+    /** The branch as it is now, which is what the diff shows. */
+    String commit(Task task, Attempt attempt) throws IOException {
+        SavedWork work = attempt.findings().work();
+        if (work == null) {
+            throw Refusal.badInput(attempt.id() + " has no result to try, as it is "
+                    + attempt.state().name() + "; `coppice shell` opens a sandbox on your own branch");
+        }
+        return HostGit.in(task.source().repo(), keyring.environment())
+                .ask("rev-parse", "-q", "--verify", "refs/heads/" + work.branch())
+                .orElseThrow(() -> Refusal.badInput("the branch " + work.branch()
+                        + " is gone; `coppice shell --base BRANCH` opens a sandbox on any other"));
+    }
+
+    private Assignment assignment(
+            Task task, Attempt attempt, String commit, String name, String script, Map<String, Object> options) {
+        Assignment command = Assignment.ofCommand(
+                task, attempt, commit, new CommandRunner.Command(name, script, true), settings.current());
+        return RecordFields.with(
+                Assignment.class,
+                command,
+                Map.of("options", RecordFields.with(TaskOptions.class, task.options(), options)));
+    }
+}

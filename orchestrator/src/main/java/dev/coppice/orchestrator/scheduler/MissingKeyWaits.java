@@ -1,0 +1,31 @@
+package dev.coppice.orchestrator.scheduler;
+
+import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.queue.TaskEvent;
+import dev.coppice.orchestrator.queue.TaskTransaction;
+import dev.coppice.orchestrator.task.Attempt;
+import dev.coppice.orchestrator.task.WaitCause;
+import java.time.Duration;
+import java.time.Instant;
+
+/** How work waits for a key or secret that the server does not have. */
+public final class MissingKeyWaits {
+    private static final Duration RETRY = Duration.ofMinutes(1);
+
+    private MissingKeyWaits() {}
+
+    public static WaitCause cause(TurnSecrets.Missing missing, Instant now) {
+        return new WaitCause.MissingKey(missing.reason(), missing.variables(), now.plus(RETRY));
+    }
+
+    /** The user is told once a day for each agent and cause. */
+    public static void announce(TaskTransaction transaction, Attempt attempt, TurnSecrets.Missing missing) {
+        String today = transaction.localNow().toLocalDate() + " " + missing.reason();
+        if (transaction
+                .tables()
+                .queue()
+                .setMark("key-missing:" + attempt.choice().agent(), today)) {
+            transaction.publish(new TaskEvent.HeldBack(attempt.id().task(), missing.reason()));
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.coppice.orchestrator.submit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
+import dev.coppice.orchestrator.install.CoppiceFolders;
+import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.review.SampleRepository;
+import dev.coppice.orchestrator.task.TaskBase;
+import dev.coppice.worker.git.TemporaryRefs;
+import dev.coppice.worker.process.ProgramFinder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class NewTaskBuilderTest {
+    private final TemporaryRefs refs = new TemporaryRefs();
+    private Path repo;
+    private NewTaskBuilder checker;
+
+    @BeforeEach
+    void start(@TempDir Path home) throws IOException {
+        repo = Files.createDirectory(home.toRealPath().resolve("shop"));
+        SampleRepository.in(repo).commit("mkdir web; echo a > web/a");
+        ConfigLoader settings = new ConfigLoader(new CoppiceFolders(home, home, home));
+        Files.writeString(settings.folders().configFile(), """
+        agent: own:large
+        agents: {own: {command: [sh, "{model}"]}}
+        """);
+        Keyring keyring = new Keyring(settings, Map.of("PATH", ProgramFinder.SYSTEM_PATH));
+        checker = new NewTaskBuilder(settings, keyring.freshSecrets(), refs, List.of());
+    }
+
+    @AfterEach
+    void release() {
+        refs.close();
+    }
+
+    private static TaskRequest in(Path folder) {
+        return TaskRequest.of(Map.of("prompt", "Tidy up", "repo", folder.toString(), "dirty", true));
+    }
+
+    @Test
+    void aSandboxStartsThoughTheDefaultAgentNamesAModel() throws IOException {
+        assertThat(checker.checkSandboxOnly(in(repo)).choices())
+                .singleElement()
+                .matches(choice -> choice.agent().equals("own"));
+    }
+
+    @Test
+    void foldersOfOneRepositoryShareItsUncommittedWork() throws IOException {
+        Files.writeString(repo.resolve("web/a"), "first");
+        TaskBase first = checker.check(in(repo), null).source();
+        Files.writeString(repo.resolve("web/a"), "second");
+
+        assertThat(checker.check(in(repo.resolve("web")), null).source()).isEqualTo(first);
+        assertThat(checker.leavesOutChanges(first)).isFalse();
+    }
+}

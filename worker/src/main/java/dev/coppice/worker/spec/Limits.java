@@ -1,4 +1,0 @@
-package dev.coppice.worker.spec;
-
-/** Caps on one attempt's whole process tree. */
-public record Limits(int processes, long memoryBytes, long diskBytes, long logBytes) {}
