@@ -96,6 +96,9 @@ class FormPageTest {
         page.getByLabel("Repairs").fill("1");
         tab.button("Add task").click();
         assertThat(page.getByRole(AriaRole.ALERT)).hasText("“Repairs” has no check to repair; add one with “Check”");
+        page.getByLabel("Cost limit").fill("0");
+        tab.button("Add task").click();
+        assertThat(page.getByRole(AriaRole.ALERT)).containsText("“Cost limit” is 0");
 
         page.reload();
         assertThat(page.locator("h1")).hasText("New task");

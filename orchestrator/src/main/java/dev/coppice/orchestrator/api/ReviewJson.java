@@ -34,8 +34,8 @@ public record ReviewJson(
             @Nullable String target,
             List<String> conflicts,
             @Nullable String output) {
-        String pageMessage = message.forPages().equals(message.forCommandLine()) ? null : message.forPages();
-        return new ReviewJson(state, message.forCommandLine(), pageMessage, target, null, conflicts, output, null);
+        return new ReviewJson(
+                state, message.forCommandLine(), message.forPagesIfDifferent(), target, null, conflicts, output, null);
     }
 
     public static ReviewJson blocked(Exception cause, @Nullable String target) {

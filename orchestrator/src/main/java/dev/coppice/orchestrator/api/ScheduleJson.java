@@ -22,10 +22,21 @@ public record ScheduleJson(
         @Nullable String lastError,
         List<Firing> firings,
         List<String> warnings) {
-    /** What became of one slot: {@code queued}, {@code skipped} or {@code refused}. */
+    public @Nullable String lastErrorForPages() {
+        return lastError == null || firings.get(0).pageReason() == null
+                ? lastError
+                : firings.get(0).pageReason();
+    }
+
+    /**
+     * What became of one slot: {@code queued}, {@code skipped} or {@code refused}.
+     *
+     * @param pageReason the reason with the pages' controls in place of commands and flags, if that differs
+     */
     public record Firing(
             Instant slot,
             String outcome,
             @Nullable String task,
-            @Nullable String reason) {}
+            @Nullable String reason,
+            @Nullable String pageReason) {}
 }

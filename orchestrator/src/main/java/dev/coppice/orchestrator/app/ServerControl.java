@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.install.Version;
 import dev.coppice.orchestrator.task.AttemptId;
-import dev.coppice.orchestrator.task.TaskGroup;
+import dev.coppice.orchestrator.task.TaskStatus;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -69,7 +69,7 @@ final class ServerControl {
         // Any key that is not known yet may be the one that an adopted agent waits for, or that a schedule or forge
         // will need.
         boolean adopted =
-                !core.dispatcher().running().isEmpty() || core.tasks().counts().getOrDefault(TaskGroup.WAITING, 0) > 0;
+                !core.dispatcher().running().isEmpty() || core.tasks().counts().getOrDefault(TaskStatus.WAITING, 0) > 0;
         Stream<String> unknown = core.keyring()
                 .secretVariables()
                 .filter(name -> known.getOrDefault(name, "").isBlank());

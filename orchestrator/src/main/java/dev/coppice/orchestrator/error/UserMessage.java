@@ -1,5 +1,7 @@
 package dev.coppice.orchestrator.error;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Text for the user that may refer to an option or an action. The command line, the API and notifications name its flag
  * or command, and the pages name their control for it.
@@ -14,6 +16,11 @@ public record UserMessage(String forCommandLine, String forPages) {
             pages.append(part instanceof UserMessage message ? message.forPages : part);
         }
         return new UserMessage(commandLine.toString(), pages.toString());
+    }
+
+    /** For a record that stores both wordings. */
+    public @Nullable String forPagesIfDifferent() {
+        return forPages.equals(forCommandLine) ? null : forPages;
     }
 
     UserMessage onOneLine() {

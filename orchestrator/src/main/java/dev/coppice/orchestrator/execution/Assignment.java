@@ -7,8 +7,8 @@ import dev.coppice.orchestrator.task.Experiment;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskNames;
 import dev.coppice.orchestrator.task.TaskOptions;
+import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.Price;
-import dev.coppice.worker.spec.ProjectSpec;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.SavedWork;
 import java.util.ArrayList;
@@ -103,7 +103,7 @@ public record Assignment(
     }
 
     /** The task's check runs where it was named, and any other command where the task was typed. */
-    ProjectSpec project() {
+    FoldersAndServicesSpec project() {
         return commandName == null || commandName.equals("check") || carryFrom != null
                 ? options.projectSpec()
                 : options.projectSpec().checkingInOwnFolder();

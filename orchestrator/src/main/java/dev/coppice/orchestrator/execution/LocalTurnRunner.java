@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.retention.TaskRefs;
-import dev.coppice.orchestrator.scheduler.TurnQueue;
+import dev.coppice.orchestrator.scheduler.TurnWorkQueue;
 import dev.coppice.orchestrator.scheduler.WorkRunner;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -39,7 +39,7 @@ public final class LocalTurnRunner implements WorkRunner {
     private static final long NO_ROOM = 1 << 20;
 
     private final TaskLookup tasks;
-    private final TurnQueue queue;
+    private final TurnWorkQueue queue;
     private final ConfigLoader settings;
     private final Keyring keyring;
     private final TurnRunner runner;
@@ -49,7 +49,7 @@ public final class LocalTurnRunner implements WorkRunner {
 
     public LocalTurnRunner(
             TaskLookup tasks,
-            TurnQueue queue,
+            TurnWorkQueue queue,
             ConfigLoader settings,
             Keyring keyring,
             TurnRunner runner,

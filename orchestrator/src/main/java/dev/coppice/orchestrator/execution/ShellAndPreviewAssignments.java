@@ -9,8 +9,8 @@ import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.worker.git.HostGit;
+import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.NetworkMode;
-import dev.coppice.worker.spec.ProjectSpec;
 import dev.coppice.worker.spec.SavedWork;
 import java.io.IOException;
 import java.util.Map;
@@ -25,7 +25,7 @@ public record ShellAndPreviewAssignments(TaskLookup tasks, ConfigLoader settings
 
     /** It has a network of its own, so that rivals can use one port, and none can reach Coppice's. */
     Assignment forPreview(Task task, Attempt attempt, String commit, PreviewSettings preview) {
-        ProjectSpec project = task.options().projectSpec();
+        FoldersAndServicesSpec project = task.options().projectSpec();
         NetworkMode network = task.options().network();
         return assignment(
                 task,
@@ -37,7 +37,7 @@ public record ShellAndPreviewAssignments(TaskLookup tasks, ConfigLoader settings
                         "network",
                         network == NetworkMode.HOST ? NetworkMode.ALLOWLIST : network,
                         "project",
-                        new ProjectSpec(
+                        new FoldersAndServicesSpec(
                                 project.folder(),
                                 project.setupFolder(),
                                 preview.folder(),

@@ -14,9 +14,9 @@ import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.ForgeThread;
 import dev.coppice.orchestrator.task.IssueReference;
 import dev.coppice.orchestrator.task.Task;
-import dev.coppice.orchestrator.task.TaskGroup;
 import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.orchestrator.task.TaskReference;
+import dev.coppice.orchestrator.task.TaskStatus;
 
 /** Begins to follow a task that is to answer an issue with a pull request, or has one, and notes its cancelled pushes. */
 public final class ForgeEventHandler implements TaskEventHandler {
@@ -56,7 +56,7 @@ public final class ForgeEventHandler implements TaskEventHandler {
                         " first"));
             }
         }
-        if (task.group() != TaskGroup.FINISHED) {
+        if (task.group() != TaskStatus.FINISHED) {
             throw Refusal.badInput("issue " + issue.number() + " already has task " + task.id()
                     + "; reply to that, or cancel and discard it first");
         }

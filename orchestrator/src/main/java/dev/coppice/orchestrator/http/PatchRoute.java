@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.review.AttemptChangeCache;
 import dev.coppice.orchestrator.review.CommitRange;
 import dev.coppice.orchestrator.review.DiffQuery;
 import dev.coppice.orchestrator.review.DiffReader;
-import dev.coppice.orchestrator.review.DiffStat;
+import dev.coppice.orchestrator.review.DiffStatFormatter;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.RoutingContext;
@@ -74,7 +74,8 @@ record PatchRoute(TaskLookup tasks, AttemptChangeCache pending, DiffReader diffs
         Path file = Files.createTempFile(temporaryFolder, "patch", "");
         try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
             if (stat) {
-                out.write(DiffStat.of(diffs.files(range, 0, Integer.MAX_VALUE).files())
+                out.write(DiffStatFormatter.of(
+                                diffs.files(range, 0, Integer.MAX_VALUE).files())
                         .getBytes(StandardCharsets.UTF_8));
             } else {
                 diffs.writePatch(range, out);

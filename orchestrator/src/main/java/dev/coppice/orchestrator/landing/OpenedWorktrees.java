@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskFilter;
-import dev.coppice.orchestrator.task.TaskGroup;
+import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.snapshot.BranchFollowingWorktree;
 import dev.coppice.worker.output.TerminalText;
@@ -78,7 +78,7 @@ public final class OpenedWorktrees {
             String id = folder.getFileName().toString().replaceFirst("-.*", "");
             Task task = tasks.task(id);
             RepositoryWriter repository = repositories.writer(task);
-            if (task.group() != TaskGroup.FINISHED) {
+            if (task.group() != TaskStatus.FINISHED) {
                 return Optional.of(folder + " may be in use; accept or discard " + id + " first");
             }
             if (!repository.checkoutOf("coppice/" + folder.getFileName()).equals(Optional.of(folder))) {
@@ -101,7 +101,7 @@ public final class OpenedWorktrees {
 
     /** A task that was added from inside a worktree finds its repository through that folder. */
     Optional<String> reasonToKeep(RepositoryWriter repository, Path worktree) throws IOException {
-        Optional<TaskJson> dependent = Stream.of(TaskGroup.RUNNING, TaskGroup.WAITING, TaskGroup.REVIEW)
+        Optional<TaskJson> dependent = Stream.of(TaskStatus.RUNNING, TaskStatus.WAITING, TaskStatus.REVIEW)
                 .map(group -> new TaskFilter(group, worktree.toString(), Integer.MAX_VALUE, null))
                 .flatMap(filter -> tasks.list(filter).stream())
                 .filter(task -> task.repo().equals(worktree.toString()))

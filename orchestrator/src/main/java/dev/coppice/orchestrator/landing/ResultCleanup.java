@@ -11,8 +11,8 @@ import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
-import dev.coppice.orchestrator.task.TaskGroup;
 import dev.coppice.orchestrator.task.TaskReference;
+import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.limits.DiskUse;
 import dev.coppice.worker.output.TerminalText;
@@ -182,7 +182,7 @@ public record ResultCleanup(
                 .flatMap(attempt -> task.review(attempt).stream())
                 .filter(review -> review.is(ReviewState.ACCEPTED))
                 .toList();
-        boolean landed = task.group() == TaskGroup.FINISHED && !accepted.isEmpty();
+        boolean landed = task.group() == TaskStatus.FINISHED && !accepted.isEmpty();
         for (ReviewJson review : accepted) {
             landed = landed
                     && review.commit() != null

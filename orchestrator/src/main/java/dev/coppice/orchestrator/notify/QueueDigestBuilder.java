@@ -14,7 +14,7 @@ import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Task;
-import dev.coppice.orchestrator.task.TaskGroup;
+import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.worker.output.TerminalText;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +44,7 @@ final class QueueDigestBuilder {
     static Optional<String> takeIfDrained(TaskTransaction transaction) {
         Tables tables = transaction.tables();
         if (tables.tasks().anyUnderWay()
-                && (tables.tasks().count(TaskGroup.RUNNING) > 0
+                && (tables.tasks().count(TaskStatus.RUNNING) > 0
                         || tables.attempts().anyQueuedOrWaiting(Set.of(WaitKind.USAGE_LIMIT, WaitKind.OUTAGE)))) {
             return Optional.empty();
         }
@@ -94,7 +94,7 @@ final class QueueDigestBuilder {
         estimated |= task.attempts().stream().anyMatch(AttemptJson::costEstimated);
         AttemptJson best = task.ranked().get(0);
         String name = best.id() + " " + TerminalText.line(task.title(), LONGEST_TITLE) + ": ";
-        boolean open = stored.group() == TaskGroup.REVIEW;
+        boolean open = stored.group() == TaskStatus.REVIEW;
         switch (best.state()) {
             case DONE -> {
                 ReviewJson review = best.review();

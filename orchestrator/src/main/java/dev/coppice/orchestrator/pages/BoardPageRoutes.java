@@ -12,7 +12,7 @@ import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.schedule.ScheduleService;
 import dev.coppice.orchestrator.task.TaskFilter;
-import dev.coppice.orchestrator.task.TaskGroup;
+import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.orchestrator.task.TurnTimeSpan;
 import dev.coppice.webui.page.PageRenderer;
 import dev.coppice.webui.view.BoardPage;
@@ -72,19 +72,19 @@ public record BoardPageRoutes(
         List<Long> failed = overview ? tasks.failureIds(now.minus(Inbox.REACH)) : List.of();
         Set<Long> asking = tasks.questionIds(now.minus(Inbox.REACH));
         List<Long> notFinished = Stream.concat(failed.stream(), asking.stream()).toList();
-        Map<TaskGroup, Integer> counts = new EnumMap<>(tasks.counts());
-        counts.merge(TaskGroup.REVIEW, asking.size(), Integer::sum);
-        counts.merge(TaskGroup.FINISHED, -asking.size(), Integer::sum);
+        Map<TaskStatus, Integer> counts = new EnumMap<>(tasks.counts());
+        counts.merge(TaskStatus.REVIEW, asking.size(), Integer::sum);
+        counts.merge(TaskStatus.FINISHED, -asking.size(), Integer::sum);
         List<BoardPage.Group> groups = new ArrayList<>();
         List<TaskJson> listed = new ArrayList<>();
-        for (TaskGroup group : TaskGroup.values()) {
+        for (TaskStatus group : TaskStatus.values()) {
             String key = group.name().toLowerCase(Locale.ROOT);
             // One more than is shown tells whether there is a next page.
             List<TaskJson> found = shown.isEmpty() || shown.equals(key)
                     ? tasks.list(
                             new TaskFilter(group, search, rows + 1, before),
-                            group == TaskGroup.REVIEW ? asking : List.of(),
-                            group == TaskGroup.FINISHED ? notFinished : failed)
+                            group == TaskStatus.REVIEW ? asking : List.of(),
+                            group == TaskStatus.FINISHED ? notFinished : failed)
                     : List.of();
             listed.addAll(found);
             List<TaskView> page = found.stream()
@@ -133,7 +133,7 @@ public record BoardPageRoutes(
         return new BoardPage.RefusedSchedule(
                 schedule.id(),
                 TerminalText.plain(schedule.title()),
-                Objects.requireNonNullElse(schedule.lastError(), ""));
+                Objects.requireNonNullElse(schedule.lastErrorForPages(), ""));
     }
 
     private PageResponse dismiss(RoutingContext context) {
@@ -158,7 +158,7 @@ public record BoardPageRoutes(
         return runs.isEmpty() ? null : BoardTimeline.of(runs, since, spans.size() > MOST_BARS);
     }
 
-    private static String title(TaskGroup group) {
+    private static String title(TaskStatus group) {
         return switch (group) {
             case REVIEW -> "Needs you";
             case RUNNING -> "Running";

@@ -55,6 +55,6 @@ public record SchedulePageRoutes(ScheduleService schedules) implements RouteGrou
                 schedule.zone(),
                 schedule.next(),
                 schedule.lastTask(),
-                schedule.lastError());
+                schedule.lastErrorForPages());
     }
 }

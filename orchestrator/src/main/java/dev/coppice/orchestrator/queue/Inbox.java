@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.task.AttemptState;
 import dev.coppice.orchestrator.task.TaskFilter;
-import dev.coppice.orchestrator.task.TaskGroup;
+import dev.coppice.orchestrator.task.TaskStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -33,7 +33,7 @@ public record Inbox(TaskLookup tasks) {
                 .map(tasks::get);
         Map<Long, TaskJson> found = new TreeMap<>(Comparator.reverseOrder());
         Stream.of(
-                        tasks.list(new TaskFilter(TaskGroup.REVIEW, null, repo, limit, before)).stream(),
+                        tasks.list(new TaskFilter(TaskStatus.REVIEW, null, repo, limit, before)).stream(),
                         tasks.failures(since, MOST_RECENT).stream(),
                         tasks.questions(since, MOST_RECENT).stream(),
                         held)

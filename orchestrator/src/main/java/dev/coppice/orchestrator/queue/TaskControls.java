@@ -11,8 +11,8 @@ import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.AttemptTransitions;
 import dev.coppice.orchestrator.task.Task;
-import dev.coppice.orchestrator.task.TaskGroup;
 import dev.coppice.orchestrator.task.TaskReference;
+import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.worker.spec.Ending;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +49,7 @@ public final class TaskControls {
         store.apply(transaction -> {
             ids.stream()
                     .map(id -> TaskLookup.find(transaction.tables(), TaskLookup.reference(id)))
-                    .filter(task -> task.group() == TaskGroup.FINISHED)
+                    .filter(task -> task.group() == TaskStatus.FINISHED)
                     .forEach(task -> transaction.tables().tasks().setReviewed(task.id(), true));
             transaction.queueChanged();
         });

@@ -11,8 +11,8 @@ import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskFilter;
-import dev.coppice.orchestrator.task.TaskGroup;
 import dev.coppice.orchestrator.task.TaskReference;
+import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.orchestrator.task.TurnTimeSpan;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.SavedWork;
@@ -140,7 +140,7 @@ public final class TaskLookup {
 
     /** The newest tasks of a repository that wait for review. */
     public List<TaskJson> unreviewed(String repo) {
-        return list(new TaskFilter(TaskGroup.REVIEW, null, repo, MOST_UNREVIEWED, null));
+        return list(new TaskFilter(TaskStatus.REVIEW, null, repo, MOST_UNREVIEWED, null));
     }
 
     /** What runs, and what ended after {@code since}. */
@@ -181,7 +181,7 @@ public final class TaskLookup {
                 .toList();
     }
 
-    public Map<TaskGroup, Integer> counts() {
+    public Map<TaskStatus, Integer> counts() {
         return store.read(tables -> tables.tasks().counts());
     }
 

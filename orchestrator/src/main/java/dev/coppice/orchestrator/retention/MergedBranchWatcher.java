@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskFilter;
-import dev.coppice.orchestrator.task.TaskGroup;
+import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.spec.SavedWork;
 import java.io.IOException;
@@ -48,7 +48,7 @@ public final class MergedBranchWatcher {
     }
 
     private List<Task> unreviewed(@Nullable Long before) {
-        return store.read(tables -> tables.tasks().list(new TaskFilter(TaskGroup.REVIEW, null, MOST_AT_ONCE, before)));
+        return store.read(tables -> tables.tasks().list(new TaskFilter(TaskStatus.REVIEW, null, MOST_AT_ONCE, before)));
     }
 
     private void refresh(Target target, List<Task> waiting) {

@@ -50,7 +50,7 @@ final class ScheduleRunner {
         }
         try {
             submissions.submit(schedule.request(), schedule.choices(), (tables, task) -> {
-                if (!tables.schedules().take(schedule.id(), new Firing(time, "queued", task.toString(), null))) {
+                if (!tables.schedules().take(schedule.id(), new Firing(time, "queued", task.toString(), null, null))) {
                     throw new NoLongerDue();
                 }
             });
@@ -73,7 +73,7 @@ final class ScheduleRunner {
                         .isPresent();
         if (busy) {
             tables.schedules()
-                    .take(schedule.id(), new Firing(time, "skipped", null, "task " + last + " had not ended"));
+                    .take(schedule.id(), new Firing(time, "skipped", null, "task " + last + " had not ended", null));
         }
         return busy;
     }
@@ -81,8 +81,7 @@ final class ScheduleRunner {
     private void recordRefusal(Schedule schedule, Instant time, UserMessage reason) {
         String text =
                 "Schedule " + schedule.id() + " (" + schedule.title() + ") queued nothing: " + reason.forCommandLine();
-        // A schedule is edited only in the form, so the stored reason names its fields.
-        Firing firing = new Firing(time, "refused", null, reason.forPages());
+        Firing firing = new Firing(time, "refused", null, reason.forCommandLine(), reason.forPagesIfDifferent());
         database.write(tables -> {
             boolean taken = tables.schedules().take(schedule.id(), firing);
             if (taken) {

@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.store.AttemptTable;
 import dev.coppice.orchestrator.store.HoldAndSpendingTables;
 import dev.coppice.orchestrator.store.Tables;
-import dev.coppice.orchestrator.task.TaskGroup;
+import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.worker.machine.FreeMemory;
 import dev.coppice.worker.spec.AmountFormat;
 import java.time.Duration;
@@ -79,7 +79,7 @@ public final class Admission {
                 .or(() -> overDailyCap(transaction, config))
                 .or(() -> lowDisk);
         newTasksHeld = Optional.ofNullable(config.maxUnreviewed())
-                .filter(cap -> tables.tasks().count(TaskGroup.REVIEW)
+                .filter(cap -> tables.tasks().count(TaskStatus.REVIEW)
                                 + tables.attempts().tasksUnderWay()
                         >= cap)
                 .map(cap -> "maxUnreviewed allows " + cap + " results at a time; accept or discard one");

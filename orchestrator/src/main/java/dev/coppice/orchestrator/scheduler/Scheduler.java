@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.task.AttemptId;
-import dev.coppice.orchestrator.task.TaskGroup;
+import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.orchestrator.task.WaitCause;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -64,7 +64,7 @@ public final class Scheduler {
                 if (next.isEmpty()) {
                     admission
                             .needsUser()
-                            .filter(reason -> transaction.tables().tasks().count(TaskGroup.RUNNING) == 0)
+                            .filter(reason -> transaction.tables().tasks().count(TaskStatus.RUNNING) == 0)
                             .ifPresent(reason -> transaction.publish(new TaskEvent.QueueStopped(reason)));
                     return claimed;
                 }

@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.AttemptState;
-import dev.coppice.orchestrator.task.TaskGroup;
+import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.orchestrator.task.WaitCause;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.process.ProgramFinder;
@@ -65,7 +65,7 @@ public final class SleepInhibitor {
 
     private boolean isBusy() {
         return store.read(tables -> tables.attempts().count(StateName.RUNNING) > 0
-                || tables.tasks().count(TaskGroup.RUNNING) > 0
+                || tables.tasks().count(TaskStatus.RUNNING) > 0
                 || tables.attempts().in(StateName.WAITING).stream()
                         .anyMatch(attempt -> attempt.state() instanceof AttemptState.Waiting waiting
                                 && (waiting.cause() instanceof WaitCause.UsageLimit

@@ -42,7 +42,8 @@ public final class Database implements AutoCloseable {
             "014-holds.sql",
             "015-batches.sql",
             "016-search.sql",
-            "017-forges.sql");
+            "017-forges.sql",
+            "018-page-reasons.sql");
 
     /** What follows a script, where SQL alone would be unreadable. */
     private static final Map<String, Consumer<Handle>> ROW_MIGRATIONS =

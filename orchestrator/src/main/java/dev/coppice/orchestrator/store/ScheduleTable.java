@@ -103,12 +103,13 @@ public final class ScheduleTable {
             return false;
         }
         handle.execute(
-                "INSERT INTO firings VALUES (?, ?, ?, ?, ?)",
+                "INSERT INTO firings VALUES (?, ?, ?, ?, ?, ?)",
                 id,
                 slot,
                 firing.outcome(),
                 firing.task(),
-                firing.reason());
+                firing.reason(),
+                firing.pageReason());
         handle.execute("""
                 DELETE FROM firings WHERE schedule_id = ? AND slot NOT IN
                 (SELECT slot FROM firings WHERE schedule_id = ? ORDER BY slot DESC LIMIT ?)""", id, id, KEPT_FIRINGS);
@@ -122,7 +123,8 @@ public final class ScheduleTable {
                         Instant.ofEpochMilli(row.getLong("slot")),
                         row.getString("outcome"),
                         row.getString("task_id"),
-                        row.getString("reason")))
+                        row.getString("reason"),
+                        row.getString("page_reason")))
                 .list();
     }
 }

@@ -11,9 +11,9 @@ import dev.coppice.orchestrator.task.NewTask;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskBase;
 import dev.coppice.orchestrator.task.TaskFilter;
-import dev.coppice.orchestrator.task.TaskGroup;
 import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.orchestrator.task.TaskReference;
+import dev.coppice.orchestrator.task.TaskStatus;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -110,15 +110,15 @@ public final class TaskTable {
                         SELECT path FROM known WHERE path IS NOT NULL""").mapTo(String.class).list();
     }
 
-    public Map<TaskGroup, Integer> counts() {
-        Map<TaskGroup, Integer> counts = new EnumMap<>(TaskGroup.class);
-        for (TaskGroup group : TaskGroup.values()) {
+    public Map<TaskStatus, Integer> counts() {
+        Map<TaskStatus, Integer> counts = new EnumMap<>(TaskStatus.class);
+        for (TaskStatus group : TaskStatus.values()) {
             counts.put(group, count(group));
         }
         return counts;
     }
 
-    public int count(TaskGroup group) {
+    public int count(TaskStatus group) {
         return handle.select("SELECT count(*) FROM tasks WHERE standing = ?", group.name())
                 .mapTo(int.class)
                 .one();

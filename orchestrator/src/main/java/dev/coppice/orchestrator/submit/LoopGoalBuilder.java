@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.agents.AgentChoice;
 import dev.coppice.orchestrator.api.ImproveRequest;
 import dev.coppice.orchestrator.api.MessageTerms;
-import dev.coppice.orchestrator.config.rule.AnnotationValidator;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.config.value.ValueRules;
 import dev.coppice.orchestrator.error.Refusal;
@@ -43,7 +42,7 @@ final class LoopGoalBuilder {
         List<String> protect = requireNonNullElse(request.protect(), List.of());
         RequestTextRules.check(() -> {
             ValueRules.between(rounds, 1, ImproveRequest.MOST_EXPERIMENTS / choices.size(), "the number of rounds");
-            AnnotationValidator.check(request);
+            OptionValidator.check(request);
             ValueRules.between(protect.size(), 0, MOST_PATTERNS, "the number of protected patterns");
         });
         if (request.target() != null && !Double.isFinite(request.target())) {

@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.output.TerminalText;
-import dev.coppice.worker.spec.ProjectSpec;
+import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.ServiceSpec;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -43,7 +43,7 @@ final class NestedProjectSettings {
         layers.add(request, request.setup(), request.check(), folder);
         layers.values.put(
                 "project",
-                new ProjectSpec(
+                new FoldersAndServicesSpec(
                         folder,
                         layers.setupFolder,
                         layers.checkFolder,

@@ -6,7 +6,6 @@ import dev.coppice.orchestrator.agents.AgentChoice;
 import dev.coppice.orchestrator.agents.CheckoutFileFinder;
 import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.TaskRequest;
-import dev.coppice.orchestrator.config.rule.AnnotationValidator;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.Profile;
@@ -76,7 +75,7 @@ final class NewTaskBuilder {
 
     private NewTask check(TaskRequest request, @Nullable TaskBase awaited, boolean runsAgent) throws IOException {
         String prompt = RequestTextRules.prompt(request.prompt(), "the prompt");
-        RequestTextRules.check(() -> AnnotationValidator.check(request));
+        OptionValidator.check(request);
 
         UserRepository repository = repository(
                 awaited == null

@@ -206,17 +206,17 @@ public record Task(
                                 attempt -> evidence.order().indexOf(attempt.id().number())));
     }
 
-    public TaskGroup group() {
+    public TaskStatus group() {
         if (evidence.status().awaited() || states().anyMatch(state -> state instanceof AttemptState.Running)) {
-            return TaskGroup.RUNNING;
+            return TaskStatus.RUNNING;
         }
         if (!ended()) {
-            return TaskGroup.WAITING;
+            return TaskStatus.WAITING;
         }
         boolean hasResult = results().stream()
                 .filter(attempt -> !reviewIs(attempt, ReviewState.DISCARDED))
                 .anyMatch(attempt ->
                         attempt.findings().work() != null || attempt.plan().isPresent());
-        return hasResult && !reviewed ? TaskGroup.REVIEW : TaskGroup.FINISHED;
+        return hasResult && !reviewed ? TaskStatus.REVIEW : TaskStatus.FINISHED;
     }
 }

@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
  * @param before only tasks with a lower id
  */
 public record TaskFilter(
-        @Nullable TaskGroup group,
+        @Nullable TaskStatus group,
         @Nullable String text,
         @Nullable String repo,
         int limit,
         @Nullable Long before) {
-    public TaskFilter(@Nullable TaskGroup group, @Nullable String text, int limit, @Nullable Long before) {
+    public TaskFilter(@Nullable TaskStatus group, @Nullable String text, int limit, @Nullable Long before) {
         this(group, text, null, limit, before);
     }
 }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.agents.AgentChoice;
 import dev.coppice.orchestrator.config.rule.AnnotationValidator;
 import dev.coppice.orchestrator.config.value.RecordFields;
+import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.NetworkMode;
-import dev.coppice.worker.spec.ProjectSpec;
 import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.HashMap;
@@ -46,7 +46,7 @@ public record TaskOptions(
         Map<String, String> userVariables,
         @Nullable LoopGoal goal,
         @Nullable String on,
-        @Nullable ProjectSpec project,
+        @Nullable FoldersAndServicesSpec project,
         @Nullable Integer evidenceRuns,
         @Nullable AgentChoice reviewer,
         @Nullable IssueReference issue) {
@@ -61,7 +61,7 @@ public record TaskOptions(
         return RecordFields.filled(TaskOptions.class, typed);
     }
 
-    public ProjectSpec projectSpec() {
-        return requireNonNullElse(project, ProjectSpec.NONE);
+    public FoldersAndServicesSpec projectSpec() {
+        return requireNonNullElse(project, FoldersAndServicesSpec.NONE);
     }
 }

@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.scheduler.QueueFixture;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.NewTask;
 import dev.coppice.orchestrator.task.TaskBase;
-import dev.coppice.orchestrator.task.TaskGroup;
+import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.SavedWork;
 import dev.coppice.worker.spec.TurnResult;
@@ -38,10 +38,10 @@ class MergedBranchWatcherTest extends QueueFixture {
                     .forEach(index -> transaction.tables().tasks().insert(newer, now));
         });
         database.withHandle(handle -> handle.execute("UPDATE tasks SET standing = 'REVIEW' WHERE id > 1"));
-        assertThat(tasks.task("1").group()).isEqualTo(TaskGroup.REVIEW);
+        assertThat(tasks.task("1").group()).isEqualTo(TaskStatus.REVIEW);
 
         new MergedBranchWatcher(store, new Keyring(settings, Map.of("PATH", "/usr/bin:/bin"))).refresh();
 
-        assertThat(tasks.task("1").group()).isEqualTo(TaskGroup.FINISHED);
+        assertThat(tasks.task("1").group()).isEqualTo(TaskStatus.FINISHED);
     }
 }

@@ -85,7 +85,8 @@ class ScheduleServiceTest {
 
         assertThat(queued()).extracting(TaskJson::base).containsExactly(later);
         assertThat(shown().firings())
-                .containsExactly(new ScheduleJson.Firing(Instant.parse("2027-01-09T01:00:00Z"), "queued", "1", null));
+                .containsExactly(
+                        new ScheduleJson.Firing(Instant.parse("2027-01-09T01:00:00Z"), "queued", "1", null, null));
     }
 
     @Test
@@ -102,6 +103,17 @@ class ScheduleServiceTest {
                 .extracting(ScheduleJson.Firing::outcome)
                 .containsExactly("queued", "skipped", "queued");
         assertThat(shown().lastError()).isNull();
+    }
+
+    @Test
+    void aRefusedFiringNamesTheFlagForTheCommandLineAndTheFieldForThePages() throws IOException {
+        addNightly();
+        Files.move(repo.resolve(".git"), home.resolve("away"));
+
+        lookAt("2027-01-02T01:00:00Z");
+
+        assertThat(shown().lastError()).endsWith("--repo");
+        assertThat(shown().lastErrorForPages()).endsWith("name one in “Repository”");
     }
 
     @Test

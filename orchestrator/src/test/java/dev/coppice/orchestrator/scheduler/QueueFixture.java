@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.landing.LandingEventHandler;
 import dev.coppice.orchestrator.loop.LoopEventHandler;
-import dev.coppice.orchestrator.loop.LoopQueue;
+import dev.coppice.orchestrator.loop.LoopWorkQueue;
 import dev.coppice.orchestrator.notify.NoticeEventHandler;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskEvent;
@@ -65,7 +65,7 @@ public abstract class QueueFixture {
     protected TaskStore store;
     protected ConfigLoader settings;
     protected Admission admission;
-    protected TurnQueue turns;
+    protected TurnWorkQueue turns;
     protected Scheduler scheduler;
     protected TaskControls controls;
     protected QueueControls queue;
@@ -87,8 +87,8 @@ public abstract class QueueFixture {
         settings = new ConfigLoader(new CoppiceFolders(folder, folder, folder));
         DailySpending spending = new DailySpending();
         admission = new Admission(spending, () -> freeBytes, () -> new FreeMemory(freeMemory, 8L << 30));
-        turns = new TurnQueue(store, spending, settings, "boot");
-        scheduler = new Scheduler(store, admission, List.of(turns, new LoopQueue(admission)));
+        turns = new TurnWorkQueue(store, spending, settings, "boot");
+        scheduler = new Scheduler(store, admission, List.of(turns, new LoopWorkQueue(admission)));
         tasks = new TaskLookup(store, admission::reason, spending::runningCost);
         controls = new TaskControls(store, tasks, new Keyring(settings, Map.of()));
         queue = new QueueControls(

@@ -211,7 +211,7 @@ class SchedulerTest extends QueueFixture {
         claim("");
 
         assertThat(turns.rebootedSince(tasks.attempt("1"))).isFalse();
-        assertThat(new TurnQueue(store, new DailySpending(), settings, "another boot")
+        assertThat(new TurnWorkQueue(store, new DailySpending(), settings, "another boot")
                         .rebootedSince(tasks.attempt("1")))
                 .isTrue();
     }

@@ -16,7 +16,7 @@ import dev.coppice.orchestrator.keys.TurnSecrets;
 import dev.coppice.orchestrator.landing.ReviewRecorder;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
-import dev.coppice.orchestrator.task.TaskGroup;
+import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.worker.spec.CheckResult;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -115,7 +115,7 @@ class TurnsTest extends QueueFixture {
         run(Ending.DONE, "two");
 
         assertThat(shown("1").review()).isNull();
-        assertThat(tasks.counts()).containsEntry(TaskGroup.REVIEW, 1);
+        assertThat(tasks.counts()).containsEntry(TaskStatus.REVIEW, 1);
     }
 
     @Test

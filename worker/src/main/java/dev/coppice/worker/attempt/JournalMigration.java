@@ -12,8 +12,8 @@ import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.HostFiles;
 import dev.coppice.worker.git.snapshot.Snapshot;
 import dev.coppice.worker.journal.Journal;
+import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.GatewaySpec;
-import dev.coppice.worker.spec.ProjectSpec;
 import dev.coppice.worker.spec.SandboxPaths;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -106,7 +106,7 @@ public final class JournalMigration {
         edit(turn.resolve("spec.json"), spec -> {
             addEmptyLists(spec.at("/repository"), "refs");
             addEmptyLists(spec.at("/setupSharing"), "listed");
-            spec.putIfAbsent("project", JSON.valueToTree(ProjectSpec.NONE));
+            spec.putIfAbsent("project", JSON.valueToTree(FoldersAndServicesSpec.NONE));
             spec.withObjectProperty("sandbox").putIfAbsent("checkout", JSON.valueToTree(SandboxPaths.WORKSPACE));
             if (spec.get("agent") instanceof ObjectNode agent && !agent.has("setup")) {
                 agent.putObject("setup").putObject("settings");

@@ -40,7 +40,7 @@ public final class AllowedHostRule {
             return "an entry is not a URL or a range. Give only the host, as in example.com or example.com:8443.";
         }
         if (entry.contains("*") && !entry.matches("\\*\\.[^*]*:[^*]*")) {
-            return "a wildcard stands only before a domain, as in *.example.com. For all hosts use --network public.";
+            return "a wildcard stands only before a domain, as in *.example.com. For all hosts, set the network to public.";
         }
         if (NetUtil.isValidIpV6Address(entry) && !entry.startsWith("[")) {
             return "an IPv6 address needs brackets, as in [::1]:5432.";

@@ -29,7 +29,7 @@ public record UnresolvedConflictPhase(Path savedSnapshot, ResultMasker masker) i
     public PhaseResult.Stop afterStop(PhaseResult.Stop stop) throws IOException {
         TurnProgress progress = stop.progress();
         Verdict verdict = stop.verdict();
-        if (verdict.ending() != Ending.NO_CHANGES && progress.phase() != Phase.CHECK) {
+        if (verdict.ending() != Ending.NO_CHANGES && progress.phase().compareTo(Phase.SNAPSHOT) <= 0) {
             return stop;
         }
         Optional<String> conflict = SavedSnapshot.read(savedSnapshot).describeConflicts(masker);

@@ -8,9 +8,9 @@ import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.egress.TrafficMonitor;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.Phase;
-import dev.coppice.worker.spec.ProjectSpec;
 import dev.coppice.worker.spec.SandboxPaths;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.ServiceSpec;
@@ -62,7 +62,7 @@ public record Trial(Vertx vertx, Path attempts, TurnSpec spec, Secrets secrets) 
             return plain;
         }
         progress.accept("── running it again, to see what it misses\n");
-        ProjectSpec project = spec.project();
+        FoldersAndServicesSpec project = spec.project();
         List<ServiceSpec> services = project.services().stream()
                 .map(service -> new ServiceSpec(
                         service.name(),
@@ -75,7 +75,7 @@ public record Trial(Vertx vertx, Path attempts, TurnSpec spec, Secrets secrets) 
                 spec.withCommands(
                         spec.setup() == null ? null : traced(strace, spec.setup()),
                         traced(strace, requireNonNullElse(spec.check(), "true")),
-                        new ProjectSpec(
+                        new FoldersAndServicesSpec(
                                 project.folder(),
                                 project.setupFolder(),
                                 project.checkFolder(),

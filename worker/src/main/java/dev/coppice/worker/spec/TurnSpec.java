@@ -18,7 +18,7 @@ public record TurnSpec(
         @Nullable String setup,
         @Nullable SetupSharing setupSharing,
         @Nullable String check,
-        ProjectSpec project,
+        FoldersAndServicesSpec project,
         boolean planOnly,
         boolean overlay,
         RepositorySpec repository,
@@ -26,7 +26,7 @@ public record TurnSpec(
         SandboxSpec sandbox,
         Budget budget,
         ModelUsage spent) {
-    public TurnSpec withCommands(@Nullable String otherSetup, String otherCheck, ProjectSpec otherProject) {
+    public TurnSpec withCommands(@Nullable String otherSetup, String otherCheck, FoldersAndServicesSpec otherProject) {
         return with(otherSetup, otherCheck, otherProject, repository);
     }
 
@@ -38,7 +38,7 @@ public record TurnSpec(
     private TurnSpec with(
             @Nullable String otherSetup,
             @Nullable String otherCheck,
-            ProjectSpec otherProject,
+            FoldersAndServicesSpec otherProject,
             RepositorySpec otherRepository) {
         return new TurnSpec(
                 id,

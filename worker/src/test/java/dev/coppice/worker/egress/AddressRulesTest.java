@@ -73,7 +73,7 @@ class AddressRulesTest {
     @CsvSource({
         "https://example.com, Give only the host",
         "10.0.0.0/8, Give only the host",
-        "*, --network public",
+        "*, set the network to public",
         "a.*.com, wildcard",
         "*.10.0.0.1, wildcard",
         "::1, brackets",

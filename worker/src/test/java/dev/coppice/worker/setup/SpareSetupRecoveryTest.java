@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileTrees;
+import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.HomeSpec;
-import dev.coppice.worker.spec.ProjectSpec;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.SandboxSpec;
 import dev.coppice.worker.spec.TurnSpec;
@@ -37,7 +37,7 @@ class SpareSetupRecoveryTest {
                 "install",
                 null,
                 null,
-                ProjectSpec.NONE,
+                FoldersAndServicesSpec.NONE,
                 false,
                 false,
                 new RepositorySpec(root, "", null, "", "work", false, "", null, List.of(), List.of()),

@@ -12,12 +12,12 @@ import dev.coppice.worker.spec.CacheLimits;
 import dev.coppice.worker.spec.CheckResult;
 import dev.coppice.worker.spec.CommitAuthor;
 import dev.coppice.worker.spec.Ending;
+import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.HomeSpec;
 import dev.coppice.worker.spec.ModelUsage;
 import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.NetworkSpec;
 import dev.coppice.worker.spec.Phase;
-import dev.coppice.worker.spec.ProjectSpec;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.ResourceLimits;
 import dev.coppice.worker.spec.SandboxSpec;
@@ -242,7 +242,7 @@ class TurnRunnerTest {
                 null,
                 null,
                 null,
-                ProjectSpec.NONE,
+                FoldersAndServicesSpec.NONE,
                 false,
                 false,
                 repository,
@@ -262,7 +262,7 @@ class TurnRunnerTest {
                 "echo 7 >value",
                 null,
                 "cat value; exit 3",
-                ProjectSpec.NONE,
+                FoldersAndServicesSpec.NONE,
                 false,
                 false,
                 spec.repository(),
@@ -300,7 +300,7 @@ class TurnRunnerTest {
                 null,
                 null,
                 null,
-                ProjectSpec.NONE,
+                FoldersAndServicesSpec.NONE,
                 false,
                 false,
                 new RepositorySpec(

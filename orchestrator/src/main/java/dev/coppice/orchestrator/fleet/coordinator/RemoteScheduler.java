@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.scheduler.Admission;
-import dev.coppice.orchestrator.scheduler.TurnQueue;
+import dev.coppice.orchestrator.scheduler.TurnWorkQueue;
 import dev.coppice.orchestrator.store.FleetTables;
 import dev.coppice.orchestrator.store.HoldAndSpendingTables;
 import dev.coppice.orchestrator.store.Tables;
@@ -32,10 +32,10 @@ public final class RemoteScheduler {
 
     private final TaskStore store;
     private final Admission admission;
-    private final TurnQueue turns;
+    private final TurnWorkQueue turns;
     private volatile boolean offering = true;
 
-    public RemoteScheduler(TaskStore store, Admission admission, TurnQueue turns) {
+    public RemoteScheduler(TaskStore store, Admission admission, TurnWorkQueue turns) {
         this.turns = turns;
         this.store = store;
         this.admission = admission;

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class LoopQueueTest extends QueueFixture {
+class LoopWorkQueueTest extends QueueFixture {
     private static final AgentChoice AGENT = AgentChoice.of("claude", null, null);
 
     private void addLoop(int priority, AgentChoice... choices) {

@@ -9,16 +9,16 @@ import org.jspecify.annotations.Nullable;
  * @param folder the one that the task was queued from, where the agent starts
  * @param setupInputs patterns, from the worktree's top, of the only files that setup sees; null for all
  */
-public record ProjectSpec(
+public record FoldersAndServicesSpec(
         String folder,
         String setupFolder,
         String checkFolder,
         @Nullable List<String> setupInputs,
         List<ServiceSpec> services) {
-    public static final ProjectSpec NONE = new ProjectSpec("", "", "", null, List.of());
+    public static final FoldersAndServicesSpec NONE = new FoldersAndServicesSpec("", "", "", null, List.of());
 
     /** For a command that takes the check's place, and that was typed with the task. */
-    public ProjectSpec checkingInOwnFolder() {
-        return new ProjectSpec(folder, setupFolder, folder, setupInputs, services);
+    public FoldersAndServicesSpec checkingInOwnFolder() {
+        return new FoldersAndServicesSpec(folder, setupFolder, folder, setupInputs, services);
     }
 }

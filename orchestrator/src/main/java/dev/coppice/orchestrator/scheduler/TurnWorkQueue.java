@@ -33,7 +33,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Records how turns are started, wait and end, on this machine and on workers. Every call blocks. */
-public final class TurnQueue implements WorkQueue {
+public final class TurnWorkQueue implements WorkQueue {
     private static final Set<Ending> SERVED =
             Set.of(Ending.DONE, Ending.NO_CHANGES, Ending.CHECK_FAILED, Ending.PLANNED);
 
@@ -42,7 +42,7 @@ public final class TurnQueue implements WorkQueue {
     private final ConfigLoader settings;
     private final String bootId;
 
-    public TurnQueue(TaskStore store, DailySpending spending, ConfigLoader settings, String bootId) {
+    public TurnWorkQueue(TaskStore store, DailySpending spending, ConfigLoader settings, String bootId) {
         this.settings = settings;
         this.store = store;
         this.spending = spending;

@@ -22,10 +22,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** The loops that have something to measure. One that measures on this machine takes a slot, so that nothing else uses it meanwhile. */
-public final class LoopQueue implements WorkQueue {
+public final class LoopWorkQueue implements WorkQueue {
     private final Admission admission;
 
-    public LoopQueue(Admission admission) {
+    public LoopWorkQueue(Admission admission) {
         this.admission = admission;
     }
 
@@ -93,7 +93,7 @@ public final class LoopQueue implements WorkQueue {
     @Override
     public List<AttemptId> running(Tables tables) {
         return tables.loops().in(StateName.RUNNING).stream()
-                .map(LoopQueue::shownAs)
+                .map(LoopWorkQueue::shownAs)
                 .toList();
     }
 

@@ -9,8 +9,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A change as a line for each file, and the sums. */
-public final class DiffStat {
-    private DiffStat() {}
+public final class DiffStatFormatter {
+    private DiffStatFormatter() {}
 
     /** Empty if there are no files. */
     public static String of(List<ChangedFile> files) {

@@ -18,10 +18,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The tasks whose evidence has a step to come. Each run of the check takes a slot that no attempt wants. */
-public final class EvidenceQueue implements WorkQueue {
+public final class EvidenceWorkQueue implements WorkQueue {
     private final Admission admission;
 
-    public EvidenceQueue(Admission admission) {
+    public EvidenceWorkQueue(Admission admission) {
         this.admission = admission;
     }
 
@@ -62,7 +62,7 @@ public final class EvidenceQueue implements WorkQueue {
     @Override
     public Optional<Candidate> next(TaskTransaction transaction, Config config, boolean newTasks) {
         return waiting(transaction.tables())
-                .filter(EvidenceQueue::needsSlot)
+                .filter(EvidenceWorkQueue::needsSlot)
                 .min(Comparator.comparing(Open::stage))
                 .map(open -> new Candidate(
                         AttemptId.ofTask(open.task()),
