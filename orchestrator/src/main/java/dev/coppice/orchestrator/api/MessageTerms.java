@@ -89,7 +89,7 @@ public final class MessageTerms {
                 .orElseThrow();
     }
 
-    private static UserMessage labelled(String typed, String label) {
+    public static UserMessage labelled(String typed, String label) {
         return new UserMessage(typed, "“" + label + "”");
     }
 }

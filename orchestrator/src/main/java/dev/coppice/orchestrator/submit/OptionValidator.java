@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.submit;
 
+import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.config.option.OptionField;
 import dev.coppice.orchestrator.config.rule.AnnotationValidator;
 import dev.coppice.orchestrator.config.value.InvalidValue;
@@ -14,12 +15,13 @@ final class OptionValidator {
         try {
             AnnotationValidator.check(request);
         } catch (InvalidValue invalid) {
-            String label = OptionField.of(request.getClass()).stream()
+            UserMessage option = OptionField.of(request.getClass()).stream()
                     .filter(field -> field.name().equals(invalid.key()))
-                    .map(field -> "“" + field.option().label() + "”")
+                    .map(field ->
+                            MessageTerms.labelled(invalid.key(), field.option().label()))
                     .findFirst()
-                    .orElse(invalid.key());
-            throw Refusal.badInput(UserMessage.of(new UserMessage(invalid.key(), label), invalid.problem()));
+                    .orElse(UserMessage.of(invalid.key()));
+            throw Refusal.badInput(UserMessage.of(option, invalid.problem()));
         }
     }
 }
