@@ -218,5 +218,6 @@ class FourAgentsTest {
         assertAll(agents.ended(agents.add("Edit", NAMES, "--budget", "15s")), "timed_out");
 
         assertThat(user.sandboxLeftovers()).isEmpty();
+        eventually().until(() -> user.meters().isEmpty());
     }
 }

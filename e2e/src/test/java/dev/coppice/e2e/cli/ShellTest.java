@@ -47,7 +47,7 @@ class ShellTest {
         assertThat(result.err()).endsWith("set up\nproblem\n");
         assertThat(user.repository().git("for-each-ref")).isEqualTo(refs);
         assertThat(user.data().resolve("attempts")).isEmptyDirectory();
-        assertThat(user.leftovers()).isEmpty();
+        assertThat(user.sandboxLeftovers()).isEmpty();
         assertThat(user.api("GET", "/tasks", "").strip()).isEqualTo("[]");
     }
 

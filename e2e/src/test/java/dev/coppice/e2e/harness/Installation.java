@@ -32,6 +32,8 @@ public final class Installation implements AutoCloseable {
     private static final Pattern HOUSEKEEPING = Pattern.compile(
             "(?s)|(setsid -w |/\\S*/)?(du -sk0|git -C) .*|.*/attempts/(trash|setups/\\w+/(files|git|spares))\\b.*");
 
+    private static final String METER = "MeterMain";
+
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -323,10 +325,18 @@ public final class Installation implements AutoCloseable {
         return attemptProcesses().stream().map(Processes::commandLine).toList();
     }
 
-    /** As {@link #leftovers}, without the server's own housekeeping, which may start at any moment. */
+    /** The server's meters. One ends a moment after the last agent, once its open calls have their bills. */
+    public List<ProcessHandle> meters() {
+        return attemptProcesses().stream()
+                .filter(process -> Processes.commandLine(process).contains(METER))
+                .toList();
+    }
+
+    /** As {@link #leftovers}, without the {@link #meters} and the server's housekeeping, which may start at any moment. */
     public List<String> sandboxLeftovers() {
         return leftovers().stream()
                 .filter(HOUSEKEEPING.asMatchPredicate().negate())
+                .filter(line -> !line.contains(METER))
                 .toList();
     }
 

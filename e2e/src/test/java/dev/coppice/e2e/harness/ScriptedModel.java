@@ -161,17 +161,19 @@ public final class ScriptedModel implements AutoCloseable {
         String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
         Request request = new Request(
                 exchange.getRequestMethod(), exchange.getRequestURI().getPath(), exchange.getRequestHeaders(), body);
-        requests.add(request);
         Optional<ModelApi> api = Stream.of(
                         new AnthropicApi(toolCalls), new OpenAiResponsesApi(), new OpenAiChatApi(), new GeminiApi())
                 .filter(candidate -> request.method().equals("POST") && candidate.serves(request.path()))
                 .findFirst();
         if ("websocket".equalsIgnoreCase(request.headers().getFirst("upgrade"))) {
+            requests.add(request);
             // Makes a client that tries WebSocket first fall back at once.
             Loopback.reply(exchange, 426, JSON, Json.object("error", Json.object("message", "use HTTP")));
         } else if (request.path().matches("(?i).*count_?tokens")) {
+            requests.add(request);
             Loopback.reply(exchange, 200, JSON, Json.object("input_tokens", INPUT_TOKENS, "totalTokens", INPUT_TOKENS));
         } else if (api.isEmpty()) {
+            requests.add(request);
             Loopback.reply(
                     exchange,
                     404,
@@ -185,6 +187,8 @@ public final class ScriptedModel implements AutoCloseable {
     private void answer(HttpExchange exchange, ModelApi api, Request request) throws IOException {
         CompletableFuture<Void> changed = modeChanged;
         Failure mode = failing.test(request) ? failure : Failure.NONE;
+        // Only now, since a test that sees the request may go on to set another way to fail.
+        requests.add(request);
         if (mode == Failure.SLOW) {
             changed.join();
             mode = Failure.NONE;

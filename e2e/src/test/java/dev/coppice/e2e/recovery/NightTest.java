@@ -72,12 +72,6 @@ class NightTest {
                                 >= least));
     }
 
-    private List<ProcessHandle> meters() {
-        return user.attemptProcesses().stream()
-                .filter(process -> Processes.commandLine(process).contains("MeterMain"))
-                .toList();
-    }
-
     private void assertDoneOnce(List<JsonNode> attempts) {
         assertThat(attempts).allSatisfy(attempt -> {
             assertThat(attempt.path("state").asText()).as("%s", attempt).isEqualTo("done");
@@ -109,7 +103,7 @@ class NightTest {
                         .flatMap(name -> agents.model(name).bills().stream())
                         .mapToInt(ScriptedModel.Bill::output)
                         .sum());
-        eventually().until(() -> meters().isEmpty());
+        eventually().until(() -> user.meters().isEmpty());
         assertThat(user.exec(
                                 "grep",
                                 "-rlsa",
@@ -125,21 +119,21 @@ class NightTest {
     void anAgentThatGaveUpWhileNoServerRanGoesOn() {
         String id = addWithOneHungCall("codex", "codex");
         user.killServer();
-        eventually().until(() -> user.sandboxLeftovers().stream().allMatch(line -> line.contains("MeterMain")));
+        eventually().until(() -> user.sandboxLeftovers().isEmpty());
 
         List<JsonNode> attempts = agents.ended(id);
 
         assertDoneOnce(attempts);
         assertThat(attempts.get(0).at("/turns/0/reason").asText())
                 .isEqualTo("outage: Coppice's server was not running");
-        eventually().until(() -> meters().isEmpty());
+        eventually().until(() -> user.meters().isEmpty());
     }
 
     @Test
     void aMeterThatDiesIsStartedAgainAndTheCallThatItLostIsAnEstimate() {
         String id = addWithOneHungCall("claude", "claude:claude-haiku-4-5");
 
-        assertThat(meters()).singleElement().satisfies(ProcessHandle::destroyForcibly);
+        assertThat(user.meters()).singleElement().satisfies(ProcessHandle::destroyForcibly);
 
         List<JsonNode> attempts = agents.ended(id);
         assertDoneOnce(attempts);
@@ -291,10 +285,9 @@ class NightTest {
 
     @Test
     void withNoPricesSetAStoppedAgentCountsAgainstTheCapsAndAnUnknownModelIsAnEstimate() {
-        agents.model("claude").failWhen(NightTest::hasWorked, Failure.HANG, null);
         double before =
                 Json.parse(user.api("GET", "/queue", "")).path("spentTodayUsd").asDouble();
-        String id = agents.add("Edit", List.of("claude:claude-haiku-4-5"));
+        String id = addWithOneHungCall("claude", "claude:claude-haiku-4-5");
         // One answer, at $1 and $5 for a million tokens, counts while the agent still runs.
         eventually()
                 .untilAsserted(() -> assertThat(Json.parse(user.api("GET", "/queue", ""))
