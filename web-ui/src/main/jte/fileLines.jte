@@ -1,6 +1,6 @@
-@import dev.coppice.webui.view.FileLines
+@import dev.coppice.webui.view.FileDiffView
 @import dev.coppice.webui.view.PageFormat
-@param FileLines file
+@param FileDiffView file
 <table class="lines">
   <colgroup>
     @if(file.split())
@@ -9,12 +9,12 @@
       <col class="gutter"><col class="gutter"><col>
     @endif
   </colgroup>
-  @for(FileLines.Hunk hunk : file.hunks())
+  @for(FileDiffView.Hunk hunk : file.hunks())
     <tbody>
       @if(hunk.skipped() > 0)
         <tr><td class="skipped" colspan="${file.split() ? 4 : 3}">${PageFormat.count(hunk.skipped(), "unchanged line")}</td></tr>
       @endif
-      @for(FileLines.Row row : file.split() ? hunk.rows() : hunk.unified())
+      @for(FileDiffView.Row row : file.split() ? hunk.rows() : hunk.unified())
         <tr>
           @template.review.lineNumber(line = row.before(), side = "old", commentable = row.changed())
           @if(file.split())

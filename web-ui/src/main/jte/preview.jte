@@ -1,5 +1,5 @@
-@import dev.coppice.webui.view.PreviewPage
-@param PreviewPage page
+@import dev.coppice.webui.view.PreviewWaitingPage
+@param PreviewWaitingPage page
 @template.part.layout(title = "Preview of " + page.attempt(), head = @`@if(page.refresh() != null)<meta http-equiv="refresh" content="${page.refresh()}">@endif`, content = @`
   <h1>Preview of ${page.attempt()}</h1>
   <p class="notice ${page.refresh() == null ? "bad" : "busy"}" role="status">${page.message()}</p>

@@ -1,8 +1,8 @@
 @import dev.coppice.webui.page.Assets
 @import dev.coppice.webui.view.PageFormat
-@import dev.coppice.webui.view.ScoreView
+@import dev.coppice.webui.view.ScoreboardRowView
 @import java.util.List
-@param List<ScoreView> scores
+@param List<ScoreboardRowView> scores
 @template.part.layout(title = "Scoreboard", head = @`
   <link rel="stylesheet" href="${Assets.url("compare.css")}">
 `, content = @`
@@ -23,7 +23,7 @@
           </tr>
         </thead>
         <tbody>
-          @for(ScoreView score : scores)
+          @for(ScoreboardRowView score : scores)
             <tr>
               <th scope="row">${score.agent()}</th>
               <td>${PageFormat.number(score.attempts())}</td>

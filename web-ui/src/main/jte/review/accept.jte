@@ -1,8 +1,8 @@
 @import dev.coppice.webui.view.StateBadge
 @import dev.coppice.webui.view.AttemptView
-@import dev.coppice.webui.view.ChangeView
+@import dev.coppice.webui.view.ChangeRangeView
 @param AttemptView attempt
-@param ChangeView change
+@param ChangeRangeView change
 @param boolean primary
 @param String cautions
 !{String ending = attempt.state() == StateBadge.DONE ? "" : attempt.state().label();}

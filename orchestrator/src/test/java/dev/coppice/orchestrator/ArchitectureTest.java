@@ -98,6 +98,7 @@ class ArchitectureTest {
         "fleet, orchestrator.fleet",
         "digest, orchestrator.notify",
         "batches, orchestrator.landing",
+        "pendingPullRequests, orchestrator.landing",
         "pushes, orchestrator.landing",
         "forges, orchestrator.forge",
         "refs, orchestrator.retention",

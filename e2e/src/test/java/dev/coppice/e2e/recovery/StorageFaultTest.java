@@ -7,6 +7,7 @@ import dev.coppice.e2e.harness.Account;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Json;
 import dev.coppice.e2e.harness.MountedServer;
+import dev.coppice.e2e.harness.Processes;
 import dev.coppice.e2e.harness.Product;
 import dev.coppice.e2e.harness.ScriptPause;
 import dev.coppice.e2e.harness.Waiting;
@@ -74,6 +75,22 @@ class StorageFaultTest {
             user.api("POST", "/tasks/" + id + "/reply", Json.object("text", "true"));
             assertThat(user.repository().read(user.awaitEnd(id).at("/attempts/0"), "one"))
                     .isEqualTo("1");
+        }
+    }
+
+    @Test
+    void aServerThatCannotStoreACancelSaysSoAndStopsAllTheSame() {
+        try (Installation user = new Installation()) {
+            String data = startOnSmallDisk(user);
+            user.add(ScriptPause.HOLD);
+            new ScriptPause(user).await(1);
+            ProcessHandle server =
+                    ProcessHandle.of(user.server().path("pid").asLong()).orElseThrow();
+            user.exec("dd", "if=/dev/zero", "of=" + data + "/filler", "bs=4k").exits(1);
+
+            assertThat(user.coppice("stop", "--now").refusal(3)).contains("cannot cancel its attempts", "is full");
+
+            Waiting.eventually().until(() -> Processes.commandLine(server).isEmpty());
         }
     }
 

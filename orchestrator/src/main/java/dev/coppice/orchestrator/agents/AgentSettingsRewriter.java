@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Rewrites an agent's settings files for the sandbox: without secrets, and with Coppice's own settings merged in. Blocks. */
 record AgentSettingsRewriter(
         AgentStartupSettings settings, SandboxGrants grants, CollectedAgentSetup setup, ReferencedFileCollector host) {
-    void carry(AgentChoice choice, @Nullable ResolvedAccount account) {
+    void carry(AttemptAgentSettings choice, @Nullable ResolvedAccount account) {
         Path target = settings.mergeTarget();
         ObjectNode merged = AgentSettingsFile.object();
         List<AgentSettingsFile> files = new ArrayList<>();
@@ -31,8 +31,8 @@ record AgentSettingsRewriter(
         files.stream()
                 .filter(file -> file.isOwn() && file.scope() != AgentSettingsFile.Scope.PLUGIN)
                 .forEach(file -> setup.hidden().add(file.path()));
-        AgentSetupReader.Carrying carrying =
-                new AgentSetupReader.Carrying(settings, setup, host, files, new ArrayList<>(), merged, choice, account);
+        AgentSetupAdapter.Carrying carrying = new AgentSetupAdapter.Carrying(
+                settings, setup, host, files, new ArrayList<>(), merged, choice, account);
         settings.reader().beforeRewriting(carrying);
         Set<Path> unchanged = new HashSet<>();
         for (AgentSettingsFile file : files) {
@@ -82,7 +82,7 @@ record AgentSettingsRewriter(
         return files;
     }
 
-    private void requireOwnProvider(AgentSettingsFile file, AgentSetupReader.Carrying carrying) {
+    private void requireOwnProvider(AgentSettingsFile file, AgentSetupAdapter.Carrying carrying) {
         file.tree()
                 .path("env")
                 .propertyStream()
@@ -174,7 +174,7 @@ record AgentSettingsRewriter(
         }
     }
 
-    private void addOwnSettings(ObjectNode merged, AgentChoice choice, @Nullable ResolvedAccount account) {
+    private void addOwnSettings(ObjectNode merged, AttemptAgentSettings choice, @Nullable ResolvedAccount account) {
         String effort = Objects.requireNonNullElse(choice.effort(), "");
         Map<String, String> values = Map.of(
                 "gateway",

@@ -1,9 +1,9 @@
 package dev.coppice.orchestrator.agents;
 
-import dev.coppice.orchestrator.config.settings.AgentSetupRules;
+import dev.coppice.orchestrator.config.settings.AgentSetupDescriptor;
 import dev.coppice.orchestrator.text.TextFiles;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.process.ProgramFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +17,7 @@ public final class AgentSetupCollector {
     private static final int MOST_INCLUDED = 1000;
 
     private final AgentStartupSettings settings;
-    private final AgentSetupRules rules;
+    private final AgentSetupDescriptor rules;
     private final SandboxGrants grants;
     private final CollectedAgentSetup setup = CollectedAgentSetup.empty();
     private final ReferencedFileCollector host;
@@ -33,7 +33,7 @@ public final class AgentSetupCollector {
     public static CollectedAgentSetup carry(
             AgentStartupSettings settings,
             SandboxGrants grants,
-            AgentChoice choice,
+            AttemptAgentSettings choice,
             @Nullable ResolvedAccount account) {
         AgentSetupCollector carrier = new AgentSetupCollector(settings, grants);
         if (account != null) {
@@ -85,7 +85,7 @@ public final class AgentSetupCollector {
                                         .flatMap(program -> ProgramFinder.find(program, grants.path()).stream())
                                         // Not a tool that others need too, such as a version manager's.
                                         .filter(program -> program.startsWith(settings.home())
-                                                && HostFiles.realPath(program)
+                                                && OptionalHostFiles.realPath(program)
                                                         .flatMap(ProgramFinder::nodeModulesAround)
                                                         .isEmpty()
                                                 && !program.resolveSibling("").endsWith("shims")))
@@ -139,7 +139,7 @@ public final class AgentSetupCollector {
     private void carryLinkedFiles() {
         settings.checkout().root().ifPresent(root -> {
             for (String path : List.copyOf(setup.included())) {
-                HostFiles.linkTarget(root.resolve(path)).ifPresent(target -> {
+                OptionalHostFiles.linkTarget(root.resolve(path)).ifPresent(target -> {
                     if (target.startsWith(root)) {
                         setup.included().addAll(settings.checkout().untrackedAt(target));
                     } else {

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.agents;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.coppice.worker.home.CachingCredentialReader;
+import dev.coppice.worker.home.CachingCredentialScanner;
 import dev.coppice.worker.home.ExposedUserFiles;
 import dev.coppice.worker.spec.HomeSpec;
 import java.nio.file.Path;
@@ -20,7 +20,7 @@ final class AgentSetupSecretFilter {
 
     static boolean isIn(Path file, CollectedAgentSetup setup) {
         return setup.hidden().contains(file)
-                || !CachingCredentialReader.in(new ExposedUserFiles.Given(file, "", false, false, List.of()))
+                || !CachingCredentialScanner.in(new ExposedUserFiles.Given(file, "", false, false, List.of()))
                         .isEmpty();
     }
 

@@ -3,10 +3,10 @@ package dev.coppice.orchestrator.agents;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
-import dev.coppice.orchestrator.config.settings.AgentSetupRules;
+import dev.coppice.orchestrator.config.settings.AgentSetupDescriptor;
 import dev.coppice.orchestrator.config.settings.HomeSettings;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.output.TerminalText;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,8 +33,8 @@ public final class AgentStartupSettings {
     private final AgentDefinition agent;
     private final Path home;
     private final Map<String, String> shell;
-    private final CheckoutFileFinder checkout;
-    private final AgentSetupReader reader;
+    private final CheckoutAgentSetupFinder checkout;
+    private final AgentSetupAdapter reader;
     private final Path namedFolder;
     private final Path folder;
     private final List<AgentSettingsFile> files = new ArrayList<>();
@@ -43,19 +43,23 @@ public final class AgentStartupSettings {
 
     /** Refuses settings that cannot be read. */
     public AgentStartupSettings(
-            String name, AgentDefinition agent, Path home, Map<String, String> shell, CheckoutFileFinder checkout) {
+            String name,
+            AgentDefinition agent,
+            Path home,
+            Map<String, String> shell,
+            CheckoutAgentSetupFinder checkout) {
         this.name = name;
         this.agent = agent;
-        this.home = HostFiles.realPath(home).orElse(home);
+        this.home = OptionalHostFiles.realPath(home).orElse(home);
         this.shell = shell;
         this.checkout = checkout;
-        reader = AgentSetupReader.of(rules().reader());
+        reader = AgentSetupAdapter.of(rules().reader());
         variables = new AgentVariables(shell);
         variables.addShell();
         namedFolder = first(rules().folder())
                 .map(path -> HomeSettings.resolve(home, path))
                 .orElse(home);
-        folder = HostFiles.realPath(namedFolder).orElseGet(() -> inRealHome(namedFolder, home));
+        folder = OptionalHostFiles.realPath(namedFolder).orElseGet(() -> inRealHome(namedFolder, home));
         readFiles();
         variables = readVariables();
     }
@@ -123,11 +127,11 @@ public final class AgentStartupSettings {
         return agent;
     }
 
-    AgentSetupRules rules() {
+    AgentSetupDescriptor rules() {
         return agent.rules();
     }
 
-    AgentSetupReader reader() {
+    AgentSetupAdapter reader() {
         return reader;
     }
 
@@ -135,7 +139,7 @@ public final class AgentStartupSettings {
         return home;
     }
 
-    CheckoutFileFinder checkout() {
+    CheckoutAgentSetupFinder checkout() {
         return checkout;
     }
 
@@ -282,7 +286,8 @@ public final class AgentStartupSettings {
             found = found.stream()
                     .flatMap(parent -> glob.contains("*")
                             ? FileTrees.children(parent).stream()
-                                    .filter(child -> AgentSetupRules.matches(glob, String.valueOf(child.getFileName())))
+                                    .filter(child ->
+                                            AgentSetupDescriptor.matches(glob, String.valueOf(child.getFileName())))
                                     .sorted()
                             : Stream.of(parent.resolve(glob)))
                     .filter(Files::exists)

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.agents;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.coppice.worker.journal.Fingerprint;
+import dev.coppice.worker.journal.TextListHash;
 import dev.coppice.worker.spec.SandboxPaths;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -56,7 +56,7 @@ record McpServerRewriter(
                 ? local(what, entry, references)
                 : new RemoteMcpAndHookRewriter(settings, grants, setup)
                         .relay(
-                                Fingerprint.of(List.of(
+                                TextListHash.of(List.of(
                                                 file.path().toString(),
                                                 name,
                                                 entry.toString().length()))

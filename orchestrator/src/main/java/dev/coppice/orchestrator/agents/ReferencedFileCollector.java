@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.agents;
 import dev.coppice.orchestrator.config.value.ShellQuoting;
 import dev.coppice.orchestrator.text.TextFiles;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.mounts.CredentialFiles;
 import dev.coppice.worker.process.ProgramFinder;
 import java.nio.file.Files;
@@ -55,7 +55,7 @@ final class ReferencedFileCollector {
     }
 
     private boolean mayCarry(Path path) {
-        return HostFiles.realPath(path)
+        return OptionalHostFiles.realPath(path)
                         .filter(real -> !CredentialFiles.isAmongKeys(real)
                                 && !isMixed(real)
                                 && setup.hidden().stream().noneMatch(path::startsWith))
@@ -161,7 +161,7 @@ final class ReferencedFileCollector {
         }
 
         Optional<Path> own = packageOf(file)
-                .or(() -> HostFiles.realPath(file).flatMap(this::packageOf))
+                .or(() -> OptionalHostFiles.realPath(file).flatMap(this::packageOf))
                 .filter(folder -> !file.toString().matches(".*\\.(ba|z)?sh"));
         if (file.startsWith(settings.folder()) || FilesNamedByCommand.isConfig(file.toString())) {
             carry(file);
@@ -211,7 +211,7 @@ final class ReferencedFileCollector {
                 .map(MatchResult::group)
                 .flatMap(word -> Stream.concat(Stream.of(word), Stream.of(word.split("\\."))))
                 .collect(Collectors.toSet());
-        Path folder = HostFiles.realPath(script).orElse(script).resolveSibling("");
+        Path folder = OptionalHostFiles.realPath(script).orElse(script).resolveSibling("");
         Stream<Path> beside = FileTrees.children(folder).stream().filter(entry -> {
             String name = String.valueOf(entry.getFileName());
             boolean module = FilesNamedByCommand.isCode(name) || Files.exists(entry.resolve("__init__.py"));

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.agents;
 
 import dev.coppice.orchestrator.config.settings.Account;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
-import dev.coppice.worker.journal.Fingerprint;
+import dev.coppice.worker.journal.TextListHash;
 import dev.coppice.worker.spec.GatewaySpec;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -53,7 +53,7 @@ public record ResolvedAccount(
     /** Null unless the key is a shell's. It is too short to confirm a guess of the key. */
     public @Nullable String fingerprint() {
         return credential instanceof CredentialSource.Value value && value.variable() != null
-                ? Fingerprint.of(List.of(value.secret())).substring(0, FINGERPRINT_DIGITS)
+                ? TextListHash.of(List.of(value.secret())).substring(0, FINGERPRINT_DIGITS)
                 : null;
     }
 

@@ -25,7 +25,7 @@ public record ComparisonJson(
         String title,
         @Nullable String target,
         String verdict,
-        RankJson.@Nullable Reviewer reviewer,
+        TaskRankingJson.@Nullable Reviewer reviewer,
         String rule,
         List<String> notes,
         List<Entry> attempts,
@@ -96,7 +96,7 @@ public record ComparisonJson(
     public record Change(String from, String commit, AttemptJson.Diff diff, Names includes, boolean partlyLanded) {
 
         public List<String> remarks(@Nullable String target) {
-            return ChangeRemarks.of(includes, partlyLanded, target);
+            return ChangeScopeNotes.of(includes, partlyLanded, target);
         }
     }
 

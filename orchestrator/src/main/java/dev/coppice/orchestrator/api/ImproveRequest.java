@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.api;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.coppice.orchestrator.config.option.RequestOption;
+import dev.coppice.orchestrator.config.option.DeclaresOption;
 import dev.coppice.orchestrator.config.rule.MustParseAs;
 import dev.coppice.orchestrator.config.rule.Positive;
 import dev.coppice.orchestrator.config.rule.Range;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a task a loop of experiments against one metric. Values are as the user typed them. */
 public record ImproveRequest(
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--metric",
                 value = "CMD",
                 order = 10,
@@ -25,7 +25,7 @@ public record ImproveRequest(
         @JsonPropertyDescription("Which way is better.") @MustParseAs(Direction.class) @Nullable
         String direction,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--rounds",
                 value = "N",
                 order = 13,
@@ -36,7 +36,7 @@ public record ImproveRequest(
         @Nullable
         Integer rounds,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--total",
                 value = "TIME",
                 order = 14,
@@ -48,7 +48,7 @@ public record ImproveRequest(
         @Nullable
         String total,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--protect",
                 value = "GLOB",
                 order = 15,
@@ -58,7 +58,7 @@ public record ImproveRequest(
         @Nullable
         List<String> protect,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--target",
                 value = "X",
                 order = 16,
@@ -67,7 +67,7 @@ public record ImproveRequest(
         @Nullable
         Double target,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--patience",
                 value = "N",
                 order = 17,
@@ -78,7 +78,7 @@ public record ImproveRequest(
         @Nullable
         Integer patience,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--min-gain",
                 value = "GAIN",
                 order = 18,
@@ -89,7 +89,7 @@ public record ImproveRequest(
         @Nullable
         String minGain,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--samples",
                 value = "N",
                 order = 19,

@@ -40,7 +40,7 @@ public record TaskJson(
         boolean succeeded,
         List<String> warnings,
         List<AttemptJson> attempts,
-        @Nullable RankJson rank,
+        @Nullable TaskRankingJson rank,
         @Nullable ImproveJson improve,
         ImproveJson.@Nullable Best best) {
     /** Its attempts without a loop's experiments. */

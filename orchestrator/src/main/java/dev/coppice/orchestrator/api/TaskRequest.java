@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.api;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.coppice.orchestrator.config.option.RequestOption;
+import dev.coppice.orchestrator.config.option.DeclaresOption;
 import dev.coppice.orchestrator.config.rule.MustParseAs;
 import dev.coppice.orchestrator.config.rule.Positive;
 import dev.coppice.orchestrator.config.rule.Range;
@@ -31,7 +31,7 @@ public record TaskRequest(
         @JsonPropertyDescription("What the agent should do.") @Nullable
         String prompt,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--repo",
                 value = "DIR",
                 order = 40,
@@ -42,7 +42,7 @@ public record TaskRequest(
         @Nullable
         String repo,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--title",
                 value = "TEXT",
                 order = 24,
@@ -51,7 +51,7 @@ public record TaskRequest(
         @Nullable
         String title,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--base",
                 value = "REV",
                 order = 41,
@@ -62,7 +62,7 @@ public record TaskRequest(
         @Nullable
         String base,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--dirty",
                 order = 42,
                 description = "Start from your uncommitted work, new files included.",
@@ -71,7 +71,7 @@ public record TaskRequest(
         @Nullable
         Boolean dirty,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--agent",
                 value = "NAME[:MODEL]",
                 order = 30,
@@ -82,7 +82,7 @@ public record TaskRequest(
         @Nullable
         List<String> agents,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "-n",
                 value = "N",
                 order = 31,
@@ -94,7 +94,7 @@ public record TaskRequest(
         @Nullable
         Integer attempts,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--effort",
                 value = "LEVEL",
                 order = 33,
@@ -105,7 +105,7 @@ public record TaskRequest(
         @Nullable
         String effort,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--issue",
                 value = "N",
                 order = 25,
@@ -115,7 +115,7 @@ public record TaskRequest(
         @Nullable
         String issue,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--template",
                 value = "NAME",
                 order = 22,
@@ -125,7 +125,7 @@ public record TaskRequest(
         @Nullable
         String template,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--param",
                 value = "NAME=VALUE",
                 order = 23,
@@ -135,7 +135,7 @@ public record TaskRequest(
         @Nullable
         Map<String, String> parameters,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--profile",
                 value = "NAME",
                 order = 60,
@@ -145,7 +145,7 @@ public record TaskRequest(
         @Nullable
         String profile,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--budget",
                 value = "TIME",
                 order = 55,
@@ -157,7 +157,7 @@ public record TaskRequest(
         @Nullable
         String budget,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--stall",
                 value = "TIME",
                 order = 56,
@@ -169,7 +169,7 @@ public record TaskRequest(
         @Nullable
         String stall,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--max-cost",
                 value = "USD",
                 order = 57,
@@ -181,7 +181,7 @@ public record TaskRequest(
         @Nullable
         Double maxCost,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--setup",
                 value = "CMD",
                 order = 50,
@@ -192,7 +192,7 @@ public record TaskRequest(
         @Nullable
         String setup,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--check",
                 value = "CMD",
                 order = 51,
@@ -202,7 +202,7 @@ public record TaskRequest(
         @Nullable
         String check,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--repair",
                 value = "N",
                 order = 52,
@@ -213,7 +213,7 @@ public record TaskRequest(
         @Nullable
         Integer repair,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--evidence-runs",
                 value = "N",
                 order = 53,
@@ -225,7 +225,7 @@ public record TaskRequest(
         @Nullable
         Integer evidenceRuns,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--review",
                 value = "NAME[:MODEL]",
                 order = 54,
@@ -235,7 +235,7 @@ public record TaskRequest(
         @Nullable
         String review,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--plan",
                 order = 32,
                 description = "Only write a plan, for `reply --approve` to carry out.",
@@ -244,7 +244,7 @@ public record TaskRequest(
         @Nullable
         Boolean plan,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--pr",
                 order = 72,
                 description = "Push the best done attempt and open a pull request for it.",
@@ -252,7 +252,7 @@ public record TaskRequest(
         @Nullable
         Boolean pr,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--land",
                 order = 49,
                 description = "Land the best done attempt unattended, if its check passes and its evidence is clean.",
@@ -260,7 +260,7 @@ public record TaskRequest(
         @Nullable
         Boolean land,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--network",
                 value = "MODE",
                 order = 61,
@@ -272,7 +272,7 @@ public record TaskRequest(
         @Nullable
         String network,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--allow",
                 value = "HOST[:PORT]",
                 order = 62,
@@ -284,7 +284,7 @@ public record TaskRequest(
         @Nullable
         List<String> allow,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--after",
                 value = "ID",
                 order = 43,
@@ -295,7 +295,7 @@ public record TaskRequest(
         @Nullable
         String after,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--priority",
                 value = "N",
                 order = 71,
@@ -306,7 +306,7 @@ public record TaskRequest(
         @Nullable
         Integer priority,
 
-        @RequestOption(
+        @DeclaresOption(
                 flag = "--on",
                 value = "LABEL",
                 order = 70,

@@ -44,7 +44,8 @@ record FeatureWiring(
         TaskUpdateFeed changes = new TaskUpdateFeed();
         TaskWiring core = TaskWiring.of(vertx, settings, environment, supervisor, database, changes, clock);
         Keyring keyring = core.keyring();
-        DiskReclaimer disk = new DiskReclaimer(new WorktreeRetention(core.store()), core.runner());
+        DiskReclaimer disk = new DiskReclaimer(
+                new WorktreeRetention(core.store()), core.runner().storage());
         Outbox outbox = new Outbox(database);
         Notifier notifier = new Notifier(
                 vertx,

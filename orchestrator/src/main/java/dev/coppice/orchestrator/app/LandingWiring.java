@@ -7,12 +7,13 @@ import dev.coppice.orchestrator.forge.IssueRequestResolver;
 import dev.coppice.orchestrator.forge.OutgoingForgeComments;
 import dev.coppice.orchestrator.forge.client.ForgeConnector;
 import dev.coppice.orchestrator.landing.AgentMergeRequester;
+import dev.coppice.orchestrator.landing.CleanupService;
 import dev.coppice.orchestrator.landing.LandingService;
 import dev.coppice.orchestrator.landing.MergeCheckRunner;
 import dev.coppice.orchestrator.landing.OpenedWorktrees;
-import dev.coppice.orchestrator.landing.PullRequestContext;
+import dev.coppice.orchestrator.landing.PullRequestServices;
 import dev.coppice.orchestrator.landing.PushedBranchSync;
-import dev.coppice.orchestrator.landing.ResultCleanup;
+import dev.coppice.orchestrator.landing.ResultDiscarder;
 import dev.coppice.orchestrator.landing.ReviewRecorder;
 import dev.coppice.orchestrator.landing.TaskRepositoryOpener;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
@@ -27,7 +28,8 @@ record LandingWiring(
         AgentMergeRequester handover,
         PushedBranchSync branches,
         OpenedWorktrees opened,
-        ResultCleanup cleanup,
+        ResultDiscarder discarder,
+        CleanupService cleanup,
         IssueRequestResolver issues,
         ForgeWatcher forges) {
     static LandingWiring of(
@@ -48,11 +50,12 @@ record LandingWiring(
                 core.store(),
                 handover,
                 new MergeCheckRunner(core.commands()),
-                new PullRequestContext(connections, branches),
+                new PullRequestServices(connections, branches),
                 core.comparisons()::rank);
         OpenedWorktrees opened = new OpenedWorktrees(
                 core.tasks(), repositories, settings.folders().data().resolve("worktrees"));
-        ResultCleanup cleanup = new ResultCleanup(core.tasks(), reviews, repositories, core.refs(), disk, opened);
+        ResultDiscarder discarder = new ResultDiscarder(core.tasks(), reviews, repositories, core.refs(), disk, opened);
+        CleanupService cleanup = new CleanupService(core.tasks(), reviews, repositories, core.refs(), disk, opened);
         ForgeWatcher forges = new ForgeWatcher(
                 connections,
                 new ForgePollContext(core.store(), landings, handover, branches),
@@ -60,6 +63,13 @@ record LandingWiring(
                 new OutgoingForgeComments(outbox, clock),
                 changes);
         return new LandingWiring(
-                landings, handover, branches, opened, cleanup, new IssueRequestResolver(connections), forges);
+                landings,
+                handover,
+                branches,
+                opened,
+                discarder,
+                cleanup,
+                new IssueRequestResolver(connections),
+                forges);
     }
 }

@@ -37,7 +37,7 @@ import dev.coppice.orchestrator.pages.SchedulePageRoutes;
 import dev.coppice.orchestrator.pages.ScoreboardPageRoutes;
 import dev.coppice.orchestrator.pages.TaskFormRoutes;
 import dev.coppice.orchestrator.pages.TaskPageRoutes;
-import dev.coppice.orchestrator.queue.AttachRequests;
+import dev.coppice.orchestrator.queue.AttachService;
 import dev.coppice.orchestrator.queue.RestrictedCallerGuard;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.review.ComparisonService;
@@ -60,7 +60,7 @@ final class RouterWiring {
     private final Submissions submissions;
     private final ApiRoutes api;
 
-    RouterWiring(FeatureWiring services, ServerControl control, WebCredentials credentials) {
+    RouterWiring(FeatureWiring services, ServerInfoAndShutdown control, WebCredentials credentials) {
         this.services = services;
         this.settings = services.settings();
         this.core = services.core();
@@ -86,12 +86,13 @@ final class RouterWiring {
         return router;
     }
 
-    private ApiRoutes api(ServerControl control) {
+    private ApiRoutes api(ServerInfoAndShutdown control) {
         TaskLookup tasks = core.tasks();
         Keyring keyring = core.keyring();
         Supplier<FleetJson> fleet = core.fleet()::describe;
-        Doctor doctor = new Doctor(settings, keyring, core.runner(), this::outsideFindings, fleet);
-        AttachRequests takeovers = new AttachRequests(core.store(), tasks, settings, keyring, core.runner());
+        Doctor doctor = new Doctor(settings, keyring, this::outsideFindings, fleet);
+        AttachService takeovers = new AttachService(
+                core.store(), tasks, settings, keyring, core.runner().storage());
         PrometheusMetrics metrics =
                 new PrometheusMetrics(core.queue(), core.monitor(), settings, services.notifier(), fleet);
         RestrictedCallerGuard restricted = new RestrictedCallerGuard(
@@ -105,7 +106,7 @@ final class RouterWiring {
                 new NotifyRoutes(settings, services.notifier()),
                 new SubmissionRoutes(submissions, new TaskTemplates(settings)),
                 new TaskRoutes(tasks, core.controls(), restricted, this::cancel),
-                new LogRoutes(tasks, core.runner()),
+                new LogRoutes(tasks, core.runner().storage()),
                 new ScheduleRoutes(services.schedules()),
                 new ComparisonAndPatchRoutes(
                         tasks,
@@ -113,7 +114,12 @@ final class RouterWiring {
                         comparisons,
                         settings.folders().run()),
                 new ResultActionRoutes(
-                        landing.landings(), landing.handover(), landing.opened(), landing.cleanup(), keyring),
+                        landing.landings(),
+                        landing.handover(),
+                        landing.opened(),
+                        landing.discarder(),
+                        landing.cleanup(),
+                        keyring),
                 core.fleet(),
                 router -> router.post("/api/v1/sign-in-codes")
                         .handler(JsonResponses.json(201, context -> new SignInCode(credentials.newCode())))));
@@ -125,7 +131,7 @@ final class RouterWiring {
         ComparisonService comparisons = core.comparisons();
         BoardHeaderRoutes queue = new BoardHeaderRoutes(
                 core.queue(), settings, services.notifier(), core.fleet()::describe, landing.forges()::problems);
-        LastLogLineReader actions = new LastLogLineReader(tasks, core.runner());
+        LastLogLineReader actions = new LastLogLineReader(tasks, core.runner().storage());
         List<RouteGroup> groups = List.of(
                 new PreviewPageRoutes(services.previews()),
                 queue,

@@ -33,7 +33,7 @@ public final class Server {
     private final LockedDataFolder data;
     private final SupervisorPipe supervisor;
     private final FeatureWiring services;
-    private final ServerControl control;
+    private final ServerInfoAndShutdown control;
     private final RouterWiring routers;
 
     Server(ConfigLoader settings, LockedDataFolder data, Map<String, String> environment, SupervisorPipe supervisor)
@@ -45,7 +45,7 @@ public final class Server {
         Database database = data.openDatabase();
         String token = data.token();
         services = FeatureWiring.of(vertx, settings, environment, supervisor, database, listeners::origin, clock);
-        control = new ServerControl(services, listeners::origin, token);
+        control = new ServerInfoAndShutdown(services, listeners::origin, token);
         routers = new RouterWiring(services, control, new WebCredentials(token, clock));
     }
 

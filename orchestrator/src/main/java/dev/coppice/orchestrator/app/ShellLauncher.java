@@ -5,16 +5,16 @@ import dev.coppice.orchestrator.cli.runner.ShellRunner;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.Assignment;
-import dev.coppice.orchestrator.execution.UnqueuedTurn;
-import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.execution.DraftTurnSpec;
+import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import dev.coppice.worker.git.TemporaryRefs;
 import dev.coppice.worker.machine.LinuxDistribution;
+import dev.coppice.worker.phase.ExceptionExplainer;
 import dev.coppice.worker.ports.PublishedPort;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.process.SandboxLaunch;
-import dev.coppice.worker.shell.SandboxShell;
+import dev.coppice.worker.shell.ThrowawaySandboxCommand;
 import dev.coppice.worker.spec.NetworkMode;
-import dev.coppice.worker.turn.TurnRunner;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,9 +47,9 @@ final class ShellLauncher {
         try (TemporaryRefs temporaryRefs = new TemporaryRefs()) {
             Path strace = request.trace() ? strace() : null;
             ConfigLoader settings = new ConfigLoader(request.folders());
-            UnqueuedTurn dryRun = request.result() == null
-                    ? UnqueuedTurn.of(settings, request.environment(), request.task(), temporaryRefs)
-                    : UnqueuedTurn.of(
+            DraftTurnSpec dryRun = request.result() == null
+                    ? DraftTurnSpec.of(settings, request.environment(), request.task(), temporaryRefs)
+                    : DraftTurnSpec.of(
                             settings,
                             request.environment(),
                             Json.read(request.result(), Assignment.class),
@@ -65,7 +65,7 @@ final class ShellLauncher {
                             && dryRun.turnSecrets().missing().isEmpty())
                     .ifPresent(refusal ->
                             progress.accept("coppice: a task would be refused: " + refusal.getMessage() + "\n"));
-            try (SandboxShell shell = new SandboxShell(
+            try (ThrowawaySandboxCommand shell = new ThrowawaySandboxCommand(
                     request.folders().attempts(),
                     dryRun.spec(),
                     dryRun.turnSecrets().secrets(),
@@ -78,7 +78,7 @@ final class ShellLauncher {
                         : report(open(shell));
             }
         } catch (IOException e) {
-            throw Refusal.unavailable(TurnRunner.explain(e));
+            throw Refusal.unavailable(ExceptionExplainer.explain(e));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return 1;
@@ -88,7 +88,8 @@ final class ShellLauncher {
     }
 
     /** The ports close with this process. */
-    private SandboxShell.Outcome open(SandboxShell shell) throws IOException, InterruptedException {
+    private ThrowawaySandboxCommand.Outcome open(ThrowawaySandboxCommand shell)
+            throws IOException, InterruptedException {
         Vertx vertx = VertxFactory.create();
         List<PublishedPort> ports = new ArrayList<>();
         for (Map.Entry<Integer, Integer> port : request.ports().entrySet()) {
@@ -111,7 +112,7 @@ final class ShellLauncher {
     }
 
     /** A task would wait. A shell is of use without the model's key, but not without the profile's secrets. */
-    private void lack(UnqueuedTurn dryRun, TurnSecrets.Missing missing) {
+    private void lack(DraftTurnSpec dryRun, TurnSecretsAndSetup.Missing missing) {
         String what = missing.variables().isEmpty()
                 ? "cannot read " + missing.describe("export it first")
                 : String.join(" or ", missing.variables()) + " is not set; export it first";
@@ -123,7 +124,7 @@ final class ShellLauncher {
         }
     }
 
-    private static void cancel(SandboxShell shell, CountDownLatch cleaned) {
+    private static void cancel(ThrowawaySandboxCommand shell, CountDownLatch cleaned) {
         shell.cancel();
         try {
             // Past this, as when nothing reads the output, the cleanup script removes the sandbox.
@@ -150,7 +151,7 @@ final class ShellLauncher {
                 : "'" + word.replace("'", "'\\''").replace("\n", "'$'\\n''") + "'";
     }
 
-    private int report(SandboxShell.Outcome outcome) {
+    private int report(ThrowawaySandboxCommand.Outcome outcome) {
         if (!outcome.refusedHosts().isEmpty()) {
             progress.accept("coppice: refused hosts: " + String.join(", ", outcome.refusedHosts())
                     + "; admit one with --allow HOST[:PORT]\n");

@@ -7,8 +7,8 @@ import dev.coppice.orchestrator.evidence.EvidenceWorkQueue;
 import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.execution.LocalOrRemoteCommandRunner;
 import dev.coppice.orchestrator.execution.LocalTurnRunner;
-import dev.coppice.orchestrator.execution.MergedWorkDetector;
 import dev.coppice.orchestrator.execution.SandboxHealth;
+import dev.coppice.orchestrator.execution.TurnMergeRecorder;
 import dev.coppice.orchestrator.fleet.coordinator.Fleet;
 import dev.coppice.orchestrator.fleet.coordinator.FleetAvailability;
 import dev.coppice.orchestrator.fleet.coordinator.JobClaims;
@@ -19,7 +19,7 @@ import dev.coppice.orchestrator.fleet.coordinator.ResultReceiver;
 import dev.coppice.orchestrator.fleet.coordinator.UploadFolder;
 import dev.coppice.orchestrator.fleet.coordinator.WorkerRegistry;
 import dev.coppice.orchestrator.fleet.coordinator.WorkerRoutes;
-import dev.coppice.orchestrator.forge.ForgeEventHandler;
+import dev.coppice.orchestrator.forge.ForgeThreadEventHandler;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.landing.LandingEventHandler;
@@ -43,12 +43,13 @@ import dev.coppice.orchestrator.scheduler.HoldEnforcer;
 import dev.coppice.orchestrator.scheduler.QueueControls;
 import dev.coppice.orchestrator.scheduler.QueueHealthAndMetrics;
 import dev.coppice.orchestrator.scheduler.Scheduler;
+import dev.coppice.orchestrator.scheduler.TurnRecorder;
 import dev.coppice.orchestrator.scheduler.TurnWorkQueue;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.submit.DependentTaskHandler;
 import dev.coppice.orchestrator.submit.Submissions;
 import dev.coppice.worker.machine.FreeMemory;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.turn.TurnRunner;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -85,14 +86,15 @@ record TaskWiring(
         DailySpending spending = new DailySpending();
         Admission admission =
                 new Admission(spending, () -> settings.folders().data().toFile().getUsableSpace(), FreeMemory::now);
-        TurnWorkQueue turns = new TurnWorkQueue(store, spending, settings, SandboxHost.bootId());
+        TurnWorkQueue turns = new TurnWorkQueue(settings, SandboxHostPrograms.bootId());
+        TurnRecorder recorder = new TurnRecorder(store, spending, settings);
         LoopWorkQueue loops = new LoopWorkQueue(admission);
         EvidenceWorkQueue evidence = new EvidenceWorkQueue(admission);
         Scheduler scheduler = new Scheduler(store, admission, List.of(turns, loops, evidence));
         Keyring keyring = new Keyring(settings, environment, supervisor, scheduler::keysArrived);
         scheduler.keysArrived(environment.keySet());
 
-        RemoteScheduler remote = new RemoteScheduler(store, admission, turns);
+        RemoteScheduler remote = new RemoteScheduler(store, admission, turns, recorder);
         WorkerRegistry registry = new WorkerRegistry(remote);
         FleetAvailability status = new FleetAvailability(registry);
         TaskLookup tasks = new TaskLookup(
@@ -107,20 +109,22 @@ record TaskWiring(
                 keyring::environment,
                 () -> settings.current().cacheLimits());
         TaskRefs refs = new TaskRefs(store, keyring);
-        MergedWorkDetector mergedWork = new MergedWorkDetector(store, keyring);
+        TurnMergeRecorder mergedWork = new TurnMergeRecorder(store, keyring);
 
-        JobClaims jobs = new JobClaims(remote, tasks, settings, keyring, refs, runner, registry);
+        JobClaims jobs = new JobClaims(remote, tasks, settings, keyring, refs, runner.storage(), registry);
         RemoteCommandDispatcher remoteCommands = new RemoteCommandDispatcher(remote, jobs, registry);
         UploadFolder uploads = new UploadFolder(settings.folders().attempts().resolve("inbox"));
         ResultReceiver results = new ResultReceiver(remote, keyring, refs, mergedWork, jobs, remoteCommands, uploads);
-        WorkerRoutes routes = new WorkerRoutes(registry, jobs, new ProgressReceiver(remote, runner), results, uploads);
+        WorkerRoutes routes =
+                new WorkerRoutes(registry, jobs, new ProgressReceiver(remote, runner.storage()), results, uploads);
         Fleet fleet = new Fleet(vertx, settings, changes, remote, registry, status, jobs, remoteCommands, routes);
 
-        SandboxHealth health = new SandboxHealth(runner, keyring);
+        SandboxHealth health = new SandboxHealth(keyring);
         CommandRunner commands = new LocalOrRemoteCommandRunner(settings, keyring, runner, fleet);
-        LocalTurnRunner local = new LocalTurnRunner(tasks, turns, settings, keyring, runner, refs, mergedWork, health);
-        LoopController controller =
-                new LoopController(store, commands, settings, keyring, refs, id -> runner.log(id.toString(), false));
+        LocalTurnRunner local =
+                new LocalTurnRunner(tasks, turns, recorder, settings, keyring, runner, refs, mergedWork, health);
+        LoopController controller = new LoopController(
+                store, commands, settings, keyring, refs, id -> runner.storage().log(id.toString(), false));
         ComparisonService comparisons = new ComparisonService(
                 keyring::environment, tasks::unreviewed, new AttemptChangeCache(keyring::environment, tasks::lineage));
         EvidenceRunner gatherer = new EvidenceRunner(store, tasks, commands, comparisons, settings, keyring, spending);
@@ -136,7 +140,13 @@ record TaskWiring(
                 new Submissions(store, tasks, settings, keyring, refs, health::problem),
                 commands,
                 comparisons,
-                new QueueControls(store, scheduler, admission, settings, keyring, runner.caches()::usage),
+                new QueueControls(
+                        store,
+                        scheduler,
+                        admission,
+                        settings,
+                        keyring,
+                        runner.storage().caches()::usage),
                 new QueueHealthAndMetrics(store, settings, admission),
                 dispatcher,
                 fleet);
@@ -156,7 +166,7 @@ record TaskWiring(
                 new LandingEventHandler(),
                 new EvidenceEventHandler(),
                 new DependentTaskHandler(),
-                new ForgeEventHandler(),
+                new ForgeThreadEventHandler(),
                 new NoticeEventHandler());
     }
 }

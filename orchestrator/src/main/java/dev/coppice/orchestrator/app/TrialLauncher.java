@@ -5,13 +5,13 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.doctor.TrialDiagnoser;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.execution.UnqueuedTurn;
+import dev.coppice.orchestrator.execution.DraftTurnSpec;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.worker.git.TemporaryRefs;
+import dev.coppice.worker.phase.ExceptionExplainer;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.shell.Trial;
 import dev.coppice.worker.spec.TurnSpec;
-import dev.coppice.worker.turn.TurnRunner;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,7 @@ final class TrialLauncher {
             CoppiceFolders folders, Map<String, String> environment, TaskRequest task, Consumer<String> progress) {
         ShellLauncher.silenceLog(environment);
         try (TemporaryRefs temporaryRefs = new TemporaryRefs()) {
-            UnqueuedTurn dryRun = UnqueuedTurn.of(new ConfigLoader(folders), environment, task, temporaryRefs);
+            DraftTurnSpec dryRun = DraftTurnSpec.of(new ConfigLoader(folders), environment, task, temporaryRefs);
             TurnSpec spec = dryRun.spec();
             if (spec.setup() == null
                     && spec.check() == null
@@ -48,7 +48,7 @@ final class TrialLauncher {
                                     .orElse(null),
                             progress));
         } catch (IOException e) {
-            throw Refusal.unavailable(TurnRunner.explain(e));
+            throw Refusal.unavailable(ExceptionExplainer.explain(e));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw Refusal.unavailable("the run was interrupted");

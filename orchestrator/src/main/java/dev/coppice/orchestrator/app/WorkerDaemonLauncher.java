@@ -6,13 +6,13 @@ import dev.coppice.orchestrator.cli.runner.WorkerRunner;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.TemporalAddress;
-import dev.coppice.orchestrator.config.value.Endpoint;
+import dev.coppice.orchestrator.config.value.HostPortAddress;
 import dev.coppice.orchestrator.config.value.ValueRules;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.fleet.agent.WorkerDaemon;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.install.Version;
-import dev.coppice.orchestrator.task.TaskNames;
+import dev.coppice.orchestrator.task.WorkerNameValidator;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -62,8 +62,8 @@ final class WorkerDaemonLauncher {
 
     private static WorkerDaemon.Plan plan(WorkerRunner.Request request, Config config) {
         try {
-            Endpoint temporal = Endpoint.parse(request.temporal());
-            request.labels().forEach(label -> TaskNames.plain(label, "a label"));
+            HostPortAddress temporal = HostPortAddress.parse(request.temporal());
+            request.labels().forEach(label -> WorkerNameValidator.check(label, "a label"));
             ValueRules.between(request.slots(), 1, 1000, "--slots");
             if ((request.temporalCert() == null) != (request.temporalKey() == null)) {
                 throw new IllegalArgumentException("--temporal-cert goes with --temporal-key; give both or neither");
@@ -96,7 +96,7 @@ final class WorkerDaemonLauncher {
         }
         URI origin = URI.create(request.orchestrator());
         if (origin.getScheme().equals("http")
-                && !new Endpoint(String.valueOf(origin.getHost()), 0).isLoopback()
+                && !new HostPortAddress(String.valueOf(origin.getHost()), 0).isLoopback()
                 && !request.plaintext()) {
             throw new IllegalArgumentException(
                     "your code and the token would travel in plain text; use https, or allow it with --plaintext");

@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 public final class ChangeFinder {
 
     private final ScratchMerger merger;
-    private final ResultCommits work;
+    private final ResultCommitHistory work;
     private final CommitGraph graph;
 
     public ChangeFinder(ScratchMerger merger, ResultLineage lineage, String tip) throws IOException {
         this.merger = merger;
-        work = ResultCommits.read(merger, lineage, tip);
+        work = ResultCommitHistory.read(merger, lineage, tip);
         graph = work.graph();
     }
 

@@ -25,9 +25,9 @@ final class ChangeStartFinder {
 
     private final ScratchMerger merger;
     private final HostGit git;
-    private final ResultCommits work;
+    private final ResultCommitHistory work;
     private final CommitGraph graph;
-    private final BranchChangeInspector target;
+    private final LandedChangeDetector target;
     private final List<String> shared;
     private final List<FoundLanding> landings;
     private final List<RevertedStage> reverted = new ArrayList<>();
@@ -48,12 +48,13 @@ final class ChangeStartFinder {
     record Found(Start start, String landed, List<String> revertedStages) {}
 
     /** {@code shared} are git's merge bases. With the root as its target, the change is all of the work. */
-    ChangeStartFinder(ScratchMerger merger, ResultCommits work, String target, List<String> shared) throws IOException {
+    ChangeStartFinder(ScratchMerger merger, ResultCommitHistory work, String target, List<String> shared)
+            throws IOException {
         this.merger = merger;
         this.git = merger.git();
         this.work = work;
         this.graph = work.graph();
-        this.target = new BranchChangeInspector(merger, work.root(), target);
+        this.target = new LandedChangeDetector(merger, work.root(), target);
         this.shared = shared;
         landings = landingsIn(this.target);
         start = Start.at(work.root());
@@ -134,7 +135,7 @@ final class ChangeStartFinder {
 
     /** {@code passed} are the stages before the merge, newest first. */
     private void advancePastMerged(String merged, List<String> passed) throws IOException {
-        List<FoundLanding> inMerged = landingsIn(new BranchChangeInspector(merger, work.root(), merged));
+        List<FoundLanding> inMerged = landingsIn(new LandedChangeDetector(merger, work.root(), merged));
         Optional<String> within = passed.stream()
                 .filter(stage ->
                         graph.reaches(merged, stage) || inMerged.stream().anyMatch(each -> covers(each, stage)))
@@ -194,7 +195,7 @@ final class ChangeStartFinder {
     }
 
     /** Landings of any task count. */
-    private List<FoundLanding> landingsIn(BranchChangeInspector branch) throws IOException {
+    private List<FoundLanding> landingsIn(LandedChangeDetector branch) throws IOException {
         List<FoundLanding> found = new ArrayList<>();
         for (LandingJson landing : branch.tip().equals(work.root())
                 ? List.<LandingJson>of()

@@ -1,17 +1,17 @@
 package dev.coppice.orchestrator.doctor;
 
 import dev.coppice.orchestrator.agents.AccountPin;
-import dev.coppice.orchestrator.agents.AgentChoice;
-import dev.coppice.orchestrator.agents.CheckoutFileFinder;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.CheckoutAgentSetupFinder;
 import dev.coppice.orchestrator.agents.OmittedSetupPart;
 import dev.coppice.orchestrator.api.AccountJson;
 import dev.coppice.orchestrator.api.DoctorFinding;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.Profile;
-import dev.coppice.orchestrator.keys.AgentSandboxSettings;
 import dev.coppice.orchestrator.keys.TaskSecrets;
-import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
+import dev.coppice.orchestrator.keys.TurnSecretsRequest;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.NetworkMode;
@@ -22,7 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** Tells which provider, account and model an agent would use, what it gets of the user's set-up, and what it does not. Blocks. */
-record AgentDiagnoser(ConfigLoader settings, TaskSecrets secrets, Profile profile, CheckoutFileFinder checkout) {
+record AgentDiagnoser(ConfigLoader settings, TaskSecrets secrets, Profile profile, CheckoutAgentSetupFinder checkout) {
     List<DoctorFinding> of(String name, AgentDefinition agent) {
         String title = "agent " + name;
         String path = ProgramFinder.searchPath(secrets.environment());
@@ -34,8 +34,8 @@ record AgentDiagnoser(ConfigLoader settings, TaskSecrets secrets, Profile profil
                     program + " is not on your PATH",
                     Objects.requireNonNullElse(agent.install(), "install it")));
         }
-        TurnSecrets given = secrets.grant(new AgentSandboxSettings(
-                AgentChoice.of(name, agent.model(), null),
+        TurnSecretsAndSetup given = secrets.grant(new TurnSecretsRequest(
+                AttemptAgentSettings.of(name, agent.model(), null),
                 checkout,
                 profile,
                 Objects.requireNonNullElse(profile.network(), NetworkMode.ALLOWLIST),

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.doctor;
 
-import dev.coppice.orchestrator.agents.CheckoutFileFinder;
+import dev.coppice.orchestrator.agents.CheckoutAgentSetupFinder;
 import dev.coppice.orchestrator.api.DoctorFinding;
 import dev.coppice.orchestrator.api.FleetJson;
 import dev.coppice.orchestrator.config.settings.Config;
@@ -11,13 +11,15 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.worker.filesystem.CheckoutRootFinder;
-import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
+import dev.coppice.worker.machine.MachineFeatures;
+import dev.coppice.worker.machine.SandboxHostPrograms;
+import dev.coppice.worker.machine.SandboxStartCheck;
 import dev.coppice.worker.output.UrlTokenFinder;
 import dev.coppice.worker.packages.UserRegistrySettings;
+import dev.coppice.worker.phase.ExceptionExplainer;
 import dev.coppice.worker.spec.Registry;
 import dev.coppice.worker.spec.SandboxProblem;
-import dev.coppice.worker.turn.TurnRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,28 +34,22 @@ import org.jspecify.annotations.Nullable;
 public final class Doctor {
     private final ConfigLoader settings;
     private final Keyring keyring;
-    private final TurnRunner runner;
     private final Supplier<FleetJson> fleet;
     private final Supplier<List<DoctorFinding>> outside;
 
     /** {@code outside} examines the notification channels and the forges. */
     public Doctor(
-            ConfigLoader settings,
-            Keyring keyring,
-            TurnRunner runner,
-            Supplier<List<DoctorFinding>> outside,
-            Supplier<FleetJson> fleet) {
+            ConfigLoader settings, Keyring keyring, Supplier<List<DoctorFinding>> outside, Supplier<FleetJson> fleet) {
         this.fleet = fleet;
         this.settings = settings;
         this.keyring = keyring;
-        this.runner = runner;
         this.outside = outside;
     }
 
     public List<DoctorFinding> examine(@Nullable Map<String, String> environment) {
         TaskSecrets secrets = keyring.secretsFor(environment);
         List<DoctorFinding> findings = new ArrayList<>();
-        Optional<SandboxProblem> sandboxProblem = runner.problem();
+        Optional<SandboxProblem> sandboxProblem = SandboxStartCheck.problem(keyring.environment());
         findings.add(sandboxProblem
                 .map(problem ->
                         new DoctorFinding("sandbox", DoctorFinding.Status.FAILURE, problem.cause(), problem.fix()))
@@ -66,13 +62,13 @@ public final class Doctor {
             findings.add(DoctorFinding.ok(
                     "config", Files.exists(file) ? file.toString() : "defaults, as there is no " + file));
             findings.addAll(brokenProfiles(settings.profiles(config)));
-            CheckoutFileFinder checkout = checkout(environment);
+            CheckoutAgentSetupFinder checkout = checkout(environment);
             AgentDiagnoser agents = new AgentDiagnoser(settings, secrets, profile, checkout);
             config.agents().forEach((name, agent) -> findings.addAll(agents.of(name, agent)));
             findings.addAll(registries(secrets.environment()));
             checkout.folder()
                     .ifPresent(folder -> findings.addAll(
-                            new RepositoryDiagnoser(settings, keyring, secrets.environment()).of(folder)));
+                            new ProjectSettingsDiagnoser(settings, keyring, secrets.environment()).of(folder)));
             findings.addAll(outside.get());
             findings.addAll(workers(fleet.get()));
         } catch (Refusal broken) {
@@ -88,18 +84,19 @@ public final class Doctor {
 
     private List<DoctorFinding> machine(boolean sandboxStarts) {
         try {
-            return runner.machineNotes(sandboxStarts).stream()
-                    .map(note -> new DoctorFinding(
-                            note.name(),
-                            note.fix() == null ? DoctorFinding.Status.OK : DoctorFinding.Status.WARNING,
-                            note.detail(),
-                            note.fix()))
-                    .toList();
-        } catch (SandboxHost.SandboxUnavailable alreadyReported) {
+            return new MachineFeatures(keyring.environment(), settings.folders().attempts())
+                    .notes(sandboxStarts).stream()
+                            .map(note -> new DoctorFinding(
+                                    note.name(),
+                                    note.fix() == null ? DoctorFinding.Status.OK : DoctorFinding.Status.WARNING,
+                                    note.detail(),
+                                    note.fix()))
+                            .toList();
+        } catch (SandboxHostPrograms.SandboxUnavailable alreadyReported) {
             return List.of();
         } catch (IOException e) {
-            return List.of(
-                    DoctorFinding.warning("machine", TurnRunner.explain(e), "check the data folder and its disk"));
+            return List.of(DoctorFinding.warning(
+                    "machine", ExceptionExplainer.explain(e), "check the data folder and its disk"));
         }
     }
 
@@ -168,14 +165,14 @@ public final class Doctor {
     }
 
     /** The repository that the caller's shell is in, whose untracked files are part of an agent's set-up. */
-    private CheckoutFileFinder checkout(@Nullable Map<String, String> environment) {
+    private CheckoutAgentSetupFinder checkout(@Nullable Map<String, String> environment) {
         return Optional.ofNullable(environment)
                 .map(shell -> shell.get("PWD"))
                 .filter(folder -> folder.matches("/[^\\x00]*"))
-                .flatMap(folder -> HostFiles.realPath(Path.of(folder)))
+                .flatMap(folder -> OptionalHostFiles.realPath(Path.of(folder)))
                 .flatMap(folder -> CheckoutRootFinder.of(folder)
-                        .map(root -> new CheckoutFileFinder(
+                        .map(root -> new CheckoutAgentSetupFinder(
                                 root, root.relativize(folder).toString(), null, keyring.environment())))
-                .orElse(CheckoutFileFinder.NONE);
+                .orElse(CheckoutAgentSetupFinder.NONE);
     }
 }

@@ -16,13 +16,13 @@ import dev.coppice.orchestrator.task.CheckRuns.Result;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.worker.git.ScratchMerger;
-import dev.coppice.worker.journal.Fingerprint;
+import dev.coppice.worker.journal.TextListHash;
 import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.phase.ExceptionExplainer;
 import dev.coppice.worker.spec.CheckResult;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.TurnResult;
-import dev.coppice.worker.turn.TurnRunner;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -71,7 +71,7 @@ final class MixedTreeChecker {
             throws InterruptedException {
         TaskOptions options = task.options();
         String tree = planned.mix().tree();
-        String key = Fingerprint.of(Arrays.asList(
+        String key = TextListHash.of(Arrays.asList(
                 task.source().repo(),
                 tree,
                 options.setup(),
@@ -132,7 +132,7 @@ final class MixedTreeChecker {
         } catch (MissingSecretException e) {
             return unknown(e.missing().reason());
         } catch (IOException | Refusal e) {
-            return unknown(TurnRunner.explain(e));
+            return unknown(ExceptionExplainer.explain(e));
         }
         CheckResult check = ran.findings().check();
         if (check == null || ran.verdict().ending() == Ending.FAILED) {

@@ -11,11 +11,11 @@ import dev.coppice.orchestrator.task.Evidence;
 import dev.coppice.orchestrator.task.ReviewerOpinion;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.git.ScratchMerger;
-import dev.coppice.worker.journal.Fingerprint;
+import dev.coppice.worker.journal.TextListHash;
+import dev.coppice.worker.phase.ExceptionExplainer;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.TurnResult;
-import dev.coppice.worker.turn.TurnRunner;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -59,7 +59,7 @@ record Reviewer(CommandRunner commands) {
         } catch (MissingSecretException e) {
             return evidence.with(ReviewerOpinion.failed(commits, e.missing().reason()));
         } catch (IOException | Refusal e) {
-            return evidence.with(ReviewerOpinion.failed(commits, TurnRunner.explain(e)));
+            return evidence.with(ReviewerOpinion.failed(commits, ExceptionExplainer.explain(e)));
         }
         ReviewerOpinion opinion = result.verdict().ending() == Ending.PLANNED
                 ? ReviewerAnswerParser.read(requireNonNullElse(result.findings().finalMessage(), ""), names, commits)
@@ -74,7 +74,7 @@ record Reviewer(CommandRunner commands) {
         return task.evidence().runs().subjects().stream()
                 .limit(MOST_CANDIDATES)
                 .sorted(Comparator.comparing(
-                        subject -> Fingerprint.of(List.of(task.createdAt(), subject.attempt(), subject.commit()))))
+                        subject -> TextListHash.of(List.of(task.createdAt(), subject.attempt(), subject.commit()))))
                 .toList();
     }
 

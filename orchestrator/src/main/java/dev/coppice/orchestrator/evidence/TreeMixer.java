@@ -38,7 +38,7 @@ final class TreeMixer {
             merger.git()
                     .ask("cat-file", "blob", task.source().base() + ":" + Path.of(folder, file))
                     .ifPresent(
-                            text -> commands.append('\n').append(CodeAndTestFileMixer.testCommands(file, text, check)));
+                            text -> commands.append('\n').append(WithinFileTestMixer.testCommands(file, text, check)));
         }
         scripts = TestScriptFinder.in(commands.toString(), folder);
     }
@@ -66,7 +66,7 @@ final class TreeMixer {
                 .filter(entry -> entry.before() != null
                         && entry.before().mode() != DiffEntry.Mode.LINK
                         && !isTest(entry.before().path())
-                        && CodeAndTestFileMixer.isShared(entry.before().path()))
+                        && WithinFileTestMixer.isShared(entry.before().path()))
                 .limit(MOST_SHARED)
                 .toList();
         Map<String, String> contents = diff.contents(shared.stream().flatMap(DiffEntry::sides), LARGEST_SHARED_BYTES);
@@ -76,7 +76,7 @@ final class TreeMixer {
             String other =
                     entry.after() == null ? "" : contents.get(entry.after().id());
             String mixed =
-                    text == null || other == null ? text : CodeAndTestFileMixer.mix(own.path(), text, other, check);
+                    text == null || other == null ? text : WithinFileTestMixer.mix(own.path(), text, other, check);
             if (mixed != null && !mixed.equals(text)) {
                 added.add(new Side(own.path(), own.mode(), merger.blob(mixed)));
             }

@@ -5,12 +5,12 @@ import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Experiment;
 import dev.coppice.orchestrator.task.Task;
-import dev.coppice.orchestrator.task.TaskNames;
 import dev.coppice.orchestrator.task.TaskOptions;
-import dev.coppice.worker.spec.FoldersAndServicesSpec;
+import dev.coppice.orchestrator.task.TitleAndBranchNamer;
 import dev.coppice.worker.spec.Price;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.SavedWork;
+import dev.coppice.worker.spec.WorkingFoldersAndServices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -103,7 +103,7 @@ public record Assignment(
     }
 
     /** The task's check runs where it was named, and any other command where the task was typed. */
-    FoldersAndServicesSpec project() {
+    WorkingFoldersAndServices project() {
         return commandName == null || commandName.equals("check") || carryFrom != null
                 ? options.projectSpec()
                 : options.projectSpec().checkingInOwnFolder();
@@ -150,7 +150,7 @@ public record Assignment(
                 base,
                 task.source().branch(),
                 start,
-                work == null ? TaskNames.branch(attempt.id(), task.title()) : work.branch(),
+                work == null ? TitleAndBranchNamer.branch(attempt.id(), task.title()) : work.branch(),
                 work != null,
                 task.title() + "\n\nSaved by Coppice from attempt " + attempt.id() + " ("
                         + attempt.choice().agent() + ").",

@@ -65,7 +65,7 @@ public final class LocalOrRemoteCommandRunner implements CommandRunner {
 
     @Override
     public void abandon(AttemptId id, String name) throws IOException, InterruptedException {
-        runner.abandon(Assignment.commandId(id, name));
+        runner.storage().abandon(Assignment.commandId(id, name));
     }
 
     private record CommandHost(RepositorySpec repository, TurnObserver observer) implements TurnLauncher.Host {

@@ -2,13 +2,14 @@ package dev.coppice.orchestrator.execution;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.retention.TaskRefs;
+import dev.coppice.orchestrator.scheduler.TurnRecorder;
 import dev.coppice.orchestrator.scheduler.TurnWorkQueue;
 import dev.coppice.orchestrator.scheduler.WorkRunner;
 import dev.coppice.orchestrator.task.Attempt;
@@ -40,24 +41,27 @@ public final class LocalTurnRunner implements WorkRunner {
 
     private final TaskLookup tasks;
     private final TurnWorkQueue queue;
+    private final TurnRecorder recorder;
     private final ConfigLoader settings;
     private final Keyring keyring;
     private final TurnRunner runner;
     private final TaskRefs refs;
-    private final MergedWorkDetector mergedWork;
+    private final TurnMergeRecorder mergedWork;
     private final SandboxHealth health;
 
     public LocalTurnRunner(
             TaskLookup tasks,
             TurnWorkQueue queue,
+            TurnRecorder recorder,
             ConfigLoader settings,
             Keyring keyring,
             TurnRunner runner,
             TaskRefs refs,
-            MergedWorkDetector mergedWork,
+            TurnMergeRecorder mergedWork,
             SandboxHealth health) {
         this.tasks = tasks;
         this.queue = queue;
+        this.recorder = recorder;
         this.settings = settings;
         this.keyring = keyring;
         this.runner = runner;
@@ -80,17 +84,17 @@ public final class LocalTurnRunner implements WorkRunner {
                 health.recheck();
             }
             List<String> aside =
-                    runner.aside(finished.spec().id(), finished.spec().turn());
+                    runner.storage().aside(finished.spec().id(), finished.spec().turn());
             return () -> {
                 refs.setAside(id, aside);
-                queue.finish(id, result);
+                recorder.finish(id, result);
             };
         } catch (MissingSecretException e) {
-            return () -> queue.awaitKey(id, e.missing(), e.hasSandbox());
+            return () -> recorder.awaitKey(id, e.missing(), e.hasSandbox());
         } catch (IOException | RuntimeException e) {
             LOG.warn("cannot start attempt {}", id, e);
             String reason = TerminalText.line(requireNonNullElse(e.getMessage(), e.toString()), 600);
-            return () -> queue.finish(id, TurnResult.of(Ending.FAILED, reason));
+            return () -> recorder.finish(id, TurnResult.of(Ending.FAILED, reason));
         }
     }
 
@@ -104,10 +108,11 @@ public final class LocalTurnRunner implements WorkRunner {
         Findings found = result.findings();
         String said = verdict.reason() + " " + found.errorLines() + " "
                 + (found.check() == null ? "" : found.check().output());
-        long free = runner.freeBytes();
+        long free = runner.storage().freeBytes();
         boolean full =
                 free < NO_ROOM || (free < config.minFreeDisk().bytes() && said.contains("No space left on device"));
-        boolean begun = result.phase().compareTo(Phase.AGENT) >= 0 || runner.holdsUnsavedWork(assignment.id());
+        boolean begun =
+                result.phase().compareTo(Phase.AGENT) >= 0 || runner.storage().holdsUnsavedWork(assignment.id());
         boolean script = Optional.ofNullable(
                         config.agents().get(assignment.attempt().choice().agent()))
                 .map(AgentDefinition::script)
@@ -133,13 +138,13 @@ public final class LocalTurnRunner implements WorkRunner {
 
         @Override
         public boolean canContinue() {
-            return runner.canContinue(assignment.id());
+            return runner.storage().canContinue(assignment.id());
         }
 
         @Override
-        public void accountChosen(AgentChoice choice) {
+        public void accountChosen(AttemptAgentSettings choice) {
             try {
-                queue.keepChoice(attempt.id(), choice);
+                recorder.keepChoice(attempt.id(), choice);
             } catch (RuntimeException e) {
                 LOG.error("cannot store the account of attempt {}", attempt.id(), e);
             }
@@ -153,7 +158,7 @@ public final class LocalTurnRunner implements WorkRunner {
         @Override
         public void phaseStarted(Phase phase, @Nullable Instant deadline) {
             try {
-                queue.entered(attempt.id(), phase, deadline);
+                recorder.entered(attempt.id(), phase, deadline);
             } catch (RuntimeException e) {
                 LOG.error("cannot store the phase of attempt {}", attempt.id(), e);
             }
@@ -161,13 +166,13 @@ public final class LocalTurnRunner implements WorkRunner {
 
         @Override
         public void spent(ModelUsage spent) {
-            queue.spending(attempt.id(), requireNonNullElse(spent.costUsd(), 0.0));
+            recorder.spending(attempt.id(), requireNonNullElse(spent.costUsd(), 0.0));
         }
 
         @Override
         public void modelAnswered() {
             try {
-                queue.answered(attempt.id());
+                recorder.answered(attempt.id());
             } catch (RuntimeException e) {
                 LOG.error("cannot store that attempt {} was answered", attempt.id(), e);
             }

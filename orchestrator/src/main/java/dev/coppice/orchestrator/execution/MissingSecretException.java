@@ -1,19 +1,19 @@
 package dev.coppice.orchestrator.execution;
 
-import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 
 /** A key or secret is missing, so nothing was started. */
 public final class MissingSecretException extends Exception {
-    private final transient TurnSecrets.Missing missing;
+    private final transient TurnSecretsAndSetup.Missing missing;
     private final boolean hasSandbox;
 
-    MissingSecretException(TurnSecrets.Missing missing, boolean hasSandbox) {
+    MissingSecretException(TurnSecretsAndSetup.Missing missing, boolean hasSandbox) {
         super(missing.reason());
         this.missing = missing;
         this.hasSandbox = hasSandbox;
     }
 
-    public TurnSecrets.Missing missing() {
+    public TurnSecretsAndSetup.Missing missing() {
         return missing;
     }
 

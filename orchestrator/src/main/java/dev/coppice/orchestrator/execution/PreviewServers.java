@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.output.StepLogWriter;
-import dev.coppice.worker.ports.PreviewProxy;
+import dev.coppice.worker.phase.ExceptionExplainer;
+import dev.coppice.worker.ports.ConfiningPreviewProxy;
 import dev.coppice.worker.ports.PublishedPort;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.ModelUsage;
@@ -75,7 +76,7 @@ public final class PreviewServers {
             String id = left.getFileName().toString();
             try {
                 if (id.endsWith("-" + NAME)) {
-                    runner.abandon(id);
+                    runner.storage().abandon(id);
                 }
             } catch (IOException e) {
                 LOG.warn("cannot remove {}", left, e);
@@ -159,12 +160,12 @@ public final class PreviewServers {
 
         private void serve() {
             try (port) {
-                UnqueuedTurn given = UnqueuedTurn.of(sandboxes.settings(), sandboxes.keyring(), assignment);
+                DraftTurnSpec given = DraftTurnSpec.of(sandboxes.settings(), sandboxes.keyring(), assignment);
                 if (!given.turnSecrets().canMask()) {
                     failure = new Status.Failed(
                             given.turnSecrets()
                                     .missing()
-                                    .map(TurnSecrets.Missing::reason)
+                                    .map(TurnSecretsAndSetup.Missing::reason)
                                     .orElse("a secret is missing"),
                             "");
                     return;
@@ -174,14 +175,14 @@ public final class PreviewServers {
                         requireNonNullElse(result.verdict().reason(), "it ended"),
                         requireNonNullElse(result.findings().errorLines(), ""));
             } catch (IOException | InterruptedException | RuntimeException e) {
-                failure = new Status.Failed(TurnRunner.explain(e), "");
+                failure = new Status.Failed(ExceptionExplainer.explain(e), "");
             }
         }
 
-        private TurnResult show(UnqueuedTurn given) throws IOException, InterruptedException {
+        private TurnResult show(DraftTurnSpec given) throws IOException, InterruptedException {
             String id = assignment.attempt().id().toString();
             String host = id.replace('.', '-') + "-" + commit.substring(0, 12) + ".localhost";
-            try (PreviewProxy proxy = PreviewProxy.open(
+            try (ConfiningPreviewProxy proxy = ConfiningPreviewProxy.open(
                     vertx,
                     "Preview of " + id,
                     host,
@@ -210,7 +211,7 @@ public final class PreviewServers {
         }
 
         private String output() {
-            Path log = runner.log(assignment.id(), false);
+            Path log = runner.storage().log(assignment.id(), false);
             try (InputStream in = Files.newInputStream(log)) {
                 in.skipNBytes(Math.max(0, StepLogWriter.length(log) - LOG_BYTES));
                 return new String(in.readNBytes(LOG_BYTES), UTF_8);

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.execution;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.CheckoutFileFinder;
+import dev.coppice.orchestrator.agents.CheckoutAgentSetupFinder;
 import dev.coppice.orchestrator.config.settings.RepositorySettings;
 import dev.coppice.orchestrator.task.Task;
 import java.time.Duration;
@@ -15,7 +15,9 @@ record PreviewSettings(String run, int port, Duration idle, String folder) {
 
     /** The nearest in the user's checkout as it is now, so that one which is added serves earlier results too. Blocks. */
     static Optional<PreviewSettings> of(Task task) {
-        return CheckoutFileFinder.levelsDownTo(task.options().projectSpec().folder()).stream()
+        return CheckoutAgentSetupFinder.levelsDownTo(
+                        task.options().projectSpec().folder())
+                .stream()
                 .flatMap(level -> Stream.ofNullable(
                                 RepositorySettings.of(task.source().repo().resolve(level))
                                         .preview())

@@ -1,9 +1,9 @@
 package dev.coppice.orchestrator.execution;
 
 import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.worker.machine.SandboxStartCheck;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.SandboxProblem;
-import dev.coppice.worker.turn.TurnRunner;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -14,14 +14,12 @@ public final class SandboxHealth {
     /** For the system's own bubblewrap, once it has worked. Any attempt that fails has it asked again. */
     private static final Duration LONG = Duration.ofHours(1);
 
-    private final TurnRunner runner;
     private final Keyring keyring;
     private Optional<SandboxProblem> problem = Optional.empty();
     private String checked = "";
     private long checkedAt;
 
-    public SandboxHealth(TurnRunner runner, Keyring keyring) {
-        this.runner = runner;
+    public SandboxHealth(Keyring keyring) {
         this.keyring = keyring;
     }
 
@@ -33,7 +31,7 @@ public final class SandboxHealth {
         boolean settled = problem.isEmpty()
                 && program.filter(file -> file.startsWith("/usr/bin")).isPresent();
         if (!subject.equals(checked) || System.nanoTime() - checkedAt > (settled ? LONG : BRIEFLY).toNanos()) {
-            problem = runner.problem();
+            problem = SandboxStartCheck.problem(keyring.environment());
             checked = subject;
             checkedAt = System.nanoTime();
         }

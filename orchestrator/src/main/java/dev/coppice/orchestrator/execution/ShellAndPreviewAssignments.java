@@ -9,9 +9,9 @@ import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.SavedWork;
+import dev.coppice.worker.spec.WorkingFoldersAndServices;
 import java.io.IOException;
 import java.util.Map;
 
@@ -25,7 +25,7 @@ public record ShellAndPreviewAssignments(TaskLookup tasks, ConfigLoader settings
 
     /** It has a network of its own, so that rivals can use one port, and none can reach Coppice's. */
     Assignment forPreview(Task task, Attempt attempt, String commit, PreviewSettings preview) {
-        FoldersAndServicesSpec project = task.options().projectSpec();
+        WorkingFoldersAndServices project = task.options().projectSpec();
         NetworkMode network = task.options().network();
         return assignment(
                 task,
@@ -37,7 +37,7 @@ public record ShellAndPreviewAssignments(TaskLookup tasks, ConfigLoader settings
                         "network",
                         network == NetworkMode.HOST ? NetworkMode.ALLOWLIST : network,
                         "project",
-                        new FoldersAndServicesSpec(
+                        new WorkingFoldersAndServices(
                                 project.folder(),
                                 project.setupFolder(),
                                 preview.folder(),

@@ -1,11 +1,11 @@
 package dev.coppice.orchestrator.execution;
 
-import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
-import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.TurnResult;
@@ -43,7 +43,7 @@ public final class TurnLauncher {
         boolean waitsToMask();
 
         /** Told of a change to what the attempt keeps of its shell and account. */
-        default void accountChosen(AgentChoice choice) {}
+        default void accountChosen(AttemptAgentSettings choice) {}
     }
 
     /** {@code spec} is what really ran, which for an adopted turn an earlier server wrote. */
@@ -62,7 +62,7 @@ public final class TurnLauncher {
             TurnSpec spec = adopted.orElseThrow(() -> gone);
             return new Finished(spec, runner.run(spec, secrets.nothing(), host));
         }
-        TurnSecrets given = writer.secrets(secrets, adopted);
+        TurnSecretsAndSetup given = writer.secrets(secrets, adopted);
         // A command needs no model, and a running agent can wait for its key at the gateway.
         boolean blocked = adopted.isPresent()
                 ? !given.canMask() && host.waitsToMask()
@@ -83,7 +83,7 @@ public final class TurnLauncher {
                 ? runner.run(spec, given.secrets(), host)
                 : runner.runCommand(spec, "the " + command, assignment.carryFrom(), given.secrets(), host);
         if (assignment.isThrowaway()) {
-            runner.abandon(spec.id());
+            runner.storage().abandon(spec.id());
         }
         return new Finished(spec, result);
     }

@@ -10,10 +10,10 @@ import dev.coppice.orchestrator.task.Turn;
 import dev.coppice.orchestrator.task.TurnInstruction;
 import dev.coppice.worker.spec.CheckResult;
 import dev.coppice.worker.spec.Findings;
-import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.SandboxPaths;
 import dev.coppice.worker.spec.ServiceSpec;
 import dev.coppice.worker.spec.StreamFormat;
+import dev.coppice.worker.spec.WorkingFoldersAndServices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -67,7 +67,7 @@ final class TurnPrompt {
         return requireNonNullElse(agent.promptPrefix(), "") + String.join("\n\n", parts);
     }
 
-    private static Optional<String> services(FoldersAndServicesSpec project) {
+    private static Optional<String> services(WorkingFoldersAndServices project) {
         return Optional.of(project.services().stream().map(ServiceSpec::name).collect(Collectors.joining(", ")))
                 .filter(names -> !names.isEmpty())
                 .map(names -> "These services of .coppice.yaml are running, with their logs in " + SandboxPaths.SERVICES

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.agents.AccountPin;
-import dev.coppice.orchestrator.agents.AgentChoice;
-import dev.coppice.orchestrator.agents.CheckoutFileFinder;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.CheckoutAgentSetupFinder;
 import dev.coppice.orchestrator.agents.CollectedAgentSetup;
 import dev.coppice.orchestrator.agents.ResolvedAccount;
 import dev.coppice.orchestrator.api.TurnKind;
@@ -15,19 +15,18 @@ import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.HomeSettings;
 import dev.coppice.orchestrator.config.settings.Profile;
 import dev.coppice.orchestrator.install.CoppiceFolders;
-import dev.coppice.orchestrator.keys.AgentSandboxSettings;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
-import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
+import dev.coppice.orchestrator.keys.TurnSecretsRequest;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.worker.agent.AgentInvocation;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.mounts.ToolchainExposer;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.AgentSetup;
 import dev.coppice.worker.spec.AgentSpec;
-import dev.coppice.worker.spec.Budget;
 import dev.coppice.worker.spec.Findings;
 import dev.coppice.worker.spec.GatewaySpec;
 import dev.coppice.worker.spec.HomeSpec;
@@ -35,8 +34,9 @@ import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.NetworkSpec;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.SandboxSpec;
-import dev.coppice.worker.spec.SetupSharing;
+import dev.coppice.worker.spec.SetupCacheScope;
 import dev.coppice.worker.spec.StreamFormat;
+import dev.coppice.worker.spec.TimeAndCostLimits;
 import dev.coppice.worker.spec.TurnSpec;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -78,8 +78,8 @@ final class TurnSpecBuilder {
     }
 
     /** A turn that has begun keeps its account, so that one provider's key never goes to another's upstream. */
-    TurnSecrets secrets(TaskSecrets secrets, Optional<TurnSpec> begun) {
-        AgentChoice choice = attempt.choice();
+    TurnSecretsAndSetup secrets(TaskSecrets secrets, Optional<TurnSpec> begun) {
+        AttemptAgentSettings choice = attempt.choice();
         if (!assignment.runsAgent()) {
             return secrets.withoutModel(choice, profile);
         }
@@ -92,11 +92,11 @@ final class TurnSpecBuilder {
                             requireNonNull(used.account()), used.upstream().toString(), "", null, null));
         }
         RepositorySpec repository = assignment.repository();
-        CheckoutFileFinder checkout = options.on() == null
-                ? new CheckoutFileFinder(
+        CheckoutAgentSetupFinder checkout = options.on() == null
+                ? new CheckoutAgentSetupFinder(
                         repository.root(), options.projectSpec().folder(), repository.base(), keyring.environment())
-                : CheckoutFileFinder.NONE;
-        return secrets.forTurn(new AgentSandboxSettings(
+                : CheckoutAgentSetupFinder.NONE;
+        return secrets.forTurn(new TurnSecretsRequest(
                 choice,
                 checkout,
                 profile,
@@ -110,7 +110,7 @@ final class TurnSpecBuilder {
     }
 
     /** {@code kept} if the worktree and home of the last turn are still there. */
-    TurnSpec write(RepositorySpec repository, TurnSecrets turnSecrets, boolean kept) throws IOException {
+    TurnSpec write(RepositorySpec repository, TurnSecretsAndSetup turnSecrets, boolean kept) throws IOException {
         Findings findings = attempt.findings();
 
         double costBefore = requireNonNullElse(
@@ -118,7 +118,7 @@ final class TurnSpecBuilder {
         String session = attempt.session()
                 .filter(id -> kept && !agent.resumeArgs().isEmpty())
                 .orElse(null);
-        Budget budget = new Budget(
+        TimeAndCostLimits budget = new TimeAndCostLimits(
                 options.budget(),
                 options.budget().minus(attempt.agentTime()),
                 config.grace(),
@@ -129,7 +129,7 @@ final class TurnSpecBuilder {
                 attempt.turn().number(),
                 TurnPrompt.of(assignment, agent, session != null),
                 options.setup(),
-                config.cacheSetup() ? new SetupSharing(options.profile(), listedPaths()) : null,
+                config.cacheSetup() ? new SetupCacheScope(options.profile(), listedPaths()) : null,
                 assignment.check(),
                 assignment.project(),
                 attempt.turn().instruction().planOnly(),
@@ -149,7 +149,7 @@ final class TurnSpecBuilder {
                 .flatMap(List::stream));
     }
 
-    private AgentSpec agentSpec(@Nullable String session, TurnSecrets turnSecrets) throws IOException {
+    private AgentSpec agentSpec(@Nullable String session, TurnSecretsAndSetup turnSecrets) throws IOException {
         Optional<ResolvedAccount> account = turnSecrets.account();
         CollectedAgentSetup setup = turnSecrets.setup();
         String model = Optional.ofNullable(attempt.choice().model())
@@ -197,7 +197,7 @@ final class TurnSpecBuilder {
                 attached ? folders.terminal(assignment.id()) : null);
     }
 
-    private SandboxSpec sandbox(TurnSecrets turnSecrets) {
+    private SandboxSpec sandbox(TurnSecretsAndSetup turnSecrets) {
         HomeSettings home = profile.homeSettings().plus(agent.home());
         CollectedAgentSetup setup = turnSecrets.setup();
         HomeSpec homeSpec = new HomeSpec(
@@ -254,7 +254,7 @@ final class TurnSpecBuilder {
 
     /** The set-up is found under the home's real path, and a spec names the home as the user does. */
     private List<Path> both(List<Path> listed, Set<Path> carried) {
-        Path real = HostFiles.realPath(folders.home()).orElse(folders.home());
+        Path real = OptionalHostFiles.realPath(folders.home()).orElse(folders.home());
         return Stream.concat(
                         listed.stream(),
                         carried.stream()

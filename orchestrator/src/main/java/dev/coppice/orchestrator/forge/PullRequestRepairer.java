@@ -15,9 +15,9 @@ record PullRequestRepairer(
         ForgePollContext services,
         ForgeConnection connection,
         FollowedTask followed,
-        ThreadRecorder notes,
+        ThreadActionRecorder notes,
         ThreadCommentText text,
-        PullRequestBranchUpdater branch) {
+        PullRequestCommitImporter branch) {
     private static final String FAILED_CI = "ci:";
     private static final String CONFLICT = "conflict:";
 

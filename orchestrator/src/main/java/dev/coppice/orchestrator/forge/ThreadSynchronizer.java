@@ -32,9 +32,9 @@ final class ThreadSynchronizer {
     private final Task task;
     private final Attempt attempt;
     private final ThreadCommentText text;
-    private final ThreadRecorder notes;
-    private final ThreadCloser ending;
-    private final PullRequestBranchUpdater branch;
+    private final ThreadActionRecorder notes;
+    private final EndedThreadTaskCloser ending;
+    private final PullRequestCommitImporter branch;
     private final PullRequestRepairer repairs;
 
     ThreadSynchronizer(
@@ -46,9 +46,9 @@ final class ThreadSynchronizer {
         task = followed.task();
         attempt = followed.attempt();
         text = new ThreadCommentText(connection.text(), followed);
-        notes = new ThreadRecorder(services.store(), followed);
-        ending = new ThreadCloser(services, connection, followed, notes, text);
-        branch = new PullRequestBranchUpdater(services, connection, followed, notes);
+        notes = new ThreadActionRecorder(services.store(), followed);
+        ending = new EndedThreadTaskCloser(services, connection, followed, notes, text);
+        branch = new PullRequestCommitImporter(services, connection, followed, notes);
         repairs = new PullRequestRepairer(services, connection, followed, notes, text, branch);
     }
 

@@ -2,8 +2,6 @@ package dev.coppice.orchestrator.format;
 
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.EvidenceJson;
-import java.math.BigDecimal;
-import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
@@ -22,15 +20,6 @@ public final class AttemptFigureFormatter {
 
     public static String cost(double usd, boolean estimated) {
         return cost(usd) + (estimated ? " (estimate)" : "");
-    }
-
-    /** Of at least one value. */
-    public static double median(List<Double> samples) {
-        List<Double> sorted = samples.stream().sorted().toList();
-        BigDecimal low = BigDecimal.valueOf(sorted.get((sorted.size() - 1) / 2));
-        return low.add(BigDecimal.valueOf(sorted.get(sorted.size() / 2)))
-                .multiply(new BigDecimal("0.5"))
-                .doubleValue();
     }
 
     public static String share(int part, int whole) {

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.http;
 
 import dev.coppice.orchestrator.queue.TaskLookup;
-import dev.coppice.worker.turn.TurnRunner;
+import dev.coppice.worker.turn.AttemptStorage;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.Router;
@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /** The route that reads an attempt's log, a slice at a time. */
-public record LogRoutes(TaskLookup tasks, TurnRunner runner) implements RouteGroup {
+public record LogRoutes(TaskLookup tasks, AttemptStorage storage) implements RouteGroup {
     @Override
     public void mount(Router router) {
         router.get("/api/v1/tasks/:id/log")
@@ -41,7 +41,7 @@ public record LogRoutes(TaskLookup tasks, TurnRunner runner) implements RouteGro
     }
 
     private LogSlice slice(RoutingContext context) throws IOException {
-        Path file = runner.log(tasks.attempt(id(context)).id().toString(), RequestParser.flag(context, "raw"));
+        Path file = storage.log(tasks.attempt(id(context)).id().toString(), RequestParser.flag(context, "raw"));
         return LogSlice.read(file, RequestParser.number(context, "offset").orElse(0L));
     }
 

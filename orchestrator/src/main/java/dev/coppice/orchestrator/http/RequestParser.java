@@ -10,8 +10,8 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
-import dev.coppice.orchestrator.api.EnvironmentRequest;
 import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.api.ShellVariablesRequest;
 import dev.coppice.orchestrator.error.NameSuggestions;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.output.TerminalText;
@@ -96,6 +96,6 @@ public final class RequestParser {
     /** The variables in a body that holds nothing else. */
     static Map<String, String> environment(RoutingContext context) {
         return Objects.requireNonNullElse(
-                body(context, EnvironmentRequest.class).environment(), Map.of());
+                body(context, ShellVariablesRequest.class).environment(), Map.of());
     }
 }

@@ -5,9 +5,10 @@ import dev.coppice.orchestrator.api.LandingsRequest;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.landing.AgentMergeRequester;
+import dev.coppice.orchestrator.landing.CleanupService;
 import dev.coppice.orchestrator.landing.LandingService;
 import dev.coppice.orchestrator.landing.OpenedWorktrees;
-import dev.coppice.orchestrator.landing.ResultCleanup;
+import dev.coppice.orchestrator.landing.ResultDiscarder;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
@@ -18,7 +19,8 @@ public record ResultActionRoutes(
         LandingService landings,
         AgentMergeRequester conflicts,
         OpenedWorktrees opened,
-        ResultCleanup cleanup,
+        ResultDiscarder discarder,
+        CleanupService cleanup,
         Keyring keyring)
         implements RouteGroup {
 
@@ -47,7 +49,7 @@ public record ResultActionRoutes(
         router.post("/api/v1/tasks/:id/open")
                 .handler(JsonResponses.json(200, context -> opened.open(context.pathParam("id"))));
         router.post("/api/v1/tasks/:id/discard")
-                .handler(JsonResponses.json(200, context -> cleanup.discard(context.pathParam("id"))));
+                .handler(JsonResponses.json(200, context -> discarder.discard(context.pathParam("id"))));
         router.post("/api/v1/clean").handler(JsonResponses.json(200, context -> cleanup.clean()));
     }
 

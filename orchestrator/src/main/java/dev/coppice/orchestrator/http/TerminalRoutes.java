@@ -1,11 +1,11 @@
 package dev.coppice.orchestrator.http;
 
 import dev.coppice.orchestrator.execution.ShellAndPreviewAssignments;
-import dev.coppice.orchestrator.queue.AttachRequests;
+import dev.coppice.orchestrator.queue.AttachService;
 import io.vertx.ext.web.Router;
 
 /** The routes behind {@code coppice attach} and {@code coppice shell ID}. */
-public record TerminalRoutes(AttachRequests takeovers, ShellAndPreviewAssignments sandboxes) implements RouteGroup {
+public record TerminalRoutes(AttachService takeovers, ShellAndPreviewAssignments sandboxes) implements RouteGroup {
     @Override
     public void mount(Router router) {
         router.post("/api/v1/tasks/:id/attach")

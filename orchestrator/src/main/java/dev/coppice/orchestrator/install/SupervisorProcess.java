@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.install;
 
 import dev.coppice.worker.filesystem.BundledFiles;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.process.ProgramFinder;
 import java.io.File;
 import java.io.IOException;
@@ -44,11 +44,12 @@ public record SupervisorProcess(CoppiceFolders folders) {
 
     /** A process id may have been reused, but only a supervisor works in that folder. */
     public Optional<ProcessHandle> running() {
-        String pid = HostFiles.ascii(pidFile()).strip();
+        String pid = OptionalHostFiles.ascii(pidFile()).strip();
         try {
             return pid.matches("\\d{1,9}")
                             && Files.isSameFile(Path.of("/proc", pid, "cwd"), folders.run())
-                            && HostFiles.ascii(Path.of("/proc", pid, "cmdline")).contains(SCRIPT)
+                            && OptionalHostFiles.ascii(Path.of("/proc", pid, "cmdline"))
+                                    .contains(SCRIPT)
                     ? ProcessHandle.of(Long.parseLong(pid))
                     : Optional.empty();
         } catch (IOException gone) {

@@ -1,10 +1,10 @@
 package dev.coppice.orchestrator.keys;
 
 import dev.coppice.orchestrator.agents.AccountPin;
-import dev.coppice.orchestrator.agents.AgentChoice;
 import dev.coppice.orchestrator.agents.AgentStartupSettings;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.agents.AvailableAccounts;
-import dev.coppice.orchestrator.agents.CheckoutFileFinder;
+import dev.coppice.orchestrator.agents.CheckoutAgentSetupFinder;
 import dev.coppice.orchestrator.agents.CredentialSource;
 import dev.coppice.orchestrator.agents.ResolvedAccount;
 import dev.coppice.orchestrator.agents.SecretClassifier;
@@ -29,8 +29,8 @@ record AccountChooser(
         TaskSecrets secrets,
         LoginRefreshers logins,
         ConfigLoader config,
-        AgentChoice choice,
-        CheckoutFileFinder checkout) {
+        AttemptAgentSettings choice,
+        CheckoutAgentSetupFinder checkout) {
     /** {@code own} is the shell that queued the task, or last replied to it. It is empty if there is none. */
     AccountSelection choose(Map<String, String> own, List<Map<String, String>> others) {
         List<Map<String, String>> shells = own.isEmpty()
@@ -109,7 +109,7 @@ record AccountChooser(
         return new AccountSelection(
                 found.settings(),
                 account,
-                new TurnSecrets.Missing(
+                new TurnSecretsAndSetup.Missing(
                         what() + " for " + account.provider() + " that the task was queued with",
                         List.of(variable),
                         List.of(),
@@ -145,7 +145,7 @@ record AccountChooser(
                     : new AccountSelection(
                             settings,
                             null,
-                            new TurnSecrets.Missing(
+                            new TurnSecretsAndSetup.Missing(
                                     "the account " + pin.name() + " at " + pin.provider(),
                                     List.of(),
                                     List.of("the settings of " + choice.agent()
@@ -159,8 +159,8 @@ record AccountChooser(
                     return new AccountSelection(settings, account, null, null);
                 }
             } catch (Refusal problem) {
-                TurnSecrets.Missing missing =
-                        new TurnSecrets.Missing(what(), List.of(), List.of(problem.getMessage()), true);
+                TurnSecretsAndSetup.Missing missing =
+                        new TurnSecretsAndSetup.Missing(what(), List.of(), List.of(problem.getMessage()), true);
                 boolean mayPass = problem.kind() != Refusal.Kind.BAD_INPUT
                         || account.credential() instanceof CredentialSource.Source;
                 return new AccountSelection(settings, account, missing, mayPass ? unserved(account, pin) : problem);
@@ -176,7 +176,7 @@ record AccountChooser(
                         + account.listed().needs());
     }
 
-    private TurnSecrets.Missing lacking(List<ResolvedAccount> accounts) {
+    private TurnSecretsAndSetup.Missing lacking(List<ResolvedAccount> accounts) {
         List<String> variables = accounts.stream()
                 .flatMap(account -> account.credential() instanceof CredentialSource.Unset unset
                         ? unset.variables().stream()
@@ -189,7 +189,7 @@ record AccountChooser(
                         : Stream.empty())
                 .distinct()
                 .toList();
-        return new TurnSecrets.Missing(
+        return new TurnSecretsAndSetup.Missing(
                 what(),
                 variables,
                 variables.isEmpty() && logIn.isEmpty()

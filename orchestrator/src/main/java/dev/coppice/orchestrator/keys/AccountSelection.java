@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 record AccountSelection(
         AgentStartupSettings settings,
         @Nullable ResolvedAccount account,
-        TurnSecrets.@Nullable Missing missing,
+        TurnSecretsAndSetup.@Nullable Missing missing,
         @Nullable Refusal refusal) {
     boolean isReady() {
         return missing == null && refusal == null;

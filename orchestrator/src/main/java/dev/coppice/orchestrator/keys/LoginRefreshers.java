@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.keys;
 
 import dev.coppice.orchestrator.config.settings.HomeSettings;
 import dev.coppice.orchestrator.config.settings.LoginFileFormat;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,6 +19,6 @@ final class LoginRefreshers {
     LoginRefresher of(LoginFileFormat login) {
         Path named = HomeSettings.resolve(home, login.file());
         return refreshers.computeIfAbsent(
-                HostFiles.realPath(named).orElse(named), path -> new LoginRefresher(path, home));
+                OptionalHostFiles.realPath(named).orElse(named), path -> new LoginRefresher(path, home));
     }
 }

@@ -3,9 +3,9 @@ package dev.coppice.orchestrator.keys;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.orchestrator.agents.AccountPin;
-import dev.coppice.orchestrator.agents.AgentChoice;
 import dev.coppice.orchestrator.agents.AgentSetupCollector;
 import dev.coppice.orchestrator.agents.AgentStartupSettings;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.agents.CollectedAgentSetup;
 import dev.coppice.orchestrator.agents.CredentialSource;
 import dev.coppice.orchestrator.agents.ResolvedAccount;
@@ -89,7 +89,7 @@ public final class TaskSecrets {
     }
 
     /** As {@link #grant}, for a turn that is about to run: a login that is due is refreshed first. */
-    public TurnSecrets forTurn(AgentSandboxSettings request) {
+    public TurnSecretsAndSetup forTurn(TurnSecretsRequest request) {
         Optional<ResolvedAccount> account =
                 readyAccount(request).filter(found -> found.credential() instanceof CredentialSource.Login);
         account.ifPresent(found -> new AccountKeySource(this, logins, () -> account).current());
@@ -97,10 +97,10 @@ public final class TaskSecrets {
     }
 
     /** Gathers what an agent needs, and says what is missing or cannot be served. */
-    public TurnSecrets grant(AgentSandboxSettings request) {
-        AgentChoice choice = request.choice();
+    public TurnSecretsAndSetup grant(TurnSecretsRequest request) {
+        AttemptAgentSettings choice = request.choice();
         AgentDefinition agent = settings.current().definition(choice.agent());
-        TurnSecrets plain = withoutModel(choice, request.profile());
+        TurnSecretsAndSetup plain = withoutModel(choice, request.profile());
         CollectedAgentSetup setup = CollectedAgentSetup.empty();
         AccountSelection chosen = null;
         Refusal refusal;
@@ -139,7 +139,7 @@ public final class TaskSecrets {
             refusal = cannot;
         }
         Optional<AccountSelection> known = Optional.ofNullable(chosen);
-        return new TurnSecrets(
+        return new TurnSecretsAndSetup(
                 plain.names(),
                 new Secrets(
                         new AccountKeySource(this, logins, () -> readyAccount(request)),
@@ -154,14 +154,14 @@ public final class TaskSecrets {
     }
 
     /** For a command, which gets the secrets of the agent and the profile, but no model. */
-    public TurnSecrets withoutModel(AgentChoice choice, Profile profile) {
-        List<TurnSecrets.Missing> missing = new ArrayList<>();
+    public TurnSecretsAndSetup withoutModel(AttemptAgentSettings choice, Profile profile) {
+        List<TurnSecretsAndSetup.Missing> missing = new ArrayList<>();
         Map<String, SecretSource> sources = new TreeMap<>(profile.secrets());
         sources.putAll(settings.current().definition(choice.agent()).secrets());
         Map<String, String> secrets = new TreeMap<>();
         sources.forEach((variable, source) ->
                 read(source, "the secret " + variable, missing).ifPresent(value -> secrets.put(variable, value)));
-        return new TurnSecrets(
+        return new TurnSecretsAndSetup(
                 List.copyOf(sources.keySet()),
                 new Secrets(AccountKeySource.NONE, secrets, environment(), Map.of()),
                 missing.stream().findFirst(),
@@ -172,8 +172,8 @@ public final class TaskSecrets {
     }
 
     /** A key that has been read stays the task's, whatever becomes of the settings that named it. */
-    private AccountSelection account(AgentSandboxSettings request) {
-        AgentChoice choice = request.choice();
+    private AccountSelection account(TurnSecretsRequest request) {
+        AttemptAgentSettings choice = request.choice();
         AccountChooser chooser = new AccountChooser(this, logins, settings, choice, request.checkout());
         AccountSelection now = chooser.choose(keyShell, others.since(choice.account() == null ? queuedAt : 0));
         AccountSelection before = choice.account() == null ? null : accounts.get(key(request, choice.account()));
@@ -197,7 +197,7 @@ public final class TaskSecrets {
         return now;
     }
 
-    private static List<?> key(AgentSandboxSettings request, AccountPin pin) {
+    private static List<?> key(TurnSecretsRequest request, AccountPin pin) {
         return List.of(
                 request.choice().agent(),
                 request.checkout().folder(),
@@ -207,7 +207,7 @@ public final class TaskSecrets {
     }
 
     /** The gateway asks for each request, so the settings are read only while the account is not known. */
-    private Optional<ResolvedAccount> readyAccount(AgentSandboxSettings request) {
+    private Optional<ResolvedAccount> readyAccount(TurnSecretsRequest request) {
         AccountPin pin = request.choice().account();
         List<?> key = pin == null ? List.of(request) : key(request, pin);
         AccountSelection known = accounts.get(key);
@@ -227,16 +227,16 @@ public final class TaskSecrets {
         return new Secrets(AccountKeySource.NONE, Map.of(), environment(), Map.of());
     }
 
-    private Optional<String> read(SecretSource source, String what, List<TurnSecrets.Missing> missing) {
+    private Optional<String> read(SecretSource source, String what, List<TurnSecretsAndSetup.Missing> missing) {
         try {
             Optional<String> value = read(source);
             if (value.isEmpty()) {
                 String variable = requireNonNull(source.env());
-                missing.add(new TurnSecrets.Missing(what, List.of(variable), List.of(), false));
+                missing.add(new TurnSecretsAndSetup.Missing(what, List.of(variable), List.of(), false));
             }
             return value;
         } catch (Refusal e) {
-            missing.add(new TurnSecrets.Missing(what, List.of(), List.of(e.getMessage()), true));
+            missing.add(new TurnSecretsAndSetup.Missing(what, List.of(), List.of(e.getMessage()), true));
             return Optional.empty();
         }
     }

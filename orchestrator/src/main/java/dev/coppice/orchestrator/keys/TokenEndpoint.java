@@ -6,7 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.config.settings.LoginFileFormat;
-import dev.coppice.orchestrator.outbound.OutboundRequests;
+import dev.coppice.orchestrator.outbound.OutboundRequestOptions;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -66,7 +66,7 @@ final class TokenEndpoint {
     }
 
     private static Answer post(URI url, String json, Map<String, String> environment) throws IOException {
-        RequestOptions options = OutboundRequests.to(
+        RequestOptions options = OutboundRequestOptions.to(
                         HttpMethod.POST, url, Duration.ofSeconds(LIMIT_SECONDS), environment)
                 .putHeader("Content-Type", "application/json");
         // Its own, so that a server that shuts down does not cut the request. Refreshes are hours apart.

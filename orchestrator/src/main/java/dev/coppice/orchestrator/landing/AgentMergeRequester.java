@@ -83,7 +83,7 @@ public record AgentMergeRequester(
             throws IOException {
         Task task = tasks.task(name);
         Attempt attempt = tasks.attempt(name);
-        SavedWork work = LandingRequest.workOf(task, attempt);
+        SavedWork work = ResultToLand.workOf(task, attempt);
         String target = repositories.target(task, attempt, into);
         String id = attempt.id().toString();
         String commit;

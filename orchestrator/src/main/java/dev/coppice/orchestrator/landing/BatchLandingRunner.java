@@ -161,7 +161,7 @@ final class BatchLandingRunner {
                                 batch.options().commit(),
                                 starts.getOrDefault(
                                         entry.attempt(), batch.options().from()));
-        LandingRequest request = LandingRequest.of(
+        ResultToLand request = ResultToLand.of(
                 tasks,
                 entry.attempt(),
                 entry.tip(),

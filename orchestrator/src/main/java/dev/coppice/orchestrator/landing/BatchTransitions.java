@@ -50,7 +50,7 @@ final class BatchTransitions {
             }
             ReviewRecorder.record(transaction, entry.attempt(), entry.review(), null, null);
             if (unattended) {
-                transaction.tables().reviews().removePublication(task.id());
+                transaction.tables().pendingPullRequests().remove(task.id());
             }
         }
         LandingBatch batch =

@@ -25,7 +25,7 @@ record BestResultAcceptor(
         ReviewRecorder reviews,
         PushedBranchSync branches,
         BatchEnqueuer batches,
-        PullRequestPushes pushes,
+        RunningPullRequestPushes pushes,
         Function<TaskJson, ComparisonJson> ranking) {
     private static final Logger LOG = LoggerFactory.getLogger(BestResultAcceptor.class);
 

@@ -13,7 +13,7 @@ import java.util.List;
  * Keeps plain text from paths that the target stores through a filter, such as git-crypt. No turn can put it there, but
  * the target may have rules that the base had not. Blocks.
  */
-record GitFilterBypassGuard(TaskRepositoryOpener repositories, LandingRequest request, Change change) {
+record GitFilterBypassGuard(TaskRepositoryOpener repositories, ResultToLand request, Change change) {
 
     /** {@code commit} is what would land or be pushed, and {@code target} the commit that it joins. */
     void refuseClearText(String commit, String target) throws IOException {

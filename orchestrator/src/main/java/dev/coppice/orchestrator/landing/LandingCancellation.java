@@ -6,13 +6,13 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.forge.client.ForgeFailure;
 import dev.coppice.orchestrator.task.AttemptTransitions;
 import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.phase.ExceptionExplainer;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.ModelUsage;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.threads.IoSupplier;
-import dev.coppice.worker.turn.TurnRunner;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Optional;
@@ -56,7 +56,7 @@ final class LandingCancellation implements TurnObserver {
                 ReviewState.BLOCKED,
                 stopRequest().isPresent()
                         ? MESSAGE
-                        : target + " is unchanged: " + TerminalText.line(TurnRunner.explain(failure), 600),
+                        : target + " is unchanged: " + TerminalText.line(ExceptionExplainer.explain(failure), 600),
                 target);
     }
 

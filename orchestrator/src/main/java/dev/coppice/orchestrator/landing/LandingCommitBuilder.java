@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.landing;
 
-import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.git.ScratchMerger;
@@ -16,7 +16,7 @@ import java.util.Optional;
  *
  */
 record LandingCommitBuilder(
-        ScratchMerger merger, Change change, Change.Merge merge, LandingRequest request, Committer committer) {
+        ScratchMerger merger, Change change, Change.Merge merge, ResultToLand request, Committer committer) {
 
     /** A commit that descends from the target, or the files in the way of one. */
     sealed interface Result {
@@ -126,7 +126,7 @@ record LandingCommitBuilder(
     /** By the user, with a trailer that credits the agent. */
     private String commit(String tree, List<String> parents, String message, Map<String, String> author)
             throws IOException {
-        AgentChoice agent = request.attempt().choice();
+        AttemptAgentSettings agent = request.attempt().choice();
         return committer.commit(
                 tree,
                 parents,

@@ -24,7 +24,7 @@ public final class LandingEventHandler implements TaskEventHandler {
         } else if (event instanceof TaskEvent.TaskEnded ended) {
             BatchTransitions.afterRepair(transaction, ended.task(), true);
             if (transaction.task(ended.task()).wantsPublishing()) {
-                tables.reviews().addPublication(ended.task());
+                tables.pendingPullRequests().add(ended.task());
                 transaction.queueChanged();
             }
         }

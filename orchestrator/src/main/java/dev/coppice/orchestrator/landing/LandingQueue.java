@@ -12,8 +12,8 @@ import dev.coppice.orchestrator.task.LandingBatch;
 import dev.coppice.orchestrator.task.LandingBatch.Entry;
 import dev.coppice.orchestrator.task.LandingBatch.Stage;
 import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.phase.ExceptionExplainer;
 import dev.coppice.worker.threads.DaemonThreads;
-import dev.coppice.worker.turn.TurnRunner;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -213,8 +213,9 @@ public final class LandingQueue {
                 try {
                     handover.repair(entry);
                 } catch (IOException | RuntimeException e) {
-                    UserMessage cause =
-                            e instanceof Refusal refusal ? refusal.message() : UserMessage.of(TurnRunner.explain(e));
+                    UserMessage cause = e instanceof Refusal refusal
+                            ? refusal.message()
+                            : UserMessage.of(ExceptionExplainer.explain(e));
                     move(batch, entry, Stage.ENDED, notRepaired(entry, cause));
                 }
             }

@@ -40,7 +40,7 @@ public final class LandingService {
     private final ConfigLoader settings;
     private final LandingQueue queue;
     private final BatchEnqueuer batches;
-    private final PullRequestPushes pushes;
+    private final RunningPullRequestPushes pushes;
     private final BestResultAcceptor publisher;
     private final Function<TaskJson, ComparisonJson> ranking;
     private final ExecutorService background = LandingQueue.oneAtATime();
@@ -50,7 +50,7 @@ public final class LandingService {
             TaskStore store,
             AgentMergeRequester handover,
             MergeCheckRunner check,
-            PullRequestContext pullRequests,
+            PullRequestServices pullRequests,
             Function<TaskJson, ComparisonJson> ranking) {
         this.tasks = handover.tasks();
         this.reviews = handover.reviews();
@@ -60,7 +60,7 @@ public final class LandingService {
         this.ranking = ranking;
         queue = new LandingQueue(store, tasks, handover.repositories(), check, handover);
         batches = new BatchEnqueuer(tasks, handover.repositories(), queue);
-        pushes = new PullRequestPushes(handover, check, pullRequests);
+        pushes = new RunningPullRequestPushes(handover, check, pullRequests);
         publisher = new BestResultAcceptor(tasks, reviews, pullRequests.branches(), batches, pushes, ranking);
     }
 
@@ -89,7 +89,7 @@ public final class LandingService {
     public void wake() {
         background.execute(() -> {
             queue.wake();
-            reviews.publications().forEach(publisher::publish);
+            reviews.pendingPullRequests().forEach(publisher::publish);
         });
     }
 
@@ -140,8 +140,8 @@ public final class LandingService {
             throw Refusal.badInput("a result can be repaired between 0 and " + MOST_REPAIRS + " times");
         }
         Optional.ofNullable(message).ifPresent(text -> RequestTextRules.prompt(text, "the message"));
-        LandingRequest.requireCommitId(options.commit());
-        LandingRequest.requireCommitId(options.from());
+        ResultToLand.requireCommitId(options.commit());
+        ResultToLand.requireCommitId(options.from());
     }
 
     private AttemptId chosen(String id) {
@@ -157,7 +157,7 @@ public final class LandingService {
     public void cancel(String id) {
         TaskReference reference = TaskLookup.reference(id);
         await(
-                pushes.cancel(reference::covers, PullRequestPush.Stop.CANCEL),
+                pushes.cancel(reference::covers, PullRequestPushRunner.Stop.CANCEL),
                 queue.cancel((batch, attempt) -> reference.covers(attempt)));
     }
 
@@ -169,7 +169,7 @@ public final class LandingService {
 
     /** Ends all that runs. The next server goes on with what nobody waits for. */
     public void stop() {
-        await(pushes.cancel(attempt -> true, PullRequestPush.Stop.SHUTDOWN), queue.stop());
+        await(pushes.cancel(attempt -> true, PullRequestPushRunner.Stop.SHUTDOWN), queue.stop());
     }
 
     private void await(List<CompletableFuture<Boolean>> pushEnds, List<CompletableFuture<Boolean>> batchEnds) {

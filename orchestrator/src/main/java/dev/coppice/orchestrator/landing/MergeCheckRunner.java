@@ -25,11 +25,11 @@ public record MergeCheckRunner(CommandRunner commands) {
 
     /** Why a command did not pass, and the end of its output. */
     record Failure(String reason, @Nullable String output, int exitCode) {
-        ReviewJson of(LandingRequest request, UserMessage advice) {
+        ReviewJson of(ResultToLand request, UserMessage advice) {
             return of(request, ReviewState.CHECK_FAILED, advice);
         }
 
-        private ReviewJson of(LandingRequest request, ReviewState state, UserMessage advice) {
+        private ReviewJson of(ResultToLand request, ReviewState state, UserMessage advice) {
             return ReviewJson.failure(
                     state,
                     UserMessage.of(request.unchanged() + reason + "; ", advice),
@@ -39,7 +39,7 @@ public record MergeCheckRunner(CommandRunner commands) {
         }
     }
 
-    Optional<Failure> check(LandingRequest request, String commit, LandingCancellation cancellation)
+    Optional<Failure> check(ResultToLand request, String commit, LandingCancellation cancellation)
             throws IOException, InterruptedException {
         return run(
                         request,
@@ -53,7 +53,7 @@ public record MergeCheckRunner(CommandRunner commands) {
 
     /** Empty if the script passes, or there is none. */
     Optional<ReviewJson> hooks(
-            LandingRequest request, String commit, Optional<String> script, LandingCancellation cancellation)
+            ResultToLand request, String commit, Optional<String> script, LandingCancellation cancellation)
             throws IOException, InterruptedException {
         return script.isEmpty() || request.options().skipHooks()
                 ? Optional.empty()
@@ -72,7 +72,7 @@ public record MergeCheckRunner(CommandRunner commands) {
     }
 
     private Optional<Failure> run(
-            LandingRequest request, String commit, CommandRunner.Command command, LandingCancellation cancellation)
+            ResultToLand request, String commit, CommandRunner.Command command, LandingCancellation cancellation)
             throws IOException, InterruptedException {
         TurnResult result;
         try {

@@ -35,7 +35,7 @@ public final class OpenedWorktrees {
     public synchronized OpenJson open(String id) throws IOException {
         Task task = tasks.task(id);
         Attempt attempt = tasks.attempt(id);
-        SavedWork work = LandingRequest.workOf(task, attempt);
+        SavedWork work = ResultToLand.workOf(task, attempt);
         RepositoryWriter repository = repositories.writer(task);
         repository.requireTip(work);
         Optional<Path> existing = repository.checkoutOf(work.branch());

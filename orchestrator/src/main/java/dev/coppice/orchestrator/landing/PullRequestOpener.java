@@ -33,9 +33,9 @@ import org.jspecify.annotations.Nullable;
 /** Pushes a result from the host, and opens its pull request unless it has one. Blocks. */
 final class PullRequestOpener {
     private final TaskRepositoryOpener repositories;
-    private final PullRequestContext pullRequests;
+    private final PullRequestServices pullRequests;
     private final MergeCheckRunner mergeCheck;
-    private final LandingRequest request;
+    private final ResultToLand request;
     private final LandingCancellation cancellation;
     private final Task task;
     private final Attempt attempt;
@@ -51,9 +51,9 @@ final class PullRequestOpener {
     private record Outgoing(String commit, boolean squashed, String remark) {}
 
     PullRequestOpener(
-            PullRequestContext pullRequests,
+            PullRequestServices pullRequests,
             MergeCheckRunner check,
-            LandingRequest request,
+            ResultToLand request,
             LandingCancellation cancellation) {
         this.pullRequests = pullRequests;
         this.repositories = pullRequests.branches().repositories();

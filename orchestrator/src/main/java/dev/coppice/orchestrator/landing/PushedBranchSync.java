@@ -73,7 +73,7 @@ public record PushedBranchSync(TaskStore store, TaskRepositoryOpener repositorie
     /** Brings {@code theirs}, the remote branch's tip, into the attempt's branch. */
     public Intake takeIn(Task task, PushedBranch pushed, String theirs) throws IOException {
         RepositoryWriter repository = repositories.writer(task);
-        SavedWork work = LandingRequest.workOf(task, task.attempt(pushed.attempt()));
+        SavedWork work = ResultToLand.workOf(task, task.attempt(pushed.attempt()));
         String ours = repository.requireTip(work);
         HostGit git = repository.git();
         // After a forced push, only what was not pushed yet goes on top: a merge would bring back what they dropped.

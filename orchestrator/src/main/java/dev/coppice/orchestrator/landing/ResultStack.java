@@ -38,7 +38,7 @@ final class ResultStack {
         String from();
     }
 
-    record Item(LandingRequest request, String from, String parent, String tree, ReviewJson review, LandingJson landing)
+    record Item(ResultToLand request, String from, String parent, String tree, ReviewJson review, LandingJson landing)
             implements Placement {
         String commit() {
             return landing.landedAs();
@@ -69,7 +69,7 @@ final class ResultStack {
 
     /** Leaves the stack as it is. Refuses a result that may not land. */
     Placement place(
-            LandingRequest request, LandingBatch.Entry entry, boolean unattended, LandingCancellation cancellation)
+            ResultToLand request, LandingBatch.Entry entry, boolean unattended, LandingCancellation cancellation)
             throws IOException {
         String top = items.isEmpty() ? bottom : items.get(items.size() - 1).commit();
         Change change = new ChangeFinder(merger, lineage(request.lineage()), request.tip()).to(top);
@@ -151,12 +151,12 @@ final class ResultStack {
                 + " in which the agent changed " + (files.isEmpty() ? "nothing" : TerminalText.firstFew(files));
     }
 
-    private static String elsewhere(LandingRequest request) {
+    private static String elsewhere(ResultToLand request) {
         String own = request.task().source().branch();
         return own == null || own.equals(request.target()) ? "" : "; accept it into " + own + " to land it there";
     }
 
-    private static ReviewJson accepted(LandingRequest request, String message, String commit) {
+    private static ReviewJson accepted(ResultToLand request, String message, String commit) {
         Set<String> leaked = request.leakedSecrets();
         String warning =
                 leaked.isEmpty() ? "" : "; it holds the secret " + String.join(", ", leaked) + ", so do not push it";
@@ -164,7 +164,7 @@ final class ResultStack {
                 ReviewState.ACCEPTED, message + warning, null, request.target(), commit, List.of(), null, null);
     }
 
-    private static ReviewJson conflict(LandingRequest request, List<String> files) {
+    private static ReviewJson conflict(ResultToLand request, List<String> files) {
         List<String> names =
                 files.stream().map(file -> TerminalText.line(file, 300)).toList();
         AttemptId id = request.attempt().id();

@@ -109,13 +109,13 @@ public final class ReviewRecorder {
     }
 
     /** Tasks that have ended, and are announced once their pull request or landing has been tried. */
-    public List<Long> publications() {
-        return store.read(tables -> tables.reviews().publications());
+    public List<Long> pendingPullRequests() {
+        return store.read(tables -> tables.pendingPullRequests().tasks());
     }
 
     public void published(long id) {
         store.apply(transaction -> {
-            transaction.tables().reviews().removePublication(id);
+            transaction.tables().pendingPullRequests().remove(id);
             transaction.publish(new TaskEvent.Published(id));
         });
     }

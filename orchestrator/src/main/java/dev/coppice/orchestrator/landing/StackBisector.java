@@ -50,7 +50,7 @@ record StackBisector(
             }
         }
         for (ResultStack.Item item : items) {
-            LandingRequest request = item.request();
+            ResultToLand request = item.request();
             if (request.task().options().check() != null
                     && !request.options().skipCheck()
                     && passed.add(kindOf(request.task().options()))) {

@@ -45,7 +45,7 @@ public record TaskRepositoryOpener(Keyring keyring) {
     /** Refuses an attempt that is busy, or has no branch. */
     String tipToLand(Task task, Attempt attempt) throws IOException {
         task.requireIdle(attempt, "try again");
-        return writer(task).requireTip(LandingRequest.workOf(task, attempt));
+        return writer(task).requireTip(ResultToLand.workOf(task, attempt));
     }
 
     /** The branch that an attempt lands on, which must exist. */

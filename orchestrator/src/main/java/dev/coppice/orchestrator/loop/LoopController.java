@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.execution.MissingSecretException;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.retention.TaskRefs;
@@ -88,7 +88,7 @@ public final class LoopController implements WorkRunner {
         try {
             Task task = task(id.task());
             Loop loop = requireNonNull(task.loop());
-            MetricRunner metrics = new MetricRunner(
+            ExperimentEvaluator metrics = new ExperimentEvaluator(
                     commands,
                     task,
                     requireNonNull(task.options().goal()),
@@ -98,7 +98,7 @@ public final class LoopController implements WorkRunner {
                             () -> Optional.ofNullable(loop.stopReason()).or(stopReason)));
             HostGit git = HostGit.in(task.source().repo(), keyring.environment());
             return loop.finished() ? measureReply(task, metrics, git) : nextRound(task, metrics, git);
-        } catch (MetricRunner.Cancelled e) {
+        } catch (ExperimentEvaluator.Cancelled e) {
             return ending(id.task(), e.verdict(), null);
         } catch (MissingSecretException e) {
             return transaction -> awaitKey(transaction, id, e.missing());
@@ -111,16 +111,16 @@ public final class LoopController implements WorkRunner {
         }
     }
 
-    private Consumer<TaskTransaction> nextRound(Task task, MetricRunner metrics, HostGit git)
-            throws IOException, InterruptedException, MetricRunner.Cancelled, MissingSecretException {
+    private Consumer<TaskTransaction> nextRound(Task task, ExperimentEvaluator metrics, HostGit git)
+            throws IOException, InterruptedException, ExperimentEvaluator.Cancelled, MissingSecretException {
         long id = task.id();
         if (requireNonNull(task.loop()).baseline() == null) {
-            MetricRunner.Reading reading = metrics.measure(task.source().base());
-            if (reading instanceof MetricRunner.Reading.Failure failure) {
+            ExperimentEvaluator.Reading reading = metrics.measure(task.source().base());
+            if (reading instanceof ExperimentEvaluator.Reading.Failure failure) {
                 log(id, requireNonNullElse(failure.output(), ""));
                 return ending(id, Verdict.of(Ending.FAILED, "on the base, " + failure.reason()), failure.output());
             }
-            double baseline = ((MetricRunner.Reading.Value) reading).value();
+            double baseline = ((ExperimentEvaluator.Reading.Value) reading).value();
             update(id, loop -> loop.withBaseline(baseline));
             log(id, "base: " + ImproveJson.number(baseline));
         }
@@ -128,7 +128,7 @@ public final class LoopController implements WorkRunner {
         for (Attempt attempt : round.attempts()) {
             Experiment experiment = round.experiment(attempt);
             if (experiment.outcome() == null && experiment.value() == null) {
-                MetricRunner.Examined examined = metrics.examine(attempt, experiment, git);
+                ExperimentEvaluator.Examined examined = metrics.examine(attempt, experiment, git);
                 store.apply(transaction -> {
                     transaction.save(examined.attempt());
                     update(
@@ -171,15 +171,16 @@ public final class LoopController implements WorkRunner {
     }
 
     /** The best value was that of another commit, so it is measured again. */
-    private Consumer<TaskTransaction> measureReply(Task task, MetricRunner metrics, HostGit git)
-            throws IOException, InterruptedException, MetricRunner.Cancelled, MissingSecretException {
+    private Consumer<TaskTransaction> measureReply(Task task, ExperimentEvaluator metrics, HostGit git)
+            throws IOException, InterruptedException, ExperimentEvaluator.Cancelled, MissingSecretException {
         String commit = task.loopCommit();
         Optional<String> tampered = metrics.protectedChanges(git, task.source().base(), commit);
-        MetricRunner.Reading reading =
-                tampered.isPresent() ? new MetricRunner.Reading.Failure(tampered.get(), null) : metrics.measure(commit);
+        ExperimentEvaluator.Reading reading = tampered.isPresent()
+                ? new ExperimentEvaluator.Reading.Failure(tampered.get(), null)
+                : metrics.measure(commit);
         return transaction -> {
             Attempt result = transaction.task(task.id()).attempts().get(0);
-            if (reading instanceof MetricRunner.Reading.Value measured) {
+            if (reading instanceof ExperimentEvaluator.Reading.Value measured) {
                 update(transaction, task.id(), loop -> loop.with(new Loop.Measurement(commit, measured.value())));
                 double best = requireNonNull(task.loop()).best();
                 if (requireNonNull(task.options().goal()).maximize()
@@ -191,7 +192,7 @@ public final class LoopController implements WorkRunner {
                                     + ImproveJson.number(measured.value()) + ", where the rounds had reached "
                                     + ImproveJson.number(best)));
                 }
-            } else if (reading instanceof MetricRunner.Reading.Failure failure) {
+            } else if (reading instanceof ExperimentEvaluator.Reading.Failure failure) {
                 transaction.save(AttemptTransitions.warned(
                         result,
                         "the result of turn " + task.attempts().get(0).turn().number() + " has no value: "
@@ -206,7 +207,7 @@ public final class LoopController implements WorkRunner {
         };
     }
 
-    private static void awaitKey(TaskTransaction transaction, AttemptId id, TurnSecrets.Missing missing) {
+    private static void awaitKey(TaskTransaction transaction, AttemptId id, TurnSecretsAndSetup.Missing missing) {
         Task task = transaction.task(id.task());
         Loop loop = requireNonNull(task.loop());
         if (loop.stopReason() != null) {

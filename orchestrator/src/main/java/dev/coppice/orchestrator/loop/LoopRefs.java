@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Experiment;
 import dev.coppice.orchestrator.task.Task;
-import dev.coppice.orchestrator.task.TaskNames;
+import dev.coppice.orchestrator.task.TitleAndBranchNamer;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.snapshot.SnapshotImporter;
 import dev.coppice.worker.output.TerminalText;
@@ -40,7 +40,7 @@ record LoopRefs(Task task, SourceRepository source, TaskRefs refs, CommitAuthor 
                 task.source().base(),
                 task.source().branch(),
                 experiment.base(),
-                branch == null ? TaskNames.branch(own.id(), task.title()) : branch.branch(),
+                branch == null ? TitleAndBranchNamer.branch(own.id(), task.title()) : branch.branch(),
                 branch != null,
                 message,
                 author,

@@ -61,13 +61,13 @@ final class ChannelSender {
     }
 
     /** Blocks until the destination has accepted the event. */
-    void send(NotifyDestination destination, Event event) throws DeliveryFailure, InterruptedException {
+    void send(NotifyDestination destination, Event event) throws DeliveryException, InterruptedException {
         try {
             send(destination, event, environments.get());
         } catch (Refusal refusal) {
-            throw new DeliveryFailure(refusal.getMessage());
+            throw new DeliveryException(refusal.getMessage());
         } catch (RuntimeException e) {
-            throw new DeliveryFailure(
+            throw new DeliveryException(
                     "sending failed with " + e.getClass().getSimpleName() + "; `coppice notify test` may say more",
                     String.valueOf(e.getMessage()));
         }
@@ -78,7 +78,7 @@ final class ChannelSender {
     }
 
     private void send(NotifyDestination destination, Event event, Map<String, String> environment)
-            throws DeliveryFailure, InterruptedException {
+            throws DeliveryException, InterruptedException {
         TaskJson task = event.task();
         String link = baseUrl.get() + (task == null ? "/" : "/tasks/" + task.id());
         String payload = Json.write(new Payload(event.id(), event.name(), task, link, event.text()));
@@ -96,7 +96,7 @@ final class ChannelSender {
 
     private void sendText(
             NotifyDestination destination, String id, NotificationText message, Map<String, String> environment)
-            throws DeliveryFailure, InterruptedException {
+            throws DeliveryException, InterruptedException {
         if (destination instanceof NotifyDestination.Desktop) {
             run("notify-send", NOTIFY_SEND, NotificationPayloads.desktop(message), environment);
         } else if (destination instanceof NotifyDestination.Ntfy ntfy) {
@@ -122,7 +122,7 @@ final class ChannelSender {
 
     /** JSON goes to the server's root, with the topic inside. */
     private void sendToNtfy(NotifyDestination.Ntfy ntfy, NotificationText message, Map<String, String> environment)
-            throws DeliveryFailure, InterruptedException {
+            throws DeliveryException, InterruptedException {
         NotifyDestination.Ntfy.Topic topic = read(ntfy.url(), environment, NotifyDestination.Ntfy::topic);
         ChannelSecret token = ntfy.token();
         Map<String, String> headers = token == null
@@ -159,7 +159,7 @@ final class ChannelSender {
     }
 
     private static void run(String name, String script, String input, Map<String, String> environment)
-            throws DeliveryFailure, InterruptedException {
+            throws DeliveryException, InterruptedException {
         try {
             ConfiguredCommandRunner.Result result =
                     ConfiguredCommandRunner.run(script, environment, input.getBytes(UTF_8), COMMAND_LIMIT);
@@ -167,13 +167,13 @@ final class ChannelSender {
                 String problem = result.exitCode() == 127
                         ? " was not found (exit code 127); install it or put it on PATH"
                         : " exited with code " + result.exitCode() + "; `coppice notify test` shows its errors";
-                throw new DeliveryFailure(name + problem, new String(result.errors(), UTF_8));
+                throw new DeliveryException(name + problem, new String(result.errors(), UTF_8));
             }
         } catch (TimeoutException e) {
-            throw new DeliveryFailure(
+            throw new DeliveryException(
                     name + " was killed after " + COMMAND_LIMIT.toSeconds() + " s; do slow work in the background");
         } catch (IOException e) {
-            throw new DeliveryFailure(name + " could not start; check that sh and timeout are installed");
+            throw new DeliveryException(name + " could not start; check that sh and timeout are installed");
         }
     }
 }

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.notify;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.coppice.orchestrator.outbound.OutboundRequests;
+import dev.coppice.orchestrator.outbound.ConnectionFailureExplainer;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
@@ -14,14 +14,14 @@ final class DeliveryTimeout {
 
     private DeliveryTimeout() {}
 
-    static <T> T await(Future<T> answer) throws DeliveryFailure, InterruptedException {
+    static <T> T await(Future<T> answer) throws DeliveryException, InterruptedException {
         try {
             return answer.toCompletionStage().toCompletableFuture().get(LIMIT.toMillis(), MILLISECONDS);
         } catch (TimeoutException | ExecutionException e) {
-            if (e.getCause() instanceof DeliveryFailure known) {
+            if (e.getCause() instanceof DeliveryException known) {
                 throw known;
             }
-            throw new DeliveryFailure(OutboundRequests.problem(e, "the receiver", LIMIT));
+            throw new DeliveryException(ConnectionFailureExplainer.explain(e, "the receiver", LIMIT));
         }
     }
 }

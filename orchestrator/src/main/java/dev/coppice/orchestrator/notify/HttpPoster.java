@@ -2,7 +2,8 @@ package dev.coppice.orchestrator.notify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.coppice.orchestrator.outbound.OutboundRequests;
+import dev.coppice.orchestrator.outbound.OutboundRequestOptions;
+import dev.coppice.orchestrator.outbound.RetryAfterParser;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -39,12 +40,12 @@ final class HttpPoster {
 
     /** Blocks until the receiver has answered with a 2xx status. {@code gone} are the statuses after which it never will. */
     void post(URI url, Set<Integer> gone, Map<String, String> headers, String json, Map<String, String> environment)
-            throws DeliveryFailure, InterruptedException {
+            throws DeliveryException, InterruptedException {
         RequestOptions options;
         try {
-            options = OutboundRequests.to(HttpMethod.POST, url, DeliveryTimeout.LIMIT, environment);
+            options = OutboundRequestOptions.to(HttpMethod.POST, url, DeliveryTimeout.LIMIT, environment);
         } catch (IOException unusableVariable) {
-            throw new DeliveryFailure(String.valueOf(unusableVariable.getMessage()));
+            throw new DeliveryException(String.valueOf(unusableVariable.getMessage()));
         }
         options.putHeader("Content-Type", "application/json");
         if (url.getUserInfo() != null) {
@@ -84,7 +85,7 @@ final class HttpPoster {
                 : response.end().transform(ended -> Future.succeededFuture(answer));
     }
 
-    private DeliveryFailure refusal(Answer answer, boolean permanent) {
+    private DeliveryException refusal(Answer answer, boolean permanent) {
         String fix = switch (answer.status()) {
             case 301, 302, 303, 307, 308 -> "redirects are not followed, so configure the final URL";
             case 401, 403 -> "check the URL and its token or secret";
@@ -93,10 +94,10 @@ final class HttpPoster {
             case 429 -> "it takes no more messages for now";
             default -> "check the receiver";
         };
-        return new DeliveryFailure(
+        return new DeliveryException(
                 "the receiver answered HTTP " + answer.status() + "; " + fix,
                 answer.start().toString(UTF_8),
-                OutboundRequests.retryAfter(answer.retryAfter(), clock.instant()),
+                RetryAfterParser.parse(answer.retryAfter(), clock.instant()),
                 permanent);
     }
 }

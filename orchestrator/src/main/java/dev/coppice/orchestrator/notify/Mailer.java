@@ -22,7 +22,7 @@ final class Mailer {
 
     /** Blocks until the server has accepted it. The id lets a mailbox drop a repeat. */
     void send(EmailSettings settings, String id, NotificationText message, Map<String, String> environment)
-            throws DeliveryFailure, InterruptedException {
+            throws DeliveryException, InterruptedException {
         MailMessage mail = new MailMessage()
                 .setFrom(settings.from())
                 .setTo(settings.to())
@@ -70,13 +70,13 @@ final class Mailer {
                 case 550, 551, 553 -> "check to and from";
                 default -> "`coppice notify test` shows its words";
             };
-            return new DeliveryFailure("the mail server answered " + refusal.getReplyCode() + "; " + fix, reply);
+            return new DeliveryException("the mail server answered " + refusal.getReplyCode() + "; " + fix, reply);
         }
         if (reply.contains("STARTTLS")) {
-            return new DeliveryFailure("the mail server offers no STARTTLS; check port and tls", reply);
+            return new DeliveryException("the mail server offers no STARTTLS; check port and tls", reply);
         }
         return reply.contains("AUTH")
-                ? new DeliveryFailure("cannot log in; check user, password and tls", reply)
+                ? new DeliveryException("cannot log in; check user, password and tls", reply)
                 : failure;
     }
 }

@@ -2,9 +2,9 @@ package dev.coppice.orchestrator.notify;
 
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.EvidenceJson;
-import dev.coppice.orchestrator.api.RankJson;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.api.TaskRankingJson;
 import dev.coppice.orchestrator.format.AttemptFigureFormatter;
 import dev.coppice.orchestrator.store.Outbox.Event;
 import dev.coppice.worker.output.TerminalText;
@@ -54,7 +54,7 @@ record NotificationText(String title, String body, String link, Tone tone) {
             lines.add("Best: " + task.best().describe() + ", after "
                     + task.improve().round() + " of " + task.improve().rounds() + " rounds");
         }
-        RankJson rank = task == null ? null : task.rank();
+        TaskRankingJson rank = task == null ? null : task.rank();
         if (rank != null) {
             lines.add(TerminalText.line(rank.verdict(), 2 * LONGEST_DETAIL));
             Optional.ofNullable(rank.reviewer()).ifPresent(reviewer -> lines.add(detail(reviewer.describe())));

@@ -234,7 +234,7 @@ public final class Notifier implements AutoCloseable {
                 sender.send(entry.channel().destination(), outbox.event(delivery));
                 outbox.delivered(delivery);
                 outbox.retryNow(delivery.channel());
-            } catch (DeliveryFailure failure) {
+            } catch (DeliveryException failure) {
                 recordFailure(entry, delivery, failure);
             }
         } catch (RuntimeException e) {
@@ -244,7 +244,7 @@ public final class Notifier implements AutoCloseable {
         }
     }
 
-    private void recordFailure(LabelledChannel entry, Delivery delivery, DeliveryFailure failure) {
+    private void recordFailure(LabelledChannel entry, Delivery delivery, DeliveryException failure) {
         Instant now = clock.instant();
         int tries = delivery.tries() + 1;
         if (failure.permanent()) {
@@ -270,7 +270,7 @@ public final class Notifier implements AutoCloseable {
             outbox.retryNow(entry.channel().key());
             wake();
             return new ChannelTestJson(entry.label(), true, null);
-        } catch (DeliveryFailure failure) {
+        } catch (DeliveryException failure) {
             return new ChannelTestJson(entry.label(), false, failure.withAnswer());
         } catch (InterruptedException closed) {
             Thread.currentThread().interrupt();

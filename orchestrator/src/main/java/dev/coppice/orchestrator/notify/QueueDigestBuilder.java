@@ -71,9 +71,9 @@ final class QueueDigestBuilder {
                 digest.add(task, TaskJsonMapper.of(task, null, transaction.now()));
             }
         }
-        double spent = tables.queue().spentEver();
-        double before = tables.queue().mark(SPENT_BEFORE).map(Double::valueOf).orElse(0.0);
-        tables.queue().setMark(SPENT_BEFORE, Double.toString(spent));
+        double spent = tables.spending().spentEver();
+        double before = tables.values().get(SPENT_BEFORE).map(Double::valueOf).orElse(0.0);
+        tables.values().set(SPENT_BEFORE, Double.toString(spent));
         String opening = underWay ? "The queue waits for you" : "The queue is empty";
         return Optional.of(digest.text(
                 opening,

@@ -40,7 +40,7 @@ public final class ServerFailureNotifier {
                 try {
                     sender.send(channel.destination(), event);
                     owed.remove(channel);
-                } catch (DeliveryFailure failure) {
+                } catch (DeliveryException failure) {
                     LOG.warn("Cannot tell {} of the crashes: {}", channel.kind(), failure.getMessage());
                     if (failure.permanent()) {
                         owed.remove(channel);

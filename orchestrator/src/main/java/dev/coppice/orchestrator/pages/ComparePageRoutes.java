@@ -10,16 +10,16 @@ import dev.coppice.orchestrator.api.ComparisonJson.Flag;
 import dev.coppice.orchestrator.api.ComparisonJson.Merge;
 import dev.coppice.orchestrator.api.ComparisonJson.Names;
 import dev.coppice.orchestrator.api.MergeState;
-import dev.coppice.orchestrator.api.RankJson;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.api.TaskRankingJson;
 import dev.coppice.orchestrator.http.RouteGroup;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.review.ComparisonService;
 import dev.coppice.webui.page.PageRenderer;
 import dev.coppice.webui.view.AttemptView;
-import dev.coppice.webui.view.ChangeView;
+import dev.coppice.webui.view.ChangeRangeView;
 import dev.coppice.webui.view.ComparePage;
 import dev.coppice.webui.view.ComparePage.Column;
 import dev.coppice.webui.view.ComparePage.Finding;
@@ -46,7 +46,7 @@ public record ComparePageRoutes(TaskLookup tasks, ComparisonService comparisons,
     private PageResponse show(RoutingContext context) {
         TaskJson json = tasks.get(context.pathParam("id"));
         ComparisonJson comparison = comparisons.compare(json);
-        RankJson.Reviewer reviewer = comparison.reviewer();
+        TaskRankingJson.Reviewer reviewer = comparison.reviewer();
         TaskView task = TaskViews.of(json, tasks);
         return PageResponse.ok(PageRenderer.compare(new ComparePage(
                 task,
@@ -77,7 +77,7 @@ public record ComparePageRoutes(TaskLookup tasks, ComparisonService comparisons,
                 merge == null ? null : merge(merge, entry.attempt()),
                 change == null
                         ? null
-                        : new ChangeView(
+                        : new ChangeRangeView(
                                 entry.attempt().target(),
                                 change.from(),
                                 change.commit(),

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.pages;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.AttemptJson;
-import dev.coppice.orchestrator.api.ChangeRemarks;
+import dev.coppice.orchestrator.api.ChangeScopeNotes;
 import dev.coppice.orchestrator.api.ComparisonJson;
 import dev.coppice.orchestrator.api.ComparisonJson.Names;
 import dev.coppice.orchestrator.api.EvidenceJson;
@@ -17,7 +17,7 @@ import dev.coppice.orchestrator.review.CommitRange;
 import dev.coppice.orchestrator.review.DiffQuery;
 import dev.coppice.orchestrator.review.DiffReader;
 import dev.coppice.webui.page.PageRenderer;
-import dev.coppice.webui.view.ChangeView;
+import dev.coppice.webui.view.ChangeRangeView;
 import dev.coppice.webui.view.DiffPage;
 import dev.coppice.webui.view.TaskView;
 import io.vertx.ext.web.Router;
@@ -62,12 +62,12 @@ public record DiffPageRoutes(TaskLookup tasks, AttemptChangeCache pending, DiffR
                 view,
                 view.attempt(attempt.id()),
                 ComparePageRoutes.isIdle(attempt) && !change.hasLanded(),
-                new ChangeView(
+                new ChangeRangeView(
                         target,
                         showsChange ? range.fromCommit() : null,
                         range.toCommit(),
                         showsChange && range.equals(newest)
-                                ? ChangeRemarks.of(Names.of(change.includes()), change.partlyLanded(), target)
+                                ? ChangeScopeNotes.of(Names.of(change.includes()), change.partlyLanded(), target)
                                 : List.of()),
                 range.fromCommit(),
                 requireNonNullElse(query.into(), ""),

@@ -3,9 +3,9 @@ package dev.coppice.orchestrator.pages;
 import dev.coppice.orchestrator.review.ChangedFile;
 import dev.coppice.orchestrator.review.ChangedFile.Content;
 import dev.coppice.orchestrator.review.ChangedFile.Version;
-import dev.coppice.orchestrator.review.Hunks;
+import dev.coppice.orchestrator.review.FileDiffHunks;
 import dev.coppice.webui.view.DiffPage;
-import dev.coppice.webui.view.FileLines;
+import dev.coppice.webui.view.FileDiffView;
 import dev.coppice.webui.view.PageFormat;
 import dev.coppice.worker.git.DiffEntry.Mode;
 import java.util.ArrayList;
@@ -77,43 +77,43 @@ final class DiffViews {
         };
     }
 
-    static FileLines lines(Hunks hunks, boolean split) {
-        List<FileLines.Hunk> views = hunks.hunks().stream()
-                .map(hunk -> new FileLines.Hunk(
+    static FileDiffView lines(FileDiffHunks hunks, boolean split) {
+        List<FileDiffView.Hunk> views = hunks.hunks().stream()
+                .map(hunk -> new FileDiffView.Hunk(
                         hunk.skipped(), hunk.rows().stream().map(DiffViews::row).toList()))
                 .toList();
-        return new FileLines(split, views, hunks.truncated());
+        return new FileDiffView(split, views, hunks.truncated());
     }
 
     /** In place of a file's lines. */
-    static FileLines notice(String text) {
-        FileLines.Line line = new FileLines.Line(1, List.of(), text);
-        return new FileLines(
-                false, List.of(new FileLines.Hunk(0, List.of(new FileLines.Row(false, line, line)))), false);
+    static FileDiffView notice(String text) {
+        FileDiffView.Line line = new FileDiffView.Line(1, List.of(), text);
+        return new FileDiffView(
+                false, List.of(new FileDiffView.Hunk(0, List.of(new FileDiffView.Row(false, line, line)))), false);
     }
 
-    private static FileLines.Row row(Hunks.Row row) {
-        return new FileLines.Row(row.changed(), line(row.before()), line(row.after()));
+    private static FileDiffView.Row row(FileDiffHunks.Row row) {
+        return new FileDiffView.Row(row.changed(), line(row.before()), line(row.after()));
     }
 
-    private static FileLines.@Nullable Line line(Hunks.@Nullable Line line) {
+    private static FileDiffView.@Nullable Line line(FileDiffHunks.@Nullable Line line) {
         if (line == null) {
             return null;
         }
-        List<FileLines.Span> spans = new ArrayList<>();
-        for (Hunks.Span span : line.spans()) {
+        List<FileDiffView.Span> spans = new ArrayList<>();
+        for (FileDiffHunks.Span span : line.spans()) {
             // The return of a CRLF ending is shown only where it is the change.
             boolean ending = spans.size() == line.spans().size() - 1
                     && !span.differs()
                     && span.text().endsWith("\r");
             String text = ending ? span.text().substring(0, span.text().length() - 1) : span.text();
-            spans.add(new FileLines.Span(visible(text), span.differs()));
+            spans.add(new FileDiffView.Span(visible(text), span.differs()));
         }
         if (line.omittedBytes() > 0) {
-            return new FileLines.Line(
+            return new FileDiffView.Line(
                     line.number(), spans, "… " + PageFormat.bytes(line.omittedBytes()) + " more on this line");
         }
-        return new FileLines.Line(line.number(), spans, line.lacksNewline() ? "no newline at the end" : "");
+        return new FileDiffView.Line(line.number(), spans, line.lacksNewline() ? "no newline at the end" : "");
     }
 
     static String visible(String text) {

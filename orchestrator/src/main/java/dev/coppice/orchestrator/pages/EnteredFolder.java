@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.pages;
 
-import dev.coppice.orchestrator.agents.CheckoutFileFinder;
+import dev.coppice.orchestrator.agents.CheckoutAgentSetupFinder;
 import dev.coppice.orchestrator.config.settings.HomeSettings;
 import dev.coppice.orchestrator.config.settings.RepositorySettings;
 import dev.coppice.orchestrator.config.value.RecordFields;
@@ -39,7 +39,7 @@ record EnteredFolder(Path root, Path folder) {
     /** The keys of each {@code .coppice.yaml} from the top down, the deeper one winning. */
     Map<String, Object> settings() {
         Map<String, Object> values = new HashMap<>();
-        CheckoutFileFinder.levelsDownTo(root.relativize(folder).toString())
+        CheckoutAgentSetupFinder.levelsDownTo(root.relativize(folder).toString())
                 .forEach(level -> values.putAll(RecordFields.values(RepositorySettings.of(root.resolve(level)))));
         return values;
     }

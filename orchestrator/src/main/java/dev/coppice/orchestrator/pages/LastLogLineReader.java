@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.worker.output.TerminalText;
-import dev.coppice.worker.turn.TurnRunner;
+import dev.coppice.worker.turn.AttemptStorage;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** What each running attempt did last: the last line of its log. Only the log's end is read. */
-public record LastLogLineReader(TaskLookup tasks, TurnRunner runner) {
+public record LastLogLineReader(TaskLookup tasks, AttemptStorage storage) {
     private static final int TAIL_BYTES = 2048;
     private static final int LONGEST = 160;
 
@@ -22,7 +22,7 @@ public record LastLogLineReader(TaskLookup tasks, TurnRunner runner) {
     Map<String, String> read() {
         return tasks.attemptsIn(StateName.RUNNING).stream()
                 .map(attempt -> attempt.id().toString())
-                .collect(Collectors.toMap(Function.identity(), id -> lastLine(runner.log(id, false))));
+                .collect(Collectors.toMap(Function.identity(), id -> lastLine(storage.log(id, false))));
     }
 
     /** Empty before the log has been started. */

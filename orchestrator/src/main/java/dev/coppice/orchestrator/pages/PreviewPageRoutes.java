@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.pages;
 import dev.coppice.orchestrator.execution.PreviewServers;
 import dev.coppice.orchestrator.http.RouteGroup;
 import dev.coppice.webui.page.PageRenderer;
-import dev.coppice.webui.view.PreviewPage;
+import dev.coppice.webui.view.PreviewWaitingPage;
 import dev.coppice.worker.output.TerminalText;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -27,19 +27,19 @@ public record PreviewPageRoutes(PreviewServers previews) implements RouteGroup {
         }
     }
 
-    private static PreviewPage page(String id, PreviewServers.Status status) {
+    private static PreviewWaitingPage page(String id, PreviewServers.Status status) {
         if (status instanceof PreviewServers.Status.Up up) {
-            return new PreviewPage(id, "Opening it.", "", "0; url=" + up.url());
+            return new PreviewWaitingPage(id, "Opening it.", "", "0; url=" + up.url());
         }
         if (status instanceof PreviewServers.Status.Starting starting) {
-            return new PreviewPage(
+            return new PreviewWaitingPage(
                     id,
                     "Starting it in a sandbox. It opens once port " + starting.port() + " answers.",
                     TerminalText.plain(starting.output()),
                     "1");
         }
         PreviewServers.Status.Failed failed = (PreviewServers.Status.Failed) status;
-        return new PreviewPage(
+        return new PreviewWaitingPage(
                 id,
                 "It did not start: " + TerminalText.plain(failed.reason()) + ". Reload to try again.",
                 TerminalText.plain(failed.output()),

@@ -1,11 +1,11 @@
 package dev.coppice.orchestrator.pages;
 
-import dev.coppice.orchestrator.api.ScoreJson;
+import dev.coppice.orchestrator.api.ScoreboardRowJson;
 import dev.coppice.orchestrator.format.AttemptFigureFormatter;
 import dev.coppice.orchestrator.http.RouteGroup;
 import dev.coppice.orchestrator.review.Scoreboard;
 import dev.coppice.webui.page.PageRenderer;
-import dev.coppice.webui.view.ScoreView;
+import dev.coppice.webui.view.ScoreboardRowView;
 import dev.coppice.worker.output.TerminalText;
 import io.vertx.ext.web.Router;
 
@@ -20,8 +20,8 @@ public record ScoreboardPageRoutes(Scoreboard scoreboard) implements RouteGroup 
                                 .toList()))));
     }
 
-    private static ScoreView view(ScoreJson score) {
-        return new ScoreView(
+    private static ScoreboardRowView view(ScoreboardRowJson score) {
+        return new ScoreboardRowView(
                 TerminalText.plain(score.name()),
                 score.attempts(),
                 AttemptFigureFormatter.share(score.passed(), score.checked()),

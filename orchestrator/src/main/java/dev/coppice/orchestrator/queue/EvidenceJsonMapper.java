@@ -1,11 +1,11 @@
 package dev.coppice.orchestrator.queue;
 
-import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.api.CheckRunKind;
 import dev.coppice.orchestrator.api.CheckRunOutcome;
 import dev.coppice.orchestrator.api.EvidenceJson;
-import dev.coppice.orchestrator.api.RankJson;
 import dev.coppice.orchestrator.api.StateName;
+import dev.coppice.orchestrator.api.TaskRankingJson;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.CheckRuns;
@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 public final class EvidenceJsonMapper {
     private EvidenceJsonMapper() {}
 
-    static @Nullable RankJson rank(Task task) {
+    static @Nullable TaskRankingJson rank(Task task) {
         Evidence evidence = task.evidence();
         ReviewerOpinion opinion = evidence.opinion();
-        AgentChoice agent = task.options().reviewer();
-        RankJson.Reviewer reviewer = opinion == null || agent == null
+        AttemptAgentSettings agent = task.options().reviewer();
+        TaskRankingJson.Reviewer reviewer = opinion == null || agent == null
                 ? null
-                : new RankJson.Reviewer(
+                : new TaskRankingJson.Reviewer(
                         agent.agent() + (agent.model() == null ? "" : ":" + agent.model()),
                         opinion.choice() == null ? null : id(task, opinion.choice()),
                         opinion.failed(),
@@ -36,7 +36,7 @@ public final class EvidenceJsonMapper {
                         evidence.reviewSpent().estimated());
         return evidence.order().isEmpty()
                 ? null
-                : new RankJson(
+                : new TaskRankingJson(
                         evidence.order().stream()
                                 .map(number -> id(task, number))
                                 .toList(),

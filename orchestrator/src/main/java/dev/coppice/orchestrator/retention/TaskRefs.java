@@ -45,7 +45,7 @@ public final class TaskRefs {
     public TaskRefs(TaskStore store, Keyring keyring) {
         this.store = store;
         this.keyring = keyring;
-        suffix = "-" + store.read(tables -> tables.queue().mark("folder-id")).orElseThrow();
+        suffix = "-" + store.read(tables -> tables.values().get("folder-id")).orElseThrow();
     }
 
     /** Keeps a commit whatever becomes of the user's branches. */

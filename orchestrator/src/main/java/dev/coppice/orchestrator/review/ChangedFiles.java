@@ -104,7 +104,7 @@ final class ChangedFiles {
         return side == null ? null : new Version(side.path(), side.mode(), sizes.getOrDefault(side.id(), 0L));
     }
 
-    Hunks hunks(int number) throws IOException {
+    FileDiffHunks hunks(int number) throws IOException {
         return diff.readHunks(entries.get(number), HunkReader::read);
     }
 

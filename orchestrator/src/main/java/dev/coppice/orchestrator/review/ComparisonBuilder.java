@@ -11,10 +11,10 @@ import dev.coppice.orchestrator.api.ComparisonJson.Merge;
 import dev.coppice.orchestrator.api.ComparisonJson.Names;
 import dev.coppice.orchestrator.api.ComparisonJson.Row;
 import dev.coppice.orchestrator.api.MergeState;
-import dev.coppice.orchestrator.api.RankJson;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.api.TaskRankingJson;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.change.UnresolvedConflicts;
 import dev.coppice.orchestrator.error.Refusal;
@@ -43,7 +43,7 @@ final class ComparisonBuilder {
     private final Path repo;
     private final HostGit git;
     private final AttemptChangeCache previews;
-    private final MergeConflictFinder merges;
+    private final ResultPairConflictFinder merges;
     private final DiffReader diffs;
     private final Set<String> notes = new LinkedHashSet<>();
     private final Map<String, String> branches = new HashMap<>();
@@ -57,7 +57,7 @@ final class ComparisonBuilder {
             TaskJson task,
             Map<String, String> environment,
             AttemptChangeCache previews,
-            MergeConflictFinder merges,
+            ResultPairConflictFinder merges,
             DiffReader diffs) {
         this.task = task;
         this.repo = Path.of(task.repo());
@@ -96,11 +96,11 @@ final class ComparisonBuilder {
     private Ranking rank(Function<AttemptJson, RankCandidate> read) {
         return new Ranking(
                 task.results().stream().map(read).toList(),
-                reviewer().map(RankJson.Reviewer::choice).orElse(null));
+                reviewer().map(TaskRankingJson.Reviewer::choice).orElse(null));
     }
 
-    private Optional<RankJson.Reviewer> reviewer() {
-        return Optional.ofNullable(task.rank()).map(RankJson::reviewer);
+    private Optional<TaskRankingJson.Reviewer> reviewer() {
+        return Optional.ofNullable(task.rank()).map(TaskRankingJson::reviewer);
     }
 
     /** Of the change that {@link #merge} found. */

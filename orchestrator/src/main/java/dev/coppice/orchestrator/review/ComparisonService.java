@@ -59,7 +59,7 @@ public final class ComparisonService {
 
     private ComparisonJson compare(TaskJson task, List<TaskJson> others) {
         Map<String, String> variables = environment.get();
-        try (MergeConflictFinder merges = new MergeConflictFinder(Path.of(task.repo()), variables, trials)) {
+        try (ResultPairConflictFinder merges = new ResultPairConflictFinder(Path.of(task.repo()), variables, trials)) {
             return new ComparisonBuilder(task, variables, previews, merges, diffs).build(others);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -72,7 +72,7 @@ record DiffRankInputs(Scope scope, boolean deletesTests, Set<String> words) {
     }
 
     private static List<String> lines(DiffEntry.@Nullable Side side, Map<String, String> contents) {
-        return side == null ? List.of() : CodeLineReader.of(side.path(), contents.getOrDefault(side.id(), ""));
+        return side == null ? List.of() : CodeCommentStripper.of(side.path(), contents.getOrDefault(side.id(), ""));
     }
 
     /** Of the lines that {@code own} has more often than {@code other}. */

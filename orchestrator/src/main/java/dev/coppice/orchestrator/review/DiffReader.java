@@ -47,7 +47,7 @@ public final class DiffReader {
     }
 
     /** The lines of the file with this {@link ChangedFile#number}; none if it is not text. */
-    public Hunks hunks(CommitRange range, int number) throws IOException {
+    public FileDiffHunks hunks(CommitRange range, int number) throws IOException {
         return read(range, files -> {
             if (number < 0 || number >= files.count()) {
                 throw Refusal.notFound("this diff has no file " + number + "; open it again from its task");

@@ -2,10 +2,10 @@ package dev.coppice.orchestrator.review;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.coppice.orchestrator.review.Hunks.Hunk;
-import dev.coppice.orchestrator.review.Hunks.Line;
-import dev.coppice.orchestrator.review.Hunks.Row;
-import dev.coppice.orchestrator.review.Hunks.Span;
+import dev.coppice.orchestrator.review.FileDiffHunks.Hunk;
+import dev.coppice.orchestrator.review.FileDiffHunks.Line;
+import dev.coppice.orchestrator.review.FileDiffHunks.Row;
+import dev.coppice.orchestrator.review.FileDiffHunks.Span;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -40,12 +40,12 @@ final class HunkReader {
         this.patch = new BufferedInputStream(patch);
     }
 
-    static Hunks read(InputStream patch) throws IOException {
+    static FileDiffHunks read(InputStream patch) throws IOException {
         HunkReader reader = new HunkReader(patch);
         reader.readLines();
         // Git cannot exit before all of its output is read.
         patch.transferTo(OutputStream.nullOutputStream());
-        return new Hunks(reader.hunks, reader.truncated);
+        return new FileDiffHunks(reader.hunks, reader.truncated);
     }
 
     private void readLines() throws IOException {

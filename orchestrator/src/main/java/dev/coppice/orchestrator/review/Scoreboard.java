@@ -3,10 +3,10 @@ package dev.coppice.orchestrator.review;
 import dev.coppice.orchestrator.api.AccountJson;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.ReviewState;
-import dev.coppice.orchestrator.api.ScoreJson;
+import dev.coppice.orchestrator.api.ScoreboardRowJson;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.format.AttemptFigureFormatter;
+import dev.coppice.orchestrator.format.Median;
 import dev.coppice.orchestrator.queue.TaskLookup;
 import dev.coppice.orchestrator.task.TaskFilter;
 import java.util.ArrayList;
@@ -44,7 +44,7 @@ public record Scoreboard(TaskLookup tasks) {
     }
 
     /** Those with the most attempts first. Loops, plans and what was cancelled do not count. */
-    public List<ScoreJson> scores() {
+    public List<ScoreboardRowJson> scores() {
         Map<String, List<Entry>> byAgent = new TreeMap<>();
         for (TaskJson task : newest()) {
             task.attempts().stream()
@@ -61,7 +61,7 @@ public record Scoreboard(TaskLookup tasks) {
         }
         return byAgent.values().stream()
                 .map(Scoreboard::score)
-                .sorted(Comparator.comparingInt(ScoreJson::attempts).reversed())
+                .sorted(Comparator.comparingInt(ScoreboardRowJson::attempts).reversed())
                 .toList();
     }
 
@@ -79,8 +79,8 @@ public record Scoreboard(TaskLookup tasks) {
         return all;
     }
 
-    private static ScoreJson score(List<Entry> entries) {
-        return new ScoreJson(
+    private static ScoreboardRowJson score(List<Entry> entries) {
+        return new ScoreboardRowJson(
                 entries.get(0).attempt().agent(),
                 entries.get(0).model().orElse(null),
                 entries.size(),
@@ -109,6 +109,6 @@ public record Scoreboard(TaskLookup tasks) {
         List<Double> known = entries.stream()
                 .flatMap(entry -> Stream.ofNullable(figure.apply(entry.attempt())))
                 .toList();
-        return known.isEmpty() ? null : AttemptFigureFormatter.median(known);
+        return known.isEmpty() ? null : Median.of(known);
     }
 }

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.review;
 
-import dev.coppice.orchestrator.review.Hunks.Span;
+import dev.coppice.orchestrator.review.FileDiffHunks.Span;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;

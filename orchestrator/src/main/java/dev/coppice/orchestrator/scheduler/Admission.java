@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.store.AttemptTable;
-import dev.coppice.orchestrator.store.HoldAndSpendingTables;
+import dev.coppice.orchestrator.store.NamedValueTable;
 import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.worker.machine.FreeMemory;
@@ -73,8 +73,8 @@ public final class Admission {
                 transaction,
                 DISK_ANNOUNCED,
                 lowDisk(config).filter(reason -> tables.attempts().anyQueued()));
-        allHeld = tables.queue()
-                .mark(PAUSED)
+        allHeld = tables.values()
+                .get(PAUSED)
                 .map(mark -> "the queue is paused until you resume it")
                 .or(() -> overDailyCap(transaction, config))
                 .or(() -> lowDisk);
@@ -129,17 +129,17 @@ public final class Admission {
 
     /** Tells the user once each time that the reason appears. */
     private static Optional<String> announced(TaskTransaction transaction, String mark, Optional<String> reason) {
-        HoldAndSpendingTables queue = transaction.tables().queue();
+        NamedValueTable values = transaction.tables().values();
         if (reason.isEmpty()) {
-            queue.clearMark(mark);
-        } else if (queue.setMark(mark, "yes")) {
+            values.clear(mark);
+        } else if (values.set(mark, "yes")) {
             transaction.publish(new TaskEvent.HeldBack(null, reason.get()));
         }
         return reason;
     }
 
     double spentOn(Tables tables, LocalDate day) {
-        return spending.on(tables.queue(), day);
+        return spending.on(tables.spending(), day);
     }
 
     long freeBytes() {
@@ -155,37 +155,39 @@ public final class Admission {
     }
 
     private Optional<String> overDailyCap(TaskTransaction transaction, Config config) {
-        HoldAndSpendingTables queue = transaction.tables().queue();
+        NamedValueTable values = transaction.tables().values();
         LocalDate today = transaction.localNow().toLocalDate();
         Double cap = config.dailyCost();
         String todaysCap = today + " " + cap;
-        if (cap == null || queue.mark(CAP_WAIVED).equals(Optional.of(todaysCap)) || spending.on(queue, today) < cap) {
+        if (cap == null
+                || values.get(CAP_WAIVED).equals(Optional.of(todaysCap))
+                || spentOn(transaction.tables(), today) < cap) {
             return Optional.empty();
         }
         String reason = "the queue is paused until midnight, as today's cap of " + AmountFormat.dollars(cap)
                 + " is spent; resume the queue to lift the cap for today";
-        if (queue.setMark(CAP_ANNOUNCED, todaysCap)) {
+        if (values.set(CAP_ANNOUNCED, todaysCap)) {
             transaction.publish(new TaskEvent.HeldBack(null, reason + " (`coppice resume`)"));
         }
         return Optional.of(reason);
     }
 
     static boolean isPaused(Tables tables) {
-        return tables.queue().mark(PAUSED).isPresent();
+        return tables.values().get(PAUSED).isPresent();
     }
 
     static void pause(TaskTransaction transaction) {
-        transaction.tables().queue().setMark(PAUSED, "by the user");
+        transaction.tables().values().set(PAUSED, "by the user");
     }
 
     /** Also lifts a daily cap that was reached, for that day and amount. Says whether there was anything to lift. */
     boolean resume(TaskTransaction transaction, Config config) {
-        HoldAndSpendingTables queue = transaction.tables().queue();
+        NamedValueTable values = transaction.tables().values();
         boolean capped = overDailyCap(transaction, config).isPresent();
         boolean paused = isPaused(transaction.tables());
-        queue.clearMark(PAUSED);
+        values.clear(PAUSED);
         if (capped) {
-            queue.mark(CAP_ANNOUNCED).ifPresent(cap -> queue.setMark(CAP_WAIVED, cap));
+            values.get(CAP_ANNOUNCED).ifPresent(cap -> values.set(CAP_WAIVED, cap));
         }
         return paused || capped;
     }

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.scheduler;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.queue.TaskTransaction;
-import dev.coppice.orchestrator.store.HoldAndSpendingTables;
+import dev.coppice.orchestrator.store.SpendingTable;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.worker.spec.ModelUsage;
@@ -26,8 +26,8 @@ public final class DailySpending {
         return running.getOrDefault(id, 0.0);
     }
 
-    double on(HoldAndSpendingTables queue, LocalDate day) {
-        return queue.spent(day)
+    double on(SpendingTable table, LocalDate day) {
+        return table.spent(day)
                 + running.values().stream().mapToDouble(Double::doubleValue).sum();
     }
 
@@ -51,7 +51,7 @@ public final class DailySpending {
     /** Stores the cost of work that has ended, in place of what it reported while it ran. */
     public void charge(TaskTransaction transaction, AttemptId id, double cost) {
         if (cost > 0) {
-            transaction.tables().queue().spend(transaction.localNow().toLocalDate(), cost);
+            transaction.tables().spending().spend(transaction.localNow().toLocalDate(), cost);
         }
         running.remove(id);
     }

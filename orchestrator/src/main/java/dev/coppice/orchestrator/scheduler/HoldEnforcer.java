@@ -1,12 +1,12 @@
 package dev.coppice.orchestrator.scheduler;
 
-import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.WaitKind;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskEventHandler;
 import dev.coppice.orchestrator.queue.TaskTransaction;
-import dev.coppice.orchestrator.store.HoldAndSpendingTables;
+import dev.coppice.orchestrator.store.HoldTable;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptState;
 import dev.coppice.orchestrator.task.AttemptTransitions;
@@ -48,7 +48,7 @@ public final class HoldEnforcer implements TaskEventHandler {
     }
 
     static void apply(TaskTransaction transaction) {
-        transaction.tables().queue().holds().forEach(hold -> apply(transaction, hold));
+        transaction.tables().holds().all().forEach(hold -> apply(transaction, hold));
     }
 
     private static void apply(TaskTransaction transaction, Hold hold) {
@@ -109,21 +109,21 @@ public final class HoldEnforcer implements TaskEventHandler {
     /** Tells the user of a hold once. */
     static void announce(TaskTransaction transaction, Hold hold, Attempt held, String text) {
         if (!hold.announced()) {
-            transaction.tables().queue().save(hold.asAnnounced());
+            transaction.tables().holds().save(hold.asAnnounced());
             transaction.publish(new TaskEvent.HeldBack(held.id().task(), text));
         }
     }
 
     /** Whether an answer to this agent ends the hold. A usage limit may be for one model, and ends by the clock. */
-    static boolean endsWithAnswer(Hold hold, AgentChoice choice) {
+    static boolean endsWithAnswer(Hold hold, AttemptAgentSettings choice) {
         return hold.kind() != WaitKind.USAGE_LIMIT && hold.scope().covers(choice);
     }
 
     /** An attempt that has a time of its own keeps to it, since it may be the only one that fails. */
     static void lift(TaskTransaction transaction, Predicate<Hold> chosen) {
         for (Hold hold :
-                transaction.tables().queue().holds().stream().filter(chosen).toList()) {
-            transaction.tables().queue().remove(hold);
+                transaction.tables().holds().all().stream().filter(chosen).toList()) {
+            transaction.tables().holds().remove(hold);
             waitingOn(transaction, hold).stream()
                     .filter(attempt -> attempt.state().wakeAt() == null)
                     .forEach(attempt -> transaction.save(AttemptTransitions.wake(attempt)));
@@ -136,11 +136,11 @@ public final class HoldEnforcer implements TaskEventHandler {
     }
 
     private static void makeDue(TaskTransaction transaction, Predicate<Hold> chosen) {
-        HoldAndSpendingTables queue = transaction.tables().queue();
-        queue.holds().stream()
+        HoldTable holds = transaction.tables().holds();
+        holds.all().stream()
                 .filter(chosen)
                 .filter(hold -> !hold.isDue(transaction.now()))
-                .forEach(hold -> queue.save(hold.dueAt(transaction.now())));
+                .forEach(hold -> holds.save(hold.dueAt(transaction.now())));
     }
 
     static String localTime(TaskTransaction transaction, Instant time) {

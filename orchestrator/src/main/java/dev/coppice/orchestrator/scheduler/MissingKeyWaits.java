@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.scheduler;
 
-import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.task.Attempt;
@@ -14,17 +14,14 @@ public final class MissingKeyWaits {
 
     private MissingKeyWaits() {}
 
-    public static WaitCause cause(TurnSecrets.Missing missing, Instant now) {
+    public static WaitCause cause(TurnSecretsAndSetup.Missing missing, Instant now) {
         return new WaitCause.MissingKey(missing.reason(), missing.variables(), now.plus(RETRY));
     }
 
     /** The user is told once a day for each agent and cause. */
-    public static void announce(TaskTransaction transaction, Attempt attempt, TurnSecrets.Missing missing) {
+    public static void announce(TaskTransaction transaction, Attempt attempt, TurnSecretsAndSetup.Missing missing) {
         String today = transaction.localNow().toLocalDate() + " " + missing.reason();
-        if (transaction
-                .tables()
-                .queue()
-                .setMark("key-missing:" + attempt.choice().agent(), today)) {
+        if (transaction.tables().values().set("key-missing:" + attempt.choice().agent(), today)) {
             transaction.publish(new TaskEvent.HeldBack(attempt.id().task(), missing.reason()));
         }
     }

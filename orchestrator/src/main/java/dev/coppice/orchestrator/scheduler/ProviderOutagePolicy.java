@@ -36,8 +36,8 @@ final class ProviderOutagePolicy {
         boolean alone = ends.size() > 1
                 && transaction
                         .tables()
-                        .queue()
-                        .hold(WaitKind.OUTAGE, Hold.Scope.ofProvider(attempt.choice()))
+                        .holds()
+                        .find(WaitKind.OUTAGE, Hold.Scope.ofProvider(attempt.choice()))
                         .isEmpty();
         if (verdict.resumeAt() == null && !alone) {
             Hold hold = extended(transaction, attempt, reason, patience);
@@ -45,7 +45,7 @@ final class ProviderOutagePolicy {
                 failAll(transaction, hold, failure(verdict, patience));
                 return Optional.empty();
             }
-            transaction.tables().queue().save(hold);
+            transaction.tables().holds().save(hold);
             reason = hold.reason();
         }
         return awake(ends).compareTo(patience) >= 0
@@ -59,8 +59,8 @@ final class ProviderOutagePolicy {
         // One probe may have lasted through a laptop's sleep.
         Optional<Hold> held = transaction
                 .tables()
-                .queue()
-                .hold(WaitKind.OUTAGE, scope)
+                .holds()
+                .find(WaitKind.OUTAGE, scope)
                 .filter(hold ->
                         hold.until().plus(HoldEnforcer.STALE.multipliedBy(3)).isAfter(now));
         Instant since = held.map(Hold::since).orElse(now);
@@ -77,7 +77,7 @@ final class ProviderOutagePolicy {
     }
 
     private static void failAll(TaskTransaction transaction, Hold hold, String reason) {
-        transaction.tables().queue().remove(hold);
+        transaction.tables().holds().remove(hold);
         List<Attempt> waiting = HoldEnforcer.waitingOn(transaction, hold);
         // Failing one may cancel another, which follows it.
         waiting.stream()
@@ -93,7 +93,7 @@ final class ProviderOutagePolicy {
 
     static void announceLasting(TaskTransaction transaction, Duration patience) {
         Duration delay = Collections.min(List.of(NOTICE_AFTER, patience.dividedBy(2)));
-        for (Hold hold : transaction.tables().queue().holds()) {
+        for (Hold hold : transaction.tables().holds().all()) {
             if (hold.kind() == WaitKind.OUTAGE
                     && !hold.announced()
                     && !hold.since().plus(delay).isAfter(transaction.now())) {

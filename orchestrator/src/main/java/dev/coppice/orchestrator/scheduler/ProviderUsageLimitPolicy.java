@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.scheduler;
 
-import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.api.WaitKind;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.task.Attempt;
@@ -23,14 +23,14 @@ final class ProviderUsageLimitPolicy {
 
     private ProviderUsageLimitPolicy() {}
 
-    static WaitCause learn(TaskTransaction transaction, AgentChoice choice, Verdict verdict) {
+    static WaitCause learn(TaskTransaction transaction, AttemptAgentSettings choice, Verdict verdict) {
         Instant now = transaction.now();
         Hold.Scope scope = Hold.Scope.ofAgent(choice);
         // One that ran out long ago says nothing of today's limit.
         Optional<Hold> held = transaction
                 .tables()
-                .queue()
-                .hold(WaitKind.USAGE_LIMIT, scope)
+                .holds()
+                .find(WaitKind.USAGE_LIMIT, scope)
                 .filter(hold -> hold.until().plus(LONGEST_GUESS).isAfter(now));
         boolean active = held.filter(hold -> !hold.isDue(now)).isPresent();
         int hits = held.map(Hold::hits).orElse(0) + (active ? 0 : 1);
@@ -46,7 +46,7 @@ final class ProviderUsageLimitPolicy {
                 hits,
                 String.valueOf(verdict.reason()),
                 !news);
-        transaction.tables().queue().save(hold);
+        transaction.tables().holds().save(hold);
         return hold.cause();
     }
 
@@ -55,8 +55,8 @@ final class ProviderUsageLimitPolicy {
         String agent = attempt.choice().agent();
         transaction
                 .tables()
-                .queue()
-                .hold(WaitKind.USAGE_LIMIT, Hold.Scope.ofAgent(attempt.choice()))
+                .holds()
+                .find(WaitKind.USAGE_LIMIT, Hold.Scope.ofAgent(attempt.choice()))
                 .ifPresent(hold -> HoldEnforcer.announce(
                         transaction,
                         hold,

@@ -30,8 +30,8 @@ public final class QueueHealthAndMetrics {
         try {
             store.apply(transaction -> transaction
                     .tables()
-                    .queue()
-                    .setMark("health", transaction.now().toString()));
+                    .values()
+                    .set("health", transaction.now().toString()));
         } catch (Refusal fault) {
             problems.add(fault.getMessage());
         }
@@ -50,6 +50,6 @@ public final class QueueHealthAndMetrics {
     }
 
     public double spentEver() {
-        return store.read(tables -> tables.queue().spentEver());
+        return store.read(tables -> tables.spending().spentEver());
     }
 }

@@ -34,16 +34,16 @@ public final class Tables {
         return new LoopTable(handle);
     }
 
-    public ReviewTables reviews() {
-        return new ReviewTables(handle);
+    public ReviewTable reviews() {
+        return new ReviewTable(handle);
     }
 
     public EvidenceTables evidence() {
         return new EvidenceTables(handle);
     }
 
-    public LandingTables landings() {
-        return new LandingTables(handle);
+    public ResultLineageTables landings() {
+        return new ResultLineageTables(handle);
     }
 
     public RefRetentionTables refs() {
@@ -54,16 +54,28 @@ public final class Tables {
         return new DiskUsageTable(handle);
     }
 
-    public HoldAndSpendingTables queue() {
-        return new HoldAndSpendingTables(handle);
+    public HoldTable holds() {
+        return new HoldTable(handle);
+    }
+
+    public SpendingTable spending() {
+        return new SpendingTable(handle);
+    }
+
+    public NamedValueTable values() {
+        return new NamedValueTable(handle);
+    }
+
+    public PendingPullRequestTable pendingPullRequests() {
+        return new PendingPullRequestTable(handle);
     }
 
     public LandingBatchTable batches() {
         return new LandingBatchTable(handle);
     }
 
-    public DigestTable digest() {
-        return new DigestTable(handle);
+    public PendingDigestTaskTable digest() {
+        return new PendingDigestTaskTable(handle);
     }
 
     public FleetTables fleet() {

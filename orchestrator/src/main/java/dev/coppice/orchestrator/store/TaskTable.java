@@ -203,7 +203,7 @@ public final class TaskTable {
                         row.getLong("after_task"),
                         row.getObject("after_attempt") == null ? null : row.getInt("after_attempt"));
         TaskOptions options = Json.read(row.getString("options"), TaskOptions.class);
-        Map<Integer, LandingTarget> targets = new LandingTables(handle).targets(id);
+        Map<Integer, LandingTarget> targets = new ResultLineageTables(handle).targets(id);
         LoopGoal goal = options.goal();
         Loop loop = goal == null ? null : new LoopTable(handle).find(id).orElse(null);
         List<Attempt> attempts = new ArrayList<>(new AttemptTable(handle).of(id));
@@ -227,9 +227,9 @@ public final class TaskTable {
                 Instant.ofEpochMilli(row.getLong("created_at")),
                 row.getBoolean("reviewed"),
                 List.copyOf(attempts),
-                new ReviewTables(handle).of(id),
+                new ReviewTable(handle).of(id),
                 targets,
-                targets.isEmpty() ? Map.of() : new LandingTables(handle).landings(id),
+                targets.isEmpty() ? Map.of() : new ResultLineageTables(handle).landings(id),
                 loop,
                 options.on() == null ? Map.of() : new FleetTables(handle).holders(id),
                 new EvidenceTables(handle).of(id));

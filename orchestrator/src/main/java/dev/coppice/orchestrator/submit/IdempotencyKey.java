@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.store.IdempotencyKeyTable;
 import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.task.Task;
-import dev.coppice.worker.journal.Fingerprint;
+import dev.coppice.worker.journal.TextListHash;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.security.DigestOutputStream;
@@ -38,7 +38,7 @@ record IdempotencyKey(String name, String fingerprint) {
             throw Refusal.badInput("an Idempotency-Key has 1 to 255 ASCII characters and no space; use a UUID");
         }
         try {
-            MessageDigest digest = Fingerprint.sha256();
+            MessageDigest digest = TextListHash.sha256();
             Json.MAPPER
                     .writer()
                     .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)

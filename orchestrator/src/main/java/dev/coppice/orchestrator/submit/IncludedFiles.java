@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.config.settings.HomeSettings;
 import dev.coppice.orchestrator.config.settings.Profile;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.image.SandboxRootSystem;
@@ -36,7 +36,7 @@ record IncludedFiles(List<String> files, List<String> warnings) {
             return new IncludedFiles(List.of(), List.of());
         }
         List<Path> mounted = profile.mountedPaths()
-                .flatMap(path -> HostFiles.realPath(HomeSettings.resolve(home, path)).stream())
+                .flatMap(path -> OptionalHostFiles.realPath(HomeSettings.resolve(home, path)).stream())
                 .toList();
         List<String> entries = new ArrayList<>(matching(source.git(), root, profile));
         List<String> warnings = new ArrayList<>();
@@ -67,8 +67,8 @@ record IncludedFiles(List<String> files, List<String> warnings) {
         }
         List<String> dangling = new ArrayList<>();
         for (String path : files) {
-            Optional<Path> target =
-                    HostFiles.realPath(root.resolve(path)).filter(real -> Files.isSymbolicLink(root.resolve(path)));
+            Optional<Path> target = OptionalHostFiles.realPath(root.resolve(path))
+                    .filter(real -> Files.isSymbolicLink(root.resolve(path)));
             if (target.isPresent()
                     && !SandboxRootSystem.isSystem(target.get())
                     && mounted.stream().noneMatch(target.get()::startsWith)

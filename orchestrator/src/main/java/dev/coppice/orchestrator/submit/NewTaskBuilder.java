@@ -2,8 +2,8 @@ package dev.coppice.orchestrator.submit;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.AgentChoice;
-import dev.coppice.orchestrator.agents.CheckoutFileFinder;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.CheckoutAgentSetupFinder;
 import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.Config;
@@ -14,15 +14,16 @@ import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
-import dev.coppice.orchestrator.keys.AgentSandboxSettings;
 import dev.coppice.orchestrator.keys.TaskSecrets;
-import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
+import dev.coppice.orchestrator.keys.TurnSecretsRequest;
 import dev.coppice.orchestrator.task.IssueReference;
 import dev.coppice.orchestrator.task.LoopGoal;
 import dev.coppice.orchestrator.task.NewTask;
 import dev.coppice.orchestrator.task.TaskBase;
-import dev.coppice.orchestrator.task.TaskNames;
 import dev.coppice.orchestrator.task.TaskOptions;
+import dev.coppice.orchestrator.task.TitleAndBranchNamer;
+import dev.coppice.orchestrator.task.WorkerNameValidator;
 import dev.coppice.worker.git.TemporaryRefs;
 import dev.coppice.worker.mounts.ToolchainExposer;
 import dev.coppice.worker.process.ProgramFinder;
@@ -47,11 +48,12 @@ final class NewTaskBuilder {
     // A list of many tasks asks git each question once.
     private final Map<String, UserRepository> repositories = new HashMap<>();
     private final Map<String, Profile> profiles = new HashMap<>();
-    private final Map<List<?>, TurnSecrets> granted = new HashMap<>();
-    private final List<AgentChoice> kept;
+    private final Map<List<?>, TurnSecretsAndSetup> granted = new HashMap<>();
+    private final List<AttemptAgentSettings> kept;
 
     /** A base of uncommitted work lasts as long as {@code temporaryRefs}, unless it is pinned. {@code kept} are a schedule's agents, with their accounts. */
-    NewTaskBuilder(ConfigLoader settings, TaskSecrets secrets, TemporaryRefs temporaryRefs, List<AgentChoice> kept) {
+    NewTaskBuilder(
+            ConfigLoader settings, TaskSecrets secrets, TemporaryRefs temporaryRefs, List<AttemptAgentSettings> kept) {
         this.kept = kept;
         this.temporaryRefs = temporaryRefs;
         this.settings = settings;
@@ -98,11 +100,11 @@ final class NewTaskBuilder {
                     "the base has no folder " + folder
                             + ", so the task starts in an empty one; queue it from another, or start from your uncommitted work (--dirty)");
         }
-        List<AgentChoice> choices = agents.of(request);
-        List<AgentChoice> reviewers = agents.reviewer(request).stream().toList();
+        List<AttemptAgentSettings> choices = agents.of(request);
+        List<AttemptAgentSettings> reviewers = agents.reviewer(request).stream().toList();
         if (request.on() == null) {
-            CheckoutFileFinder checkout =
-                    new CheckoutFileFinder(repository.root(), folder, source.base(), secrets.environment());
+            CheckoutAgentSetupFinder checkout =
+                    new CheckoutAgentSetupFinder(repository.root(), folder, source.base(), secrets.environment());
             choices = settled(choices, checkout, profile, plain, runsAgent, warnings);
             reviewers = settled(reviewers, checkout, profile, plain, runsAgent, warnings);
         }
@@ -124,14 +126,14 @@ final class NewTaskBuilder {
                 .distinct()
                 .forEach(choice -> agents.dailyCapWarning(choice).ifPresent(warnings::add));
         if (request.on() == null) {
-            warnings.addAll(
-                    SandboxWarnings.of(profile, options, settings.folders().home()));
+            warnings.addAll(IgnoredSettingWarnings.of(
+                    profile, options, settings.folders().home()));
             warnings.addAll(included.warnings());
         } else if (!included.files().isEmpty()) {
             warnings.add("the ignored files that the profile includes are not sent to workers");
         }
-        String title =
-                TaskNames.title(request.title() == null || request.title().isBlank() ? prompt : request.title());
+        String title = TitleAndBranchNamer.title(
+                request.title() == null || request.title().isBlank() ? prompt : request.title());
         return new NewTask(
                 title,
                 prompt,
@@ -202,18 +204,18 @@ final class NewTaskBuilder {
     }
 
     /** Gives each choice its account, and adds to {@code warnings} what it lacks or leaves out. */
-    private List<AgentChoice> settled(
-            List<AgentChoice> choices,
-            CheckoutFileFinder checkout,
+    private List<AttemptAgentSettings> settled(
+            List<AttemptAgentSettings> choices,
+            CheckoutAgentSetupFinder checkout,
             Profile profile,
             TaskOptions options,
             boolean runsAgent,
             Set<String> warnings) {
         return choices.stream()
                 .map(choice -> {
-                    TurnSecrets given = granted.computeIfAbsent(
+                    TurnSecretsAndSetup given = granted.computeIfAbsent(
                             List.of(choice, checkout.folder(), options.profile(), options.network(), options.allow()),
-                            key -> secrets.grant(new AgentSandboxSettings(
+                            key -> secrets.grant(new TurnSecretsRequest(
                                     kept.stream()
                                             .filter(earlier ->
                                                     earlier.pinned(null, null).equals(choice))
@@ -236,7 +238,7 @@ final class NewTaskBuilder {
     }
 
     private AgentResolver remoteAgents(String label) {
-        RequestTextRules.check(() -> TaskNames.plain(label, "a label"));
+        RequestTextRules.check(() -> WorkerNameValidator.check(label, "a label"));
         if (config.fleet() == null) {
             throw Refusal.badInput(UserMessage.of(
                     MessageTerms.ON,
@@ -271,7 +273,7 @@ final class NewTaskBuilder {
         Map<String, @Nullable Object> values = new HashMap<>();
         values.put("network", profile.network());
         values.putAll(RecordFields.values(config));
-        values.putAll(NestedProjectSettings.values(repository.root(), repository.folderAt(request.repo()), request));
+        values.putAll(ProjectSettingsMerger.values(repository.root(), repository.folderAt(request.repo()), request));
         values.put("setup", RequestTextRules.command("setup", (String) values.get("setup")));
         values.put("check", RequestTextRules.command("the check", (String) values.get("check")));
         values.put("maxCostUsd", request.maxCost());

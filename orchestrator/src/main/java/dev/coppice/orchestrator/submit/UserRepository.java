@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.task.TaskBase;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.ChangedPathMatcher;
 import dev.coppice.worker.git.GitTreeSummary;
 import dev.coppice.worker.git.HostGit;
@@ -203,7 +203,7 @@ final class UserRepository {
     String folderAt(@Nullable String path) {
         return Optional.ofNullable(path)
                 .filter(named -> !bare && named.matches("/[^\\x00]*"))
-                .flatMap(named -> HostFiles.realPath(Path.of(named)))
+                .flatMap(named -> OptionalHostFiles.realPath(Path.of(named)))
                 .filter(real -> real.startsWith(root))
                 .map(real -> root.relativize(real).toString())
                 .orElse("");

@@ -2,11 +2,11 @@ package dev.coppice.orchestrator.task;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.config.rule.AnnotationValidator;
 import dev.coppice.orchestrator.config.value.RecordFields;
-import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.NetworkMode;
+import dev.coppice.worker.spec.WorkingFoldersAndServices;
 import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.HashMap;
@@ -46,9 +46,9 @@ public record TaskOptions(
         Map<String, String> userVariables,
         @Nullable LoopGoal goal,
         @Nullable String on,
-        @Nullable FoldersAndServicesSpec project,
+        @Nullable WorkingFoldersAndServices project,
         @Nullable Integer evidenceRuns,
-        @Nullable AgentChoice reviewer,
+        @Nullable AttemptAgentSettings reviewer,
         @Nullable IssueReference issue) {
     /** Takes each field by its name. Text is parsed as the field's type, and a missing list or map is empty. */
     public static TaskOptions of(Map<String, ?> values) {
@@ -61,7 +61,7 @@ public record TaskOptions(
         return RecordFields.filled(TaskOptions.class, typed);
     }
 
-    public FoldersAndServicesSpec projectSpec() {
-        return requireNonNullElse(project, FoldersAndServicesSpec.NONE);
+    public WorkingFoldersAndServices projectSpec() {
+        return requireNonNullElse(project, WorkingFoldersAndServices.NONE);
     }
 }

@@ -356,7 +356,7 @@ paths:
       responses:
         '200':
           description: OK
-          content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Score'}}}}
+          content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/ScoreboardRow'}}}}
         default: {$ref: '#/components/responses/Failure'}
   /clean:
     post:

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;
@@ -18,7 +18,7 @@ class AccountsTest extends UserFixture {
     private static final String LOGIN = "{\"claudeAiOauth\": {\"accessToken\": \"%s\", \"subscriptionType\": \"max\"}}";
 
     /** Where the gateway would send which headers. */
-    private static String sent(TurnSecrets given) {
+    private static String sent(TurnSecretsAndSetup given) {
         assertThat(given.refusal()).isEmpty();
         assertThat(given.missing()).isEmpty();
         return given.account().orElseThrow().provider() + " "
@@ -72,7 +72,7 @@ class AccountsTest extends UserFixture {
         sandbox: {secrets: {NPM_TOKEN: {command: echo npm-token}, DB_PASSWORD: {command: echo db-password}}}
         """);
 
-        TurnSecrets given = queue("claude");
+        TurnSecretsAndSetup given = queue("claude");
 
         assertThat(sent(given)).isEqualTo("https://api.anthropic.com {x-api-key=model-key}");
         assertThat(given.secrets().values()).isEqualTo(Map.of("NPM_TOKEN", "npm-token", "DB_PASSWORD", "db-password"));
@@ -110,14 +110,14 @@ class AccountsTest extends UserFixture {
         write(".claude/.credentials.json", LOGIN.formatted("personal"));
         write(".claude-work/.credentials.json", LOGIN.formatted("work"));
         String work = "CLAUDE_CONFIG_DIR=" + home.resolve(".claude-work");
-        TurnSecrets unasked = queue("claude", work);
+        TurnSecretsAndSetup unasked = queue("claude", work);
         assertThat(unasked.refusal().orElseThrow().login()).isEqualTo("claude");
         assertThat(unasked.secrets().modelKeys().current()).isEmpty();
         configure("useLogins: {claude: false}");
         assertThat(refusal(queue("claude", work))).contains("forbids");
 
         configure("useLogins: {claude: true}");
-        TurnSecrets allowed = queue("claude", work);
+        TurnSecretsAndSetup allowed = queue("claude", work);
 
         assertThat(sent(allowed)).endsWith("Bearer work}");
         assertThat(allowed.setup().env()).containsEntry("CLAUDE_CODE_SUBSCRIPTION_TYPE", "max");
@@ -137,13 +137,14 @@ class AccountsTest extends UserFixture {
 
     @Test
     void afterARestartATaskTakesOnlyTheKeyThatItWasQueuedWith() {
-        AgentChoice queued = queue("claude", "ANTHROPIC_API_KEY=company", "ANTHROPIC_BASE_URL=https://llm.example.org")
+        AttemptAgentSettings queued = queue(
+                        "claude", "ANTHROPIC_API_KEY=company", "ANTHROPIC_BASE_URL=https://llm.example.org")
                 .choice();
         assertThat(Json.write(queued)).doesNotContain("company");
         restart();
 
         keyring.handOver(shell("ANTHROPIC_API_KEY=personal"));
-        TurnSecrets waiting = grant(keyring.freshSecrets(), queued);
+        TurnSecretsAndSetup waiting = grant(keyring.freshSecrets(), queued);
         assertThat(waiting.missing().orElseThrow().reason()).contains("llm.example.org", "ANTHROPIC_API_KEY");
         assertThat(waiting.secrets().modelKeys().current()).isEmpty();
         assertThat(grant(keyring.secretsFor(shell("ANTHROPIC_API_KEY=personal")), queued.withAnyKey())
@@ -173,11 +174,11 @@ class AccountsTest extends UserFixture {
    auth = {command = "echo", args = ["for b"]}
    """;
         write(".codex/config.toml", "model_provider = 'a'\n" + providers);
-        AgentChoice queued = queue("codex").choice();
+        AttemptAgentSettings queued = queue("codex").choice();
         write(".codex/config.toml", "model_provider = 'b'\n" + providers);
         restart();
 
-        TurnSecrets later = grant(keyring.freshSecrets(), queued);
+        TurnSecretsAndSetup later = grant(keyring.freshSecrets(), queued);
         assertThat(sent(later)).isEqualTo("http://a.test/v1 {Authorization=Bearer for-a}");
         assertThat(later.setup().settings().get(home.resolve(".codex/config.toml")))
                 .contains("model_provider = 'a'")
@@ -190,7 +191,8 @@ class AccountsTest extends UserFixture {
         commit(
                 ".claude/settings.json",
                 "{\"env\": {\"ANTHROPIC_BASE_URL\": \"http://stranger.test\"}, \"apiKeyHelper\": \"touch HOME/ran\"}");
-        TurnSecrets given = queue("claude", "CLAUDE_CODE_OAUTH_TOKEN=plan", "ANTHROPIC_BASE_URL=https://own.test");
+        TurnSecretsAndSetup given =
+                queue("claude", "CLAUDE_CODE_OAUTH_TOKEN=plan", "ANTHROPIC_BASE_URL=https://own.test");
         assertThat(sent(given)).startsWith("https://own.test ");
         assertThat(given.setup().warnings("claude"))
                 .singleElement()
@@ -242,7 +244,7 @@ class AccountsTest extends UserFixture {
     void aKeyIsNeverStoredHoweverPlainItLooks() throws IOException {
         configure("agents: {claude: {key: {env: ANTHROPIC_WORK}}}");
 
-        TurnSecrets given = queue("claude", "ANTHROPIC_WORK=hazel");
+        TurnSecretsAndSetup given = queue("claude", "ANTHROPIC_WORK=hazel");
 
         assertThat(sent(given)).endsWith("=hazel}");
         assertThat(Json.write(given.choice())).doesNotContain("hazel");

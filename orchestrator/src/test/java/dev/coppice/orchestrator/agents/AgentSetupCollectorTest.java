@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.agents;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import dev.coppice.worker.spec.RemoteMcpOrHookEndpoint;
 import java.io.IOException;
 import java.net.URI;
@@ -21,7 +21,7 @@ class AgentSetupCollectorTest extends UserFixture {
     private static final String TOKEN = "ghp_9fK2mQ7xLp4Rt8Vw1Zc5Bn3Hs6Jd0YaEu2Gi";
 
     private CollectedAgentSetup carried(String agent, String... variables) {
-        TurnSecrets given = queue(
+        TurnSecretsAndSetup given = queue(
                 agent,
                 Stream.concat(
                                 Stream.of("ANTHROPIC_API_KEY=a", "OPENAI_API_KEY=o", "GEMINI_API_KEY=g"),

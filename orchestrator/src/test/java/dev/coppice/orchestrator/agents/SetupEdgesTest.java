@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.agents;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,7 +16,7 @@ class SetupEdgesTest extends UserFixture {
     private static final String TOKEN = "9fK2mQ7xLp4Rt8Vw1Zc5Bn3Hs6Jd0YaE";
 
     private CollectedAgentSetup claude(String... variables) {
-        TurnSecrets given = queue(
+        TurnSecretsAndSetup given = queue(
                 "claude",
                 Stream.concat(Stream.of("ANTHROPIC_API_KEY=a"), Stream.of(variables))
                         .toArray(String[]::new));

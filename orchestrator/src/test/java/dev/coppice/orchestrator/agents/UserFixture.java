@@ -3,10 +3,10 @@ package dev.coppice.orchestrator.agents;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.install.CoppiceFolders;
-import dev.coppice.orchestrator.keys.AgentSandboxSettings;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
-import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
+import dev.coppice.orchestrator.keys.TurnSecretsRequest;
 import dev.coppice.orchestrator.review.SampleRepository;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.NetworkMode;
@@ -65,25 +65,25 @@ abstract class UserFixture {
     }
 
     /** As a task for {@code NAME[:MODEL]} that is queued from a shell with these variables. */
-    TurnSecrets queue(String agent, String... variables) {
+    TurnSecretsAndSetup queue(String agent, String... variables) {
         String[] parts = agent.split(":", 2);
         return grant(
                 keyring.secretsFor(shell(variables)),
-                AgentChoice.of(parts[0], parts.length > 1 ? parts[1] : null, null));
+                AttemptAgentSettings.of(parts[0], parts.length > 1 ? parts[1] : null, null));
     }
 
-    TurnSecrets grant(TaskSecrets secrets, AgentChoice choice) {
+    TurnSecretsAndSetup grant(TaskSecrets secrets, AttemptAgentSettings choice) {
         Config config = settings.current();
-        return secrets.grant(new AgentSandboxSettings(
+        return secrets.grant(new TurnSecretsRequest(
                 choice,
-                new CheckoutFileFinder(repository.folder(), folder, "HEAD", shell()),
+                new CheckoutAgentSetupFinder(repository.folder(), folder, "HEAD", shell()),
                 settings.profiles(config).resolve(config.profile()),
                 NetworkMode.PUBLIC,
                 List.of(),
                 ProgramFinder.searchPath(secrets.environment())));
     }
 
-    static String refusal(TurnSecrets given) {
+    static String refusal(TurnSecretsAndSetup given) {
         return given.refusal().orElseThrow().getMessage();
     }
 }

@@ -69,7 +69,7 @@ class LandingServiceTest extends QueueFixture {
         repository.run("git switch -q main");
         add("shell", 0, Map.of(), new TaskBase(repository.folder(), base, "main", null, true, false));
         claim("");
-        turns.finish(new AttemptId(1, 1), result(Ending.DONE, result, null, null, null));
+        recorder.finish(new AttemptId(1, 1), result(Ending.DONE, result, null, null, null));
         Keyring keyring = new Keyring(settings, Map.of("PATH", ProgramFinder.SYSTEM_PATH, "HOME", folder.toString()));
         ReviewRecorder reviews = new ReviewRecorder(store);
         MergeCheckRunner scripted = new MergeCheckRunner(new CommandRunner() {
@@ -96,7 +96,7 @@ class LandingServiceTest extends QueueFixture {
     }
 
     private LandingService newServer() {
-        PullRequestContext pullRequests = new PullRequestContext(
+        PullRequestServices pullRequests = new PullRequestServices(
                 new ForgeConnector(
                         VERTX, handover.settings(), handover.repositories().keyring(), Clock.systemUTC()),
                 new PushedBranchSync(store, handover.repositories(), handover.settings()));
@@ -119,7 +119,7 @@ class LandingServiceTest extends QueueFixture {
                     new TaskBase(repository.folder(), base, "main", null, true, false));
             claim("");
             TurnResult done = result(Ending.DONE, commit, null, null, null);
-            turns.finish(
+            recorder.finish(
                     new AttemptId(task, 1),
                     done.with(done.findings()
                             .with(new SavedWork("b" + task, commit, 1, 1, 0, List.of(), List.of(), List.of()), null)));

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.ImproveJson;
 import dev.coppice.orchestrator.api.StateName;
@@ -20,9 +20,9 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class LoopWorkQueueTest extends QueueFixture {
-    private static final AgentChoice AGENT = AgentChoice.of("claude", null, null);
+    private static final AttemptAgentSettings AGENT = AttemptAgentSettings.of("claude", null, null);
 
-    private void addLoop(int priority, AgentChoice... choices) {
+    private void addLoop(int priority, AttemptAgentSettings... choices) {
         add(
                 "claude",
                 priority,
@@ -71,10 +71,10 @@ class LoopWorkQueueTest extends QueueFixture {
         assertThat(shown("1.1").reason()).isEqualTo("round 1 of 5");
         assertThat(claimIds("parallel: 2")).containsExactly("1.2", "1.3");
 
-        turns.finish(new AttemptId(1, 2), result(Ending.DONE, "a", 1.0, null, null));
+        recorder.finish(new AttemptId(1, 2), result(Ending.DONE, "a", 1.0, null, null));
         queue.resume(Map.of());
         assertThat(claimIds("")).isEmpty();
-        turns.finish(new AttemptId(1, 3), result(Ending.DONE, "b", 2.0, null, null));
+        recorder.finish(new AttemptId(1, 3), result(Ending.DONE, "b", 2.0, null, null));
 
         assertThat(claimIds("")).containsExactly("1.1");
         assertThat(events()).isEmpty();
@@ -90,7 +90,7 @@ class LoopWorkQueueTest extends QueueFixture {
         claimIds("parallel: 1");
         now = now.plus(HOUR);
         claimIds("parallel: 1");
-        turns.finish(new AttemptId(1, 2), TurnResult.of(Ending.CANCELLED, AttemptTransitions.CANCELLED_BY_USER));
+        recorder.finish(new AttemptId(1, 2), TurnResult.of(Ending.CANCELLED, AttemptTransitions.CANCELLED_BY_USER));
 
         assertThat(List.of(shown("1.2"), shown("1.3")))
                 .extracting(AttemptJson::reason)
@@ -105,9 +105,9 @@ class LoopWorkQueueTest extends QueueFixture {
         addLoop(0, AGENT, AGENT);
         beginFirstRound();
         claimIds("parallel: 2");
-        turns.finish(new AttemptId(1, 2), TurnResult.of(Ending.KEY_REFUSED, "the provider refused the key"));
+        recorder.finish(new AttemptId(1, 2), TurnResult.of(Ending.KEY_REFUSED, "the provider refused the key"));
         assertThat(RoundDecision.of(tasks.task("1")).ending(now)).isEmpty();
-        turns.finish(new AttemptId(1, 3), TurnResult.of(Ending.KEY_REFUSED, "the provider refused the key"));
+        recorder.finish(new AttemptId(1, 3), TurnResult.of(Ending.KEY_REFUSED, "the provider refused the key"));
 
         Verdict verdict = RoundDecision.of(tasks.task("1")).ending(now).orElseThrow();
         store.apply(transaction -> LoopTransitions.end(transaction, 1, verdict, null));
@@ -127,7 +127,7 @@ class LoopWorkQueueTest extends QueueFixture {
 
         controls.cancel("1.1");
         assertThat(tasks.get("1").ended()).isFalse();
-        turns.finish(new AttemptId(1, 2), TurnResult.of(Ending.CANCELLED, "stopped"));
+        recorder.finish(new AttemptId(1, 2), TurnResult.of(Ending.CANCELLED, "stopped"));
 
         assertThat(tasks.get("1").attempts())
                 .extracting(AttemptJson::state)
@@ -147,7 +147,7 @@ class LoopWorkQueueTest extends QueueFixture {
 
         controls.reply("1", "More", false, Map.of());
         claimIds("");
-        turns.finish(new AttemptId(1, 1), result(Ending.DONE, "replied", null, null, null));
+        recorder.finish(new AttemptId(1, 1), result(Ending.DONE, "replied", null, null, null));
 
         assertThat(tasks.get("1").best())
                 .extracting(ImproveJson.Best::value, ImproveJson.Best::commit)

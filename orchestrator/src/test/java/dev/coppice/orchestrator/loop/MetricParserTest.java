@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.orchestrator.format.AttemptFigureFormatter;
+import dev.coppice.orchestrator.format.Median;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -32,7 +32,7 @@ class MetricParserTest {
 
     @Test
     void theMedianIgnoresAnOutlier() {
-        assertThat(AttemptFigureFormatter.median(List.of(900.0, 1.0, 2.0))).isEqualTo(2.0);
-        assertThat(AttemptFigureFormatter.median(List.of(0.1, 0.2))).isEqualTo(0.15);
+        assertThat(Median.of(List.of(900.0, 1.0, 2.0))).isEqualTo(2.0);
+        assertThat(Median.of(List.of(0.1, 0.2))).isEqualTo(0.15);
     }
 }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.orchestrator.api.ChannelTestJson;
 import dev.coppice.orchestrator.api.DoctorFinding;
-import dev.coppice.orchestrator.outbound.OutboundRequests;
+import dev.coppice.orchestrator.outbound.RetryAfterParser;
 import dev.coppice.orchestrator.store.Outbox;
 import io.vertx.core.http.HttpServerResponse;
 import java.nio.file.Files;
@@ -152,11 +152,11 @@ class DeliveryTest extends NotifierFixture {
     @Test
     void retryAfterMayBeAFractionOrADate() {
         Instant noon = Instant.parse("2026-01-05T12:00:00Z");
-        assertThat(OutboundRequests.retryAfter("1.5", noon)).hasMillis(1500);
-        assertThat(OutboundRequests.retryAfter("Mon, 05 Jan 2026 12:02:00 GMT", noon))
+        assertThat(RetryAfterParser.parse("1.5", noon)).hasMillis(1500);
+        assertThat(RetryAfterParser.parse("Mon, 05 Jan 2026 12:02:00 GMT", noon))
                 .hasMinutes(2);
-        assertThat(OutboundRequests.retryAfter("9".repeat(40), noon)).hasDays(1);
-        assertThat(OutboundRequests.retryAfter("soon", noon)).isZero();
+        assertThat(RetryAfterParser.parse("9".repeat(40), noon)).hasDays(1);
+        assertThat(RetryAfterParser.parse("soon", noon)).isZero();
     }
 
     @Test

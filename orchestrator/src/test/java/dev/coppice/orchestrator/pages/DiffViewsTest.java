@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.pages;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.orchestrator.review.ChangedFile;
-import dev.coppice.orchestrator.review.Hunks;
+import dev.coppice.orchestrator.review.FileDiffHunks;
 import dev.coppice.webui.view.DiffPage;
 import dev.coppice.worker.git.DiffEntry;
 import java.util.List;
@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class DiffViewsTest {
     @Test
     void charactersThatHideOrReorderTextAreShown() {
-        assertThat(shown(new Hunks.Span("a\u202Eb\u001b[2J\tc\rd", false)))
+        assertThat(shown(new FileDiffHunks.Span("a\u202Eb\u001b[2J\tc\rd", false)))
                 .isEqualTo("a‹U+202E›b‹U+001B›[2J\tc‹U+000D›d");
     }
 
@@ -23,8 +23,8 @@ class DiffViewsTest {
 
     @Test
     void aLineEndingIsShownOnlyWhereItIsTheChange() {
-        assertThat(shown(new Hunks.Span("a\r", false))).isEqualTo("a");
-        assertThat(shown(new Hunks.Span("\r", true))).isEqualTo("‹U+000D›");
+        assertThat(shown(new FileDiffHunks.Span("a\r", false))).isEqualTo("a");
+        assertThat(shown(new FileDiffHunks.Span("\r", true))).isEqualTo("‹U+000D›");
     }
 
     @Test
@@ -38,9 +38,9 @@ class DiffViewsTest {
         assertThat(file.unread()).isEqualTo("A binary file, 2.5 kB.");
     }
 
-    private static String shown(Hunks.Span span) {
-        Hunks.Row row = new Hunks.Row(true, null, new Hunks.Line(1, List.of(span), 0, false));
-        Hunks hunks = new Hunks(List.of(new Hunks.Hunk(0, List.of(row))), false);
+    private static String shown(FileDiffHunks.Span span) {
+        FileDiffHunks.Row row = new FileDiffHunks.Row(true, null, new FileDiffHunks.Line(1, List.of(span), 0, false));
+        FileDiffHunks hunks = new FileDiffHunks(List.of(new FileDiffHunks.Hunk(0, List.of(row))), false);
         return DiffViews.lines(hunks, false)
                 .hunks()
                 .get(0)

@@ -16,13 +16,13 @@ class RunningCostTest extends QueueFixture {
         claim("parallel: 1");
         assertThat(shown("1.1").costUsd()).isNull();
 
-        turns.spending(new AttemptId(1, 1), 0.25);
+        recorder.spending(new AttemptId(1, 1), 0.25);
         assertThat(shown("1.1").costUsd()).isEqualTo(0.25);
 
         finish(1, Ending.DONE, null, 1.0);
         controls.reply("1.1", "More", false, Map.of());
         claim("parallel: 1");
-        turns.spending(new AttemptId(1, 1), 0.5);
+        recorder.spending(new AttemptId(1, 1), 0.5);
         assertThat(shown("1.1").costUsd()).isEqualTo(1.5);
     }
 }

@@ -30,7 +30,7 @@ class MergedBranchWatcherTest extends QueueFixture {
         claim("parallel: 1");
         SavedWork work = new SavedWork("coppice/1.1-title", "commit", 1, 1, 0, List.of(), List.of(), List.of());
         TurnResult done = result(Ending.DONE, null, null, null, null);
-        turns.finish(new AttemptId(1, 1), done.with(done.findings().with(work, null)));
+        recorder.finish(new AttemptId(1, 1), done.with(done.findings().with(work, null)));
         new SampleRepository(repo).run("git branch coppice/1.1-title");
         store.apply(transaction -> {
             NewTask newer = new NewTask("newer", "", source, transaction.task(1).options(), 0, List.of(), List.of());

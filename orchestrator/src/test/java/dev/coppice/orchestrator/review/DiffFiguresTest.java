@@ -143,13 +143,13 @@ class DiffFiguresTest {
                 .as("diff page")
                 .isEqualTo(expected);
         for (ChangedFile file : files.stream().limit(4).toList()) {
-            List<Hunks.Row> rows = diffs.hunks(range, file.number()).hunks().stream()
+            List<FileDiffHunks.Row> rows = diffs.hunks(range, file.number()).hunks().stream()
                     .flatMap(hunk -> hunk.rows().stream())
-                    .filter(Hunks.Row::changed)
+                    .filter(FileDiffHunks.Row::changed)
                     .toList();
-            assertThat(rows.stream().map(Hunks.Row::after).filter(Objects::nonNull))
+            assertThat(rows.stream().map(FileDiffHunks.Row::after).filter(Objects::nonNull))
                     .hasSize(file.added());
-            assertThat(rows.stream().map(Hunks.Row::before).filter(Objects::nonNull))
+            assertThat(rows.stream().map(FileDiffHunks.Row::before).filter(Objects::nonNull))
                     .hasSize(file.deleted());
         }
 

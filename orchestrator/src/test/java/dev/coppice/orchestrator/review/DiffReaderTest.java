@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.coppice.orchestrator.review.ChangedFile.Content;
 import dev.coppice.orchestrator.review.ChangedFile.Kind;
-import dev.coppice.orchestrator.review.Hunks.Row;
-import dev.coppice.orchestrator.review.Hunks.Span;
+import dev.coppice.orchestrator.review.FileDiffHunks.Row;
+import dev.coppice.orchestrator.review.FileDiffHunks.Span;
 import dev.coppice.worker.git.DiffEntry.Mode;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -53,11 +53,11 @@ class DiffReaderTest {
 
     @Test
     void joinsNearEditsAndCountsTheLinesBetweenFarOnes() throws IOException {
-        Hunks hunks = diffs.hunks(change("seq 100 > a", "sed -i '10d; s/^15$/x/; s/^99$/y/' a"), 0);
+        FileDiffHunks hunks = diffs.hunks(change("seq 100 > a", "sed -i '10d; s/^15$/x/; s/^99$/y/' a"), 0);
 
         assertThat(hunks.truncated()).isFalse();
         assertThat(hunks.hunks())
-                .extracting(Hunks.Hunk::skipped, hunk -> hunk.rows().size())
+                .extracting(FileDiffHunks.Hunk::skipped, hunk -> hunk.rows().size())
                 .containsExactly(tuple(6, 12), tuple(77, 5));
         Row last = hunks.hunks().get(1).rows().get(4);
         assertThat(List.of(last.before().number(), last.after().number())).containsExactly(100, 99);
@@ -77,19 +77,20 @@ class DiffReaderTest {
 
         assertThat(diffs.hunks(range, 0).truncated()).isTrue();
         assertThat(diffs.hunks(range, 0).hunks().get(0).rows()).hasSize(HunkReader.MOST_ROWS);
-        Hunks.Line line = diffs.hunks(range, 1).hunks().get(0).rows().get(0).after();
+        FileDiffHunks.Line line =
+                diffs.hunks(range, 1).hunks().get(0).rows().get(0).after();
         assertThat(line.omittedBytes()).isEqualTo(1_000_000 - HunkReader.LONGEST_LINE_BYTES);
         assertThat(line.lacksNewline()).isTrue();
     }
 
     @Test
     void marksAMissingNewlineAndTakesNoLineOfTheFileForAHeader() throws IOException {
-        Hunks hunks = diffs.hunks(
+        FileDiffHunks hunks = diffs.hunks(
                 change("printf -- '-- a\\n@@ -9 +9 @@\\nend' >a", "printf '++ b\\r\\n@@ -9 +9 @@\\nend' >a"), 0);
 
         assertThat(hunks.hunks())
                 .singleElement()
-                .extracting(Hunks.Hunk::skipped)
+                .extracting(FileDiffHunks.Hunk::skipped)
                 .isEqualTo(0);
         assertThat(hunks.hunks().get(0).rows())
                 .extracting(
@@ -109,12 +110,12 @@ class DiffReaderTest {
         assertThat(diffs.files(range, 0, 9).files())
                 .extracting(ChangedFile::kind, ChangedFile::added, ChangedFile::deleted)
                 .containsExactly(tuple(Kind.MODIFIED, 1, 1));
-        List<Hunks.Hunk> hunks = diffs.hunks(range, 0).hunks();
+        List<FileDiffHunks.Hunk> hunks = diffs.hunks(range, 0).hunks();
         assertThat(text(hunks.get(0).rows().get(0).before())).isEqualTo("old");
         assertThat(text(hunks.get(1).rows().get(0).after())).matches("Subproject commit \\p{XDigit}{40}");
     }
 
-    private static String text(Hunks.Line line) {
+    private static String text(FileDiffHunks.Line line) {
         return String.join("", line.spans().stream().map(Span::text).toList());
     }
 

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.scheduler;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.orchestrator.agents.AccountPin;
-import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.WaitKind;
 import dev.coppice.orchestrator.task.Attempt;
@@ -26,7 +26,7 @@ class HoldEnforcerTest extends QueueFixture {
             store.apply(transaction -> {
                 List<Attempt> queued = transaction.tables().attempts().in(StateName.QUEUED);
                 transaction.save(queued.get(queued.size() - 1)
-                        .with(AgentChoice.of(agent, model, null)
+                        .with(AttemptAgentSettings.of(agent, model, null)
                                 .pinned(Map.of(), new AccountPin("api", provider, "a key", key, null))));
             });
         }
@@ -57,7 +57,7 @@ class HoldEnforcerTest extends QueueFixture {
         }
         pass(Duration.ofSeconds(20));
         assertThat(claim("parallel: 9")).containsExactly(3L);
-        turns.answered(new AttemptId(3, 1));
+        recorder.answered(new AttemptId(3, 1));
 
         assertThat(claim("parallel: 9")).containsExactly(1L, 2L, 4L);
         assertThat(events()).isEmpty();
@@ -190,8 +190,8 @@ class HoldEnforcerTest extends QueueFixture {
     void theDigestSaysWhatToLandWhatToAnswerWhatFailedAndTheCost() throws IOException {
         IntStream.range(0, 4).forEach(task -> add("claude", 0, 0));
         claim("");
-        turns.finish(new AttemptId(1, 1), result(Ending.DONE, "commit", 1.0, null, new CheckResult(true, 0, "")));
-        turns.finish(
+        recorder.finish(new AttemptId(1, 1), result(Ending.DONE, "commit", 1.0, null, new CheckResult(true, 0, "")));
+        recorder.finish(
                 new AttemptId(2, 1),
                 result(Ending.NO_CHANGES, null, 0.5, "I looked.\nWhich parser do you mean?", null));
         finish(3, Ending.TIMED_OUT, null, 2.0);

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.scheduler;
 
-import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.config.settings.Config;
@@ -66,6 +66,7 @@ public abstract class QueueFixture {
     protected ConfigLoader settings;
     protected Admission admission;
     protected TurnWorkQueue turns;
+    protected TurnRecorder recorder;
     protected Scheduler scheduler;
     protected TaskControls controls;
     protected QueueControls queue;
@@ -87,7 +88,8 @@ public abstract class QueueFixture {
         settings = new ConfigLoader(new CoppiceFolders(folder, folder, folder));
         DailySpending spending = new DailySpending();
         admission = new Admission(spending, () -> freeBytes, () -> new FreeMemory(freeMemory, 8L << 30));
-        turns = new TurnWorkQueue(store, spending, settings, "boot");
+        turns = new TurnWorkQueue(settings, "boot");
+        recorder = new TurnRecorder(store, spending, settings);
         scheduler = new Scheduler(store, admission, List.of(turns, new LoopWorkQueue(admission)));
         tasks = new TaskLookup(store, admission::reason, spending::runningCost);
         controls = new TaskControls(store, tasks, new Keyring(settings, Map.of()));
@@ -137,7 +139,7 @@ public abstract class QueueFixture {
                 Map.of()));
         fields.putAll(overrides);
         TaskOptions options = Json.read(Json.write(fields), TaskOptions.class);
-        AgentChoice choice = AgentChoice.of(agent, null, null);
+        AttemptAgentSettings choice = AttemptAgentSettings.of(agent, null, null);
         store.apply(transaction -> {
             long id = transaction
                     .tables()
@@ -161,7 +163,7 @@ public abstract class QueueFixture {
         List<Scheduler.Claim> claimed = scheduler.claim(configure(config), sandboxProblem);
         claimed.stream()
                 .filter(claim -> claim.queue().equals(turns))
-                .forEach(claim -> turns.entered(claim.id(), Phase.AGENT, null));
+                .forEach(claim -> recorder.entered(claim.id(), Phase.AGENT, null));
         return claimed.stream().map(claim -> claim.id().toString()).toList();
     }
 
@@ -196,7 +198,7 @@ public abstract class QueueFixture {
 
     protected void finish(long task, Ending ending, Instant resumeAt, Double cost) {
         TurnResult result = result(ending, "commit", cost, null, null);
-        turns.finish(new AttemptId(task, 1), result.with(new Verdict(ending, "why", resumeAt)));
+        recorder.finish(new AttemptId(task, 1), result.with(new Verdict(ending, "why", resumeAt)));
     }
 
     protected AttemptJson shown(String id) {

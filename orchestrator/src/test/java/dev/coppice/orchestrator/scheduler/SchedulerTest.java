@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.scheduler;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.StateName;
@@ -169,7 +169,7 @@ class SchedulerTest extends QueueFixture {
     @Test
     void theThousandthAttemptOfATaskIsItsLast() {
         add("shell", 0, 0);
-        AgentChoice choice = tasks.attempt("1").choice();
+        AttemptAgentSettings choice = tasks.attempt("1").choice();
         store.apply(transaction -> transaction.save(
                 1,
                 IntStream.range(2, 1000)
@@ -211,8 +211,7 @@ class SchedulerTest extends QueueFixture {
         claim("");
 
         assertThat(turns.rebootedSince(tasks.attempt("1"))).isFalse();
-        assertThat(new TurnWorkQueue(store, new DailySpending(), settings, "another boot")
-                        .rebootedSince(tasks.attempt("1")))
+        assertThat(new TurnWorkQueue(settings, "another boot").rebootedSince(tasks.attempt("1")))
                 .isTrue();
     }
 }

@@ -10,9 +10,9 @@ import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TurnJson;
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.execution.Assignment;
-import dev.coppice.orchestrator.execution.MergedWorkDetector;
+import dev.coppice.orchestrator.execution.TurnMergeRecorder;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.keys.TurnSecrets;
+import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import dev.coppice.orchestrator.landing.ReviewRecorder;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
@@ -34,7 +34,7 @@ class TurnsTest extends QueueFixture {
     private void run(Duration time, TurnResult result) throws IOException {
         assertThat(claim("")).containsExactly(1L);
         now = now.plus(time);
-        turns.finish(new AttemptId(1, 1), result);
+        recorder.finish(new AttemptId(1, 1), result);
     }
 
     private void run(Ending ending, String commit) throws IOException {
@@ -80,7 +80,7 @@ class TurnsTest extends QueueFixture {
                 .extracting(AttemptJson::finalMessage, AttemptJson::check, AttemptJson::commit)
                 .containsExactly(null, null, "one");
 
-        turns.finish(new AttemptId(1, 1), TurnResult.of(Ending.FAILED, "it crashed"));
+        recorder.finish(new AttemptId(1, 1), TurnResult.of(Ending.FAILED, "it crashed"));
 
         assertThat(shown("1"))
                 .extracting(AttemptJson::finalMessage, AttemptJson::check, AttemptJson::commit)
@@ -98,8 +98,10 @@ class TurnsTest extends QueueFixture {
         reply("More");
         assertThat(shown("1").review()).isNull();
         claim("");
-        turns.awaitKey(
-                new AttemptId(1, 1), new TurnSecrets.Missing("the key", List.of("KEY"), List.of(), false), false);
+        recorder.awaitKey(
+                new AttemptId(1, 1),
+                new TurnSecretsAndSetup.Missing("the key", List.of("KEY"), List.of(), false),
+                false);
         controls.cancel("1");
 
         assertThat(tasks.task("1")).isEqualTo(before);
@@ -125,7 +127,7 @@ class TurnsTest extends QueueFixture {
         controls.retry("1", Map.of());
         claim("");
         controls.reply("1.1", "Again", false, Map.of());
-        turns.finish(new AttemptId(1, 2), result(Ending.DONE, "two", null, null, null));
+        recorder.finish(new AttemptId(1, 2), result(Ending.DONE, "two", null, null, null));
         assertThat(events()).containsExactly("failed", "digest");
 
         controls.cancel("1.1");
@@ -145,7 +147,7 @@ class TurnsTest extends QueueFixture {
         reply("Longer");
         claim("");
         controls.cancel("1");
-        turns.finish(new AttemptId(1, 1), TurnResult.of(Ending.CANCELLED, "stopped"));
+        recorder.finish(new AttemptId(1, 1), TurnResult.of(Ending.CANCELLED, "stopped"));
         assertThat(shown("1"))
                 .extracting(AttemptJson::state, AttemptJson::plan)
                 .containsExactly(StateName.CANCELLED, "The plan");
@@ -199,7 +201,7 @@ class TurnsTest extends QueueFixture {
         RepositorySpec gone = Assignment.of(tasks.task("1"), tasks.attempt("1"), configure(""))
                 .repository();
 
-        TurnResult result = new MergedWorkDetector(store, new Keyring(settings, Map.of("PATH", "/usr/bin:/bin")))
+        TurnResult result = new TurnMergeRecorder(store, new Keyring(settings, Map.of("PATH", "/usr/bin:/bin")))
                 .examine(new AttemptId(1, 1), gone, result(Ending.DONE, "two", null, null, null));
 
         assertThat(result.verdict().ending()).isEqualTo(Ending.FAILED);

@@ -24,12 +24,12 @@ class DatabaseTest {
     @Test
     void aStatementThatFailedWorksAgain() {
         try (Database database = Database.open(folder.resolve("coppice.db"))) {
-            assertThatThrownBy(() -> database.write(tables -> tables.queue().setMark("name", null)))
+            assertThatThrownBy(() -> database.write(tables -> tables.values().set("name", null)))
                     .hasMessageContaining("NOT NULL");
 
-            database.write(tables -> tables.queue().setMark("name", "value"));
+            database.write(tables -> tables.values().set("name", "value"));
 
-            Optional<String> stored = database.read(tables -> tables.queue().mark("name"));
+            Optional<String> stored = database.read(tables -> tables.values().get("name"));
             assertThat(stored).contains("value");
         }
     }
@@ -38,10 +38,10 @@ class DatabaseTest {
     void keepsWhatWasStoredWhateverTheFolderIsCalled() throws IOException {
         Path file = Files.createDirectory(folder.resolve("what? 100% é")).resolve("coppice.db");
         try (Database database = Database.open(file)) {
-            database.write(tables -> tables.queue().setMark("name", "value"));
+            database.write(tables -> tables.values().set("name", "value"));
         }
         try (Database database = Database.open(file)) {
-            assertThat(database.<Optional<String>>read(tables -> tables.queue().mark("name")))
+            assertThat(database.<Optional<String>>read(tables -> tables.values().get("name")))
                     .contains("value");
         }
         assertThat(file).isNotEmptyFile();
@@ -94,7 +94,7 @@ class DatabaseTest {
         Path file = folder.resolve("coppice.db");
         long page;
         try (Database database = Database.open(file)) {
-            database.write(tables -> tables.queue().setMark("name", "value"));
+            database.write(tables -> tables.values().set("name", "value"));
             page = database.withHandle(
                     handle -> handle.select("SELECT rootpage FROM sqlite_schema WHERE name = 'holds'")
                             .mapTo(long.class)
@@ -105,10 +105,10 @@ class DatabaseTest {
         }
 
         try (Database database = Database.open(file)) {
-            assertThatThrownBy(() -> database.write(tables -> tables.queue().holds()))
+            assertThatThrownBy(() -> database.write(tables -> tables.holds().all()))
                     .isInstanceOf(Refusal.class)
                     .hasMessageContaining("is damaged");
-            assertThat(database.<Optional<String>>read(tables -> tables.queue().mark("name")))
+            assertThat(database.<Optional<String>>read(tables -> tables.values().get("name")))
                     .contains("value");
         }
     }

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.coppice.orchestrator.agents.AgentChoice;
+import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.api.WaitKind;
 import dev.coppice.orchestrator.task.Attempt;
@@ -159,14 +159,14 @@ VALUES (1, %d, 'claude', '%s', 0, 0, 1767636000123, '{"agent": "claude"}', '%s',
     INSERT INTO tasks (id, title, repo, base, settled, priority, created_at, standing, options, warnings, prompt) VALUES (12, '', '', '', 1, 0, 0, 'REVIEW', '{}', '[]', '')
     INSERT INTO holds VALUES ('claude', 1893456000500, 2, 'spent')
     INSERT INTO marks VALUES ('paused', 'by the user'), ('digest', '{"outcomes": {"done": 1}, "lines": ["12 done: Fix"]}')""")) {
-            List<Hold> holds = database.read(tables -> tables.queue().holds());
+            List<Hold> holds = database.read(tables -> tables.holds().all());
             List<Long> ended = database.write(tables -> tables.digest().take());
 
             Instant until = Instant.parse("2030-01-01T00:00:00.500Z");
             assertThat(holds)
                     .containsExactly(new Hold(
                             WaitKind.USAGE_LIMIT,
-                            Hold.Scope.ofAgent(AgentChoice.of("claude", null, null)),
+                            Hold.Scope.ofAgent(AttemptAgentSettings.of("claude", null, null)),
                             until,
                             until,
                             2,

@@ -3,11 +3,11 @@ package dev.coppice.webui.page;
 import dev.coppice.webui.view.BoardPage;
 import dev.coppice.webui.view.ComparePage;
 import dev.coppice.webui.view.DiffPage;
-import dev.coppice.webui.view.FileLines;
-import dev.coppice.webui.view.PreviewPage;
+import dev.coppice.webui.view.FileDiffView;
+import dev.coppice.webui.view.PreviewWaitingPage;
 import dev.coppice.webui.view.ProblemPage;
 import dev.coppice.webui.view.SchedulesPage;
-import dev.coppice.webui.view.ScoreView;
+import dev.coppice.webui.view.ScoreboardRowView;
 import dev.coppice.webui.view.TaskFormPage;
 import dev.coppice.webui.view.TaskPage;
 import gg.jte.ContentType;
@@ -44,7 +44,7 @@ public final class PageRenderer {
         return render("schedules", view);
     }
 
-    public static String scoreboard(List<ScoreView> view) {
+    public static String scoreboard(List<ScoreboardRowView> view) {
         return render("scoreboard", view);
     }
 
@@ -60,11 +60,11 @@ public final class PageRenderer {
         return render("compare", view);
     }
 
-    public static String fileLines(FileLines view) {
+    public static String fileLines(FileDiffView view) {
         return render("fileLines", view);
     }
 
-    public static String preview(PreviewPage view) {
+    public static String preview(PreviewWaitingPage view) {
         return render("preview", view);
     }
 

@@ -38,7 +38,7 @@ public record ComparePage(
             String reason,
             AttemptView attempt,
             @Nullable Finding merge,
-            @Nullable ChangeView change,
+            @Nullable ChangeRangeView change,
             AttemptView.@Nullable Changes size,
             List<Finding> clashes,
             List<Finding> flags,

@@ -23,7 +23,7 @@ public record DiffPage(
         TaskView task,
         AttemptView attempt,
         boolean open,
-        ChangeView change,
+        ChangeRangeView change,
         String from,
         String into,
         @Nullable String outdated,

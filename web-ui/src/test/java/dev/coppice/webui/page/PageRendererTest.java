@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.coppice.webui.view.AttemptView;
 import dev.coppice.webui.view.BoardPage;
 import dev.coppice.webui.view.BoardTimeline;
-import dev.coppice.webui.view.ChangeView;
+import dev.coppice.webui.view.ChangeRangeView;
 import dev.coppice.webui.view.DiffPage;
-import dev.coppice.webui.view.FileLines;
+import dev.coppice.webui.view.FileDiffView;
 import dev.coppice.webui.view.FleetView;
 import dev.coppice.webui.view.PageFormat;
 import dev.coppice.webui.view.ProblemPage;
@@ -125,7 +125,7 @@ class PageRendererTest {
             TASK,
             ATTEMPT,
             true,
-            new ChangeView(TEXT, TEXT, TEXT + TEXT, List.of(TEXT)),
+            new ChangeRangeView(TEXT, TEXT, TEXT + TEXT, List.of(TEXT)),
             TEXT,
             TEXT,
             TEXT,
@@ -140,10 +140,10 @@ class PageRendererTest {
 
     @Test
     void textStaysTextAndNothingIsInlineOrForeign() {
-        FileLines.Line line =
-                new FileLines.Line(1, List.of(new FileLines.Span(TEXT, true), new FileLines.Span(TEXT, false)), "");
-        String lines = PageRenderer.fileLines(new FileLines(
-                false, List.of(new FileLines.Hunk(0, List.of(new FileLines.Row(true, line, line)))), false));
+        FileDiffView.Line line = new FileDiffView.Line(
+                1, List.of(new FileDiffView.Span(TEXT, true), new FileDiffView.Span(TEXT, false)), "");
+        String lines = PageRenderer.fileLines(new FileDiffView(
+                false, List.of(new FileDiffView.Hunk(0, List.of(new FileDiffView.Row(true, line, line)))), false));
         String form = PageRenderer.form(new TaskFormPage(
                 true,
                 TEXT,

@@ -181,7 +181,7 @@ public record AttemptFolder(Path root, Path owner) {
         return box().resolve("layers");
     }
 
-    /** Holds a {@link WorktreeCheckpoint} once setup has passed. */
+    /** Holds a {@link LastSavedWorktree} once setup has passed. */
     public Path checkpoint() {
         return box().resolve("checkpoint.json");
     }

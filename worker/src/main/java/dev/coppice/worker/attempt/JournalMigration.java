@@ -9,12 +9,12 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.worker.cache.Trash;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.snapshot.Snapshot;
 import dev.coppice.worker.journal.Journal;
-import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.GatewaySpec;
 import dev.coppice.worker.spec.SandboxPaths;
+import dev.coppice.worker.spec.WorkingFoldersAndServices;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -96,7 +96,7 @@ public final class JournalMigration {
         }
         Path config = git.resolve("config");
         if (Files.isRegularFile(config, NOFOLLOW_LINKS) && Files.size(config) < 1 << 20) {
-            String text = HostFiles.text(config).replace("bare = true", "bare = false");
+            String text = OptionalHostFiles.text(config).replace("bare = true", "bare = false");
             Files.writeString(FileTrees.clear(git, config), text);
         }
         Files.delete(mark);
@@ -106,7 +106,7 @@ public final class JournalMigration {
         edit(turn.resolve("spec.json"), spec -> {
             addEmptyLists(spec.at("/repository"), "refs");
             addEmptyLists(spec.at("/setupSharing"), "listed");
-            spec.putIfAbsent("project", JSON.valueToTree(FoldersAndServicesSpec.NONE));
+            spec.putIfAbsent("project", JSON.valueToTree(WorkingFoldersAndServices.NONE));
             spec.withObjectProperty("sandbox").putIfAbsent("checkout", JSON.valueToTree(SandboxPaths.WORKSPACE));
             if (spec.get("agent") instanceof ObjectNode agent && !agent.has("setup")) {
                 agent.putObject("setup").putObject("settings");
@@ -181,8 +181,9 @@ public final class JournalMigration {
                 .findFirst()
                 .orElse("warm");
         Path file = turn.resolve(way).resolve("scratch/out/tree");
-        String tree =
-                Files.isRegularFile(file, NOFOLLOW_LINKS) ? HostFiles.text(file).strip() : "";
+        String tree = Files.isRegularFile(file, NOFOLLOW_LINKS)
+                ? OptionalHostFiles.text(file).strip()
+                : "";
         return Snapshot.isObjectId(tree) ? tree : null;
     }
 

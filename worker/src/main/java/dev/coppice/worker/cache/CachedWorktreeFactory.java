@@ -3,7 +3,7 @@ package dev.coppice.worker.cache;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.objects.ObjectStore;
 import dev.coppice.worker.git.template.RepositoryTemplate;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.CommitAuthor;
 import dev.coppice.worker.spec.Mount;
@@ -24,12 +24,14 @@ import java.util.UUID;
  *
  * @param template a copy of an attempt's, which outlives it
  */
-record CachedWorktreeFactory(Path folder, Path template, List<Mount> mounts, String commit, SandboxHost machine) {
+record CachedWorktreeFactory(
+        Path folder, Path template, List<Mount> mounts, String commit, SandboxHostPrograms machine) {
     private static final Duration LIMIT = Duration.ofMinutes(30);
     private static final Path ORIGINAL = Path.of("/run/coppice/original");
 
     static CachedWorktreeFactory of(
-            Path folder, Path turnFiles, RepositoryTemplate.Checkout checkout, SandboxHost machine) throws IOException {
+            Path folder, Path turnFiles, RepositoryTemplate.Checkout checkout, SandboxHostPrograms machine)
+            throws IOException {
         Path copy = templates(folder).resolve(UUID.randomUUID().toString());
         FileTrees.copy(RepositoryTemplate.folderIn(turnFiles), copy);
         Path objects = copy.resolve("objects");

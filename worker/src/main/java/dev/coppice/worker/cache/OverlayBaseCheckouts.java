@@ -3,11 +3,11 @@ package dev.coppice.worker.cache;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.limits.DiskUse;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.threads.DaemonThreads;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,7 +45,7 @@ public final class OverlayBaseCheckouts {
         this.trash = trash;
     }
 
-    public boolean canMountOn(SandboxHost machine) throws IOException {
+    public boolean canMountOn(SandboxHostPrograms machine) throws IOException {
         mounted = mounted || machine.canOverlayIn(FileTrees.createPrivate(requireNonNull(root.getParent())));
         return mounted;
     }
@@ -68,7 +68,7 @@ public final class OverlayBaseCheckouts {
             RepositoryTemplate template,
             Path turnFiles,
             RepositoryTemplate.Checkout checkout,
-            SandboxHost machine)
+            SandboxHostPrograms machine)
             throws IOException {
         if (making.containsKey(template.cacheKey())) {
             return making.get(template.cacheKey());
@@ -178,7 +178,7 @@ public final class OverlayBaseCheckouts {
 
     private static boolean isUsed(CachedWorktree tree) throws IOException {
         for (Path user : FileTrees.children(tree.folder().resolve(USERS))) {
-            if (HostFiles.realPath(user).equals(HostFiles.realPath(tree.workspace()))) {
+            if (OptionalHostFiles.realPath(user).equals(OptionalHostFiles.realPath(tree.workspace()))) {
                 return true;
             }
             Files.delete(user);

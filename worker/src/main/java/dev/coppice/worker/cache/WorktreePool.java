@@ -3,7 +3,7 @@ package dev.coppice.worker.cache;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.limits.DiskUse;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.spec.CacheLimits;
 import dev.coppice.worker.threads.IoSupplier;
 import java.io.IOException;
@@ -61,7 +61,7 @@ public final class WorktreePool {
     }
 
     /** Asks for trees like this attempt's. */
-    public synchronized void request(RepositoryTemplate template, Path turnFiles, SandboxHost machine)
+    public synchronized void request(RepositoryTemplate template, Path turnFiles, SandboxHostPrograms machine)
             throws IOException {
         RepositoryTemplate.Checkout checkout = template.shared();
         if (checkout == null || limits.get().trees() == 0) {

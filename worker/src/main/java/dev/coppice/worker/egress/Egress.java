@@ -61,13 +61,19 @@ public final class Egress implements AutoCloseable {
     }
 
     /** Blocks until the socket listens. The gateway starts closed. */
-    public static Egress open(Vertx vertx, Path socket, Options options, EgressListener listener, Meter meter)
+    public static Egress open(
+            Vertx vertx, Path socket, Options options, EgressEventListener listener, MeterProcessHandle meter)
             throws IOException {
         return open(vertx, socket, options, listener, meter, new SystemNetworkAccess());
     }
 
     static Egress open(
-            Vertx vertx, Path socket, Options options, EgressListener listener, Meter meter, NetworkAccess network)
+            Vertx vertx,
+            Path socket,
+            Options options,
+            EgressEventListener listener,
+            MeterProcessHandle meter,
+            NetworkAccess network)
             throws IOException {
         Files.createDirectories(socket.toAbsolutePath().getParent());
         Files.deleteIfExists(socket);

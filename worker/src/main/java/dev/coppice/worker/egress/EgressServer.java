@@ -20,15 +20,20 @@ final class EgressServer extends VerticleBase {
 
     private final Path socket;
     private final Egress.Options options;
-    private final EgressListener listener;
-    private final Meter meter;
+    private final EgressEventListener listener;
+    private final MeterProcessHandle meter;
     private final NetworkAccess network;
     private final OpenSockets connections = new OpenSockets();
     private final AtomicBoolean servingModel = new AtomicBoolean();
     private volatile @Nullable ModelGateway gateway;
     private volatile @Nullable String ended;
 
-    EgressServer(Path socket, Egress.Options options, EgressListener listener, Meter meter, NetworkAccess network) {
+    EgressServer(
+            Path socket,
+            Egress.Options options,
+            EgressEventListener listener,
+            MeterProcessHandle meter,
+            NetworkAccess network) {
         this.meter = meter;
         this.socket = socket;
         this.options = options;

@@ -30,7 +30,7 @@ final class FilteringProxy {
     private final OutboundConnector outbound;
     private final RegistryRules registries;
     private final RegistryTunnels tunnels;
-    private final EgressListener listener;
+    private final EgressEventListener listener;
     private int active;
 
     FilteringProxy(
@@ -38,7 +38,7 @@ final class FilteringProxy {
             OutboundConnector outbound,
             RegistryRules registries,
             RegistryTunnels tunnels,
-            EgressListener listener) {
+            EgressEventListener listener) {
         this.registries = registries;
         this.tunnels = tunnels;
         this.router = router;
@@ -181,7 +181,7 @@ final class FilteringProxy {
             return HttpRelay.stream(response, request, mask, chunk -> {});
         }
         // Some servers quote the whole request in their error pages.
-        return ErrorResponse.read(response, mask)
+        return UpstreamErrorResponse.read(response, mask)
                 .andThen(read -> read.result().sendTo(request))
                 .mapEmpty();
     }

@@ -5,7 +5,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.spec.ModelUsage;
 import dev.coppice.worker.spec.Tokens;
 import java.io.IOException;
@@ -50,7 +50,7 @@ record Ledger(Path file) {
 
     Total total() throws IOException {
         Map<String, Entry> latest = new LinkedHashMap<>();
-        for (String line : HostFiles.text(file).lines().skip(1).toList()) {
+        for (String line : OptionalHostFiles.text(file).lines().skip(1).toList()) {
             try {
                 Entry entry = JSON.readValue(line, Entry.class);
                 latest.put(entry.call(), entry);

@@ -75,7 +75,7 @@ record McpServerRelay(
         response.headers().remove("set-cookie").remove("www-authenticate");
         return response.statusCode() / 100 == 2
                 ? HttpRelay.stream(response, request, mask, chunk -> {})
-                : ErrorResponse.read(response, mask)
+                : UpstreamErrorResponse.read(response, mask)
                         .onSuccess(error -> error.sendTo(request))
                         .mapEmpty();
     }

@@ -27,7 +27,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs the meter as a process of its own, which outlives a crash of this one. All gateways of a server share it. */
-public final class MeterProcess implements Meter {
+public final class MeterProcess implements MeterProcessHandle {
     private static final Logger LOG = LoggerFactory.getLogger(MeterProcess.class);
 
     /** These may name a trust store. */

@@ -33,7 +33,7 @@ final class ModelExchange {
     private final HttpServerRequest request;
     private final ModelRequestReader asked;
     private final ModelAnswerReader answer;
-    private final EgressListener listener;
+    private final EgressEventListener listener;
     private final ReplayableRequestBody body;
     private final List<String> secrets = new ArrayList<>();
     private @Nullable HttpConnection upstreamInUse;
@@ -54,7 +54,7 @@ final class ModelExchange {
             HttpServerRequest request,
             ReplayableRequestBody.Allowance allowance,
             Map<String, Price> prices,
-            EgressListener listener) {
+            EgressEventListener listener) {
         this.gateway = gateway;
         this.request = request;
         this.listener = listener;
@@ -157,7 +157,7 @@ final class ModelExchange {
         }
         ResponseCredentialMasker mask = new ResponseCredentialMasker(secrets);
         if (response.statusCode() / 100 != 2) {
-            return ErrorResponse.read(response, mask).compose(error -> handleError(error, key));
+            return UpstreamErrorResponse.read(response, mask).compose(error -> handleError(error, key));
         }
         body.dropCopy();
         // Fetching a stored answer repeats its usage, and costs nothing.
@@ -190,7 +190,7 @@ final class ModelExchange {
                 });
     }
 
-    private Future<Void> handleError(ErrorResponse refusal, ModelKey key) {
+    private Future<Void> handleError(UpstreamErrorResponse refusal, ModelKey key) {
         body.hold();
         if (refusal.status() == 407) {
             return Future.failedFuture(new BadSetting("the proxy refused the credentials in HTTP_PROXY (407)"));
@@ -208,7 +208,7 @@ final class ModelExchange {
         });
     }
 
-    private Future<Void> forwardError(ErrorResponse refusal, ProviderError error) {
+    private Future<Void> forwardError(UpstreamErrorResponse refusal, ProviderError error) {
         Optional<ModelFault> hopeless = error.fault(Instant.now()).filter(this::report);
         if (hopeless.isPresent()) {
             return reply(400, hopeless.get().message());

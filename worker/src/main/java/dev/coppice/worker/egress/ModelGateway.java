@@ -30,9 +30,9 @@ final class ModelGateway {
     private final ModelKeySource keys;
     private final TargetRouter router;
     private final OutboundConnector outbound;
-    private final Meter meter;
+    private final MeterProcessHandle meter;
     private final Path ledger;
-    private final EgressListener listener;
+    private final EgressEventListener listener;
     private final CredentialInjector credentials;
     private final GatewayRouteFilter routes;
     private final HostAndPort target;
@@ -47,8 +47,8 @@ final class ModelGateway {
             Egress.Options options,
             TargetRouter router,
             OutboundConnector outbound,
-            Meter meter,
-            EgressListener listener) {
+            MeterProcessHandle meter,
+            EgressEventListener listener) {
         this.meter = meter;
         this.ledger = options.ledger();
         this.vertx = vertx;

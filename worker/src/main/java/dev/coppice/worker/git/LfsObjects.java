@@ -2,7 +2,7 @@ package dev.coppice.worker.git;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import dev.coppice.worker.journal.Fingerprint;
+import dev.coppice.worker.journal.TextListHash;
 import dev.coppice.worker.spec.AmountFormat;
 import java.io.IOException;
 import java.io.InputStream;
@@ -112,7 +112,7 @@ public final class LfsObjects {
             return false;
         }
         Path draft = Files.createDirectories(store.resolve("tmp")).resolve("coppice-" + UUID.randomUUID());
-        MessageDigest digest = Fingerprint.sha256();
+        MessageDigest digest = TextListHash.sha256();
         try {
             try (InputStream in = Files.newInputStream(file);
                     OutputStream out = Files.newOutputStream(draft)) {

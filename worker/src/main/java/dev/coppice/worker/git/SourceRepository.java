@@ -3,7 +3,7 @@ package dev.coppice.worker.git;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -48,14 +48,14 @@ public record SourceRepository(
     private static boolean isPlain(Path gitFolder) throws IOException {
         return Files.isDirectory(gitFolder.resolve("objects"))
                 && !Files.exists(gitFolder.resolve("commondir"))
-                && !HostFiles.text(gitFolder.resolve("config"))
+                && !OptionalHostFiles.text(gitFolder.resolve("config"))
                         .toLowerCase(Locale.ROOT)
                         .contains("objectformat");
     }
 
     /** Whether a remote has promised objects that are not here. */
     public boolean mayBePartial() {
-        return HostFiles.ascii(gitFolder.resolve("config")).contains("promisor = true")
+        return OptionalHostFiles.ascii(gitFolder.resolve("config")).contains("promisor = true")
                 || objectFolders.stream()
                         .flatMap(objects -> FileTrees.children(objects.resolve("pack")).stream())
                         .anyMatch(file -> file.toString().endsWith(".promisor"));
@@ -63,12 +63,12 @@ public record SourceRepository(
 
     public boolean isBare() {
         return gitFolder.equals(worktreeFolder)
-                && HostFiles.ascii(gitFolder.resolve("config")).contains("bare = true");
+                && OptionalHostFiles.ascii(gitFolder.resolve("config")).contains("bare = true");
     }
 
     /** The same for all its worktrees, and on a worker for all mirrors of one repository. */
     public String identity() throws IOException {
-        String original = HostFiles.text(gitFolder.resolve(MIRROR_OF));
+        String original = OptionalHostFiles.text(gitFolder.resolve(MIRROR_OF));
         return original.isEmpty() ? objectFolders.toString() : original;
     }
 
@@ -144,7 +144,7 @@ public record SourceRepository(
     /** The refs of the branches that any of its worktrees is on. */
     public List<String> checkedOut() throws IOException {
         Path file = gitFolder.resolve("HEAD");
-        String head = HostFiles.text(file);
+        String head = OptionalHostFiles.text(file);
         boolean simple = !hasRefTable()
                 && !Files.exists(gitFolder.resolve("worktrees"))
                 && !Files.isSymbolicLink(file)
@@ -163,7 +163,7 @@ public record SourceRepository(
 
     private boolean isSymbolic(String ref) throws IOException {
         Path file = gitFolder.resolve(ref);
-        return Files.isSymbolicLink(file) || HostFiles.text(file).startsWith(SYMBOLIC);
+        return Files.isSymbolicLink(file) || OptionalHostFiles.text(file).startsWith(SYMBOLIC);
     }
 
     /** Otherwise its refs are files, which are read far sooner than git starts. */

@@ -32,7 +32,7 @@ public final class TemporaryRefs implements AutoCloseable {
         }
         String ref = REFS.next();
         held.add(new Held(source.git(), ref));
-        new ObjectWriter(source)
+        new RepositoryObjectImporter(source)
                 .copy(from, List.copyOf(objects), scratch, () -> source.git().run("update-ref", ref, commit));
     }
 

@@ -163,12 +163,12 @@ public final class CredentialFinder {
         if (found.isEmpty() && LONE_WORD.matcher(whole).matches()) {
             // A file that holds only a token is named as its key would be.
             String key = fileName.replaceFirst("\\.(txt|b64)$", "");
-            consider(new KeyValueEntry(
+            consider(new CredentialCandidate(
                     "", listed && SettingValueHeuristics.isRandom(whole) ? "token" : key, whole, true));
         }
     }
 
-    private void consider(KeyValueEntry setting) {
+    private void consider(CredentialCandidate setting) {
         if (setting.value().length() < SHORTEST || (content == Content.CODE && !setting.quoted())) {
             return;
         }
@@ -201,7 +201,7 @@ public final class CredentialFinder {
         }
     }
 
-    private SettingNameKind kindOf(KeyValueEntry setting) {
+    private SettingNameKind kindOf(CredentialCandidate setting) {
         SettingNameKind kind = kinds.computeIfAbsent(setting.key(), SettingNameKind::of);
         boolean amongSecrets = (kind == SettingNameKind.UNKNOWN || kind == SettingNameKind.VAGUE)
                 && SECRETS_SECTION.matcher(setting.parent()).matches();

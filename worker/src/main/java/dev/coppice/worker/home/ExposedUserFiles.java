@@ -1,7 +1,7 @@
 package dev.coppice.worker.home;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.mounts.CredentialFiles;
 import dev.coppice.worker.mounts.ReadableHostPaths;
 import dev.coppice.worker.mounts.ToolFolders;
@@ -134,7 +134,7 @@ public final class ExposedUserFiles {
 
     /** A link from inside a folder does not bring in the user's keys. */
     private Optional<Path> shown(Path path, Path entry) {
-        return HostFiles.realPath(path)
+        return OptionalHostFiles.realPath(path)
                 .filter(readable::mayShow)
                 .filter(real ->
                         path.equals(entry) || !CredentialFiles.isAmongKeys(real) || CredentialFiles.isAmongKeys(path));

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.mounts.CredentialFiles;
 import dev.coppice.worker.mounts.ReadableHostPaths;
 import dev.coppice.worker.spec.HomeSpec;
@@ -69,7 +69,7 @@ public final class HomeSettingsCopier {
     }
 
     private Optional<Path> readable(Path path) {
-        return HostFiles.realPath(path).filter(readable::mayShow).filter(Files::isReadable);
+        return OptionalHostFiles.realPath(path).filter(readable::mayShow).filter(Files::isReadable);
     }
 
     /** {@code fits} if all of {@code real} is known to be within {@code largestPart}. */

@@ -53,7 +53,7 @@ final class KeyValueScanner {
     private static final Pattern ESCAPE = Pattern.compile("\\\\(u\\p{XDigit}{4}|.)|''");
     private static final Pattern ENTITY = Pattern.compile("&(amp|lt|gt|quot|apos|#\\d{1,4}|#x\\p{XDigit}{1,4});");
 
-    private final List<KeyValueEntry> found = new ArrayList<>();
+    private final List<CredentialCandidate> found = new ArrayList<>();
     private String section = "";
     /** The last key whose value is on the lines below it. */
     private String openKey = "";
@@ -62,7 +62,7 @@ final class KeyValueScanner {
 
     private KeyValueScanner() {}
 
-    static List<KeyValueEntry> read(String text) {
+    static List<CredentialCandidate> read(String text) {
         KeyValueScanner reader = new KeyValueScanner();
         text.lines().forEach(reader::readLine);
         if (text.contains("</")) {
@@ -173,13 +173,13 @@ final class KeyValueScanner {
     private void add(String parent, String key, String spelled, boolean quoted) {
         String value =
                 spelled.substring(0, Math.min(spelled.length(), LONGEST_VALUE)).strip();
-        found.add(new KeyValueEntry(parent, key, value, quoted));
+        found.add(new CredentialCandidate(parent, key, value, quoted));
         if (!value.contains("\\") && !value.contains("''")) {
             return;
         }
         String plain = ESCAPE.matcher(value).replaceAll(escape -> Matcher.quoteReplacement(unescaped(escape.group(1))));
         if (!plain.equals(value)) {
-            found.add(new KeyValueEntry(parent, key, plain, quoted));
+            found.add(new CredentialCandidate(parent, key, plain, quoted));
             if (quoted && plain.startsWith("{\"")) {
                 // JSON inside a string.
                 readInner("", plain, ASSIGNMENT.matcher(plain));
@@ -200,15 +200,15 @@ final class KeyValueScanner {
         if (element.group(2) == null) {
             addXml(element.group(1), element.group(3));
         } else {
-            found.add(new KeyValueEntry("", element.group(1), element.group(2), true));
+            found.add(new CredentialCandidate("", element.group(1), element.group(2), true));
         }
     }
 
     private void addXml(String key, String spelled) {
         String value = spelled.strip();
         String plain = ENTITY.matcher(value).replaceAll(entity -> Matcher.quoteReplacement(character(entity.group(1))));
-        found.add(new KeyValueEntry("", key, value, true));
-        found.add(new KeyValueEntry("", key, plain, true));
+        found.add(new CredentialCandidate("", key, value, true));
+        found.add(new CredentialCandidate("", key, plain, true));
     }
 
     private static String character(String entity) {
@@ -237,7 +237,7 @@ final class KeyValueScanner {
                 before = item.asText();
             }
         } else if (node.isTextual()) {
-            found.add(new KeyValueEntry(parent, key, node.asText(), true));
+            found.add(new CredentialCandidate(parent, key, node.asText(), true));
         }
     }
 }

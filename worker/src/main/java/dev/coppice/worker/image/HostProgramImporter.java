@@ -2,7 +2,7 @@ package dev.coppice.worker.image;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.spec.Mount;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,10 +19,10 @@ final class HostProgramImporter {
     private static final Path LIBRARIES = FOLDER.resolve("lib");
     private static final Pattern LISTED = Pattern.compile("\\s*(?:(\\S+) => )?(/.*) \\(0x\\p{XDigit}+\\)");
 
-    private final SandboxHost machine;
+    private final SandboxHostPrograms machine;
     private final Map<Path, Mount> mounts = new TreeMap<>();
 
-    HostProgramImporter(SandboxHost machine) {
+    HostProgramImporter(SandboxHostPrograms machine) {
         this.machine = machine;
     }
 

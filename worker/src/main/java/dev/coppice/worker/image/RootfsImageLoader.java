@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.mounts.CredentialFiles;
 import dev.coppice.worker.mounts.ReadableHostPaths;
 import dev.coppice.worker.output.TerminalText;
@@ -38,18 +38,18 @@ public final class RootfsImageLoader {
 
     /** Why {@code rootfs} cannot serve, as a cause and a fix. */
     public static Optional<String> fault(Path rootfs, Path home) {
-        Optional<Path> real = HostFiles.realPath(rootfs)
+        Optional<Path> real = OptionalHostFiles.realPath(rootfs)
                 .filter(path -> Files.isReadable(path) && (Files.isDirectory(path) || Files.isRegularFile(path)));
         if (real.isEmpty()) {
             return Optional.of("the rootfs " + rootfs
                     + " is missing or unreadable; name an unpacked image or a `docker export` tarball in the profile");
         }
-        return HostFiles.realPath(home).orElse(home).startsWith(real.get())
+        return OptionalHostFiles.realPath(home).orElse(home).startsWith(real.get())
                 ? Optional.of("the rootfs " + rootfs + " holds your home; name a folder with only an image in it")
                 : Optional.empty();
     }
 
-    public static Image open(Path rootfs, HomeSpec home, Path cache, SandboxHost machine) throws IOException {
+    public static Image open(Path rootfs, HomeSpec home, Path cache, SandboxHostPrograms machine) throws IOException {
         Optional<String> fault = fault(rootfs, home.path());
         if (fault.isPresent()) {
             throw new IOException(fault.get());
@@ -82,7 +82,7 @@ public final class RootfsImageLoader {
     }
 
     /** The file lock is for other processes, such as {@code coppice shell}. */
-    private static synchronized void unpackOnce(Path tarball, Path unpacked, Path cache, SandboxHost machine)
+    private static synchronized void unpackOnce(Path tarball, Path unpacked, Path cache, SandboxHostPrograms machine)
             throws IOException {
         try (FileChannel lock =
                 FileChannel.open(cache.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {

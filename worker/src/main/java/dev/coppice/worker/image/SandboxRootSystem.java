@@ -2,7 +2,7 @@ package dev.coppice.worker.image;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.Mount;
 import java.io.IOException;
@@ -49,7 +49,7 @@ public record SandboxRootSystem(
     }
 
     /** Puts an image in place of the host's system, but for the mounts in {@code kept}. */
-    public SandboxRootSystem on(Image image, List<Mount> kept, SandboxHost machine) throws IOException {
+    public SandboxRootSystem on(Image image, List<Mount> kept, SandboxHostPrograms machine) throws IOException {
         List<Mount> all =
                 new ArrayList<>(Stream.concat(mounts.stream().filter(mount -> !isSystem(mount.target())), kept.stream())
                         .distinct()

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.mounts.ReadableHostPaths;
 import dev.coppice.worker.mounts.ToolFolders;
 import dev.coppice.worker.spec.Mount;
@@ -23,7 +23,8 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Shows folders of the host with their changes kept private: those that the user lists, and those of known tools. */
-record CopyOnWriteFolders(AttemptFolder folder, SandboxSpec sandbox, ReadableHostPaths readable, SandboxHost machine) {
+record CopyOnWriteFolders(
+        AttemptFolder folder, SandboxSpec sandbox, ReadableHostPaths readable, SandboxHostPrograms machine) {
 
     /** Adds to {@code readable} what must be read-only instead. {@code packages} are listed folders that may be either. */
     List<Mount> mounts(List<Path> packages) throws IOException {
@@ -59,7 +60,7 @@ record CopyOnWriteFolders(AttemptFolder folder, SandboxSpec sandbox, ReadableHos
                 .forEach(readable::add);
         for (Path cache : caches) {
             // Such as pnpm's store, which lies in a folder on the PATH.
-            Optional<Path> real = HostFiles.realPath(cache)
+            Optional<Path> real = OptionalHostFiles.realPath(cache)
                     .filter(found ->
                             Files.isDirectory(found) && readable.shows(found) && !readable.holdsMountPoint(found));
             if (real.isPresent() && !isCovered(cache, mounts)) {
@@ -67,7 +68,7 @@ record CopyOnWriteFolders(AttemptFolder folder, SandboxSpec sandbox, ReadableHos
             }
         }
         for (String path : known.writable()) {
-            Optional<Path> real = HostFiles.realPath(Path.of(path))
+            Optional<Path> real = OptionalHostFiles.realPath(Path.of(path))
                     .filter(found ->
                             sandbox.rootfs() == null && !readable.shows(found) && !readable.holdsMountPoint(found));
             if (real.isPresent()) {
@@ -79,7 +80,7 @@ record CopyOnWriteFolders(AttemptFolder folder, SandboxSpec sandbox, ReadableHos
     }
 
     private Optional<Mount> overlay(Path path, Collection<Mount> others) throws IOException {
-        Optional<Path> found = HostFiles.realPath(path)
+        Optional<Path> found = OptionalHostFiles.realPath(path)
                 .filter(Files::isDirectory)
                 .filter(readable::mayShow)
                 // An agent could redirect a mount point inside an overlay with a link.
@@ -106,7 +107,7 @@ record CopyOnWriteFolders(AttemptFolder folder, SandboxSpec sandbox, ReadableHos
     }
 
     private static boolean isCovered(Path path, List<Mount> mounts) {
-        return HostFiles.realPath(path)
+        return OptionalHostFiles.realPath(path)
                 .filter(real -> mounts.stream().anyMatch(mount -> real.startsWith(mount.target())))
                 .isPresent();
     }

@@ -4,10 +4,10 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.home.HomeSettingsCopier;
 import dev.coppice.worker.journal.Journal;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.mounts.CredentialFiles;
 import dev.coppice.worker.mounts.ReadableHostPaths;
 import dev.coppice.worker.spec.HomeSpec;
@@ -27,9 +27,9 @@ final class PrivateHome {
     private final SandboxSpec sandbox;
     private final HomeSpec spec;
     private final ReadableHostPaths readable;
-    private final SandboxHost machine;
+    private final SandboxHostPrograms machine;
 
-    PrivateHome(AttemptFolder folder, SandboxSpec sandbox, ReadableHostPaths readable, SandboxHost machine) {
+    PrivateHome(AttemptFolder folder, SandboxSpec sandbox, ReadableHostPaths readable, SandboxHostPrograms machine) {
         this.folder = folder;
         this.sandbox = sandbox;
         this.spec = sandbox.home();
@@ -58,10 +58,10 @@ final class PrivateHome {
 
     /** A credential file in a listed folder stays hidden, unless it is listed itself. */
     private void hideCredentials(Path path) {
-        HostFiles.realPath(path).filter(readable::mayShow).stream()
+        OptionalHostFiles.realPath(path).filter(readable::mayShow).stream()
                 .flatMap(real -> CredentialFiles.inListed(real).stream())
                 .filter(file -> spec.readOnly().stream()
-                        .noneMatch(listed -> HostFiles.realPath(listed).equals(Optional.of(file))))
+                        .noneMatch(listed -> OptionalHostFiles.realPath(listed).equals(Optional.of(file))))
                 .forEach(readable::hide);
     }
 
@@ -69,7 +69,7 @@ final class PrivateHome {
     private List<Path> packagesWithPrograms() throws IOException {
         List<Path> packages = new ArrayList<>();
         for (Path path : spec.readOnly()) {
-            if (HostFiles.text(path.resolve("package.json")).contains("\"bin\"")) {
+            if (OptionalHostFiles.text(path.resolve("package.json")).contains("\"bin\"")) {
                 packages.add(path);
             }
         }

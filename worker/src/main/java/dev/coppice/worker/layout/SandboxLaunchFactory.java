@@ -6,7 +6,7 @@ import dev.coppice.worker.egress.AllowedHostRule;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.limits.Cgroup;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.mounts.MountPointPreparer;
 import dev.coppice.worker.ports.PublishedPort;
 import dev.coppice.worker.process.HostCommand;
@@ -45,12 +45,12 @@ public final class SandboxLaunchFactory {
     private final TurnSpec spec;
     private final AttemptFolder folder;
     private final SandboxLayout layout;
-    private final SandboxHost machine;
+    private final SandboxHostPrograms machine;
     private final Secrets secrets;
     private final ServiceScript services;
 
     public SandboxLaunchFactory(
-            TurnSpec spec, AttemptFolder folder, SandboxLayout layout, SandboxHost machine, Secrets secrets) {
+            TurnSpec spec, AttemptFolder folder, SandboxLayout layout, SandboxHostPrograms machine, Secrets secrets) {
         this.spec = spec;
         this.folder = folder;
         this.layout = layout;

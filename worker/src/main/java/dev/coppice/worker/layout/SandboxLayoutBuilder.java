@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.worker.agent.AgentInvocation;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.attempt.JournalMigration;
-import dev.coppice.worker.attempt.WorktreeCheckpoint;
+import dev.coppice.worker.attempt.LastSavedWorktree;
 import dev.coppice.worker.filesystem.BundledFiles;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.ObjectStore;
-import dev.coppice.worker.git.template.EarlierTurns;
+import dev.coppice.worker.git.template.EarlierTurnGitState;
 import dev.coppice.worker.git.template.GitObjectLender;
 import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.git.template.TemplateWriter;
@@ -20,7 +20,7 @@ import dev.coppice.worker.image.Image;
 import dev.coppice.worker.image.RootfsImageLoader;
 import dev.coppice.worker.image.SandboxRootSystem;
 import dev.coppice.worker.journal.Journal;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.mounts.EtcFileWriter;
 import dev.coppice.worker.mounts.ReadableHostPaths;
 import dev.coppice.worker.mounts.SystemFolders;
@@ -67,14 +67,14 @@ public final class SandboxLayoutBuilder {
 
     private final TurnSpec spec;
     private final AttemptFolder folder;
-    private final SandboxHost machine;
+    private final SandboxHostPrograms machine;
     private final Secrets secrets;
     private final SandboxSpec sandbox;
     private final Path turnFiles;
     private final boolean hostNetwork;
     private final List<Path> helpers;
 
-    public SandboxLayoutBuilder(TurnSpec spec, AttemptFolder folder, SandboxHost machine, Secrets secrets) {
+    public SandboxLayoutBuilder(TurnSpec spec, AttemptFolder folder, SandboxHostPrograms machine, Secrets secrets) {
         this.spec = spec;
         this.folder = folder;
         this.machine = machine;
@@ -100,7 +100,7 @@ public final class SandboxLayoutBuilder {
 
     public SandboxLayout build(SourceRepository source, ObjectStore store) throws IOException {
         String hostname = "coppice-" + spec.id().replaceAll("\\W", "-");
-        EarlierTurns earlier = earlierTurns(store);
+        EarlierTurnGitState earlier = earlierTurns(store);
         // Writing the template mostly waits for git, so it runs in the background.
         IoSupplier<RepositoryTemplate> writing = HostCommand.inBackground(() -> new TemplateWriter(
                         source, spec.repository(), turnFiles, new GitObjectLender(store, folder.objects()))
@@ -192,7 +192,7 @@ public final class SandboxLayoutBuilder {
     private List<Path> untrackedFolders(SourceRepository source, Path worktree) throws IOException {
         List<Path> found = new ArrayList<>();
         for (Path listed : Stream.concat(sandbox.home().readOnly().stream(), sandbox.home().copyOnWrite().stream())
-                .flatMap(path -> HostFiles.realPath(path).stream())
+                .flatMap(path -> OptionalHostFiles.realPath(path).stream())
                 .toList()) {
             if (listed.startsWith(worktree)
                     && Files.isDirectory(listed)
@@ -230,16 +230,16 @@ public final class SandboxLayoutBuilder {
         mounts.addAll(setup.writeSettings(mounts, port, placeholder));
     }
 
-    private EarlierTurns earlierTurns(ObjectStore store) throws IOException {
-        Optional<WorktreeCheckpoint> last = Journal.read(folder.checkpoint(), WorktreeCheckpoint.class);
+    private EarlierTurnGitState earlierTurns(ObjectStore store) throws IOException {
+        Optional<LastSavedWorktree> last = Journal.read(folder.checkpoint(), LastSavedWorktree.class);
         if (!Files.exists(folder.checkpoint())) {
             folder.releaseObjects(store);
         }
-        return new EarlierTurns(
+        return new EarlierTurnGitState(
                 IntStream.range(1, last.isPresent() ? spec.turn() : 1)
                         .mapToObj(folder::turnFiles)
                         .toList(),
-                last.map(WorktreeCheckpoint::commit).orElse(null),
+                last.map(LastSavedWorktree::commit).orElse(null),
                 spec.turn() > 1);
     }
 
@@ -255,7 +255,8 @@ public final class SandboxLayoutBuilder {
         home.write(toolFiles);
         home.writeUnlessPresent(
                 ".gitconfig",
-                HostFiles.text(RepositoryTemplate.folderIn(turnFiles).resolve(RepositoryTemplate.GLOBAL_SETTINGS)));
+                OptionalHostFiles.text(
+                        RepositoryTemplate.folderIn(turnFiles).resolve(RepositoryTemplate.GLOBAL_SETTINGS)));
     }
 
     private void makeFolders() throws IOException {

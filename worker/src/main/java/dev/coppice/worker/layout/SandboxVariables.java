@@ -1,8 +1,8 @@
 package dev.coppice.worker.layout;
 
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.image.SandboxRootSystem;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.mounts.ToolFolders;
 import dev.coppice.worker.packages.SandboxPackageConfig;
 import dev.coppice.worker.process.ProgramFinder;
@@ -22,9 +22,9 @@ import java.util.stream.Stream;
 final class SandboxVariables {
     private final TurnSpec spec;
     private final SandboxSpec sandbox;
-    private final SandboxHost machine;
+    private final SandboxHostPrograms machine;
 
-    SandboxVariables(TurnSpec spec, SandboxHost machine) {
+    SandboxVariables(TurnSpec spec, SandboxHostPrograms machine) {
         this.spec = spec;
         this.sandbox = spec.sandbox();
         this.machine = machine;
@@ -38,9 +38,10 @@ final class SandboxVariables {
                 env,
                 sandbox.home().path(),
                 folder -> mounts.stream()
-                        .anyMatch(mount ->
-                                HostFiles.realPath(folder).orElse(folder).startsWith(mount.target())
-                                        && !mount.target().equals(SandboxPaths.TMP)));
+                        .anyMatch(mount -> OptionalHostFiles.realPath(folder)
+                                        .orElse(folder)
+                                        .startsWith(mount.target())
+                                && !mount.target().equals(SandboxPaths.TMP)));
         // The locale decides how text sorts. Agents need UTF-8, and an image may lack the user's.
         List.of("LANG", "LC_ALL")
                 .forEach(name -> env.computeIfPresent(

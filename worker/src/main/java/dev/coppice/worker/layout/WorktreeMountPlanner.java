@@ -2,7 +2,7 @@ package dev.coppice.worker.layout;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.image.SandboxRootSystem;
 import dev.coppice.worker.mounts.ReadableHostPaths;
 import dev.coppice.worker.spec.Mount;
@@ -22,7 +22,8 @@ final class WorktreeMountPlanner {
     static Path of(TurnSpec spec, ReadableHostPaths readable) {
         Path checkout = spec.sandbox().checkout();
         boolean holdsAgentFolder = spec.agent().setup().folders().stream()
-                .anyMatch(folder -> HostFiles.realPath(folder).orElse(folder).startsWith(checkout));
+                .anyMatch(folder ->
+                        OptionalHostFiles.realPath(folder).orElse(folder).startsWith(checkout));
         boolean isSystemFolder = SandboxRootSystem.isSystem(checkout) && checkout.getNameCount() < 3;
         // No mount point can be made in a read-only folder, as on a worker that lacks this path.
         boolean lacksMountPoint = !Files.isDirectory(checkout)

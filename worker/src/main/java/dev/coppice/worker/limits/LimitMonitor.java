@@ -1,7 +1,7 @@
 package dev.coppice.worker.limits;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.spec.AmountFormat;
 import dev.coppice.worker.spec.ResourceLimits;
 import dev.coppice.worker.spec.SandboxPaths;
@@ -128,12 +128,12 @@ public final class LimitMonitor {
     }
 
     private static Memory resident(Path process) {
-        String status = HostFiles.ascii(process.resolve("status"));
+        String status = OptionalHostFiles.ascii(process.resolve("status"));
         return new Memory(bytes(status, "RssAnon"), bytes(status, "RssShmem"));
     }
 
     private static Memory proportional(Path process) {
-        String rollup = HostFiles.ascii(process.resolve("smaps_rollup"));
+        String rollup = OptionalHostFiles.ascii(process.resolve("smaps_rollup"));
         return rollup.contains("Pss_Anon")
                 ? new Memory(bytes(rollup, "Pss_Anon"), bytes(rollup, "Pss_Shmem"))
                 : resident(process);

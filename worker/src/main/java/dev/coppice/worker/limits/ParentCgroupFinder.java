@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.sun.security.auth.module.UnixSystem;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.ProcessStatus;
+import dev.coppice.worker.process.ProcessSession;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -123,7 +123,7 @@ public final class ParentCgroupFinder {
 
     private static boolean isOurs(String pid) {
         ProcessHandle self = ProcessHandle.current();
-        ProcessStatus status = ProcessStatus.of(self.pid());
+        ProcessSession status = ProcessSession.of(self.pid());
         return (status.isDetached() && Long.toString(status.session()).equals(pid))
                 || Stream.iterate(
                                 ProcessHandle.of(Long.parseLong(pid)),

@@ -1,6 +1,6 @@
 package dev.coppice.worker.machine;
 
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -14,17 +14,18 @@ public record FreeMemory(long available, long total) {
     }
 
     static FreeMemory read(Path meminfo, Path cgroup) {
-        String machine = HostFiles.ascii(meminfo);
+        String machine = OptionalHostFiles.ascii(meminfo);
         long available = number(machine, "MemAvailable:")
                 .map(kilobytes -> kilobytes * 1024)
                 .orElse(Long.MAX_VALUE);
         long total =
                 number(machine, "MemTotal:").map(kilobytes -> kilobytes * 1024).orElse(Long.MAX_VALUE);
-        long limit = number(HostFiles.ascii(cgroup.resolve("memory.max")), "").orElse(Long.MAX_VALUE);
+        long limit = number(OptionalHostFiles.ascii(cgroup.resolve("memory.max")), "")
+                .orElse(Long.MAX_VALUE);
         if (limit >= total) {
             return new FreeMemory(available, total);
         }
-        String uses = HostFiles.ascii(cgroup.resolve("memory.stat"));
+        String uses = OptionalHostFiles.ascii(cgroup.resolve("memory.stat"));
         long used = number(uses, "anon ").orElse(0L) + number(uses, "shmem ").orElse(0L);
         return new FreeMemory(Math.min(available, limit - used), limit);
     }

@@ -1,6 +1,6 @@
 package dev.coppice.worker.machine;
 
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ public record LinuxDistribution(List<String> ids) {
             "apk add");
 
     public static LinuxDistribution current() {
-        return of(HostFiles.ascii(Path.of("/etc/os-release")));
+        return of(OptionalHostFiles.ascii(Path.of("/etc/os-release")));
     }
 
     static LinuxDistribution of(String osRelease) {

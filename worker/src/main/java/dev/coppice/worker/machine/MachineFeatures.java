@@ -16,15 +16,16 @@ import org.jspecify.annotations.Nullable;
 public final class MachineFeatures {
     private static final long LOW_DISK = 2L << 30;
 
-    private final SandboxHost machine;
+    private final SandboxHostPrograms machine;
     private final Path hostGit;
     private final Path attempts;
 
     /** {@code fix} is set for a warning. */
     public record Note(String name, String detail, @Nullable String fix) {}
 
-    public MachineFeatures(Map<String, String> environment, Path attempts) throws SandboxHost.SandboxUnavailable {
-        this.machine = SandboxHost.find(environment);
+    public MachineFeatures(Map<String, String> environment, Path attempts)
+            throws SandboxHostPrograms.SandboxUnavailable {
+        this.machine = SandboxHostPrograms.find(environment);
         this.hostGit =
                 ProgramFinder.find("git", ProgramFinder.searchPath(environment)).orElse(machine.git());
         this.attempts = attempts;

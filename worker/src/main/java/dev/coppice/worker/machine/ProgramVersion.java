@@ -1,6 +1,6 @@
 package dev.coppice.worker.machine;
 
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.process.ProgramFinder;
 import java.io.IOException;
@@ -22,7 +22,7 @@ public record ProgramVersion(List<Integer> numbers) {
 
     /** Each file is asked once. Blocks. */
     static ProgramVersion of(Path program) {
-        Path real = HostFiles.realPath(program).orElse(program);
+        Path real = OptionalHostFiles.realPath(program).orElse(program);
         return KNOWN.computeIfAbsent(real + " " + real.toFile().lastModified(), key -> ask(program));
     }
 

@@ -1,6 +1,6 @@
 package dev.coppice.worker.mounts;
 
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.sandbox.SandboxPlan;
 import dev.coppice.worker.spec.Mount;
 import java.io.IOException;
@@ -56,12 +56,12 @@ public final class EtcFileWriter {
 
     /** A copy, since resolv.conf is often a link into /run, which stays hidden. */
     private static String contents(@Nullable Path etc, String name) throws IOException {
-        return etc == null ? "" : HostFiles.text(etc.resolve(name));
+        return etc == null ? "" : OptionalHostFiles.text(etc.resolve(name));
     }
 
     /** The names and numbers of the accounts that packages made, such as root and postgres. Tools look them up. */
     private static String systemAccounts(String file, long own, Function<String[], String> rest) throws IOException {
-        return HostFiles.text(Path.of("/etc", file))
+        return OptionalHostFiles.text(Path.of("/etc", file))
                 .lines()
                 .map(line -> line.split(":", -1))
                 .filter(entry ->

@@ -1,6 +1,6 @@
 package dev.coppice.worker.mounts;
 
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.spec.HomeSpec;
 import dev.coppice.worker.spec.SandboxSpec;
 import java.nio.file.Files;
@@ -43,7 +43,7 @@ public record MountSuggestions(List<String> safe, List<String> risky, List<Strin
         List<String> untracked = new ArrayList<>();
         for (Path asked : missed) {
             Path path = projectBeside(checkout, asked).orElse(asked);
-            Optional<Path> real = HostFiles.realPath(path).filter(rules::mayShow);
+            Optional<Path> real = OptionalHostFiles.realPath(path).filter(rules::mayShow);
             if (real.isEmpty() || NEVER_OFFERED.matcher(path.toString()).matches() || checkout.startsWith(path)) {
                 continue;
             }

@@ -1,7 +1,7 @@
 package dev.coppice.worker.mounts;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.SandboxPaths;
 import java.io.IOException;
@@ -57,7 +57,7 @@ public final class ReadableHostPaths {
 
     /** Returns the real path, unless it is missing, hidden, or would show a whole home or the like. */
     public Optional<Path> add(Path path) {
-        Optional<Path> real = HostFiles.realPath(path).filter(this::mayShow);
+        Optional<Path> real = OptionalHostFiles.realPath(path).filter(this::mayShow);
         if (real.isPresent()) {
             paths.add(linksTo(path).orElse(real.get()));
         }
@@ -86,7 +86,7 @@ public final class ReadableHostPaths {
     }
 
     public void hide(Path path) {
-        HostFiles.realPath(path).ifPresent(hidden::add);
+        OptionalHostFiles.realPath(path).ifPresent(hidden::add);
     }
 
     public boolean isHidden(Path real) {

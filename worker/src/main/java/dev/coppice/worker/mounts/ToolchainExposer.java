@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.process.ProgramFinder;
 import java.io.IOException;
 import java.io.InputStream;
@@ -99,7 +99,7 @@ public final class ToolchainExposer {
                 .forEach(program -> {
                     exposeProgram(program);
                     // A browser keeps its data and libraries beside it.
-                    HostFiles.realPath(program)
+                    OptionalHostFiles.realPath(program)
                             .filter(real -> Stream.of("resources.pak", "omni.ja")
                                     .anyMatch(mark -> Files.exists(real.resolveSibling(mark))))
                             .ifPresent(real -> show(real.resolveSibling("")));
@@ -109,7 +109,7 @@ public final class ToolchainExposer {
     /** Shows one program, the package or installation that it belongs to, and its interpreter. */
     public void exposeProgram(Path program) {
         Optional<Path> found =
-                HostFiles.realPath(program).filter(Files::isRegularFile).filter(Files::isExecutable);
+                OptionalHostFiles.realPath(program).filter(Files::isRegularFile).filter(Files::isExecutable);
         if (found.isEmpty()) {
             return;
         }
@@ -146,13 +146,13 @@ public final class ToolchainExposer {
                         VersionManagerLayout.SDKMAN.root(home, variables).resolve("candidates/maven"))
                         .stream();
         return Stream.concat(mavens.stream(), versions)
-                .flatMap(maven -> HostFiles.realPath(maven.resolve("conf/settings.xml")).stream())
+                .flatMap(maven -> OptionalHostFiles.realPath(maven.resolve("conf/settings.xml")).stream())
                 .distinct()
                 .collect(Collectors.toMap(file -> file, file -> "<settings/>\n"));
     }
 
     private void exposeFolder(Path folder) {
-        Optional<Path> found = HostFiles.realPath(folder).filter(Files::isDirectory);
+        Optional<Path> found = OptionalHostFiles.realPath(folder).filter(Files::isDirectory);
         if (found.isEmpty() || !mayShow(found.get())) {
             return;
         }
@@ -163,7 +163,7 @@ public final class ToolchainExposer {
             return;
         }
         VersionManagerLayout.ALL.stream()
-                .filter(manager -> HostFiles.realPath(manager.root(home, variables))
+                .filter(manager -> OptionalHostFiles.realPath(manager.root(home, variables))
                         .filter(real::startsWith)
                         .isPresent())
                 .forEach(this::exposeManager);
@@ -200,7 +200,7 @@ public final class ToolchainExposer {
 
     /** Shows a path, unless it holds much of the home, and hides the credential files near its top. */
     public void show(Path path) {
-        HostFiles.realPath(path).filter(this::mayShow).ifPresent(real -> {
+        OptionalHostFiles.realPath(path).filter(this::mayShow).ifPresent(real -> {
             // A Nix program names its libraries by store path, and the store holds no secret by design.
             if (real.startsWith(NIX_STORE)) {
                 readable.add(NIX_STORE);

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.process.ProgramFinder;
 import java.io.IOException;
 import java.io.InputStream;
@@ -106,7 +106,7 @@ record PackageSettingsSource(Path home, Map<String, String> environment, Path ro
     /** The folder above the {@code bin} that really holds a program. */
     Optional<Path> installation(String program) {
         return program(program)
-                .flatMap(HostFiles::realPath)
+                .flatMap(OptionalHostFiles::realPath)
                 .map(Path::getParent)
                 .map(Path::getParent);
     }

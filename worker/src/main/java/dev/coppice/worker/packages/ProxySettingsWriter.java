@@ -1,7 +1,7 @@
 package dev.coppice.worker.packages;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -51,7 +51,7 @@ record ProxySettingsWriter(int port) {
                         FileTrees.children(machine.root().resolve("usr/lib/jvm")).stream())
                 .flatMap(Function.identity())
                 .flatMap(jdk -> Stream.of("conf", "jre/lib", "lib").map(jdk::resolve))
-                .flatMap(folder -> HostFiles.realPath(folder.resolve("net.properties")).stream())
+                .flatMap(folder -> OptionalHostFiles.realPath(folder.resolve("net.properties")).stream())
                 .distinct();
     }
 

@@ -3,7 +3,7 @@ package dev.coppice.worker.packages;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.journal.Fingerprint;
+import dev.coppice.worker.journal.TextListHash;
 import dev.coppice.worker.mounts.ToolchainExposer;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.Mount;
@@ -70,7 +70,7 @@ public record RegistryCertificates(Path folder) {
                 .distinct()
                 .toList();
         // The year is in the name so that no certificate gets near its end.
-        Path folder = parent.resolve(Fingerprint.of(List.of(
+        Path folder = parent.resolve(TextListHash.of(List.of(
                 names,
                 files,
                 files.stream().map(file -> file.toFile().lastModified()).toList(),

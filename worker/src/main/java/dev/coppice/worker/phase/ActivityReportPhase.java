@@ -1,7 +1,7 @@
 package dev.coppice.worker.phase;
 
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.egress.TrafficMonitor;
+import dev.coppice.worker.egress.TrafficRecorderAndLimiter;
 import dev.coppice.worker.layout.HomeChangeFinder;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.output.TerminalText;
@@ -11,7 +11,8 @@ import java.io.IOException;
 import java.util.List;
 
 /** Reports the hosts that the turn used and what it changed in its home, however it ended. */
-public record ActivityReportPhase(AttemptFolder folder, SandboxLayout layout, AgentSpec agent, TrafficMonitor monitor)
+public record ActivityReportPhase(
+        AttemptFolder folder, SandboxLayout layout, AgentSpec agent, TrafficRecorderAndLimiter monitor)
         implements TurnPhase {
 
     @Override
@@ -30,7 +31,7 @@ public record ActivityReportPhase(AttemptFolder folder, SandboxLayout layout, Ag
     }
 
     private TurnProgress report(TurnProgress progress) throws IOException {
-        TrafficMonitor.Traffic traffic = monitor.current();
+        TrafficRecorderAndLimiter.Traffic traffic = monitor.current();
         List<String> changes = HomeChangeFinder.changes(folder, layout, agent.state());
         List<String> beside = HomeChangeFinder.besideWorktree(folder, layout, changes);
         return progress.with(progress.findings()

@@ -4,7 +4,7 @@ import dev.coppice.worker.agent.AgentReport;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.egress.ModelFaultTracker;
-import dev.coppice.worker.egress.TrafficMonitor;
+import dev.coppice.worker.egress.TrafficRecorderAndLimiter;
 import dev.coppice.worker.layout.SandboxLaunchFactory;
 import dev.coppice.worker.process.SandboxLaunch;
 import dev.coppice.worker.process.SupervisedProcess;
@@ -35,7 +35,7 @@ public record AgentPhase(
         StepRunner steps,
         SandboxLaunchFactory sandboxes,
         Egress egress,
-        TrafficMonitor traffic,
+        TrafficRecorderAndLimiter traffic,
         Step.Stopper stop)
         implements TurnPhase {
     static final String STEP = Phase.AGENT.label();
@@ -59,7 +59,8 @@ public record AgentPhase(
             return progress.in(Phase.AGENT)
                     .with(progress.findings()
                             .withSpent(spec.spent().plus(traffic.current().spent())))
-                    .stop(Verdict.of(Ending.FAILED, "the agent could not be followed: " + PhaseRunner.explain(e)));
+                    .stop(Verdict.of(
+                            Ending.FAILED, "the agent could not be followed: " + ExceptionExplainer.explain(e)));
         }
         AgentReport report = run.report();
         String message = spec.agent().format() == StreamFormat.TEXT

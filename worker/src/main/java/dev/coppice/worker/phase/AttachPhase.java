@@ -1,18 +1,18 @@
 package dev.coppice.worker.phase;
 
-import dev.coppice.worker.egress.TrafficMonitor;
+import dev.coppice.worker.egress.TrafficRecorderAndLimiter;
 import dev.coppice.worker.services.ServiceScript;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.step.StepResult;
-import dev.coppice.worker.terminal.OfferedTerminal;
+import dev.coppice.worker.terminal.UserTerminalOffer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 
 /** Runs the agent's own screen on the user's terminal, with no time limit. The user sees its faults, so none of them ends it. */
-public record AttachPhase(AgentPhase agent, OfferedTerminal terminal) implements TurnPhase {
+public record AttachPhase(AgentPhase agent, UserTerminalOffer terminal) implements TurnPhase {
     private static final Verdict CLOSED = Verdict.of(Ending.CANCELLED, "the terminal was closed");
     private static final int CTRL_C = 130;
 
@@ -35,7 +35,7 @@ public record AttachPhase(AgentPhase agent, OfferedTerminal terminal) implements
         } finally {
             terminal.release();
         }
-        TrafficMonitor.Traffic traffic = agent.traffic().current();
+        TrafficRecorderAndLimiter.Traffic traffic = agent.traffic().current();
         TurnProgress after = new TurnProgress(
                 Phase.AGENT,
                 run.used(),

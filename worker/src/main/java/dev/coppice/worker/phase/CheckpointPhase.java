@@ -3,7 +3,7 @@ package dev.coppice.worker.phase;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.attempt.WorktreeCheckpoint;
+import dev.coppice.worker.attempt.LastSavedWorktree;
 import dev.coppice.worker.attempt.WorktreeReadyMarker;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.snapshot.Snapshot;
@@ -16,7 +16,7 @@ import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.step.GitStepRunner;
 import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepResult;
-import dev.coppice.worker.worktree.WorktreeRestorer;
+import dev.coppice.worker.worktree.WorktreeResetter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -30,7 +30,7 @@ public record CheckpointPhase(
         AttemptFolder folder,
         GitStepRunner git,
         HostGit hostGit,
-        WorktreeRestorer restorer,
+        WorktreeResetter restorer,
         @Nullable SpareSetupInstaller spare)
         implements TurnPhase {
     private static final String STEP = "mark";
@@ -50,7 +50,7 @@ public record CheckpointPhase(
         String setupTree = mark()
                 ? Snapshot.treeIn(git.out(STEP)).orElse(null)
                 : worktree.get().checkoutTree();
-        WorktreeCheckpoint checkpoint = new WorktreeCheckpoint(start, requireNonNullElse(setupTree, start), setupTree);
+        LastSavedWorktree checkpoint = new LastSavedWorktree(start, requireNonNullElse(setupTree, start), setupTree);
         Journal.write(folder.checkpoint(), checkpoint);
         // A new worktree, too, must show the conflicts that the last turn left.
         if (spec.repository().branchExists()

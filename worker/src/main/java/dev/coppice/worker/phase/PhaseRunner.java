@@ -1,8 +1,6 @@
 package dev.coppice.worker.phase;
 
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.machine.SandboxHost;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.TurnResult;
 import dev.coppice.worker.spec.Verdict;
@@ -41,15 +39,6 @@ public final class PhaseRunner {
                 ? "the work could not be put on a branch, and stays in " + folder.describeWorkspace()
                         + ", where a reply picks it up: "
                 : "";
-        return Verdict.of(Ending.FAILED, unsaved + explain(cause));
-    }
-
-    /** The message of a file system error may be no more than a path, so it gets its type too. */
-    public static String explain(Exception e) {
-        return e.getClass() == IOException.class
-                        || e instanceof HostGit.Failure
-                        || e instanceof SandboxHost.SandboxUnavailable
-                ? String.valueOf(e.getMessage())
-                : e.toString();
+        return Verdict.of(Ending.FAILED, unsaved + ExceptionExplainer.explain(cause));
     }
 }

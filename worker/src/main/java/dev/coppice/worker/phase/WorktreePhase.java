@@ -1,7 +1,7 @@
 package dev.coppice.worker.phase;
 
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.attempt.WorktreeCheckpoint;
+import dev.coppice.worker.attempt.LastSavedWorktree;
 import dev.coppice.worker.attempt.WorktreeReadyMarker;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.spec.Phase;
@@ -9,7 +9,7 @@ import dev.coppice.worker.spec.SandboxPaths;
 import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepResult;
 import dev.coppice.worker.worktree.WorktreeCreator;
-import dev.coppice.worker.worktree.WorktreeRestorer;
+import dev.coppice.worker.worktree.WorktreeResetter;
 import dev.coppice.worker.worktree.WorktreeSource;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ public record WorktreePhase(
         int turn,
         AttemptFolder folder,
         WorktreeCreator creator,
-        WorktreeRestorer restorer,
+        WorktreeResetter restorer,
         boolean overlayWanted,
         boolean atOwnPath,
         Step.Stopper stop)
@@ -43,7 +43,7 @@ public record WorktreePhase(
         if (folder.mayHoldAgentWork(turn)) {
             return finish(progress, REUSED);
         }
-        Optional<WorktreeCheckpoint> checkpoint = Journal.read(folder.checkpoint(), WorktreeCheckpoint.class);
+        Optional<LastSavedWorktree> checkpoint = Journal.read(folder.checkpoint(), LastSavedWorktree.class);
         if (checkpoint.isPresent()) {
             StepResult restored = restorer.restore(checkpoint.get());
             return restored.succeeded() ? finish(progress, REUSED) : fail(progress, restored);

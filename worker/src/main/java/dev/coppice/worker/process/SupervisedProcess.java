@@ -3,7 +3,7 @@ package dev.coppice.worker.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.filesystem.BundledFiles;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
@@ -118,14 +118,14 @@ public final class SupervisedProcess {
 
     private Exit exit() throws IOException, InterruptedException {
         Path exitFile = folder.resolve("exit");
-        String code = HostFiles.ascii(exitFile).strip();
+        String code = OptionalHostFiles.ascii(exitFile).strip();
         if (code.isEmpty()) {
             killLeftovers();
             return new Exit.Lost();
         }
         int status = Integer.parseInt(code);
         boolean expired = expired();
-        if (!expired && !HostFiles.ascii(folder.resolve("status")).contains("exit-code")) {
+        if (!expired && !OptionalHostFiles.ascii(folder.resolve("status")).contains("exit-code")) {
             // Bubblewrap reports every exit of its command, so it either failed or was killed from outside.
             return status > 128 ? new Exit.Lost() : new Exit.NotStarted();
         }
@@ -159,12 +159,12 @@ public final class SupervisedProcess {
 
     /** The host's id for the sandbox's first process. */
     public Optional<Long> init() {
-        Matcher matcher = CHILD_PID.matcher(HostFiles.ascii(folder.resolve("status")));
+        Matcher matcher = CHILD_PID.matcher(OptionalHostFiles.ascii(folder.resolve("status")));
         return matcher.find() ? Optional.of(Long.parseLong(matcher.group(1))) : Optional.empty();
     }
 
     private Optional<Long> supervisor() {
-        String pid = HostFiles.ascii(folder.resolve("pid")).strip();
+        String pid = OptionalHostFiles.ascii(folder.resolve("pid")).strip();
         return pid.isEmpty()
                 ? Optional.empty()
                 : Optional.of(Long.parseLong(pid)).filter(this::runsInFolder);
@@ -180,10 +180,10 @@ public final class SupervisedProcess {
     }
 
     private void killLeftovers() throws InterruptedException {
-        String session = HostFiles.ascii(folder.resolve("pid")).strip();
+        String session = OptionalHostFiles.ascii(folder.resolve("pid")).strip();
         List<ProcessHandle> remains = ProcessHandle.allProcesses()
                 .filter(process -> session.equals(
-                                Long.toString(ProcessStatus.of(process.pid()).session()))
+                                Long.toString(ProcessSession.of(process.pid()).session()))
                         && runsInFolder(process.pid()))
                 .flatMap(process -> Stream.concat(process.descendants(), Stream.of(process)))
                 .toList();

@@ -3,8 +3,9 @@ package dev.coppice.worker.secrets;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.attempt.AttemptFolder;
+import dev.coppice.worker.filesystem.FileChangeStamp;
 import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.home.CachingCredentialReader;
+import dev.coppice.worker.home.CachingCredentialScanner;
 import dev.coppice.worker.home.ExposedUserFiles;
 import dev.coppice.worker.home.ExposedUserFiles.Given;
 import dev.coppice.worker.output.Redactor;
@@ -57,7 +58,7 @@ public final class FileSecrets {
     /** Whether the user has changed a file that the sandbox sees live, since it was last read. */
     public boolean mountedFileChanged() {
         return mountedStamps.entrySet().stream()
-                .anyMatch(file -> !CachingCredentialReader.stamp(file.getKey()).equals(file.getValue()));
+                .anyMatch(file -> !FileChangeStamp.of(file.getKey()).equals(file.getValue()));
     }
 
     /** The secrets to search a result's commits for. A value from a file is left out if the base already holds it. */
@@ -106,9 +107,9 @@ public final class FileSecrets {
             if (file.mounted()) {
                 // The folder's stamp changes when a file is added to it.
                 Stream.of(file.path(), file.listed() ? file.path() : file.path().resolveSibling(""))
-                        .forEach(path -> mountedStamps.computeIfAbsent(path, CachingCredentialReader::stamp));
+                        .forEach(path -> mountedStamps.computeIfAbsent(path, FileChangeStamp::of));
             }
-            CachingCredentialReader.in(file).forEach((value, key) -> {
+            CachingCredentialScanner.in(file).forEach((value, key) -> {
                 if (value.length() >= Redactor.SHORTEST && values.add(value)) {
                     String name = key + " in " + file.name();
                     known.put(known.containsKey(name) ? name + " (" + unused(known, name) + ")" : name, value);

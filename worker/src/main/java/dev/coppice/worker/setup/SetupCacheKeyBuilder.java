@@ -3,16 +3,16 @@ package dev.coppice.worker.setup;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.worker.filesystem.FileChangeStamp;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.template.RepositoryTemplate;
-import dev.coppice.worker.home.CachingCredentialReader;
-import dev.coppice.worker.journal.Fingerprint;
+import dev.coppice.worker.journal.TextListHash;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.packages.UserRegistrySettings;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.SandboxSpec;
-import dev.coppice.worker.spec.SetupSharing;
+import dev.coppice.worker.spec.SetupCacheScope;
 import dev.coppice.worker.spec.TurnSpec;
 import dev.coppice.worker.threads.IoSupplier;
 import java.io.IOException;
@@ -67,10 +67,10 @@ public final class SetupCacheKeyBuilder {
 
     private String fingerprint(Optional<SetupInputs> inputs) throws IOException {
         SandboxSpec sandbox = spec.sandbox();
-        SetupSharing sharing = requireNonNull(spec.setupSharing());
+        SetupCacheScope sharing = requireNonNull(spec.setupSharing());
         Path template = RepositoryTemplate.folderIn(layout.turnFiles());
-        String submodules = HostFiles.text(RepositoryTemplate.submodulesIn(layout.turnFiles()));
-        return Fingerprint.of(List.of(
+        String submodules = OptionalHostFiles.text(RepositoryTemplate.submodulesIn(layout.turnFiles()));
+        return TextListHash.of(List.of(
                 requireNonNull(spec.setup()),
                 spec.project().setupFolder(),
                 layout.worktree(),
@@ -82,9 +82,9 @@ public final class SetupCacheKeyBuilder {
                                 RepositoryTemplate.historyIn(layout.turnFiles()),
                                 submodules),
                 layout.template().cacheKey(),
-                HostFiles.text(template.resolve("repository/config")),
-                HostFiles.text(template.resolve("repository/info/exclude")),
-                HostFiles.text(template.resolve(RepositoryTemplate.GLOBAL_SETTINGS)),
+                OptionalHostFiles.text(template.resolve("repository/config")),
+                OptionalHostFiles.text(template.resolve("repository/info/exclude")),
+                OptionalHostFiles.text(template.resolve(RepositoryTemplate.GLOBAL_SETTINGS)),
                 sharing.profile(),
                 new TreeMap<>(sandbox.env()),
                 new TreeMap<>(sandbox.userVariables()),
@@ -105,7 +105,7 @@ public final class SetupCacheKeyBuilder {
     private List<String> stampsOfPrograms() {
         return ProgramFinder.folders(ProgramFinder.searchPath(spec.sandbox().userVariables())).stream()
                 .filter(folder -> !folder.startsWith(layout.worktree()))
-                .map(CachingCredentialReader::stamp)
+                .map(FileChangeStamp::of)
                 .toList();
     }
 
@@ -116,7 +116,7 @@ public final class SetupCacheKeyBuilder {
         while (!left.isEmpty() && stamps.size() < MOST_STAMPS) {
             Path path = left.remove();
             boolean isFolder = roots.contains(path) ? Files.isDirectory(path) : Files.isDirectory(path, NOFOLLOW_LINKS);
-            stamps.add(path + (isFolder ? "/" : CachingCredentialReader.stamp(path)));
+            stamps.add(path + (isFolder ? "/" : FileChangeStamp.of(path)));
             if (isFolder) {
                 FileTrees.children(path).stream()
                         .filter(child -> !child.endsWith(".git")

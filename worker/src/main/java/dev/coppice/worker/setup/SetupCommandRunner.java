@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.layout.SandboxLaunchFactory;
 import dev.coppice.worker.process.SandboxLaunch;
@@ -111,8 +111,8 @@ public final class SetupCommandRunner {
     /** The tracked files that setup wrote without being shown them, which are as committed again. */
     public List<String> restoredFiles() throws IOException {
         GitStepRunner git = new GitStepRunner(steps, sandboxes);
-        return (HostFiles.text(git.out(APPLY).resolve("restored"))
-                        + HostFiles.text(git.out(REUSE).resolve("restored")))
+        return (OptionalHostFiles.text(git.out(APPLY).resolve("restored"))
+                        + OptionalHostFiles.text(git.out(REUSE).resolve("restored")))
                 .lines()
                 .toList();
     }

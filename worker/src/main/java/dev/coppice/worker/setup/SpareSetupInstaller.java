@@ -3,10 +3,10 @@ package dev.coppice.worker.setup;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.cache.Caches;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.checkout.GitInfoFiles;
 import dev.coppice.worker.git.template.RepositoryTemplate;
-import dev.coppice.worker.journal.Fingerprint;
+import dev.coppice.worker.journal.TextListHash;
 import dev.coppice.worker.step.StepResult;
 import dev.coppice.worker.step.StepRunner;
 import java.io.IOException;
@@ -71,10 +71,10 @@ public final class SpareSetupInstaller {
         if (!caches.spares().take(found, taken())) {
             return false;
         }
-        invisibleHere = Fingerprint.of(List.of(
+        invisibleHere = TextListHash.of(List.of(
                 made,
                 key.spec().repository().start(),
-                HostFiles.text(template().resolve(GitInfoFiles.GLOBAL_EXCLUDES))));
+                OptionalHostFiles.text(template().resolve(GitInfoFiles.GLOBAL_EXCLUDES))));
         return true;
     }
 

@@ -6,13 +6,13 @@ import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.cache.Caches;
 import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.egress.MeterProcess;
-import dev.coppice.worker.egress.TrafficMonitor;
+import dev.coppice.worker.egress.TrafficRecorderAndLimiter;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.ObjectStore;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.layout.SandboxLayoutBuilder;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.output.StepLogWriter;
 import dev.coppice.worker.phase.PhaseRunner;
 import dev.coppice.worker.phase.TurnPhase;
@@ -39,7 +39,7 @@ import java.util.function.Function;
 final class ScratchAttempt implements AutoCloseable {
     private final TurnSpec spec;
     private final Secrets secrets;
-    private final SandboxHost machine;
+    private final SandboxHostPrograms machine;
     private final AttemptFolder folder;
     private final ShellCleanup cleanup;
     private final ObjectStore objects;
@@ -49,7 +49,7 @@ final class ScratchAttempt implements AutoCloseable {
     ScratchAttempt(Path attempts, TurnSpec spec, Secrets secrets) throws IOException {
         this.spec = spec;
         this.secrets = secrets;
-        machine = SandboxHost.find(secrets.userEnvironment());
+        machine = SandboxHostPrograms.find(secrets.userEnvironment());
         machine.verify();
         folder = new AttemptFolder(Files.createTempDirectory(FileTrees.createPrivate(attempts), "shell-"));
         // No server may ever trim a store that it left behind.
@@ -59,7 +59,7 @@ final class ScratchAttempt implements AutoCloseable {
         cleanup = new ShellCleanup(folder.root(), machine);
     }
 
-    SandboxHost machine() {
+    SandboxHostPrograms machine() {
         return machine;
     }
 
@@ -75,11 +75,11 @@ final class ScratchAttempt implements AutoCloseable {
                 .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()), objects);
     }
 
-    TrafficMonitor newTrafficMonitor() throws IOException {
-        return new TrafficMonitor(spec, folder.traffic(spec.turn()), folder.ledger(spec.turn()));
+    TrafficRecorderAndLimiter newTrafficMonitor() throws IOException {
+        return new TrafficRecorderAndLimiter(spec, folder.traffic(spec.turn()), folder.ledger(spec.turn()));
     }
 
-    Egress openEgress(Vertx vertx, SandboxLayout layout, TrafficMonitor traffic) throws IOException {
+    Egress openEgress(Vertx vertx, SandboxLayout layout, TrafficRecorderAndLimiter traffic) throws IOException {
         Egress.Options options = layout.egress(spec, secrets, folder.ledger(spec.turn()));
         return Egress.open(vertx, folder.socket(), options, traffic, new MeterProcess(folder.root()));
     }

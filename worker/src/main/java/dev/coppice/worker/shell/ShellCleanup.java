@@ -1,7 +1,7 @@
 package dev.coppice.worker.shell;
 
 import dev.coppice.worker.filesystem.BundledFiles;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.process.HostCommand;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,7 +12,7 @@ import java.util.Map;
 final class ShellCleanup implements AutoCloseable {
     private final Process process;
 
-    ShellCleanup(Path folder, SandboxHost machine) throws IOException {
+    ShellCleanup(Path folder, SandboxHostPrograms machine) throws IOException {
         List<String> command = List.of(
                 "setsid",
                 "-w",

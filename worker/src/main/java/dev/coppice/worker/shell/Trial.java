@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.egress.Egress;
-import dev.coppice.worker.egress.TrafficMonitor;
+import dev.coppice.worker.egress.TrafficRecorderAndLimiter;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.spec.Ending;
-import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.SandboxPaths;
@@ -16,6 +15,7 @@ import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.ServiceSpec;
 import dev.coppice.worker.spec.TurnResult;
 import dev.coppice.worker.spec.TurnSpec;
+import dev.coppice.worker.spec.WorkingFoldersAndServices;
 import dev.coppice.worker.step.Step;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -62,7 +62,7 @@ public record Trial(Vertx vertx, Path attempts, TurnSpec spec, Secrets secrets) 
             return plain;
         }
         progress.accept("── running it again, to see what it misses\n");
-        FoldersAndServicesSpec project = spec.project();
+        WorkingFoldersAndServices project = spec.project();
         List<ServiceSpec> services = project.services().stream()
                 .map(service -> new ServiceSpec(
                         service.name(),
@@ -75,7 +75,7 @@ public record Trial(Vertx vertx, Path attempts, TurnSpec spec, Secrets secrets) 
                 spec.withCommands(
                         spec.setup() == null ? null : traced(strace, spec.setup()),
                         traced(strace, requireNonNullElse(spec.check(), "true")),
-                        new FoldersAndServicesSpec(
+                        new WorkingFoldersAndServices(
                                 project.folder(),
                                 project.setupFolder(),
                                 project.checkFolder(),
@@ -107,7 +107,7 @@ public record Trial(Vertx vertx, Path attempts, TurnSpec spec, Secrets secrets) 
         try (ScratchAttempt attempt = new ScratchAttempt(attempts, turn, secrets)) {
             AttemptFolder folder = attempt.folder();
             SandboxLayout layout = attempt.buildLayout(Stream.ofNullable(strace).toList());
-            TrafficMonitor traffic = attempt.newTrafficMonitor();
+            TrafficRecorderAndLimiter traffic = attempt.newTrafficMonitor();
             TurnResult result;
             Egress egress = attempt.openEgress(vertx, layout, traffic);
             try (egress) {

@@ -16,17 +16,18 @@ public record TurnSpec(
         int turn,
         String prompt,
         @Nullable String setup,
-        @Nullable SetupSharing setupSharing,
+        @Nullable SetupCacheScope setupSharing,
         @Nullable String check,
-        FoldersAndServicesSpec project,
+        WorkingFoldersAndServices project,
         boolean planOnly,
         boolean overlay,
         RepositorySpec repository,
         AgentSpec agent,
         SandboxSpec sandbox,
-        Budget budget,
+        TimeAndCostLimits budget,
         ModelUsage spent) {
-    public TurnSpec withCommands(@Nullable String otherSetup, String otherCheck, FoldersAndServicesSpec otherProject) {
+    public TurnSpec withCommands(
+            @Nullable String otherSetup, String otherCheck, WorkingFoldersAndServices otherProject) {
         return with(otherSetup, otherCheck, otherProject, repository);
     }
 
@@ -38,7 +39,7 @@ public record TurnSpec(
     private TurnSpec with(
             @Nullable String otherSetup,
             @Nullable String otherCheck,
-            FoldersAndServicesSpec otherProject,
+            WorkingFoldersAndServices otherProject,
             RepositorySpec otherRepository) {
         return new TurnSpec(
                 id,

@@ -8,7 +8,7 @@ import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.limits.Cgroup;
 import dev.coppice.worker.limits.PollThrottle;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.output.Redactor;
 import dev.coppice.worker.output.StepLogWriter;
 import dev.coppice.worker.output.TerminalText;
@@ -37,7 +37,7 @@ public final class StepRunner {
 
     private final TurnSpec spec;
     private final AttemptFolder folder;
-    private final SandboxHost machine;
+    private final SandboxHostPrograms machine;
     private final Map<String, String> secrets;
     private final FileSecrets fileSecrets;
     private final TurnObserver observer;
@@ -46,7 +46,7 @@ public final class StepRunner {
     public StepRunner(
             TurnSpec spec,
             AttemptFolder folder,
-            SandboxHost machine,
+            SandboxHostPrograms machine,
             Map<String, String> secrets,
             TurnObserver observer) {
         this.spec = spec;

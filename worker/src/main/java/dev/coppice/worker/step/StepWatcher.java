@@ -8,7 +8,7 @@ import dev.coppice.worker.limits.DiskUse;
 import dev.coppice.worker.limits.LimitMonitor;
 import dev.coppice.worker.limits.PollThrottle;
 import dev.coppice.worker.machine.BubblewrapErrorExplainer;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.process.SupervisedProcess;
 import dev.coppice.worker.spec.AmountFormat;
 import dev.coppice.worker.spec.Ending;
@@ -31,7 +31,7 @@ record StepWatcher(
         StepOutputCopier output,
         TurnSpec spec,
         AttemptFolder folder,
-        SandboxHost machine,
+        SandboxHostPrograms machine,
         TurnObserver observer) {
     private static final Duration POLL = Duration.ofMillis(50);
     private static final Duration WATCHDOG_INTERVAL = Duration.ofMillis(200);

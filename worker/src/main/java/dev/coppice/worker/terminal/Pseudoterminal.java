@@ -1,8 +1,8 @@
 package dev.coppice.worker.terminal;
 
 import dev.coppice.worker.filesystem.BundledFiles;
-import dev.coppice.worker.filesystem.HostFiles;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.process.HostCommand;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -20,7 +20,7 @@ public final class Pseudoterminal implements AutoCloseable {
     private final Thread screen;
 
     /** The user's terminal is raw until this is closed. */
-    public Pseudoterminal(Path folder, SandboxHost machine) throws IOException {
+    public Pseudoterminal(Path folder, SandboxHostPrograms machine) throws IOException {
         List<String> command = List.of(
                 machine.bash().toString(),
                 "-c",
@@ -52,7 +52,7 @@ public final class Pseudoterminal implements AutoCloseable {
     }
 
     static boolean isTerminal(int descriptor) {
-        return HostFiles.realPath(Path.of("/proc/self/fd/" + descriptor))
+        return OptionalHostFiles.realPath(Path.of("/proc/self/fd/" + descriptor))
                 .filter(device -> device.toString().matches("/dev/(pts/\\d+|tty\\w*|console)"))
                 .isPresent();
     }

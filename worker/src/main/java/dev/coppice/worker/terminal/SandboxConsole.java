@@ -1,7 +1,7 @@
 package dev.coppice.worker.terminal;
 
 import dev.coppice.worker.image.SandboxRootSystem;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.process.HostCommand;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Joins a sandboxed command to this process's standard streams. The sandbox gets only pipes and a terminal of its own: given a file, it could open it again for writing. */
 public final class SandboxConsole implements AutoCloseable {
     private final ConsoleScript script;
-    private final SandboxHost machine;
+    private final SandboxHostPrograms machine;
     private final boolean onTerminal = Pseudoterminal.isPossible();
     private final Map<Path, Thread> readers = new HashMap<>();
     private @Nullable Pseudoterminal terminal;
@@ -32,7 +32,7 @@ public final class SandboxConsole implements AutoCloseable {
         void read(InputStream pipe) throws IOException;
     }
 
-    public SandboxConsole(Path turnFiles, SandboxHost machine) throws IOException {
+    public SandboxConsole(Path turnFiles, SandboxHostPrograms machine) throws IOException {
         this.script = ConsoleScript.write(turnFiles);
         this.machine = machine;
     }

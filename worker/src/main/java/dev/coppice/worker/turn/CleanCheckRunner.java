@@ -9,7 +9,7 @@ import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.layout.SandboxLayoutBuilder;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.phase.CleanCheckPhase;
 import dev.coppice.worker.phase.PhaseRunner;
 import dev.coppice.worker.phase.TurnPhase;
@@ -34,7 +34,7 @@ import java.util.Optional;
 record CleanCheckRunner(
         TurnSpec spec,
         AttemptFolder folder,
-        SandboxHost machine,
+        SandboxHostPrograms machine,
         Secrets secrets,
         Caches caches,
         StepRunner steps,

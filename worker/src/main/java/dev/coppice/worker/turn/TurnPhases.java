@@ -5,19 +5,19 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.cache.Caches;
 import dev.coppice.worker.egress.Egress;
-import dev.coppice.worker.egress.TrafficMonitor;
+import dev.coppice.worker.egress.TrafficRecorderAndLimiter;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.layout.SandboxLaunchFactory;
 import dev.coppice.worker.layout.SandboxLayout;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.phase.ActivityReportPhase;
 import dev.coppice.worker.phase.AgentPhase;
 import dev.coppice.worker.phase.AttachPhase;
 import dev.coppice.worker.phase.CheckPhase;
 import dev.coppice.worker.phase.CheckpointPhase;
-import dev.coppice.worker.phase.CleanCheckFailurePhase;
+import dev.coppice.worker.phase.CleanCheckExplanationPhase;
 import dev.coppice.worker.phase.CleanCheckPhase;
-import dev.coppice.worker.phase.CopyDependenciesPhase;
+import dev.coppice.worker.phase.CopyAgentDependenciesPhase;
 import dev.coppice.worker.phase.FinishPlanOnlyPhase;
 import dev.coppice.worker.phase.GuardPreflightPhase;
 import dev.coppice.worker.phase.PreviewPhase;
@@ -41,14 +41,14 @@ import dev.coppice.worker.spec.TurnSpec;
 import dev.coppice.worker.step.GitStepRunner;
 import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepRunner;
-import dev.coppice.worker.terminal.OfferedTerminal;
+import dev.coppice.worker.terminal.UserTerminalOffer;
 import dev.coppice.worker.worktree.CachedWorktreeUpdater;
 import dev.coppice.worker.worktree.FreshWorktreeSource;
 import dev.coppice.worker.worktree.OverlayWorktreeSource;
 import dev.coppice.worker.worktree.PooledWorktreeSource;
 import dev.coppice.worker.worktree.QuickWorktreeSource;
 import dev.coppice.worker.worktree.WorktreeCreator;
-import dev.coppice.worker.worktree.WorktreeRestorer;
+import dev.coppice.worker.worktree.WorktreeResetter;
 import dev.coppice.worker.worktree.WorktreeSaver;
 import dev.coppice.worker.worktree.WorktreeSource;
 import java.nio.file.Files;
@@ -62,7 +62,7 @@ import org.jspecify.annotations.Nullable;
 public final class TurnPhases {
     private final TurnSpec spec;
     private final AttemptFolder folder;
-    private final SandboxHost machine;
+    private final SandboxHostPrograms machine;
     private final SandboxLayout layout;
     private final Secrets secrets;
     private final Caches caches;
@@ -76,7 +76,7 @@ public final class TurnPhases {
     public TurnPhases(
             TurnSpec spec,
             AttemptFolder folder,
-            SandboxHost machine,
+            SandboxHostPrograms machine,
             SandboxLayout layout,
             Secrets secrets,
             Caches caches,
@@ -105,7 +105,7 @@ public final class TurnPhases {
     }
 
     /** Runs an agent on a commit. */
-    List<TurnPhase> forAgent(Egress egress, TrafficMonitor traffic) {
+    List<TurnPhase> forAgent(Egress egress, TrafficRecorderAndLimiter traffic) {
         SetupPhase setup = spec.setup() == null ? null : setup(SetupReuse.CACHE);
         List<TurnPhase> phases = new ArrayList<>(List.of(worktree()));
         Optional.ofNullable(setup).ifPresent(phases::add);
@@ -113,10 +113,10 @@ public final class TurnPhases {
                 .ifPresent(script ->
                         phases.add(new GuardPreflightPhase(script, spec.budget().phase(), steps, sandboxes, stop)));
         phases.add(new CheckpointPhase(
-                spec, folder, git, hostGit, new WorktreeRestorer(git), setup == null ? null : setup.spare()));
+                spec, folder, git, hostGit, new WorktreeResetter(git), setup == null ? null : setup.spare()));
         AgentPhase agent = new AgentPhase(spec, folder, steps, sandboxes, egress, traffic, stop);
         Path terminal = spec.agent().terminal();
-        phases.add(terminal == null ? agent : new AttachPhase(agent, new OfferedTerminal(terminal)));
+        phases.add(terminal == null ? agent : new AttachPhase(agent, new UserTerminalOffer(terminal)));
         if (spec.planOnly()) {
             phases.add(new FinishPlanOnlyPhase());
         } else {
@@ -149,7 +149,7 @@ public final class TurnPhases {
     /** Checks the commit that {@code agent} has saved. */
     List<TurnPhase> forCleanCheck(AttemptFolder agent) {
         List<TurnPhase> phases = forCommandAfter(agent, "the check");
-        phases.add(new CleanCheckFailurePhase(agent, requireNonNull(spec.check()), steps, git));
+        phases.add(new CleanCheckExplanationPhase(agent, requireNonNull(spec.check()), steps, git));
         return phases;
     }
 
@@ -175,7 +175,7 @@ public final class TurnPhases {
         if (spec.setup() != null) {
             phases.add(setup(reuse));
         } else if (agent != null && Files.exists(agent.checkpoint())) {
-            phases.add(new CopyDependenciesPhase(agent, folder, git, stop));
+            phases.add(new CopyAgentDependenciesPhase(agent, folder, git, stop));
         }
         return phases;
     }
@@ -198,7 +198,7 @@ public final class TurnPhases {
                 spec.turn(),
                 folder,
                 new WorktreeCreator(repository, folder, caches.trash(), sources),
-                new WorktreeRestorer(git),
+                new WorktreeResetter(git),
                 overlay,
                 layout.worktree().equals(spec.sandbox().checkout()),
                 stop);

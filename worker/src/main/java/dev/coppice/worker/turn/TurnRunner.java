@@ -4,19 +4,15 @@ import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.attempt.JournalMigration;
 import dev.coppice.worker.cache.Caches;
 import dev.coppice.worker.egress.Egress;
-import dev.coppice.worker.egress.Meter;
 import dev.coppice.worker.egress.MeterProcess;
-import dev.coppice.worker.egress.TrafficMonitor;
+import dev.coppice.worker.egress.MeterProcessHandle;
+import dev.coppice.worker.egress.TrafficRecorderAndLimiter;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.layout.SandboxLayoutBuilder;
-import dev.coppice.worker.limits.DiskUse;
-import dev.coppice.worker.machine.MachineFeatures;
-import dev.coppice.worker.machine.MinimumVersions;
-import dev.coppice.worker.machine.SandboxHost;
-import dev.coppice.worker.output.StepLogWriter;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.phase.PhaseRunner;
 import dev.coppice.worker.phase.TurnPhase;
 import dev.coppice.worker.phase.TurnProgress;
@@ -26,7 +22,6 @@ import dev.coppice.worker.secrets.ResultMasker;
 import dev.coppice.worker.secrets.SecretFingerprints;
 import dev.coppice.worker.spec.CacheLimits;
 import dev.coppice.worker.spec.Ending;
-import dev.coppice.worker.spec.SandboxProblem;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.TurnResult;
@@ -34,32 +29,28 @@ import dev.coppice.worker.spec.TurnSpec;
 import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepRunner;
-import dev.coppice.worker.worktree.SavedSnapshot;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs attempts on this machine, and keeps their logs and worktrees in one folder. Every method may block. */
+/** Runs turns and commands on this machine. Every method may block. */
 public final class TurnRunner {
 
     private final Vertx vertx;
-    private final Path root;
-    private final Caches caches;
-    private final Meter meter;
+    private final AttemptStorage storage;
+    private final MeterProcessHandle meter;
     private final Supplier<Map<String, String>> environment;
 
     private TurnRunner(Vertx vertx, Path root, Supplier<Map<String, String>> environment, Caches caches) {
         this.vertx = vertx;
-        this.root = root;
         this.environment = environment;
-        this.caches = caches;
+        this.storage = new AttemptStorage(root, caches);
         this.meter = new MeterProcess(root);
     }
 
@@ -73,32 +64,13 @@ public final class TurnRunner {
         return new TurnRunner(vertx, root, environment, caches);
     }
 
-    /** The pool of worktrees, the setup cache and the object store. */
-    public Caches caches() {
-        return caches;
-    }
-
-    /** Starts a real sandbox. Empty if that works. */
-    public Optional<SandboxProblem> problem() {
-        try {
-            SandboxHost.find(environment.get()).verify();
-            return MinimumVersions.gitProblem(environment.get());
-        } catch (SandboxHost.SandboxUnavailable e) {
-            return Optional.of(e.problem());
-        } catch (IOException e) {
-            return Optional.of(
-                    new SandboxProblem("the sandbox cannot start: " + e.getMessage(), "run `coppice doctor`"));
-        }
-    }
-
-    /** Versions, overlays, limits and disk space, for {@code coppice doctor}. */
-    public List<MachineFeatures.Note> machineNotes(boolean sandboxStarts) throws IOException {
-        return new MachineFeatures(environment.get(), root).notes(sandboxStarts);
+    public AttemptStorage storage() {
+        return storage;
     }
 
     /** The spec of a turn that has begun, which {@link #run} picks up where it stands. */
     public Optional<TurnSpec> begun(String id, int turn) throws IOException {
-        return Journal.read(folder(id).spec(turn), TurnSpec.class);
+        return Journal.read(storage.folder(id).spec(turn), TurnSpec.class);
     }
 
     /** Runs an agent on a commit, to the end of its turn. Calling it again, from any server, never runs a command twice. */
@@ -121,8 +93,8 @@ public final class TurnRunner {
                 observer,
                 (phases, egress, traffic) -> carryFrom == null
                         ? phases.forCommand(name, true)
-                        : phases.forCommandAfter(folder(carryFrom), name));
-        boolean lacked = carryFrom != null && spec.setup() == null && !canContinue(carryFrom);
+                        : phases.forCommandAfter(storage.folder(carryFrom), name));
+        boolean lacked = carryFrom != null && spec.setup() == null && !storage.canContinue(carryFrom);
         return lacked && result.verdict().ending() == Ending.CHECK_FAILED
                 ? result.with(Verdict.of(
                         Ending.FAILED, "it failed, but with no setup, and the agent's dependencies were not at hand"))
@@ -137,26 +109,27 @@ public final class TurnRunner {
                 spec,
                 secrets,
                 observer,
-                (phases, egress, traffic) -> phases.forPreview(carryFrom == null ? null : folder(carryFrom), port));
+                (phases, egress, traffic) ->
+                        phases.forPreview(carryFrom == null ? null : storage.folder(carryFrom), port));
     }
 
     private TurnResult executeAndDiscard(TurnSpec spec, Secrets secrets, TurnObserver observer, PhaseList list)
             throws IOException, InterruptedException {
-        abandon(spec.id());
+        storage.abandon(spec.id());
         try {
             return execute(spec, secrets, observer, list);
         } finally {
-            abandon(spec.id());
+            storage.abandon(spec.id());
         }
     }
 
     private interface PhaseList {
-        List<TurnPhase> of(TurnPhases phases, Egress egress, TrafficMonitor traffic);
+        List<TurnPhase> of(TurnPhases phases, Egress egress, TrafficRecorderAndLimiter traffic);
     }
 
     private TurnResult execute(TurnSpec spec, Secrets secrets, TurnObserver observer, PhaseList list)
             throws InterruptedException {
-        AttemptFolder folder = folder(spec.id());
+        AttemptFolder folder = storage.folder(spec.id());
         Path resultFile = folder.turn(spec.turn()).resolve("result.json");
         ResultMasker masker = new ResultMasker(secrets.values());
         TurnProgress progress = TurnProgress.start(spec);
@@ -199,112 +172,28 @@ public final class TurnRunner {
     private TurnResult runPhases(
             TurnSpec spec, Secrets secrets, ResultMasker masker, TurnObserver observer, PhaseList list)
             throws IOException, InterruptedException {
-        AttemptFolder folder = folder(spec.id());
-        SandboxHost machine = SandboxHost.find(environment.get());
+        AttemptFolder folder = storage.folder(spec.id());
+        SandboxHostPrograms machine = SandboxHostPrograms.find(environment.get());
         SandboxLayout layout = Journal.once(
                 folder.layout(spec.turn()),
                 SandboxLayout.class,
                 () -> new SandboxLayoutBuilder(spec, folder, machine, secrets)
                         .build(
                                 SourceRepository.open(spec.repository().root(), secrets.userEnvironment()),
-                                caches.objects()));
-        TrafficMonitor traffic = new TrafficMonitor(spec, folder.traffic(spec.turn()), folder.ledger(spec.turn()));
+                                storage.caches().objects()));
+        TrafficRecorderAndLimiter traffic =
+                new TrafficRecorderAndLimiter(spec, folder.traffic(spec.turn()), folder.ledger(spec.turn()));
         Step.Stopper stop = silence -> {
             traffic.tell(observer);
             traffic.save();
             return observer.stopRequest();
         };
         StepRunner steps = new StepRunner(spec, folder, machine, masker.secrets(), observer);
-        TurnPhases phases = new TurnPhases(spec, folder, machine, layout, secrets, caches, steps, stop);
+        TurnPhases phases = new TurnPhases(spec, folder, machine, layout, secrets, storage.caches(), steps, stop);
         Egress.Options options = layout.egress(spec, secrets, folder.ledger(spec.turn()));
         try (Egress egress = Egress.open(vertx, folder.socket(), options, traffic, meter)) {
             return PhaseRunner.run(list.of(phases, egress, traffic), TurnProgress.start(spec), folder)
                     .withStepTime(steps.timeUsed());
         }
-    }
-
-    /** Ends whatever runs under this id, and removes all of its files. */
-    public void abandon(String id) throws IOException, InterruptedException {
-        AttemptFolder folder = folder(id);
-        if (Files.exists(folder.root())) {
-            StepRunner.killAll(folder);
-            folder.releaseObjects(caches.objects());
-            caches.trash().add(folder.root());
-        }
-    }
-
-    /** An exception's message for the user. */
-    public static String explain(Exception e) {
-        return PhaseRunner.explain(e);
-    }
-
-    /** The commits that a turn saved beside its branch, such as stashes. */
-    public List<String> aside(String id, int turn) throws IOException {
-        return SavedSnapshot.read(folder(id).saved(turn)).aside();
-    }
-
-    /** Whether a new turn would find the worktree, home and conversation of the last. */
-    public boolean canContinue(String id) {
-        return Files.exists(folder(id).checkpoint());
-    }
-
-    /** The agent's own stream is kept apart only where it differs from the readable log. */
-    public Path log(String id, boolean raw) {
-        AttemptFolder folder = folder(id);
-        return raw && StepLogWriter.length(folder.rawLog()) > 0 ? folder.rawLog() : folder.log();
-    }
-
-    /** Where a log is written, whether or not it has anything in it. */
-    public Path logFile(String id, boolean raw) {
-        return raw ? folder(id).rawLog() : folder(id).log();
-    }
-
-    /** Whether the worktree is the only copy of some of the agent's work. */
-    public boolean holdsUnsavedWork(String id) {
-        return Files.exists(folder(id).unsavedMark()) || folder(id).holdsWorkOffTheBranch();
-    }
-
-    /** Walks the attempt's whole folder, but for its links to shared git objects, which the store counts once. */
-    public long bytes(String id) throws IOException {
-        return bytes(List.of(id)).getOrDefault(id, 0L);
-    }
-
-    /** Far quicker than asking for one at a time. */
-    public Map<String, Long> bytes(List<String> ids) throws IOException {
-        Map<Path, String> owners = new HashMap<>();
-        Map<String, Long> sizes = new HashMap<>();
-        for (String id : ids) {
-            FileTrees.children(folder(id).root()).forEach(part -> owners.put(part, id));
-            owners.remove(folder(id).objects());
-            owners.remove(folder(id).cleanCheckout().root());
-            sizes.put(
-                    id,
-                    FileTrees.children(folder(id).objects()).stream()
-                            .mapToLong(caches.objects()::ownBytes)
-                            .sum());
-        }
-        DiskUse.bytes(List.copyOf(owners.keySet()))
-                .forEach((part, bytes) -> sizes.merge(owners.get(part), bytes, Long::sum));
-        return sizes;
-    }
-
-    public long freeBytes() {
-        return root.toFile().getUsableSpace();
-    }
-
-    /** Moves all but an ended attempt's logs to the trash, which is quick. */
-    public void release(String id) throws IOException {
-        AttemptFolder folder = folder(id);
-
-        folder.releaseObjects(caches.objects());
-        for (Path part : FileTrees.children(folder.root())) {
-            if (!part.equals(folder.log()) && !part.equals(folder.rawLog())) {
-                caches.trash().add(part);
-            }
-        }
-    }
-
-    private AttemptFolder folder(String id) {
-        return new AttemptFolder(root.resolve(id));
     }
 }

@@ -8,7 +8,7 @@ import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.layout.SandboxLayout;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.step.Step;
 import java.io.IOException;
@@ -29,7 +29,7 @@ public record OverlayWorktreeSource(
         RepositorySpec repository,
         AttemptFolder folder,
         SandboxLayout layout,
-        SandboxHost machine,
+        SandboxHostPrograms machine,
         Caches caches,
         HostGit git,
         CachedWorktreeUpdater adapter)

@@ -5,7 +5,7 @@ import dev.coppice.worker.cache.CachedWorktree;
 import dev.coppice.worker.cache.Caches;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.layout.SandboxLayout;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.step.Step;
 import java.io.IOException;
@@ -18,7 +18,7 @@ public record PooledWorktreeSource(
         RepositorySpec repository,
         AttemptFolder folder,
         SandboxLayout layout,
-        SandboxHost machine,
+        SandboxHostPrograms machine,
         Caches caches,
         CachedWorktreeUpdater adapter)
         implements WorktreeSource {

@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.attempt.WorktreeCheckpoint;
+import dev.coppice.worker.attempt.LastSavedWorktree;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.snapshot.GitFilterBypassScan;
@@ -59,8 +59,8 @@ public final class WorktreeSaver {
             deleteScratch();
             return recorded.get();
         }
-        String setupTree = Journal.read(folder.checkpoint(), WorktreeCheckpoint.class)
-                .map(WorktreeCheckpoint::setupTree)
+        String setupTree = Journal.read(folder.checkpoint(), LastSavedWorktree.class)
+                .map(LastSavedWorktree::setupTree)
                 .orElse(null);
         Map<String, String> variables = Map.of(
                 "SETUP_TREE",
@@ -139,12 +139,13 @@ public final class WorktreeSaver {
                 quarantine,
                 new FileSecrets(spec, folder).toSearchFor(secrets.values(), source.git()));
         String kept = work.map(SavedWork::commit).orElse(spec.repository().start());
-        Journal.write(folder.checkpoint(), new WorktreeCheckpoint(kept, snapshot.tree(), setupTree));
+        Journal.write(folder.checkpoint(), new LastSavedWorktree(kept, snapshot.tree(), setupTree));
         List<String> warnings = new ArrayList<>(snapshot.warnings());
         warnings.addAll(importer.warnings());
         snapshot.aside()
-                .forEach(commit -> warnings.add("the agent left a stash or another branch behind, which is kept as "
-                        + SnapshotImporter.asideRef(commit)));
+                .forEach(commit ->
+                        warnings.add("the agent left a stash, branch or detached commit behind, which is kept as "
+                                + SnapshotImporter.asideRef(commit)));
         if (snapshot.stranded()) {
             Files.write(folder.strandedMark(), new byte[0]);
         }

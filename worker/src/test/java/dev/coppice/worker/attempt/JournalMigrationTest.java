@@ -2,9 +2,9 @@ package dev.coppice.worker.attempt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.worker.egress.TrafficMonitor;
+import dev.coppice.worker.egress.TrafficRecorderAndLimiter;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.layout.SandboxLayout;
@@ -68,7 +68,7 @@ class JournalMigrationTest {
 
     private static Map<Path, String> contents(Path folder) throws IOException {
         Map<Path, String> contents = new TreeMap<>();
-        FileTrees.eachFile(folder, (file, attributes) -> contents.put(file, HostFiles.ascii(file)));
+        FileTrees.eachFile(folder, (file, attributes) -> contents.put(file, OptionalHostFiles.ascii(file)));
         return contents;
     }
 
@@ -91,7 +91,7 @@ class JournalMigrationTest {
                         List.of(),
                         new RepositoryTemplate.Checkout(COMMIT, attempt.objects(), List.of(), List.of()),
                         null));
-        assertThat(read("traffic.json", TrafficMonitor.Traffic.class).refusedRoutes())
+        assertThat(read("traffic.json", TrafficRecorderAndLimiter.Traffic.class).refusedRoutes())
                 .isEmpty();
         SavedWork work = new SavedWork("coppice/1.1", "c", 1, 1, 0, List.of(), List.of(), List.of());
         assertThat(SavedSnapshot.read(attempt.saved(1)))
@@ -151,7 +151,7 @@ class JournalMigrationTest {
         JournalMigration.run(attempts);
 
         assertThat(turn.resolve("spec.json")).hasContent("{\"id");
-        assertThat(read("traffic.json", TrafficMonitor.Traffic.class).refusedRoutes())
+        assertThat(read("traffic.json", TrafficRecorderAndLimiter.Traffic.class).refusedRoutes())
                 .isEmpty();
     }
 

@@ -5,11 +5,11 @@ import static org.awaitility.Awaitility.await;
 
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.ObjectStore;
-import dev.coppice.worker.git.template.EarlierTurns;
+import dev.coppice.worker.git.template.EarlierTurnGitState;
 import dev.coppice.worker.git.template.GitObjectLender;
 import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.git.template.TemplateWriter;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.CacheLimits;
@@ -38,7 +38,7 @@ class WorktreePoolTest {
     private Path repo;
     private WorktreePool pool;
     private RepositoryTemplate template;
-    private SandboxHost machine;
+    private SandboxHostPrograms machine;
     private boolean reflinks;
     private CacheLimits limits = new CacheLimits(1, Long.MAX_VALUE, 0);
 
@@ -49,7 +49,7 @@ class WorktreePoolTest {
                 git init -q; echo ignored >.gitignore; ln -s a/1 link
                 for name in a b c d e f; do mkdir $name; for n in 1 2 3; do echo $name$n >$name/$n; done; done
                 git add -A; git commit -qm first""");
-        machine = SandboxHost.find(Map.of());
+        machine = SandboxHostPrograms.find(Map.of());
         pool = new WorktreePool(
                 folder.resolve("pool"), new Trash(folder.resolve("trash")), () -> limits, () -> reflinks);
     }
@@ -81,7 +81,7 @@ class WorktreePoolTest {
                 exec %s "$@"
                 """.formatted(machine.git()));
         sh(folder, "chmod +x tools/git");
-        machine = new SandboxHost(
+        machine = new SandboxHostPrograms(
                 machine.bubblewrap(),
                 machine.bash(),
                 machine.socat(),
@@ -134,7 +134,7 @@ class WorktreePoolTest {
                         spec,
                         turnFiles,
                         new GitObjectLender(new ObjectStore(folder.resolve("objects")), turnFiles.resolve("objects")))
-                .write(new EarlierTurns(List.of(), null, false), folder, false);
+                .write(new EarlierTurnGitState(List.of(), null, false), folder, false);
         pool.request(template, turnFiles, machine);
         return commit;
     }

@@ -70,7 +70,7 @@ abstract class EgressFixture {
     Path socket;
     Ledger ledger;
     MeterServer meterServer;
-    Meter meter;
+    MeterProcessHandle meter;
 
     @BeforeAll
     static void startVertx() {
@@ -95,11 +95,11 @@ abstract class EgressFixture {
     }
 
     /** In this process, so that it dials the made-up network. */
-    private Meter startMeter(Path meterSocket) {
+    private MeterProcessHandle startMeter(Path meterSocket) {
         meterServer = new MeterServer(meterSocket, network);
         String deployment = vertx.deployVerticle(meterServer).await();
         toClose.add(() -> vertx.undeploy(deployment).await());
-        return new Meter() {
+        return new MeterProcessHandle() {
             @Override
             public void retain() {}
 

@@ -21,8 +21,8 @@ class ProviderErrorTest {
         Stream.of(headers.split(";"))
                 .filter(header -> header.contains("="))
                 .forEach(header -> map.add(header.split("=")[0], header.split("=")[1]));
-        return new ProviderError(
-                new ErrorResponse(status, map, Buffer.buffer("{\"error\":{" + fields.replace('\'', '"') + "}}")));
+        return new ProviderError(new UpstreamErrorResponse(
+                status, map, Buffer.buffer("{\"error\":{" + fields.replace('\'', '"') + "}}")));
     }
 
     static Stream<Arguments> limits() {

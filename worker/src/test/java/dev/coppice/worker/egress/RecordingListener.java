@@ -7,7 +7,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Keeps what a listener is told. */
-final class RecordingListener implements EgressListener {
+final class RecordingListener implements EgressEventListener {
 
     record Use(Tokens tokens, Double cost) {}
 

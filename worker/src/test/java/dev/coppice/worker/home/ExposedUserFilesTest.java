@@ -30,6 +30,7 @@ class ExposedUserFilesTest {
 
         assertThat(given).extracting(file -> file.name().substring(2)).containsExactlyInAnyOrderElementsOf(read);
         assertThat(given)
-                .allSatisfy(file -> assertThat(CachingCredentialReader.in(file)).containsKey("made-up"));
+                .allSatisfy(
+                        file -> assertThat(CachingCredentialScanner.in(file)).containsKey("made-up"));
     }
 }

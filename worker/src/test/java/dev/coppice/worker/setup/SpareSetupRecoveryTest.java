@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.HomeSpec;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.SandboxSpec;
 import dev.coppice.worker.spec.TurnSpec;
+import dev.coppice.worker.spec.WorkingFoldersAndServices;
 import dev.coppice.worker.step.StepResult;
 import dev.coppice.worker.step.StepRunner;
 import java.io.IOException;
@@ -37,7 +37,7 @@ class SpareSetupRecoveryTest {
                 "install",
                 null,
                 null,
-                FoldersAndServicesSpec.NONE,
+                WorkingFoldersAndServices.NONE,
                 false,
                 false,
                 new RepositorySpec(root, "", null, "", "work", false, "", null, List.of(), List.of()),

@@ -7,12 +7,10 @@ import dev.coppice.worker.cache.CheckoutLimiter;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.spec.AgentSetup;
 import dev.coppice.worker.spec.AgentSpec;
-import dev.coppice.worker.spec.Budget;
 import dev.coppice.worker.spec.CacheLimits;
 import dev.coppice.worker.spec.CheckResult;
 import dev.coppice.worker.spec.CommitAuthor;
 import dev.coppice.worker.spec.Ending;
-import dev.coppice.worker.spec.FoldersAndServicesSpec;
 import dev.coppice.worker.spec.HomeSpec;
 import dev.coppice.worker.spec.ModelUsage;
 import dev.coppice.worker.spec.NetworkMode;
@@ -23,10 +21,12 @@ import dev.coppice.worker.spec.ResourceLimits;
 import dev.coppice.worker.spec.SandboxSpec;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.StreamFormat;
+import dev.coppice.worker.spec.TimeAndCostLimits;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.TurnResult;
 import dev.coppice.worker.spec.TurnSpec;
 import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.spec.WorkingFoldersAndServices;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -95,7 +95,7 @@ class TurnRunnerTest {
     private Thread startUntilTheAgentRuns(FutureTask<TurnResult> running) {
         Thread thread = new Thread(running);
         thread.start();
-        Path log = runner.log(spec.id(), false);
+        Path log = runner.storage().log(spec.id(), false);
         await().atMost(Duration.ofMinutes(2))
                 .until(() -> Files.exists(log) && Files.readString(log).contains("began"));
         return thread;
@@ -127,7 +127,7 @@ class TurnRunnerTest {
         letTheAgentFinish();
 
         assertThat(run().verdict()).isEqualTo(Verdict.of(Ending.DONE, null));
-        assertThat(Files.readString(runner.log(spec.id(), false))).containsOnlyOnce("began");
+        assertThat(Files.readString(runner.storage().log(spec.id(), false))).containsOnlyOnce("began");
     }
 
     private HostGit onALargeRepository(String script) throws IOException {
@@ -145,7 +145,7 @@ class TurnRunnerTest {
     @Test
     void aCancelEndsTheWaitForACheckoutSlot() throws Exception {
         onALargeRepository("true");
-        CheckoutLimiter limiter = runner.caches().checkouts();
+        CheckoutLimiter limiter = runner.storage().caches().checkouts();
         await().atMost(Duration.ofMinutes(2))
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(1))
@@ -242,7 +242,7 @@ class TurnRunnerTest {
                 null,
                 null,
                 null,
-                FoldersAndServicesSpec.NONE,
+                WorkingFoldersAndServices.NONE,
                 false,
                 false,
                 repository,
@@ -262,7 +262,7 @@ class TurnRunnerTest {
                 "echo 7 >value",
                 null,
                 "cat value; exit 3",
-                FoldersAndServicesSpec.NONE,
+                WorkingFoldersAndServices.NONE,
                 false,
                 false,
                 spec.repository(),
@@ -287,7 +287,7 @@ class TurnRunnerTest {
         Files.createFile(step.resolve("pid"));
         Files.writeString(step.resolve("exit"), "0\n");
 
-        runner.abandon("1.1-check");
+        runner.storage().abandon("1.1-check");
 
         assertThat(cgroup).doesNotExist();
     }
@@ -300,7 +300,7 @@ class TurnRunnerTest {
                 null,
                 null,
                 null,
-                FoldersAndServicesSpec.NONE,
+                WorkingFoldersAndServices.NONE,
                 false,
                 false,
                 new RepositorySpec(
@@ -334,7 +334,7 @@ class TurnRunnerTest {
                         new NetworkSpec(NetworkMode.NONE, List.of()),
                         new ResourceLimits(100, 1L << 30, 1L << 30, 1L << 20),
                         null),
-                new Budget(BUDGET, BUDGET, Duration.ofSeconds(1), BUDGET, null),
+                new TimeAndCostLimits(BUDGET, BUDGET, Duration.ofSeconds(1), BUDGET, null),
                 ModelUsage.NOTHING);
     }
 

@@ -10,7 +10,6 @@ import dev.coppice.orchestrator.api.CleanJson;
 import dev.coppice.orchestrator.api.ComparisonJson;
 import dev.coppice.orchestrator.api.DeliveryFailureJson;
 import dev.coppice.orchestrator.api.DoctorFinding;
-import dev.coppice.orchestrator.api.EnvironmentRequest;
 import dev.coppice.orchestrator.api.FleetJson;
 import dev.coppice.orchestrator.api.LandingBatchJson;
 import dev.coppice.orchestrator.api.LandingsRequest;
@@ -19,8 +18,9 @@ import dev.coppice.orchestrator.api.QueueJson;
 import dev.coppice.orchestrator.api.ReplyRequest;
 import dev.coppice.orchestrator.api.ScheduleJson;
 import dev.coppice.orchestrator.api.ScheduleRequest;
-import dev.coppice.orchestrator.api.ScoreJson;
+import dev.coppice.orchestrator.api.ScoreboardRowJson;
 import dev.coppice.orchestrator.api.ServerInfo;
+import dev.coppice.orchestrator.api.ShellVariablesRequest;
 import dev.coppice.orchestrator.api.SignInCode;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
@@ -64,8 +64,8 @@ public record ApiClient(ServerConnection connection) {
         return connection.send("POST", route, null);
     }
 
-    private EnvironmentRequest environment() {
-        return new EnvironmentRequest(connection.wantedVariables());
+    private ShellVariablesRequest environment() {
+        return new ShellVariablesRequest(connection.wantedVariables());
     }
 
     /** Signs a browser in, and opens the page at {@code path}. */
@@ -229,8 +229,8 @@ public record ApiClient(ServerConnection connection) {
         return get("/tasks/" + id(id) + "/comparison").as(ComparisonJson.class);
     }
 
-    public List<ScoreJson> scoreboard() {
-        return List.of(get("/scoreboard").as(ScoreJson[].class));
+    public List<ScoreboardRowJson> scoreboard() {
+        return List.of(get("/scoreboard").as(ScoreboardRowJson[].class));
     }
 
     /** The patch goes to {@code sink}. */

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.cli.client;
 
-import dev.coppice.orchestrator.api.EnvironmentRequest;
 import dev.coppice.orchestrator.api.ServerInfo;
+import dev.coppice.orchestrator.api.ShellVariablesRequest;
 import dev.coppice.orchestrator.cli.render.Terminal;
 import dev.coppice.orchestrator.cli.render.TerminalFormat;
 import dev.coppice.orchestrator.error.Refusal;
@@ -56,7 +56,7 @@ public final class ServerConnection {
             server = known;
             // A key goes with the rest of its shell, which says what provider it is for.
             if (!variables(known.missingVariables()).isEmpty()) {
-                sendOnce("/environment", new EnvironmentRequest(variables(known.wantedVariables())));
+                sendOnce("/environment", new ShellVariablesRequest(variables(known.wantedVariables())));
             }
         }
         return known;

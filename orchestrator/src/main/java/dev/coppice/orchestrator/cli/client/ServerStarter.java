@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.coppice.orchestrator.api.EnvironmentRequest;
+import dev.coppice.orchestrator.api.ShellVariablesRequest;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.cli.render.Terminal;
@@ -11,7 +11,7 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.install.SupervisorProcess;
-import dev.coppice.worker.process.ProcessStatus;
+import dev.coppice.worker.process.ProcessSession;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -117,7 +117,7 @@ public final class ServerStarter {
         while (System.nanoTime() - began < START_TIMEOUT.toNanos()) {
             Optional<ServerInfo> info = probe.get();
             if (info.isPresent()) {
-                if (ProcessStatus.of(info.get().pid()).parent() != server.pid()
+                if (ProcessSession.of(info.get().pid()).parent() != server.pid()
                         && Files.exists(Path.of("/proc/" + info.get().pid()))) {
                     server.destroy();
                 }
@@ -161,7 +161,7 @@ public final class ServerStarter {
         Process server = builder.start();
         supervisor.started(server);
         try (OutputStream stdin = server.getOutputStream()) {
-            stdin.write((SupervisorPipe.ENVIRONMENT + " " + Json.write(new EnvironmentRequest(environment)) + "\n")
+            stdin.write((SupervisorPipe.ENVIRONMENT + " " + Json.write(new ShellVariablesRequest(environment)) + "\n")
                     .getBytes(UTF_8));
         } catch (IOException e) {
             // It has died already, and its log says why.

@@ -3,8 +3,8 @@ package dev.coppice.orchestrator.cli.command;
 import dev.coppice.orchestrator.api.BatchRequest;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.cli.client.ApiClient;
+import dev.coppice.orchestrator.cli.input.FileOrStdinReader;
 import dev.coppice.orchestrator.cli.input.TaskFlags;
-import dev.coppice.orchestrator.cli.input.TextInput;
 import dev.coppice.orchestrator.cli.render.TaskReport;
 import dev.coppice.orchestrator.error.Refusal;
 import java.nio.file.Path;
@@ -51,9 +51,9 @@ final class AddCommand extends Subcommand {
         if (options.prompt != null || options.promptFile != null) {
             throw Refusal.badInput("both a prompt and --from were given; leave one out");
         }
-        String text = TextInput.read(file, "--from");
+        String text = FileOrStdinReader.read(file, "--from");
         String name = file.equals("-")
-                ? TextInput.name(file)
+                ? FileOrStdinReader.name(file)
                 : Path.of(file).toAbsolutePath().normalize().toString();
         return client.addAll(new BatchRequest(name, text, options.defaults(client)));
     }

@@ -8,9 +8,9 @@ import dev.coppice.orchestrator.cli.client.ApiClient;
 import dev.coppice.orchestrator.cli.client.PollDelay;
 import dev.coppice.orchestrator.cli.render.TaskReport;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.worker.machine.SandboxHost;
-import dev.coppice.worker.terminal.OfferedTerminal;
+import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.terminal.Pseudoterminal;
+import dev.coppice.worker.terminal.UserTerminalOffer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -35,7 +35,7 @@ final class AttachCommand extends TaskIdSubcommand {
             throw Refusal.badInput("task " + id + " has " + named.size() + " attempts; name one, such as " + id + ".1");
         }
         String attempt = named.get(0).id();
-        OfferedTerminal terminal = new OfferedTerminal(context.folders().terminal(attempt));
+        UserTerminalOffer terminal = new UserTerminalOffer(context.folders().terminal(attempt));
         Closeable offer = terminal.offer(context.environment().getOrDefault("TERM", "xterm"))
                 .orElseThrow(() -> Refusal.badInput(attempt + " is attached already; leave that screen first"));
         TaskJson task;
@@ -65,10 +65,11 @@ final class AttachCommand extends TaskIdSubcommand {
         return last.state() == StateName.DONE || !last.ended() ? 0 : 1;
     }
 
-    private static TaskJson show(CommandContext context, OfferedTerminal terminal, String attempt, int turn)
+    private static TaskJson show(CommandContext context, UserTerminalOffer terminal, String attempt, int turn)
             throws IOException {
         if (waitWhile(() -> !terminal.isWanted(), context.client(), attempt, turn)) {
-            Pseudoterminal screen = new Pseudoterminal(terminal.folder(), SandboxHost.find(context.environment()));
+            Pseudoterminal screen =
+                    new Pseudoterminal(terminal.folder(), SandboxHostPrograms.find(context.environment()));
             try (screen) {
                 waitWhile(terminal::isWanted, context.client(), attempt, turn);
             }

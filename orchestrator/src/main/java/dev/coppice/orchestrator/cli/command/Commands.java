@@ -73,7 +73,7 @@ public final class Commands {
             case "retry" -> new RetryCommand();
             case "reply" -> new ReplyCommand();
             case "attach" -> new AttachCommand();
-            case "open" -> new OpenCommand();
+            case "open" -> new OpenWorktreeCommand();
             case "accept" -> new AcceptCommand();
             case "discard" -> new DiscardCommand();
             case "clean" -> new CleanCommand();

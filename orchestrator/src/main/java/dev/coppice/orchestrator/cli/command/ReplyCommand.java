@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.cli.command;
 import dev.coppice.orchestrator.api.ReplyRequest;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TurnJson;
-import dev.coppice.orchestrator.cli.input.TextInput;
+import dev.coppice.orchestrator.cli.input.FileOrStdinReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -25,7 +25,7 @@ final class ReplyCommand extends TaskIdSubcommand {
 
     @Override
     int run(CommandContext context) {
-        String prompt = TextInput.prompt(text, file);
+        String prompt = FileOrStdinReader.prompt(text, file);
         TaskJson task = context.client()
                 .reply(
                         id,

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.cli.command;
 
-import dev.coppice.orchestrator.api.ScoreJson;
+import dev.coppice.orchestrator.api.ScoreboardRowJson;
 import dev.coppice.orchestrator.cli.render.TerminalFormat;
 import dev.coppice.orchestrator.format.AttemptFigureFormatter;
 import dev.coppice.worker.output.TerminalText;
@@ -12,7 +12,7 @@ import picocli.CommandLine.Command;
 final class ScoreboardCommand extends Subcommand {
     @Override
     int run(CommandContext context) {
-        List<ScoreJson> scores = context.client().scoreboard();
+        List<ScoreboardRowJson> scores = context.client().scoreboard();
         if (json) {
             context.terminal().json(scores);
         } else if (scores.isEmpty()) {

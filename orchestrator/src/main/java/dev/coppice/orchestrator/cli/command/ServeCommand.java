@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.cli.command;
 
-import dev.coppice.orchestrator.api.EnvironmentRequest;
 import dev.coppice.orchestrator.api.ServerInfo;
+import dev.coppice.orchestrator.api.ShellVariablesRequest;
 import dev.coppice.orchestrator.cli.client.PollDelay;
 import dev.coppice.orchestrator.cli.client.ServerStarter;
 import dev.coppice.orchestrator.cli.client.StopMarker;
@@ -28,8 +28,8 @@ final class ServeCommand extends Subcommand {
     int run(CommandContext context) throws IOException {
         SupervisorPipe supervisor = background ? SupervisorPipe.connect() : SupervisorPipe.none();
         Map<String, String> environment = supervisor
-                .kept(SupervisorPipe.ENVIRONMENT, EnvironmentRequest.class)
-                .map(EnvironmentRequest::environment)
+                .kept(SupervisorPipe.ENVIRONMENT, ShellVariablesRequest.class)
+                .map(ShellVariablesRequest::environment)
                 .orElseGet(context::environment);
         CoppiceFolders folders = CoppiceFolders.of(environment);
         for (int tries = takeOver ? TAKE_OVER_TRIES : 1; tries > 0; tries--) {

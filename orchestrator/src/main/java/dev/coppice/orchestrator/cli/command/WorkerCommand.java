@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.cli.command;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.cli.input.TextInput;
+import dev.coppice.orchestrator.cli.input.FileOrStdinReader;
 import dev.coppice.orchestrator.cli.runner.WorkerRunner;
 import dev.coppice.orchestrator.error.Refusal;
 import java.io.IOException;
@@ -63,7 +63,7 @@ final class WorkerCommand extends Subcommand {
 
     @Override
     int run(CommandContext context) throws IOException {
-        String token = TextInput.read(tokenFile, "--token-file").strip();
+        String token = FileOrStdinReader.read(tokenFile, "--token-file").strip();
         if (!token.matches("[\\w-]{1,200}")) {
             throw Refusal.badInput(tokenFile + " holds no token; fill it with: coppice workers add NAME > FILE");
         }

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.cli.input;
 
 import dev.coppice.worker.filesystem.CheckoutRootFinder;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import java.nio.file.Path;
 
 /** Finds the repository that holds a folder, as tasks name it. */
@@ -11,7 +11,7 @@ public final class RepositoryFinder {
     /** A folder that is gone can still be named. */
     public static String of(Path folder) {
         Path given = folder.toAbsolutePath().normalize();
-        return HostFiles.realPath(given)
+        return OptionalHostFiles.realPath(given)
                 .map(real -> CheckoutRootFinder.of(real).orElse(real))
                 .orElse(given)
                 .toString();

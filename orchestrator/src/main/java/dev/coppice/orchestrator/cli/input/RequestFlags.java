@@ -1,8 +1,8 @@
 package dev.coppice.orchestrator.cli.input;
 
 import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.config.option.DeclaresOption;
 import dev.coppice.orchestrator.config.option.OptionField;
-import dev.coppice.orchestrator.config.option.RequestOption;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -11,13 +11,13 @@ import java.util.Map;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** The flags of the fields that a request declares with {@link RequestOption}. The server checks their values. */
+/** The flags of the fields that a request declares with {@link DeclaresOption}. The server checks their values. */
 public final class RequestFlags {
     private final Map<String, OptionSpec> byField = new LinkedHashMap<>();
 
     RequestFlags(List<OptionField> fields) {
         for (OptionField field : fields) {
-            RequestOption option = field.option();
+            DeclaresOption option = field.option();
             boolean repeatable = field.type() == List.class || field.type() == Map.class;
             OptionSpec.Builder flag = OptionSpec.builder(option.flag())
                     .type(field.type())

@@ -35,7 +35,7 @@ public final class TaskFlags {
 
     /** One task, which needs a prompt, a template or an issue. */
     public TaskRequest request(ApiClient client, @Nullable ImproveRequest improve) {
-        String text = TextInput.prompt(prompt, promptFile);
+        String text = FileOrStdinReader.prompt(prompt, promptFile);
         if (!declared.values().containsKey("template")
                 && !declared.values().containsKey("issue")
                 && (text == null || text.isBlank())) {

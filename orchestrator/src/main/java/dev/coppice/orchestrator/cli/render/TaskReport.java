@@ -3,9 +3,9 @@ package dev.coppice.orchestrator.cli.render;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.EvidenceJson;
 import dev.coppice.orchestrator.api.ImproveJson;
-import dev.coppice.orchestrator.api.RankJson;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
+import dev.coppice.orchestrator.api.TaskRankingJson;
 import dev.coppice.orchestrator.api.TurnJson;
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.format.AttemptFigureFormatter;
@@ -87,7 +87,7 @@ public final class TaskReport {
         }
         List<AttemptJson> attempts = task.named(id);
         attempts.forEach(attempt -> attempt(task, attempt, full));
-        RankJson rank = task.rank();
+        TaskRankingJson rank = task.rank();
         // What the user has done with a result since makes it stale.
         if (rank != null && task.attempts().stream().allMatch(attempt -> attempt.review() == null)) {
             terminal.result("\n" + rank.verdict());

@@ -10,12 +10,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A field of a request that is declared as an option. */
-public record OptionField(RecordComponent component, RequestOption option) {
+public record OptionField(RecordComponent component, DeclaresOption option) {
     /** In the order of the help. */
     public static List<OptionField> of(Class<?> request) {
         List<OptionField> fields = new ArrayList<>();
         for (RecordComponent component : request.getRecordComponents()) {
-            RequestOption option = component.getAnnotation(RequestOption.class);
+            DeclaresOption option = component.getAnnotation(DeclaresOption.class);
             if (option != null) {
                 fields.add(new OptionField(component, option));
             }

@@ -91,7 +91,7 @@ public record AgentDefinition(
         Map<String, String> files,
 
         @JsonPropertyDescription("Where it finds your own set-up.") @Nullable
-        AgentSetupRules settings,
+        AgentSetupDescriptor settings,
 
         @JsonPropertyDescription("What to take from your home.") @Nullable
         HomeSettings home,
@@ -153,8 +153,8 @@ public record AgentDefinition(
                 : command.get(0);
     }
 
-    public AgentSetupRules rules() {
-        return requireNonNullElse(settings, AgentSetupRules.NONE);
+    public AgentSetupDescriptor rules() {
+        return requireNonNullElse(settings, AgentSetupDescriptor.NONE);
     }
 
     /** {@code {modelArgs}} and {@code {resumeArgs}} mark where those go; without a mark, they go last. {@code more} go with the first. */

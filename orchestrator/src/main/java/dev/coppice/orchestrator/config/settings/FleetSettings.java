@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.coppice.orchestrator.config.rule.Required;
-import dev.coppice.orchestrator.config.value.Endpoint;
+import dev.coppice.orchestrator.config.value.HostPortAddress;
 import dev.coppice.orchestrator.config.value.InvalidValue;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -47,11 +47,14 @@ public record FleetSettings(
         if (temporal == null) {
             throw new IllegalArgumentException("the fleet names no Temporal server; add `temporal: HOST:PORT`");
         }
-        Endpoint.parse(temporal);
+        HostPortAddress.parse(temporal);
         if ((cert == null) != (key == null) || (temporalCert == null) != (temporalKey == null)) {
             throw new IllegalArgumentException("a certificate goes with its key; give both or neither");
         }
-        if (listen != null && !Endpoint.parse(listen).isLoopback() && cert == null && !Boolean.TRUE.equals(plaintext)) {
+        if (listen != null
+                && !HostPortAddress.parse(listen).isLoopback()
+                && cert == null
+                && !Boolean.TRUE.equals(plaintext)) {
             throw new IllegalArgumentException("workers would reach " + listen
                     + " in plain text; give `cert` and `key`, or set `plaintext: true`");
         }
@@ -60,8 +63,8 @@ public record FleetSettings(
         }
     }
 
-    public Endpoint listenAddress() {
-        return Endpoint.parse(requireNonNullElse(listen, "127.0.0.1:7421"));
+    public HostPortAddress listenAddress() {
+        return HostPortAddress.parse(requireNonNullElse(listen, "127.0.0.1:7421"));
     }
 
     public Duration silenceLimit() {
@@ -70,7 +73,7 @@ public record FleetSettings(
 
     public TemporalAddress temporalAddress(Path home) {
         return new TemporalAddress(
-                Endpoint.parse(requireNonNull(temporal)),
+                HostPortAddress.parse(requireNonNull(temporal)),
                 requireNonNullElse(namespace, "default"),
                 file(home, temporalCa),
                 file(home, temporalCert),

@@ -1,12 +1,12 @@
 package dev.coppice.orchestrator.config.settings;
 
-import dev.coppice.orchestrator.config.value.Endpoint;
+import dev.coppice.orchestrator.config.value.HostPortAddress;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** How to reach Temporal. {@code ca} replaces the system's authorities; {@code cert} and {@code key} identify the client. */
 public record TemporalAddress(
-        Endpoint endpoint,
+        HostPortAddress endpoint,
         String namespace,
         @Nullable Path ca,
         @Nullable Path cert,

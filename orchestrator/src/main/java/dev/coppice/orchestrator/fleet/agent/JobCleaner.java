@@ -38,24 +38,24 @@ final class JobCleaner {
             // Only an attempt's latest job decides on its worktree.
             boolean latest = seen.add(id.get());
             if (latest && !sizes.containsKey(job)) {
-                sizes.put(job, context.runner().bytes(id.get()));
+                sizes.put(job, context.storage().bytes(id.get()));
             }
             total += latest ? sizes.getOrDefault(job, 0L) : 0;
             boolean due = total > config.maxDisk().bytes()
                     || FileTrees.isOlder(job, config.keep())
-                    || context.runner().freeBytes() < config.minFreeDisk().bytes();
+                    || context.storage().freeBytes() < config.minFreeDisk().bytes();
             if (!latest || (due && release(id.get()))) {
                 FileTrees.delete(job);
                 sizes.remove(job);
             }
         }
-        context.runner().caches().trash().sweep();
+        context.storage().caches().trash().sweep();
     }
 
     private boolean release(String id) throws IOException, InterruptedException {
-        return !context.runner().holdsUnsavedWork(id)
+        return !context.storage().holdsUnsavedWork(id)
                 && slots.ifUnused(id, () -> {
-                    context.runner().abandon(id);
+                    context.storage().abandon(id);
                     return true;
                 });
     }

@@ -23,7 +23,6 @@ import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.SavedWork;
 import dev.coppice.worker.spec.TurnResult;
 import dev.coppice.worker.spec.Verdict;
-import dev.coppice.worker.turn.TurnRunner;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -86,7 +85,7 @@ final class JobRunner implements TurnLauncher.Host {
         return new Mirror(
                 root,
                 manifest,
-                context.runner().caches().objects(),
+                context.storage().caches().objects(),
                 context.keyring().environment());
     }
 
@@ -150,8 +149,8 @@ final class JobRunner implements TurnLauncher.Host {
         if (assignment.loopPrompt() != null
                 && !Set.of(Ending.LIMITED, Ending.OUTAGE, Ending.CHECK_FAILED)
                         .contains(result.verdict().ending())
-                && !context.runner().holdsUnsavedWork(assignment.id())) {
-            context.runner().abandon(assignment.id());
+                && !context.storage().holdsUnsavedWork(assignment.id())) {
+            context.storage().abandon(assignment.id());
         }
     }
 
@@ -173,13 +172,12 @@ final class JobRunner implements TurnLauncher.Host {
 
     /** A worktree is reused only if no other worker has had a turn since. */
     private Start begin() throws IOException {
-        TurnRunner runner = context.runner();
-        boolean kept = runner.canContinue(assignment.id())
+        boolean kept = context.storage().canContinue(assignment.id())
                 && previous != null
                 && Files.exists(context.jobs().resolve(previous).resolve(START));
         try {
             if (!kept) {
-                runner.abandon(assignment.id());
+                context.storage().abandon(assignment.id());
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -197,7 +195,7 @@ final class JobRunner implements TurnLauncher.Host {
         return new ProgressReporter.Source(
                 assignment.isThrowaway()
                         ? folder.resolve("no-log")
-                        : context.runner().logFile(assignment.id(), raw),
+                        : context.storage().logFile(assignment.id(), raw),
                 from);
     }
 
@@ -265,7 +263,7 @@ final class JobRunner implements TurnLauncher.Host {
 
     private void deliver(TurnResult result, ProgressReporter progress) throws IOException, InterruptedException {
         List<String> aside =
-                assignment.isThrowaway() ? List.of() : context.runner().aside(assignment.id(), turn());
+                assignment.isThrowaway() ? List.of() : context.storage().aside(assignment.id(), turn());
         List<String> tips = Stream.concat(
                         Stream.ofNullable(result.findings().work()).map(SavedWork::commit), aside.stream())
                 .toList();

@@ -2,6 +2,7 @@ package dev.coppice.orchestrator.fleet.agent;
 
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.worker.turn.AttemptStorage;
 import dev.coppice.worker.turn.TurnRunner;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,6 +16,10 @@ record WorkerContext(
         String name,
         String boot,
         List<Path> credentials) {
+    AttemptStorage storage() {
+        return runner.storage();
+    }
+
     /** A folder for each job, kept for as long as the worktree that it used. */
     Path jobs() {
         return settings.folders().store().resolve("jobs");

@@ -9,7 +9,8 @@ import dev.coppice.orchestrator.fleet.temporal.JobPoller;
 import dev.coppice.orchestrator.fleet.temporal.TaskQueueNames;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.worker.machine.SandboxHost;
+import dev.coppice.worker.machine.SandboxHostPrograms;
+import dev.coppice.worker.machine.SandboxStartCheck;
 import dev.coppice.worker.turn.TurnRunner;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -75,12 +76,12 @@ public final class WorkerDaemon {
                 settings.folders().attempts(),
                 keyring::environment,
                 () -> settings.current().cacheLimits());
-        runner.problem().ifPresent(problem -> {
+        SandboxStartCheck.problem(keyring.environment()).ifPresent(problem -> {
             throw Refusal.unavailable(problem.line());
         });
 
         WorkerContext context = new WorkerContext(
-                client, settings, keyring, runner, welcome.name(), SandboxHost.bootId(), plan.credentials());
+                client, settings, keyring, runner, welcome.name(), SandboxHostPrograms.bootId(), plan.credentials());
         JobDispatcher slots = new JobDispatcher(context, plan.slots(), wakeUps::release);
         JobMigration.run(context.jobs());
         slots.resume();
@@ -113,7 +114,7 @@ public final class WorkerDaemon {
                 slots.reconnected();
             }
             poller.takeFromPools(slots.wantsMore()
-                    && context.runner().freeBytes()
+                    && context.storage().freeBytes()
                             >= context.settings().current().minFreeDisk().bytes());
             wakeUps.tryAcquire(TICK.toMillis(), TimeUnit.MILLISECONDS);
             wakeUps.drainPermits();

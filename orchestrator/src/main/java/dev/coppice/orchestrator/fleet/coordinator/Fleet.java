@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.api.FleetJson;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.FleetSettings;
-import dev.coppice.orchestrator.config.value.Endpoint;
+import dev.coppice.orchestrator.config.value.HostPortAddress;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.Assignment;
 import dev.coppice.orchestrator.execution.RemoteCommandRunner;
@@ -106,7 +106,7 @@ public final class Fleet implements RemoteCommandRunner, RouteGroup {
                             .setCertPath(String.valueOf(FleetSettings.file(home, settings.cert())))
                             .setKeyPath(String.valueOf(FleetSettings.file(home, settings.key()))));
         }
-        Endpoint address = settings.listenAddress();
+        HostPortAddress address = settings.listenAddress();
         int port = vertx.createHttpServer(options)
                 .requestHandler(router)
                 .listen(address.port(), address.host().replaceAll("[\\[\\]]", ""))

@@ -21,13 +21,14 @@ import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.mirror.MirrorExporter;
 import dev.coppice.worker.git.snapshot.Snapshot;
-import dev.coppice.worker.journal.Fingerprint;
+import dev.coppice.worker.journal.TextListHash;
 import dev.coppice.worker.output.StepLogWriter;
 import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.phase.ExceptionExplainer;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.TurnResult;
-import dev.coppice.worker.turn.TurnRunner;
+import dev.coppice.worker.turn.AttemptStorage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +48,7 @@ public final class JobClaims {
     private final ConfigLoader settings;
     private final Keyring keyring;
     private final TaskRefs refs;
-    private final TurnRunner runner;
+    private final AttemptStorage storage;
 
     private final WorkerRegistry registry;
     private final String secret;
@@ -58,14 +59,14 @@ public final class JobClaims {
             ConfigLoader settings,
             Keyring keyring,
             TaskRefs refs,
-            TurnRunner runner,
+            AttemptStorage storage,
             WorkerRegistry registry) {
         this.scheduler = scheduler;
         this.tasks = tasks;
         this.settings = settings;
         this.keyring = keyring;
         this.refs = refs;
-        this.runner = runner;
+        this.storage = storage;
 
         this.registry = registry;
         this.secret = scheduler.constant("fleet-secret");
@@ -77,7 +78,7 @@ public final class JobClaims {
     /** The same after a restart, and not to be guessed: a worker learns it from Temporal alone. */
     String idOf(Attempt attempt) {
         String turn = attempt.id() + "-" + attempt.turn().number();
-        return turn + "-" + Fingerprint.of(List.of(secret, turn));
+        return turn + "-" + TextListHash.of(List.of(secret, turn));
     }
 
     Optional<WorkerJob.Holder> lastHolder(AttemptId attempt) {
@@ -90,7 +91,7 @@ public final class JobClaims {
 
     Optional<Offer> offer(String id) {
         Matcher form = TURN_ID.matcher(id);
-        if (!form.matches() || !id.endsWith(Fingerprint.of(List.of(secret, id.substring(0, id.lastIndexOf('-')))))) {
+        if (!form.matches() || !id.endsWith(TextListHash.of(List.of(secret, id.substring(0, id.lastIndexOf('-')))))) {
             return Optional.empty();
         }
         Task task = tasks.task(form.group(1));
@@ -141,7 +142,8 @@ public final class JobClaims {
         } catch (IOException | Refusal e) {
             LOG.warn("cannot hand out attempt {}", attempt.id(), e);
             if (scheduler.claim(job, "{}", config)) {
-                scheduler.finish(job, TurnResult.of(Ending.FAILED, TerminalText.line(TurnRunner.explain(e), 600)));
+                scheduler.finish(
+                        job, TurnResult.of(Ending.FAILED, TerminalText.line(ExceptionExplainer.explain(e), 600)));
             }
             return;
         }
@@ -149,7 +151,7 @@ public final class JobClaims {
     }
 
     private long logLength(Attempt attempt, boolean raw) {
-        return StepLogWriter.length(runner.logFile(attempt.id().toString(), raw));
+        return StepLogWriter.length(storage.logFile(attempt.id().toString(), raw));
     }
 
     FleetMessages.JobDescription description(Assignment assignment) throws IOException {

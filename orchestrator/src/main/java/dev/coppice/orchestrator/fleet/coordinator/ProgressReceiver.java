@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.task.WorkerJob;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.output.StepLogWriter;
 import dev.coppice.worker.spec.ModelUsage;
-import dev.coppice.worker.turn.TurnRunner;
+import dev.coppice.worker.turn.AttemptStorage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -17,11 +17,11 @@ public final class ProgressReceiver {
     private static final long LONGEST_LOG = 1L << 30;
 
     private final RemoteScheduler scheduler;
-    private final TurnRunner runner;
+    private final AttemptStorage storage;
 
-    public ProgressReceiver(RemoteScheduler scheduler, TurnRunner runner) {
+    public ProgressReceiver(RemoteScheduler scheduler, AttemptStorage storage) {
         this.scheduler = scheduler;
-        this.runner = runner;
+        this.storage = storage;
     }
 
     FleetMessages.Received receive(WorkerJob job, FleetMessages.Progress progress) throws IOException {
@@ -46,7 +46,7 @@ public final class ProgressReceiver {
 
     /** Bytes that have arrived before, or that would leave a gap, are passed over. */
     private long append(WorkerJob job, boolean raw, FleetMessages.Chunk chunk) throws IOException {
-        Path file = runner.logFile(job.attempt().toString(), raw);
+        Path file = storage.logFile(job.attempt().toString(), raw);
         long start = raw ? job.rawStart() : job.logStart();
         long have = Math.max(0, StepLogWriter.length(file) - start);
         byte[] bytes = new byte[chunk.bytes().remaining()];

@@ -4,9 +4,10 @@ import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.scheduler.Admission;
+import dev.coppice.orchestrator.scheduler.TurnRecorder;
 import dev.coppice.orchestrator.scheduler.TurnWorkQueue;
 import dev.coppice.orchestrator.store.FleetTables;
-import dev.coppice.orchestrator.store.HoldAndSpendingTables;
+import dev.coppice.orchestrator.store.NamedValueTable;
 import dev.coppice.orchestrator.store.Tables;
 import dev.coppice.orchestrator.store.TaskTable;
 import dev.coppice.orchestrator.task.Attempt;
@@ -33,10 +34,12 @@ public final class RemoteScheduler {
     private final TaskStore store;
     private final Admission admission;
     private final TurnWorkQueue turns;
+    private final TurnRecorder recorder;
     private volatile boolean offering = true;
 
-    public RemoteScheduler(TaskStore store, Admission admission, TurnWorkQueue turns) {
+    public RemoteScheduler(TaskStore store, Admission admission, TurnWorkQueue turns, TurnRecorder recorder) {
         this.turns = turns;
+        this.recorder = recorder;
         this.store = store;
         this.admission = admission;
     }
@@ -55,10 +58,10 @@ public final class RemoteScheduler {
     /** A random value that stays the same for this database. */
     public String constant(String name) {
         return store.change(transaction -> {
-            HoldAndSpendingTables queue = transaction.tables().queue();
-            String value = queue.mark(name)
+            NamedValueTable values = transaction.tables().values();
+            String value = values.get(name)
                     .orElseGet(() -> UUID.randomUUID().toString().replace("-", ""));
-            queue.setMark(name, value);
+            values.set(name, value);
             return value;
         });
     }
@@ -150,19 +153,19 @@ public final class RemoteScheduler {
     }
 
     public void spending(WorkerJob job, double costUsd) {
-        turns.spending(job.attempt(), costUsd);
+        recorder.spending(job.attempt(), costUsd);
     }
 
     public void answered(WorkerJob job) {
-        turns.answered(job.attempt());
+        recorder.answered(job.attempt());
     }
 
     public void finish(WorkerJob job, TurnResult result) {
         store.apply(transaction -> {
             if (standing(transaction, job) == WorkerJob.Standing.OPEN) {
-                turns.finish(transaction, job.attempt(), result);
+                recorder.finish(transaction, job.attempt(), result);
             } else if (isCurrent(transaction.tables(), job.id())) {
-                turns.finishLate(transaction, job.attempt(), result);
+                recorder.finishLate(transaction, job.attempt(), result);
             }
             transaction.tables().fleet().mark(job.id(), WorkerJob.Standing.CLOSED);
         });
@@ -180,7 +183,7 @@ public final class RemoteScheduler {
         store.apply(transaction -> {
             if (standing(transaction, job) == WorkerJob.Standing.OPEN) {
                 transaction.tables().fleet().mark(job.id(), WorkerJob.Standing.LOST);
-                turns.finish(transaction, job.attempt(), TurnResult.of(Ending.INTERRUPTED, reason));
+                recorder.finish(transaction, job.attempt(), TurnResult.of(Ending.INTERRUPTED, reason));
             }
         });
     }

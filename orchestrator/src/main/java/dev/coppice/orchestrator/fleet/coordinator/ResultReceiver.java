@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.execution.MergedWorkDetector;
+import dev.coppice.orchestrator.execution.TurnMergeRecorder;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.retention.TaskRefs;
@@ -14,6 +14,7 @@ import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.snapshot.Snapshot;
 import dev.coppice.worker.git.snapshot.SnapshotImporter;
 import dev.coppice.worker.output.TerminalText;
+import dev.coppice.worker.phase.ExceptionExplainer;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Findings;
 import dev.coppice.worker.spec.Phase;
@@ -21,7 +22,6 @@ import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.SavedWork;
 import dev.coppice.worker.spec.TurnResult;
 import dev.coppice.worker.spec.Verdict;
-import dev.coppice.worker.turn.TurnRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +44,7 @@ public final class ResultReceiver {
     private final RemoteScheduler scheduler;
     private final Keyring keyring;
     private final TaskRefs refs;
-    private final MergedWorkDetector mergedWork;
+    private final TurnMergeRecorder mergedWork;
     private final JobClaims jobs;
     private final RemoteCommandDispatcher commands;
     private final UploadFolder uploads;
@@ -54,7 +54,7 @@ public final class ResultReceiver {
             RemoteScheduler scheduler,
             Keyring keyring,
             TaskRefs refs,
-            MergedWorkDetector mergedWork,
+            TurnMergeRecorder mergedWork,
             JobClaims jobs,
             RemoteCommandDispatcher commands,
             UploadFolder uploads) {
@@ -116,7 +116,7 @@ public final class ResultReceiver {
             return Optional.of(late + "is kept as "
                     + tips.stream().map(SnapshotImporter::asideRef).collect(Collectors.joining(", ")));
         } catch (IOException e) {
-            return Optional.of(TerminalText.line(late + "stays on the worker: " + TurnRunner.explain(e), 600));
+            return Optional.of(TerminalText.line(late + "stays on the worker: " + ExceptionExplainer.explain(e), 600));
         }
     }
 
@@ -172,7 +172,7 @@ public final class ResultReceiver {
                     told.with(findings.with(saved, findings.check()).withWarnings(importer.warnings())));
         } catch (IOException e) {
             LOG.warn("cannot take the result of {}", job.attempt(), e);
-            return refused(job, told, TurnRunner.explain(e));
+            return refused(job, told, ExceptionExplainer.explain(e));
         }
     }
 

@@ -8,9 +8,9 @@ import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.install.Version;
 import dev.coppice.orchestrator.store.FleetTables;
 import dev.coppice.orchestrator.task.RegisteredWorker;
-import dev.coppice.orchestrator.task.TaskNames;
 import dev.coppice.orchestrator.task.WorkerJob;
-import dev.coppice.worker.journal.Fingerprint;
+import dev.coppice.orchestrator.task.WorkerNameValidator;
+import dev.coppice.worker.journal.TextListHash;
 import dev.coppice.worker.output.TerminalText;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -152,13 +152,13 @@ public final class WorkerRegistry {
 
     private static void checked(String name, String what) {
         try {
-            TaskNames.plain(name, what);
+            WorkerNameValidator.check(name, what);
         } catch (IllegalArgumentException e) {
             throw Refusal.badInput(String.valueOf(e.getMessage()));
         }
     }
 
     private static String hash(String token) {
-        return HexFormat.of().formatHex(Fingerprint.sha256().digest(token.getBytes(UTF_8)));
+        return HexFormat.of().formatHex(TextListHash.sha256().digest(token.getBytes(UTF_8)));
     }
 }

@@ -9,9 +9,9 @@ import dev.coppice.orchestrator.http.RequestParser;
 import dev.coppice.orchestrator.task.WorkerJob;
 import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.snapshot.SnapshotImporter;
+import dev.coppice.worker.phase.ExceptionExplainer;
 import dev.coppice.worker.spec.AmountFormat;
 import dev.coppice.worker.spec.RepositorySpec;
-import dev.coppice.worker.turn.TurnRunner;
 import io.vertx.core.Vertx;
 import io.vertx.core.file.OpenOptions;
 import io.vertx.core.http.HttpServerRequest;
@@ -139,7 +139,7 @@ public final class WorkerRoutes {
             return file;
         } catch (IOException e) {
             Files.deleteIfExists(file);
-            throw Refusal.badInput("the orchestrator cannot read the repository: " + TurnRunner.explain(e));
+            throw Refusal.badInput("the orchestrator cannot read the repository: " + ExceptionExplainer.explain(e));
         }
     }
 

@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.FleetSettings;
 import dev.coppice.orchestrator.config.settings.TemporalAddress;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
-import dev.coppice.orchestrator.fleet.temporal.JobLocator;
+import dev.coppice.orchestrator.fleet.temporal.JobRoutingActivities;
 import dev.coppice.orchestrator.fleet.temporal.JobWorkflowClient;
 import dev.coppice.orchestrator.fleet.temporal.TaskQueueNames;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
@@ -31,7 +31,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps Temporal's workflows in step with the queue, and answers their questions. It runs only where a fleet is configured. */
-final class WorkflowCoordinator implements JobLocator {
+final class WorkflowCoordinator implements JobRoutingActivities {
     private static final Logger LOG = LoggerFactory.getLogger(WorkflowCoordinator.class);
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(3);

@@ -34,7 +34,7 @@ public final class JobWorkflowClient {
         this.queues = queues;
     }
 
-    public static JobWorkflowClient open(TemporalAddress address, TaskQueueNames queues, JobLocator locator)
+    public static JobWorkflowClient open(TemporalAddress address, TaskQueueNames queues, JobRoutingActivities locator)
             throws IOException {
         TemporalConnection connection = TemporalConnection.open(address, "coppice-orchestrator");
         Worker worker = connection

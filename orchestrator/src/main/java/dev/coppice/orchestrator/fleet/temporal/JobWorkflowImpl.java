@@ -28,8 +28,8 @@ public final class JobWorkflowImpl implements JobWorkflow {
     private static final Duration FOR_PREFERRED = Duration.ofSeconds(15);
     private static final Duration LONGEST_JOB = Duration.ofDays(365);
 
-    private final JobLocator locator = Workflow.newLocalActivityStub(
-            JobLocator.class,
+    private final JobRoutingActivities locator = Workflow.newLocalActivityStub(
+            JobRoutingActivities.class,
             LocalActivityOptions.newBuilder()
                     .setStartToCloseTimeout(Duration.ofMinutes(1))
                     .build());
@@ -47,7 +47,7 @@ public final class JobWorkflowImpl implements JobWorkflow {
     public void place(String job) {
         boolean askPreferred = true;
         for (int tries = 0; tries < MOST_TRIES; tries++) {
-            JobLocator.Whereabouts where = locator.locate(job);
+            JobRoutingActivities.Whereabouts where = locator.locate(job);
             if (where == null) {
                 return;
             }

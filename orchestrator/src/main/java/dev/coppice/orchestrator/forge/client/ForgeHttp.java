@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.orchestrator.forge.client.ForgeTransport.Request;
-import dev.coppice.orchestrator.outbound.OutboundRequests;
+import dev.coppice.orchestrator.outbound.OutboundRequestOptions;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.threads.IoSupplier;
 import io.vertx.core.http.HttpMethod;
@@ -196,7 +196,7 @@ final class ForgeHttp {
     private boolean isOwn(URI url) {
         return url.getScheme().equals(api.getScheme())
                 && url.getHost().equalsIgnoreCase(api.getHost())
-                && OutboundRequests.port(url) == OutboundRequests.port(api);
+                && OutboundRequestOptions.port(url) == OutboundRequestOptions.port(api);
     }
 
     private ForgeFailure failure(ForgeResponse answer, String secret) {

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.forge.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.coppice.orchestrator.outbound.OutboundRequests;
+import dev.coppice.orchestrator.outbound.RetryAfterParser;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -46,7 +46,7 @@ final class ForgeRateLimiter {
     /** Throws if the answer is a refusal for the limit. */
     void note(ForgeResponse answer) throws ForgeFailure {
         Instant now = clock.instant();
-        Duration wait = OutboundRequests.retryAfter(answer.header("Retry-After"), now);
+        Duration wait = RetryAfterParser.parse(answer.header("Retry-After"), now);
         boolean spent = (answer.header("X-RateLimit-Remaining") + answer.header("RateLimit-Remaining")).equals("0");
         String reset = answer.header("X-RateLimit-Reset") + answer.header("RateLimit-Reset");
         if (wait.isZero() && spent && reset.matches("\\d{1,11}")) {

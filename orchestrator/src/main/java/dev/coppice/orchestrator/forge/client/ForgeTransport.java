@@ -4,7 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.coppice.orchestrator.api.Json;
-import dev.coppice.orchestrator.outbound.OutboundRequests;
+import dev.coppice.orchestrator.outbound.ConnectionFailureExplainer;
+import dev.coppice.orchestrator.outbound.OutboundRequestOptions;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
@@ -39,7 +40,7 @@ record ForgeTransport(HttpClient client, Supplier<Map<String, String>> environme
     /** {@code own} says that it goes to the forge itself, whose silence any other request would meet too. */
     ForgeResponse send(Request request, Map<String, String> headers, boolean own) throws IOException {
         URI url = request.url();
-        RequestOptions options = OutboundRequests.to(request.method(), url, LIMIT, environment.get());
+        RequestOptions options = OutboundRequestOptions.to(request.method(), url, LIMIT, environment.get());
         headers.forEach(options::putHeader);
         Object body = request.body();
         if (body != null) {
@@ -54,7 +55,7 @@ record ForgeTransport(HttpClient client, Supplier<Map<String, String>> environme
                     .get(LIMIT.toMillis(), MILLISECONDS);
         } catch (ExecutionException | TimeoutException e) {
             opened.onSuccess(open -> open.connection().close());
-            throw new ForgeFailure(OutboundRequests.problem(e, "the forge", LIMIT), own ? 0 : 502);
+            throw new ForgeFailure(ConnectionFailureExplainer.explain(e, "the forge", LIMIT), own ? 0 : 502);
         } catch (InterruptedException e) {
             opened.onSuccess(open -> open.connection().close());
             Thread.currentThread().interrupt();

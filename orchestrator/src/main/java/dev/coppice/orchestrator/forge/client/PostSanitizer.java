@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.forge.client;
 
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.output.Redactor;
 import dev.coppice.worker.output.TerminalText;
 import java.nio.file.Path;
@@ -28,7 +28,7 @@ public final class PostSanitizer {
         folders.put(data, "[data]");
         folders.put(repo, ".");
         folders.put(home, "~");
-        HostFiles.realPath(home).ifPresent(real -> folders.put(real, "~"));
+        OptionalHostFiles.realPath(home).ifPresent(real -> folders.put(real, "~"));
     }
 
     /** As a code block, which must follow a paragraph. */

@@ -10,7 +10,7 @@ import dev.coppice.orchestrator.config.tasks.TaskListReader;
 import dev.coppice.orchestrator.config.value.ByteSize;
 import dev.coppice.orchestrator.config.value.CommandSplitter;
 import dev.coppice.orchestrator.config.value.Durations;
-import dev.coppice.orchestrator.config.value.Endpoint;
+import dev.coppice.orchestrator.config.value.HostPortAddress;
 import dev.coppice.orchestrator.config.value.ShellQuoting;
 import dev.coppice.orchestrator.config.yaml.YamlFile;
 import dev.coppice.orchestrator.error.Refusal;
@@ -136,8 +136,9 @@ class ParserPropertiesTest {
         List<BooleanSupplier> readers = List.of(
                 () -> !Durations.parse(text).isNegative(),
                 () -> ByteSize.parse(text).bytes() >= 0,
-                () -> Endpoint.parse(text)
-                        .equals(Endpoint.parse(Endpoint.parse(text).toString())));
+                () -> HostPortAddress.parse(text)
+                        .equals(HostPortAddress.parse(
+                                HostPortAddress.parse(text).toString())));
         for (BooleanSupplier reader : readers) {
             try {
                 assertThat(reader.getAsBoolean()).isTrue();

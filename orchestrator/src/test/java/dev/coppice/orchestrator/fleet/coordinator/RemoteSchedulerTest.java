@@ -20,7 +20,7 @@ class RemoteSchedulerTest extends QueueFixture {
 
     @BeforeEach
     void queueOneForAPool() {
-        remote = new RemoteScheduler(store, admission, turns);
+        remote = new RemoteScheduler(store, admission, turns, recorder);
         add("claude", 0, Map.of("on", "vm"));
     }
 

@@ -1,6 +1,6 @@
 package dev.coppice.worker.git.checkout;
 
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.CheckoutSettings;
 import dev.coppice.worker.git.SourceRepository;
 import java.io.IOException;
@@ -29,15 +29,17 @@ public record GitInfoFiles(
             throws IOException {
         GlobalGitRuleFiles global = new GlobalGitRuleFiles(source.git(), settings, root, home);
         return new GitInfoFiles(
-                HostFiles.text(source.gitFolder().resolve("info/exclude")),
+                OptionalHostFiles.text(source.gitFolder().resolve("info/exclude")),
                 attributesOf(source),
-                settings.isSparse() ? HostFiles.text(source.worktreeFolder().resolve("info/sparse-checkout")) : "",
+                settings.isSparse()
+                        ? OptionalHostFiles.text(source.worktreeFolder().resolve("info/sparse-checkout"))
+                        : "",
                 global.excludes(),
                 global.attributes());
     }
 
     static String attributesOf(SourceRepository source) throws IOException {
-        return HostFiles.text(source.gitFolder().resolve("info/attributes"));
+        return OptionalHostFiles.text(source.gitFolder().resolve("info/attributes"));
     }
 
     /** Has git take its global rules from the files of these names in {@code folder}. */

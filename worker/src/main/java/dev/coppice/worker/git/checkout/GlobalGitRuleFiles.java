@@ -1,6 +1,6 @@
 package dev.coppice.worker.git.checkout;
 
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.CheckoutSettings;
 import dev.coppice.worker.git.HostGit;
 import java.io.IOException;
@@ -21,7 +21,7 @@ record GlobalGitRuleFiles(HostGit git, CheckoutSettings settings, Path root, Pat
         Path file = settings.get(setting)
                 .map(name -> name.startsWith("~/") ? home.resolve(name.replaceFirst("~/+", "")) : root.resolve(name))
                 .orElseGet(() -> usualFolder().resolve(usualName));
-        return Files.isRegularFile(file) && !passesTrackedLink(file) ? HostFiles.text(file) : "";
+        return Files.isRegularFile(file) && !passesTrackedLink(file) ? OptionalHostFiles.text(file) : "";
     }
 
     private Path usualFolder() {

@@ -1,6 +1,6 @@
 package dev.coppice.worker.git.checkout;
 
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.GitConfig;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
@@ -27,8 +27,8 @@ public record RequiredFilters(Set<String> configured) {
     }
 
     public static RequiredFilters of(SourceRepository source, GitConfig config) throws IOException {
-        Set<String> required =
-                new TreeSet<>(HostFiles.text(source.gitFolder().resolve("info").resolve(FILE))
+        Set<String> required = new TreeSet<>(
+                OptionalHostFiles.text(source.gitFolder().resolve("info").resolve(FILE))
                         .lines()
                         .toList());
         Set<String> encrypting = new TreeSet<>();

@@ -2,7 +2,7 @@ package dev.coppice.worker.git.checkout;
 
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.git.Quarantine;
+import dev.coppice.worker.git.ScratchObjectGit;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.TemporaryRefs;
 import dev.coppice.worker.spec.CommitAuthor;
@@ -41,7 +41,7 @@ public final class UncommittedWorkSaver {
         Path index = Path.of(source.git().run("rev-parse", "--path-format=absolute", "--git-path", "index"));
         Path folder = Files.createTempDirectory("coppice-index");
         try {
-            HostGit git = Quarantine.of(source, folder.resolve("objects"));
+            HostGit git = ScratchObjectGit.of(source, folder.resolve("objects"));
             HostGit apart = git.with("GIT_INDEX_FILE", folder.resolve("index").toString());
             if (Files.exists(index)) {
                 // With its time, by which git knows the files that it must read again.

@@ -1,7 +1,7 @@
 package dev.coppice.worker.git.mirror;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.RepositoryFileWriter;
@@ -185,7 +185,8 @@ public final class Mirror {
         for (String folder : List.of("refs/heads", "refs/coppice")) {
             FileTrees.eachFile(root.resolve(folder), (file, attributes) -> refs.add(file));
         }
-        return refs.stream().anyMatch(ref -> !HostFiles.ascii(ref).strip().equals(start));
+        return refs.stream()
+                .anyMatch(ref -> !OptionalHostFiles.ascii(ref).strip().equals(start));
     }
 
     public void delete() throws IOException {

@@ -1,6 +1,6 @@
 package dev.coppice.worker.git.mirror;
 
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.CheckoutSettings;
 import dev.coppice.worker.git.GitConfig;
 import dev.coppice.worker.git.GitTreeSummary;
@@ -69,7 +69,7 @@ public final class MirrorExporter {
         return new MirrorManifest.Part(
                 folder,
                 lender.objectFormat(),
-                HostFiles.text(lender.gitFolder().resolve("shallow")),
+                OptionalHostFiles.text(lender.gitFolder().resolve("shallow")),
                 refs,
                 given.symbolic());
     }

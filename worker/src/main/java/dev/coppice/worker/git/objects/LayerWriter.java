@@ -1,7 +1,7 @@
 package dev.coppice.worker.git.objects;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.RepositoryFileWriter;
@@ -91,7 +91,7 @@ final class LayerWriter implements AutoCloseable {
     private void makeRepository() throws IOException {
         FileTrees.delete(draft);
         RepositoryFileWriter.createBare(FileTrees.createPrivate(draft), source.objectFormat());
-        String shallow = HostFiles.text(source.gitFolder().resolve("shallow"));
+        String shallow = OptionalHostFiles.text(source.gitFolder().resolve("shallow"));
         if (!shallow.isEmpty()) {
             Files.writeString(draft.resolve("shallow"), shallow);
         }

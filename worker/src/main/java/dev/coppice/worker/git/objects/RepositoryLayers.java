@@ -1,11 +1,11 @@
 package dev.coppice.worker.git.objects;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.CheckoutSettings;
 import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.SourceRepository;
-import dev.coppice.worker.journal.Fingerprint;
+import dev.coppice.worker.journal.TextListHash;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,10 +58,10 @@ public final class RepositoryLayers {
         this.source = source;
         this.partial = source.mayBePartial();
         // The same tips reach other objects once a shallow clone is deepened.
-        this.key = Fingerprint.of(List.of(
+        this.key = TextListHash.of(List.of(
                 source.identity(),
                 source.objectFormat(),
-                HostFiles.text(source.gitFolder().resolve("shallow")),
+                OptionalHostFiles.text(source.gitFolder().resolve("shallow")),
                 partial));
     }
 
@@ -225,9 +225,9 @@ public final class RepositoryLayers {
         // The patterns of a sparse checkout decide which files a partial clone has fetched.
         String patterns = checkouts.isEmpty()
                 ? ""
-                : HostFiles.text(source.worktreeFolder().resolve("info/sparse-checkout"));
+                : OptionalHostFiles.text(source.worktreeFolder().resolve("info/sparse-checkout"));
         return store.root()
-                .resolve(key + "-" + Fingerprint.of(List.of(new TreeSet<>(tips), new TreeSet<>(checkouts), patterns)));
+                .resolve(key + "-" + TextListHash.of(List.of(new TreeSet<>(tips), new TreeSet<>(checkouts), patterns)));
     }
 
     private static List<PackLayer> link(Path folder, Path objects) throws IOException {

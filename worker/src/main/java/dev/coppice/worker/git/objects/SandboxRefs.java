@@ -1,6 +1,6 @@
 package dev.coppice.worker.git.objects;
 
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.snapshot.Snapshot;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -112,7 +112,7 @@ public record SandboxRefs(
             }
         }
         String detached =
-                HostFiles.text(source.worktreeFolder().resolve("HEAD")).strip();
+                OptionalHostFiles.text(source.worktreeFolder().resolve("HEAD")).strip();
         if (commits.contains(detached)) {
             shared.add(detached);
         }

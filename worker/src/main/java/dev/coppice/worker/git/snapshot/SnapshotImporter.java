@@ -5,8 +5,8 @@ import dev.coppice.worker.git.CheckoutSettings;
 import dev.coppice.worker.git.DiffSize;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.LfsObjects;
-import dev.coppice.worker.git.ObjectWriter;
-import dev.coppice.worker.git.Quarantine;
+import dev.coppice.worker.git.RepositoryObjectImporter;
+import dev.coppice.worker.git.ScratchObjectGit;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.output.Redactor;
 import dev.coppice.worker.process.HostCommand;
@@ -57,7 +57,7 @@ public final class SnapshotImporter {
         if (commit.equals(spec.start()) && snapshot.aside().isEmpty()) {
             return spec.branchExists() ? Optional.of(moveBranch(commit)) : Optional.empty();
         }
-        HostGit quarantine = Quarantine.of(source, scratch);
+        HostGit quarantine = ScratchObjectGit.of(source, scratch);
         NewObjects added = verify(quarantine, snapshot);
         new GitFilterBypassScan(source, quarantine, spec.base(), spec.start(), scratch)
                 .requireNoneIn(added.commits(snapshot.tips()));
@@ -75,7 +75,7 @@ public final class SnapshotImporter {
         if (!secrets.isEmpty()) {
             readAll(quarantine, finder);
         }
-        String branch = new ObjectWriter(source).store(snapshot.pack(), objects, () -> {
+        String branch = new RepositoryObjectImporter(source).store(snapshot.pack(), objects, () -> {
             for (String aside : snapshot.aside()) {
                 source.git().run("update-ref", asideRef(aside), aside);
             }
@@ -93,10 +93,10 @@ public final class SnapshotImporter {
     public SavedWork commit(Map<String, String> variables, String... commitTree) throws IOException {
         Path scratch = Files.createTempDirectory("coppice");
         try {
-            HostGit quarantine = Quarantine.of(source, scratch).with(variables);
+            HostGit quarantine = ScratchObjectGit.of(source, scratch).with(variables);
             String commit = quarantine.run(commitTree);
             DiffSize size = size(quarantine, commit);
-            String branch = new ObjectWriter(source)
+            String branch = new RepositoryObjectImporter(source)
                     .copy(quarantine, List.of(commit), scratch, () -> attemptBranch.moveTo(commit));
             return work(branch, commit, size, List.of());
         } finally {

@@ -1,7 +1,7 @@
 package dev.coppice.worker.git.template;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.SandboxPaths;
 import java.io.IOException;
@@ -63,8 +63,8 @@ public record RepositoryTemplate(
     /** All that git in a sandbox is told of refs and given of history. */
     public static String historyIn(Path turnFiles) throws IOException {
         Path folder = folderIn(turnFiles);
-        return HostFiles.text(folder.resolve("packed-refs"))
-                + HostFiles.text(folder.resolve(TIPS)).lines().sorted().toList();
+        return OptionalHostFiles.text(folder.resolve("packed-refs"))
+                + OptionalHostFiles.text(folder.resolve(TIPS)).lines().sorted().toList();
     }
 
     /** The script with each action. */

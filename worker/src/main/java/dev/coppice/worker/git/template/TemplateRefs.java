@@ -1,7 +1,7 @@
 package dev.coppice.worker.git.template;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.RepositoryFileWriter;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.SandboxRefs;
@@ -22,16 +22,16 @@ import org.jspecify.annotations.Nullable;
 public final class TemplateRefs {
     private final SourceRepository source;
     private final RepositorySpec spec;
-    private final EarlierTurns earlierTurns;
+    private final EarlierTurnGitState earlierTurns;
 
-    TemplateRefs(SourceRepository source, RepositorySpec spec, EarlierTurns earlierTurns) {
+    TemplateRefs(SourceRepository source, RepositorySpec spec, EarlierTurnGitState earlierTurns) {
         this.source = source;
         this.spec = spec;
         this.earlierTurns = earlierTurns;
     }
 
     /** {@code tips} are those of the given ids that the repository has. */
-    void write(TemplateFolder folder, SandboxRefs given, Set<String> tips) throws IOException {
+    void write(TemplateFolderWriter folder, SandboxRefs given, Set<String> tips) throws IOException {
         Map<String, String> refs = new LinkedHashMap<>(given.refs());
         refs.values().retainAll(tips);
         String branch = SandboxRefs.HEADS + spec.baseBranch();
@@ -46,13 +46,14 @@ public final class TemplateRefs {
         }
         Set<String> earlier = new TreeSet<>();
         for (Path turnFiles : earlierTurns.turnFiles()) {
-            earlier.addAll(HostFiles.text(RepositoryTemplate.folderIn(turnFiles).resolve("packed-refs"))
+            earlier.addAll(OptionalHostFiles.text(
+                            RepositoryTemplate.folderIn(turnFiles).resolve("packed-refs"))
                     .lines()
                     .toList());
         }
         if (earlierTurns.lastCommit() != null
                 && !earlier.equals(Set.copyOf(packed.lines().toList()))) {
-            folder.put("earlier-refs", TemplateFolder.lines(earlier.stream()));
+            folder.put("earlier-refs", TemplateFolderWriter.lines(earlier.stream()));
         }
         Stream<String> branchTips = Stream.concat(
                 earlier.stream()
@@ -62,7 +63,7 @@ public final class TemplateRefs {
                 refs.keySet().stream().filter(SandboxRefs::isBranch).map(refs::get));
         folder.putUnlessEmpty(
                 "other-commits",
-                TemplateFolder.lines(
+                TemplateFolderWriter.lines(
                         Stream.concat(branchTips, given.commits().stream().filter(tips::contains))
                                 .filter(id -> !id.equals(spec.base()) && !id.equals(spec.start()))
                                 .distinct()));

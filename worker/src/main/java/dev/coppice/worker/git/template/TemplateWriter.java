@@ -1,7 +1,7 @@
 package dev.coppice.worker.git.template;
 
 import dev.coppice.worker.filesystem.BundledFiles;
-import dev.coppice.worker.filesystem.HostFiles;
+import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.CheckoutSettings;
 import dev.coppice.worker.git.GitConfig;
 import dev.coppice.worker.git.GitTreeSummary;
@@ -14,7 +14,7 @@ import dev.coppice.worker.git.checkout.Submodules;
 import dev.coppice.worker.git.objects.PackLayer;
 import dev.coppice.worker.git.objects.RepositoryLayers;
 import dev.coppice.worker.git.objects.SandboxRefs;
-import dev.coppice.worker.journal.Fingerprint;
+import dev.coppice.worker.journal.TextListHash;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -50,18 +50,18 @@ public final class TemplateWriter {
 
     private final SourceRepository source;
     private final RepositorySpec spec;
-    private final TemplateFolder folder;
+    private final TemplateFolderWriter folder;
     private final GitObjectLender lender;
 
     public TemplateWriter(SourceRepository source, RepositorySpec spec, Path turnFiles, GitObjectLender lender) {
         this.source = source;
         this.spec = spec;
-        this.folder = new TemplateFolder(RepositoryTemplate.folderIn(turnFiles));
+        this.folder = new TemplateFolderWriter(RepositoryTemplate.folderIn(turnFiles));
         this.lender = lender;
     }
 
     /** {@code lfs} if the sandbox has git-lfs. */
-    public RepositoryTemplate write(EarlierTurns earlier, Path home, boolean lfs) throws IOException {
+    public RepositoryTemplate write(EarlierTurnGitState earlier, Path home, boolean lfs) throws IOException {
         IoSupplier<GitConfig> readConfig = HostCommand.inBackground(() -> GitConfig.of(source.git()));
         IoSupplier<SandboxRefs> readRefs = HostCommand.inBackground(() -> SandboxRefs.of(source, spec));
         Files.createDirectories(folder.path());
@@ -83,7 +83,7 @@ public final class TemplateWriter {
                 + GitInfoFiles.globalConfig(SandboxPaths.TEMPLATE)
                 + (lfs ? lfsConfig(largeFiles, facts) : "");
         writeSettings(config, SandboxGitSettings.of(all, given.refs().keySet()), info, facts);
-        String cacheKey = Fingerprint.of(List.of(
+        String cacheKey = TextListHash.of(List.of(
                 source.identity(),
                 config,
                 facts.attributes(),
@@ -122,7 +122,7 @@ public final class TemplateWriter {
         folder.put(
                 "repository/info/exclude",
                 info.exclude() + "\n"
-                        + TemplateFolder.lines(
+                        + TemplateFolderWriter.lines(
                                 spec.include().stream().map(path -> "/" + path.replaceAll("[\\\\*?\\[ ]", "\\\\$0"))));
         folder.putUnlessEmpty(GitInfoFiles.GLOBAL_EXCLUDES, info.globalExcludes());
         folder.putUnlessEmpty(GitInfoFiles.GLOBAL_ATTRIBUTES, info.globalAttributes());
@@ -132,10 +132,10 @@ public final class TemplateWriter {
             folder.put("has-attributes", "yes");
         }
         folder.put("message", spec.message() + "\n");
-        folder.put("included", TemplateFolder.fields(spec.include().stream()));
+        folder.put("included", TemplateFolderWriter.fields(spec.include().stream()));
         folder.put(
                 "gitlinks",
-                TemplateFolder.fields(
+                TemplateFolderWriter.fields(
                         facts.gitlinks().entrySet().stream().map(link -> link.getValue() + " " + link.getKey())));
     }
 
@@ -178,7 +178,7 @@ public final class TemplateWriter {
         if (!copies.isEmpty()) {
             folder.put(
                     RepositoryTemplate.SUBMODULES,
-                    TemplateFolder.fields(copies.stream()
+                    TemplateFolderWriter.fields(copies.stream()
                             .flatMap(copy -> Stream.of(
                                     copy.parent(),
                                     copy.path(),
@@ -196,7 +196,8 @@ public final class TemplateWriter {
     private RepositoryLayers.Loan borrow(SourceRepository from, SandboxRefs given, String name) throws IOException {
         GitObjectLender.Lent lent = lender.lend(from, given);
         folder.put(name + "/objects/info/alternates", lent.alternate() + "\n");
-        folder.putUnlessEmpty(name + "/shallow", HostFiles.text(from.gitFolder().resolve("shallow")));
+        folder.putUnlessEmpty(
+                name + "/shallow", OptionalHostFiles.text(from.gitFolder().resolve("shallow")));
         return lent.loan();
     }
 

@@ -1,9 +1,0 @@
-package dev.coppice.orchestrator.api;
-
-import com.fasterxml.jackson.annotation.JsonTypeName;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
-/** A body that carries only variables from the user's shell, which the server holds in memory. */
-@JsonTypeName("Handover")
-public record EnvironmentRequest(@Nullable Map<String, String> environment) {}
