@@ -1,5 +1,6 @@
 package dev.coppice.e2e.agents;
 
+import static dev.coppice.e2e.harness.Waiting.avoidMidnight;
 import static dev.coppice.e2e.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -80,9 +81,16 @@ class AgentControlTest {
 
     @Test
     void anAgentOfTheUsersOwnIsMeteredAndItsModelTrafficCountsAsLife() {
+        // The first call waits for the meter to start, so the agent falls silent only after that.
         String script = """
-                while [ $SECONDS -lt 8 ]; do
+                ask() {
                   curl -sf -o answer.json -H "Authorization: Bearer $KEY" -d '{"model": "m", "messages": []}' "$URL/v1/messages"
+                }
+                ask &
+                while kill -0 $! 2>/dev/null; do echo waiting; sleep 0.2; done
+                SECONDS=0
+                while [ $SECONDS -lt 8 ]; do
+                  ask
                   sleep 0.2
                 done""";
         agents.configure(
@@ -153,6 +161,7 @@ class AgentControlTest {
 
     @Test
     void theDailyCapHoldsTheQueueUntilResumed() {
+        avoidMidnight();
         agents.configure(PRICES, Json.object());
         assertThat(run(PRICED).path("costUsd").asDouble()).isBetween(0.2799, 0.2801);
         agents.configure(PRICES + "dailyCost: 0.25", Json.object());

@@ -17,6 +17,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** When a budget ends or an attempt is cancelled, no process is left and the work so far is on the branch. */
 class BudgetTest {
+    /** It includes the sandbox's start, which takes seconds on a loaded machine. */
+    private static final String BUDGET = "10s";
+
     private static final String STUBBORN = """
             echo so-far >work.txt
             trap '' TERM
@@ -34,7 +37,7 @@ class BudgetTest {
 
     @Test
     void anAgentThatIgnoresTermIsKilledWithItsDaemons() {
-        JsonNode attempt = USER.run(STUBBORN, "--budget", "3s");
+        JsonNode attempt = USER.run(STUBBORN, "--budget", BUDGET);
 
         assertThat(attempt.path("state").asText()).isEqualTo("timed_out");
         assertThat(USER.repository().read(attempt, "work.txt")).isEqualTo("so-far");
@@ -42,7 +45,7 @@ class BudgetTest {
 
     @Test
     void termComesFirstAndWhatItSavesIsKept() {
-        JsonNode attempt = USER.run("trap 'echo saved >saved.txt; exit 0' TERM; sleep 9000 & wait", "--budget", "3s");
+        JsonNode attempt = USER.run("trap 'echo saved >saved.txt; exit 0' TERM; sleep 9000 & wait", "--budget", BUDGET);
 
         assertThat(attempt.path("state").asText()).isEqualTo("timed_out");
         assertThat(USER.repository().read(attempt, "saved.txt")).isEqualTo("saved");
@@ -51,7 +54,7 @@ class BudgetTest {
     @ParameterizedTest
     @ValueSource(strings = {"setup", "check"})
     void everyPhaseHasTheLimit(String phase) {
-        JsonNode attempt = USER.run("echo x >x.txt", "--budget", "3s", "--" + phase, "echo still busy; sleep 9000");
+        JsonNode attempt = USER.run("echo x >x.txt", "--budget", BUDGET, "--" + phase, "echo still busy; sleep 9000");
 
         assertThat(attempt.path("state").asText()).isEqualTo("timed_out");
         assertThat(attempt.path("phase").asText()).isEqualTo(phase);
@@ -61,7 +64,7 @@ class BudgetTest {
 
     @Test
     void theBudgetHoldsWhileTheServerIsDead() {
-        String id = USER.add(STUBBORN, "--budget", "6s");
+        String id = USER.add(STUBBORN, "--budget", BUDGET);
         new ScriptPause(USER).await(1);
 
         USER.killServer();

@@ -141,7 +141,8 @@ class FollowUpTest {
 
     @Test
     void aSilentAgentIsEndedWithItsWorkKept() {
-        JsonNode attempt = user.run("echo 1 >one; sleep 600", "--stall", "3s");
+        // The sandbox's start counts as silence, and takes seconds on a loaded machine.
+        JsonNode attempt = user.run("echo 1 >one; sleep 600", "--stall", "10s");
 
         assertThat(attempt.path("state").asText()).isEqualTo("timed_out");
         assertThat(attempt.path("reason").asText()).contains("stalled");

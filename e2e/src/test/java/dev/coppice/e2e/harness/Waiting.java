@@ -1,6 +1,8 @@
 package dev.coppice.e2e.harness;
 
 import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneId;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
@@ -22,5 +24,11 @@ public final class Waiting {
     /** For a test that needs time itself to pass. */
     public static void pause(Duration length) {
         eventually().pollDelay(length).until(() -> true);
+    }
+
+    /** For a test of today's spending, which starts again at midnight. Waits out the day's last two minutes. */
+    public static void avoidMidnight() {
+        LocalTime late = LocalTime.of(23, 58);
+        eventually().until(() -> LocalTime.now(ZoneId.systemDefault()).isBefore(late));
     }
 }

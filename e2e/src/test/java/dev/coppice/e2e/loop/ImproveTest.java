@@ -14,6 +14,7 @@ import dev.coppice.e2e.harness.Tab;
 import dev.coppice.e2e.harness.Waiting;
 import dev.coppice.e2e.harness.WebhookReceiver;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -60,12 +61,17 @@ class ImproveTest {
         repository.sh("""
                 mkdir bench; echo 'echo 7 runs; cat score ignored/score 2>/dev/null; true' >bench/metric.sh
                 echo ignored >.gitignore; echo 100 >score; git add -A; git commit -qm measure""");
+        // The schedule's own, since other tests prune every object that has no ref yet.
+        Repository scheduled = user.emptyRepository("scheduled");
+        scheduled.commit("score", "100\n");
         // Added now, so that its minute comes while the other tests run.
         user.coppice(
                         "schedule",
                         "add",
                         "--cron",
                         "* * * * *",
+                        "--repo",
+                        scheduled.path().toString(),
                         "echo 1 >score",
                         "--agent",
                         "shell",
@@ -98,7 +104,7 @@ class ImproveTest {
     }
 
     private static List<String> steps(JsonNode task) {
-        return repository
+        return new Repository(user, Path.of(task.path("repo").asText()))
                 .git(
                         "log",
                         "--reverse",

@@ -42,6 +42,8 @@ class CompatibilityTest {
         MountedServer.start(user, "mount --bind '" + root + "' /srv; export HOME=/srv/home COPPICE_HOME=/srv/data");
 
         assertThat(user.server().path("token").asText()).isEqualTo("made-up-token-of-the-fixture");
+        // Queued attempts get their reason from the scheduler's first pass, which tries a sandbox first.
+        Waiting.eventually().until(() -> user.api("GET", "/queue", "").contains("the queue is paused"));
         Json.parse(Files.readString(root.resolve("answers.json"))).properties().forEach(then -> {
             String now = user.api("GET", then.getKey(), "");
             if (then.getValue().isTextual()) {

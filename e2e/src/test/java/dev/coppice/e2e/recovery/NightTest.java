@@ -1,6 +1,7 @@
 package dev.coppice.e2e.recovery;
 
 import static dev.coppice.e2e.harness.ScriptedAgents.NAMES;
+import static dev.coppice.e2e.harness.Waiting.avoidMidnight;
 import static dev.coppice.e2e.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -133,7 +134,9 @@ class NightTest {
     void aMeterThatDiesIsStartedAgainAndTheCallThatItLostIsAnEstimate() {
         String id = addWithOneHungCall("claude", "claude:claude-haiku-4-5");
 
-        assertThat(user.meters()).singleElement().satisfies(ProcessHandle::destroyForcibly);
+        // An earlier test's meter may still be on its way out.
+        List<ProcessHandle> meters = eventually().until(user::meters, found -> found.size() == 1);
+        meters.get(0).destroyForcibly();
 
         List<JsonNode> attempts = agents.ended(id);
         assertDoneOnce(attempts);
@@ -285,6 +288,7 @@ class NightTest {
 
     @Test
     void withNoPricesSetAStoppedAgentCountsAgainstTheCapsAndAnUnknownModelIsAnEstimate() {
+        avoidMidnight();
         double before =
                 Json.parse(user.api("GET", "/queue", "")).path("spentTodayUsd").asDouble();
         String id = addWithOneHungCall("claude", "claude:claude-haiku-4-5");
