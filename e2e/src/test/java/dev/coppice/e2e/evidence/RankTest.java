@@ -64,7 +64,8 @@ class RankTest {
         assertThat(repository.git("rev-parse", "main"))
                 .isEqualTo(task.at("/attempts/4/commit").asText());
         assertThat(USER.coppice("accept", id).refusal(2)).contains("accepted already");
-        assertThat(repository.git("for-each-ref", "refs/coppice/arriving")).isEmpty();
+        String arriving = "git for-each-ref refs/coppice/arriving";
+        Waiting.eventually().until(() -> repository.sh(arriving).isEmpty());
     }
 
     @ParameterizedTest

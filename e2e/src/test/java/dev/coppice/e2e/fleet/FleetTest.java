@@ -196,12 +196,13 @@ class FleetTest {
 
     @Test
     void aWorkerThatIsCutOffKeepsTheBudgetAndDeliversLater() {
+        first.user.configure(AGENTS + "grace: 10s");
         String id = repository.submit(
                 "echo before; echo kept >file; trap 'echo after; exit' TERM; " + ScriptPause.HOLD,
                 "on",
                 "a",
                 "budget",
-                "5s");
+                "10s");
         user.awaitLog(id, "before");
 
         first.toOrchestrator.cut();
@@ -332,11 +333,12 @@ class FleetTest {
         assertThat(task.at("/best/value").asInt()).isEqualTo(10);
         user.api("POST", "/tasks/" + stuck + "/cancel", "");
         String experiment = task.path("id").asText() + ".2";
-        assertThat(workers)
-                .allSatisfy(worker -> assertThat(worker.user
-                                .repository()
-                                .sh("find $COPPICE_HOME/worker -maxdepth 4 -name " + experiment))
-                        .isEmpty());
+        String find = "find $COPPICE_HOME/worker -maxdepth 4 -name " + experiment;
+        // A worker removes the folder only after it has delivered the result.
+        for (WorkerMachine worker : workers) {
+            Repository there = worker.user.repository();
+            Waiting.eventually().untilAsserted(() -> assertThat(there.sh(find)).isEmpty());
+        }
 
         scored.commit("other", "moved on\n");
         user.api("GET", "/tasks/" + task.path("id").asText() + "/comparison", "");

@@ -10,6 +10,7 @@ import dev.coppice.e2e.harness.Repository;
 import dev.coppice.e2e.harness.Result;
 import dev.coppice.e2e.harness.Running;
 import dev.coppice.e2e.harness.ScriptPause;
+import dev.coppice.e2e.harness.Waiting;
 import dev.coppice.e2e.harness.WebhookReceiver;
 import java.nio.file.Path;
 import java.util.List;
@@ -180,9 +181,11 @@ class AcceptTest {
 
         accepting.finish().ok();
 
+        // The temporary ref goes only after the accept is recorded.
+        String arriving = "git for-each-ref refs/coppice/arriving";
+        Waiting.eventually().until(() -> repository.sh(arriving).isEmpty());
         assertThat(repository.sh("git fsck --strict --no-dangling; cat first work"))
                 .isEqualTo("1\nagent");
-        assertThat(repository.git("for-each-ref", "refs/coppice/arriving")).isEmpty();
     }
 
     @Test

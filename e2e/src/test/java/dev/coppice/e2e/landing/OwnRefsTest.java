@@ -48,6 +48,7 @@ class OwnRefsTest {
 
         project.accept(accepted);
         Waiting.eventually().until(() -> !refs().contains("aside"));
+        Waiting.eventually().until(() -> !refs().contains("arriving"));
         assertThat(refs()).hasLineCount(1);
 
         project.sh("git merge -q --no-edit "
