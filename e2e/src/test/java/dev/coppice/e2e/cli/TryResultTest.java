@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.e2e.harness.Installation;
+import dev.coppice.e2e.harness.Loopback;
 import dev.coppice.e2e.harness.Repository;
 import dev.coppice.e2e.harness.Result;
 import dev.coppice.e2e.harness.Running;
@@ -30,7 +31,7 @@ class TryResultTest {
     void aResultHasItsSetupAndServicesAndKeepsNothing() {
         repository.commit(".gitignore", "built\n");
         repository.commit(
-                ".coppice.yaml", "services: {db: {run: 'echo up >/tmp/db; sleep 1000', ready: test -e /tmp/db}}\n");
+                ".coppice.yaml", "services: {db: {run: 'echo up >/tmp/db; sleep 1000', ready: test -s /tmp/db}}\n");
         JsonNode result = user.run("echo result >one", "--setup", "ls >built");
         String id = result.path("id").asText();
 
@@ -65,7 +66,7 @@ class TryResultTest {
     void aPublishedPortCarriesLargeAnswersToManyAtOnceAndEndsWithTheShell() throws IOException {
         String id = user.run("seq 300000 >numbers").path("id").asText();
         int port;
-        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        try (ServerSocket taken = new ServerSocket(Loopback.freePort(), 1, InetAddress.getLoopbackAddress())) {
             port = taken.getLocalPort();
             assertThat(user.coppice("shell", id, "--publish", port + ":3000", "--", "true")
                             .refusal(3))

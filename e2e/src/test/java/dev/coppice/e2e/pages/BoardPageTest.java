@@ -9,11 +9,11 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
 import dev.coppice.e2e.harness.Chromium;
 import dev.coppice.e2e.harness.Installation;
+import dev.coppice.e2e.harness.Loopback;
 import dev.coppice.e2e.harness.Repository;
 import dev.coppice.e2e.harness.ScriptPause;
 import dev.coppice.e2e.harness.Tab;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
@@ -97,15 +97,18 @@ class BoardPageTest {
     @Test
     void aPageThatIsSignedOutSaysHowToSignIn() throws IOException {
         user.coppice("stop").ok();
+        Files.writeString(user.data().resolve("config.yaml"), "port: " + Loopback.freePort());
+        tab.open("/?token=" + user.server().path("token").asText());
+
+        user.coppice("stop").ok();
         assertThat(page.locator("#connection")).hasText("Not connected");
         Files.delete(user.data().resolve("store/token"));
-        Files.writeString(
-                user.data().resolve("config.yaml"),
-                "port: " + URI.create(page.url()).getPort());
         user.coppice("list").ok();
 
         assertThat(page.locator("#connection")).hasText("Signed out");
         assertThat(page.getByRole(AriaRole.ALERT)).containsText("coppice ui");
+        // An open page goes on asking, and logs each refusal.
+        page.close();
         tab.ignoreStatus(401);
         tab.ignoreLostConnections();
     }

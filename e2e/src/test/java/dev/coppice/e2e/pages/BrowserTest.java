@@ -89,6 +89,8 @@ class BrowserTest {
             page.getByLabel("Reply").fill(reply);
             tab.button("Send reply").click();
             assertThat(page.locator(".turn").last()).containsText(reply.substring(0, 11));
+            // The turn can show before the form has its answer, which empties the field.
+            assertThat(page.getByLabel("Reply")).isEmpty();
         }
         Locator turns = page.locator(".turn");
         assertThat(turns.locator(".state")).hasText(new String[] {"Done", "Done", "Running"});
@@ -114,6 +116,8 @@ class BrowserTest {
         row.getByText("Slow work").click();
         assertThat(page.locator("#log")).containsText("started");
         tab.button("Cancel").click();
+        // The page that sent the form can show the outcome too, but sends no other.
+        page.waitForURL(url + "/tasks/" + id + ".1");
         assertThat(tab.state()).hasText("Cancelled");
 
         tab.button("Retry").click();

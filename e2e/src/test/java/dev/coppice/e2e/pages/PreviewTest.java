@@ -191,11 +191,12 @@ class PreviewTest {
             Chromium.audit(page, "preview");
 
             repository.write(".coppice.yaml", "preview: {run: sleep 1234, port: 3000, idle: 10s}\n");
-            // Asked once, and not by a page that goes on asking.
-            assertThat(page.evaluate("fetch(location.href).then(answer => answer.text())")
-                            .toString())
-                    .contains("Starting it");
-            Waiting.eventually().until(() -> user.sandboxLeftovers().contains("sleep 1234"));
+            // Asked until it runs, since a slow start counts as idle, and not by a page that goes on asking.
+            Waiting.eventually().until(() -> {
+                String answer = (String) page.evaluate("fetch(location.href).then(answer => answer.text())");
+                assertThat(answer).contains("Starting it");
+                return user.sandboxLeftovers().contains("sleep 1234");
+            });
             Waiting.eventually()
                     .untilAsserted(() -> assertThat(user.sandboxLeftovers()).isEmpty());
         }

@@ -200,6 +200,8 @@ class ReviewPagesTest {
         audit(page, "outdated");
         accept();
         assertThat(page.locator("[data-review=blocked]")).containsText("newer commit");
+        // This is the comparison by now, whose buttons show before its scripts have come.
+        page.waitForLoadState();
         assertThat(repository.git("rev-parse", "main")).isEqualTo(main);
 
         accept();

@@ -13,6 +13,7 @@ import dev.coppice.e2e.harness.Chromium;
 import dev.coppice.e2e.harness.Forwarder;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Json;
+import dev.coppice.e2e.harness.Loopback;
 import dev.coppice.e2e.harness.Tab;
 import dev.coppice.e2e.harness.Waiting;
 import java.io.IOException;
@@ -54,6 +55,8 @@ class SignInTest {
 
     @BeforeAll
     static void runATask() {
+        // One test starts the server again on its port.
+        USER.write(USER.data().resolve("config.yaml"), "port: " + Loopback.freePort() + "\n");
         String id = USER.repository().submit("echo '" + TITLE + " é' | tee notes", "title", TITLE);
         USER.awaitEnd(id);
         task = "/tasks/" + id;

@@ -43,7 +43,7 @@ class DoctorRepositoryTest {
             setup: touch made
             services: {idle: {run: sleep 600}}
             check: |
-              status=0; curl -sf --max-time 5 http://packages.test/
+              status=0; curl -sf http://packages.test/
               cat ../common/rules.mk || status=1; cat local.cfg || status=1; test -n "$SHOP_MODE" && exit $status
             """);
         user.export("SHOP_MODE", "testing").configure("profile: strict");
