@@ -91,11 +91,9 @@ public final class Installation implements AutoCloseable {
 
     /** Writes config.yaml: a free port, a grace of one second, and {@code yaml}. */
     public Installation configure(String yaml) {
-        // By a rename, since a running server would take a file that is still empty for the defaults.
-        Path file = data().resolve("config.yaml");
-        Path draft = data().resolve("config.yaml.draft");
-        write(draft, "port: 0\n" + (yaml.contains("grace:") ? "" : "grace: 1s\n") + yaml + "\n");
-        exec("mv", draft.toString(), file.toString()).ok();
+        write(
+                data().resolve("config.yaml"),
+                "port: 0\n" + (yaml.contains("grace:") ? "" : "grace: 1s\n") + yaml + "\n");
         informedServer = 0;
         return this;
     }

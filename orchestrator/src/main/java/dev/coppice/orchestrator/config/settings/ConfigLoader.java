@@ -7,10 +7,15 @@ import dev.coppice.orchestrator.config.yaml.YamlBinding;
 import dev.coppice.orchestrator.config.yaml.YamlFile;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.install.CoppiceFolders;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 
 /** The user's settings, read again whenever the file changes. Its methods may block. */
 public final class ConfigLoader {
+    private static final int MOST_READS = 50;
+    private static final Duration BETWEEN_READS = Duration.ofMillis(20);
+
     private final CoppiceFolders folders;
     private final JsonNode defaults;
     private String loadedFrom;
@@ -47,12 +52,22 @@ public final class ConfigLoader {
 
     /** The file as it is now. Refuses a broken one. */
     public synchronized Config fresh() {
-        String text = YamlFile.textOf(folders.configFile());
+        String text = savedText();
         if (!text.equals(loadedFrom)) {
             config = bind(text);
             loadedFrom = text;
         }
         return config;
+    }
+
+    /** Many editors empty or remove a file before they write it. The defaults must not hold for that moment. */
+    private String savedText() {
+        String text = YamlFile.textOf(folders.configFile());
+        for (int read = 1; read < MOST_READS && text.isEmpty() && !loadedFrom.isEmpty(); read++) {
+            LockSupport.parkNanos(BETWEEN_READS.toNanos());
+            text = YamlFile.textOf(folders.configFile());
+        }
+        return text;
     }
 
     /** The file as it is now, or as it last was while it is broken, so that a mistake in an edit stops no work. */

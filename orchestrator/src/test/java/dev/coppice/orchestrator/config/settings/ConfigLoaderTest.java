@@ -2,6 +2,7 @@ package dev.coppice.orchestrator.config.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.coppice.orchestrator.config.secret.SecretSource;
 import dev.coppice.orchestrator.config.value.Durations;
@@ -11,8 +12,10 @@ import dev.coppice.worker.spec.GatewaySpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -29,6 +32,36 @@ class ConfigLoaderTest {
         Files.writeString(
                 folder.resolve("config.yaml"), yaml.replace("\\n", "\n").replace("\\t", "\t"));
         return new ConfigLoader(new CoppiceFolders(folder, folder, folder));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aFileThatAnEditorIsSavingNeverReadsAsTheDefaults(boolean removes) throws Exception {
+        ConfigLoader loader = load("dailyCost: 5");
+        Path file = folder.resolve("config.yaml");
+        if (removes) {
+            Files.delete(file);
+        } else {
+            Files.writeString(file, "");
+        }
+        FutureTask<Config> reading = new FutureTask<>(loader::latest);
+        Thread reader = new Thread(reading);
+        reader.start();
+        await().pollInterval(Duration.ofMillis(1))
+                .until(() -> reader.getState() == Thread.State.TIMED_WAITING || reading.isDone());
+
+        Files.writeString(file, "dailyCost: 7");
+
+        assertThat(reading.get().dailyCost()).isEqualTo(7);
+    }
+
+    @Test
+    void aFileThatStaysEmptyGivesTheDefaults() throws IOException {
+        ConfigLoader loader = load("dailyCost: 5");
+
+        Files.writeString(folder.resolve("config.yaml"), "");
+
+        assertThat(loader.latest().dailyCost()).isNull();
     }
 
     @Test
