@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.Stream;
@@ -33,6 +34,17 @@ class ServerStartTest {
         assertThat(user.coppice("serve").refusal(3)).contains("already");
         assertThat(Files.getPosixFilePermissions(user.data().resolve("run")))
                 .isEqualTo(PosixFilePermissions.fromString("rwx------"));
+    }
+
+    @Test
+    void aServerInTheBackgroundKeepsTheUsersTimeZone() {
+        user.export("TZ", "Asia/Kathmandu").coppice("list").ok();
+
+        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        assertThat(user.exec(jcmd, user.server().path("pid").asText(), "VM.system_properties")
+                        .ok()
+                        .out())
+                .contains("user.timezone=Asia/Kathmandu");
     }
 
     @Test

@@ -2,9 +2,9 @@ package dev.coppice.orchestrator.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.coppice.orchestrator.api.ShellVariablesRequest;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.ServerInfo;
+import dev.coppice.orchestrator.api.ShellVariablesRequest;
 import dev.coppice.orchestrator.cli.render.Terminal;
 import dev.coppice.orchestrator.cli.render.TerminalFormat;
 import dev.coppice.orchestrator.error.Refusal;
@@ -156,6 +156,9 @@ public final class ServerStarter {
         // The user's variables go through stdin, so that no key shows in the server's /proc/PID/environ.
         builder.environment().clear();
         builder.environment().put("LC_ALL", "C.UTF-8");
+        // The daily cap ends at the user's midnight, and notices name the user's times.
+        Optional.ofNullable(environment.get("TZ"))
+                .ifPresent(zone -> builder.environment().put("TZ", zone));
         // glibc would keep freed memory in up to eight pools for each core.
         builder.environment().put("MALLOC_ARENA_MAX", "2");
         Process server = builder.start();
