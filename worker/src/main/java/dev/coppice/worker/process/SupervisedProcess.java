@@ -119,6 +119,10 @@ public final class SupervisedProcess {
     private Exit exit() throws IOException, InterruptedException {
         Path exitFile = folder.resolve("exit");
         String code = OptionalHostFiles.ascii(exitFile).strip();
+        if (code.isEmpty() && child != null && Files.exists(exitFile)) {
+            // The supervisor came as far as its last write, for which a full disk had no room.
+            code = Integer.toString(child.exitValue());
+        }
         if (code.isEmpty()) {
             killLeftovers();
             return new Exit.Lost();

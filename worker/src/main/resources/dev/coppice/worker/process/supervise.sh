@@ -67,3 +67,4 @@ code=${PIPESTATUS[0]}
 kill -KILL "$timer"
 wait "$timer"
 echo "$code" >./exit
+exit "$code"
