@@ -189,6 +189,27 @@ class GiteaTest extends ForgeScenario {
     }
 
     @Test
+    void aPullRequestThatIsClosedDuringAPushGetsNoSuccessor() {
+        long issue = site.openIssue(Person.ANN, "Closing", "RUN touch closing");
+        site.label(Person.ANN, issue);
+        Pull pull = awaitPull("Closing");
+        String id = tasksTitled("Closing").get(0);
+        awaitStatus(issue, "waits for a review");
+
+        // Asked for after the push, and by no poll.
+        site.front().failWith("GET .*/pulls", Front.Answer.of(200, "[]"));
+        try {
+            site.comment(Person.ANN, pull.number(), true, "/coppice\nRUN touch late");
+            awaitComment(pull, "merged or closed meanwhile");
+        } finally {
+            site.front().failWith(null);
+        }
+
+        assertThat(user.task(id).at("/attempts/0/review/state").asText()).isNotEqualTo("pull_request");
+        site.closePull(pull.number());
+    }
+
+    @Test
     void tellsOfAReplyThatMustWaitAndOfWorkThatIsUndone() {
         long issue = site.openIssue(Person.ANN, "Undone", "RUN touch undone");
         site.label(Person.ANN, issue);

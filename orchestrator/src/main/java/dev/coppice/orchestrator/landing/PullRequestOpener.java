@@ -213,6 +213,11 @@ final class PullRequestOpener {
         try {
             Forge.PullRequest found =
                     forge.forge().findOpen(forge.source(), pushed.name()).orElse(null);
+            if (found == null && pushed.followed() != null && forge.configured()) {
+                throw Refusal.badInput(
+                        attempt.id() + " is pushed, but its pull request was merged or closed meanwhile: "
+                                + pushed.followed().url());
+            }
             Forge.PullRequest pull = found == null ? forge.forge().open(proposal(forge, pushed.name())) : found;
             // A squashed branch shares no history with the attempt's, so the agent could not merge for it.
             if (forge.configured() && pushed.squashOf() == null) {
