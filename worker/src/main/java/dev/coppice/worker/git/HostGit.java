@@ -26,6 +26,7 @@ public final class HostGit {
             "core.hooksPath=/dev/null",
             "core.fsmonitor=false",
             "core.filesRefLockTimeout=5000",
+            "core.packedRefsTimeout=5000",
             "gc.auto=0",
             "maintenance.auto=false");
 
