@@ -8,7 +8,7 @@
 <html lang="en">
 <head>
   @template.part.head(title = title)
-  <meta name="htmx-config" content='{"allowEval":false,"allowScriptTags":false,"historyEnabled":false,"historyCacheSize":0,"includeIndicatorStyles":false,"disableInheritance":true,"attributesToSettle":[]}'>
+  <meta name="htmx-config" content='{"allowEval":false,"allowScriptTags":false,"historyEnabled":false,"historyCacheSize":0,"includeIndicatorStyles":false,"disableInheritance":true,"attributesToSettle":[],"defaultSettleDelay":0}'>
   <link rel="stylesheet" href="${Assets.url("tasks.css")}">
   <script defer src="${Assets.url("htmx.js")}"></script>
   <script type="module" src="${Assets.url("page.js")}"></script>

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.RequestOptions;
 import dev.coppice.e2e.harness.Chromium;
@@ -17,6 +18,7 @@ import dev.coppice.e2e.harness.Waiting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -103,6 +105,24 @@ class BrowserTest {
         assertThat(turns.nth(1)).containsText("Check passed");
         assertThat(turns.last()).not().containsText("Check passed");
         audit(page, "conversation");
+    }
+
+    @Test
+    void whatIsTypedWhileAReplyIsOnItsWayStays() {
+        String id = tab.add("Typing on", "echo 1 >one");
+        USER.awaitEnd(id);
+        tab.open("/tasks/" + id);
+        List<Route> held = new ArrayList<>();
+        page.route("**/continue", held::add);
+        page.getByLabel("Reply").fill("echo 2 >two");
+        tab.button("Send reply").click();
+        page.waitForCondition(() -> !held.isEmpty());
+
+        page.getByLabel("Reply").fill("And then");
+        held.get(0).resume();
+
+        assertThat(page.locator(".turn .state")).hasText(new String[] {"Done", "Done"});
+        assertThat(page.getByLabel("Reply")).hasValue("And then");
     }
 
     @Test

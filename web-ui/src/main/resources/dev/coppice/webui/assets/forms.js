@@ -68,9 +68,12 @@ document.addEventListener("click", async (event) => {
 // On the request itself, since a refresh may replace the button before the answer comes.
 document.addEventListener("htmx:beforeSend", ({ detail: { elt, xhr } }) => {
   if (!("background" in elt.dataset)) return;
+  const drafts = Array.from(elt.querySelectorAll("[data-draft]"), (field) => [field, field.value]);
   xhr.addEventListener("loadend", () => {
     trouble.hidden = xhr.status === 204;
-    for (const field of trouble.hidden ? elt.querySelectorAll("[data-draft]") : []) {
+    for (const [field, text] of trouble.hidden ? drafts : []) {
+      // What was typed since has not been sent.
+      if (field.value !== text) continue;
       field.value = "";
       localStorage.removeItem(field.dataset.draft);
     }
