@@ -57,7 +57,11 @@ class AgentControlTest {
                     .allSatisfy(attempt -> assertState(attempt, "done"));
             assertThat(Json.ofAttempts(user.task(held), "ended")).containsOnly("false");
 
+            // With none running, since a limit that is reported after it has been lifted counts as a new one.
+            user.coppice("pause").ok();
+            eventually().until(() -> !Json.ofAttempts(user.task(held), "state").contains("running"));
             agents.model("claude").fail(Failure.NONE);
+            user.coppice("resume").ok();
             assertThat(agents.ended(held)).allSatisfy(attempt -> assertState(attempt, "done"));
             eventually()
                     .until(() -> hook.accepted().stream()

@@ -62,7 +62,6 @@ class LargeOutputTest {
         assertThat(page.locator("main img")).hasCount(0);
         assertThat(page.content()).hasSizeLessThan(200_000);
         assertThat(bytesFetched()).isLessThan(1_000_000);
-        System.out.println("GROWTH " + peakBefore + " " + serversPeakBytes());
         assertThat(serversPeakBytes() - peakBefore).isLessThan(LOG_BYTES * 3 / 4);
     }
 

@@ -11,6 +11,7 @@ import dev.coppice.e2e.harness.Json;
 import dev.coppice.e2e.harness.Repository;
 import dev.coppice.e2e.harness.ScriptedAgents;
 import dev.coppice.e2e.harness.Tab;
+import dev.coppice.e2e.harness.Waiting;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -118,6 +119,7 @@ class ReviewerTest {
 
     @Test
     void aRealAgentReviewsAndItsCostCounts() {
+        Waiting.avoidMidnight();
         AGENTS.model("claude").say("Seen.\n{\"choice\": \"A\", \"reason\": \"It works.\", \"findings\": []}");
 
         String id = user.add("echo made >made", "--review", "claude");

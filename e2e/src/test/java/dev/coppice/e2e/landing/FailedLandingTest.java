@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.MountedServer;
+import dev.coppice.e2e.harness.Processes;
 import dev.coppice.e2e.harness.Repository;
 import dev.coppice.e2e.harness.Running;
 import dev.coppice.e2e.harness.ScriptPause;
@@ -85,7 +86,7 @@ class FailedLandingTest {
         String id = everyKindOfChange(project);
         project.sh("""
                 echo '*.last filter=f' >.git/info/attributes; git config filter.f.clean cat
-                git config filter.f.smudge 'touch ~/hanging; sleep 86400'""");
+                git config filter.f.smudge 'echo $$ >~/pid; mv ~/pid ~/hanging; exec sleep 86400'""");
         String before = project.sh(STATE);
         project.beginAccept(id);
         Waiting.eventually().until(() -> Files.exists(user.home().resolve("hanging")));
@@ -94,7 +95,16 @@ class FailedLandingTest {
 
         assertThat(project.review(id).path("message").asText()).contains("cancelled");
         assertThat(project.sh(STATE)).isEqualTo(before);
-        assertThat(new ScriptPause(user).held()).isEmpty();
+        awaitEndOfHangingProcess();
+    }
+
+    private void awaitEndOfHangingProcess() {
+        long pid =
+                Long.parseLong(user.exec("cat", user.home().resolve("hanging").toString())
+                        .ok()
+                        .out()
+                        .strip());
+        Waiting.eventually().until(() -> !Processes.runs(pid));
     }
 
     @Test
@@ -148,7 +158,7 @@ class FailedLandingTest {
         user.write(user.home().resolve(".local/bin/gh"), "#!/bin/sh\n");
         project.sh("""
                 git init -q --bare ../remote; git remote add origin ../remote
-                git config remote.origin.receivepack 'touch ~/hanging; sleep 86400; :'""");
+                git config remote.origin.receivepack 'echo $$ >~/pid; mv ~/pid ~/hanging; exec sleep 86400; :'""");
         String id = project.run("echo 1 >one");
         Running accepting = user.start("accept", id, "--pr");
         Waiting.eventually().until(() -> Files.exists(user.home().resolve("hanging")));
@@ -156,7 +166,7 @@ class FailedLandingTest {
         user.coppice("cancel", id).ok();
 
         assertThat(accepting.finish().refusal(1)).contains("cancelled");
-        assertThat(new ScriptPause(user).held()).isEmpty();
+        awaitEndOfHangingProcess();
     }
 
     @Test
