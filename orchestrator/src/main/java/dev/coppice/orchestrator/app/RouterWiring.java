@@ -39,7 +39,7 @@ import dev.coppice.orchestrator.pages.TaskFormRoutes;
 import dev.coppice.orchestrator.pages.TaskPageRoutes;
 import dev.coppice.orchestrator.queue.AttachService;
 import dev.coppice.orchestrator.queue.RestrictedCallerGuard;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.review.ComparisonService;
 import dev.coppice.orchestrator.review.Scoreboard;
 import dev.coppice.orchestrator.schedule.ScheduleService;
@@ -87,7 +87,7 @@ final class RouterWiring {
     }
 
     private ApiRoutes api(ServerInfoAndShutdown control) {
-        TaskLookup tasks = core.tasks();
+        TaskQueries tasks = core.tasks();
         Keyring keyring = core.keyring();
         Supplier<FleetJson> fleet = core.fleet()::describe;
         Doctor doctor = new Doctor(settings, keyring, this::outsideFindings, fleet);
@@ -126,7 +126,7 @@ final class RouterWiring {
     }
 
     private PageRoutes pages() {
-        TaskLookup tasks = core.tasks();
+        TaskQueries tasks = core.tasks();
         ScheduleService schedules = services.schedules();
         ComparisonService comparisons = core.comparisons();
         BoardHeaderRoutes queue = new BoardHeaderRoutes(

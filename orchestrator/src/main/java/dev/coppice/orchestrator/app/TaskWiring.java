@@ -30,7 +30,7 @@ import dev.coppice.orchestrator.notify.NoticeEventHandler;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskEventHandler;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.retention.TaskRefs;
@@ -61,7 +61,7 @@ import java.util.Optional;
 /** Wires up the path of a task, from the store to the machine that runs it. Only this package holds it. */
 record TaskWiring(
         TaskStore store,
-        TaskLookup tasks,
+        TaskQueries tasks,
         TaskControls controls,
         Keyring keyring,
         TurnRunner runner,
@@ -97,7 +97,7 @@ record TaskWiring(
         RemoteScheduler remote = new RemoteScheduler(store, admission, turns, recorder);
         WorkerRegistry registry = new WorkerRegistry(remote);
         FleetAvailability status = new FleetAvailability(registry);
-        TaskLookup tasks = new TaskLookup(
+        TaskQueries tasks = new TaskQueries(
                 store,
                 pool -> admission
                         .reason(pool)

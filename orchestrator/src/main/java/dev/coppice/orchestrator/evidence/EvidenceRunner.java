@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.api.ComparisonJson;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.review.ComparisonService;
 import dev.coppice.orchestrator.scheduler.DailySpending;
@@ -38,7 +38,7 @@ public final class EvidenceRunner implements WorkRunner {
     private static final Logger LOG = LoggerFactory.getLogger(EvidenceRunner.class);
 
     private final TaskStore store;
-    private final TaskLookup tasks;
+    private final TaskQueries tasks;
     private final CommandRunner commands;
     private final ComparisonService comparisons;
     private final ConfigLoader settings;
@@ -48,7 +48,7 @@ public final class EvidenceRunner implements WorkRunner {
 
     public EvidenceRunner(
             TaskStore store,
-            TaskLookup tasks,
+            TaskQueries tasks,
             CommandRunner commands,
             ComparisonService comparisons,
             ConfigLoader settings,
@@ -110,7 +110,7 @@ public final class EvidenceRunner implements WorkRunner {
             return evidence.ranked(
                     comparison.attempts().stream()
                             .map(entry -> requireNonNull(
-                                    TaskLookup.reference(entry.attempt().id()).attempt()))
+                                    TaskQueries.reference(entry.attempt().id()).attempt()))
                             .toList(),
                     comparison.verdict());
         } catch (RuntimeException e) {

@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.scheduler.TurnRecorder;
 import dev.coppice.orchestrator.scheduler.TurnWorkQueue;
@@ -39,7 +39,7 @@ public final class LocalTurnRunner implements WorkRunner {
 
     private static final long NO_ROOM = 1 << 20;
 
-    private final TaskLookup tasks;
+    private final TaskQueries tasks;
     private final TurnWorkQueue queue;
     private final TurnRecorder recorder;
     private final ConfigLoader settings;
@@ -50,7 +50,7 @@ public final class LocalTurnRunner implements WorkRunner {
     private final SandboxHealth health;
 
     public LocalTurnRunner(
-            TaskLookup tasks,
+            TaskQueries tasks,
             TurnWorkQueue queue,
             TurnRecorder recorder,
             ConfigLoader settings,

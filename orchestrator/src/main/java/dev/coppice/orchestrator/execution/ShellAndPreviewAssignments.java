@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskOptions;
@@ -16,7 +16,7 @@ import java.io.IOException;
 import java.util.Map;
 
 /** Describes the throwaway sandboxes in which the user tries a result. They run on this machine, and reach no model. Blocks. */
-public record ShellAndPreviewAssignments(TaskLookup tasks, ConfigLoader settings, Keyring keyring) {
+public record ShellAndPreviewAssignments(TaskQueries tasks, ConfigLoader settings, Keyring keyring) {
     public Assignment forShell(String id) throws IOException {
         Task task = tasks.task(id);
         Attempt attempt = tasks.attempt(id);

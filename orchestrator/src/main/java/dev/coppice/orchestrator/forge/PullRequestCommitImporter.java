@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
-/** The branch of a thread's pull request, where others may commit too. Blocks. */
+/** Takes what others have pushed to a thread's pull request into its attempt, so that each turn builds on that. Blocks. */
 record PullRequestCommitImporter(
         ForgePollContext services, ForgeConnection connection, FollowedTask followed, ThreadActionRecorder notes) {
     /** Gives the agent a turn on top of what is there, which answers {@code keys}. */

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.http;
 
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.review.AttemptChangeCache;
 import dev.coppice.orchestrator.review.ComparisonService;
 import dev.coppice.orchestrator.review.Scoreboard;
@@ -9,7 +9,7 @@ import java.nio.file.Path;
 
 /** The routes that give a task's comparison, an attempt's patch, and the scoreboard. */
 public record ComparisonAndPatchRoutes(
-        TaskLookup tasks, AttemptChangeCache pending, ComparisonService comparisons, Path temporaryFolder)
+        TaskQueries tasks, AttemptChangeCache pending, ComparisonService comparisons, Path temporaryFolder)
         implements RouteGroup {
     @Override
     public void mount(Router router) {

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.http;
 
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.worker.turn.AttemptStorage;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /** The route that reads an attempt's log, a slice at a time. */
-public record LogRoutes(TaskLookup tasks, AttemptStorage storage) implements RouteGroup {
+public record LogRoutes(TaskQueries tasks, AttemptStorage storage) implements RouteGroup {
     @Override
     public void mount(Router router) {
         router.get("/api/v1/tasks/:id/log")

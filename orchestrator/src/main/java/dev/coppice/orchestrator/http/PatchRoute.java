@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.review.AttemptChangeCache;
 import dev.coppice.orchestrator.review.CommitRange;
 import dev.coppice.orchestrator.review.DiffQuery;
@@ -21,7 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Sends an attempt's patch through a file, so that a huge one needs neither memory nor a thread that waits for a slow reader. */
-record PatchRoute(TaskLookup tasks, AttemptChangeCache pending, DiffReader diffs, Path temporaryFolder)
+record PatchRoute(TaskQueries tasks, AttemptChangeCache pending, DiffReader diffs, Path temporaryFolder)
         implements Handler<RoutingContext> {
 
     private record Patch(CommitRange range, Path file) {}

@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.format.ExperimentTsvFormatter;
 import dev.coppice.orchestrator.queue.Inbox;
 import dev.coppice.orchestrator.queue.RestrictedCallerGuard;
 import dev.coppice.orchestrator.queue.TaskControls;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.task.TaskFilter;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.Router;
@@ -18,7 +18,7 @@ import java.util.function.Function;
 
 /** The routes that show tasks, and reply to, cancel or retry them. */
 public record TaskRoutes(
-        TaskLookup tasks, TaskControls controls, RestrictedCallerGuard restricted, Function<String, TaskJson> cancel)
+        TaskQueries tasks, TaskControls controls, RestrictedCallerGuard restricted, Function<String, TaskJson> cancel)
         implements RouteGroup {
     @Override
     public void mount(Router router) {

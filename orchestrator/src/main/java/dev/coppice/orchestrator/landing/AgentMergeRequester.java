@@ -14,7 +14,7 @@ import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.queue.TaskControls;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.task.Attempt;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Has an attempt's agent merge the target into its branch. Blocks. */
 public record AgentMergeRequester(
-        TaskLookup tasks,
+        TaskQueries tasks,
         TaskControls controls,
         ReviewRecorder reviews,
         TaskRepositoryOpener repositories,

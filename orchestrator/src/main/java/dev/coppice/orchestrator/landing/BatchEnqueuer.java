@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.landing;
 
 import dev.coppice.orchestrator.api.AcceptRequest;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.LandingBatch;
@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Queues accepted results as one batch, each after the result that it builds on. Blocks. */
-record BatchEnqueuer(TaskLookup tasks, TaskRepositoryOpener repositories, LandingQueue queue) {
+record BatchEnqueuer(TaskQueries tasks, TaskRepositoryOpener repositories, LandingQueue queue) {
 
     LandingBatch enqueue(List<AttemptId> ids, AcceptRequest options, boolean unattended) throws IOException {
         Path repo = tasks.task(ids.get(0).toString()).source().repo();

@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -38,7 +38,7 @@ final class BatchLandingRunner {
     private static final int MOST_MOVES = 5;
 
     private final TaskStore store;
-    private final TaskLookup tasks;
+    private final TaskQueries tasks;
     private final TaskRepositoryOpener repositories;
     private final MergeCheckRunner check;
     private final CommitAuthor agentAuthor;
@@ -52,7 +52,7 @@ final class BatchLandingRunner {
 
     BatchLandingRunner(
             TaskStore store,
-            TaskLookup tasks,
+            TaskQueries tasks,
             TaskRepositoryOpener repositories,
             MergeCheckRunner check,
             CommitAuthor agentAuthor,

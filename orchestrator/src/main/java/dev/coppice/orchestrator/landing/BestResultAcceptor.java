@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.PushedBranch;
 import dev.coppice.orchestrator.task.TaskOptions;
@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 
 /** Lands or pushes the best result of a task that has ended, as its {@code --land} or {@code --pr} asks. Blocks. */
 record BestResultAcceptor(
-        TaskLookup tasks,
+        TaskQueries tasks,
         ReviewRecorder reviews,
         PushedBranchSync branches,
         BatchEnqueuer batches,

@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.api.CleanJson;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.retention.DiskReclaimer;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.task.Attempt;
@@ -27,7 +27,7 @@ import java.util.Optional;
  * branches of those that have landed. Logs stay. Blocks.
  */
 public record CleanupService(
-        TaskLookup tasks,
+        TaskQueries tasks,
         ReviewRecorder reviews,
         TaskRepositoryOpener repositories,
         TaskRefs refs,

@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.LandingBatch;
@@ -39,7 +39,7 @@ public final class LandingQueue {
     private static final Logger LOG = LoggerFactory.getLogger(LandingQueue.class);
 
     private final TaskStore store;
-    private final TaskLookup tasks;
+    private final TaskQueries tasks;
     private final TaskRepositoryOpener repositories;
     private final MergeCheckRunner check;
     private final AgentMergeRequester handover;
@@ -58,7 +58,7 @@ public final class LandingQueue {
 
     public LandingQueue(
             TaskStore store,
-            TaskLookup tasks,
+            TaskQueries tasks,
             TaskRepositoryOpener repositories,
             MergeCheckRunner check,
             AgentMergeRequester handover) {

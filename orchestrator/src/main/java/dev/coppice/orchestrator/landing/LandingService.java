@@ -10,7 +10,7 @@ import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.LandingBatch;
@@ -33,7 +33,7 @@ public final class LandingService {
     private static final int MOST_REPAIRS = 20;
     private static final int MOST_AT_ONCE = 200;
 
-    private final TaskLookup tasks;
+    private final TaskQueries tasks;
     private final ReviewRecorder reviews;
     private final Keyring keyring;
     private final MergeCheckRunner check;
@@ -155,7 +155,7 @@ public final class LandingService {
 
     /** Cancels the accepts of a task or an attempt, and waits a while for them to end. */
     public void cancel(String id) {
-        TaskReference reference = TaskLookup.reference(id);
+        TaskReference reference = TaskQueries.reference(id);
         await(
                 pushes.cancel(reference::covers, PullRequestPushRunner.Stop.CANCEL),
                 queue.cancel((batch, attempt) -> reference.covers(attempt)));

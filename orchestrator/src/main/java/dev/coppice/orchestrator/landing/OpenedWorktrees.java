@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.landing;
 import dev.coppice.orchestrator.api.OpenJson;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskFilter;
@@ -21,11 +21,11 @@ import java.util.stream.Stream;
 
 /** The ordinary worktrees in which the user looks at results. Whoever removes one holds this lock. Blocks. */
 public final class OpenedWorktrees {
-    private final TaskLookup tasks;
+    private final TaskQueries tasks;
     private final TaskRepositoryOpener repositories;
     private final Path opened;
 
-    public OpenedWorktrees(TaskLookup tasks, TaskRepositoryOpener repositories, Path folder) {
+    public OpenedWorktrees(TaskQueries tasks, TaskRepositoryOpener repositories, Path folder) {
         this.tasks = tasks;
         this.repositories = repositories;
         this.opened = folder;

@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.retention.DiskReclaimer;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.task.Attempt;
@@ -21,7 +21,7 @@ import java.util.Optional;
 
 /** Does {@code coppice discard}. Blocks. */
 public record ResultDiscarder(
-        TaskLookup tasks,
+        TaskQueries tasks,
         ReviewRecorder reviews,
         TaskRepositoryOpener repositories,
         TaskRefs refs,
@@ -36,7 +36,7 @@ public record ResultDiscarder(
 
     private TaskJson drop(String id) throws IOException {
         Task seen = tasks.task(id);
-        TaskReference named = TaskLookup.reference(id);
+        TaskReference named = TaskQueries.reference(id);
         List<AttemptId> ids = seen.attempts(named).stream()
                 // Of several attempts, the one that was chosen goes only when it is named.
                 .filter(attempt -> seen.attempts(named).size() == 1

@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.change.UnresolvedConflicts;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.queue.EvidenceJsonMapper;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
@@ -45,7 +45,7 @@ record ResultToLand(
         boolean alone) {
 
     static ResultToLand of(
-            TaskLookup tasks,
+            TaskQueries tasks,
             AttemptId id,
             String tip,
             String target,

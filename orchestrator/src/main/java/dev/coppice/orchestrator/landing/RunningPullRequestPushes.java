@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.landing;
 
 import dev.coppice.orchestrator.api.AcceptRequest;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The pushes that are under way, at most one for each attempt. */
 final class RunningPullRequestPushes {
-    private final TaskLookup tasks;
+    private final TaskQueries tasks;
     private final ReviewRecorder reviews;
     private final TaskRepositoryOpener repositories;
     private final TaskRefs refs;

@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.http.RequestParser;
 import dev.coppice.orchestrator.http.RouteGroup;
 import dev.coppice.orchestrator.queue.Inbox;
 import dev.coppice.orchestrator.queue.TaskControls;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.schedule.ScheduleService;
 import dev.coppice.orchestrator.task.TaskFilter;
 import dev.coppice.orchestrator.task.TaskStatus;
@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The board: the queue, the last day, and the newest few tasks of every group or a longer page of one. */
 public record BoardPageRoutes(
-        TaskLookup tasks,
+        TaskQueries tasks,
         TaskControls controls,
         BoardHeaderRoutes queue,
         LastLogLineReader actions,

@@ -11,7 +11,7 @@ import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.http.RouteGroup;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.review.AttemptChangeCache;
 import dev.coppice.orchestrator.review.CommitRange;
 import dev.coppice.orchestrator.review.DiffQuery;
@@ -29,7 +29,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The diff page, and the files that it loads on demand. */
-public record DiffPageRoutes(TaskLookup tasks, AttemptChangeCache pending, DiffReader diffs) implements RouteGroup {
+public record DiffPageRoutes(TaskQueries tasks, AttemptChangeCache pending, DiffReader diffs) implements RouteGroup {
     private static final int FILES_PER_PAGE = 50;
 
     @Override

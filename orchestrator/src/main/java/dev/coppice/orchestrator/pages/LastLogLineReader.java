@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.pages;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.orchestrator.api.StateName;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.turn.AttemptStorage;
 import java.io.IOException;
@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** What each running attempt did last: the last line of its log. Only the log's end is read. */
-public record LastLogLineReader(TaskLookup tasks, AttemptStorage storage) {
+public record LastLogLineReader(TaskQueries tasks, AttemptStorage storage) {
     private static final int TAIL_BYTES = 2048;
     private static final int LONGEST = 160;
 

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.pages;
 
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.webui.view.StateBadge;
 import dev.coppice.worker.output.TerminalText;
 import java.time.Duration;
@@ -26,7 +26,7 @@ record RecentEndings(long next, List<Ending> endings) {
     record Ending(String id, String title, String outcome) {}
 
     /** With no {@code since}, it only says where to start. Blocks. */
-    static RecentEndings after(@Nullable Long since, TaskLookup tasks) {
+    static RecentEndings after(@Nullable Long since, TaskQueries tasks) {
         long now = Instant.now().toEpochMilli();
         long from = since == null ? now : Math.max(Math.min(since, now), now - FRESH_FOR.toMillis());
         List<TaskJson> ended = tasks.endings(Instant.ofEpochMilli(from), MOST);

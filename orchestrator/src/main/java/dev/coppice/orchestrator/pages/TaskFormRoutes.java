@@ -15,7 +15,7 @@ import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.http.RouteGroup;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.schedule.ScheduleService;
 import dev.coppice.orchestrator.submit.Submissions;
 import dev.coppice.webui.page.PageRenderer;
@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The form that adds a task, and adds or edits a schedule. When it is refused, it comes back as it was typed. */
 public record TaskFormRoutes(
-        TaskLookup tasks, Submissions submissions, ScheduleService schedules, ConfigLoader settings, Keyring keyring)
+        TaskQueries tasks, Submissions submissions, ScheduleService schedules, ConfigLoader settings, Keyring keyring)
         implements RouteGroup {
     /** The field that names one filling of the form. */
     private static final String ONCE = "once";

@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.http.RouteGroup;
 import dev.coppice.orchestrator.queue.TaskControls;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.webui.page.PageRenderer;
 import dev.coppice.webui.view.TaskPage;
 import dev.coppice.webui.view.TaskView;
@@ -22,7 +22,8 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /** A task's page, and what can be done there. */
-public record TaskPageRoutes(TaskLookup tasks, TaskControls controls, Consumer<String> canceller, ConfigLoader settings)
+public record TaskPageRoutes(
+        TaskQueries tasks, TaskControls controls, Consumer<String> canceller, ConfigLoader settings)
         implements RouteGroup {
     @Override
     public void mount(Router router) {

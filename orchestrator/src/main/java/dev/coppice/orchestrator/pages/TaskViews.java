@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.api.LandingJson;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.webui.view.AttemptView;
 import dev.coppice.webui.view.AttemptView.Note;
 import dev.coppice.webui.view.AttemptView.Weight;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class TaskViews {
     private TaskViews() {}
 
-    static TaskView of(TaskJson task, TaskLookup tasks) {
+    static TaskView of(TaskJson task, TaskQueries tasks) {
         return of(task, new RepositoryNames(tasks.repos()), Instant.now());
     }
 

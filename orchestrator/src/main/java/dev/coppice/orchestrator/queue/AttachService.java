@@ -21,15 +21,15 @@ import java.util.Map;
 
 /** Hands an attempt's agent to the user's terminal. Blocks. */
 public record AttachService(
-        TaskStore store, TaskLookup tasks, ConfigLoader settings, Keyring keyring, AttemptStorage storage) {
+        TaskStore store, TaskQueries tasks, ConfigLoader settings, Keyring keyring, AttemptStorage storage) {
     /** The turn uses the attempt's {@link UserTerminalOffer}, and changes nothing if nobody is there. */
     public TaskJson attach(String id, Map<String, String> environment) throws IOException {
-        TaskReference reference = TaskLookup.reference(id);
+        TaskReference reference = TaskQueries.reference(id);
         String bootId = SandboxHostPrograms.bootId();
         keyring.renew(tasks.task(id).id(), environment);
         return tasks.view(store.change(transaction -> {
-            Task task = TaskLookup.find(transaction.tables(), reference);
-            Attempt attempt = TaskLookup.only(task, reference);
+            Task task = TaskQueries.find(transaction.tables(), reference);
+            Attempt attempt = TaskQueries.only(task, reference);
             check(task, attempt);
             return TaskControls.reopen(transaction, task, List.of(AttemptTransitions.attach(attempt, bootId)));
         }));

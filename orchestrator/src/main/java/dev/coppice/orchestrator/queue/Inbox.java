@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The tasks that wait for the user: results to review, recent failures and questions, and work that lacks a key. Blocks. */
-public record Inbox(TaskLookup tasks) {
+public record Inbox(TaskQueries tasks) {
     /** Long enough for a failure on Friday to be there on Monday. */
     public static final Duration REACH = Duration.ofDays(7);
 

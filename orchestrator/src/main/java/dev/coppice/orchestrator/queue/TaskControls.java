@@ -25,10 +25,10 @@ public final class TaskControls {
     private static final int MOST_ATTEMPTS_WITH_RETRIES = 1000;
 
     private final TaskStore store;
-    private final TaskLookup tasks;
+    private final TaskQueries tasks;
     private final Keyring keyring;
 
-    public TaskControls(TaskStore store, TaskLookup tasks, Keyring keyring) {
+    public TaskControls(TaskStore store, TaskQueries tasks, Keyring keyring) {
         this.store = store;
         this.tasks = tasks;
         this.keyring = keyring;
@@ -36,9 +36,9 @@ public final class TaskControls {
 
     /** Cancelling what has ended changes nothing. */
     public TaskJson cancel(String id) {
-        TaskReference reference = TaskLookup.reference(id);
+        TaskReference reference = TaskQueries.reference(id);
         return tasks.view(store.change(transaction -> {
-            long task = TaskLookup.find(transaction.tables(), reference).id();
+            long task = TaskQueries.find(transaction.tables(), reference).id();
             transaction.cancel(reference, AttemptTransitions.CANCELLED_BY_USER);
             return transaction.task(task);
         }));
@@ -48,7 +48,7 @@ public final class TaskControls {
     public void dismiss(List<String> ids) {
         store.apply(transaction -> {
             ids.stream()
-                    .map(id -> TaskLookup.find(transaction.tables(), TaskLookup.reference(id)))
+                    .map(id -> TaskQueries.find(transaction.tables(), TaskQueries.reference(id)))
                     .filter(task -> task.group() == TaskStatus.FINISHED)
                     .forEach(task -> transaction.tables().tasks().setReviewed(task.id(), true));
             transaction.queueChanged();
@@ -57,10 +57,10 @@ public final class TaskControls {
 
     /** Adds a fresh attempt like the one named, or for a task, one for each of its different agents. */
     public TaskJson retry(String id, Map<String, String> environment) {
-        TaskReference reference = TaskLookup.reference(id);
+        TaskReference reference = TaskQueries.reference(id);
         keyring.renew(tasks.task(id).id(), environment);
         return tasks.view(store.change(transaction -> {
-            Task task = TaskLookup.find(transaction.tables(), reference);
+            Task task = TaskQueries.find(transaction.tables(), reference);
             if (task.options().goal() != null) {
                 throw Refusal.badInput(UserMessage.of(
                         "a loop is not retried; start another with ",
@@ -114,14 +114,14 @@ public final class TaskControls {
             Map<String, String> environment,
             Consumer<TaskTransaction> alongside) {
         boolean approve = kind == TurnKind.APPROVAL;
-        TaskReference reference = TaskLookup.reference(id);
+        TaskReference reference = TaskQueries.reference(id);
         if (!approve || !text.isBlank()) {
             RequestTextRules.prompt(text, "the reply");
         }
         keyring.renew(tasks.task(id).id(), environment);
         return tasks.view(store.change(transaction -> {
-            Task task = TaskLookup.find(transaction.tables(), reference);
-            Attempt attempt = TaskLookup.only(task, reference);
+            Task task = TaskQueries.find(transaction.tables(), reference);
+            Attempt attempt = TaskQueries.only(task, reference);
             if (task.experiment(attempt).isPresent()) {
                 throw Refusal.badInput(
                         attempt.id() + " is an experiment of a loop; reply to its result, " + task.id() + ".1");

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.retention;
 
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.worker.threads.DaemonThreads;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes the secrets of ended tasks out of memory. It asks the database, so no kind of ending can be missed. */
-public record EndedTaskSecretSweeper(Keyring keyring, TaskLookup tasks) {
+public record EndedTaskSecretSweeper(Keyring keyring, TaskQueries tasks) {
     private static final Logger LOG = LoggerFactory.getLogger(EndedTaskSecretSweeper.class);
     private static final Duration INTERVAL = Duration.ofSeconds(5);
 

@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.api.ScoreboardRowJson;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.format.Median;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.task.TaskFilter;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sums up how each agent and model has done in the user's newest tasks. Blocks. */
-public record Scoreboard(TaskLookup tasks) {
+public record Scoreboard(TaskQueries tasks) {
     private static final int MOST_TASKS = 2000;
     private static final int PAGE = 100;
 

@@ -14,7 +14,7 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.orchestrator.queue.TaskEvent;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.retention.TaskRefs;
@@ -51,7 +51,7 @@ public final class Submissions {
             "your uncommitted changes are not in the base, so the agent will not see them; if it should, start from your uncommitted work (--dirty)";
 
     private final TaskStore store;
-    private final TaskLookup tasks;
+    private final TaskQueries tasks;
     private final ConfigLoader settings;
     private final Keyring keyring;
     private final TaskRefs refs;
@@ -60,7 +60,7 @@ public final class Submissions {
 
     public Submissions(
             TaskStore store,
-            TaskLookup tasks,
+            TaskQueries tasks,
             ConfigLoader settings,
             Keyring keyring,
             TaskRefs refs,
@@ -73,7 +73,7 @@ public final class Submissions {
 
     private Submissions(
             TaskStore store,
-            TaskLookup tasks,
+            TaskQueries tasks,
             ConfigLoader settings,
             Keyring keyring,
             TaskRefs refs,
@@ -285,7 +285,7 @@ public final class Submissions {
         }
         if (entry.where().isEmpty() || TaskReference.parse(after).isPresent()) {
             return new Checked(
-                    checker.check(request, tasks.task(after).source().followedAs(TaskLookup.reference(after))), null);
+                    checker.check(request, tasks.task(after).source().followedAs(TaskQueries.reference(after))), null);
         }
         int index = after.equals(PREVIOUS)
                 ? earlier.size() - 1

@@ -13,7 +13,7 @@ import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.notify.NoticeEventHandler;
 import dev.coppice.orchestrator.queue.TaskControls;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.retention.TaskRefs;
@@ -42,7 +42,7 @@ class ScheduleServiceTest {
 
     private Path repo;
     private Database database;
-    private TaskLookup tasks;
+    private TaskQueries tasks;
     private TaskControls controls;
     private Keyring keyring;
     private Runnable beforeQueueing = () -> {};
@@ -231,7 +231,7 @@ class ScheduleServiceTest {
         TaskUpdateFeed changes = new TaskUpdateFeed();
         TaskStore store = new TaskStore(database, changes, clock, List.of(new NoticeEventHandler()));
         keyring = new Keyring(settings, Map.of("PATH", "/usr/bin:/bin"));
-        tasks = new TaskLookup(store, pool -> Optional.empty());
+        tasks = new TaskQueries(store, pool -> Optional.empty());
         controls = new TaskControls(store, tasks, keyring);
         Submissions submissions = new Submissions(store, tasks, settings, keyring, new TaskRefs(store, keyring), () -> {
             beforeQueueing.run();

@@ -13,7 +13,7 @@ import dev.coppice.orchestrator.loop.LoopWorkQueue;
 import dev.coppice.orchestrator.notify.NoticeEventHandler;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskEvent;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.store.Database;
@@ -70,7 +70,7 @@ public abstract class QueueFixture {
     protected Scheduler scheduler;
     protected TaskControls controls;
     protected QueueControls queue;
-    protected TaskLookup tasks;
+    protected TaskQueries tasks;
 
     @BeforeEach
     void open() {
@@ -91,7 +91,7 @@ public abstract class QueueFixture {
         turns = new TurnWorkQueue(settings, "boot");
         recorder = new TurnRecorder(store, spending, settings);
         scheduler = new Scheduler(store, admission, List.of(turns, new LoopWorkQueue(admission)));
-        tasks = new TaskLookup(store, admission::reason, spending::runningCost);
+        tasks = new TaskQueries(store, admission::reason, spending::runningCost);
         controls = new TaskControls(store, tasks, new Keyring(settings, Map.of()));
         queue = new QueueControls(
                 store, scheduler, admission, settings, new Keyring(settings, Map.of()), () -> new CacheUsage(0, 0));
@@ -116,7 +116,7 @@ public abstract class QueueFixture {
                 "shell",
                 0,
                 Map.of(),
-                new TaskBase(folder, "base", null, TaskLookup.reference(Long.toString(task)), false, false));
+                new TaskBase(folder, "base", null, TaskQueries.reference(Long.toString(task)), false, false));
     }
 
     protected void add(String agent, int priority, Map<String, ?> overrides, TaskBase source) {
@@ -169,7 +169,7 @@ public abstract class QueueFixture {
 
     protected List<Long> claim(String config) throws IOException {
         return claimIds(config).stream()
-                .map(id -> TaskLookup.reference(id).task())
+                .map(id -> TaskQueries.reference(id).task())
                 .toList();
     }
 

@@ -11,7 +11,7 @@ import dev.coppice.orchestrator.execution.Assignment;
 import dev.coppice.orchestrator.execution.StartCommitResolver;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.queue.TaskLookup;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -44,7 +44,7 @@ public final class JobClaims {
     private static final Pattern TURN_ID = Pattern.compile("(\\d{1,15})\\.(\\d{1,6})-(\\d{1,6})-\\w+");
 
     private final RemoteScheduler scheduler;
-    private final TaskLookup tasks;
+    private final TaskQueries tasks;
     private final ConfigLoader settings;
     private final Keyring keyring;
     private final TaskRefs refs;
@@ -55,7 +55,7 @@ public final class JobClaims {
 
     public JobClaims(
             RemoteScheduler scheduler,
-            TaskLookup tasks,
+            TaskQueries tasks,
             ConfigLoader settings,
             Keyring keyring,
             TaskRefs refs,

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks tasks up. Every call blocks, and refuses an id that names nothing. */
-public final class TaskLookup {
+public final class TaskQueries {
     private static final int MOST_UNREVIEWED = 100;
 
     private final TaskStore store;
@@ -37,12 +37,12 @@ public final class TaskLookup {
     private final Function<@Nullable String, Optional<String>> delay;
 
     /** {@code delay} says why a pool, or with null this machine, starts nothing. It must not block. */
-    public TaskLookup(TaskStore store, Function<@Nullable String, Optional<String>> delay) {
+    public TaskQueries(TaskStore store, Function<@Nullable String, Optional<String>> delay) {
         this(store, delay, id -> 0);
     }
 
     /** {@code runningCost} gives what an attempt's running turn has cost so far. It must not block either. */
-    public TaskLookup(
+    public TaskQueries(
             TaskStore store,
             Function<@Nullable String, Optional<String>> delay,
             ToDoubleFunction<AttemptId> runningCost) {
