@@ -119,7 +119,10 @@ public final class SupervisedProcess {
     private Exit exit() throws IOException, InterruptedException {
         Path exitFile = folder.resolve("exit");
         String code = OptionalHostFiles.ascii(exitFile).strip();
-        if (code.isEmpty() && child != null && Files.exists(exitFile)) {
+        if (code.isEmpty()
+                && child != null
+                && claimant().equals(Long.toString(child.pid()))
+                && Files.exists(exitFile)) {
             // The supervisor came as far as its last write, for which a full disk had no room.
             code = Integer.toString(child.exitValue());
         }
@@ -167,8 +170,13 @@ public final class SupervisedProcess {
         return matcher.find() ? Optional.of(Long.parseLong(matcher.group(1))) : Optional.empty();
     }
 
+    /** The id of the supervisor that claimed the folder, or an empty text. */
+    private String claimant() {
+        return OptionalHostFiles.ascii(folder.resolve("pid")).strip();
+    }
+
     private Optional<Long> supervisor() {
-        String pid = OptionalHostFiles.ascii(folder.resolve("pid")).strip();
+        String pid = claimant();
         return pid.isEmpty()
                 ? Optional.empty()
                 : Optional.of(Long.parseLong(pid)).filter(this::runsInFolder);
@@ -184,7 +192,7 @@ public final class SupervisedProcess {
     }
 
     private void killLeftovers() throws InterruptedException {
-        String session = OptionalHostFiles.ascii(folder.resolve("pid")).strip();
+        String session = claimant();
         List<ProcessHandle> remains = ProcessHandle.allProcesses()
                 .filter(process -> session.equals(
                                 Long.toString(ProcessSession.of(process.pid()).session()))
