@@ -159,11 +159,7 @@ class FleetTrustTest {
     void oneMachineLoadsNothingOfItAndPlainTextNeedsAFlag() {
         try (Installation user = new Installation()) {
             user.repository().done("touch one");
-            String jcmd =
-                    Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-            assertThat(user.exec(jcmd, user.server().path("pid").asText(), "VM.class_hierarchy")
-                            .ok()
-                            .out())
+            assertThat(user.jcmd("VM.class_hierarchy"))
                     .contains("dev.coppice.orchestrator.queue")
                     .doesNotContain("io.temporal", "io.grpc");
             assertThat(user.coppice("add", "--agent", "shell", "--on", "pool", "true")

@@ -325,6 +325,12 @@ public final class Installation implements AutoCloseable {
         return attemptProcesses().stream().map(Processes::commandLine).toList();
     }
 
+    /** What the server's JVM answers to a diagnostic command. */
+    public String jcmd(String command) {
+        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        return exec(jcmd, server().path("pid").asText(), command).ok().out();
+    }
+
     /** The server's meters. One ends a moment after the last agent, once its open calls have their bills. */
     public List<ProcessHandle> meters() {
         return attemptProcesses().stream()

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.Stream;
@@ -40,11 +39,7 @@ class ServerStartTest {
     void aServerInTheBackgroundKeepsTheUsersTimeZone() {
         user.export("TZ", "Asia/Kathmandu").coppice("list").ok();
 
-        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        assertThat(user.exec(jcmd, user.server().path("pid").asText(), "VM.system_properties")
-                        .ok()
-                        .out())
-                .contains("user.timezone=Asia/Kathmandu");
+        assertThat(user.jcmd("VM.system_properties")).contains("user.timezone=Asia/Kathmandu");
     }
 
     @Test

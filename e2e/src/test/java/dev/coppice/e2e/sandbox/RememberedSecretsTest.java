@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Job;
 import dev.coppice.e2e.harness.Waiting;
-import java.nio.file.Path;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -16,10 +15,7 @@ class RememberedSecretsTest {
 
     /** Counts the live objects that hold a task's secrets, in the server's own heap. */
     private int held() {
-        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        return user.exec(jcmd, user.server().path("pid").asText(), "GC.class_histogram")
-                .ok()
-                .out()
+        return user.jcmd("GC.class_histogram")
                 .lines()
                 .filter(line -> line.endsWith(".keys.TaskSecrets"))
                 .mapToInt(line -> Integer.parseInt(line.strip().split(" +")[1]))
