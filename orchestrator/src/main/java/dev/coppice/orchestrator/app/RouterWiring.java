@@ -60,14 +60,15 @@ final class RouterWiring {
     private final Submissions submissions;
     private final ApiRoutes api;
 
-    RouterWiring(FeatureWiring services, ServerInfoAndShutdown control, WebCredentials credentials) {
+    RouterWiring(
+            FeatureWiring services, ServerInfoReporter reporter, ServerStopper stopper, WebCredentials credentials) {
         this.services = services;
         this.settings = services.settings();
         this.core = services.core();
         this.landing = services.landing();
         this.credentials = credentials;
         this.submissions = core.submissions().withIssues(landing.issues()::read);
-        this.api = api(control);
+        this.api = api(reporter, stopper);
     }
 
     /** The API alone. The socket's folder is what guards it. */
@@ -86,7 +87,7 @@ final class RouterWiring {
         return router;
     }
 
-    private ApiRoutes api(ServerInfoAndShutdown control) {
+    private ApiRoutes api(ServerInfoReporter reporter, ServerStopper stopper) {
         TaskQueries tasks = core.tasks();
         Keyring keyring = core.keyring();
         Supplier<FleetJson> fleet = core.fleet()::describe;
@@ -100,7 +101,7 @@ final class RouterWiring {
         ComparisonService comparisons = core.comparisons();
         return new ApiRoutes(List.of(
                 new TerminalRoutes(takeovers, services.sandboxes()),
-                new ServerRoutes(control::info, control::stop, keyring, doctor),
+                new ServerRoutes(reporter::info, stopper::stop, keyring, doctor),
                 new QueueRoutes(core.queue()),
                 new HealthAndMetricsRoutes(core.monitor(), metrics),
                 new NotifyRoutes(settings, services.notifier()),

@@ -33,7 +33,8 @@ public final class Server {
     private final LockedDataFolder data;
     private final SupervisorPipe supervisor;
     private final FeatureWiring services;
-    private final ServerInfoAndShutdown control;
+    private final ServerInfoReporter reporter;
+    private final ServerStopper stopper;
     private final RouterWiring routers;
 
     Server(ConfigLoader settings, LockedDataFolder data, Map<String, String> environment, SupervisorPipe supervisor)
@@ -45,8 +46,9 @@ public final class Server {
         Database database = data.openDatabase();
         String token = data.token();
         services = FeatureWiring.of(vertx, settings, environment, supervisor, database, listeners::origin, clock);
-        control = new ServerInfoAndShutdown(services, listeners::origin, token);
-        routers = new RouterWiring(services, control, new WebCredentials(token, clock));
+        reporter = new ServerInfoReporter(services, listeners::origin, token);
+        stopper = new ServerStopper(services);
+        routers = new RouterWiring(services, reporter, stopper, new WebCredentials(token, clock));
     }
 
     /**
@@ -90,12 +92,12 @@ public final class Server {
         start();
         supervisor.ready();
         listeners.onSocket(socketRouter(), settings.folders().socket());
-        ready.accept(control.info());
+        ready.accept(reporter.info());
         ServerLogTrimmer log = new ServerLogTrimmer(settings.folders().serverLog());
         while (true) {
             supervisor.keep(LAST_GOOD_CONFIG, settings.text());
             log.rotateIfLarge();
-            if (control.awaitStop(BETWEEN_CHECKS) || !data.isHeld()) {
+            if (stopper.awaitStop(BETWEEN_CHECKS) || !data.isHeld()) {
                 break;
             }
             // An edit of config.yaml may have added a fleet or a forge.

@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.app;
 
+import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.evidence.EvidenceEventHandler;
 import dev.coppice.orchestrator.evidence.EvidenceRunner;
@@ -48,15 +49,18 @@ import dev.coppice.orchestrator.scheduler.TurnWorkQueue;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.submit.DependentTaskHandler;
 import dev.coppice.orchestrator.submit.Submissions;
+import dev.coppice.orchestrator.task.AttemptId;
+import dev.coppice.worker.machine.BootId;
 import dev.coppice.worker.machine.FreeMemory;
-import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.turn.TurnRunner;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.time.Clock;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Wires up the path of a task, from the store to the machine that runs it. Only this package holds it. */
 record TaskWiring(
@@ -86,7 +90,7 @@ record TaskWiring(
         DailySpending spending = new DailySpending();
         Admission admission =
                 new Admission(spending, () -> settings.folders().data().toFile().getUsableSpace(), FreeMemory::now);
-        TurnWorkQueue turns = new TurnWorkQueue(settings, SandboxHostPrograms.bootId());
+        TurnWorkQueue turns = new TurnWorkQueue(settings, BootId.current());
         TurnRecorder recorder = new TurnRecorder(store, spending, settings);
         LoopWorkQueue loops = new LoopWorkQueue(admission);
         EvidenceWorkQueue evidence = new EvidenceWorkQueue(admission);
@@ -168,5 +172,12 @@ record TaskWiring(
                 new DependentTaskHandler(),
                 new ForgeThreadEventHandler(),
                 new NoticeEventHandler());
+    }
+
+    /** Here and on workers. */
+    Set<AttemptId> runningAttempts() {
+        Set<AttemptId> ids = new HashSet<>(dispatcher.running());
+        tasks.attemptsIn(StateName.RUNNING).forEach(attempt -> ids.add(attempt.id()));
+        return ids;
     }
 }

@@ -13,8 +13,8 @@ import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.worker.filesystem.CheckoutRootFinder;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.machine.MachineFeatures;
-import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.machine.SandboxStartCheck;
+import dev.coppice.worker.machine.SandboxUnavailable;
 import dev.coppice.worker.output.UrlTokenFinder;
 import dev.coppice.worker.packages.UserRegistrySettings;
 import dev.coppice.worker.phase.ExceptionExplainer;
@@ -92,7 +92,7 @@ public final class Doctor {
                                     note.detail(),
                                     note.fix()))
                             .toList();
-        } catch (SandboxHostPrograms.SandboxUnavailable alreadyReported) {
+        } catch (SandboxUnavailable alreadyReported) {
             return List.of();
         } catch (IOException e) {
             return List.of(DoctorFinding.warning(

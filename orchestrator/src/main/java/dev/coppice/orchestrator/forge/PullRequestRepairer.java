@@ -17,7 +17,8 @@ record PullRequestRepairer(
         FollowedTask followed,
         ThreadActionRecorder notes,
         ThreadCommentText text,
-        PullRequestCommitImporter branch) {
+        PullRequestCommitImporter branch,
+        ThreadReplySender replies) {
     private static final String FAILED_CI = "ci:";
     private static final String CONFLICT = "conflict:";
 
@@ -75,7 +76,7 @@ record PullRequestRepairer(
                 || !mayRepair(FAILED_CI, key, "CI fails")) {
             return false;
         }
-        branch.ask(List.of(key), TurnKind.REPLY, ForgePrompts.failedChecks(failed));
+        replies.send(List.of(key), TurnKind.REPLY, ForgePrompts.failedChecks(failed));
         return true;
     }
 

@@ -35,6 +35,7 @@ final class ThreadSynchronizer {
     private final ThreadActionRecorder notes;
     private final EndedThreadTaskCloser ending;
     private final PullRequestCommitImporter branch;
+    private final ThreadReplySender replies;
     private final PullRequestRepairer repairs;
 
     ThreadSynchronizer(
@@ -48,8 +49,9 @@ final class ThreadSynchronizer {
         text = new ThreadCommentText(connection.text(), followed);
         notes = new ThreadActionRecorder(services.store(), followed);
         ending = new EndedThreadTaskCloser(services, connection, followed, notes, text);
-        branch = new PullRequestCommitImporter(services, connection, followed, notes);
-        repairs = new PullRequestRepairer(services, connection, followed, notes, text, branch);
+        branch = new PullRequestCommitImporter(services, connection, followed);
+        replies = new ThreadReplySender(services, followed, notes, branch);
+        repairs = new PullRequestRepairer(services, connection, followed, notes, text, branch, replies);
     }
 
     /** {@code labelled} are the open issues that have the label. */
@@ -161,7 +163,7 @@ final class ThreadSynchronizer {
             return false;
         }
         try {
-            branch.ask(keys, approve ? TurnKind.APPROVAL : TurnKind.REPLY, words);
+            replies.send(keys, approve ? TurnKind.APPROVAL : TurnKind.REPLY, words);
             return true;
         } catch (Refusal refusal) {
             // Whoever commented may not see the board. The comments stay new, for when the cause is gone.

@@ -9,6 +9,7 @@ import dev.coppice.orchestrator.change.UnresolvedConflicts;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.queue.EvidenceJsonMapper;
+import dev.coppice.orchestrator.queue.LandingRiskFinder;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -55,6 +56,7 @@ record ResultToLand(
         String name = id.toString();
         Task task = tasks.task(name);
         Attempt attempt = task.attempt(id);
+        LandingRiskFinder risks = new LandingRiskFinder(tasks);
         return new ResultToLand(
                 task,
                 attempt,
@@ -63,8 +65,8 @@ record ResultToLand(
                 target,
                 options,
                 tasks.lineage(name),
-                tasks.leakedSecrets(name),
-                tasks.needsReading(name),
+                risks.leakedSecrets(name),
+                risks.needsReading(name),
                 agentAuthor,
                 alone);
     }

@@ -11,6 +11,7 @@ import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.http.RouteGroup;
+import dev.coppice.orchestrator.queue.LandingRiskFinder;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.review.AttemptChangeCache;
 import dev.coppice.orchestrator.review.CommitRange;
@@ -125,7 +126,8 @@ public record DiffPageRoutes(TaskQueries tasks, AttemptChangeCache pending, Diff
     }
 
     private boolean holdsSecret(@Nullable String attemptId) {
-        return attemptId != null && !tasks.leakedSecrets(attemptId).isEmpty();
+        return attemptId != null
+                && !new LandingRiskFinder(tasks).leakedSecrets(attemptId).isEmpty();
     }
 
     private CommitRange newest(TaskJson task, DiffQuery query, Change change) throws IOException {

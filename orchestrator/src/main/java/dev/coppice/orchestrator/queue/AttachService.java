@@ -12,7 +12,7 @@ import dev.coppice.orchestrator.task.AttemptState;
 import dev.coppice.orchestrator.task.AttemptTransitions;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskReference;
-import dev.coppice.worker.machine.SandboxHostPrograms;
+import dev.coppice.worker.machine.BootId;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.turn.AttemptStorage;
 import java.io.IOException;
@@ -25,7 +25,7 @@ public record AttachService(
     /** The turn uses the attempt's {@link UserTerminalOffer}, and changes nothing if nobody is there. */
     public TaskJson attach(String id, Map<String, String> environment) throws IOException {
         TaskReference reference = TaskQueries.reference(id);
-        String bootId = SandboxHostPrograms.bootId();
+        String bootId = BootId.current();
         keyring.renew(tasks.task(id).id(), environment);
         return tasks.view(store.change(transaction -> {
             Task task = TaskQueries.find(transaction.tables(), reference);

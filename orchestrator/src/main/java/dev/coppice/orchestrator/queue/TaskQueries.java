@@ -15,17 +15,14 @@ import dev.coppice.orchestrator.task.TaskReference;
 import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.orchestrator.task.TurnTimeSpan;
 import dev.coppice.worker.output.TerminalText;
-import dev.coppice.worker.spec.SavedWork;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks tasks up. Every call blocks, and refuses an id that names nothing. */
@@ -89,42 +86,6 @@ public final class TaskQueries {
                     ? ResultLineage.of(task.source().repo(), task.baseOf(attempt), List.of())
                     : tables.landings().lineage(task, attempt);
         });
-    }
-
-    /** The names of the secrets in an attempt's commits, and in those of the results that it follows. */
-    public Set<String> leakedSecrets(String id) {
-        Set<String> leaked = new TreeSet<>();
-        Optional.ofNullable(attempt(id).findings().work()).ifPresent(work -> leaked.addAll(work.leakedSecrets()));
-        for (Task later = task(id); later.source().after() != null; ) {
-            TaskReference after = later.source().after();
-            String base = later.source().base();
-            later = task(after.toString());
-            List<SavedWork> works = later.attempts(after).stream()
-                    .flatMap(earlier -> Stream.ofNullable(earlier.findings().work()))
-                    .toList();
-            // If a reply has moved the one that was followed, it may be any.
-            boolean known = works.stream().anyMatch(work -> work.commit().equals(base));
-            works.stream()
-                    .filter(work -> !known || work.commit().equals(base))
-                    .forEach(work -> leaked.addAll(work.leakedSecrets()));
-        }
-        return leaked;
-    }
-
-    /** Whether a person must read the tests of this attempt, or of a result beneath it that has not landed. */
-    public boolean needsReading(String id) {
-        Task task = task(id);
-        boolean needs = EvidenceJsonMapper.needsReading(task, attempt(id));
-        while (!needs && task.source().after() != null) {
-            String base = task.source().base();
-            Task leader = task(task.source().after().toString());
-            needs = leader.attempts().stream()
-                    .anyMatch(attempt -> base.equals(attempt.turn().commit())
-                            && leader.landings(attempt).isEmpty()
-                            && EvidenceJsonMapper.needsReading(leader, attempt));
-            task = leader;
-        }
-        return needs;
     }
 
     public List<TaskJson> list(TaskFilter filter) {

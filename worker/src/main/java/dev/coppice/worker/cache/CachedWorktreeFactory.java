@@ -4,6 +4,7 @@ import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.objects.ObjectStore;
 import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.machine.SandboxHostPrograms;
+import dev.coppice.worker.machine.UnsupervisedSandbox;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.spec.CommitAuthor;
 import dev.coppice.worker.spec.Mount;
@@ -109,7 +110,7 @@ record CachedWorktreeFactory(
                 machine.bash().toString(),
                 SandboxPaths.TEMPLATE.resolve(RepositoryTemplate.script(action)).toString(),
                 action));
-        HostCommand.Result<String> result = machine.runIsolated(all, arguments, LIMIT);
+        HostCommand.Result<String> result = new UnsupervisedSandbox(machine).runBash(all, arguments, LIMIT);
         if (!result.succeeded()) {
             throw new IOException(action + ": " + result.errors());
         }

@@ -3,7 +3,7 @@ package dev.coppice.worker.cache;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.objects.ObjectStore;
 import dev.coppice.worker.journal.Journal;
-import dev.coppice.worker.machine.SandboxHostPrograms;
+import dev.coppice.worker.machine.BootId;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.CacheLimits;
@@ -69,7 +69,7 @@ public final class Caches {
      * reboot nothing is ready until a server has dropped what may be incomplete.
      */
     public static Caches beside(Path root, Path own) throws IOException {
-        return new Caches(own, isOfBoot(root, SandboxHostPrograms.bootId()) ? root : own, () -> CacheLimits.NONE);
+        return new Caches(own, isOfBoot(root, BootId.current()) ? root : own, () -> CacheLimits.NONE);
     }
 
     private static boolean isOfBoot(Path root, String boot) throws IOException {
@@ -131,7 +131,7 @@ public final class Caches {
 
     /** Starts the maintenance thread. Call it before any attempt runs. */
     public void start() throws IOException {
-        dropUnsyncedAfterReboot(SandboxHostPrograms.bootId());
+        dropUnsyncedAfterReboot(BootId.current());
 
         DaemonThreads.start("coppice-stores", this::loop);
     }

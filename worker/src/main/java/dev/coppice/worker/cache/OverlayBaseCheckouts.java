@@ -8,6 +8,7 @@ import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.limits.DiskUse;
 import dev.coppice.worker.machine.SandboxHostPrograms;
+import dev.coppice.worker.machine.SandboxProbe;
 import dev.coppice.worker.threads.DaemonThreads;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -46,7 +47,8 @@ public final class OverlayBaseCheckouts {
     }
 
     public boolean canMountOn(SandboxHostPrograms machine) throws IOException {
-        mounted = mounted || machine.canOverlayIn(FileTrees.createPrivate(requireNonNull(root.getParent())));
+        mounted = mounted
+                || new SandboxProbe(machine).canOverlayIn(FileTrees.createPrivate(requireNonNull(root.getParent())));
         return mounted;
     }
 

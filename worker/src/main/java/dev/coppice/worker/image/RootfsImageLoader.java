@@ -6,6 +6,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.machine.SandboxHostPrograms;
+import dev.coppice.worker.machine.UnsupervisedSandbox;
 import dev.coppice.worker.mounts.CredentialFiles;
 import dev.coppice.worker.mounts.ReadableHostPaths;
 import dev.coppice.worker.output.TerminalText;
@@ -92,12 +93,13 @@ public final class RootfsImageLoader {
             }
             Path draft = cache.resolve("draft");
             FileTrees.delete(draft);
-            HostCommand.Result<String> result = machine.runIsolated(
-                    List.of(
-                            Mount.readOnly(tarball, TARBALL),
-                            Mount.writable(Files.createDirectory(draft), SandboxPaths.OUT)),
-                    List.of("-c", UNPACK, TARBALL.toString(), SandboxPaths.OUT.toString()),
-                    UNPACK_LIMIT);
+            HostCommand.Result<String> result = new UnsupervisedSandbox(machine)
+                    .runBash(
+                            List.of(
+                                    Mount.readOnly(tarball, TARBALL),
+                                    Mount.writable(Files.createDirectory(draft), SandboxPaths.OUT)),
+                            List.of("-c", UNPACK, TARBALL.toString(), SandboxPaths.OUT.toString()),
+                            UNPACK_LIMIT);
             if (!result.succeeded()) {
                 FileTrees.delete(draft);
                 throw new IOException("cannot unpack the rootfs " + tarball + " ("

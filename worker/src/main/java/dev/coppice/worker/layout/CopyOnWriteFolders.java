@@ -6,6 +6,7 @@ import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.machine.SandboxHostPrograms;
+import dev.coppice.worker.machine.SandboxProbe;
 import dev.coppice.worker.mounts.ReadableHostPaths;
 import dev.coppice.worker.mounts.ToolFolders;
 import dev.coppice.worker.spec.Mount;
@@ -44,9 +45,9 @@ record CopyOnWriteFolders(
             overlay(path, overlays.values()).ifPresent(overlay -> overlays.put(path, overlay));
         }
         // One sandbox usually answers for all.
-        if (!overlays.isEmpty() && !machine.canMount(List.copyOf(overlays.values()))) {
+        if (!overlays.isEmpty() && !new SandboxProbe(machine).canMount(List.copyOf(overlays.values()))) {
             for (Path path : List.copyOf(overlays.keySet())) {
-                if (!machine.canMount(List.of(overlays.get(path)))) {
+                if (!new SandboxProbe(machine).canMount(List.of(overlays.get(path)))) {
                     overlays.remove(path);
                 }
             }

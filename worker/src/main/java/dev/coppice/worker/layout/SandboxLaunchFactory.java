@@ -7,6 +7,7 @@ import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.template.RepositoryTemplate;
 import dev.coppice.worker.limits.Cgroup;
 import dev.coppice.worker.machine.SandboxHostPrograms;
+import dev.coppice.worker.machine.UnsupervisedSandbox;
 import dev.coppice.worker.mounts.MountPointPreparer;
 import dev.coppice.worker.ports.PublishedPort;
 import dev.coppice.worker.process.HostCommand;
@@ -277,7 +278,8 @@ public final class SandboxLaunchFactory {
     public void runGitUnsupervised(String action, Path scratch, Duration limit) throws IOException {
         SandboxPlan plan =
                 machine.plan(MountPointPreparer.prepare(gitMounts(List.of(), scratch)), layout.hostname(), false);
-        HostCommand.Result<String> result = machine.runUnsupervised(plan, gitVariables(), gitScript(action), limit);
+        HostCommand.Result<String> result =
+                new UnsupervisedSandbox(machine).run(plan, gitVariables(), gitScript(action), limit);
         if (!result.succeeded()) {
             throw new IOException(action + ": " + result.errors());
         }

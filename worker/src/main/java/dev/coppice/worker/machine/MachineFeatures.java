@@ -23,8 +23,7 @@ public final class MachineFeatures {
     /** {@code fix} is set for a warning. */
     public record Note(String name, String detail, @Nullable String fix) {}
 
-    public MachineFeatures(Map<String, String> environment, Path attempts)
-            throws SandboxHostPrograms.SandboxUnavailable {
+    public MachineFeatures(Map<String, String> environment, Path attempts) throws SandboxUnavailable {
         this.machine = SandboxHostPrograms.find(environment);
         this.hostGit =
                 ProgramFinder.find("git", ProgramFinder.searchPath(environment)).orElse(machine.git());
@@ -66,7 +65,7 @@ public final class MachineFeatures {
     }
 
     private Note overlays() throws IOException {
-        return machine.canOverlayIn(attempts)
+        return new SandboxProbe(machine).canOverlayIn(attempts)
                 ? new Note("overlays", "work, so package caches are copy-on-write", null)
                 : new Note(
                         "overlays",

@@ -12,9 +12,9 @@ public final class SandboxStartCheck {
     /** Empty if it can. Bubblewrap and git are looked up on the PATH of {@code environment}. */
     public static Optional<SandboxProblem> problem(Map<String, String> environment) {
         try {
-            SandboxHostPrograms.find(environment).verify();
+            new SandboxProbe(SandboxHostPrograms.find(environment)).verify();
             return MinimumVersions.gitProblem(environment);
-        } catch (SandboxHostPrograms.SandboxUnavailable e) {
+        } catch (SandboxUnavailable e) {
             return Optional.of(e.problem());
         } catch (IOException e) {
             return Optional.of(

@@ -1,7 +1,8 @@
 package dev.coppice.worker.phase;
 
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.egress.TrafficRecorderAndLimiter;
+import dev.coppice.worker.egress.RecordedTraffic;
+import dev.coppice.worker.egress.TrafficRecorder;
 import dev.coppice.worker.layout.HomeChangeFinder;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.output.TerminalText;
@@ -11,8 +12,7 @@ import java.io.IOException;
 import java.util.List;
 
 /** Reports the hosts that the turn used and what it changed in its home, however it ended. */
-public record ActivityReportPhase(
-        AttemptFolder folder, SandboxLayout layout, AgentSpec agent, TrafficRecorderAndLimiter monitor)
+public record ActivityReportPhase(AttemptFolder folder, SandboxLayout layout, AgentSpec agent, TrafficRecorder recorder)
         implements TurnPhase {
 
     @Override
@@ -31,7 +31,7 @@ public record ActivityReportPhase(
     }
 
     private TurnProgress report(TurnProgress progress) throws IOException {
-        TrafficRecorderAndLimiter.Traffic traffic = monitor.current();
+        RecordedTraffic traffic = recorder.current();
         List<String> changes = HomeChangeFinder.changes(folder, layout, agent.state());
         List<String> beside = HomeChangeFinder.besideWorktree(folder, layout, changes);
         return progress.with(progress.findings()

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.worker.agent.AgentReport;
 import dev.coppice.worker.egress.ModelFaultTracker;
-import dev.coppice.worker.egress.TrafficRecorderAndLimiter;
+import dev.coppice.worker.egress.RecordedTraffic;
 import dev.coppice.worker.spec.AgentSpec;
 import dev.coppice.worker.spec.AmountFormat;
 import dev.coppice.worker.spec.Ending;
@@ -23,8 +23,7 @@ public final class AgentRunJudge {
     private AgentRunJudge() {}
 
     /** Empty if it finished its work. */
-    public static Optional<Verdict> of(
-            StepResult run, TrafficRecorderAndLimiter.Traffic traffic, AgentSpec agent, Instant end) {
+    public static Optional<Verdict> of(StepResult run, RecordedTraffic traffic, AgentSpec agent, Instant end) {
         AgentReport report = run.report();
         // Its time may run out while it is leaving.
         if (run.stopped() != null && (traffic.stop() == null || run.stopped().ending() != Ending.TIMED_OUT)) {

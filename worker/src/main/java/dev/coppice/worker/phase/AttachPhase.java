@@ -1,6 +1,6 @@
 package dev.coppice.worker.phase;
 
-import dev.coppice.worker.egress.TrafficRecorderAndLimiter;
+import dev.coppice.worker.egress.RecordedTraffic;
 import dev.coppice.worker.services.ServiceScript;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Phase;
@@ -35,7 +35,7 @@ public record AttachPhase(AgentPhase agent, UserTerminalOffer terminal) implemen
         } finally {
             terminal.release();
         }
-        TrafficRecorderAndLimiter.Traffic traffic = agent.traffic().current();
+        RecordedTraffic traffic = agent.traffic().current();
         TurnProgress after = new TurnProgress(
                 Phase.AGENT,
                 run.used(),

@@ -1,7 +1,7 @@
 package dev.coppice.worker.phase;
 
 import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.machine.SandboxHostPrograms;
+import dev.coppice.worker.machine.SandboxUnavailable;
 import java.io.IOException;
 
 /** Words an exception for the user. */
@@ -10,9 +10,7 @@ public final class ExceptionExplainer {
 
     /** The message of a file system error may be no more than a path, so it gets its type too. */
     public static String explain(Exception e) {
-        return e.getClass() == IOException.class
-                        || e instanceof HostGit.Failure
-                        || e instanceof SandboxHostPrograms.SandboxUnavailable
+        return e.getClass() == IOException.class || e instanceof HostGit.Failure || e instanceof SandboxUnavailable
                 ? String.valueOf(e.getMessage())
                 : e.toString();
     }

@@ -6,13 +6,14 @@ import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.cache.Caches;
 import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.egress.MeterProcess;
-import dev.coppice.worker.egress.TrafficRecorderAndLimiter;
+import dev.coppice.worker.egress.TrafficRecorder;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.ObjectStore;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.layout.SandboxLayoutBuilder;
 import dev.coppice.worker.machine.SandboxHostPrograms;
+import dev.coppice.worker.machine.SandboxProbe;
 import dev.coppice.worker.output.StepLogWriter;
 import dev.coppice.worker.phase.PhaseRunner;
 import dev.coppice.worker.phase.TurnPhase;
@@ -50,7 +51,7 @@ final class ScratchAttempt implements AutoCloseable {
         this.spec = spec;
         this.secrets = secrets;
         machine = SandboxHostPrograms.find(secrets.userEnvironment());
-        machine.verify();
+        new SandboxProbe(machine).verify();
         folder = new AttemptFolder(Files.createTempDirectory(FileTrees.createPrivate(attempts), "shell-"));
         // No server may ever trim a store that it left behind.
         objects = Caches.objectsIn(attempts)
@@ -75,11 +76,11 @@ final class ScratchAttempt implements AutoCloseable {
                 .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()), objects);
     }
 
-    TrafficRecorderAndLimiter newTrafficMonitor() throws IOException {
-        return new TrafficRecorderAndLimiter(spec, folder.traffic(spec.turn()), folder.ledger(spec.turn()));
+    TrafficRecorder newTrafficRecorder() throws IOException {
+        return new TrafficRecorder(spec, folder.traffic(spec.turn()), folder.ledger(spec.turn()));
     }
 
-    Egress openEgress(Vertx vertx, SandboxLayout layout, TrafficRecorderAndLimiter traffic) throws IOException {
+    Egress openEgress(Vertx vertx, SandboxLayout layout, TrafficRecorder traffic) throws IOException {
         Egress.Options options = layout.egress(spec, secrets, folder.ledger(spec.turn()));
         return Egress.open(vertx, folder.socket(), options, traffic, new MeterProcess(folder.root()));
     }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.egress.Egress;
-import dev.coppice.worker.egress.TrafficRecorderAndLimiter;
+import dev.coppice.worker.egress.TrafficRecorder;
 import dev.coppice.worker.image.SandboxRootSystem;
 import dev.coppice.worker.layout.SandboxLaunchFactory;
 import dev.coppice.worker.layout.SandboxLayout;
@@ -90,7 +90,7 @@ public final class ThrowawaySandboxCommand implements AutoCloseable {
     public Outcome run(Vertx vertx, List<PublishedPort> ports, Consumer<String> progress)
             throws IOException, InterruptedException {
         SandboxLayout layout = buildLayout();
-        TrafficRecorderAndLimiter traffic = attempt.newTrafficMonitor();
+        TrafficRecorder traffic = attempt.newTrafficRecorder();
 
         MissingPathCollector trace = new MissingPathCollector(
                 layout.worktree().resolve(spec.project().folder()));

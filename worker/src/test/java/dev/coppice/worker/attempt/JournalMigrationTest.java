@@ -2,7 +2,7 @@ package dev.coppice.worker.attempt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.worker.egress.TrafficRecorderAndLimiter;
+import dev.coppice.worker.egress.RecordedTraffic;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.template.RepositoryTemplate;
@@ -91,8 +91,7 @@ class JournalMigrationTest {
                         List.of(),
                         new RepositoryTemplate.Checkout(COMMIT, attempt.objects(), List.of(), List.of()),
                         null));
-        assertThat(read("traffic.json", TrafficRecorderAndLimiter.Traffic.class).refusedRoutes())
-                .isEmpty();
+        assertThat(read("traffic.json", RecordedTraffic.class).refusedRoutes()).isEmpty();
         SavedWork work = new SavedWork("coppice/1.1", "c", 1, 1, 0, List.of(), List.of(), List.of());
         assertThat(SavedSnapshot.read(attempt.saved(1)))
                 .isEqualTo(new SavedSnapshot(work, List.of(), List.of(), List.of(), List.of(), List.of()));
@@ -151,8 +150,7 @@ class JournalMigrationTest {
         JournalMigration.run(attempts);
 
         assertThat(turn.resolve("spec.json")).hasContent("{\"id");
-        assertThat(read("traffic.json", TrafficRecorderAndLimiter.Traffic.class).refusedRoutes())
-                .isEmpty();
+        assertThat(read("traffic.json", RecordedTraffic.class).refusedRoutes()).isEmpty();
     }
 
     @Test

@@ -3,7 +3,7 @@ package dev.coppice.worker.cache;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.machine.SandboxHostPrograms;
+import dev.coppice.worker.machine.BootId;
 import dev.coppice.worker.spec.CacheLimits;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ class SpareSetupCopiesTest {
     @BeforeEach
     void prepare() throws IOException {
         caches = new Caches(root, () -> TWO);
-        caches.dropUnsyncedAfterReboot(SandboxHostPrograms.bootId());
+        caches.dropUnsyncedAfterReboot(BootId.current());
         spares = caches.spares();
     }
 
@@ -174,7 +174,7 @@ class SpareSetupCopiesTest {
         assertThat(Caches.beside(root, own).spares().take("key", root.resolve("taken")))
                 .isFalse();
 
-        caches.dropUnsyncedAfterReboot(SandboxHostPrograms.bootId());
+        caches.dropUnsyncedAfterReboot(BootId.current());
         assertThat(ready("key")).isZero();
 
         spares.request("key");

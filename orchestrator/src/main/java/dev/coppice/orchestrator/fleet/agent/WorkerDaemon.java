@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.fleet.temporal.JobPoller;
 import dev.coppice.orchestrator.fleet.temporal.TaskQueueNames;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.worker.machine.SandboxHostPrograms;
+import dev.coppice.worker.machine.BootId;
 import dev.coppice.worker.machine.SandboxStartCheck;
 import dev.coppice.worker.turn.TurnRunner;
 import io.vertx.core.Vertx;
@@ -81,7 +81,7 @@ public final class WorkerDaemon {
         });
 
         WorkerContext context = new WorkerContext(
-                client, settings, keyring, runner, welcome.name(), SandboxHostPrograms.bootId(), plan.credentials());
+                client, settings, keyring, runner, welcome.name(), BootId.current(), plan.credentials());
         JobDispatcher slots = new JobDispatcher(context, plan.slots(), wakeUps::release);
         JobMigration.run(context.jobs());
         slots.resume();

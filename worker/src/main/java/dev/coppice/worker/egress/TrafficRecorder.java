@@ -2,13 +2,10 @@ package dev.coppice.worker.egress;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.spec.AmountFormat;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.ModelUsage;
-import dev.coppice.worker.spec.StreamFormat;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.TurnSpec;
 import dev.coppice.worker.spec.Verdict;
@@ -24,134 +21,66 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
-/** What the gateway and proxy saw of one turn, and whether that is a reason to stop the agent. */
-public final class TrafficRecorderAndLimiter implements EgressEventListener {
+/** Records what the gateway and proxy see of one turn. A cost over the limit, or a hopeless fault, asks for the agent's end. */
+public final class TrafficRecorder implements EgressEventListener {
     private static final int MOST_HOSTS = 200;
     private static final int MOST_ROUTES = 50;
-    private static final Duration TIME_TO_LEAVE = Duration.ofSeconds(10);
     private static final Duration HEARTBEAT = Duration.ofSeconds(2);
-    private static final Duration TIME_FOR_BILLS = Duration.ofSeconds(5);
 
     private final TurnSpec spec;
     private final Path file;
-    private final Ledger ledger;
     private final Set<String> reached = new LinkedHashSet<>();
     private final Set<String> refused = new LinkedHashSet<>();
     private final Set<String> refusedRoutes = new LinkedHashSet<>();
-    private ModelUsage seen;
-    private ModelUsage billed = ModelUsage.NOTHING;
-    private @Nullable Verdict stop;
+    private final TurnCostCounter cost;
+    private final AgentStopRequest stop;
     private final Set<String> unpriced = new LinkedHashSet<>();
     private final ModelFaultTracker faults;
     private long answers;
     private long beatAt = System.nanoTime();
     private ModelUsage toldSpent = ModelUsage.NOTHING;
     private long toldAnswers;
-    private Traffic saved;
+    private RecordedTraffic saved;
     private volatile long lastTrafficAt = System.nanoTime();
-    private long stoppedAt = System.nanoTime();
-    private volatile Consumer<Verdict> onStop = verdict -> {};
 
-    /**
-     * What is journalled.
-     *
-     * @param unpriced the models whose price is not known
-     */
-    public record Traffic(
-            List<String> reached,
-            List<String> refused,
-            List<String> refusedRoutes,
-            ModelUsage spent,
-            @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> unpriced,
-            @Nullable Verdict stop,
-            ModelFaultTracker.@Nullable Faults faults) {
-        public ModelFaultTracker.Faults knownFaults() {
-            return requireNonNullElse(faults, ModelFaultTracker.Faults.NONE);
-        }
-
-        public List<String> warnings() {
-            return unpriced.stream()
-                    .map(
-                            model -> "the list prices of " + ListPrices.KNOWN.date() + " lack "
-                                    + (model.isEmpty() ? "the model" : model)
-                                    + ", so its cost is an estimate at the provider's dearest rates; add it under `prices` in config.yaml")
-                    .toList();
-        }
-    }
-
-    public TrafficRecorderAndLimiter(TurnSpec spec, Path file, Path ledger) throws IOException {
+    public TrafficRecorder(TurnSpec spec, Path file, Path ledger) throws IOException {
         this.spec = spec;
         this.file = file;
-        this.ledger = new Ledger(ledger);
-        saved = Journal.read(file, Traffic.class)
-                .orElse(new Traffic(
-                        List.of(),
-                        List.of(),
-                        List.of(),
-                        ModelUsage.NOTHING,
-                        List.of(),
-                        null,
-                        ModelFaultTracker.Faults.NONE));
+        saved = Journal.read(file, RecordedTraffic.class).orElse(RecordedTraffic.NONE);
         reached.addAll(saved.reached());
         refused.addAll(saved.refused());
         refusedRoutes.addAll(saved.refusedRoutes());
-        seen = higher(saved.spent(), this.ledger.total().usage());
-        stop = saved.stop();
+        cost = new TurnCostCounter(new Ledger(ledger), saved.spent());
+        stop = new AgentStopRequest(spec.agent().format(), saved.stop());
         unpriced.addAll(saved.unpriced());
         faults = new ModelFaultTracker(spec.agent(), saved.knownFaults());
     }
 
     /** Runs on the event loop, before the agent can make another request. */
     public void onStop(Consumer<Verdict> action) {
-        onStop = action;
+        stop.onRequest(action);
     }
 
-    public synchronized Traffic current() {
-        return new Traffic(
+    public synchronized RecordedTraffic current() {
+        return new RecordedTraffic(
                 List.copyOf(reached),
                 List.copyOf(refused),
                 List.copyOf(refusedRoutes),
-                higher(seen, billed),
+                cost.total(),
                 List.copyOf(unpriced),
-                stop,
+                stop.reason(),
                 faults.current());
     }
 
-    /** The gateway misses what a crash cuts off, and the ledger what a full disk refuses. Neither counts too much. */
-    private static ModelUsage higher(ModelUsage seen, ModelUsage billed) {
-        if (count(billed) >= count(seen)) {
-            return billed;
-        }
-        return billed.estimated() ? seen.plus(Ledger.UNREPORTED) : seen;
-    }
-
-    private static long count(ModelUsage usage) {
-        return usage.tokens() == null
-                ? -1
-                : usage.tokens().input() + usage.tokens().output();
-    }
-
-    /** Takes the cost from the ledger, once the gateway has closed. A call that stays open makes it an estimate. */
+    /** For when the gateway has closed. */
     public void settle() throws IOException, InterruptedException {
-        long began = System.nanoTime();
-        Ledger.Total total = ledger.total();
-        while (!total.settled() && System.nanoTime() - began < TIME_FOR_BILLS.toNanos()) {
-            Thread.sleep(20);
-            total = ledger.total();
-        }
-        if (!total.settled()) {
-            ledger.close();
-        }
-        synchronized (this) {
-            billed = total.settled() ? total.usage() : total.usage().plus(Ledger.UNREPORTED);
-        }
+        cost.settle();
     }
 
     /** Journals what has been seen. */
     public void save() throws IOException {
-        Traffic now = current();
+        RecordedTraffic now = current();
         if (!now.equals(saved)) {
             Journal.write(file, now);
             saved = now;
@@ -163,7 +92,7 @@ public final class TrafficRecorderAndLimiter implements EgressEventListener {
         ModelUsage spentNow;
         long answersNow;
         synchronized (this) {
-            spentNow = higher(seen, billed);
+            spentNow = cost.total();
             answersNow = answers;
         }
         if (!spentNow.equals(toldSpent)) {
@@ -200,12 +129,8 @@ public final class TrafficRecorderAndLimiter implements EgressEventListener {
         }
     }
 
-    /** The reason to end the agent, once it has had a moment to leave by itself, which keeps its conversation whole. */
-    public synchronized Optional<Verdict> dueStop() {
-        return Optional.ofNullable(stop)
-                .filter(verdict -> verdict.ending() == Ending.OVER_BUDGET
-                        || spec.agent().format() == StreamFormat.TEXT
-                        || System.nanoTime() - stoppedAt > TIME_TO_LEAVE.toNanos());
+    public Optional<Verdict> dueStop() {
+        return stop.due();
     }
 
     public Duration silence() {
@@ -247,11 +172,11 @@ public final class TrafficRecorderAndLimiter implements EgressEventListener {
 
     @Override
     public synchronized void used(ModelUsage added) {
-        seen = seen.plus(added);
+        ModelUsage seen = cost.add(added);
         Double most = spec.budget().maxCostUsd();
         double total = requireNonNullElse(spec.spent().costUsd(), 0.0) + requireNonNullElse(seen.costUsd(), 0.0);
         if (most != null && total > most) {
-            stop(Verdict.of(
+            stop.request(Verdict.of(
                     Ending.OVER_BUDGET,
                     "the agent spent " + AmountFormat.dollars(total) + " of a cost limit of "
                             + AmountFormat.dollars(most)));
@@ -269,16 +194,8 @@ public final class TrafficRecorderAndLimiter implements EgressEventListener {
     public synchronized boolean modelFailed(ModelCallPurpose call, ModelFault fault) {
         ModelFaultTracker.Reaction reaction = faults.failed(call, fault, Instant.now());
         if (reaction instanceof ModelFaultTracker.Reaction.Stop end) {
-            stop(end.verdict());
+            stop.request(end.verdict());
         }
         return !(reaction instanceof ModelFaultTracker.Reaction.PassOn);
-    }
-
-    private void stop(Verdict verdict) {
-        if (stop == null) {
-            stop = verdict;
-            stoppedAt = System.nanoTime();
-            onStop.accept(verdict);
-        }
     }
 }
