@@ -67,6 +67,18 @@ class ArchitectureTest {
                 .check(CLASSES);
     }
 
+    /** {@code OpenSocketsTest} shows what the one exception prevents. */
+    @Test
+    void onlyOpenSocketsReachesInsideALibrary() {
+        noClasses()
+                .that()
+                .doNotHaveSimpleName("OpenSockets")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.vertx..impl..", "..internal..", "sun..", "org.sqlite.core..")
+                .check(CLASSES);
+    }
+
     @ParameterizedTest
     @CsvSource({
         "org.jdbi.., ..orchestrator.store..",
