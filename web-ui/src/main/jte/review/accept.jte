@@ -1,8 +1,8 @@
 @import dev.coppice.webui.view.StateBadge
 @import dev.coppice.webui.view.AttemptView
-@import dev.coppice.webui.view.ChangeRangeView
+@import dev.coppice.webui.view.ChangeToAcceptView
 @param AttemptView attempt
-@param ChangeRangeView change
+@param ChangeToAcceptView change
 @param boolean primary
 @param String cautions
 !{String ending = attempt.state() == StateBadge.DONE ? "" : attempt.state().label();}

@@ -1,6 +1,6 @@
 @import dev.coppice.webui.view.AttemptView
-@import dev.coppice.webui.view.EvidenceView
-@param EvidenceView evidence
+@import dev.coppice.webui.view.CheckRunGridView
+@param CheckRunGridView evidence
 <div class="sheet matrix evidence" id="evidence" tabindex="0" role="region" aria-label="Evidence">
   <table>
     <thead>
@@ -12,11 +12,11 @@
       </tr>
     </thead>
     <tbody>
-      @for(EvidenceView.Row row : evidence.rows())
+      @for(CheckRunGridView.Row row : evidence.rows())
         <tr>
           <th scope="row">${row.title()} <small>${row.question()}</small></th>
           @for(AttemptView column : evidence.columns())
-            !{EvidenceView.Cell cell = row.cells().get(column.id()); String key = column.id() + "-" + row.title().replaceAll("[^A-Za-z0-9.]+", "-");}
+            !{CheckRunGridView.Cell cell = row.cells().get(column.id()); String key = column.id() + "-" + row.title().replaceAll("[^A-Za-z0-9.]+", "-");}
             <td>
               @if(cell == null)
                 <span class="untouched"><span class="unseen">not run</span></span>

@@ -19,8 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Rewrites an agent's settings files for the sandbox: without secrets, and with Coppice's own settings merged in. Blocks. */
 record AgentSettingsRewriter(
-        AgentStartupSettings settings, SandboxGrants grants, CollectedAgentSetup setup, ReferencedFileCollector host) {
-    void carry(AttemptAgentSettings choice, @Nullable ResolvedAccount account) {
+        AgentStartupSettings settings,
+        ConfiguredSandboxAccess grants,
+        CollectedAgentSetup setup,
+        ReferencedFileCollector host) {
+    void carry(ChosenAgentAndModel choice, @Nullable ResolvedAccount account) {
         Path target = settings.mergeTarget();
         ObjectNode merged = AgentSettingsFile.object();
         List<AgentSettingsFile> files = new ArrayList<>();
@@ -174,7 +177,7 @@ record AgentSettingsRewriter(
         }
     }
 
-    private void addOwnSettings(ObjectNode merged, AttemptAgentSettings choice, @Nullable ResolvedAccount account) {
+    private void addOwnSettings(ObjectNode merged, ChosenAgentAndModel choice, @Nullable ResolvedAccount account) {
         String effort = Objects.requireNonNullElse(choice.effort(), "");
         Map<String, String> values = Map.of(
                 "gateway",

@@ -25,7 +25,7 @@ interface AgentSetupAdapter {
             List<AgentSettingsFile> files,
             List<AgentSettingsFile> ownHooks,
             ObjectNode merged,
-            AttemptAgentSettings choice,
+            ChosenAgentAndModel choice,
             @Nullable ResolvedAccount account) {
         /** Refuses if a repository's file names another provider, and the user has named none, so that the vendor's would be used in its place. */
         void requireOwnProvider(AgentSettingsFile file, String setting, String value) {

@@ -18,11 +18,11 @@ public final class AgentSetupCollector {
 
     private final AgentStartupSettings settings;
     private final AgentSetupDescriptor rules;
-    private final SandboxGrants grants;
+    private final ConfiguredSandboxAccess grants;
     private final CollectedAgentSetup setup = CollectedAgentSetup.empty();
     private final ReferencedFileCollector host;
 
-    private AgentSetupCollector(AgentStartupSettings settings, SandboxGrants grants) {
+    private AgentSetupCollector(AgentStartupSettings settings, ConfiguredSandboxAccess grants) {
         this.settings = settings;
         this.grants = grants;
         rules = settings.rules();
@@ -32,8 +32,8 @@ public final class AgentSetupCollector {
     /** Refuses if the agent would run unguarded, or against a rule of its administrator's. */
     public static CollectedAgentSetup carry(
             AgentStartupSettings settings,
-            SandboxGrants grants,
-            AttemptAgentSettings choice,
+            ConfiguredSandboxAccess grants,
+            ChosenAgentAndModel choice,
             @Nullable ResolvedAccount account) {
         AgentSetupCollector carrier = new AgentSetupCollector(settings, grants);
         if (account != null) {

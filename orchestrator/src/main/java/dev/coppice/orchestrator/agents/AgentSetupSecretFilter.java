@@ -25,7 +25,7 @@ final class AgentSetupSecretFilter {
     }
 
     /** A file that the user lists in config.yaml is given on purpose. */
-    static void hideFiles(AgentStartupSettings settings, SandboxGrants grants, CollectedAgentSetup setup) {
+    static void hideFiles(AgentStartupSettings settings, ConfiguredSandboxAccess grants, CollectedAgentSetup setup) {
         HomeSpec carried = new HomeSpec(
                 settings.home(),
                 List.copyOf(setup.copy()),

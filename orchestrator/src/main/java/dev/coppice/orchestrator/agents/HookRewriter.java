@@ -15,7 +15,10 @@ import java.util.stream.Stream;
 
 /** Carries the hooks of a settings file. One that cannot work inside is left out, unless it guards the agent's tools. Blocks. */
 record HookRewriter(
-        AgentStartupSettings settings, SandboxGrants grants, CollectedAgentSetup setup, ReferencedFileCollector host) {
+        AgentStartupSettings settings,
+        ConfiguredSandboxAccess grants,
+        CollectedAgentSetup setup,
+        ReferencedFileCollector host) {
     private static final Pattern GUARD = Pattern.compile("(?i)PreToolUse|BeforeTool");
     private static final Pattern DESKTOP = Pattern.compile(
             "(?<![\\w.-])(notify-send|osascript|terminal-notifier|afplay|paplay|aplay|pw-play|canberra-gtk-play|xdg-open|zenity|kdialog|dunstify|gdbus|dbus-send|wl-copy|xclip|pbcopy|espeak|spd-say|powershell\\.exe|tmux)(?![\\w.-])");

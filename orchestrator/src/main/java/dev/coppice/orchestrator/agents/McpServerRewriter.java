@@ -15,7 +15,10 @@ import java.util.stream.Stream;
 
 /** Carries the MCP servers of a settings file, or takes out those that cannot work inside. Blocks. */
 record McpServerRewriter(
-        AgentStartupSettings settings, SandboxGrants grants, CollectedAgentSetup setup, ReferencedFileCollector host) {
+        AgentStartupSettings settings,
+        ConfiguredSandboxAccess grants,
+        CollectedAgentSetup setup,
+        ReferencedFileCollector host) {
     private static final Set<String> NEED_THE_HOST = Set.of("docker", "podman", "nerdctl", "ssh", "flatpak");
 
     void carry(AgentSettingsFile file) {

@@ -37,11 +37,11 @@ final class ReferencedFileCollector {
     private static final int DEEPEST = 4;
 
     private final AgentStartupSettings settings;
-    private final SandboxGrants grants;
+    private final ConfiguredSandboxAccess grants;
     private final CollectedAgentSetup setup;
     private final Set<Path> seen = new HashSet<>();
 
-    ReferencedFileCollector(AgentStartupSettings settings, SandboxGrants grants, CollectedAgentSetup setup) {
+    ReferencedFileCollector(AgentStartupSettings settings, ConfiguredSandboxAccess grants, CollectedAgentSetup setup) {
         this.settings = settings;
         this.grants = grants;
         this.setup = setup;

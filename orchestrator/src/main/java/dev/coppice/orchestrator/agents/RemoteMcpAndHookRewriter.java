@@ -13,7 +13,8 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Points an MCP server or hook with a URL at the gateway, which alone knows its address and headers. */
-record RemoteMcpAndHookRewriter(AgentStartupSettings settings, SandboxGrants grants, CollectedAgentSetup setup) {
+record RemoteMcpAndHookRewriter(
+        AgentStartupSettings settings, ConfiguredSandboxAccess grants, CollectedAgentSetup setup) {
     static Optional<String> urlKey(JsonNode entry) {
         return Stream.of("httpUrl", "url")
                 .filter(key -> entry.path(key).isTextual())

@@ -11,8 +11,9 @@ import dev.coppice.orchestrator.landing.CleanupService;
 import dev.coppice.orchestrator.landing.LandingService;
 import dev.coppice.orchestrator.landing.MergeCheckRunner;
 import dev.coppice.orchestrator.landing.OpenedWorktrees;
-import dev.coppice.orchestrator.landing.PullRequestServices;
-import dev.coppice.orchestrator.landing.PushedBranchSync;
+import dev.coppice.orchestrator.landing.PullRequestDependencies;
+import dev.coppice.orchestrator.landing.PushedBranchRecords;
+import dev.coppice.orchestrator.landing.PushedCommitMerger;
 import dev.coppice.orchestrator.landing.ResultDiscarder;
 import dev.coppice.orchestrator.landing.ReviewRecorder;
 import dev.coppice.orchestrator.landing.TaskRepositoryOpener;
@@ -26,7 +27,7 @@ import java.time.Clock;
 record LandingWiring(
         LandingService landings,
         AgentMergeRequester handover,
-        PushedBranchSync branches,
+        PushedBranchRecords branches,
         OpenedWorktrees opened,
         ResultDiscarder discarder,
         CleanupService cleanup,
@@ -44,13 +45,14 @@ record LandingWiring(
         ReviewRecorder reviews = new ReviewRecorder(core.store());
         AgentMergeRequester handover =
                 new AgentMergeRequester(core.tasks(), core.controls(), reviews, repositories, core.refs(), settings);
-        PushedBranchSync branches = new PushedBranchSync(core.store(), repositories, settings);
+        PushedBranchRecords branches = new PushedBranchRecords(core.store());
+        PushedCommitMerger merger = new PushedCommitMerger(core.store(), repositories, settings);
         ForgeConnector connections = new ForgeConnector(vertx, settings, core.keyring(), clock);
         LandingService landings = new LandingService(
                 core.store(),
                 handover,
                 new MergeCheckRunner(core.commands()),
-                new PullRequestServices(connections, branches),
+                new PullRequestDependencies(connections, branches, merger),
                 core.comparisons()::rank);
         OpenedWorktrees opened = new OpenedWorktrees(
                 core.tasks(), repositories, settings.folders().data().resolve("worktrees"));
@@ -58,7 +60,7 @@ record LandingWiring(
         CleanupService cleanup = new CleanupService(core.tasks(), reviews, repositories, core.refs(), disk, opened);
         ForgeWatcher forges = new ForgeWatcher(
                 connections,
-                new ForgePollContext(core.store(), landings, handover, branches),
+                new ForgePollContext(core.store(), landings, handover, branches, merger),
                 core.submissions(),
                 new OutgoingForgeComments(outbox, clock),
                 changes);

@@ -7,6 +7,7 @@ import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.tasks.TaskTemplates;
 import dev.coppice.orchestrator.doctor.Doctor;
+import dev.coppice.orchestrator.fleet.coordinator.WorkerAdminRoutes;
 import dev.coppice.orchestrator.http.AccessGuard;
 import dev.coppice.orchestrator.http.ApiRoutes;
 import dev.coppice.orchestrator.http.ComparisonAndPatchRoutes;
@@ -121,7 +122,7 @@ final class RouterWiring {
                         landing.discarder(),
                         landing.cleanup(),
                         keyring),
-                core.fleet(),
+                new WorkerAdminRoutes(core.fleet()),
                 router -> router.post("/api/v1/sign-in-codes")
                         .handler(JsonResponses.json(201, context -> new SignInCode(credentials.newCode())))));
     }

@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.cli.runner.ShellRunner;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.Assignment;
-import dev.coppice.orchestrator.execution.DraftTurnSpec;
+import dev.coppice.orchestrator.execution.DryRunTurnSpec;
 import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import dev.coppice.worker.git.TemporaryRefs;
 import dev.coppice.worker.machine.LinuxDistribution;
@@ -47,9 +47,9 @@ final class ShellLauncher {
         try (TemporaryRefs temporaryRefs = new TemporaryRefs()) {
             Path strace = request.trace() ? strace() : null;
             ConfigLoader settings = new ConfigLoader(request.folders());
-            DraftTurnSpec dryRun = request.result() == null
-                    ? DraftTurnSpec.of(settings, request.environment(), request.task(), temporaryRefs)
-                    : DraftTurnSpec.of(
+            DryRunTurnSpec dryRun = request.result() == null
+                    ? DryRunTurnSpec.of(settings, request.environment(), request.task(), temporaryRefs)
+                    : DryRunTurnSpec.of(
                             settings,
                             request.environment(),
                             Json.read(request.result(), Assignment.class),
@@ -112,7 +112,7 @@ final class ShellLauncher {
     }
 
     /** A task would wait. A shell is of use without the model's key, but not without the profile's secrets. */
-    private void lack(DraftTurnSpec dryRun, TurnSecretsAndSetup.Missing missing) {
+    private void lack(DryRunTurnSpec dryRun, TurnSecretsAndSetup.Missing missing) {
         String what = missing.variables().isEmpty()
                 ? "cannot read " + missing.describe("export it first")
                 : String.join(" or ", missing.variables()) + " is not set; export it first";

@@ -8,14 +8,16 @@ import dev.coppice.orchestrator.evidence.EvidenceWorkQueue;
 import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.execution.LocalOrRemoteCommandRunner;
 import dev.coppice.orchestrator.execution.LocalTurnRunner;
+import dev.coppice.orchestrator.execution.MergedWorkExaminer;
 import dev.coppice.orchestrator.execution.SandboxHealth;
-import dev.coppice.orchestrator.execution.TurnMergeRecorder;
-import dev.coppice.orchestrator.fleet.coordinator.Fleet;
 import dev.coppice.orchestrator.fleet.coordinator.FleetAvailability;
+import dev.coppice.orchestrator.fleet.coordinator.FleetCoordinator;
+import dev.coppice.orchestrator.fleet.coordinator.FleetStore;
 import dev.coppice.orchestrator.fleet.coordinator.JobClaims;
 import dev.coppice.orchestrator.fleet.coordinator.ProgressReceiver;
 import dev.coppice.orchestrator.fleet.coordinator.RemoteCommandDispatcher;
 import dev.coppice.orchestrator.fleet.coordinator.RemoteScheduler;
+import dev.coppice.orchestrator.fleet.coordinator.RemoteTurnRecorder;
 import dev.coppice.orchestrator.fleet.coordinator.ResultReceiver;
 import dev.coppice.orchestrator.fleet.coordinator.UploadFolder;
 import dev.coppice.orchestrator.fleet.coordinator.WorkerRegistry;
@@ -23,7 +25,9 @@ import dev.coppice.orchestrator.fleet.coordinator.WorkerRoutes;
 import dev.coppice.orchestrator.forge.ForgeThreadEventHandler;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.landing.LandingEventHandler;
+import dev.coppice.orchestrator.landing.PendingPullRequestRecorder;
+import dev.coppice.orchestrator.landing.RepairedResultRequeuer;
+import dev.coppice.orchestrator.landing.StaleReviewClearer;
 import dev.coppice.orchestrator.loop.LoopController;
 import dev.coppice.orchestrator.loop.LoopEventHandler;
 import dev.coppice.orchestrator.loop.LoopWorkQueue;
@@ -76,7 +80,7 @@ record TaskWiring(
         QueueControls queue,
         QueueHealthAndMetrics monitor,
         Dispatcher dispatcher,
-        Fleet fleet) {
+        FleetCoordinator fleet) {
     static TaskWiring of(
             Vertx vertx,
             ConfigLoader settings,
@@ -98,8 +102,10 @@ record TaskWiring(
         Keyring keyring = new Keyring(settings, environment, supervisor, scheduler::keysArrived);
         scheduler.keysArrived(environment.keySet());
 
-        RemoteScheduler remote = new RemoteScheduler(store, admission, turns, recorder);
-        WorkerRegistry registry = new WorkerRegistry(remote);
+        RemoteScheduler remote = new RemoteScheduler(store, admission, turns);
+        RemoteTurnRecorder remoteTurns = new RemoteTurnRecorder(store, recorder);
+        FleetStore fleetStore = new FleetStore(store);
+        WorkerRegistry registry = new WorkerRegistry(fleetStore);
         FleetAvailability status = new FleetAvailability(registry);
         TaskQueries tasks = new TaskQueries(
                 store,
@@ -113,15 +119,28 @@ record TaskWiring(
                 keyring::environment,
                 () -> settings.current().cacheLimits());
         TaskRefs refs = new TaskRefs(store, keyring);
-        TurnMergeRecorder mergedWork = new TurnMergeRecorder(store, keyring);
+        MergedWorkExaminer mergedWork = new MergedWorkExaminer(store, keyring);
 
-        JobClaims jobs = new JobClaims(remote, tasks, settings, keyring, refs, runner.storage(), registry);
-        RemoteCommandDispatcher remoteCommands = new RemoteCommandDispatcher(remote, jobs, registry);
+        JobClaims jobs = new JobClaims(
+                fleetStore, remoteTurns, remote, tasks, settings, keyring, refs, runner.storage(), registry);
+        RemoteCommandDispatcher remoteCommands = new RemoteCommandDispatcher(fleetStore, jobs, registry);
         UploadFolder uploads = new UploadFolder(settings.folders().attempts().resolve("inbox"));
-        ResultReceiver results = new ResultReceiver(remote, keyring, refs, mergedWork, jobs, remoteCommands, uploads);
+        ResultReceiver results =
+                new ResultReceiver(remoteTurns, keyring, refs, mergedWork, jobs, remoteCommands, uploads);
         WorkerRoutes routes =
-                new WorkerRoutes(registry, jobs, new ProgressReceiver(remote, runner.storage()), results, uploads);
-        Fleet fleet = new Fleet(vertx, settings, changes, remote, registry, status, jobs, remoteCommands, routes);
+                new WorkerRoutes(registry, jobs, new ProgressReceiver(remoteTurns, runner.storage()), results, uploads);
+        FleetCoordinator fleet = new FleetCoordinator(
+                vertx,
+                settings,
+                changes,
+                fleetStore,
+                remoteTurns,
+                remote,
+                registry,
+                status,
+                jobs,
+                remoteCommands,
+                routes);
 
         SandboxHealth health = new SandboxHealth(keyring);
         CommandRunner commands = new LocalOrRemoteCommandRunner(settings, keyring, runner, fleet);
@@ -167,7 +186,9 @@ record TaskWiring(
                 progress,
                 new HoldEnforcer(),
                 new LoopEventHandler(),
-                new LandingEventHandler(),
+                new StaleReviewClearer(),
+                new RepairedResultRequeuer(),
+                new PendingPullRequestRecorder(),
                 new EvidenceEventHandler(),
                 new DependentTaskHandler(),
                 new ForgeThreadEventHandler(),

@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.doctor.TrialDiagnoser;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.execution.DraftTurnSpec;
+import dev.coppice.orchestrator.execution.DryRunTurnSpec;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.worker.git.TemporaryRefs;
 import dev.coppice.worker.phase.ExceptionExplainer;
@@ -25,7 +25,7 @@ final class TrialLauncher {
             CoppiceFolders folders, Map<String, String> environment, TaskRequest task, Consumer<String> progress) {
         ShellLauncher.silenceLog(environment);
         try (TemporaryRefs temporaryRefs = new TemporaryRefs()) {
-            DraftTurnSpec dryRun = DraftTurnSpec.of(new ConfigLoader(folders), environment, task, temporaryRefs);
+            DryRunTurnSpec dryRun = DryRunTurnSpec.of(new ConfigLoader(folders), environment, task, temporaryRefs);
             TurnSpec spec = dryRun.spec();
             if (spec.setup() == null
                     && spec.check() == null

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.cli.runner.WorkerRunner;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
-import dev.coppice.orchestrator.config.settings.TemporalAddress;
+import dev.coppice.orchestrator.config.settings.TemporalConnectionSettings;
 import dev.coppice.orchestrator.config.value.HostPortAddress;
 import dev.coppice.orchestrator.config.value.ValueRules;
 import dev.coppice.orchestrator.error.Refusal;
@@ -75,7 +75,7 @@ final class WorkerDaemonLauncher {
                             .map(Path::toAbsolutePath)
                             .toList(),
                     request.ca(),
-                    namespace -> new TemporalAddress(
+                    namespace -> new TemporalConnectionSettings(
                             temporal,
                             namespace,
                             request.temporalCa(),

@@ -1,8 +1,8 @@
 package dev.coppice.orchestrator.doctor;
 
 import dev.coppice.orchestrator.agents.AccountPin;
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.agents.CheckoutAgentSetupFinder;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.agents.OmittedSetupPart;
 import dev.coppice.orchestrator.api.AccountJson;
 import dev.coppice.orchestrator.api.DoctorFinding;
@@ -35,7 +35,7 @@ record AgentDiagnoser(ConfigLoader settings, TaskSecrets secrets, Profile profil
                     Objects.requireNonNullElse(agent.install(), "install it")));
         }
         TurnSecretsAndSetup given = secrets.grant(new TurnSecretsRequest(
-                AttemptAgentSettings.of(name, agent.model(), null),
+                ChosenAgentAndModel.of(name, agent.model(), null),
                 checkout,
                 profile,
                 Objects.requireNonNullElse(profile.network(), NetworkMode.ALLOWLIST),

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.execution;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
@@ -24,7 +24,7 @@ public interface CommandRunner {
     }
 
     /** What an agent is asked at the task's base. It can read {@code commits} too. */
-    record Question(String name, AttemptAgentSettings agent, String prompt, List<String> commits) {}
+    record Question(String name, ChosenAgentAndModel agent, String prompt, List<String> commits) {}
 
     /** The command takes the place of the check in the result. */
     TurnResult run(Task task, Attempt attempt, String commit, Command command, TurnObserver observer)

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.execution;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
@@ -46,7 +46,7 @@ public final class LocalTurnRunner implements WorkRunner {
     private final Keyring keyring;
     private final TurnRunner runner;
     private final TaskRefs refs;
-    private final TurnMergeRecorder mergedWork;
+    private final MergedWorkExaminer mergedWork;
     private final SandboxHealth health;
 
     public LocalTurnRunner(
@@ -57,7 +57,7 @@ public final class LocalTurnRunner implements WorkRunner {
             Keyring keyring,
             TurnRunner runner,
             TaskRefs refs,
-            TurnMergeRecorder mergedWork,
+            MergedWorkExaminer mergedWork,
             SandboxHealth health) {
         this.tasks = tasks;
         this.queue = queue;
@@ -142,7 +142,7 @@ public final class LocalTurnRunner implements WorkRunner {
         }
 
         @Override
-        public void accountChosen(AttemptAgentSettings choice) {
+        public void accountChosen(ChosenAgentAndModel choice) {
             try {
                 recorder.keepChoice(attempt.id(), choice);
             } catch (RuntimeException e) {

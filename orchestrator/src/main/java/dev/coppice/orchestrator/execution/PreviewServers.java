@@ -160,7 +160,7 @@ public final class PreviewServers {
 
         private void serve() {
             try (port) {
-                DraftTurnSpec given = DraftTurnSpec.of(sandboxes.settings(), sandboxes.keyring(), assignment);
+                DryRunTurnSpec given = DryRunTurnSpec.of(sandboxes.settings(), sandboxes.keyring(), assignment);
                 if (!given.turnSecrets().canMask()) {
                     failure = new Status.Failed(
                             given.turnSecrets()
@@ -179,7 +179,7 @@ public final class PreviewServers {
             }
         }
 
-        private TurnResult show(DraftTurnSpec given) throws IOException, InterruptedException {
+        private TurnResult show(DryRunTurnSpec given) throws IOException, InterruptedException {
             String id = assignment.attempt().id().toString();
             String host = id.replace('.', '-') + "-" + commit.substring(0, 12) + ".localhost";
             try (ConfiningPreviewProxy proxy = ConfiningPreviewProxy.open(

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.execution;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.Keyring;
@@ -43,7 +43,7 @@ public final class TurnLauncher {
         boolean waitsToMask();
 
         /** Told of a change to what the attempt keeps of its shell and account. */
-        default void accountChosen(AttemptAgentSettings choice) {}
+        default void accountChosen(ChosenAgentAndModel choice) {}
     }
 
     /** {@code spec} is what really ran, which for an adopted turn an earlier server wrote. */

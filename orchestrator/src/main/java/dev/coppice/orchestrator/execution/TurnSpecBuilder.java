@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.agents.AccountPin;
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.agents.CheckoutAgentSetupFinder;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.agents.CollectedAgentSetup;
 import dev.coppice.orchestrator.agents.ResolvedAccount;
 import dev.coppice.orchestrator.api.TurnKind;
@@ -34,7 +34,7 @@ import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.NetworkSpec;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.SandboxSpec;
-import dev.coppice.worker.spec.SetupCacheScope;
+import dev.coppice.worker.spec.SetupCacheSharingKey;
 import dev.coppice.worker.spec.StreamFormat;
 import dev.coppice.worker.spec.TimeAndCostLimits;
 import dev.coppice.worker.spec.TurnSpec;
@@ -79,7 +79,7 @@ final class TurnSpecBuilder {
 
     /** A turn that has begun keeps its account, so that one provider's key never goes to another's upstream. */
     TurnSecretsAndSetup secrets(TaskSecrets secrets, Optional<TurnSpec> begun) {
-        AttemptAgentSettings choice = attempt.choice();
+        ChosenAgentAndModel choice = attempt.choice();
         if (!assignment.runsAgent()) {
             return secrets.withoutModel(choice, profile);
         }
@@ -129,7 +129,7 @@ final class TurnSpecBuilder {
                 attempt.turn().number(),
                 TurnPrompt.of(assignment, agent, session != null),
                 options.setup(),
-                config.cacheSetup() ? new SetupCacheScope(options.profile(), listedPaths()) : null,
+                config.cacheSetup() ? new SetupCacheSharingKey(options.profile(), listedPaths()) : null,
                 assignment.check(),
                 assignment.project(),
                 attempt.turn().instruction().planOnly(),

@@ -1,9 +1,9 @@
 package dev.coppice.orchestrator.forge;
 
 import dev.coppice.orchestrator.api.ReviewState;
+import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.Forge;
-import dev.coppice.orchestrator.forge.client.ForgeConnection;
-import dev.coppice.orchestrator.landing.PushedBranchSync;
+import dev.coppice.orchestrator.landing.PushedBranchRecords;
 import dev.coppice.orchestrator.task.ForgeThread;
 import dev.coppice.orchestrator.task.PushedBranch;
 import dev.coppice.orchestrator.task.Task;
@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 /** Finds out whether a thread is over, and then cancels and closes its task. Blocks. */
 record EndedThreadTaskCloser(
         ForgePollContext services,
-        ForgeConnection connection,
+        ConnectedForgeProject connection,
         FollowedTask followed,
-        ThreadActionRecorder notes,
+        HandledThreadEventRecorder notes,
         ThreadCommentText text) {
     private static final String LABEL_REMOVED = "the label was removed";
 
@@ -87,7 +87,7 @@ record EndedThreadTaskCloser(
             notes.save(transaction, thread -> thread.labelled(label).endedBy(reason, false));
             notes.show(transaction, text.ending(reason));
             if (pushed != null) {
-                PushedBranchSync.close(transaction, pushed, reason);
+                PushedBranchRecords.close(transaction, pushed, reason);
             }
             transaction.tables().tasks().setReviewed(id, true);
             transaction.taskChanged(id);

@@ -1,8 +1,8 @@
 package dev.coppice.orchestrator.forge;
 
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.Forge;
-import dev.coppice.orchestrator.forge.client.ForgeConnection;
 import dev.coppice.orchestrator.forge.client.ForgeFailure;
 import dev.coppice.orchestrator.submit.Submissions;
 import dev.coppice.orchestrator.task.ForgeThread;
@@ -33,7 +33,7 @@ final class ForgePoll {
     }
 
     /** Returns what went wrong with single issues, which keeps no other waiting. */
-    List<String> run(ForgeConnection connection) throws IOException {
+    List<String> run(ConnectedForgeProject connection) throws IOException {
         List<String> problems = new ArrayList<>();
         WriteAccessChecker access = new WriteAccessChecker(connection.forge());
         List<Forge.Issue> labelled = new ArrayList<>();

@@ -68,7 +68,7 @@ public final class ForgeThreadEventHandler implements TaskEventHandler {
             Task task = transaction.task(cancelled.task());
             table.save(thread.handling(task.attempts(cancelled).stream()
                     .filter(attempt -> task.reviewIs(attempt, ReviewState.BLOCKED))
-                    .map(ThreadActionRecorder::cancelledPush)
+                    .map(HandledThreadEventRecorder::cancelledPush)
                     .filter(key -> !thread.handled().contains(key))
                     .toList()));
         });

@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.ForgeSettings;
 import dev.coppice.orchestrator.config.tasks.TaskTemplates;
-import dev.coppice.orchestrator.forge.client.ForgeConnection;
+import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.ForgeConnector;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.submit.Submissions;
@@ -92,7 +92,7 @@ public final class ForgeWatcher {
 
     private List<String> poll(ForgeSettings entry, ForgePoll poll) {
         try {
-            ForgeConnection connection = forges.connect(entry);
+            ConnectedForgeProject connection = forges.connect(entry);
             synchronized (locks.computeIfAbsent(connection.key(), key -> new Object())) {
                 return poll.run(connection);
             }
@@ -125,7 +125,7 @@ public final class ForgeWatcher {
                             TaskRequest.of(Collections.singletonMap("template", entry.template()))
                                     .over(TaskRequest.of(Map.of("prompt", "An issue"))),
                             settings.latest());
-            ForgeConnection connection = forges.connect(entry);
+            ConnectedForgeProject connection = forges.connect(entry);
             String user = TerminalText.line(connection.forge().self().name(), 80);
             List<String> latest = problems.getOrDefault(entry, List.of());
             if (latest.isEmpty()) {

@@ -1,8 +1,8 @@
 package dev.coppice.orchestrator.forge;
 
 import dev.coppice.orchestrator.api.TaskRequest;
+import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.Forge;
-import dev.coppice.orchestrator.forge.client.ForgeConnection;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.submit.Submissions;
 import dev.coppice.orchestrator.task.ForgeThread;
@@ -33,7 +33,7 @@ final class IssueIntake {
         this.submissions = submissions.withIssues(UnaryOperator.identity());
     }
 
-    void consider(ForgeConnection connection, Forge.Issue issue, WriteAccessChecker access) throws IOException {
+    void consider(ConnectedForgeProject connection, Forge.Issue issue, WriteAccessChecker access) throws IOException {
         List<ForgeThread> threads = store.read(tables -> tables.forges().ofIssue(connection.key(), issue.number()));
         Instant now = store.now().toInstant();
         Passed before = Optional.ofNullable(passed.get(issue.number()))
@@ -66,7 +66,7 @@ final class IssueIntake {
 
     /** The text was read before the edits are, so an edit in between is not missed. */
     private static boolean isAsLabelled(
-            ForgeConnection connection, Forge.Issue issue, Forge.Labelling labelling, WriteAccessChecker access)
+            ConnectedForgeProject connection, Forge.Issue issue, Forge.Labelling labelling, WriteAccessChecker access)
             throws IOException {
         for (Forge.User editor : connection.forge().editorsSince(issue, labelling.at())) {
             if (!access.has(editor)) {
@@ -76,7 +76,7 @@ final class IssueIntake {
         return true;
     }
 
-    private void submit(ForgeConnection connection, Forge.Issue issue, long event, WriteAccessChecker access)
+    private void submit(ConnectedForgeProject connection, Forge.Issue issue, long event, WriteAccessChecker access)
             throws IOException {
         String branch = connection.project().defaultBranch();
         connection.git().requireBranch(connection.remotes().base().name(), branch);
@@ -90,7 +90,7 @@ final class IssueIntake {
                         .save(tables.forges().ofTask(task).orElseThrow().labelled(event)));
     }
 
-    private void turnDown(ForgeConnection connection, Forge.Issue issue, long event) {
+    private void turnDown(ConnectedForgeProject connection, Forge.Issue issue, long event) {
         ForgeThread thread = ForgeThread.begin(connection.key(), issue.number(), null)
                 .labelled(event)
                 .endedBy("it was edited", false);

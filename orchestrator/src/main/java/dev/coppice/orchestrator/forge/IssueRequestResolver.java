@@ -8,8 +8,8 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
+import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.Forge;
-import dev.coppice.orchestrator.forge.client.ForgeConnection;
 import dev.coppice.orchestrator.forge.client.ForgeConnector;
 import dev.coppice.orchestrator.task.IssueReference;
 import dev.coppice.worker.output.TerminalText;
@@ -39,7 +39,7 @@ public record IssueRequestResolver(ForgeConnector forges) {
                     "an issue needs the full path of its repository; name one with ", MessageTerms.REPO));
         }
         try {
-            ForgeConnection connection = forges.connect(Path.of(repo));
+            ConnectedForgeProject connection = forges.connect(Path.of(repo));
             Forge.Project project = connection.project();
             if (name.group(1) != null
                     && Stream.of(project.url(), connection.site() + "/" + project.path())
@@ -64,7 +64,7 @@ public record IssueRequestResolver(ForgeConnector forges) {
     }
 
     static TaskRequest withIssue(
-            TaskRequest request, ForgeConnection connection, Forge.Issue issue, WriteAccessChecker access)
+            TaskRequest request, ConnectedForgeProject connection, Forge.Issue issue, WriteAccessChecker access)
             throws IOException {
         List<Forge.Comment> comments = connection.forge().comments(new Forge.Place(issue.number(), false));
         long last = comments.stream().mapToLong(Forge.Comment::id).max().orElse(0);

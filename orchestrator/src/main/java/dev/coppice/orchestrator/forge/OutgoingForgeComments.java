@@ -3,8 +3,8 @@ package dev.coppice.orchestrator.forge;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.Forge;
-import dev.coppice.orchestrator.forge.client.ForgeConnection;
 import dev.coppice.orchestrator.forge.client.ForgeFailure;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.store.Outbox;
@@ -39,7 +39,7 @@ public record OutgoingForgeComments(Outbox outbox, Clock clock) {
      * In order for each place. What the token may not post is kept, since the user can mend that. Returns the latest
      * refusal that still holds up a comment, or that lost one in the last day.
      */
-    Optional<String> deliver(ForgeConnection connection) throws IOException {
+    Optional<String> deliver(ConnectedForgeProject connection) throws IOException {
         String channel = channel(connection.key());
         Map<Forge.Place, String> heldUp = new HashMap<>();
         for (Optional<Outbox.Delivery> next = after(channel, 0);

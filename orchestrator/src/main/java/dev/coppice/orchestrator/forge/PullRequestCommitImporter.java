@@ -2,20 +2,20 @@ package dev.coppice.orchestrator.forge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.orchestrator.forge.client.ForgeConnection;
-import dev.coppice.orchestrator.landing.PushedBranchSync;
+import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
+import dev.coppice.orchestrator.landing.PushedCommitMerger;
 import dev.coppice.orchestrator.task.PushedBranch;
 import java.io.IOException;
 import java.util.Optional;
 
 /** Takes what others have pushed to a thread's pull request into its attempt, so that each turn builds on that. Blocks. */
-record PullRequestCommitImporter(ForgePollContext services, ForgeConnection connection, FollowedTask followed) {
+record PullRequestCommitImporter(ForgePollContext services, ConnectedForgeProject connection, FollowedTask followed) {
     /** Builds on what others have pushed. Returns their commit if it conflicts. */
     Optional<String> takeIn() throws IOException {
         Optional<String> theirs = fetch();
         return theirs.isPresent()
-                        && services.branches().takeIn(followed.task(), requireNonNull(followed.pushed()), theirs.get())
-                                instanceof PushedBranchSync.Intake.Conflict
+                        && services.merger().takeIn(followed.task(), requireNonNull(followed.pushed()), theirs.get())
+                                instanceof PushedCommitMerger.Intake.Conflict
                 ? theirs
                 : Optional.empty();
     }

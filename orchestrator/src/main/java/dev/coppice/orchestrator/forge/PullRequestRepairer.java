@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.Forge;
-import dev.coppice.orchestrator.forge.client.ForgeConnection;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -13,12 +13,12 @@ import java.util.Optional;
 /** Hands conflicts and failed CI runs to the agent, each a bounded number of times. Methods return whether they have. Blocks. */
 record PullRequestRepairer(
         ForgePollContext services,
-        ForgeConnection connection,
+        ConnectedForgeProject connection,
         FollowedTask followed,
-        ThreadActionRecorder notes,
+        HandledThreadEventRecorder notes,
         ThreadCommentText text,
         PullRequestCommitImporter branch,
-        ThreadReplySender replies) {
+        ThreadTurnQueuer replies) {
     private static final String FAILED_CI = "ci:";
     private static final String CONFLICT = "conflict:";
 
@@ -34,7 +34,7 @@ record PullRequestRepairer(
                 connection.git().requireBranch(connection.remotes().base().name(), pull.target());
         Optional<String> head = branch.fetch();
         return head.isPresent()
-                && services.branches().conflict(followed.task(), head.get(), target)
+                && services.merger().conflict(followed.task(), head.get(), target)
                 && branch.takeIn().isEmpty()
                 && merge(pull.target(), target);
     }
@@ -76,7 +76,7 @@ record PullRequestRepairer(
                 || !mayRepair(FAILED_CI, key, "CI fails")) {
             return false;
         }
-        replies.send(List.of(key), TurnKind.REPLY, ForgePrompts.failedChecks(failed));
+        replies.queue(List.of(key), TurnKind.REPLY, ForgePrompts.failedChecks(failed));
         return true;
     }
 

@@ -7,8 +7,8 @@ import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.Forge;
-import dev.coppice.orchestrator.forge.client.ForgeConnection;
 import dev.coppice.orchestrator.landing.LandingService;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.ForgeThread;
@@ -32,14 +32,17 @@ final class ThreadSynchronizer {
     private final Task task;
     private final Attempt attempt;
     private final ThreadCommentText text;
-    private final ThreadActionRecorder notes;
+    private final HandledThreadEventRecorder notes;
     private final EndedThreadTaskCloser ending;
     private final PullRequestCommitImporter branch;
-    private final ThreadReplySender replies;
+    private final ThreadTurnQueuer replies;
     private final PullRequestRepairer repairs;
 
     ThreadSynchronizer(
-            ForgePollContext services, ForgeConnection connection, WriteAccessChecker access, ForgeThread thread) {
+            ForgePollContext services,
+            ConnectedForgeProject connection,
+            WriteAccessChecker access,
+            ForgeThread thread) {
         this.access = access;
         landings = services.landings();
         forge = connection.forge();
@@ -47,10 +50,10 @@ final class ThreadSynchronizer {
         task = followed.task();
         attempt = followed.attempt();
         text = new ThreadCommentText(connection.text(), followed);
-        notes = new ThreadActionRecorder(services.store(), followed);
+        notes = new HandledThreadEventRecorder(services.store(), followed);
         ending = new EndedThreadTaskCloser(services, connection, followed, notes, text);
         branch = new PullRequestCommitImporter(services, connection, followed);
-        replies = new ThreadReplySender(services, followed, notes, branch);
+        replies = new ThreadTurnQueuer(services, followed, notes, branch);
         repairs = new PullRequestRepairer(services, connection, followed, notes, text, branch, replies);
     }
 
@@ -163,7 +166,7 @@ final class ThreadSynchronizer {
             return false;
         }
         try {
-            replies.send(keys, approve ? TurnKind.APPROVAL : TurnKind.REPLY, words);
+            replies.queue(keys, approve ? TurnKind.APPROVAL : TurnKind.REPLY, words);
             return true;
         } catch (Refusal refusal) {
             // Whoever commented may not see the board. The comments stay new, for when the cause is gone.

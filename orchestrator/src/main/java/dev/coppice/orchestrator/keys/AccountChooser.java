@@ -2,9 +2,9 @@ package dev.coppice.orchestrator.keys;
 
 import dev.coppice.orchestrator.agents.AccountPin;
 import dev.coppice.orchestrator.agents.AgentStartupSettings;
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.agents.AvailableAccounts;
 import dev.coppice.orchestrator.agents.CheckoutAgentSetupFinder;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.agents.CredentialSource;
 import dev.coppice.orchestrator.agents.ResolvedAccount;
 import dev.coppice.orchestrator.agents.SecretClassifier;
@@ -29,21 +29,21 @@ record AccountChooser(
         TaskSecrets secrets,
         LoginRefreshers logins,
         ConfigLoader config,
-        AttemptAgentSettings choice,
+        ChosenAgentAndModel choice,
         CheckoutAgentSetupFinder checkout) {
     /** {@code own} is the shell that queued the task, or last replied to it. It is empty if there is none. */
-    AccountSelection choose(Map<String, String> own, List<Map<String, String>> others) {
+    AccountSelectionResult choose(Map<String, String> own, List<Map<String, String>> others) {
         List<Map<String, String>> shells = own.isEmpty()
                 ? others
                 : Stream.concat(Stream.of(own), others.stream()).toList();
         Map<String, String> kept =
                 choice.variables() != null ? choice.variables() : own.isEmpty() ? null : harmlessOf(own);
         AccountPin pin = choice.account();
-        AccountSelection first = null;
-        AccountSelection otherKey = null;
+        AccountSelectionResult first = null;
+        AccountSelectionResult otherKey = null;
         for (Map<String, String> shell : shells) {
             Map<String, String> steered = steered(shell, kept);
-            AccountSelection found = among(settings(steered), pin);
+            AccountSelectionResult found = among(settings(steered), pin);
             first = first == null ? found : first;
             ResolvedAccount account = found.account();
             if (found.isEmpty()) {
@@ -103,10 +103,10 @@ record AccountChooser(
         }
     }
 
-    private AccountSelection withOtherKey(AccountSelection found) {
+    private AccountSelectionResult withOtherKey(AccountSelectionResult found) {
         ResolvedAccount account = Objects.requireNonNull(found.account());
         String variable = Objects.requireNonNull(((CredentialSource.Value) account.credential()).variable());
-        return new AccountSelection(
+        return new AccountSelectionResult(
                 found.settings(),
                 account,
                 new TurnSecretsAndSetup.Missing(
@@ -121,9 +121,9 @@ record AccountChooser(
         return "the key of " + choice.agent();
     }
 
-    private AccountSelection among(AgentStartupSettings settings, @Nullable AccountPin pin) {
+    private AccountSelectionResult among(AgentStartupSettings settings, @Nullable AccountPin pin) {
         if (!settings.agent().usesGateway()) {
-            return new AccountSelection(settings, null, null, null);
+            return new AccountSelectionResult(settings, null, null, null);
         }
         AvailableAccounts offer = AvailableAccounts.of(settings, choice.model());
         List<ResolvedAccount> accounts = pin == null
@@ -131,7 +131,7 @@ record AccountChooser(
                 : offer.all().stream().filter(pin::names).toList();
         if (accounts.isEmpty()) {
             return pin == null
-                    ? new AccountSelection(
+                    ? new AccountSelectionResult(
                             settings,
                             null,
                             null,
@@ -142,7 +142,7 @@ record AccountChooser(
                                             .map(account -> account.name() + "/")
                                             .collect(Collectors.joining(" or "))
                                     + ", or add one under `accounts` in config.yaml"))
-                    : new AccountSelection(
+                    : new AccountSelectionResult(
                             settings,
                             null,
                             new TurnSecretsAndSetup.Missing(
@@ -156,17 +156,18 @@ record AccountChooser(
         for (ResolvedAccount account : accounts) {
             try {
                 if (hasCredential(account, settings)) {
-                    return new AccountSelection(settings, account, null, null);
+                    return new AccountSelectionResult(settings, account, null, null);
                 }
             } catch (Refusal problem) {
                 TurnSecretsAndSetup.Missing missing =
                         new TurnSecretsAndSetup.Missing(what(), List.of(), List.of(problem.getMessage()), true);
                 boolean mayPass = problem.kind() != Refusal.Kind.BAD_INPUT
                         || account.credential() instanceof CredentialSource.Source;
-                return new AccountSelection(settings, account, missing, mayPass ? unserved(account, pin) : problem);
+                return new AccountSelectionResult(
+                        settings, account, missing, mayPass ? unserved(account, pin) : problem);
             }
         }
-        return new AccountSelection(settings, accounts.get(0), lacking(accounts), unserved(accounts.get(0), pin));
+        return new AccountSelectionResult(settings, accounts.get(0), lacking(accounts), unserved(accounts.get(0), pin));
     }
 
     private @Nullable Refusal unserved(ResolvedAccount account, @Nullable AccountPin pin) {

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.orchestrator.agents.AccountPin;
 import dev.coppice.orchestrator.agents.AgentSetupCollector;
 import dev.coppice.orchestrator.agents.AgentStartupSettings;
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.agents.CollectedAgentSetup;
+import dev.coppice.orchestrator.agents.ConfiguredSandboxAccess;
 import dev.coppice.orchestrator.agents.CredentialSource;
 import dev.coppice.orchestrator.agents.ResolvedAccount;
-import dev.coppice.orchestrator.agents.SandboxGrants;
 import dev.coppice.orchestrator.config.secret.SecretSource;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
@@ -46,7 +46,7 @@ public final class TaskSecrets {
     /** By {@link SecretSource#identity}. */
     private final Map<String, String> values = new ConcurrentHashMap<>();
 
-    private final Map<List<?>, AccountSelection> accounts = new ConcurrentHashMap<>();
+    private final Map<List<?>, AccountSelectionResult> accounts = new ConcurrentHashMap<>();
 
     /** {@code own} are those of its shell's variables that Coppice itself reads. */
     TaskSecrets(
@@ -92,17 +92,17 @@ public final class TaskSecrets {
     public TurnSecretsAndSetup forTurn(TurnSecretsRequest request) {
         Optional<ResolvedAccount> account =
                 readyAccount(request).filter(found -> found.credential() instanceof CredentialSource.Login);
-        account.ifPresent(found -> new AccountKeySource(this, logins, () -> account).current());
+        account.ifPresent(found -> new RefreshingAccountKeySource(this, logins, () -> account).current());
         return grant(request);
     }
 
     /** Gathers what an agent needs, and says what is missing or cannot be served. */
     public TurnSecretsAndSetup grant(TurnSecretsRequest request) {
-        AttemptAgentSettings choice = request.choice();
+        ChosenAgentAndModel choice = request.choice();
         AgentDefinition agent = settings.current().definition(choice.agent());
         TurnSecretsAndSetup plain = withoutModel(choice, request.profile());
         CollectedAgentSetup setup = CollectedAgentSetup.empty();
-        AccountSelection chosen = null;
+        AccountSelectionResult chosen = null;
         Refusal refusal;
         Map<String, String> environment = environment();
         try {
@@ -111,7 +111,7 @@ public final class TaskSecrets {
             AgentStartupSettings found = chosen.settings();
             setup = AgentSetupCollector.carry(
                     found,
-                    SandboxGrants.of(
+                    ConfiguredSandboxAccess.of(
                             agent,
                             request.profile(),
                             request.network(),
@@ -138,23 +138,23 @@ public final class TaskSecrets {
         } catch (Refusal cannot) {
             refusal = cannot;
         }
-        Optional<AccountSelection> known = Optional.ofNullable(chosen);
+        Optional<AccountSelectionResult> known = Optional.ofNullable(chosen);
         return new TurnSecretsAndSetup(
                 plain.names(),
                 new Secrets(
-                        new AccountKeySource(this, logins, () -> readyAccount(request)),
+                        new RefreshingAccountKeySource(this, logins, () -> readyAccount(request)),
                         plain.secrets().values(),
                         environment,
                         setup.servers()),
-                plain.missing().or(() -> known.map(AccountSelection::missing)),
+                plain.missing().or(() -> known.map(AccountSelectionResult::missing)),
                 Optional.ofNullable(refusal),
-                known.map(AccountSelection::account),
+                known.map(AccountSelectionResult::account),
                 choice,
                 setup);
     }
 
     /** For a command, which gets the secrets of the agent and the profile, but no model. */
-    public TurnSecretsAndSetup withoutModel(AttemptAgentSettings choice, Profile profile) {
+    public TurnSecretsAndSetup withoutModel(ChosenAgentAndModel choice, Profile profile) {
         List<TurnSecretsAndSetup.Missing> missing = new ArrayList<>();
         Map<String, SecretSource> sources = new TreeMap<>(profile.secrets());
         sources.putAll(settings.current().definition(choice.agent()).secrets());
@@ -163,7 +163,7 @@ public final class TaskSecrets {
                 read(source, "the secret " + variable, missing).ifPresent(value -> secrets.put(variable, value)));
         return new TurnSecretsAndSetup(
                 List.copyOf(sources.keySet()),
-                new Secrets(AccountKeySource.NONE, secrets, environment(), Map.of()),
+                new Secrets(RefreshingAccountKeySource.NONE, secrets, environment(), Map.of()),
                 missing.stream().findFirst(),
                 Optional.empty(),
                 Optional.empty(),
@@ -172,16 +172,16 @@ public final class TaskSecrets {
     }
 
     /** A key that has been read stays the task's, whatever becomes of the settings that named it. */
-    private AccountSelection account(TurnSecretsRequest request) {
-        AttemptAgentSettings choice = request.choice();
+    private AccountSelectionResult account(TurnSecretsRequest request) {
+        ChosenAgentAndModel choice = request.choice();
         AccountChooser chooser = new AccountChooser(this, logins, settings, choice, request.checkout());
-        AccountSelection now = chooser.choose(keyShell, others.since(choice.account() == null ? queuedAt : 0));
-        AccountSelection before = choice.account() == null ? null : accounts.get(key(request, choice.account()));
+        AccountSelectionResult now = chooser.choose(keyShell, others.since(choice.account() == null ? queuedAt : 0));
+        AccountSelectionResult before = choice.account() == null ? null : accounts.get(key(request, choice.account()));
         if (before != null
                 && (!now.isReady() || !Objects.equals(now.pin(), before.pin()))
                 && before.account() != null
                 && !(before.account().credential() instanceof CredentialSource.Login)) {
-            return new AccountSelection(now.settings(), before.account(), null, null);
+            return new AccountSelectionResult(now.settings(), before.account(), null, null);
         }
         AccountPin pin = now.pin();
         if (pin != null) {
@@ -210,13 +210,13 @@ public final class TaskSecrets {
     private Optional<ResolvedAccount> readyAccount(TurnSecretsRequest request) {
         AccountPin pin = request.choice().account();
         List<?> key = pin == null ? List.of(request) : key(request, pin);
-        AccountSelection known = accounts.get(key);
+        AccountSelectionResult known = accounts.get(key);
         try {
-            AccountSelection chosen = known == null ? account(request) : known;
+            AccountSelectionResult chosen = known == null ? account(request) : known;
             if (chosen.isReady()) {
                 accounts.put(key, chosen);
             }
-            return Optional.of(chosen).filter(AccountSelection::isReady).map(AccountSelection::account);
+            return Optional.of(chosen).filter(AccountSelectionResult::isReady).map(AccountSelectionResult::account);
         } catch (Refusal unreadable) {
             return Optional.empty();
         }
@@ -224,7 +224,7 @@ public final class TaskSecrets {
 
     /** No key and no secret. */
     public Secrets nothing() {
-        return new Secrets(AccountKeySource.NONE, Map.of(), environment(), Map.of());
+        return new Secrets(RefreshingAccountKeySource.NONE, Map.of(), environment(), Map.of());
     }
 
     private Optional<String> read(SecretSource source, String what, List<TurnSecretsAndSetup.Missing> missing) {

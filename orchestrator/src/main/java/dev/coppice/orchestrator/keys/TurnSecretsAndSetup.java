@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.keys;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.agents.CollectedAgentSetup;
 import dev.coppice.orchestrator.agents.ResolvedAccount;
 import dev.coppice.orchestrator.error.Refusal;
@@ -24,7 +24,7 @@ public record TurnSecretsAndSetup(
         Optional<Missing> missing,
         Optional<Refusal> refusal,
         Optional<ResolvedAccount> account,
-        AttemptAgentSettings choice,
+        ChosenAgentAndModel choice,
         CollectedAgentSetup setup) {
     /**
      * Why the turn cannot start yet.

@@ -113,7 +113,7 @@ final class BatchLandingRunner {
         try (ScratchMerger merger = repositories.merger(first)) {
             ResultStack stack =
                     new ResultStack(repositories, merger, repositories.committer(first, merger, agentAuthor), before);
-            GitHooks hooks = repositories.hooks(first);
+            GitHookScriptBuilder hooks = repositories.hooks(first);
             // Git would refuse the whole stack for one of these.
             Set<String> uncommitted = batch.entries().size() == 1 ? Set.of() : repository.uncommittedOn(target);
             for (Entry entry : entries) {
@@ -139,7 +139,7 @@ final class BatchLandingRunner {
             Entry entry,
             ResultStack stack,
             RepositoryWriter repository,
-            GitHooks hooks,
+            GitHookScriptBuilder hooks,
             Set<String> uncommitted)
             throws IOException, InterruptedException {
         Optional<Entry> leader = Optional.ofNullable(entry.leader())

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 record BestResultAcceptor(
         TaskQueries tasks,
         ReviewRecorder reviews,
-        PushedBranchSync branches,
+        PushedBranchRecords branches,
         BatchEnqueuer batches,
         RunningPullRequestPushes pushes,
         Function<TaskJson, ComparisonJson> ranking) {

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.landing;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.worker.git.ScratchMerger;
@@ -126,7 +126,7 @@ record LandingCommitBuilder(
     /** By the user, with a trailer that credits the agent. */
     private String commit(String tree, List<String> parents, String message, Map<String, String> author)
             throws IOException {
-        AttemptAgentSettings agent = request.attempt().choice();
+        ChosenAgentAndModel agent = request.attempt().choice();
         return committer.commit(
                 tree,
                 parents,

@@ -50,7 +50,7 @@ public final class LandingService {
             TaskStore store,
             AgentMergeRequester handover,
             MergeCheckRunner check,
-            PullRequestServices pullRequests,
+            PullRequestDependencies pullRequests,
             Function<TaskJson, ComparisonJson> ranking) {
         this.tasks = handover.tasks();
         this.reviews = handover.reviews();

@@ -58,7 +58,7 @@ public record MergeCheckRunner(CommandRunner commands) {
         return script.isEmpty() || request.options().skipHooks()
                 ? Optional.empty()
                 : run(request, commit, new CommandRunner.Command(HOOK, script.get()), cancellation)
-                        .map(failure -> failure.exitCode() == GitHooks.MESSAGE_REFUSED
+                        .map(failure -> failure.exitCode() == GitHookScriptBuilder.MESSAGE_REFUSED
                                 ? failure.of(
                                         request,
                                         ReviewState.BLOCKED,

@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskFilter;
 import dev.coppice.orchestrator.task.TaskStatus;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.git.snapshot.BranchFollowingWorktree;
+import dev.coppice.worker.git.snapshot.UserWorktreeUpdater;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.SavedWork;
 import java.io.IOException;
@@ -41,7 +41,7 @@ public final class OpenedWorktrees {
         Optional<Path> existing = repository.checkoutOf(work.branch());
         if (existing.filter(Files::isDirectory).isPresent()) {
             if (isOurs(existing.get())) {
-                BranchFollowingWorktree.mark(repository.git().at(existing.get()));
+                UserWorktreeUpdater.mark(repository.git().at(existing.get()));
             }
             return new OpenJson(
                     attempt.id().toString(), work.branch(), existing.get().toString());
@@ -60,7 +60,7 @@ public final class OpenedWorktrees {
                             existing.isPresent() ? "--force" : "--no-force",
                             folder.toString(),
                             work.branch());
-            BranchFollowingWorktree.mark(repository.git().at(folder));
+            UserWorktreeUpdater.mark(repository.git().at(folder));
         } catch (IOException e) {
             throw Refusal.unavailable("cannot make a worktree ("
                     + TerminalText.line(String.valueOf(e.getMessage()), 300) + "); check `git worktree list`");

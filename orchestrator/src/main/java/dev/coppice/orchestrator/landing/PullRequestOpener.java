@@ -9,8 +9,8 @@ import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.change.ChangeFinder;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
+import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.Forge;
-import dev.coppice.orchestrator.forge.client.ForgeConnection;
 import dev.coppice.orchestrator.forge.client.ForgeFailure;
 import dev.coppice.orchestrator.forge.client.PostSanitizer;
 import dev.coppice.orchestrator.forge.client.PullRequestRemotes;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** Pushes a result from the host, and opens its pull request unless it has one. Blocks. */
 final class PullRequestOpener {
     private final TaskRepositoryOpener repositories;
-    private final PullRequestServices pullRequests;
+    private final PullRequestDependencies pullRequests;
     private final MergeCheckRunner mergeCheck;
     private final ResultToLand request;
     private final LandingCancellation cancellation;
@@ -45,18 +45,18 @@ final class PullRequestOpener {
     private record Destination(
             PullRequestRemotes remotes,
             RemoteGit git,
-            @Nullable ForgeConnection forge) {}
+            @Nullable ConnectedForgeProject forge) {}
 
     /** {@code remark} tells the user what else the push brings. */
     private record Outgoing(String commit, boolean squashed, String remark) {}
 
     PullRequestOpener(
-            PullRequestServices pullRequests,
+            PullRequestDependencies pullRequests,
             MergeCheckRunner check,
             ResultToLand request,
             LandingCancellation cancellation) {
         this.pullRequests = pullRequests;
-        this.repositories = pullRequests.branches().repositories();
+        this.repositories = pullRequests.merger().repositories();
         this.mergeCheck = check;
         this.request = request;
         this.cancellation = cancellation;
@@ -106,7 +106,7 @@ final class PullRequestOpener {
 
     private Destination destination(RepositoryWriter repository) throws IOException {
         Path repo = task.source().repo();
-        ForgeConnection forge = pullRequests.forges().find(repo, target).orElse(null);
+        ConnectedForgeProject forge = pullRequests.forges().find(repo, target).orElse(null);
         return forge == null
                 ? new Destination(
                         PullRequestRemotes.of(repository.git(), target, null),
@@ -118,7 +118,7 @@ final class PullRequestOpener {
     /** A turn may end just after the merge, before a poll has seen that. */
     private void requireOpen(Destination to, @Nullable PushedBranch earlier) throws IOException {
         PushedBranch.Followed followed = earlier == null ? null : earlier.followed();
-        ForgeConnection forge = to.forge();
+        ConnectedForgeProject forge = to.forge();
         if (followed != null
                 && forge != null
                 && forge.configured()
@@ -202,14 +202,14 @@ final class PullRequestOpener {
     }
 
     private String joined(PushedBranch earlier, String theirs) throws IOException {
-        if (pullRequests.branches().takeIn(task, earlier, theirs) instanceof PushedBranchSync.Intake.Joined joined) {
+        if (pullRequests.merger().takeIn(task, earlier, theirs) instanceof PushedCommitMerger.Intake.Joined joined) {
             return joined.tip();
         }
         throw Refusal.badInput(attempt.id() + " is not pushed, as it conflicts with what others pushed to "
                 + earlier.name() + "; merge " + theirs.substring(0, 12) + " into its branch, then accept again");
     }
 
-    private ForgeCli.Opened propose(ForgeConnection forge, PushedBranch pushed) throws IOException {
+    private ForgeCli.Opened propose(ConnectedForgeProject forge, PushedBranch pushed) throws IOException {
         try {
             Forge.PullRequest found =
                     forge.forge().findOpen(forge.source(), pushed.name()).orElse(null);
@@ -231,7 +231,7 @@ final class PullRequestOpener {
         }
     }
 
-    private Forge.Proposal proposal(@Nullable ForgeConnection forge, String branch) {
+    private Forge.Proposal proposal(@Nullable ConnectedForgeProject forge, String branch) {
         PostSanitizer text = pullRequests.forges().text(task.source().repo());
         IssueReference issue = task.options().issue();
         Long closes = issue != null && forge != null && issue.project().equals(forge.key()) ? issue.number() : null;

@@ -35,7 +35,7 @@ final class PullRequestPushRunner implements Runnable {
     PullRequestPushRunner(
             ReviewRecorder reviews,
             TaskRefs refs,
-            PullRequestServices pullRequests,
+            PullRequestDependencies pullRequests,
             MergeCheckRunner check,
             ResultToLand request) {
         this.refs = refs;

@@ -26,10 +26,11 @@ final class RunningPullRequestPushes {
     private final TaskRefs refs;
     private final ConfigLoader settings;
     private final MergeCheckRunner check;
-    private final PullRequestServices pullRequests;
+    private final PullRequestDependencies pullRequests;
     private final Map<AttemptId, PullRequestPushRunner> runs = new HashMap<>();
 
-    RunningPullRequestPushes(AgentMergeRequester handover, MergeCheckRunner check, PullRequestServices pullRequests) {
+    RunningPullRequestPushes(
+            AgentMergeRequester handover, MergeCheckRunner check, PullRequestDependencies pullRequests) {
         this.tasks = handover.tasks();
         this.reviews = handover.reviews();
         this.repositories = handover.repositories();

@@ -29,9 +29,9 @@ public record TaskRepositoryOpener(Keyring keyring) {
         return SourceRepository.open(task.source().repo(), keyring.environment());
     }
 
-    GitHooks hooks(Task task) throws IOException {
+    GitHookScriptBuilder hooks(Task task) throws IOException {
         SourceRepository source = source(task);
-        return GitHooks.read(
+        return GitHookScriptBuilder.read(
                 source,
                 task.source().repo(),
                 GitConfig.of(source.git()),

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.loop;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskTransaction;
@@ -53,7 +53,7 @@ final class LoopTransitions {
         }
         List<Attempt> attempts = new ArrayList<>();
         Map<Integer, Experiment> experiments = new TreeMap<>();
-        for (AttemptAgentSettings choice : requireNonNull(task.options().goal()).choices()) {
+        for (ChosenAgentAndModel choice : requireNonNull(task.options().goal()).choices()) {
             int number = task.attempts().size() + attempts.size() + 1;
             attempts.add(Attempt.queued(new AttemptId(id, number), choice, false));
             experiments.put(

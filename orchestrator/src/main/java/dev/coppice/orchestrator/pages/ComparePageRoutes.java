@@ -19,7 +19,7 @@ import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.review.ComparisonService;
 import dev.coppice.webui.page.PageRenderer;
 import dev.coppice.webui.view.AttemptView;
-import dev.coppice.webui.view.ChangeRangeView;
+import dev.coppice.webui.view.ChangeToAcceptView;
 import dev.coppice.webui.view.ComparePage;
 import dev.coppice.webui.view.ComparePage.Column;
 import dev.coppice.webui.view.ComparePage.Finding;
@@ -77,7 +77,7 @@ public record ComparePageRoutes(TaskQueries tasks, ComparisonService comparisons
                 merge == null ? null : merge(merge, entry.attempt()),
                 change == null
                         ? null
-                        : new ChangeRangeView(
+                        : new ChangeToAcceptView(
                                 entry.attempt().target(),
                                 change.from(),
                                 change.commit(),

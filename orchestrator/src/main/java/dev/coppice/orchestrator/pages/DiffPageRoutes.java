@@ -18,7 +18,7 @@ import dev.coppice.orchestrator.review.CommitRange;
 import dev.coppice.orchestrator.review.DiffQuery;
 import dev.coppice.orchestrator.review.DiffReader;
 import dev.coppice.webui.page.PageRenderer;
-import dev.coppice.webui.view.ChangeRangeView;
+import dev.coppice.webui.view.ChangeToAcceptView;
 import dev.coppice.webui.view.DiffPage;
 import dev.coppice.webui.view.TaskView;
 import io.vertx.ext.web.Router;
@@ -63,7 +63,7 @@ public record DiffPageRoutes(TaskQueries tasks, AttemptChangeCache pending, Diff
                 view,
                 view.attempt(attempt.id()),
                 ComparePageRoutes.isIdle(attempt) && !change.hasLanded(),
-                new ChangeRangeView(
+                new ChangeToAcceptView(
                         target,
                         showsChange ? range.fromCommit() : null,
                         range.toCommit(),

@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.api.CheckRunOutcome;
 import dev.coppice.orchestrator.api.ComparisonJson;
 import dev.coppice.orchestrator.api.EvidenceJson;
 import dev.coppice.orchestrator.format.EvidenceGrid;
-import dev.coppice.webui.view.EvidenceView;
+import dev.coppice.webui.view.CheckRunGridView;
 import dev.coppice.webui.view.TaskView;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -13,14 +13,14 @@ import java.util.stream.Collectors;
 final class EvidenceViews {
     private EvidenceViews() {}
 
-    static EvidenceView of(TaskView task, ComparisonJson comparison) {
+    static CheckRunGridView of(TaskView task, ComparisonJson comparison) {
         EvidenceGrid grid = EvidenceGrid.of(comparison);
-        return new EvidenceView(
+        return new CheckRunGridView(
                 grid.columns().stream()
                         .map(attempt -> task.attempt(attempt.id()))
                         .toList(),
                 grid.rows().stream()
-                        .map(row -> new EvidenceView.Row(
+                        .map(row -> new CheckRunGridView.Row(
                                 row.title(),
                                 row.question(),
                                 row.cells().entrySet().stream()
@@ -29,8 +29,8 @@ final class EvidenceViews {
                 grid.carriedOver() ? EvidenceJson.CARRIED_OVER : null);
     }
 
-    private static EvidenceView.Cell cell(EvidenceJson.Run run) {
-        return new EvidenceView.Cell(
+    private static CheckRunGridView.Cell cell(EvidenceJson.Run run) {
+        return new CheckRunGridView.Cell(
                 run.outcome().label(), tone(run), TaskViews.plain(run.note()), TaskViews.plain(run.output()));
     }
 

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.pages;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.ImproveJson;
 import dev.coppice.orchestrator.api.TaskJson;
@@ -94,7 +94,7 @@ final class LoopViews {
         return settings;
     }
 
-    private static String agent(AttemptAgentSettings choice) {
+    private static String agent(ChosenAgentAndModel choice) {
         return TerminalText.plain(requireNonNullElse(choice.label(), choice.agent()))
                 + (choice.model() == null ? "" : ":" + choice.model())
                 + (choice.effort() == null ? "" : " (" + choice.effort() + ")");

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.queue;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.CheckRunKind;
 import dev.coppice.orchestrator.api.CheckRunOutcome;
 import dev.coppice.orchestrator.api.EvidenceJson;
@@ -24,7 +24,7 @@ public final class EvidenceJsonMapper {
     static @Nullable TaskRankingJson rank(Task task) {
         Evidence evidence = task.evidence();
         ReviewerOpinion opinion = evidence.opinion();
-        AttemptAgentSettings agent = task.options().reviewer();
+        ChosenAgentAndModel agent = task.options().reviewer();
         TaskRankingJson.Reviewer reviewer = opinion == null || agent == null
                 ? null
                 : new TaskRankingJson.Reviewer(

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.schedule;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.ScheduleJson;
 import dev.coppice.orchestrator.api.ScheduleRequest;
@@ -62,7 +62,7 @@ public final class ScheduleService {
 
     /** A request that has been checked, in the form in which it is stored. */
     private record Checked(
-            String cron, ZoneId zone, TaskRequest request, List<AttemptAgentSettings> choices, NewTask task) {}
+            String cron, ZoneId zone, TaskRequest request, List<ChosenAgentAndModel> choices, NewTask task) {}
 
     public ScheduleJson add(ScheduleRequest request) {
         return insert(check(request));
@@ -86,7 +86,7 @@ public final class ScheduleService {
     public void replace(String id, ScheduleRequest request) {
         Schedule old = find(id);
         Checked checked = check(request);
-        List<AttemptAgentSettings> choices = checked.choices().stream()
+        List<ChosenAgentAndModel> choices = checked.choices().stream()
                 .map(choice -> old.choices().stream()
                         .filter(earlier -> earlier.pinned(null, null).equals(choice.pinned(null, null)))
                         .findFirst()
@@ -143,7 +143,7 @@ public final class ScheduleService {
                         "environment", checked.options().userVariables()))
                 .over(given.withoutEnvironment());
         LoopGoal goal = checked.options().goal();
-        List<AttemptAgentSettings> choices = (goal == null ? checked.choices() : goal.choices())
+        List<ChosenAgentAndModel> choices = (goal == null ? checked.choices() : goal.choices())
                 .stream().distinct().toList();
         return new Checked(cron, zone, stored, choices, checked);
     }

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.scheduler;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.WaitKind;
 import dev.coppice.orchestrator.queue.TaskEvent;
@@ -115,7 +115,7 @@ public final class HoldEnforcer implements TaskEventHandler {
     }
 
     /** Whether an answer to this agent ends the hold. A usage limit may be for one model, and ends by the clock. */
-    static boolean endsWithAnswer(Hold hold, AttemptAgentSettings choice) {
+    static boolean endsWithAnswer(Hold hold, ChosenAgentAndModel choice) {
         return hold.kind() != WaitKind.USAGE_LIMIT && hold.scope().covers(choice);
     }
 

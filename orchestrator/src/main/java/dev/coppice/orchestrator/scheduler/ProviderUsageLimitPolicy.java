@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.scheduler;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.WaitKind;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.task.Attempt;
@@ -23,7 +23,7 @@ final class ProviderUsageLimitPolicy {
 
     private ProviderUsageLimitPolicy() {}
 
-    static WaitCause learn(TaskTransaction transaction, AttemptAgentSettings choice, Verdict verdict) {
+    static WaitCause learn(TaskTransaction transaction, ChosenAgentAndModel choice, Verdict verdict) {
         Instant now = transaction.now();
         Hold.Scope scope = Hold.Scope.ofAgent(choice);
         // One that ran out long ago says nothing of today's limit.

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.scheduler;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.WaitKind;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
@@ -47,7 +47,7 @@ public final class TurnRecorder {
                                 store.now().toInstant())));
     }
 
-    public void keepChoice(AttemptId id, AttemptAgentSettings choice) {
+    public void keepChoice(AttemptId id, ChosenAgentAndModel choice) {
         store.progress(
                 id.task(),
                 tables -> tables.attempts().save(tables.attempts().get(id).with(choice)));
@@ -66,7 +66,7 @@ public final class TurnRecorder {
     public void answered(AttemptId id) {
         if (store.read(tables -> tables.holds().all().stream().anyMatch(hold -> hold.kind() != WaitKind.USAGE_LIMIT))) {
             store.apply(transaction -> {
-                AttemptAgentSettings choice =
+                ChosenAgentAndModel choice =
                         transaction.tables().attempts().get(id).choice();
                 HoldEnforcer.lift(transaction, hold -> HoldEnforcer.endsWithAnswer(hold, choice));
             });
@@ -133,7 +133,7 @@ public final class TurnRecorder {
 
     /** Brings the holds up to what a turn has found, and returns what its attempt waits for. */
     private Optional<WaitCause> learn(TaskTransaction transaction, Attempt attempt, Verdict verdict) {
-        AttemptAgentSettings choice = attempt.choice();
+        ChosenAgentAndModel choice = attempt.choice();
         if (verdict.ending() == Ending.LIMITED) {
             return Optional.of(ProviderUsageLimitPolicy.learn(transaction, choice, verdict));
         }

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.store;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.WaitKind;
@@ -126,10 +126,10 @@ SELECT id, :number, :agent, :state, :until, :begun, :cancel,
     }
 
     /** Those in a state whose agent and account are {@code wanted}. Few choices differ, so few are read. */
-    public List<Attempt> in(StateName state, Predicate<AttemptAgentSettings> wanted) {
+    public List<Attempt> in(StateName state, Predicate<ChosenAgentAndModel> wanted) {
         List<String> choices = handle.select("SELECT DISTINCT choice FROM attempts WHERE state = ?", state.label())
                 .mapTo(String.class)
-                .filter(json -> wanted.test(Json.read(json, AttemptAgentSettings.class)))
+                .filter(json -> wanted.test(Json.read(json, ChosenAgentAndModel.class)))
                 .list();
         return choices.isEmpty()
                 ? List.of()
@@ -197,7 +197,7 @@ SELECT task_id, number, choice, (
 FROM attempts\s""" + rest, arguments)
                 .map((row, context) -> new Attempt(
                         id(row),
-                        Json.read(row.getString("choice"), AttemptAgentSettings.class),
+                        Json.read(row.getString("choice"), ChosenAgentAndModel.class),
                         List.of(Json.read(row.getString("records"), Turn[].class))))
                 .list();
     }

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.store;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.ScheduleJson.Firing;
 import dev.coppice.orchestrator.api.TaskRequest;
@@ -27,7 +27,7 @@ public final class ScheduleTable {
             ZoneId zone,
             String title,
             TaskRequest request,
-            List<AttemptAgentSettings> choices,
+            List<ChosenAgentAndModel> choices,
             Instant handledUntil,
             @Nullable String lastTask) {}
 
@@ -36,7 +36,7 @@ public final class ScheduleTable {
             ZoneId zone,
             String title,
             TaskRequest request,
-            List<AttemptAgentSettings> choices,
+            List<ChosenAgentAndModel> choices,
             Instant now) {
         long id = handle.select(
                         "INSERT INTO schedules (cron, zone, title, handled_until, request, choices) VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
@@ -58,7 +58,7 @@ public final class ScheduleTable {
             ZoneId zone,
             String title,
             TaskRequest request,
-            List<AttemptAgentSettings> choices,
+            List<ChosenAgentAndModel> choices,
             Instant now) {
         handle.execute(
                 "UPDATE schedules SET cron = ?, zone = ?, title = ?, handled_until = max(handled_until, ?), request = ?, choices = ? WHERE id = ?",
@@ -79,7 +79,7 @@ public final class ScheduleTable {
                         ZoneId.of(row.getString("zone")),
                         row.getString("title"),
                         Json.read(row.getString("request"), TaskRequest.class),
-                        List.of(Json.read(row.getString("choices"), AttemptAgentSettings[].class)),
+                        List.of(Json.read(row.getString("choices"), ChosenAgentAndModel[].class)),
                         Instant.ofEpochMilli(row.getLong("handled_until")),
                         row.getString("last_task")))
                 .list();

@@ -42,8 +42,8 @@ public final class Tables {
         return new EvidenceTables(handle);
     }
 
-    public ResultLineageTables landings() {
-        return new ResultLineageTables(handle);
+    public LandingAndCommitTables landings() {
+        return new LandingAndCommitTables(handle);
     }
 
     public RefRetentionTables refs() {

@@ -83,7 +83,7 @@ public final class TaskTable {
 
     /** Counts the tasks of {@code also} as part of the filter's group, and leaves out those of {@code except}. */
     public List<Task> list(TaskFilter filter, Collection<Long> also, Collection<Long> except) {
-        TaskSearch search = TaskSearch.of(requireNonNullElse(filter.text(), ""));
+        TaskSearchConditions search = TaskSearchConditions.of(requireNonNullElse(filter.text(), ""));
         String inGroup = also.isEmpty()
                 ? " AND standing = :group"
                 : " AND (standing = :group OR id IN (SELECT value FROM json_each(:also)))";
@@ -203,7 +203,7 @@ public final class TaskTable {
                         row.getLong("after_task"),
                         row.getObject("after_attempt") == null ? null : row.getInt("after_attempt"));
         TaskOptions options = Json.read(row.getString("options"), TaskOptions.class);
-        Map<Integer, LandingTarget> targets = new ResultLineageTables(handle).targets(id);
+        Map<Integer, LandingTarget> targets = new LandingAndCommitTables(handle).targets(id);
         LoopGoal goal = options.goal();
         Loop loop = goal == null ? null : new LoopTable(handle).find(id).orElse(null);
         List<Attempt> attempts = new ArrayList<>(new AttemptTable(handle).of(id));
@@ -229,7 +229,7 @@ public final class TaskTable {
                 List.copyOf(attempts),
                 new ReviewTable(handle).of(id),
                 targets,
-                targets.isEmpty() ? Map.of() : new ResultLineageTables(handle).landings(id),
+                targets.isEmpty() ? Map.of() : new LandingAndCommitTables(handle).landings(id),
                 loop,
                 options.on() == null ? Map.of() : new FleetTables(handle).holders(id),
                 new EvidenceTables(handle).of(id));

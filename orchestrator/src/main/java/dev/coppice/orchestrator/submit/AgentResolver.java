@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.submit;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
@@ -42,10 +42,10 @@ final class AgentResolver {
         this.path = path + ":" + ProgramFinder.SYSTEM_PATH;
     }
 
-    List<AttemptAgentSettings> of(TaskRequest request) {
+    List<ChosenAgentAndModel> of(TaskRequest request) {
         List<TaskRequest.Script> scripts = requireNonNullElse(request.scripts(), List.of());
         List<String> agents = requireNonNullElse(request.agents(), List.of());
-        List<AttemptAgentSettings> different = !scripts.isEmpty()
+        List<ChosenAgentAndModel> different = !scripts.isEmpty()
                 ? scripts.stream().map(AgentResolver::scripted).toList()
                 : (agents.isEmpty() ? List.of(defaultAgent()) : agents)
                         .stream().map(this::named).toList();
@@ -62,14 +62,14 @@ final class AgentResolver {
                 .toList();
     }
 
-    Optional<AttemptAgentSettings> reviewer(TaskRequest request) {
+    Optional<ChosenAgentAndModel> reviewer(TaskRequest request) {
         if (request.review() == null || request.review().isBlank()) {
             return Optional.empty();
         }
         if (request.improve() != null) {
             throw Refusal.badInput(UserMessage.of("a loop is judged by its metric; leave out ", MessageTerms.REVIEW));
         }
-        AttemptAgentSettings choice = named(request.review());
+        ChosenAgentAndModel choice = named(request.review());
         if (config.definition(choice.agent()).script()) {
             throw Refusal.badInput(UserMessage.of(
                     "the agent " + choice.agent() + " runs scripts, and cannot review; name a coding agent with ",
@@ -79,7 +79,7 @@ final class AgentResolver {
     }
 
     /** An agent that has no such setting runs once, as it is. */
-    private List<AttemptAgentSettings> withEfforts(List<AttemptAgentSettings> choices, String given) {
+    private List<ChosenAgentAndModel> withEfforts(List<ChosenAgentAndModel> choices, String given) {
         List<String> levels = Stream.of(given.toLowerCase(Locale.ROOT).split(",", -1))
                 .map(String::strip)
                 .distinct()
@@ -90,15 +90,15 @@ final class AgentResolver {
                     "the agent " + choices.get(0).agent() + " has no setting for effort; leave out ",
                     MessageTerms.EFFORT));
         }
-        List<AttemptAgentSettings> all = new ArrayList<>();
-        for (AttemptAgentSettings choice : choices) {
+        List<ChosenAgentAndModel> all = new ArrayList<>();
+        for (ChosenAgentAndModel choice : choices) {
             List<String> known = config.definition(choice.agent()).efforts();
             for (String level : known.isEmpty() ? List.<String>of() : levels) {
                 if (!known.contains(level)) {
                     throw Refusal.badInput(choice.agent() + " has no effort '" + TerminalText.line(level, 40)
                             + "'; choose from " + String.join(", ", known));
                 }
-                all.add(AttemptAgentSettings.of(choice.agent(), choice.model(), level));
+                all.add(ChosenAgentAndModel.of(choice.agent(), choice.model(), level));
             }
             all.addAll(known.isEmpty() ? List.of(choice) : List.of());
         }
@@ -106,7 +106,7 @@ final class AgentResolver {
     }
 
     /** A cost limit needs the gateway to count the tokens. */
-    void requireMeter(AttemptAgentSettings choice) {
+    void requireMeter(ChosenAgentAndModel choice) {
         if (!config.definition(choice.agent()).usesGateway()) {
             throw Refusal.badInput(UserMessage.of(
                     MessageTerms.MAX_COST,
@@ -116,7 +116,7 @@ final class AgentResolver {
     }
 
     /** Says so if the daily cap cannot count what this agent spends. */
-    Optional<String> dailyCapWarning(AttemptAgentSettings choice) {
+    Optional<String> dailyCapWarning(ChosenAgentAndModel choice) {
         AgentDefinition agent = config.definition(choice.agent());
         boolean reportsCost = agent.format() == StreamFormat.CLAUDE || agent.format() == StreamFormat.OPENCODE;
         return config.dailyCost() == null || agent.script() || reportsCost || agent.usesGateway()
@@ -125,13 +125,13 @@ final class AgentResolver {
                         + ", whose cost is unknown; give it an `upstream` in config.yaml");
     }
 
-    private static AttemptAgentSettings scripted(TaskRequest.Script script) {
-        return AttemptAgentSettings.ofScript(
+    private static ChosenAgentAndModel scripted(TaskRequest.Script script) {
+        return ChosenAgentAndModel.ofScript(
                 TitleAndBranchNamer.title(RequestTextRules.prompt(script.label(), "a script's label")),
                 RequestTextRules.prompt(script.script(), "a script"));
     }
 
-    private AttemptAgentSettings named(String choice) {
+    private ChosenAgentAndModel named(String choice) {
         String[] parts = choice.strip().split(":", 2);
         AgentDefinition agent = config.definition(parts[0]);
         String model = parts.length > 1 ? parts[1] : agent.model();
@@ -148,7 +148,7 @@ final class AgentResolver {
                     + ", which is not on your PATH; "
                     + (agent.install() == null ? "install it" : "install it with: " + agent.install()));
         }
-        return AttemptAgentSettings.of(parts[0], model, null);
+        return ChosenAgentAndModel.of(parts[0], model, null);
     }
 
     /** Never a script agent, which would run the prompt as a shell script. */

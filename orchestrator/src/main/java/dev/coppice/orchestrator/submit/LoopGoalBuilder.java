@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.submit;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.ImproveRequest;
 import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
@@ -29,7 +29,7 @@ final class LoopGoalBuilder {
 
     private LoopGoalBuilder() {}
 
-    static LoopGoal of(ImproveRequest request, List<AttemptAgentSettings> choices, Path repo) {
+    static LoopGoal of(ImproveRequest request, List<ChosenAgentAndModel> choices, Path repo) {
         String metric = RequestTextRules.command("the metric", request.metric());
         if (metric == null) {
             throw Refusal.badInput(UserMessage.of(

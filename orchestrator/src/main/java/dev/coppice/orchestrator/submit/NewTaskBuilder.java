@@ -2,8 +2,8 @@ package dev.coppice.orchestrator.submit;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
 import dev.coppice.orchestrator.agents.CheckoutAgentSetupFinder;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.Config;
@@ -49,11 +49,11 @@ final class NewTaskBuilder {
     private final Map<String, UserRepository> repositories = new HashMap<>();
     private final Map<String, Profile> profiles = new HashMap<>();
     private final Map<List<?>, TurnSecretsAndSetup> granted = new HashMap<>();
-    private final List<AttemptAgentSettings> kept;
+    private final List<ChosenAgentAndModel> kept;
 
     /** A base of uncommitted work lasts as long as {@code temporaryRefs}, unless it is pinned. {@code kept} are a schedule's agents, with their accounts. */
     NewTaskBuilder(
-            ConfigLoader settings, TaskSecrets secrets, TemporaryRefs temporaryRefs, List<AttemptAgentSettings> kept) {
+            ConfigLoader settings, TaskSecrets secrets, TemporaryRefs temporaryRefs, List<ChosenAgentAndModel> kept) {
         this.kept = kept;
         this.temporaryRefs = temporaryRefs;
         this.settings = settings;
@@ -100,8 +100,8 @@ final class NewTaskBuilder {
                     "the base has no folder " + folder
                             + ", so the task starts in an empty one; queue it from another, or start from your uncommitted work (--dirty)");
         }
-        List<AttemptAgentSettings> choices = agents.of(request);
-        List<AttemptAgentSettings> reviewers = agents.reviewer(request).stream().toList();
+        List<ChosenAgentAndModel> choices = agents.of(request);
+        List<ChosenAgentAndModel> reviewers = agents.reviewer(request).stream().toList();
         if (request.on() == null) {
             CheckoutAgentSetupFinder checkout =
                     new CheckoutAgentSetupFinder(repository.root(), folder, source.base(), secrets.environment());
@@ -204,8 +204,8 @@ final class NewTaskBuilder {
     }
 
     /** Gives each choice its account, and adds to {@code warnings} what it lacks or leaves out. */
-    private List<AttemptAgentSettings> settled(
-            List<AttemptAgentSettings> choices,
+    private List<ChosenAgentAndModel> settled(
+            List<ChosenAgentAndModel> choices,
             CheckoutAgentSetupFinder checkout,
             Profile profile,
             TaskOptions options,

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.submit;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.BatchRequest;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
@@ -101,7 +101,7 @@ public final class Submissions {
     }
 
     /** {@code alongside} gets the new task's id inside the transaction, and can undo it by throwing. Agents among {@code kept} keep their accounts. */
-    public TaskJson submit(TaskRequest request, List<AttemptAgentSettings> kept, BiConsumer<Tables, Long> alongside) {
+    public TaskJson submit(TaskRequest request, List<ChosenAgentAndModel> kept, BiConsumer<Tables, Long> alongside) {
         return submit(List.of(new TaskListReader.Entry("", request)), request, null, kept, alongside)
                 .get(0);
     }
@@ -153,7 +153,7 @@ public final class Submissions {
             List<TaskListReader.Entry> entries,
             TaskRequest defaults,
             @Nullable IdempotencyKey key,
-            List<AttemptAgentSettings> kept,
+            List<ChosenAgentAndModel> kept,
             BiConsumer<Tables, Long> alongside) {
         TaskSecrets secrets = keyring.secretsFor(defaults.environment());
         List<Task> earlier = key == null ? List.of() : store.read(key::earlier);
@@ -242,7 +242,7 @@ public final class Submissions {
                                 task.options().setup(),
                                 task.options().check()),
                         task.options().allow().stream(),
-                        task.choices().stream().map(AttemptAgentSettings::script))
+                        task.choices().stream().map(ChosenAgentAndModel::script))
                 .flatMap(texts -> texts.filter(Objects::nonNull))
                 .mapToLong(String::length)
                 .sum();

@@ -11,12 +11,12 @@ import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.task.TaskBase;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.ChangedPathMatcher;
-import dev.coppice.worker.git.GitTreeSummary;
+import dev.coppice.worker.git.CommitSpecialFiles;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.TemporaryRefs;
-import dev.coppice.worker.git.checkout.CheckoutWarnings;
 import dev.coppice.worker.git.checkout.PartialCloneFetcher;
+import dev.coppice.worker.git.checkout.SandboxCheckoutWarnings;
 import dev.coppice.worker.git.checkout.TrackedSecretFileFinder;
 import dev.coppice.worker.git.checkout.UncommittedWorkSaver;
 import dev.coppice.worker.git.snapshot.Snapshot;
@@ -221,7 +221,7 @@ final class UserRepository {
     }
 
     private List<String> findWarnings(TaskBase source) throws IOException {
-        List<String> found = new ArrayList<>(CheckoutWarnings.of(repository(), root, source.base()));
+        List<String> found = new ArrayList<>(SandboxCheckoutWarnings.of(repository(), root, source.base()));
         if (source.equals(uncommitted) && !leftOutOfUncommitted.isEmpty()) {
             found.add("the base leaves out your uncommitted work inside submodules and nested repositories: "
                     + TerminalText.firstFew(leftOutOfUncommitted));
@@ -250,7 +250,7 @@ final class UserRepository {
 
     private boolean hasChanges(TaskBase source) throws IOException {
         // The attempt is starting meanwhile, and `git status` on a large tree would slow it down.
-        if (GitTreeSummary.of(git, source.base()).files() > MANY_FILES) {
+        if (CommitSpecialFiles.of(git, source.base()).files() > MANY_FILES) {
             LockSupport.parkNanos(STATUS_DELAY.toNanos());
         }
         // Coppice's own file is read from the checkout.

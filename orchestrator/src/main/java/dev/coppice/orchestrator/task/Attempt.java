@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.task;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.worker.output.TerminalText;
@@ -18,17 +18,17 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One agent's try at a task. All that it shows is derived from its turns, of which it has at least one. */
-public record Attempt(AttemptId id, AttemptAgentSettings choice, List<Turn> turns) {
+public record Attempt(AttemptId id, ChosenAgentAndModel choice, List<Turn> turns) {
     private static final Pattern COMMIT_MESSAGE = Pattern.compile("(?ms)^```commit[ \\t]*\\R(.{1,10000}?)^```");
 
-    public static Attempt queued(AttemptId id, AttemptAgentSettings choice, boolean planOnly) {
+    public static Attempt queued(AttemptId id, ChosenAgentAndModel choice, boolean planOnly) {
         return new Attempt(
                 id,
                 choice,
                 List.of(Turn.of(1, new TurnInstruction(TurnKind.TASK, "", planOnly, null), new AttemptState.Queued())));
     }
 
-    public Attempt with(AttemptAgentSettings other) {
+    public Attempt with(ChosenAgentAndModel other) {
         return new Attempt(id, other, turns);
     }
 

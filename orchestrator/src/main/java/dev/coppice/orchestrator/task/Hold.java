@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.task;
 
 import dev.coppice.orchestrator.agents.AccountPin;
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.WaitKind;
 import java.time.Instant;
 import java.util.Optional;
@@ -23,25 +23,25 @@ public record Hold(
             @Nullable String credential,
             @Nullable String fingerprint,
             @Nullable String model) {
-        public static Scope ofAgent(AttemptAgentSettings choice) {
+        public static Scope ofAgent(ChosenAgentAndModel choice) {
             return new Scope(choice.agent(), null, null, null, null);
         }
 
         /** Only a worker knows which provider its agent uses. */
-        public static Scope ofProvider(AttemptAgentSettings choice) {
+        public static Scope ofProvider(ChosenAgentAndModel choice) {
             return choice.account() == null
                     ? new Scope(choice.agent(), "", null, null, null)
                     : new Scope(null, choice.account().provider(), null, null, null);
         }
 
-        public static Scope ofAccount(AttemptAgentSettings choice) {
+        public static Scope ofAccount(ChosenAgentAndModel choice) {
             AccountPin pin = choice.account();
             return pin == null
                     ? ofProvider(choice)
                     : new Scope(null, pin.provider(), pin.credential(), pin.fingerprint(), null);
         }
 
-        public static Scope ofModel(AttemptAgentSettings choice) {
+        public static Scope ofModel(ChosenAgentAndModel choice) {
             Scope account = ofAccount(choice);
             String model = Optional.ofNullable(choice.model())
                     .or(() -> Optional.ofNullable(choice.account()).map(AccountPin::model))
@@ -49,7 +49,7 @@ public record Hold(
             return new Scope(choice.agent(), account.provider, account.credential, account.fingerprint, model);
         }
 
-        public boolean covers(AttemptAgentSettings choice) {
+        public boolean covers(ChosenAgentAndModel choice) {
             Scope other = ofModel(choice);
             // An attempt that takes any key may take the refused one.
             return matches(agent, other.agent)

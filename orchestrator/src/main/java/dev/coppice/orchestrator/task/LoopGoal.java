@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.task;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -25,7 +25,7 @@ public record LoopGoal(
         BigDecimal minGain,
         boolean relative,
         int samples,
-        List<AttemptAgentSettings> choices) {
+        List<ChosenAgentAndModel> choices) {
     /** Above zero if {@code value} is better. In decimals, so that 99 beats 100 by exactly 1%. */
     public BigDecimal gain(double value, double over) {
         BigDecimal rise = BigDecimal.valueOf(value).subtract(BigDecimal.valueOf(over));

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.task;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import java.util.List;
 
 /** A checked request, ready to queue. */
@@ -10,7 +10,7 @@ public record NewTask(
         TaskBase source,
         TaskOptions options,
         int priority,
-        List<AttemptAgentSettings> choices,
+        List<ChosenAgentAndModel> choices,
         List<String> warnings) {
 
     public NewTask after(long task) {

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.task;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.config.rule.AnnotationValidator;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.worker.spec.NetworkMode;
@@ -48,7 +48,7 @@ public record TaskOptions(
         @Nullable String on,
         @Nullable WorkingFoldersAndServices project,
         @Nullable Integer evidenceRuns,
-        @Nullable AttemptAgentSettings reviewer,
+        @Nullable ChosenAgentAndModel reviewer,
         @Nullable IssueReference issue) {
     /** Takes each field by its name. Text is parsed as the field's type, and a missing list or map is empty. */
     public static TaskOptions of(Map<String, ?> values) {

@@ -137,7 +137,7 @@ class AccountsTest extends UserFixture {
 
     @Test
     void afterARestartATaskTakesOnlyTheKeyThatItWasQueuedWith() {
-        AttemptAgentSettings queued = queue(
+        ChosenAgentAndModel queued = queue(
                         "claude", "ANTHROPIC_API_KEY=company", "ANTHROPIC_BASE_URL=https://llm.example.org")
                 .choice();
         assertThat(Json.write(queued)).doesNotContain("company");
@@ -174,7 +174,7 @@ class AccountsTest extends UserFixture {
    auth = {command = "echo", args = ["for b"]}
    """;
         write(".codex/config.toml", "model_provider = 'a'\n" + providers);
-        AttemptAgentSettings queued = queue("codex").choice();
+        ChosenAgentAndModel queued = queue("codex").choice();
         write(".codex/config.toml", "model_provider = 'b'\n" + providers);
         restart();
 

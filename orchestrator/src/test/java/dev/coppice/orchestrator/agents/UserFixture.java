@@ -69,10 +69,10 @@ abstract class UserFixture {
         String[] parts = agent.split(":", 2);
         return grant(
                 keyring.secretsFor(shell(variables)),
-                AttemptAgentSettings.of(parts[0], parts.length > 1 ? parts[1] : null, null));
+                ChosenAgentAndModel.of(parts[0], parts.length > 1 ? parts[1] : null, null));
     }
 
-    TurnSecretsAndSetup grant(TaskSecrets secrets, AttemptAgentSettings choice) {
+    TurnSecretsAndSetup grant(TaskSecrets secrets, ChosenAgentAndModel choice) {
         Config config = settings.current();
         return secrets.grant(new TurnSecretsRequest(
                 choice,

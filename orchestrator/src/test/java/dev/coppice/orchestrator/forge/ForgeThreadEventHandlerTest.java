@@ -40,9 +40,9 @@ class ForgeThreadEventHandlerTest extends QueueFixture {
         new ReviewRecorder(store).record(new AttemptId(1, 1), ReviewJson.of(state, "message", "main"));
     }
 
-    private ThreadActionRecorder notes() {
+    private HandledThreadEventRecorder notes() {
         Task task = tasks.task("1");
-        return new ThreadActionRecorder(
+        return new HandledThreadEventRecorder(
                 store, new FollowedTask(task, task.attempts().get(0), null, false));
     }
 
@@ -72,7 +72,7 @@ class ForgeThreadEventHandlerTest extends QueueFixture {
     @Test
     void aCancelledPushIsRememberedThoughAPollSavesTheThreadMeanwhile() {
         endAs(ReviewState.BLOCKED);
-        ThreadActionRecorder poll = notes();
+        HandledThreadEventRecorder poll = notes();
         assertThat(poll.pushWasCancelled()).isFalse();
 
         handle(new TaskEvent.CancelRequested(new TaskReference(1, null), "cancelled"));

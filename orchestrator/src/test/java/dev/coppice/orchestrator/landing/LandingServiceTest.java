@@ -96,10 +96,11 @@ class LandingServiceTest extends QueueFixture {
     }
 
     private LandingService newServer() {
-        PullRequestServices pullRequests = new PullRequestServices(
+        PullRequestDependencies pullRequests = new PullRequestDependencies(
                 new ForgeConnector(
                         VERTX, handover.settings(), handover.repositories().keyring(), Clock.systemUTC()),
-                new PushedBranchSync(store, handover.repositories(), handover.settings()));
+                new PushedBranchRecords(store),
+                new PushedCommitMerger(store, handover.repositories(), handover.settings()));
         return new LandingService(store, handover, mergeCheck, pullRequests, task -> {
             throw new AssertionError("there is no race to rank");
         });

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.ImproveJson;
 import dev.coppice.orchestrator.api.StateName;
@@ -20,9 +20,9 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class LoopWorkQueueTest extends QueueFixture {
-    private static final AttemptAgentSettings AGENT = AttemptAgentSettings.of("claude", null, null);
+    private static final ChosenAgentAndModel AGENT = ChosenAgentAndModel.of("claude", null, null);
 
-    private void addLoop(int priority, AttemptAgentSettings... choices) {
+    private void addLoop(int priority, ChosenAgentAndModel... choices) {
         add(
                 "claude",
                 priority,

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.scheduler;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.orchestrator.agents.AccountPin;
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.WaitKind;
 import dev.coppice.orchestrator.task.Attempt;
@@ -26,7 +26,7 @@ class HoldEnforcerTest extends QueueFixture {
             store.apply(transaction -> {
                 List<Attempt> queued = transaction.tables().attempts().in(StateName.QUEUED);
                 transaction.save(queued.get(queued.size() - 1)
-                        .with(AttemptAgentSettings.of(agent, model, null)
+                        .with(ChosenAgentAndModel.of(agent, model, null)
                                 .pinned(Map.of(), new AccountPin("api", provider, "a key", key, null))));
             });
         }

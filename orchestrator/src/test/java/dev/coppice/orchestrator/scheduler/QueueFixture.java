@@ -1,13 +1,15 @@
 package dev.coppice.orchestrator.scheduler;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.keys.Keyring;
-import dev.coppice.orchestrator.landing.LandingEventHandler;
+import dev.coppice.orchestrator.landing.PendingPullRequestRecorder;
+import dev.coppice.orchestrator.landing.RepairedResultRequeuer;
+import dev.coppice.orchestrator.landing.StaleReviewClearer;
 import dev.coppice.orchestrator.loop.LoopEventHandler;
 import dev.coppice.orchestrator.loop.LoopWorkQueue;
 import dev.coppice.orchestrator.notify.NoticeEventHandler;
@@ -82,7 +84,9 @@ public abstract class QueueFixture {
                 List.of(
                         new HoldEnforcer(),
                         new LoopEventHandler(),
-                        new LandingEventHandler(),
+                        new StaleReviewClearer(),
+                        new RepairedResultRequeuer(),
+                        new PendingPullRequestRecorder(),
                         new DependentTaskHandler(),
                         new NoticeEventHandler()));
         settings = new ConfigLoader(new CoppiceFolders(folder, folder, folder));
@@ -139,7 +143,7 @@ public abstract class QueueFixture {
                 Map.of()));
         fields.putAll(overrides);
         TaskOptions options = Json.read(Json.write(fields), TaskOptions.class);
-        AttemptAgentSettings choice = AttemptAgentSettings.of(agent, null, null);
+        ChosenAgentAndModel choice = ChosenAgentAndModel.of(agent, null, null);
         store.apply(transaction -> {
             long id = transaction
                     .tables()

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.scheduler;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.StateName;
@@ -169,7 +169,7 @@ class SchedulerTest extends QueueFixture {
     @Test
     void theThousandthAttemptOfATaskIsItsLast() {
         add("shell", 0, 0);
-        AttemptAgentSettings choice = tasks.attempt("1").choice();
+        ChosenAgentAndModel choice = tasks.attempt("1").choice();
         store.apply(transaction -> transaction.save(
                 1,
                 IntStream.range(2, 1000)

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.api.WaitKind;
 import dev.coppice.orchestrator.task.Attempt;
@@ -166,7 +166,7 @@ VALUES (1, %d, 'claude', '%s', 0, 0, 1767636000123, '{"agent": "claude"}', '%s',
             assertThat(holds)
                     .containsExactly(new Hold(
                             WaitKind.USAGE_LIMIT,
-                            Hold.Scope.ofAgent(AttemptAgentSettings.of("claude", null, null)),
+                            Hold.Scope.ofAgent(ChosenAgentAndModel.of("claude", null, null)),
                             until,
                             until,
                             2,

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.task;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.coppice.orchestrator.agents.AttemptAgentSettings;
+import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.worker.spec.CheckResult;
@@ -29,7 +29,7 @@ import net.jqwik.api.constraints.Size;
 class AttemptPropertiesTest {
     private static final Instant NOW = Instant.parse("2026-01-05T18:00:00Z");
     private static final Attempt FIRST =
-            Attempt.queued(new AttemptId(1, 1), AttemptAgentSettings.of("shell", null, null), false);
+            Attempt.queued(new AttemptId(1, 1), ChosenAgentAndModel.of("shell", null, null), false);
 
     enum Event {
         START(StateName.QUEUED),

@@ -23,7 +23,7 @@ public record DiffPage(
         TaskView task,
         AttemptView attempt,
         boolean open,
-        ChangeRangeView change,
+        ChangeToAcceptView change,
         String from,
         String into,
         @Nullable String outdated,

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.coppice.webui.view.AttemptView;
 import dev.coppice.webui.view.BoardPage;
 import dev.coppice.webui.view.BoardTimeline;
-import dev.coppice.webui.view.ChangeRangeView;
+import dev.coppice.webui.view.ChangeToAcceptView;
 import dev.coppice.webui.view.DiffPage;
 import dev.coppice.webui.view.FileDiffView;
 import dev.coppice.webui.view.FleetView;
@@ -125,7 +125,7 @@ class PageRendererTest {
             TASK,
             ATTEMPT,
             true,
-            new ChangeRangeView(TEXT, TEXT, TEXT + TEXT, List.of(TEXT)),
+            new ChangeToAcceptView(TEXT, TEXT, TEXT + TEXT, List.of(TEXT)),
             TEXT,
             TEXT,
             TEXT,

@@ -38,7 +38,7 @@ public final class OverlayBaseCheckouts {
 
     private final Path root;
     private final Trash trash;
-    private final Map<String, Future<CachedWorktree>> making = new HashMap<>();
+    private final Map<String, Future<PooledOrSharedWorktree>> making = new HashMap<>();
     private volatile boolean mounted;
 
     OverlayBaseCheckouts(Path root, Trash trash) {
@@ -53,20 +53,22 @@ public final class OverlayBaseCheckouts {
     }
 
     /** Those that may be lent, the one used last first. */
-    public List<CachedWorktree> of(RepositoryTemplate template) {
-        return byLastUse(CachedWorktree.in(CachedWorktreeFactory.ready(root.resolve(template.cacheKey())))).stream()
+    public List<PooledOrSharedWorktree> of(RepositoryTemplate template) {
+        return byLastUse(PooledOrSharedWorktree.in(
+                        PooledOrSharedWorktreeFactory.ready(root.resolve(template.cacheKey()))))
+                .stream()
                 .filter(tree -> !Files.exists(tree.folder().resolve(RETIRED)))
                 .toList();
     }
 
     /** Whether it has files that only some tasks are given, such as uncommitted work or a result. */
-    public static boolean isTaskSpecific(CachedWorktree tree) {
+    public static boolean isTaskSpecific(PooledOrSharedWorktree tree) {
         return Files.exists(tree.folder().resolve(TASK_SPECIFIC));
     }
 
     /** Starts a checkout, unless one with this cache key is under way or {@code known} is out of date. It outlasts the attempt. */
-    public synchronized Future<CachedWorktree> make(
-            List<CachedWorktree> known,
+    public synchronized Future<PooledOrSharedWorktree> make(
+            List<PooledOrSharedWorktree> known,
             RepositoryTemplate template,
             Path turnFiles,
             RepositoryTemplate.Checkout checkout,
@@ -75,14 +77,14 @@ public final class OverlayBaseCheckouts {
         if (making.containsKey(template.cacheKey())) {
             return making.get(template.cacheKey());
         }
-        for (CachedWorktree tree : of(template)) {
+        for (PooledOrSharedWorktree tree : of(template)) {
             if (!known.contains(tree)) {
                 return CompletableFuture.completedFuture(tree);
             }
         }
-        CachedWorktreeFactory factory =
-                CachedWorktreeFactory.of(root.resolve(template.cacheKey()), turnFiles, checkout, machine);
-        CompletableFuture<CachedWorktree> made = new CompletableFuture<>();
+        PooledOrSharedWorktreeFactory factory =
+                PooledOrSharedWorktreeFactory.of(root.resolve(template.cacheKey()), turnFiles, checkout, machine);
+        CompletableFuture<PooledOrSharedWorktree> made = new CompletableFuture<>();
         making.put(template.cacheKey(), made);
         DaemonThreads.start("coppice-checkout", () -> {
             try {
@@ -94,15 +96,15 @@ public final class OverlayBaseCheckouts {
         return made;
     }
 
-    private CachedWorktree checkOut(String key, CachedWorktreeFactory factory, boolean taskSpecific)
+    private PooledOrSharedWorktree checkOut(String key, PooledOrSharedWorktreeFactory factory, boolean taskSpecific)
             throws IOException {
         try {
-            CachedWorktree tree = factory.createShared();
+            PooledOrSharedWorktree tree = factory.createShared();
             FileTrees.createPrivate(tree.folder().resolve(USERS));
             if (taskSpecific) {
                 Journal.write(tree.folder().resolve(TASK_SPECIFIC), true);
             }
-            return tree.moveTo(CachedWorktreeFactory.ready(factory.folder()), tree.commit())
+            return tree.moveTo(PooledOrSharedWorktreeFactory.ready(factory.folder()), tree.commit())
                     .orElseThrow();
         } finally {
             synchronized (this) {
@@ -112,7 +114,7 @@ public final class OverlayBaseCheckouts {
     }
 
     /** Makes {@code link} lead to the tree's files. False if the tree has just been dropped. */
-    public synchronized boolean lend(CachedWorktree tree, Path link) throws IOException {
+    public synchronized boolean lend(PooledOrSharedWorktree tree, Path link) throws IOException {
         if (!Files.isDirectory(tree.workspace())) {
             return false;
         }
@@ -135,7 +137,7 @@ public final class OverlayBaseCheckouts {
 
     /** Walks the trees that are new, which no attempt should wait for. */
     void measure() throws IOException {
-        for (CachedWorktree tree : all()) {
+        for (PooledOrSharedWorktree tree : all()) {
             if (DiskUse.recordedSize(tree.folder()) == 0) {
                 DiskUse.recordSize(tree.folder(), tree.folder());
             }
@@ -144,7 +146,7 @@ public final class OverlayBaseCheckouts {
 
     /** Lends no more of those whose files were written after {@code time}. */
     synchronized void retireSince(Instant time) throws IOException {
-        for (CachedWorktree tree : all()) {
+        for (PooledOrSharedWorktree tree : all()) {
             if (tree.workspace().toFile().lastModified() > time.toEpochMilli()) {
                 Journal.write(tree.folder().resolve(RETIRED), true);
             }
@@ -155,7 +157,7 @@ public final class OverlayBaseCheckouts {
     synchronized void trim(long mostBytes) throws IOException {
         long total = 0;
         int idle = 0;
-        for (CachedWorktree tree : byLastUse(all())) {
+        for (PooledOrSharedWorktree tree : byLastUse(all())) {
             total += Math.max(1, DiskUse.recordedSize(tree.folder()));
             if (!isUsed(tree)
                     && (total > mostBytes
@@ -169,16 +171,17 @@ public final class OverlayBaseCheckouts {
         }
         for (Path folder : FileTrees.children(root)) {
             if (!making.containsKey(folder.getFileName().toString())) {
-                trash.add(CachedWorktreeFactory.work(folder));
+                trash.add(PooledOrSharedWorktreeFactory.work(folder));
                 trash.add(
-                        CachedWorktree.in(CachedWorktreeFactory.ready(folder)).isEmpty()
+                        PooledOrSharedWorktree.in(PooledOrSharedWorktreeFactory.ready(folder))
+                                        .isEmpty()
                                 ? folder
-                                : CachedWorktreeFactory.templates(folder));
+                                : PooledOrSharedWorktreeFactory.templates(folder));
             }
         }
     }
 
-    private static boolean isUsed(CachedWorktree tree) throws IOException {
+    private static boolean isUsed(PooledOrSharedWorktree tree) throws IOException {
         for (Path user : FileTrees.children(tree.folder().resolve(USERS))) {
             if (OptionalHostFiles.realPath(user).equals(OptionalHostFiles.realPath(tree.workspace()))) {
                 return true;
@@ -188,13 +191,13 @@ public final class OverlayBaseCheckouts {
         return false;
     }
 
-    private List<CachedWorktree> all() {
+    private List<PooledOrSharedWorktree> all() {
         return FileTrees.children(root).stream()
-                .flatMap(folder -> CachedWorktree.in(CachedWorktreeFactory.ready(folder)).stream())
+                .flatMap(folder -> PooledOrSharedWorktree.in(PooledOrSharedWorktreeFactory.ready(folder)).stream())
                 .toList();
     }
 
-    private static List<CachedWorktree> byLastUse(List<CachedWorktree> trees) {
+    private static List<PooledOrSharedWorktree> byLastUse(List<PooledOrSharedWorktree> trees) {
         return FileTrees.latestFirst(trees, tree -> tree.folder().resolve(USERS));
     }
 }

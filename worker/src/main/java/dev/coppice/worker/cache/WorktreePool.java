@@ -34,7 +34,7 @@ public final class WorktreePool {
 
     private final Path root;
     private final Trash trash;
-    private final Map<String, CachedWorktreeFactory> factories = new ConcurrentHashMap<>();
+    private final Map<String, PooledOrSharedWorktreeFactory> factories = new ConcurrentHashMap<>();
     private final Supplier<CacheLimits> limits;
     private final IoSupplier<Boolean> reflinks;
 
@@ -47,12 +47,13 @@ public final class WorktreePool {
     }
 
     /** Moves a ready tree into {@code parent}: one at this commit if there is one. */
-    public Optional<CachedWorktree> take(RepositoryTemplate template, String commit, Path parent) throws IOException {
-        List<CachedWorktree> ready =
-                new ArrayList<>(CachedWorktree.in(CachedWorktreeFactory.ready(root.resolve(template.cacheKey()))));
+    public Optional<PooledOrSharedWorktree> take(RepositoryTemplate template, String commit, Path parent)
+            throws IOException {
+        List<PooledOrSharedWorktree> ready = new ArrayList<>(
+                PooledOrSharedWorktree.in(PooledOrSharedWorktreeFactory.ready(root.resolve(template.cacheKey()))));
         ready.sort(Comparator.comparing(tree -> !tree.commit().equals(commit)));
-        for (CachedWorktree tree : ready) {
-            Optional<CachedWorktree> taken = tree.moveTo(parent, tree.commit());
+        for (PooledOrSharedWorktree tree : ready) {
+            Optional<PooledOrSharedWorktree> taken = tree.moveTo(parent, tree.commit());
             if (taken.isPresent()) {
                 return taken;
             }
@@ -69,23 +70,24 @@ public final class WorktreePool {
         }
         Path folder = FileTrees.createPrivate(root.resolve(template.cacheKey()));
         Files.setLastModifiedTime(folder, FileTime.from(Instant.now()));
-        CachedWorktreeFactory known = factories.get(template.cacheKey());
+        PooledOrSharedWorktreeFactory known = factories.get(template.cacheKey());
         if (known == null || !known.commit().equals(checkout.commit())) {
-            factories.put(template.cacheKey(), CachedWorktreeFactory.of(folder, turnFiles, checkout, machine));
+            factories.put(template.cacheKey(), PooledOrSharedWorktreeFactory.of(folder, turnFiles, checkout, machine));
         }
     }
 
     public int readyTrees() {
         return FileTrees.children(root).stream()
-                .mapToInt(folder ->
-                        CachedWorktree.in(CachedWorktreeFactory.ready(folder)).size())
+                .mapToInt(folder -> PooledOrSharedWorktree.in(PooledOrSharedWorktreeFactory.ready(folder))
+                        .size())
                 .sum();
     }
 
     public long bytes() {
         return FileTrees.children(root).stream()
-                .mapToLong(folder ->
-                        CachedWorktree.in(CachedWorktreeFactory.ready(folder)).size() * DiskUse.recordedSize(folder))
+                .mapToLong(folder -> PooledOrSharedWorktree.in(PooledOrSharedWorktreeFactory.ready(folder))
+                                .size()
+                        * DiskUse.recordedSize(folder))
                 .sum();
     }
 
@@ -97,7 +99,7 @@ public final class WorktreePool {
     /** Does one piece of work, and says whether there was any. For one thread only. */
     public boolean maintain() throws IOException {
         dropUnwanted();
-        for (CachedWorktreeFactory factory : factories.values()) {
+        for (PooledOrSharedWorktreeFactory factory : factories.values()) {
             try {
                 if (maintain(factory)) {
                     return true;
@@ -112,18 +114,19 @@ public final class WorktreePool {
         return false;
     }
 
-    private boolean maintain(CachedWorktreeFactory factory) throws IOException {
+    private boolean maintain(PooledOrSharedWorktreeFactory factory) throws IOException {
         trash.add(factory.work());
-        List<CachedWorktree> ready = CachedWorktree.in(CachedWorktreeFactory.ready(factory.folder()));
+        List<PooledOrSharedWorktree> ready =
+                PooledOrSharedWorktree.in(PooledOrSharedWorktreeFactory.ready(factory.folder()));
 
-        Optional<CachedWorktree> behind = ready.stream()
+        Optional<PooledOrSharedWorktree> behind = ready.stream()
                 .filter(tree -> !tree.commit().equals(factory.commit()))
                 .findFirst();
-        CachedWorktree made;
+        PooledOrSharedWorktree made;
         if (ready.size() < limits.get().trees() && hasRoomFor(DiskUse.recordedSize(factory.folder()))) {
             made = factory.create(reflinks.get());
         } else if (behind.isPresent()) {
-            Optional<CachedWorktree> taken =
+            Optional<PooledOrSharedWorktree> taken =
                     behind.get().moveTo(factory.work(), behind.get().commit());
             if (taken.isEmpty()) {
                 return true;
@@ -135,7 +138,7 @@ public final class WorktreePool {
         if (DiskUse.recordedSize(factory.folder()) == 0) {
             DiskUse.recordSize(factory.folder(), made.folder());
         }
-        made.moveTo(CachedWorktreeFactory.ready(factory.folder()), factory.commit());
+        made.moveTo(PooledOrSharedWorktreeFactory.ready(factory.folder()), factory.commit());
         return true;
     }
 
@@ -158,10 +161,10 @@ public final class WorktreePool {
                 trash.add(folder);
                 continue;
             }
-            CachedWorktreeFactory factory = factories.get(key);
-            List<Path> spare = new ArrayList<>(FileTrees.children(CachedWorktreeFactory.templates(folder)));
+            PooledOrSharedWorktreeFactory factory = factories.get(key);
+            List<Path> spare = new ArrayList<>(FileTrees.children(PooledOrSharedWorktreeFactory.templates(folder)));
             spare.removeIf(copy -> factory != null && copy.equals(factory.template()));
-            FileTrees.children(CachedWorktreeFactory.ready(folder)).stream()
+            FileTrees.children(PooledOrSharedWorktreeFactory.ready(folder)).stream()
                     .skip(limits.trees())
                     .forEach(spare::add);
             for (Path path : spare) {

@@ -64,7 +64,7 @@ public final class Egress implements AutoCloseable {
     public static Egress open(
             Vertx vertx, Path socket, Options options, EgressEventListener listener, MeterProcessHandle meter)
             throws IOException {
-        return open(vertx, socket, options, listener, meter, new SystemNetworkAccess());
+        return open(vertx, socket, options, listener, meter, new SystemHostNetwork());
     }
 
     static Egress open(
@@ -73,7 +73,7 @@ public final class Egress implements AutoCloseable {
             Options options,
             EgressEventListener listener,
             MeterProcessHandle meter,
-            NetworkAccess network)
+            HostNetwork network)
             throws IOException {
         Files.createDirectories(socket.toAbsolutePath().getParent());
         Files.deleteIfExists(socket);

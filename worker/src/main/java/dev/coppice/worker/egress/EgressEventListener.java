@@ -14,8 +14,8 @@ public interface EgressEventListener extends UsageListener {
     void modelTraffic();
 
     /** A call for generated text was answered. */
-    void modelAnswered(ModelCallPurpose call);
+    void modelAnswered(RequestedModelAndTools call);
 
     /** Says whether the agent should be kept from trying this call again. */
-    boolean modelFailed(ModelCallPurpose call, ModelFault fault);
+    boolean modelFailed(RequestedModelAndTools call, ModelFault fault);
 }

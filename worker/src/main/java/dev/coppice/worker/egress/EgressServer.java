@@ -22,7 +22,7 @@ final class EgressServer extends VerticleBase {
     private final Egress.Options options;
     private final EgressEventListener listener;
     private final MeterProcessHandle meter;
-    private final NetworkAccess network;
+    private final HostNetwork network;
     private final OpenSockets connections = new OpenSockets();
     private final AtomicBoolean servingModel = new AtomicBoolean();
     private volatile @Nullable ModelGateway gateway;
@@ -33,7 +33,7 @@ final class EgressServer extends VerticleBase {
             Egress.Options options,
             EgressEventListener listener,
             MeterProcessHandle meter,
-            NetworkAccess network) {
+            HostNetwork network) {
         this.meter = meter;
         this.socket = socket;
         this.options = options;
@@ -53,8 +53,8 @@ final class EgressServer extends VerticleBase {
                 new RegistryRules(options.registries().registries()),
                 new RegistryTunnels(vertx, socket, options.registries().certificates(), this::newServer),
                 listener);
-        McpServerRelay relay =
-                new McpServerRelay(options.servers(), new CredentialInjector(options.placeholder()), router, outbound);
+        McpServerRelay relay = new McpServerRelay(
+                options.servers(), new PlaceholderKeySwapper(options.placeholder()), router, outbound);
         GatewaySpec spec = options.gateway();
         gateway = spec == null ? null : new ModelGateway(vertx, spec, options, router, outbound, meter, listener);
         return newServer(HttpRelay.serverOptions())

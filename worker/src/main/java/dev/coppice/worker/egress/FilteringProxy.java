@@ -181,7 +181,7 @@ final class FilteringProxy {
             return HttpRelay.stream(response, request, mask, chunk -> {});
         }
         // Some servers quote the whole request in their error pages.
-        return UpstreamErrorResponse.read(response, mask)
+        return ReceivedErrorResponse.read(response, mask)
                 .andThen(read -> read.result().sendTo(request))
                 .mapEmpty();
     }

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 /** Passes the agent's requests to the user's remote MCP servers, with the headers that only the gateway knows. */
 record McpServerRelay(
         Map<String, RemoteMcpOrHookEndpoint> servers,
-        CredentialInjector credentials,
+        PlaceholderKeySwapper credentials,
         TargetRouter router,
         OutboundConnector outbound) {
     /** The older transport names such a path of its own for the client's messages. */
@@ -75,7 +75,7 @@ record McpServerRelay(
         response.headers().remove("set-cookie").remove("www-authenticate");
         return response.statusCode() / 100 == 2
                 ? HttpRelay.stream(response, request, mask, chunk -> {})
-                : UpstreamErrorResponse.read(response, mask)
+                : ReceivedErrorResponse.read(response, mask)
                         .onSuccess(error -> error.sendTo(request))
                         .mapEmpty();
     }

@@ -28,7 +28,7 @@ public final class MeterMain {
                 .setUseDaemonThread(true)
                 .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
         Path socket = Path.of(arguments[0]);
-        MeterServer server = new MeterServer(socket, new SystemNetworkAccess());
+        MeterServer server = new MeterServer(socket, new SystemHostNetwork());
         Futures.waitFor(vertx.deployVerticle(server));
         System.out.println(READY);
 

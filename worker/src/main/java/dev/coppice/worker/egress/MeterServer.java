@@ -22,12 +22,12 @@ final class MeterServer extends VerticleBase {
     private static final long MILLIS_TO_READ_ON = 1000;
 
     private final Path socket;
-    private final NetworkAccess network;
+    private final HostNetwork network;
     private final Set<Future<?>> open = new HashSet<>();
     private boolean finishing;
     private boolean serverCrashed;
 
-    MeterServer(Path socket, NetworkAccess network) {
+    MeterServer(Path socket, HostNetwork network) {
         this.socket = socket;
         this.network = network;
     }

@@ -36,8 +36,8 @@ final class ModelAnswerReader {
     private static final int ENVELOPE_BYTES = 250;
 
     private final AnswerCostCounter cost;
-    private final ResponseJsonReader json =
-            new ResponseJsonReader(new JsonScanner(ModelAnswerReader::isWanted, this::note), this::endEvent);
+    private final SseOrJsonSplitter json =
+            new SseOrJsonSplitter(new JsonScanner(ModelAnswerReader::isWanted, this::note), this::endEvent);
     private final JsonObject errorFields = new JsonObject();
     private @Nullable AwsEventStreamDecoder frames;
     private @Nullable String error;

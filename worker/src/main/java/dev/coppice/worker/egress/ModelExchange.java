@@ -157,7 +157,7 @@ final class ModelExchange {
         }
         ResponseCredentialMasker mask = new ResponseCredentialMasker(secrets);
         if (response.statusCode() / 100 != 2) {
-            return UpstreamErrorResponse.read(response, mask).compose(error -> handleError(error, key));
+            return ReceivedErrorResponse.read(response, mask).compose(error -> handleError(error, key));
         }
         body.dropCopy();
         // Fetching a stored answer repeats its usage, and costs nothing.
@@ -190,7 +190,7 @@ final class ModelExchange {
                 });
     }
 
-    private Future<Void> handleError(UpstreamErrorResponse refusal, ModelKey key) {
+    private Future<Void> handleError(ReceivedErrorResponse refusal, ModelKey key) {
         body.hold();
         if (refusal.status() == 407) {
             return Future.failedFuture(new BadSetting("the proxy refused the credentials in HTTP_PROXY (407)"));
@@ -208,7 +208,7 @@ final class ModelExchange {
         });
     }
 
-    private Future<Void> forwardError(UpstreamErrorResponse refusal, ProviderError error) {
+    private Future<Void> forwardError(ReceivedErrorResponse refusal, ProviderError error) {
         Optional<ModelFault> hopeless = error.fault(Instant.now()).filter(this::report);
         if (hopeless.isPresent()) {
             return reply(400, hopeless.get().message());

@@ -104,7 +104,7 @@ public final class ModelFaultTracker {
     }
 
     /** Says whether the answer moved the agent's work on. */
-    boolean answered(ModelCallPurpose call) {
+    boolean answered(RequestedModelAndTools call) {
         inGap = false;
         absentUntil = null;
         side = null;
@@ -118,7 +118,7 @@ public final class ModelFaultTracker {
         return true;
     }
 
-    Reaction failed(ModelCallPurpose call, ModelFault fault, Instant now) {
+    Reaction failed(RequestedModelAndTools call, ModelFault fault, Instant now) {
         Instant since = inGap ? gaps.remove(gaps.size() - 1).from() : notBeforeLastGap(fault.since());
         gaps.add(new Gap(since, now));
         inGap = true;
@@ -156,7 +156,7 @@ public final class ModelFaultTracker {
                 : Collections.max(List.of(time, gaps.get(gaps.size() - 1).to()));
     }
 
-    private boolean isMain(ModelCallPurpose call) {
+    private boolean isMain(RequestedModelAndTools call) {
         if (call.offersTools() == null) {
             return true;
         }

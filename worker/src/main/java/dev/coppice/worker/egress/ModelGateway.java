@@ -33,7 +33,7 @@ final class ModelGateway {
     private final MeterProcessHandle meter;
     private final Path ledger;
     private final EgressEventListener listener;
-    private final CredentialInjector credentials;
+    private final PlaceholderKeySwapper credentials;
     private final GatewayRouteFilter routes;
     private final HostAndPort target;
     private final boolean tls;
@@ -57,7 +57,7 @@ final class ModelGateway {
         this.router = router;
         this.outbound = outbound;
         this.listener = listener;
-        credentials = new CredentialInjector(options.placeholder());
+        credentials = new PlaceholderKeySwapper(options.placeholder());
         routes = new GatewayRouteFilter(spec.routes());
         URI upstream = spec.upstream();
         tls = "https".equalsIgnoreCase(upstream.getScheme());
@@ -124,7 +124,7 @@ final class ModelGateway {
                 spec.prices(),
                 ledger.toString());
         MultiMap headers = credentials.headers(request, key).set(MeterRequest.HEADER, call.encode());
-        String uri = prefix + request.path() + CredentialInjector.query(request);
+        String uri = prefix + request.path() + PlaceholderKeySwapper.query(request);
         return Future.fromCompletionStage(meter.socket(), vertx.getOrCreateContext())
                 .compose(socket -> outbound.meterRequest(socket, request.method(), uri))
                 .map(upstream -> {

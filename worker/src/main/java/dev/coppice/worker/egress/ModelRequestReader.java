@@ -32,9 +32,9 @@ final class ModelRequestReader {
         }
     }
 
-    ModelCallPurpose call() {
+    RequestedModelAndTools call() {
         boolean known = offersTools || scanner.isWhole();
-        return new ModelCallPurpose(model, known ? Boolean.valueOf(offersTools) : null);
+        return new RequestedModelAndTools(model, known ? Boolean.valueOf(offersTools) : null);
     }
 
     private void note(String path, String value) {

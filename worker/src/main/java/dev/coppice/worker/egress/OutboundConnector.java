@@ -32,7 +32,7 @@ final class OutboundConnector {
     private static final int LOOK_UP_THREADS = 8;
 
     private final Vertx vertx;
-    private final NetworkAccess network;
+    private final HostNetwork network;
     private final @Nullable Path certificates;
     private final OpenSockets connections;
     private final int mostConnections;
@@ -52,7 +52,7 @@ final class OutboundConnector {
     /** Must be used inside a verticle, which closes its clients and threads. {@code mostConnections} is for each host. */
     OutboundConnector(
             Vertx vertx,
-            NetworkAccess network,
+            HostNetwork network,
             OpenSockets connections,
             @Nullable Path certificates,
             int mostConnections) {

@@ -52,10 +52,10 @@ final class ProviderError {
     private static final Pattern NO_MODEL = Pattern.compile(
             "(?i)model is not supported when|model identifier is invalid|reached the end of its life|limit:\\s*0(?!\\d|\\.\\d)");
 
-    private final UpstreamErrorResponse answer;
+    private final ReceivedErrorResponse answer;
     private final JsonNode error;
 
-    ProviderError(UpstreamErrorResponse answer) {
+    ProviderError(ReceivedErrorResponse answer) {
         this.answer = answer;
         JsonNode root = parse(answer.body());
         JsonNode first = root.isArray() ? root.path(0) : root;
@@ -66,7 +66,7 @@ final class ProviderError {
     /** An error event inside an answer that began as a success. */
     static ProviderError inStream(String json) {
         return new ProviderError(
-                new UpstreamErrorResponse(200, MultiMap.caseInsensitiveMultiMap(), Buffer.buffer(json)));
+                new ReceivedErrorResponse(200, MultiMap.caseInsensitiveMultiMap(), Buffer.buffer(json)));
     }
 
     private static JsonNode parse(Buffer body) {

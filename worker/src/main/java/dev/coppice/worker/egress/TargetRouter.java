@@ -16,7 +16,7 @@ final class TargetRouter {
     private final NetworkMode mode;
     private final List<AllowedHostRule> rules;
     private final CorporateProxy corporate;
-    private final NetworkAccess network;
+    private final HostNetwork network;
 
     /** The rules do not admit a target. The message says what would. */
     static final class Refused extends IOException {
@@ -25,7 +25,7 @@ final class TargetRouter {
         }
     }
 
-    TargetRouter(NetworkSpec spec, CorporateProxy corporate, NetworkAccess network) {
+    TargetRouter(NetworkSpec spec, CorporateProxy corporate, HostNetwork network) {
         this.mode = spec.mode();
         this.rules = spec.allow().stream().map(AllowedHostRule::parse).toList();
         this.corporate = corporate;

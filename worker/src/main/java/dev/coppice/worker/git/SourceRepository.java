@@ -119,7 +119,8 @@ public record SourceRepository(
         return path.toString().isEmpty()
                 || path.startsWith(".git")
                 || git.offline().ask("cat-file", "-e", commit + ":" + path).isPresent()
-                || GitTreeSummary.of(git, commit).gitlinks().keySet().stream().anyMatch(path::startsWith);
+                || CommitSpecialFiles.of(git, commit).gitlinks().keySet().stream()
+                        .anyMatch(path::startsWith);
     }
 
     public boolean hasBranch(String name) throws IOException {

@@ -24,7 +24,7 @@ import dev.coppice.worker.spec.SandboxPaths;
 import dev.coppice.worker.spec.Secrets;
 import dev.coppice.worker.spec.StreamFormat;
 import dev.coppice.worker.spec.TurnSpec;
-import dev.coppice.worker.terminal.ConsoleScript;
+import dev.coppice.worker.terminal.TerminalAttachScript;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -130,9 +130,10 @@ public final class SandboxLaunchFactory {
     /** The agent on the terminal in {@code terminalFolder}, whose type is {@code term}. */
     public SandboxLaunch attached(Path terminalFolder, String term) throws IOException {
         Map<String, String> variables = new TreeMap<>(layout.agent().env());
-        variables.putAll(ConsoleScript.variables(term, spec.sandbox()));
-        List<String> command = ConsoleScript.write(layout.turnFiles()).around(layout.system(), true, agentCommand());
-        return unlimited(command, ServiceScript.Mode.MENDABLE, variables, ConsoleScript.options(terminalFolder));
+        variables.putAll(TerminalAttachScript.variables(term, spec.sandbox()));
+        List<String> command =
+                TerminalAttachScript.write(layout.turnFiles()).around(layout.system(), true, agentCommand());
+        return unlimited(command, ServiceScript.Mode.MENDABLE, variables, TerminalAttachScript.options(terminalFolder));
     }
 
     /** {@code options} are for bubblewrap. */

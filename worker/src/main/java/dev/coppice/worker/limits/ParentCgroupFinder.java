@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.sun.security.auth.module.UnixSystem;
 import dev.coppice.worker.process.HostCommand;
-import dev.coppice.worker.process.ProcessSession;
+import dev.coppice.worker.process.ProcessSessionIds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -123,7 +123,7 @@ public final class ParentCgroupFinder {
 
     private static boolean isOurs(String pid) {
         ProcessHandle self = ProcessHandle.current();
-        ProcessSession status = ProcessSession.of(self.pid());
+        ProcessSessionIds status = ProcessSessionIds.of(self.pid());
         return (status.isDetached() && Long.toString(status.session()).equals(pid))
                 || Stream.iterate(
                                 ProcessHandle.of(Long.parseLong(pid)),

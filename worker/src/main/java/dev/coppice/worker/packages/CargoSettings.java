@@ -25,7 +25,7 @@ final class CargoSettings implements PackageManagerSettings {
     private static final Pattern CACHE_FOLDER = Pattern.compile("(.+)-[0-9a-f]{16}");
     private static final Pattern DOWNLOAD_ORIGIN = Pattern.compile("\"dl\"\\s*:\\s*\"(https?://[^/\"]+)");
 
-    private final PackageSettingsSource machine;
+    private final HostPackageEnvironment machine;
     private final Path cargoHome;
     private final JsonNode own;
     private final JsonNode credentials;
@@ -33,7 +33,7 @@ final class CargoSettings implements PackageManagerSettings {
     private final Map<String, String> variables = new TreeMap<>();
     private final List<Registry> registries = new ArrayList<>();
 
-    CargoSettings(PackageSettingsSource machine) {
+    CargoSettings(HostPackageEnvironment machine) {
         this.machine = machine;
         cargoHome = machine.pathVariable("CARGO_HOME").orElse(machine.home().resolve(".cargo"));
         own = read("config");
@@ -57,7 +57,7 @@ final class CargoSettings implements PackageManagerSettings {
 
     private JsonNode read(String name) {
         Path oldName = cargoHome.resolve(name);
-        return PackageSettingsSource.toml(Files.exists(oldName) ? oldName : cargoHome.resolve(name + ".toml"));
+        return HostPackageEnvironment.toml(Files.exists(oldName) ? oldName : cargoHome.resolve(name + ".toml"));
     }
 
     private void keepUrls(String section, String field) {
@@ -113,7 +113,7 @@ final class CargoSettings implements PackageManagerSettings {
                 .flatMap(folder -> {
                     Matcher index = CACHE_FOLDER.matcher(folder.getFileName().toString());
                     Matcher downloads =
-                            DOWNLOAD_ORIGIN.matcher(PackageSettingsSource.text(folder.resolve("config.json")));
+                            DOWNLOAD_ORIGIN.matcher(HostPackageEnvironment.text(folder.resolve("config.json")));
                     // The host of a git index serves much more than packages.
                     return index.matches() && downloads.find() && !Files.exists(folder.resolve(".git"))
                             ? RegistryUrl.allIn("https://" + index.group(1) + " " + downloads.group(1))
@@ -127,7 +127,7 @@ final class CargoSettings implements PackageManagerSettings {
     public void addTo(SandboxPackageConfig setup, @Nullable Integer proxyPort) {
         setup.env().putAll(variables);
         if (!config.isEmpty()) {
-            setup.files().put(".cargo/config.toml", PackageSettingsSource.toml(config));
+            setup.files().put(".cargo/config.toml", HostPackageEnvironment.toml(config));
         }
     }
 }

@@ -25,7 +25,7 @@ final class DefaultRegistryQuery {
 
     private DefaultRegistryQuery() {}
 
-    static Stream<RegistryUrl> ask(PackageSettingsSource machine, String program, String... arguments) {
+    static Stream<RegistryUrl> ask(HostPackageEnvironment machine, String program, String... arguments) {
         return machine.program(program).stream().flatMap(path -> {
             List<String> command = Stream.concat(Stream.of(path.toString()), Stream.of(arguments))
                     .toList();
@@ -35,11 +35,11 @@ final class DefaultRegistryQuery {
     }
 
     /** Null when the tool did not get to answer, so that it is asked again next time. */
-    private static @Nullable String run(PackageSettingsSource machine, List<String> command) {
+    private static @Nullable String run(HostPackageEnvironment machine, List<String> command) {
         try {
             Path output = Files.createTempFile("coppice", ".out");
             try {
-                return finishes(start(machine, command, output)) ? PackageSettingsSource.text(output) : null;
+                return finishes(start(machine, command, output)) ? HostPackageEnvironment.text(output) : null;
             } finally {
                 Files.delete(output);
             }
@@ -49,7 +49,7 @@ final class DefaultRegistryQuery {
         }
     }
 
-    private static Process start(PackageSettingsSource machine, List<String> command, Path output) throws IOException {
+    private static Process start(HostPackageEnvironment machine, List<String> command, Path output) throws IOException {
         Map<String, String> environment = new HashMap<>();
         // Version managers' shims need the home to find their tool, and may not download one.
         environment.put("HOME", machine.home().toString());

@@ -31,11 +31,11 @@ final class MavenSettings implements PackageManagerSettings {
     /** By the jar that holds it, which every turn would otherwise open. */
     private static final Map<Path, Optional<XmlElement>> SUPER_POMS = new ConcurrentHashMap<>();
 
-    private final PackageSettingsSource machine;
+    private final HostPackageEnvironment machine;
     private final Optional<Path> installation;
     private final List<XmlElement> settings;
 
-    MavenSettings(PackageSettingsSource machine) {
+    MavenSettings(HostPackageEnvironment machine) {
         this.machine = machine;
         installation = Stream.concat(machine.installation("mvn").stream(), machine.pathVariable("MAVEN_HOME").stream())
                 .filter(folder -> Files.isRegularFile(folder.resolve("bin/m2.conf")))
@@ -64,10 +64,10 @@ final class MavenSettings implements PackageManagerSettings {
     }
 
     private static Optional<XmlElement> read(Path file) {
-        String text = PackageSettingsSource.text(file);
+        String text = HostPackageEnvironment.text(file);
         Optional<XmlElement> parsed = XmlElement.parse(text);
         if (parsed.isEmpty() && !text.isBlank()) {
-            PackageSettingsSource.skipped(file);
+            HostPackageEnvironment.skipped(file);
         }
         return parsed;
     }

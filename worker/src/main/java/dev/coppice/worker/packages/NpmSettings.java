@@ -20,10 +20,10 @@ final class NpmSettings implements PackageManagerSettings {
     private static final Pattern REGISTRY = Pattern.compile("(@[\\w.-]+:)?registry");
     private static final Pattern LOGIN = Pattern.compile("(//.+?)/?:(_authToken|_auth|_password|username)");
 
-    private final PackageSettingsSource machine;
+    private final HostPackageEnvironment machine;
     private final Map<String, String> settings = new TreeMap<>();
 
-    NpmSettings(PackageSettingsSource machine) {
+    NpmSettings(HostPackageEnvironment machine) {
         this.machine = machine;
         machine.installation("node").ifPresent(prefix -> read(prefix.resolve("etc/npmrc")));
         read(machine.root().resolve("etc/npmrc"));
@@ -35,7 +35,7 @@ final class NpmSettings implements PackageManagerSettings {
     }
 
     private void read(Path file) {
-        PackageSettingsSource.text(file)
+        HostPackageEnvironment.text(file)
                 .lines()
                 .map(SETTING::matcher)
                 .filter(Matcher::matches)

@@ -22,10 +22,10 @@ final class PipSettings implements PackageManagerSettings {
     private static final Pattern SPACES = Pattern.compile("\\s+");
     private static final Pattern SETTING = Pattern.compile("\\s*(?:--)?([\\w-]+)\\s*[=:](.*)");
 
-    private final PackageSettingsSource machine;
+    private final HostPackageEnvironment machine;
     private final Map<String, String> bySectionAndName = new HashMap<>();
 
-    PipSettings(PackageSettingsSource machine) {
+    PipSettings(HostPackageEnvironment machine) {
         this.machine = machine;
         read(machine.root().resolve("etc/xdg/pip/pip.conf"));
         read(machine.root().resolve("etc/pip.conf"));
@@ -42,7 +42,7 @@ final class PipSettings implements PackageManagerSettings {
         String section = "";
         String key = "";
         int keyIndent = Integer.MAX_VALUE;
-        for (String line : PackageSettingsSource.text(file).lines().toList()) {
+        for (String line : HostPackageEnvironment.text(file).lines().toList()) {
             int indent = line.length() - line.stripLeading().length();
             Matcher setting = SETTING.matcher(line);
             if (line.matches("\\s*([#;].*)?")) {

@@ -21,7 +21,7 @@ record ProxySettingsWriter(int port) {
         return "http://" + HOST + ":" + port;
     }
 
-    void addTo(SandboxPackageConfig setup, PackageSettingsSource machine) {
+    void addTo(SandboxPackageConfig setup, HostPackageEnvironment machine) {
         // In both cases: curl reads only http_proxy, and other tools only the upper-case names.
         Map.of("HTTP_PROXY", url(), "HTTPS_PROXY", url(), "NO_PROXY", "localhost,127.0.0.1,::1")
                 .forEach((name, value) -> {
@@ -44,7 +44,7 @@ record ProxySettingsWriter(int port) {
                 .collect(Collectors.joining());
     }
 
-    private static Stream<Path> networkDefaults(PackageSettingsSource machine) {
+    private static Stream<Path> networkDefaults(HostPackageEnvironment machine) {
         return Stream.of(
                         machine.pathVariable("JAVA_HOME").stream(),
                         machine.installation("java").stream(),
@@ -57,7 +57,7 @@ record ProxySettingsWriter(int port) {
 
     /** The JDK's other settings, less any that name the corporate proxy or its password. */
     private static String withoutProxy(Path file) {
-        return PackageSettingsSource.text(file)
+        return HostPackageEnvironment.text(file)
                 .lines()
                 .filter(line -> line.startsWith("jdk.") && !line.endsWith("\\"))
                 .map(line -> line + "\n")

@@ -43,10 +43,10 @@ final class RegistryAuthHeaders {
         return text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B");
     }
 
-    static Map<String, String> inNetrc(PackageSettingsSource machine, String host) {
+    static Map<String, String> inNetrc(HostPackageEnvironment machine, String host) {
         Matcher entry = Pattern.compile(
                         "(?is)(?:^|\\s)machine\\s+" + Pattern.quote(host) + "(\\s.*?)(?=\\smachine\\s|\\sdefault\\s|$)")
-                .matcher(PackageSettingsSource.text(machine.pathVariable("NETRC")
+                .matcher(HostPackageEnvironment.text(machine.pathVariable("NETRC")
                                 .orElse(machine.home().resolve(".netrc")))
                         .replaceAll("(?m)^\\s*#.*", ""));
         return entry.find() ? basic(word(entry.group(1), "login"), word(entry.group(1), "password")) : Map.of();

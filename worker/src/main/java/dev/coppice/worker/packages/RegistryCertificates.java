@@ -112,7 +112,7 @@ public record RegistryCertificates(Path folder) {
             try (InputStream in = Files.newInputStream(file)) {
                 trusted.addAll(CertificateFactory.getInstance("X.509").generateCertificates(in));
             } catch (CertificateException | AccessDeniedException e) {
-                PackageSettingsSource.skipped(file);
+                HostPackageEnvironment.skipped(file);
             }
         }
         return trusted;

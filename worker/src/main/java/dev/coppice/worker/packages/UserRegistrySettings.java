@@ -40,11 +40,11 @@ public final class UserRegistrySettings {
     /** Cargo's, as a pattern in which a star stands for the registry's name. */
     public static final String REGISTRY_VARIABLES = "CARGO_REGISTRIES_*_INDEX";
 
-    private final PackageSettingsSource machine;
+    private final HostPackageEnvironment machine;
     private final MavenSettings maven;
     private final List<PackageManagerSettings> tools;
 
-    UserRegistrySettings(PackageSettingsSource machine) {
+    UserRegistrySettings(HostPackageEnvironment machine) {
         this.machine = machine;
         maven = new MavenSettings(machine);
         NpmSettings npm = new NpmSettings(machine);
@@ -59,7 +59,7 @@ public final class UserRegistrySettings {
 
     /** A file that is missing or broken counts as empty. No program is run. */
     public static UserRegistrySettings read(Path home, Map<String, String> userEnvironment) {
-        return new UserRegistrySettings(new PackageSettingsSource(home, userEnvironment, Path.of("/")));
+        return new UserRegistrySettings(new HostPackageEnvironment(home, userEnvironment, Path.of("/")));
     }
 
     public static boolean reads(String variable) {
@@ -116,7 +116,7 @@ public final class UserRegistrySettings {
 
     /** For a file of {@link SandboxPackageConfig#files} that the user wants copied: their own, with only the proxy added. */
     public String keepingOwn(String file, String generated) {
-        String own = PackageSettingsSource.text(machine.home().resolve(file));
+        String own = HostPackageEnvironment.text(machine.home().resolve(file));
         if (own.isBlank() || file.equals(MavenSettings.SETTINGS)) {
             return own.isBlank() ? generated : MavenSettings.withProxies(own, generated);
         }

@@ -28,16 +28,16 @@ final class UvSettings implements PackageManagerSettings {
 
     private static final Pattern NAMED = Pattern.compile("(?:([\\w.-]+)=)?(.*)");
 
-    private final PackageSettingsSource machine;
+    private final HostPackageEnvironment machine;
     private final ObjectNode config = JsonNodeFactory.instance.objectNode();
     private final Map<String, String> variables = new TreeMap<>();
     private final List<Registry> registries = new ArrayList<>();
 
-    UvSettings(PackageSettingsSource machine) {
+    UvSettings(HostPackageEnvironment machine) {
         this.machine = machine;
         for (Path file : List.of(
                 machine.configFolder().resolve("uv/uv.toml"), machine.root().resolve("etc/uv/uv.toml"))) {
-            JsonNode own = PackageSettingsSource.toml(file);
+            JsonNode own = HostPackageEnvironment.toml(file);
             own.path("index")
                     .forEach(index -> register(
                                     index.path("name").asText(),
@@ -99,7 +99,7 @@ final class UvSettings implements PackageManagerSettings {
     public void addTo(SandboxPackageConfig setup, @Nullable Integer proxyPort) {
         setup.env().putAll(variables);
         if (!config.isEmpty()) {
-            setup.files().put(".config/uv/uv.toml", PackageSettingsSource.toml(config));
+            setup.files().put(".config/uv/uv.toml", HostPackageEnvironment.toml(config));
         }
     }
 }

@@ -23,28 +23,28 @@ final class YarnSettings implements PackageManagerSettings {
     private static final Pattern CLASSIC = Pattern.compile("(?m)^\"?((?:@[\\w.-]+:)?registry)\"?[ \\t]+\"?([^\\s\"]+)");
     private static final String SERVER = "npmRegistryServer";
 
-    private final PackageSettingsSource machine;
+    private final HostPackageEnvironment machine;
     private final NpmSettings npm;
     private final JsonNode own;
     private final Map<String, RegistryUrl> classic = new TreeMap<>();
 
-    YarnSettings(PackageSettingsSource machine, NpmSettings npm) {
+    YarnSettings(HostPackageEnvironment machine, NpmSettings npm) {
         this.machine = machine;
         this.npm = npm;
         own = read(machine.home().resolve(".yarnrc.yml"));
-        CLASSIC.matcher(PackageSettingsSource.text(machine.home().resolve(".yarnrc")))
+        CLASSIC.matcher(HostPackageEnvironment.text(machine.home().resolve(".yarnrc")))
                 .results()
                 .forEach(line -> RegistryUrl.parse(line.group(2)).ifPresent(url -> classic.put(line.group(1), url)));
     }
 
     private static JsonNode read(Path file) {
-        String text = PackageSettingsSource.text(file);
+        String text = HostPackageEnvironment.text(file);
         try {
             return text.isBlank()
                     ? MissingNode.getInstance()
                     : new ObjectMapper().valueToTree(new Yaml(new SafeConstructor(new LoaderOptions())).load(text));
         } catch (YAMLException | IllegalArgumentException e) {
-            PackageSettingsSource.skipped(file);
+            HostPackageEnvironment.skipped(file);
             return MissingNode.getInstance();
         }
     }

@@ -2,7 +2,7 @@ package dev.coppice.worker.phase;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.egress.RecordedTraffic;
-import dev.coppice.worker.egress.TrafficRecorder;
+import dev.coppice.worker.egress.TurnTrafficMonitor;
 import dev.coppice.worker.layout.HomeChangeFinder;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.output.TerminalText;
@@ -12,8 +12,8 @@ import java.io.IOException;
 import java.util.List;
 
 /** Reports the hosts that the turn used and what it changed in its home, however it ended. */
-public record ActivityReportPhase(AttemptFolder folder, SandboxLayout layout, AgentSpec agent, TrafficRecorder recorder)
-        implements TurnPhase {
+public record ActivityReportPhase(
+        AttemptFolder folder, SandboxLayout layout, AgentSpec agent, TurnTrafficMonitor recorder) implements TurnPhase {
 
     @Override
     public Phase phase() {

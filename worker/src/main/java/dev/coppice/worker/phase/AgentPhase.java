@@ -4,7 +4,7 @@ import dev.coppice.worker.agent.AgentReport;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.egress.ModelFaultTracker;
-import dev.coppice.worker.egress.TrafficRecorder;
+import dev.coppice.worker.egress.TurnTrafficMonitor;
 import dev.coppice.worker.layout.SandboxLaunchFactory;
 import dev.coppice.worker.process.SandboxLaunch;
 import dev.coppice.worker.process.SupervisedProcess;
@@ -35,7 +35,7 @@ public record AgentPhase(
         StepRunner steps,
         SandboxLaunchFactory sandboxes,
         Egress egress,
-        TrafficRecorder traffic,
+        TurnTrafficMonitor traffic,
         Step.Stopper stop)
         implements TurnPhase {
     static final String STEP = Phase.AGENT.label();

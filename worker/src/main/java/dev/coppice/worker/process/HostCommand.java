@@ -29,7 +29,7 @@ public final class HostCommand {
     private static final int LONGEST_ERRORS = 8192;
     private static final Duration GRACE = Duration.ofSeconds(5);
     private static final boolean DETACHED =
-            ProcessSession.of(ProcessHandle.current().pid()).isDetached();
+            ProcessSessionIds.of(ProcessHandle.current().pid()).isDetached();
 
     private HostCommand() {}
 

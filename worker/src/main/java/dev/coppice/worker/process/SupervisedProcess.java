@@ -194,8 +194,8 @@ public final class SupervisedProcess {
     private void killLeftovers() throws InterruptedException {
         String session = claimant();
         List<ProcessHandle> remains = ProcessHandle.allProcesses()
-                .filter(process -> session.equals(
-                                Long.toString(ProcessSession.of(process.pid()).session()))
+                .filter(process -> session.equals(Long.toString(
+                                ProcessSessionIds.of(process.pid()).session()))
                         && runsInFolder(process.pid()))
                 .flatMap(process -> Stream.concat(process.descendants(), Stream.of(process)))
                 .toList();

@@ -12,7 +12,7 @@ import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.packages.UserRegistrySettings;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.SandboxSpec;
-import dev.coppice.worker.spec.SetupCacheScope;
+import dev.coppice.worker.spec.SetupCacheSharingKey;
 import dev.coppice.worker.spec.TurnSpec;
 import dev.coppice.worker.threads.IoSupplier;
 import java.io.IOException;
@@ -67,7 +67,7 @@ public final class SetupCacheKeyBuilder {
 
     private String fingerprint(Optional<SetupInputs> inputs) throws IOException {
         SandboxSpec sandbox = spec.sandbox();
-        SetupCacheScope sharing = requireNonNull(spec.setupSharing());
+        SetupCacheSharingKey sharing = requireNonNull(spec.setupSharing());
         Path template = RepositoryTemplate.folderIn(layout.turnFiles());
         String submodules = OptionalHostFiles.text(RepositoryTemplate.submodulesIn(layout.turnFiles()));
         return TextListHash.of(List.of(

@@ -6,7 +6,7 @@ import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.cache.Caches;
 import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.egress.MeterProcess;
-import dev.coppice.worker.egress.TrafficRecorder;
+import dev.coppice.worker.egress.TurnTrafficMonitor;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.ObjectStore;
@@ -42,7 +42,7 @@ final class ScratchAttempt implements AutoCloseable {
     private final Secrets secrets;
     private final SandboxHostPrograms machine;
     private final AttemptFolder folder;
-    private final ShellCleanup cleanup;
+    private final ShellExitCleanup cleanup;
     private final ObjectStore objects;
     private final Caches caches;
     private long logShown;
@@ -57,7 +57,7 @@ final class ScratchAttempt implements AutoCloseable {
         objects = Caches.objectsIn(attempts)
                 .orElseGet(() -> new ObjectStore(folder.root().resolve("store")));
         caches = Caches.beside(attempts, folder.root());
-        cleanup = new ShellCleanup(folder.root(), machine);
+        cleanup = new ShellExitCleanup(folder.root(), machine);
     }
 
     SandboxHostPrograms machine() {
@@ -76,11 +76,11 @@ final class ScratchAttempt implements AutoCloseable {
                 .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()), objects);
     }
 
-    TrafficRecorder newTrafficRecorder() throws IOException {
-        return new TrafficRecorder(spec, folder.traffic(spec.turn()), folder.ledger(spec.turn()));
+    TurnTrafficMonitor newTrafficRecorder() throws IOException {
+        return new TurnTrafficMonitor(spec, folder.traffic(spec.turn()), folder.ledger(spec.turn()));
     }
 
-    Egress openEgress(Vertx vertx, SandboxLayout layout, TrafficRecorder traffic) throws IOException {
+    Egress openEgress(Vertx vertx, SandboxLayout layout, TurnTrafficMonitor traffic) throws IOException {
         Egress.Options options = layout.egress(spec, secrets, folder.ledger(spec.turn()));
         return Egress.open(vertx, folder.socket(), options, traffic, new MeterProcess(folder.root()));
     }

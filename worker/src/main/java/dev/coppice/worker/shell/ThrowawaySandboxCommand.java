@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.egress.Egress;
-import dev.coppice.worker.egress.TrafficRecorder;
+import dev.coppice.worker.egress.TurnTrafficMonitor;
 import dev.coppice.worker.image.SandboxRootSystem;
 import dev.coppice.worker.layout.SandboxLaunchFactory;
 import dev.coppice.worker.layout.SandboxLayout;
@@ -23,8 +23,8 @@ import dev.coppice.worker.spec.Verdict;
 import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepResult;
 import dev.coppice.worker.step.StepRunner;
-import dev.coppice.worker.terminal.ConsoleScript;
 import dev.coppice.worker.terminal.SandboxConsole;
+import dev.coppice.worker.terminal.TerminalAttachScript;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -90,7 +90,7 @@ public final class ThrowawaySandboxCommand implements AutoCloseable {
     public Outcome run(Vertx vertx, List<PublishedPort> ports, Consumer<String> progress)
             throws IOException, InterruptedException {
         SandboxLayout layout = buildLayout();
-        TrafficRecorder traffic = attempt.newTrafficRecorder();
+        TurnTrafficMonitor traffic = attempt.newTrafficRecorder();
 
         MissingPathCollector trace = new MissingPathCollector(
                 layout.worktree().resolve(spec.project().folder()));
@@ -173,8 +173,8 @@ public final class ThrowawaySandboxCommand implements AutoCloseable {
         words.addAll(command.isEmpty() ? layout.system().bash() : command);
         Map<String, String> variables = new TreeMap<>(layout.agent().env());
         if (console.onTerminal()) {
-            variables.putAll(
-                    ConsoleScript.variables(secrets.userEnvironment().getOrDefault("TERM", "xterm"), spec.sandbox()));
+            variables.putAll(TerminalAttachScript.variables(
+                    secrets.userEnvironment().getOrDefault("TERM", "xterm"), spec.sandbox()));
         }
         return new SandboxLaunchFactory(spec, folder, layout, machine, secrets)
                 .shell(console.around(layout.system(), words), ports, variables, console.options());

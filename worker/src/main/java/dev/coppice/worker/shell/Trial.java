@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.egress.Egress;
-import dev.coppice.worker.egress.TrafficRecorder;
+import dev.coppice.worker.egress.TurnTrafficMonitor;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Mount;
@@ -107,7 +107,7 @@ public record Trial(Vertx vertx, Path attempts, TurnSpec spec, Secrets secrets) 
         try (ScratchAttempt attempt = new ScratchAttempt(attempts, turn, secrets)) {
             AttemptFolder folder = attempt.folder();
             SandboxLayout layout = attempt.buildLayout(Stream.ofNullable(strace).toList());
-            TrafficRecorder traffic = attempt.newTrafficRecorder();
+            TurnTrafficMonitor traffic = attempt.newTrafficRecorder();
             TurnResult result;
             Egress egress = attempt.openEgress(vertx, layout, traffic);
             try (egress) {

@@ -16,7 +16,7 @@ public record TurnSpec(
         int turn,
         String prompt,
         @Nullable String setup,
-        @Nullable SetupCacheScope setupSharing,
+        @Nullable SetupCacheSharingKey setupSharing,
         @Nullable String check,
         WorkingFoldersAndServices project,
         boolean planOnly,

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins a sandboxed command to this process's standard streams. The sandbox gets only pipes and a terminal of its own: given a file, it could open it again for writing. */
 public final class SandboxConsole implements AutoCloseable {
-    private final ConsoleScript script;
+    private final TerminalAttachScript script;
     private final SandboxHostPrograms machine;
     private final boolean onTerminal = Pseudoterminal.isPossible();
     private final Map<Path, Thread> readers = new HashMap<>();
@@ -33,7 +33,7 @@ public final class SandboxConsole implements AutoCloseable {
     }
 
     public SandboxConsole(Path turnFiles, SandboxHostPrograms machine) throws IOException {
-        this.script = ConsoleScript.write(turnFiles);
+        this.script = TerminalAttachScript.write(turnFiles);
         this.machine = machine;
     }
 
@@ -48,11 +48,11 @@ public final class SandboxConsole implements AutoCloseable {
 
     /** What bubblewrap needs for it. */
     public List<String> options() {
-        return onTerminal ? ConsoleScript.options(script.folder()) : List.of();
+        return onTerminal ? TerminalAttachScript.options(script.folder()) : List.of();
     }
 
     public static Path inside(String pipe) {
-        return ConsoleScript.INSIDE.resolve(pipe);
+        return TerminalAttachScript.INSIDE.resolve(pipe);
     }
 
     public void open() throws IOException {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.cache.Caches;
 import dev.coppice.worker.egress.Egress;
-import dev.coppice.worker.egress.TrafficRecorder;
+import dev.coppice.worker.egress.TurnTrafficMonitor;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.layout.SandboxLaunchFactory;
 import dev.coppice.worker.layout.SandboxLayout;
@@ -105,7 +105,7 @@ public final class TurnPhases {
     }
 
     /** Runs an agent on a commit. */
-    List<TurnPhase> forAgent(Egress egress, TrafficRecorder traffic) {
+    List<TurnPhase> forAgent(Egress egress, TurnTrafficMonitor traffic) {
         SetupPhase setup = spec.setup() == null ? null : setup(SetupReuse.CACHE);
         List<TurnPhase> phases = new ArrayList<>(List.of(worktree()));
         Optional.ofNullable(setup).ifPresent(phases::add);

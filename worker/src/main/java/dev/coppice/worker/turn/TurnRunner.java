@@ -6,7 +6,7 @@ import dev.coppice.worker.cache.Caches;
 import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.egress.MeterProcess;
 import dev.coppice.worker.egress.MeterProcessHandle;
-import dev.coppice.worker.egress.TrafficRecorder;
+import dev.coppice.worker.egress.TurnTrafficMonitor;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.journal.Journal;
@@ -124,7 +124,7 @@ public final class TurnRunner {
     }
 
     private interface PhaseList {
-        List<TurnPhase> of(TurnPhases phases, Egress egress, TrafficRecorder traffic);
+        List<TurnPhase> of(TurnPhases phases, Egress egress, TurnTrafficMonitor traffic);
     }
 
     private TurnResult execute(TurnSpec spec, Secrets secrets, TurnObserver observer, PhaseList list)
@@ -181,7 +181,8 @@ public final class TurnRunner {
                         .build(
                                 SourceRepository.open(spec.repository().root(), secrets.userEnvironment()),
                                 storage.caches().objects()));
-        TrafficRecorder traffic = new TrafficRecorder(spec, folder.traffic(spec.turn()), folder.ledger(spec.turn()));
+        TurnTrafficMonitor traffic =
+                new TurnTrafficMonitor(spec, folder.traffic(spec.turn()), folder.ledger(spec.turn()));
         Step.Stopper stop = silence -> {
             traffic.tell(observer);
             traffic.save();

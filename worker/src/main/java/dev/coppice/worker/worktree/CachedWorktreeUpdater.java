@@ -1,8 +1,8 @@
 package dev.coppice.worker.worktree;
 
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.cache.CachedWorktree;
-import dev.coppice.worker.git.template.TemplateRefs;
+import dev.coppice.worker.cache.PooledOrSharedWorktree;
+import dev.coppice.worker.git.template.TemplateRefsWriter;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -18,8 +18,9 @@ public record CachedWorktreeUpdater(
         RepositorySpec repository, AttemptFolder folder, SandboxLayout layout, GitStepRunner git) {
 
     /** The files and repository of {@code tree} must be in the attempt's folder already. */
-    WorktreeSource.Result adapt(CachedWorktree tree, Step.Stopper stop) throws IOException, InterruptedException {
-        TemplateRefs.copyInto(folder.git(), layout.turnFiles(), repository.branch(), tree.commit());
+    WorktreeSource.Result adapt(PooledOrSharedWorktree tree, Step.Stopper stop)
+            throws IOException, InterruptedException {
+        TemplateRefsWriter.copyInto(folder.git(), layout.turnFiles(), repository.branch(), tree.commit());
         if (repository.start().equals(tree.commit()) && !layout.template().hasSubmodules()) {
             return WorktreeSource.Result.Filled.from(tree.out());
         }

@@ -1,9 +1,9 @@
 package dev.coppice.worker.worktree;
 
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.cache.CachedWorktree;
 import dev.coppice.worker.cache.Caches;
 import dev.coppice.worker.cache.OverlayBaseCheckouts;
+import dev.coppice.worker.cache.PooledOrSharedWorktree;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.template.RepositoryTemplate;
@@ -42,7 +42,8 @@ public record OverlayWorktreeSource(
 
     @Override
     public Result fill(Step.Stopper stop) throws IOException, InterruptedException {
-        Optional<CachedWorktree> lower = caches.shared().canMountOn(machine) ? findOrCheckOut(stop) : Optional.empty();
+        Optional<PooledOrSharedWorktree> lower =
+                caches.shared().canMountOn(machine) ? findOrCheckOut(stop) : Optional.empty();
         if (lower.isEmpty()) {
             return new Result.Unavailable();
         }
@@ -63,11 +64,12 @@ public record OverlayWorktreeSource(
     }
 
     /** Empty if the checkout fails, or if the attempt is stopped. */
-    private Optional<CachedWorktree> findOrCheckOut(Step.Stopper stop) throws IOException, InterruptedException {
+    private Optional<PooledOrSharedWorktree> findOrCheckOut(Step.Stopper stop)
+            throws IOException, InterruptedException {
         RepositoryTemplate template = layout.template();
         while (true) {
-            List<CachedWorktree> known = caches.shared().of(template);
-            Optional<CachedWorktree> found = nearest(known);
+            List<PooledOrSharedWorktree> known = caches.shared().of(template);
+            Optional<PooledOrSharedWorktree> found = nearest(known);
             if (found.isPresent()) {
                 return found;
             }
@@ -76,7 +78,7 @@ public record OverlayWorktreeSource(
                     shared != null && (shared.commit().equals(repository.start()) || isNear(shared.commit()))
                             ? shared
                             : template.start();
-            Optional<CachedWorktree> made =
+            Optional<PooledOrSharedWorktree> made =
                     await(caches.shared().make(known, template, layout.turnFiles(), wanted, machine), stop);
             if (made.isEmpty() || made.get().commit().equals(wanted.commit())) {
                 return made;
@@ -84,7 +86,7 @@ public record OverlayWorktreeSource(
         }
     }
 
-    private static Optional<CachedWorktree> await(Future<CachedWorktree> checkout, Step.Stopper stop)
+    private static Optional<PooledOrSharedWorktree> await(Future<PooledOrSharedWorktree> checkout, Step.Stopper stop)
             throws IOException, InterruptedException {
         do {
             try {
@@ -99,14 +101,14 @@ public record OverlayWorktreeSource(
         return Optional.empty();
     }
 
-    private Optional<CachedWorktree> nearest(List<CachedWorktree> known) throws IOException {
-        Optional<CachedWorktree> exact = known.stream()
+    private Optional<PooledOrSharedWorktree> nearest(List<PooledOrSharedWorktree> known) throws IOException {
+        Optional<PooledOrSharedWorktree> exact = known.stream()
                 .filter(tree -> tree.commit().equals(repository.start()))
                 .findFirst();
         if (exact.isPresent()) {
             return exact;
         }
-        for (CachedWorktree tree : known) {
+        for (PooledOrSharedWorktree tree : known) {
             if (!OverlayBaseCheckouts.isTaskSpecific(tree) && isNear(tree.commit())) {
                 return Optional.of(tree);
             }

@@ -1,8 +1,8 @@
 package dev.coppice.worker.worktree;
 
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.cache.CachedWorktree;
 import dev.coppice.worker.cache.Caches;
+import dev.coppice.worker.cache.PooledOrSharedWorktree;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.machine.SandboxHostPrograms;
@@ -25,11 +25,12 @@ public record PooledWorktreeSource(
 
     @Override
     public Result fill(Step.Stopper stop) throws IOException, InterruptedException {
-        Optional<CachedWorktree> taken = caches.trees().take(layout.template(), repository.start(), folder.box());
+        Optional<PooledOrSharedWorktree> taken =
+                caches.trees().take(layout.template(), repository.start(), folder.box());
         if (taken.isEmpty()) {
             return new Result.Unavailable();
         }
-        CachedWorktree tree = taken.get();
+        PooledOrSharedWorktree tree = taken.get();
         try {
             Files.move(tree.workspace(), folder.workspace(), StandardCopyOption.ATOMIC_MOVE);
             Files.move(tree.git(), folder.git(), StandardCopyOption.ATOMIC_MOVE);

@@ -32,9 +32,9 @@ class CachesTest {
                 FileTime.from(Instant.now().minus(age)));
     }
 
-    private CachedWorktree shared(String name, Duration age) throws IOException {
+    private PooledOrSharedWorktree shared(String name, Duration age) throws IOException {
         folder("shared/kind/ready/" + name + "/users", age);
-        return new CachedWorktree(
+        return new PooledOrSharedWorktree(
                 folder("shared/kind/ready/" + name + "/workspace", age).getParent());
     }
 
@@ -61,8 +61,8 @@ class CachesTest {
         caches.dropUnsyncedAfterReboot("first boot");
         Path oldSetup = folder("setups/old", Duration.ofHours(1));
         Path newSetup = folder("setups/new", Duration.ZERO);
-        CachedWorktree oldTree = shared("old-1", Duration.ofHours(1));
-        CachedWorktree newTree = shared("new-1", Duration.ZERO);
+        PooledOrSharedWorktree oldTree = shared("old-1", Duration.ofHours(1));
+        PooledOrSharedWorktree newTree = shared("new-1", Duration.ZERO);
         folder("pool/kind/ready/commit-1", Duration.ZERO);
         caches.dropUnsyncedAfterReboot("first boot");
         assertThat(caches.usage().trees()).isEqualTo(1);
@@ -79,8 +79,8 @@ class CachesTest {
 
     @Test
     void aSharedCheckoutGoesOnlyWhenNoAttemptLiesOnIt() throws IOException {
-        CachedWorktree used = shared("used-1", Duration.ofDays(2));
-        CachedWorktree idle = shared("idle-1", Duration.ofDays(2));
+        PooledOrSharedWorktree used = shared("used-1", Duration.ofDays(2));
+        PooledOrSharedWorktree idle = shared("idle-1", Duration.ofDays(2));
         Path box = folder("1.1/box", Duration.ZERO);
         assertThat(caches.shared().lend(used, box.resolve("lower"))).isTrue();
 

@@ -110,7 +110,7 @@ class WorktreePoolTest {
         assertThat(pool.readyTrees()).isZero();
     }
 
-    private void assertIsPlainCheckout(CachedWorktree tree) throws IOException {
+    private void assertIsPlainCheckout(PooledOrSharedWorktree tree) throws IOException {
         Files.setPosixFilePermissions(repo, Files.getPosixFilePermissions(tree.workspace()));
         assertThat(sh(tree.workspace(), LISTING)).isEqualTo(sh(repo, LISTING));
     }
@@ -146,9 +146,9 @@ class WorktreePoolTest {
                 .until(() -> !pool.maintain());
     }
 
-    private CachedWorktree take(String commit) throws IOException {
+    private PooledOrSharedWorktree take(String commit) throws IOException {
         fill();
-        CachedWorktree tree = pool.take(template, commit, folder).orElseThrow();
+        PooledOrSharedWorktree tree = pool.take(template, commit, folder).orElseThrow();
         assertThat(tree.commit()).isEqualTo(commit);
         return tree;
     }

@@ -10,9 +10,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class AddressRulesTest {
     private static final List<Subnet> LINKS = List.of(
-            SystemNetworkAccess.link(FakeNetwork.address("2600:1:2:3::9"), 128),
-            SystemNetworkAccess.link(FakeNetwork.address("81.2.3.4"), 24),
-            SystemNetworkAccess.link(FakeNetwork.address("82.0.0.1"), 0));
+            SystemHostNetwork.link(FakeNetwork.address("2600:1:2:3::9"), 128),
+            SystemHostNetwork.link(FakeNetwork.address("81.2.3.4"), 24),
+            SystemHostNetwork.link(FakeNetwork.address("82.0.0.1"), 0));
 
     @ParameterizedTest
     @CsvSource(textBlock = """

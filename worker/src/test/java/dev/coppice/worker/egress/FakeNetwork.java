@@ -12,7 +12,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
 /** A made-up internet. Whatever address is dialled, the connection goes to the test's own loopback server. */
-final class FakeNetwork implements NetworkAccess {
+final class FakeNetwork implements HostNetwork {
     final List<String> resolved = new CopyOnWriteArrayList<>();
     final List<String> dialled = new CopyOnWriteArrayList<>();
     final List<Subnet> links = new CopyOnWriteArrayList<>();

@@ -176,7 +176,7 @@ class GatewayErrorTest extends EgressFixture {
 
         wire().request("POST /v1/messages", body.replace('\'', '"')).answer();
 
-        assertThat(listener.calls).containsExactly(new ModelCallPurpose("m", offers));
+        assertThat(listener.calls).containsExactly(new RequestedModelAndTools("m", offers));
     }
 
     @Test

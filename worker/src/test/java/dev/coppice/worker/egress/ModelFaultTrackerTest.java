@@ -14,9 +14,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class ModelFaultTrackerTest {
-    private static final ModelCallPurpose MAIN = new ModelCallPurpose("large", true);
-    private static final ModelCallPurpose TITLE = new ModelCallPurpose("large", false);
-    private static final ModelCallPurpose SUBAGENT = new ModelCallPurpose("small", true);
+    private static final RequestedModelAndTools MAIN = new RequestedModelAndTools("large", true);
+    private static final RequestedModelAndTools TITLE = new RequestedModelAndTools("large", false);
+    private static final RequestedModelAndTools SUBAGENT = new RequestedModelAndTools("small", true);
 
     private final ModelFaultTracker tracker = trackerOf(StreamFormat.CLAUDE);
 
@@ -30,7 +30,7 @@ class ModelFaultTrackerTest {
         return Instant.ofEpochSecond(second);
     }
 
-    private String fail(ModelCallPurpose call, ModelFault.Kind kind, int second) {
+    private String fail(RequestedModelAndTools call, ModelFault.Kind kind, int second) {
         return tracker.failed(call, new ModelFault(kind, "why", at(second), null), at(second))
                 .getClass()
                 .getSimpleName();

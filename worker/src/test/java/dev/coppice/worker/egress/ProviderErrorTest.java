@@ -21,7 +21,7 @@ class ProviderErrorTest {
         Stream.of(headers.split(";"))
                 .filter(header -> header.contains("="))
                 .forEach(header -> map.add(header.split("=")[0], header.split("=")[1]));
-        return new ProviderError(new UpstreamErrorResponse(
+        return new ProviderError(new ReceivedErrorResponse(
                 status, map, Buffer.buffer("{\"error\":{" + fields.replace('\'', '"') + "}}")));
     }
 

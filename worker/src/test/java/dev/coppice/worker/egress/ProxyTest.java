@@ -107,7 +107,7 @@ class ProxyTest extends EgressFixture {
     void refusesWhatIsNotPublicHoweverItIsSpelled(String host) throws IOException {
         network.name("lan.test", "192.168.1.1", "fd00::1");
         network.name("own.test", "2600::5");
-        network.links.add(SystemNetworkAccess.link(FakeNetwork.address("2600::1"), 128));
+        network.links.add(SystemHostNetwork.link(FakeNetwork.address("2600::1"), 128));
         open(NetworkMode.PUBLIC);
 
         assertThat(ask("CONNECT " + host + ":443").status()).isEqualTo(403);

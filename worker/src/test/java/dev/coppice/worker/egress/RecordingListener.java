@@ -15,7 +15,7 @@ final class RecordingListener implements EgressEventListener {
     final List<String> refused = new CopyOnWriteArrayList<>();
     final List<String> refusedRoutes = new CopyOnWriteArrayList<>();
     final List<String> unpriced = new CopyOnWriteArrayList<>();
-    final List<ModelCallPurpose> calls = new CopyOnWriteArrayList<>();
+    final List<RequestedModelAndTools> calls = new CopyOnWriteArrayList<>();
     final List<ModelFault> faults = new CopyOnWriteArrayList<>();
     volatile boolean endsRetries;
     volatile boolean estimated;
@@ -52,13 +52,13 @@ final class RecordingListener implements EgressEventListener {
     }
 
     @Override
-    public void modelAnswered(ModelCallPurpose call) {
+    public void modelAnswered(RequestedModelAndTools call) {
         calls.add(call);
         answers.incrementAndGet();
     }
 
     @Override
-    public boolean modelFailed(ModelCallPurpose call, ModelFault fault) {
+    public boolean modelFailed(RequestedModelAndTools call, ModelFault fault) {
         calls.add(call);
         faults.add(fault);
         return endsRetries;

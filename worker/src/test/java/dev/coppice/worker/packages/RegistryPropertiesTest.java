@@ -68,7 +68,7 @@ class RegistryPropertiesTest {
             Files.writeString(
                     Files.createDirectory(home.resolve(".pip")).resolve("pip.conf"),
                     "[global]" + end + "index-url" + equals + "https://pip.test/" + end);
-            PackageSettingsSource machine = new PackageSettingsSource(home, Map.of(), home);
+            HostPackageEnvironment machine = new HostPackageEnvironment(home, Map.of(), home);
 
             assertThat(Stream.concat(new NpmSettings(machine).registries(), new PipSettings(machine).registries()))
                     .map(registry -> registry.url().getHost())

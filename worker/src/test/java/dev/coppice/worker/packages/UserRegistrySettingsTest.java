@@ -30,7 +30,7 @@ class UserRegistrySettingsTest {
 
     private UserRegistrySettings read() {
         UserRegistrySettings settings =
-                new UserRegistrySettings(new PackageSettingsSource(root.resolve("home"), environment, root));
+                new UserRegistrySettings(new HostPackageEnvironment(root.resolve("home"), environment, root));
         assertThat(settings.toolSetup(3128).toString()).doesNotContain("SECRET");
         return settings;
     }
@@ -190,7 +190,7 @@ class UserRegistrySettingsTest {
     @Test
     void theInstalledNpmAndMavenTellTheirDefaults() throws IOException {
         Path home = Files.createDirectory(root.resolve("home"));
-        PackageSettingsSource machine = new PackageSettingsSource(home, Map.of("PATH", System.getenv("PATH")), root);
+        HostPackageEnvironment machine = new HostPackageEnvironment(home, Map.of("PATH", System.getenv("PATH")), root);
 
         for (PackageManagerSettings tool : List.of(new NpmSettings(machine), new MavenSettings(machine))) {
             assertThat(tool.registries().count() + tool.defaults().count()).isPositive();

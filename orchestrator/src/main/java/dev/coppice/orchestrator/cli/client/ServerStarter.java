@@ -11,7 +11,7 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.install.SupervisorProcess;
-import dev.coppice.worker.process.ProcessSession;
+import dev.coppice.worker.process.ProcessSessionIds;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -117,7 +117,7 @@ public final class ServerStarter {
         while (System.nanoTime() - began < START_TIMEOUT.toNanos()) {
             Optional<ServerInfo> info = probe.get();
             if (info.isPresent()) {
-                if (ProcessSession.of(info.get().pid()).parent() != server.pid()
+                if (ProcessSessionIds.of(info.get().pid()).parent() != server.pid()
                         && Files.exists(Path.of("/proc/" + info.get().pid()))) {
                     server.destroy();
                 }

@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.cli.render;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.EvidenceJson;
 import dev.coppice.orchestrator.api.ImproveJson;
+import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRankingJson;
@@ -215,7 +216,12 @@ public final class TaskReport {
                 TerminalFormat.cost(attempt.costUsd(), attempt.costEstimated()));
     }
 
-    private static String next(List<AttemptJson> attempts) {
+    private static String next(List<AttemptJson> all) {
+        List<AttemptJson> attempts = all.stream()
+                .filter(attempt -> attempt.review() == null
+                        || !(attempt.review().is(ReviewState.ACCEPTED)
+                                || attempt.review().is(ReviewState.DISCARDED)))
+                .toList();
         return first(attempts, attempt -> attempt.state() == StateName.DONE, "diff")
                 .or(() -> first(attempts, attempt -> attempt.plan() != null, "reply --approve"))
                 .or(() -> first(attempts, attempt -> !attempt.ended(), "log -f"))

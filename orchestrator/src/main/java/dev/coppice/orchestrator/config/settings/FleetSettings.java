@@ -71,8 +71,8 @@ public record FleetSettings(
         return requireNonNullElse(lostAfter, Duration.ofMinutes(5));
     }
 
-    public TemporalAddress temporalAddress(Path home) {
-        return new TemporalAddress(
+    public TemporalConnectionSettings temporalAddress(Path home) {
+        return new TemporalConnectionSettings(
                 HostPortAddress.parse(requireNonNull(temporal)),
                 requireNonNullElse(namespace, "default"),
                 file(home, temporalCa),

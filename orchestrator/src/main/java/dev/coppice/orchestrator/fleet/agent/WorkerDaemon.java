@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.fleet.agent;
 
 import dev.coppice.orchestrator.api.WorkerState;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
-import dev.coppice.orchestrator.config.settings.TemporalAddress;
+import dev.coppice.orchestrator.config.settings.TemporalConnectionSettings;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.fleet.temporal.JobPoller;
@@ -46,7 +46,7 @@ public final class WorkerDaemon {
             String token,
             List<Path> credentials,
             @Nullable Path ca,
-            Function<String, TemporalAddress> temporal,
+            Function<String, TemporalConnectionSettings> temporal,
             List<String> labels,
             int slots,
             String version) {}
@@ -87,7 +87,7 @@ public final class WorkerDaemon {
         slots.resume();
         TaskQueueNames queues = new TaskQueueNames(welcome.installation());
         List<String> pools = plan.labels().stream().map(queues::pool).toList();
-        TemporalAddress address = plan.temporal().apply(welcome.namespace());
+        TemporalConnectionSettings address = plan.temporal().apply(welcome.namespace());
         try (JobPoller poller = Retry.until(
                 () -> draining,
                 () -> new JobPoller(address, welcome.name(), pools, queues.own(instance), plan.slots(), slots))) {

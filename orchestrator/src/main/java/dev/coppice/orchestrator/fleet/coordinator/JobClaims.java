@@ -43,6 +43,8 @@ public final class JobClaims {
     private static final Logger LOG = LoggerFactory.getLogger(JobClaims.class);
     private static final Pattern TURN_ID = Pattern.compile("(\\d{1,15})\\.(\\d{1,6})-(\\d{1,6})-\\w+");
 
+    private final FleetStore store;
+    private final RemoteTurnRecorder recorder;
     private final RemoteScheduler scheduler;
     private final TaskQueries tasks;
     private final ConfigLoader settings;
@@ -54,6 +56,8 @@ public final class JobClaims {
     private final String secret;
 
     public JobClaims(
+            FleetStore store,
+            RemoteTurnRecorder recorder,
             RemoteScheduler scheduler,
             TaskQueries tasks,
             ConfigLoader settings,
@@ -61,6 +65,8 @@ public final class JobClaims {
             TaskRefs refs,
             AttemptStorage storage,
             WorkerRegistry registry) {
+        this.store = store;
+        this.recorder = recorder;
         this.scheduler = scheduler;
         this.tasks = tasks;
         this.settings = settings;
@@ -69,7 +75,7 @@ public final class JobClaims {
         this.storage = storage;
 
         this.registry = registry;
-        this.secret = scheduler.constant("fleet-secret");
+        this.secret = store.constant("fleet-secret");
     }
 
     /** A turn that is on offer. */
@@ -86,7 +92,7 @@ public final class JobClaims {
     }
 
     Optional<WorkerJob> find(String id) {
-        return scheduler.read(tables -> tables.find(id));
+        return store.read(tables -> tables.find(id));
     }
 
     Optional<Offer> offer(String id) {
@@ -108,7 +114,7 @@ public final class JobClaims {
         if (known.isEmpty()) {
             offer(id).filter(offer -> serves(holder, offer.pool())).ifPresent(offer -> start(id, offer, holder));
         } else if (known.get().holder() == null && serves(holder, known.get().pool())) {
-            scheduler.write(tables -> tables.hand(id, holder));
+            store.write(tables -> tables.hand(id, holder));
         }
         return new FleetMessages.Claim(
                 find(id).filter(job -> holder.equals(job.holder()) && job.standing() == WorkerJob.Standing.OPEN)
@@ -142,7 +148,7 @@ public final class JobClaims {
         } catch (IOException | Refusal e) {
             LOG.warn("cannot hand out attempt {}", attempt.id(), e);
             if (scheduler.claim(job, "{}", config)) {
-                scheduler.finish(
+                recorder.finish(
                         job, TurnResult.of(Ending.FAILED, TerminalText.line(ExceptionExplainer.explain(e), 600)));
             }
             return;
@@ -158,15 +164,14 @@ public final class JobClaims {
         return new FleetMessages.JobDescription(
                 assignment,
                 exporter(assignment.repository()).describe(settings.folders().home()),
-                scheduler
-                        .read(tables -> tables.lastTurn(assignment.attempt().id()))
+                store.read(tables -> tables.lastTurn(assignment.attempt().id()))
                         .map(WorkerJob::id)
                         .orElse(null));
     }
 
     FleetMessages.JobDescription description(WorkerJob job) {
         return Json.read(
-                scheduler.read(tables -> tables.description(job.id())).orElseThrow(JobClaims::gone),
+                store.read(tables -> tables.description(job.id())).orElseThrow(JobClaims::gone),
                 FleetMessages.JobDescription.class);
     }
 
@@ -201,13 +206,13 @@ public final class JobClaims {
 
     /** Refuses a job that is another's, over, or overtaken by a newer turn, all in the same words. */
     WorkerJob heldBy(WorkerJob.Holder holder, String id) {
-        return find(id).filter(job -> holder.equals(job.holder()) && scheduler.isCurrent(job))
+        return find(id).filter(job -> holder.equals(job.holder()) && recorder.isCurrent(job))
                 .orElseThrow(JobClaims::gone);
     }
 
     /** As {@link #heldBy}, but an overtaken job may still hand in its work. */
     WorkerJob awaitedFrom(WorkerJob.Holder holder, String id) {
-        return find(id).filter(job -> holder.equals(job.holder()) && scheduler.isAwaited(job))
+        return find(id).filter(job -> holder.equals(job.holder()) && recorder.isAwaited(job))
                 .orElseThrow(JobClaims::gone);
     }
 

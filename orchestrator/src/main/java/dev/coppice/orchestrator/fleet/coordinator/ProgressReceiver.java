@@ -16,11 +16,11 @@ import java.time.Instant;
 public final class ProgressReceiver {
     private static final long LONGEST_LOG = 1L << 30;
 
-    private final RemoteScheduler scheduler;
+    private final RemoteTurnRecorder recorder;
     private final AttemptStorage storage;
 
-    public ProgressReceiver(RemoteScheduler scheduler, AttemptStorage storage) {
-        this.scheduler = scheduler;
+    public ProgressReceiver(RemoteTurnRecorder recorder, AttemptStorage storage) {
+        this.recorder = recorder;
         this.storage = storage;
     }
 
@@ -29,17 +29,17 @@ public final class ProgressReceiver {
             return new FleetMessages.Received(0, 0);
         }
         if (progress.phase() != null) {
-            scheduler.progressed(
+            recorder.progressed(
                     job,
                     progress.phase(),
                     progress.timeLeft() == null ? null : Instant.now().plus(progress.timeLeft()));
         }
         Double cost = ModelUsage.plausibleCost(progress.costUsd());
         if (cost != null && cost > 0 && job.standing() == WorkerJob.Standing.OPEN) {
-            scheduler.spending(job, cost);
+            recorder.spending(job, cost);
         }
         if (progress.answered() && job.standing() == WorkerJob.Standing.OPEN) {
-            scheduler.answered(job);
+            recorder.answered(job);
         }
         return new FleetMessages.Received(append(job, false, progress.log()), append(job, true, progress.raw()));
     }

@@ -30,7 +30,7 @@ import java.util.concurrent.TimeoutException;
 public final class RemoteCommandDispatcher {
     private static final Duration POLL = Duration.ofMillis(200);
 
-    private final RemoteScheduler scheduler;
+    private final FleetStore store;
 
     private final JobClaims jobs;
     private final WorkerRegistry registry;
@@ -38,11 +38,11 @@ public final class RemoteCommandDispatcher {
     private final Set<String> cancelled = ConcurrentHashMap.newKeySet();
 
     /** Whoever waited for a check of an earlier server is gone, and asks anew if need be. */
-    public RemoteCommandDispatcher(RemoteScheduler scheduler, JobClaims jobs, WorkerRegistry registry) {
-        this.scheduler = scheduler;
+    public RemoteCommandDispatcher(FleetStore store, JobClaims jobs, WorkerRegistry registry) {
+        this.store = store;
         this.jobs = jobs;
         this.registry = registry;
-        scheduler.read(FleetTables::open).stream()
+        store.read(FleetTables::open).stream()
                 .filter(WorkerJob::isCheck)
                 .forEach(job -> close(job.id(), Optional.empty()));
     }
@@ -64,7 +64,7 @@ public final class RemoteCommandDispatcher {
                     0);
             CompletableFuture<Optional<TurnResult>> answer = new CompletableFuture<>();
             awaited.put(job.id(), answer);
-            scheduler.write(tables -> tables.insert(job, description));
+            store.write(tables -> tables.insert(job, description));
             try {
                 Optional<TurnResult> result = await(job, answer, waitForWorker, observer);
                 if (result.isPresent()) {
@@ -105,7 +105,7 @@ public final class RemoteCommandDispatcher {
     /** With no result, it was lost. */
     void close(String id, Optional<TurnResult> result) {
         cancelled.remove(id);
-        scheduler.write(tables -> tables.mark(id, WorkerJob.Standing.CLOSED));
+        store.write(tables -> tables.mark(id, WorkerJob.Standing.CLOSED));
         Optional.ofNullable(awaited.remove(id)).ifPresent(answer -> answer.complete(result));
     }
 }

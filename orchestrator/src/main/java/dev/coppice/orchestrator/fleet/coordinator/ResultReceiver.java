@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.execution.TurnMergeRecorder;
+import dev.coppice.orchestrator.execution.MergedWorkExaminer;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.retention.TaskRefs;
@@ -41,25 +41,25 @@ public final class ResultReceiver {
     private static final Logger LOG = LoggerFactory.getLogger(ResultReceiver.class);
     private static final int MOST_ASIDE = 20;
 
-    private final RemoteScheduler scheduler;
+    private final RemoteTurnRecorder recorder;
     private final Keyring keyring;
     private final TaskRefs refs;
-    private final TurnMergeRecorder mergedWork;
+    private final MergedWorkExaminer mergedWork;
     private final JobClaims jobs;
     private final RemoteCommandDispatcher commands;
     private final UploadFolder uploads;
     private final Set<String> arriving = ConcurrentHashMap.newKeySet();
 
     public ResultReceiver(
-            RemoteScheduler scheduler,
+            RemoteTurnRecorder recorder,
             Keyring keyring,
             TaskRefs refs,
-            TurnMergeRecorder mergedWork,
+            MergedWorkExaminer mergedWork,
             JobClaims jobs,
             RemoteCommandDispatcher commands,
             UploadFolder uploads) {
         this.uploads = uploads;
-        this.scheduler = scheduler;
+        this.recorder = recorder;
         this.keyring = keyring;
         this.refs = refs;
         this.mergedWork = mergedWork;
@@ -75,7 +75,7 @@ public final class ResultReceiver {
             TurnResult told = ReportSanitizer.cleaned(delivery.result());
             if (job.isCheck()) {
                 commands.close(job.id(), Optional.of(told));
-            } else if (scheduler.isAwaited(job)) {
+            } else if (recorder.isAwaited(job)) {
                 takeIn(job, told, requireNonNullElse(delivery.aside(), List.of()));
             }
         } finally {
@@ -88,10 +88,10 @@ public final class ResultReceiver {
         try {
             if ((told.findings().work() != null || !aside.isEmpty()) && !Files.exists(arrived.resolve("pack"))) {
                 throw Refusal.unavailable("the result's pack is not here; send it again");
-            } else if (scheduler.isCurrent(job)) {
-                scheduler.finish(job, imported(job, told, aside, arrived));
+            } else if (recorder.isCurrent(job)) {
+                recorder.finish(job, imported(job, told, aside, arrived));
             } else {
-                scheduler.overtaken(job, setAside(job, told.findings().work(), aside, arrived));
+                recorder.overtaken(job, setAside(job, told.findings().work(), aside, arrived));
             }
         } finally {
             FileTrees.delete(arrived);

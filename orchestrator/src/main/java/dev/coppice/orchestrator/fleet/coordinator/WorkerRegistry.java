@@ -30,13 +30,13 @@ public final class WorkerRegistry {
     private static final int MOST_LABELS = 20;
     private static final int MOST_SLOTS = 1000;
 
-    private final RemoteScheduler scheduler;
+    private final FleetStore store;
     private final Map<String, RegisteredWorker> members = new ConcurrentHashMap<>();
     private final Map<String, Instant> heard = new ConcurrentHashMap<>();
 
-    public WorkerRegistry(RemoteScheduler scheduler) {
-        this.scheduler = scheduler;
-        scheduler.read(FleetTables::members).forEach(member -> members.put(member.name(), member));
+    public WorkerRegistry(FleetStore store) {
+        this.store = store;
+        store.read(FleetTables::members).forEach(member -> members.put(member.name(), member));
     }
 
     synchronized String enrol(String name) {
@@ -57,7 +57,7 @@ public final class WorkerRegistry {
             throw Refusal.notFound(
                     "there is no worker '" + TerminalText.line(name, 40) + "'; `coppice workers` lists them");
         }
-        scheduler.write(tables -> tables.remove(name));
+        store.write(tables -> tables.remove(name));
         members.remove(name);
     }
 
@@ -145,7 +145,7 @@ public final class WorkerRegistry {
 
     private void save(RegisteredWorker member) {
         if (!member.equals(members.get(member.name()))) {
-            scheduler.write(tables -> tables.save(member));
+            store.write(tables -> tables.save(member));
             members.put(member.name(), member);
         }
     }

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.api.WorkerState;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.FleetSettings;
-import dev.coppice.orchestrator.config.settings.TemporalAddress;
+import dev.coppice.orchestrator.config.settings.TemporalConnectionSettings;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.fleet.temporal.JobRoutingActivities;
 import dev.coppice.orchestrator.fleet.temporal.JobWorkflowClient;
@@ -38,6 +38,8 @@ final class WorkflowCoordinator implements JobRoutingActivities {
     /** Sent again now and then, which also mends a Temporal that has lost its data. */
     private static final Duration REPEAT = Duration.ofSeconds(30);
 
+    private final FleetStore store;
+    private final RemoteTurnRecorder recorder;
     private final RemoteScheduler scheduler;
     private final ConfigLoader userSettings;
     private final TaskUpdateFeed changes;
@@ -57,6 +59,8 @@ final class WorkflowCoordinator implements JobRoutingActivities {
     private record Sent(Instant at, boolean cancelled) {}
 
     WorkflowCoordinator(
+            FleetStore store,
+            RemoteTurnRecorder recorder,
             RemoteScheduler scheduler,
             ConfigLoader userSettings,
             TaskUpdateFeed changes,
@@ -65,6 +69,8 @@ final class WorkflowCoordinator implements JobRoutingActivities {
             WorkerRegistry registry,
             JobClaims jobs,
             RemoteCommandDispatcher commands) {
+        this.store = store;
+        this.recorder = recorder;
         this.scheduler = scheduler;
         this.userSettings = userSettings;
         this.changes = changes;
@@ -73,7 +79,7 @@ final class WorkflowCoordinator implements JobRoutingActivities {
         this.registry = registry;
         this.jobs = jobs;
         this.commands = commands;
-        this.queues = new TaskQueueNames(scheduler.constant("fleet-id").substring(0, 12));
+        this.queues = new TaskQueueNames(store.constant("fleet-id").substring(0, 12));
     }
 
     FleetMessages.Welcome welcome(String name) {
@@ -103,7 +109,7 @@ final class WorkflowCoordinator implements JobRoutingActivities {
         }
     }
 
-    private TemporalAddress address() {
+    private TemporalConnectionSettings address() {
         return settings.temporalAddress(userSettings.folders().home());
     }
 
@@ -133,8 +139,8 @@ final class WorkflowCoordinator implements JobRoutingActivities {
     private void pass(JobWorkflowClient temporal) throws IOException {
         Set<String> wanted = new LinkedHashSet<>();
         scheduler.offers(userSettings.current()).forEach(attempt -> wanted.add(jobs.idOf(attempt)));
-        scheduler.read(FleetTables::open).forEach(job -> wanted.add(job.id()));
-        Set<String> cancelled = scheduler.read(FleetTables::cancelled);
+        store.read(FleetTables::open).forEach(job -> wanted.add(job.id()));
+        Set<String> cancelled = store.read(FleetTables::cancelled);
         for (String id : wanted) {
             Sent before = sent.get(id);
             boolean cancel = cancelled.contains(id) || commands.isCancelled(id);
@@ -206,7 +212,7 @@ final class WorkflowCoordinator implements JobRoutingActivities {
         if (job.isCheck()) {
             commands.close(job.id(), Optional.empty());
         } else {
-            scheduler.lose(job, reason);
+            recorder.lose(job, reason);
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.fleet.temporal;
 
-import dev.coppice.orchestrator.config.settings.TemporalAddress;
+import dev.coppice.orchestrator.config.settings.TemporalConnectionSettings;
 import io.temporal.activity.Activity;
 import io.temporal.client.ActivityCanceledException;
 import io.temporal.client.ActivityCompletionException;
@@ -30,7 +30,7 @@ public final class JobPoller implements AutoCloseable {
     }
 
     public JobPoller(
-            TemporalAddress address,
+            TemporalConnectionSettings address,
             String name,
             List<String> poolQueues,
             String ownQueue,

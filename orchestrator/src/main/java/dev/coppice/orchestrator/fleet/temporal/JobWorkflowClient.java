@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.fleet.temporal;
 
-import dev.coppice.orchestrator.config.settings.TemporalAddress;
+import dev.coppice.orchestrator.config.settings.TemporalConnectionSettings;
 import io.grpc.StatusRuntimeException;
 import io.temporal.api.enums.v1.TaskQueueType;
 import io.temporal.api.enums.v1.WorkflowIdConflictPolicy;
@@ -34,7 +34,8 @@ public final class JobWorkflowClient {
         this.queues = queues;
     }
 
-    public static JobWorkflowClient open(TemporalAddress address, TaskQueueNames queues, JobRoutingActivities locator)
+    public static JobWorkflowClient open(
+            TemporalConnectionSettings address, TaskQueueNames queues, JobRoutingActivities locator)
             throws IOException {
         TemporalConnection connection = TemporalConnection.open(address, "coppice-orchestrator");
         Worker worker = connection

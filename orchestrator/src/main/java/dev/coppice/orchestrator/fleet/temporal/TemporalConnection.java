@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.fleet.temporal;
 
-import dev.coppice.orchestrator.config.settings.TemporalAddress;
+import dev.coppice.orchestrator.config.settings.TemporalConnectionSettings;
 import dev.coppice.orchestrator.config.settings.TrustedCertificates;
 import dev.coppice.worker.output.TerminalText;
 import io.temporal.api.workflowservice.v1.DescribeNamespaceRequest;
@@ -23,13 +23,13 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to Temporal. It finds its way back by itself after an outage. */
-record TemporalConnection(TemporalAddress address, WorkflowClient client, WorkerFactory factory)
+record TemporalConnection(TemporalConnectionSettings address, WorkflowClient client, WorkerFactory factory)
         implements AutoCloseable {
     private static final Duration LONGEST_CALL = Duration.ofSeconds(10);
     private static final Duration RECONNECT = Duration.ofSeconds(2);
 
     /** Fails unless Temporal answers. */
-    static TemporalConnection open(TemporalAddress address, String identity) throws IOException {
+    static TemporalConnection open(TemporalConnectionSettings address, String identity) throws IOException {
         WorkflowServiceStubsOptions.Builder options = WorkflowServiceStubsOptions.newBuilder()
                 .setTarget("dns:///" + address.endpoint())
                 .setConnectionBackoffResetFrequency(RECONNECT)

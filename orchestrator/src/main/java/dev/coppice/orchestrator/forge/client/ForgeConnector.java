@@ -52,18 +52,18 @@ public final class ForgeConnector {
     }
 
     /** Of a listed repository. */
-    public ForgeConnection connect(ForgeSettings entry) throws IOException {
+    public ConnectedForgeProject connect(ForgeSettings entry) throws IOException {
         return connect(entry, true, null);
     }
 
     /** Of any repository, or a folder in it. */
-    public ForgeConnection connect(Path repo) throws IOException {
+    public ConnectedForgeProject connect(Path repo) throws IOException {
         Optional<ForgeSettings> entry = entryOf(repo);
         return connect(entry.orElseGet(() -> ForgeSettings.of(repo)), entry.isPresent(), null);
     }
 
     /** Empty if the repository is not listed and its forge cannot be reached, though its own tool may know a way. */
-    public Optional<ForgeConnection> find(Path repo, String target) throws IOException {
+    public Optional<ConnectedForgeProject> find(Path repo, String target) throws IOException {
         Optional<ForgeSettings> entry = entryOf(repo);
         if (entry.isPresent()) {
             return Optional.of(connect(entry.get(), true, null));
@@ -109,7 +109,7 @@ public final class ForgeConnector {
         return HostGit.in(folder, keyring.environment()).ask("rev-parse", "--path-format=absolute", "--git-common-dir");
     }
 
-    private ForgeConnection connect(ForgeSettings entry, boolean configured, @Nullable String target)
+    private ConnectedForgeProject connect(ForgeSettings entry, boolean configured, @Nullable String target)
             throws IOException {
         Path folder = entry.folder(settings.folders().home());
         HostGit local = HostGit.in(folder, keyring.environment());
@@ -132,7 +132,7 @@ public final class ForgeConnector {
             remotes = PullRequestRemotes.of(
                     local, project.defaultBranch(), remotes.base().name());
         }
-        return new ForgeConnection(
+        return new ConnectedForgeProject(
                 client.forge(),
                 project,
                 site.getRawAuthority().toLowerCase(Locale.ROOT) + site.getRawPath() + "#" + project.id(),

@@ -17,10 +17,12 @@ import org.junit.jupiter.api.Test;
 
 class RemoteSchedulerTest extends QueueFixture {
     private RemoteScheduler remote;
+    private RemoteTurnRecorder remoteTurns;
 
     @BeforeEach
     void queueOneForAPool() {
-        remote = new RemoteScheduler(store, admission, turns, recorder);
+        remote = new RemoteScheduler(store, admission, turns);
+        remoteTurns = new RemoteTurnRecorder(store, recorder);
         add("claude", 0, Map.of("on", "vm"));
     }
 
@@ -92,13 +94,13 @@ class RemoteSchedulerTest extends QueueFixture {
     @Test
     void whatALostWorkerSpentStaysInTheDaysCostAndIsCountedOnce() throws IOException {
         WorkerJob job = claimed();
-        remote.spending(job, 4);
-        remote.lose(job, "its worker was lost");
+        remoteTurns.spending(job, 4);
+        remoteTurns.lose(job, "its worker was lost");
 
         assertThat(queue.queue().spentTodayUsd()).isEqualTo(4);
         assertThat(shown("1").costUsd()).isEqualTo(4);
 
-        remote.finish(job, result(Ending.DONE, "late", 5.0, null, null));
+        remoteTurns.finish(job, result(Ending.DONE, "late", 5.0, null, null));
 
         assertThat(queue.queue().spentTodayUsd()).isEqualTo(5);
         assertThat(shown("1"))
@@ -110,16 +112,16 @@ class RemoteSchedulerTest extends QueueFixture {
     @Test
     void aReplyOvertakesALostTurnWhoseWorkIsStillWanted() throws IOException {
         WorkerJob job = claimed();
-        remote.lose(job, "its worker was lost");
+        remoteTurns.lose(job, "its worker was lost");
         controls.reply("1", "Again", false, Map.of());
 
-        assertThat(remote.isCurrent(job)).isFalse();
-        assertThat(remote.isAwaited(job)).isTrue();
+        assertThat(remoteTurns.isCurrent(job)).isFalse();
+        assertThat(remoteTurns.isAwaited(job)).isTrue();
 
-        remote.overtaken(job, Optional.of("it came back"));
+        remoteTurns.overtaken(job, Optional.of("it came back"));
         controls.cancel("1");
 
         assertThat(shown("1").warnings()).containsExactly("it came back");
-        assertThat(remote.isAwaited(job)).isFalse();
+        assertThat(remoteTurns.isAwaited(job)).isFalse();
     }
 }

@@ -20,7 +20,7 @@ public record GitInfoFiles(
             "sparse-checkout",
             GLOBAL_EXCLUDES,
             GLOBAL_ATTRIBUTES,
-            RequiredFilters.FILE,
+            MandatoryCleanFilters.FILE,
             SandboxGitSettings.FILE);
 
     private static final Pattern CONVERSION = Pattern.compile("\\b(text|eol|crlf|ident|filter|encoding)\\b");

@@ -1,6 +1,6 @@
 package dev.coppice.worker.git.checkout;
 
-import dev.coppice.worker.git.GitTreeSummary;
+import dev.coppice.worker.git.CommitSpecialFiles;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
 import java.io.IOException;
@@ -34,7 +34,8 @@ public record Submodules(List<Copy> found, List<String> missing) {
     }
 
     private void add(SourceRepository source, Path root, String parent, String commit, int depth) throws IOException {
-        Map<String, String> gitlinks = GitTreeSummary.of(source.git(), commit).gitlinks();
+        Map<String, String> gitlinks =
+                CommitSpecialFiles.of(source.git(), commit).gitlinks();
         if (gitlinks.isEmpty() || depth > DEEPEST) {
             return;
         }

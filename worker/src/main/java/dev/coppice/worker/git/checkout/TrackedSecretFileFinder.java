@@ -1,6 +1,6 @@
 package dev.coppice.worker.git.checkout;
 
-import dev.coppice.worker.git.GitTreeSummary;
+import dev.coppice.worker.git.CommitSpecialFiles;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.home.CredentialFinder;
 import dev.coppice.worker.home.ExposedUserFiles;
@@ -26,7 +26,7 @@ public final class TrackedSecretFileFinder {
         List<String> found = new ArrayList<>();
         Map<String, Boolean> harmless = new HashMap<>();
         for (Map.Entry<String, String> file :
-                GitTreeSummary.of(git, commit).namedLikeSecrets().entrySet()) {
+                CommitSpecialFiles.of(git, commit).namedLikeSecrets().entrySet()) {
             String path = file.getKey();
             boolean settings = SETTINGS.matcher(path).matches();
             if (settings && !harmless.containsKey(file.getValue()) && harmless.size() < MOST_READ) {

@@ -2,13 +2,13 @@ package dev.coppice.worker.git.mirror;
 
 import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.CheckoutSettings;
+import dev.coppice.worker.git.CommitSpecialFiles;
 import dev.coppice.worker.git.GitConfig;
-import dev.coppice.worker.git.GitTreeSummary;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.checkout.GitInfoFiles;
-import dev.coppice.worker.git.checkout.RequiredFilters;
+import dev.coppice.worker.git.checkout.MandatoryCleanFilters;
 import dev.coppice.worker.git.checkout.SandboxGitSettings;
 import dev.coppice.worker.git.checkout.Submodules;
 import dev.coppice.worker.git.objects.SandboxRefs;
@@ -44,12 +44,12 @@ public final class MirrorExporter {
             parts.add(part(folder, copy.source(), SandboxRefs.of(copy.source(), List.of(copy.commit()), spec)));
         }
         List<LfsObjects.Pointer> pointers =
-                GitTreeSummary.of(source.git(), spec.start()).pointers();
+                CommitSpecialFiles.of(source.git(), spec.start()).pointers();
         Map<String, String> files = new HashMap<>(
                 GitInfoFiles.of(source, settings, spec.root(), home).byName());
         files.put(
-                RequiredFilters.FILE,
-                String.join("\n", RequiredFilters.of(source, config).configured()));
+                MandatoryCleanFilters.FILE,
+                String.join("\n", MandatoryCleanFilters.of(source, config).configured()));
         files.put(
                 SandboxGitSettings.FILE,
                 SandboxGitSettings.of(config, parts.get(0).refs().keySet())

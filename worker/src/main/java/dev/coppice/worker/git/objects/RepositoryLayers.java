@@ -111,7 +111,7 @@ public final class RepositoryLayers {
         for (Path folder : folders()) {
             lent.addAll(link(folder, objects));
         }
-        return LayerWriter.tipsOf(lent);
+        return PackLayerWriter.tipsOf(lent);
     }
 
     /** Where layers keep Git LFS objects. */
@@ -139,7 +139,7 @@ public final class RepositoryLayers {
     private Loan packDamaged(SandboxRefs given, Path objects) throws IOException {
         Set<String> tips = source.present(given.all());
         Path folder = store.root().resolve("damaged-" + UUID.randomUUID());
-        try (LayerWriter writer = new LayerWriter(source, store.newDraft(), true)) {
+        try (PackLayerWriter writer = new PackLayerWriter(source, store.newDraft(), true)) {
             writer.write(folder, tips, List.of(), Set.of(), false);
         }
         return new Loan(List.of(), linkNew(folder, objects), tips);
@@ -166,7 +166,7 @@ public final class RepositoryLayers {
         } else if (below.size() >= deepest) {
             below = below.subList(0, deepest - JOINED);
         }
-        try (LayerWriter writer = new LayerWriter(source, store.newDraft(), partial)) {
+        try (PackLayerWriter writer = new PackLayerWriter(source, store.newDraft(), partial)) {
             if (link(below, objects)) {
                 writer.write(folder, tips, below, checkouts, hasLargeFiles());
             }
@@ -205,11 +205,11 @@ public final class RepositoryLayers {
     private List<PackLayer> bestStackWithin(Set<String> tips) throws IOException {
         List<List<PackLayer>> stacks = PackLayer.stacks(folders());
         Set<String> unreached = source.unreached(
-                LayerWriter.tipsOf(stacks.stream().flatMap(List::stream).toList()), tips);
+                PackLayerWriter.tipsOf(stacks.stream().flatMap(List::stream).toList()), tips);
         return stacks.stream()
-                .filter(stack -> !stack.isEmpty() && Collections.disjoint(unreached, LayerWriter.tipsOf(stack)))
-                .max(Comparator.<List<PackLayer>>comparingInt(
-                                stack -> only(LayerWriter.tipsOf(stack), tips).size())
+                .filter(stack -> !stack.isEmpty() && Collections.disjoint(unreached, PackLayerWriter.tipsOf(stack)))
+                .max(Comparator.<List<PackLayer>>comparingInt(stack ->
+                                only(PackLayerWriter.tipsOf(stack), tips).size())
                         .thenComparingLong(stack -> stack.get(stack.size() - 1).made())
                         .thenComparingInt(List::size))
                 .orElse(List.of());

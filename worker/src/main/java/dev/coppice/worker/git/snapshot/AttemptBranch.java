@@ -13,7 +13,7 @@ public record AttemptBranch(SourceRepository source, RepositorySpec spec) {
 
     private static final int MOST_NAMES = 100;
 
-    /** Moves it only from the value that it had, and under no checkout but a {@link BranchFollowingWorktree}. Else takes a new name. Returns the name. */
+    /** Moves it only from the value that it had, and under no checkout but a {@link UserWorktreeUpdater}. Else takes a new name. Returns the name. */
     String moveTo(String commit) throws IOException {
         HostGit git = source.git();
         List<String> checkedOut = source.checkedOut();
@@ -36,7 +36,7 @@ public record AttemptBranch(SourceRepository source, RepositorySpec spec) {
                 git.run(update(ref, commit, current));
                 return branch;
             }
-            if (ours && BranchFollowingWorktree.advance(git, ref, current, commit)) {
+            if (ours && UserWorktreeUpdater.advance(git, ref, current, commit)) {
                 return branch;
             }
         }

@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.CheckAttrOutputParser;
-import dev.coppice.worker.git.GitTreeSummary;
+import dev.coppice.worker.git.CommitSpecialFiles;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
-import dev.coppice.worker.git.checkout.RequiredFilters;
+import dev.coppice.worker.git.checkout.MandatoryCleanFilters;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.process.HostCommand;
 import dev.coppice.worker.threads.IoSupplier;
@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Finds what an agent wrote at paths under a {@link RequiredFilters required filter}. Such a filter does not run in the
+ * Finds what an agent wrote at paths under a {@link MandatoryCleanFilters required filter}. Such a filter does not run in the
  * sandbox, so these files would be stored in the clear. Paths are held as ISO 8859-1, which keeps any bytes.
  */
 public final class GitFilterBypassScan {
@@ -81,9 +81,9 @@ public final class GitFilterBypassScan {
 
     /** The attributes of any of these commits count for all of them, so that dropping one uncovers nothing. */
     void requireNoneIn(Set<String> commits) throws IOException {
-        IoSupplier<RequiredFilters> asked = HostCommand.inBackground(() -> RequiredFilters.of(source));
+        IoSupplier<MandatoryCleanFilters> asked = HostCommand.inBackground(() -> MandatoryCleanFilters.of(source));
         List<Change> changes = changes(lines(commits));
-        RequiredFilters filters = asked.get();
+        MandatoryCleanFilters filters = asked.get();
         Set<String> attributed = changes.stream()
                 .filter(Change::isOfAttributes)
                 .map(Change::commit)
@@ -132,7 +132,7 @@ public final class GitFilterBypassScan {
     }
 
     private List<Change> joining(IoSupplier<List<String>> usersCommits) throws IOException {
-        RequiredFilters filters = RequiredFilters.of(source);
+        MandatoryCleanFilters filters = MandatoryCleanFilters.of(source);
         List<Change> written = changes(git.run("rev-list", base, "^" + start) + "\n").stream()
                 .filter(Change::hasContent)
                 .toList();
@@ -153,18 +153,18 @@ public final class GitFilterBypassScan {
         return suspect;
     }
 
-    private boolean mayApply(RequiredFilters filters, List<Change> changes) throws IOException {
+    private boolean mayApply(MandatoryCleanFilters filters, List<Change> changes) throws IOException {
         return !filters.configured().isEmpty()
                 || Stream.of(
-                                GitTreeSummary.of(source.git(), base).filters(),
-                                GitTreeSummary.of(source.git(), start).filters())
+                                CommitSpecialFiles.of(source.git(), base).filters(),
+                                CommitSpecialFiles.of(source.git(), start).filters())
                         .flatMap(Set::stream)
                         .anyMatch(filters::contains)
                 || !filtered(filters, changes).isEmpty();
     }
 
     /** Those that a filter would have changed, for all that can be told. */
-    private List<Change> suspects(RequiredFilters filters, Set<String> attributed, List<Change> written)
+    private List<Change> suspects(MandatoryCleanFilters filters, Set<String> attributed, List<Change> written)
             throws IOException {
         List<Change> suspects = new ArrayList<>(under(filters, attributed, written));
         List<Change> stripped = new ArrayList<>();
@@ -182,7 +182,7 @@ public final class GitFilterBypassScan {
     }
 
     /** By the attributes of these commits, and by those in the user's checkout, which may not be committed yet. */
-    private List<Change> under(RequiredFilters filters, Set<String> attributed, List<Change> changes)
+    private List<Change> under(MandatoryCleanFilters filters, Set<String> attributed, List<Change> changes)
             throws IOException {
         Set<String> filtered = new HashSet<>();
         for (String commit : changes.isEmpty() ? Set.<String>of() : attributed) {
@@ -196,7 +196,8 @@ public final class GitFilterBypassScan {
                 .toList();
     }
 
-    private Set<String> filtered(RequiredFilters filters, List<Change> changes, String... options) throws IOException {
+    private Set<String> filtered(MandatoryCleanFilters filters, List<Change> changes, String... options)
+            throws IOException {
         if (changes.isEmpty()) {
             return Set.of();
         }

@@ -1,7 +1,7 @@
 package dev.coppice.worker.git.template;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.git.GitTreeSummary;
+import dev.coppice.worker.git.CommitSpecialFiles;
 import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.LfsLayerFiller;
@@ -47,7 +47,7 @@ public final class GitObjectLender {
 
     /** Returns the mount of the Git LFS folder, then those of single files. None if the repository has no such objects. */
     List<Mount> lendLargeFiles(
-            SourceRepository source, LfsObjects largeFiles, List<PackLayer> stack, GitTreeSummary facts)
+            SourceRepository source, LfsObjects largeFiles, List<PackLayer> stack, CommitSpecialFiles facts)
             throws IOException {
         if (!Files.isDirectory(largeFiles.objects())) {
             return List.of();

@@ -3,8 +3,8 @@ package dev.coppice.worker.git.template;
 import dev.coppice.worker.filesystem.BundledFiles;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.CheckoutSettings;
+import dev.coppice.worker.git.CommitSpecialFiles;
 import dev.coppice.worker.git.GitConfig;
-import dev.coppice.worker.git.GitTreeSummary;
 import dev.coppice.worker.git.LfsObjects;
 import dev.coppice.worker.git.RepositoryFileWriter;
 import dev.coppice.worker.git.SourceRepository;
@@ -68,11 +68,11 @@ public final class TemplateWriter {
         for (Map.Entry<String, String> script : SCRIPTS.entrySet()) {
             folder.put(script.getKey(), script.getValue());
         }
-        GitTreeSummary facts = GitTreeSummary.of(source.git(), spec.start(), spec.base());
+        CommitSpecialFiles facts = CommitSpecialFiles.of(source.git(), spec.start(), spec.base());
         SandboxRefs given = readRefs.get();
         RepositoryLayers.Loan loan = borrow(
                 source, earlier.lastCommit() == null ? given : given.withCommit(earlier.lastCommit()), "repository");
-        new TemplateRefs(source, spec, earlier).write(folder, given, loan.tips());
+        new TemplateRefsWriter(source, spec, earlier).write(folder, given, loan.tips());
 
         GitConfig all = readConfig.get();
         CheckoutSettings settings = CheckoutSettings.of(all);
@@ -110,7 +110,7 @@ public final class TemplateWriter {
                 shared);
     }
 
-    private void writeSettings(String config, SandboxGitSettings clone, GitInfoFiles info, GitTreeSummary facts)
+    private void writeSettings(String config, SandboxGitSettings clone, GitInfoFiles info, CommitSpecialFiles facts)
             throws IOException {
 
         folder.put("repository/config", config + clone.remotes() + INCLUDE);
@@ -141,7 +141,7 @@ public final class TemplateWriter {
 
     /** A checkout for later attempts must hold nothing that is specific to one task, such as uncommitted work. */
     private RepositoryTemplate.@Nullable Checkout sharedCheckout(
-            SandboxRefs given, RepositoryLayers.Loan loan, GitTreeSummary facts, LfsObjects largeFiles)
+            SandboxRefs given, RepositoryLayers.Loan loan, CommitSpecialFiles facts, LfsObjects largeFiles)
             throws IOException {
         boolean addsObjects = loan.all().stream()
                 .anyMatch(layer -> !loan.shared().contains(layer)
@@ -157,7 +157,7 @@ public final class TemplateWriter {
             return null;
         }
         List<PackLayer> stack = partial ? loan.all() : loan.shared();
-        GitTreeSummary other = GitTreeSummary.of(source.git(), commit.get());
+        CommitSpecialFiles other = CommitSpecialFiles.of(source.git(), commit.get());
         return other.attributes().equals(facts.attributes())
                         && lfsConfig(largeFiles, other).equals(lfsConfig(largeFiles, facts))
                 ? lender.checkout(commit.get(), stack, lender.lendLargeFiles(source, largeFiles, stack, other))
@@ -201,7 +201,7 @@ public final class TemplateWriter {
         return lent.loan();
     }
 
-    private static String lfsConfig(LfsObjects largeFiles, GitTreeSummary facts) {
+    private static String lfsConfig(LfsObjects largeFiles, CommitSpecialFiles facts) {
         String skip = largeFiles.whyPointers(facts.pointers(), true).isPresent() ? " --skip" : "";
         return """
                 [filter "lfs"]

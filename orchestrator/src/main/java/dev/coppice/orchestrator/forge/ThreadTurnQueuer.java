@@ -1,0 +1,21 @@
+package dev.coppice.orchestrator.forge;
+
+import dev.coppice.orchestrator.api.TurnKind;
+import java.io.IOException;
+import java.util.List;
+
+/** Gives a thread's attempt a new turn for comments or failed checks, on top of what others have pushed. Blocks. */
+record ThreadTurnQueuer(
+        ForgePollContext services,
+        FollowedTask followed,
+        HandledThreadEventRecorder notes,
+        PullRequestCommitImporter branch) {
+    /** The turn answers {@code keys}. */
+    void queue(List<String> keys, TurnKind kind, String words) throws IOException {
+        // A conflict with others' commits is resolved when the turn's result is pushed.
+        branch.takeIn();
+        services.handover()
+                .controls()
+                .reply(followed.attempt().id().toString(), words, kind, null, notes.withTurn(keys));
+    }
+}

@@ -1,0 +1,6 @@
+package dev.coppice.orchestrator.landing;
+
+import dev.coppice.orchestrator.forge.client.ForgeConnector;
+
+/** What opening a pull request needs besides the request. */
+public record PullRequestDependencies(ForgeConnector forges, PushedBranchRecords branches, PushedCommitMerger merger) {}
