@@ -51,7 +51,7 @@
       <div><dt>Time</dt><dd>${PageFormat.duration(attempt.took())}</dd></div>
     @endif
     @if(attempt.changes() != null)
-      <div><dt>Changes</dt><dd>@template.part.lineCounts(added = attempt.changes().added(), deleted = attempt.changes().deleted()) in ${PageFormat.count(attempt.changes().files(), "file")}</dd></div>
+      <div><dt>${turns.size() > 1 ? "Changes of all turns" : "Changes"}</dt><dd>@template.part.lineCounts(added = attempt.changes().added(), deleted = attempt.changes().deleted()) in ${PageFormat.count(attempt.changes().files(), "file")}</dd></div>
     @endif
     <div><dt>Tokens</dt><dd>${attempt.tokens() == null ? "unknown" : PageFormat.number(attempt.tokens().input()) + " in, " + PageFormat.number(attempt.tokens().output()) + " out"}</dd></div>
     <div><dt>Cost</dt><dd>${PageFormat.cost(attempt.costUsd(), attempt.costEstimated())}</dd></div>

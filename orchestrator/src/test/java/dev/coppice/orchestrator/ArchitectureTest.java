@@ -69,7 +69,7 @@ class ArchitectureTest {
 
     /** {@code OpenSocketsTest} shows what the one exception prevents. */
     @Test
-    void onlyOpenSocketsReachesInsideALibrary() {
+    void onlyOpenSocketsImportsALibrarysInternals() {
         noClasses()
                 .that()
                 .doNotHaveSimpleName("OpenSockets")

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.e2e.harness.Installation;
 import dev.coppice.e2e.harness.Json;
+import dev.coppice.e2e.harness.Repository;
 import dev.coppice.e2e.harness.ScriptPause;
 import dev.coppice.e2e.harness.Waiting;
 import java.time.Duration;
@@ -80,6 +81,49 @@ class TurnsTest {
                         "message   Second",
                         "commits",
                         "check     failed with exit code 1");
+    }
+
+    @Test
+    void workThatHasLandedIsNotShownAsIfItStillWaited() {
+        Repository repository = USER.repository();
+        String id = repository.submit("echo 1 >landed", "title", "Add files");
+        USER.awaitEnd(id);
+        assertThat(USER.coppice("diff", id).ok().err()).isEmpty();
+        USER.coppice("accept", id).ok();
+        assertThat(USER.coppice("show", id).ok().out()).endsWith("Next: coppice list\n");
+
+        reply(id, "true");
+
+        assertThat(USER.coppice("show", id).ok().out()).endsWith("Next: coppice list\n");
+        assertThat(USER.coppice("diff", id).ok().err()).contains("has all of this already");
+
+        JsonNode attempt = reply(id, "echo 2 >waiting");
+
+        assertThat(USER.coppice("show", id).ok().out())
+                .contains("2 files +2 -0, with what has landed")
+                .endsWith("Next: coppice diff " + id + ".1\n");
+        JsonNode diff = USER.coppice("diff", id, "--json").ok().json();
+        assertThat(diff.path("landed").asBoolean(true)).isFalse();
+        assertThat(diff.path("patch").asText()).contains("b/waiting").doesNotContain("b/landed");
+        assertThat(repository.git(
+                        "log", "-2", "--format=%s", attempt.path("branch").asText()))
+                .isEqualTo("Add files (turn 3)\nAdd files");
+    }
+
+    @Test
+    void aReplyThatNeverRanStaysWithItsTurn() {
+        try (Installation user = new Installation()) {
+            String id = user.repository().submit("echo 1 >one; echo started; sleep 600");
+            user.awaitLog(id, "started");
+            user.coppice("reply", id, "echo unheard").ok();
+
+            assertThat(user.coppice("stop", "--now").ok().out()).contains("cancelled 1 attempt");
+            user.coppice("reply", id, "echo 2 >two").ok();
+            user.awaitEnd(id);
+
+            assertThat(user.coppice("show", id).ok().out())
+                    .containsSubsequence("Turn 1", "not run   echo unheard", "Turn 2");
+        }
     }
 
     @Test

@@ -18,8 +18,10 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** Starts the server's parts, and runs them until it is told to stop. */
@@ -46,8 +48,22 @@ public final class Server {
         Database database = data.openDatabase();
         String token = data.token();
         services = FeatureWiring.of(vertx, settings, environment, supervisor, database, listeners::origin, clock);
-        reporter = new ServerInfoReporter(services, listeners::origin, token);
-        stopper = new ServerStopper(services);
+        TaskWiring core = services.core();
+        LandingWiring landing = services.landing();
+        RunningAttempts running = new RunningAttempts(core.dispatcher(), core.tasks());
+        BooleanSupplier queuesByItself =
+                () -> services.schedules().any() || !settings.current().forges().isEmpty();
+        reporter =
+                new ServerInfoReporter(running, core.tasks(), core.keyring(), queuesByItself, listeners::origin, token);
+        stopper = new ServerStopper(
+                List.of(
+                        core.dispatcher()::stopStarting,
+                        core.fleet()::stopStarting,
+                        landing.forges()::stop,
+                        landing.landings()::stop),
+                running,
+                core.controls(),
+                settings);
         routers = new RouterWiring(services, reporter, stopper, new WebCredentials(token, clock));
     }
 

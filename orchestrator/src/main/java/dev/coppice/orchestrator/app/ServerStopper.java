@@ -1,7 +1,10 @@
 package dev.coppice.orchestrator.app;
 
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.queue.TaskControls;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -10,21 +13,23 @@ import java.util.concurrent.locks.LockSupport;
 final class ServerStopper {
     private static final Duration LONGEST_CANCEL = Duration.ofMinutes(2);
 
-    private final FeatureWiring services;
-    private final TaskWiring core;
+    private final List<Runnable> stopStarting;
+    private final RunningAttempts attempts;
+    private final TaskControls controls;
+    private final ConfigLoader settings;
     private final CountDownLatch stopped = new CountDownLatch(1);
 
-    ServerStopper(FeatureWiring services) {
-        this.services = services;
-        this.core = services.core();
+    /** Each of {@code stopStarting} keeps one part of the server from starting more work. */
+    ServerStopper(List<Runnable> stopStarting, RunningAttempts attempts, TaskControls controls, ConfigLoader settings) {
+        this.stopStarting = stopStarting;
+        this.attempts = attempts;
+        this.controls = controls;
+        this.settings = settings;
     }
 
     /** Blocks until what is cancelled has ended, so that its work is on its branch. */
     void stop(boolean cancelRunning) {
-        core.dispatcher().stopStarting();
-        core.fleet().stopStarting();
-        services.landing().forges().stop();
-        services.landing().landings().stop();
+        stopStarting.forEach(Runnable::run);
         try {
             if (cancelRunning) {
                 cancelRunning();
@@ -38,10 +43,10 @@ final class ServerStopper {
     }
 
     private void cancelRunning() {
-        core.runningAttempts().forEach(id -> core.controls().cancel(id.toString()));
+        attempts.all().forEach(id -> controls.cancel(id.toString()));
         long deadline = System.nanoTime()
-                + services.settings().current().grace().plus(LONGEST_CANCEL).toNanos();
-        while (!core.runningAttempts().isEmpty() && System.nanoTime() < deadline) {
+                + settings.current().grace().plus(LONGEST_CANCEL).toNanos();
+        while (!attempts.all().isEmpty() && System.nanoTime() < deadline) {
             LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
         }
     }

@@ -1,6 +1,5 @@
 package dev.coppice.orchestrator.app;
 
-import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.evidence.EvidenceEventHandler;
 import dev.coppice.orchestrator.evidence.EvidenceRunner;
@@ -10,18 +9,7 @@ import dev.coppice.orchestrator.execution.LocalOrRemoteCommandRunner;
 import dev.coppice.orchestrator.execution.LocalTurnRunner;
 import dev.coppice.orchestrator.execution.MergedWorkExaminer;
 import dev.coppice.orchestrator.execution.SandboxHealth;
-import dev.coppice.orchestrator.fleet.coordinator.FleetAvailability;
 import dev.coppice.orchestrator.fleet.coordinator.FleetCoordinator;
-import dev.coppice.orchestrator.fleet.coordinator.FleetStore;
-import dev.coppice.orchestrator.fleet.coordinator.JobClaims;
-import dev.coppice.orchestrator.fleet.coordinator.ProgressReceiver;
-import dev.coppice.orchestrator.fleet.coordinator.RemoteCommandDispatcher;
-import dev.coppice.orchestrator.fleet.coordinator.RemoteScheduler;
-import dev.coppice.orchestrator.fleet.coordinator.RemoteTurnRecorder;
-import dev.coppice.orchestrator.fleet.coordinator.ResultReceiver;
-import dev.coppice.orchestrator.fleet.coordinator.UploadFolder;
-import dev.coppice.orchestrator.fleet.coordinator.WorkerRegistry;
-import dev.coppice.orchestrator.fleet.coordinator.WorkerRoutes;
 import dev.coppice.orchestrator.forge.ForgeThreadEventHandler;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.keys.Keyring;
@@ -53,18 +41,15 @@ import dev.coppice.orchestrator.scheduler.TurnWorkQueue;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.orchestrator.submit.DependentTaskHandler;
 import dev.coppice.orchestrator.submit.Submissions;
-import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.worker.machine.BootId;
 import dev.coppice.worker.machine.FreeMemory;
 import dev.coppice.worker.turn.TurnRunner;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.time.Clock;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** Wires up the path of a task, from the store to the machine that runs it. Only this package holds it. */
 record TaskWiring(
@@ -102,16 +87,12 @@ record TaskWiring(
         Keyring keyring = new Keyring(settings, environment, supervisor, scheduler::keysArrived);
         scheduler.keysArrived(environment.keySet());
 
-        RemoteScheduler remote = new RemoteScheduler(store, admission, turns);
-        RemoteTurnRecorder remoteTurns = new RemoteTurnRecorder(store, recorder);
-        FleetStore fleetStore = new FleetStore(store);
-        WorkerRegistry registry = new WorkerRegistry(fleetStore);
-        FleetAvailability status = new FleetAvailability(registry);
+        FleetWiring workers = FleetWiring.of(store, admission, turns, recorder);
         TaskQueries tasks = new TaskQueries(
                 store,
                 pool -> admission
                         .reason(pool)
-                        .or(() -> Optional.ofNullable(pool).flatMap(status::problemOf)),
+                        .or(() -> Optional.ofNullable(pool).flatMap(workers.status()::problemOf)),
                 spending::runningCost);
         TurnRunner runner = TurnRunner.open(
                 vertx,
@@ -121,26 +102,8 @@ record TaskWiring(
         TaskRefs refs = new TaskRefs(store, keyring);
         MergedWorkExaminer mergedWork = new MergedWorkExaminer(store, keyring);
 
-        JobClaims jobs = new JobClaims(
-                fleetStore, remoteTurns, remote, tasks, settings, keyring, refs, runner.storage(), registry);
-        RemoteCommandDispatcher remoteCommands = new RemoteCommandDispatcher(fleetStore, jobs, registry);
-        UploadFolder uploads = new UploadFolder(settings.folders().attempts().resolve("inbox"));
-        ResultReceiver results =
-                new ResultReceiver(remoteTurns, keyring, refs, mergedWork, jobs, remoteCommands, uploads);
-        WorkerRoutes routes =
-                new WorkerRoutes(registry, jobs, new ProgressReceiver(remoteTurns, runner.storage()), results, uploads);
-        FleetCoordinator fleet = new FleetCoordinator(
-                vertx,
-                settings,
-                changes,
-                fleetStore,
-                remoteTurns,
-                remote,
-                registry,
-                status,
-                jobs,
-                remoteCommands,
-                routes);
+        FleetCoordinator fleet =
+                workers.coordinator(vertx, settings, changes, tasks, keyring, refs, runner.storage(), mergedWork);
 
         SandboxHealth health = new SandboxHealth(keyring);
         CommandRunner commands = new LocalOrRemoteCommandRunner(settings, keyring, runner, fleet);
@@ -193,12 +156,5 @@ record TaskWiring(
                 new DependentTaskHandler(),
                 new ForgeThreadEventHandler(),
                 new NoticeEventHandler());
-    }
-
-    /** Here and on workers. */
-    Set<AttemptId> runningAttempts() {
-        Set<AttemptId> ids = new HashSet<>(dispatcher.running());
-        tasks.attemptsIn(StateName.RUNNING).forEach(attempt -> ids.add(attempt.id()));
-        return ids;
     }
 }

@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.change;
 
+import dev.coppice.orchestrator.task.SavedWorkCommitMessage;
 import dev.coppice.worker.git.ScratchMerger;
 import dev.coppice.worker.git.checkout.UncommittedWorkSaver;
 import java.io.IOException;
@@ -66,7 +67,7 @@ record ResultCommitHistory(
         return lineage.landings().stream().anyMatch(landing -> "rebase".equals(landing.strategy()))
                 ? graph.firstParents()
                 : merger.git()
-                        .run("rev-list", "--first-parent", "--grep=^Saved by Coppice from attempt ", tip, "^" + root)
+                        .run("rev-list", "--first-parent", "--grep=^" + SavedWorkCommitMessage.MARK, tip, "^" + root)
                         .lines()
                         .toList();
     }

@@ -4,6 +4,7 @@ import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Experiment;
+import dev.coppice.orchestrator.task.SavedWorkCommitMessage;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.orchestrator.task.TitleAndBranchNamer;
@@ -152,8 +153,7 @@ public record Assignment(
                 start,
                 work == null ? TitleAndBranchNamer.branch(attempt.id(), task.title()) : work.branch(),
                 work != null,
-                task.title() + "\n\nSaved by Coppice from attempt " + attempt.id() + " ("
-                        + attempt.choice().agent() + ").",
+                SavedWorkCommitMessage.of(task, attempt),
                 config.author(),
                 task.options().include(),
                 refs(task, attempt));

@@ -17,7 +17,7 @@ record PullRequestRepairer(
         FollowedTask followed,
         HandledThreadEventRecorder notes,
         ThreadCommentText text,
-        PullRequestCommitImporter branch,
+        PullRequestCommitImporter importer,
         ThreadTurnQueuer replies) {
     private static final String FAILED_CI = "ci:";
     private static final String CONFLICT = "conflict:";
@@ -32,10 +32,10 @@ record PullRequestRepairer(
         }
         String target =
                 connection.git().requireBranch(connection.remotes().base().name(), pull.target());
-        Optional<String> head = branch.fetch();
+        Optional<String> head = importer.fetch();
         return head.isPresent()
                 && services.merger().conflict(followed.task(), head.get(), target)
-                && branch.takeIn().isEmpty()
+                && importer.takeIn().isEmpty()
                 && merge(pull.target(), target);
     }
 
@@ -72,7 +72,7 @@ record PullRequestRepairer(
         List<Forge.FailedCheck> failed = connection.forge().failedChecks(pull);
         // A forge may show the commit before the last push for a while.
         if (failed.isEmpty()
-                || !branch.fetch().equals(Optional.of(pull.commit()))
+                || !importer.fetch().equals(Optional.of(pull.commit()))
                 || !mayRepair(FAILED_CI, key, "CI fails")) {
             return false;
         }

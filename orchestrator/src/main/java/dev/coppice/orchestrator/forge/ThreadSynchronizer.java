@@ -34,7 +34,7 @@ final class ThreadSynchronizer {
     private final ThreadCommentText text;
     private final HandledThreadEventRecorder notes;
     private final EndedThreadTaskCloser ending;
-    private final PullRequestCommitImporter branch;
+    private final PullRequestCommitImporter importer;
     private final ThreadTurnQueuer replies;
     private final PullRequestRepairer repairs;
 
@@ -52,9 +52,9 @@ final class ThreadSynchronizer {
         text = new ThreadCommentText(connection.text(), followed);
         notes = new HandledThreadEventRecorder(services.store(), followed);
         ending = new EndedThreadTaskCloser(services, connection, followed, notes, text);
-        branch = new PullRequestCommitImporter(services, connection, followed);
-        replies = new ThreadTurnQueuer(services, followed, notes, branch);
-        repairs = new PullRequestRepairer(services, connection, followed, notes, text, branch, replies);
+        importer = new PullRequestCommitImporter(services, connection, followed);
+        replies = new ThreadTurnQueuer(services, followed, notes, importer);
+        repairs = new PullRequestRepairer(services, connection, followed, notes, text, importer, replies);
     }
 
     /** {@code labelled} are the open issues that have the label. */
@@ -112,7 +112,7 @@ final class ThreadSynchronizer {
             return notPushed(prefix, last == null ? "the server stopped at each try" : last.message());
         }
         try {
-            Optional<String> conflict = branch.takeIn();
+            Optional<String> conflict = importer.takeIn();
             if (conflict.isPresent()) {
                 String name = requireNonNull(followed.pushed()).name();
                 return repairs.merge(name, conflict.get())

@@ -9,11 +9,11 @@ record ThreadTurnQueuer(
         ForgePollContext services,
         FollowedTask followed,
         HandledThreadEventRecorder notes,
-        PullRequestCommitImporter branch) {
+        PullRequestCommitImporter importer) {
     /** The turn answers {@code keys}. */
     void queue(List<String> keys, TurnKind kind, String words) throws IOException {
         // A conflict with others' commits is resolved when the turn's result is pushed.
-        branch.takeIn();
+        importer.takeIn();
         services.handover()
                 .controls()
                 .reply(followed.attempt().id().toString(), words, kind, null, notes.withTurn(keys));

@@ -24,32 +24,40 @@ import java.nio.file.Path;
 record PatchRoute(TaskQueries tasks, AttemptChangeCache pending, DiffReader diffs, Path temporaryFolder)
         implements Handler<RoutingContext> {
 
-    private record Patch(CommitRange range, Path file) {}
+    private record Shown(CommitRange range, boolean landed) {
+        Shown(CommitRange range) {
+            this(range, false);
+        }
+    }
+
+    private record Patch(Shown shown, Path file) {}
 
     @Override
     public void handle(RoutingContext context) {
         JsonResponses.blocking(
                         context,
                         ignored -> write(
-                                range(
+                                shown(
                                         context.pathParam("id"),
                                         DiffQuery.of(name -> context.request().getParam(name, ""))),
                                 RequestParser.flag(context, "stat")))
                 .onSuccess(patch -> context.response()
                         .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8")
-                        .putHeader("Coppice-From", patch.range().fromCommit())
-                        .putHeader("Coppice-Commit", patch.range().toCommit())
+                        .putHeader("Coppice-From", patch.shown().range().fromCommit())
+                        .putHeader("Coppice-Commit", patch.shown().range().toCommit())
+                        .putHeader(
+                                "Coppice-Landed", String.valueOf(patch.shown().landed()))
                         .sendFile(patch.file().toString())
                         .onComplete(sent ->
                                 context.vertx().fileSystem().delete(patch.file().toString())));
     }
 
-    private CommitRange range(String id, DiffQuery query) throws IOException {
+    private Shown shown(String id, DiffQuery query) throws IOException {
         TaskJson task = tasks.get(id);
         AttemptJson attempt = attempt(task, id);
         Path repo = Path.of(task.repo());
         if (query.range(repo).isPresent()) {
-            return query.range(repo).get();
+            return new Shown(query.range(repo).get());
         }
         String commit = pending.commitOf(task, attempt);
         if (query.against() != null) {
@@ -58,19 +66,20 @@ record PatchRoute(TaskQueries tasks, AttemptChangeCache pending, DiffReader diff
                 throw Refusal.badInput(
                         id + " and " + query.against() + " belong to different repositories; name attempts of one");
             }
-            return new CommitRange(repo, pending.commitOf(other, attempt(other, query.against())), commit);
+            return new Shown(new CommitRange(repo, pending.commitOf(other, attempt(other, query.against())), commit));
         } else if (attempt.commit() == null) {
-            return new CommitRange(repo, commit, commit);
+            return new Shown(new CommitRange(repo, commit, commit));
         }
         Change change = pending.of(task, attempt, query.into());
-        return new CommitRange(repo, change.shownFrom(), change.commit());
+        return new Shown(new CommitRange(repo, change.shownFrom(), change.commit()), change.hasLanded());
     }
 
     private AttemptJson attempt(TaskJson task, String id) {
         return task.attempts().get(tasks.attempt(id).id().number() - 1);
     }
 
-    private Patch write(CommitRange range, boolean stat) throws IOException {
+    private Patch write(Shown shown, boolean stat) throws IOException {
+        CommitRange range = shown.range();
         Path file = Files.createTempFile(temporaryFolder, "patch", "");
         try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
             if (stat) {
@@ -80,7 +89,7 @@ record PatchRoute(TaskQueries tasks, AttemptChangeCache pending, DiffReader diff
             } else {
                 diffs.writePatch(range, out);
             }
-            return new Patch(range, file);
+            return new Patch(shown, file);
         } catch (IOException | RuntimeException e) {
             Files.delete(file);
             throw e;

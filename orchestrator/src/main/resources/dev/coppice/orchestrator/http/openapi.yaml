@@ -325,6 +325,7 @@ paths:
           headers:
             Coppice-From: {description: The commit that the patch applies to, schema: {type: string}}
             Coppice-Commit: {description: The commit that it leads to, schema: {type: string}}
+            Coppice-Landed: {description: Whether the target has all of it already, schema: {type: boolean}}
           content: {text/plain: {schema: {type: string}}}
         default: {$ref: '#/components/responses/Failure'}
   /tasks/{id}/rounds.tsv:

@@ -15,7 +15,7 @@ final class AgentStopRequest {
     private final StreamFormat format;
     private @Nullable Verdict reason;
     private long requestedAt = System.nanoTime();
-    private Consumer<Verdict> onRequest = verdict -> {};
+    private Consumer<Verdict> whenRequested = verdict -> {};
 
     /** {@code earlier} is the reason that a server before this one has found. */
     AgentStopRequest(StreamFormat format, @Nullable Verdict earlier) {
@@ -23,15 +23,15 @@ final class AgentStopRequest {
         reason = earlier;
     }
 
-    synchronized void onRequest(Consumer<Verdict> action) {
-        onRequest = action;
+    synchronized void whenRequested(Consumer<Verdict> action) {
+        whenRequested = action;
     }
 
     synchronized void request(Verdict verdict) {
         if (reason == null) {
             reason = verdict;
             requestedAt = System.nanoTime();
-            onRequest.accept(verdict);
+            whenRequested.accept(verdict);
         }
     }
 

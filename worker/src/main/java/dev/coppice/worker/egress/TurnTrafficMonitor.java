@@ -59,7 +59,7 @@ public final class TurnTrafficMonitor implements EgressEventListener {
 
     /** Runs on the event loop, before the agent can make another request. */
     public void onStop(Consumer<Verdict> action) {
-        stop.onRequest(action);
+        stop.whenRequested(action);
     }
 
     public synchronized RecordedTraffic current() {
@@ -73,7 +73,7 @@ public final class TurnTrafficMonitor implements EgressEventListener {
                 faults.current());
     }
 
-    /** For when the gateway has closed. */
+    /** Waits a few seconds at most for the last bills, once the gateway has closed. */
     public void settle() throws IOException, InterruptedException {
         cost.settle();
     }

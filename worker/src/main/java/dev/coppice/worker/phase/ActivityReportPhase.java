@@ -13,7 +13,7 @@ import java.util.List;
 
 /** Reports the hosts that the turn used and what it changed in its home, however it ended. */
 public record ActivityReportPhase(
-        AttemptFolder folder, SandboxLayout layout, AgentSpec agent, TurnTrafficMonitor recorder) implements TurnPhase {
+        AttemptFolder folder, SandboxLayout layout, AgentSpec agent, TurnTrafficMonitor monitor) implements TurnPhase {
 
     @Override
     public Phase phase() {
@@ -31,7 +31,7 @@ public record ActivityReportPhase(
     }
 
     private TurnProgress report(TurnProgress progress) throws IOException {
-        RecordedTraffic traffic = recorder.current();
+        RecordedTraffic traffic = monitor.current();
         List<String> changes = HomeChangeFinder.changes(folder, layout, agent.state());
         List<String> beside = HomeChangeFinder.besideWorktree(folder, layout, changes);
         return progress.with(progress.findings()

@@ -76,7 +76,7 @@ final class ScratchAttempt implements AutoCloseable {
                 .build(SourceRepository.open(spec.repository().root(), secrets.userEnvironment()), objects);
     }
 
-    TurnTrafficMonitor newTrafficRecorder() throws IOException {
+    TurnTrafficMonitor newTrafficMonitor() throws IOException {
         return new TurnTrafficMonitor(spec, folder.traffic(spec.turn()), folder.ledger(spec.turn()));
     }
 

@@ -90,7 +90,7 @@ public final class ThrowawaySandboxCommand implements AutoCloseable {
     public Outcome run(Vertx vertx, List<PublishedPort> ports, Consumer<String> progress)
             throws IOException, InterruptedException {
         SandboxLayout layout = buildLayout();
-        TurnTrafficMonitor traffic = attempt.newTrafficRecorder();
+        TurnTrafficMonitor traffic = attempt.newTrafficMonitor();
 
         MissingPathCollector trace = new MissingPathCollector(
                 layout.worktree().resolve(spec.project().folder()));

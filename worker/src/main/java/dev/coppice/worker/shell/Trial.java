@@ -107,7 +107,7 @@ public record Trial(Vertx vertx, Path attempts, TurnSpec spec, Secrets secrets) 
         try (ScratchAttempt attempt = new ScratchAttempt(attempts, turn, secrets)) {
             AttemptFolder folder = attempt.folder();
             SandboxLayout layout = attempt.buildLayout(Stream.ofNullable(strace).toList());
-            TurnTrafficMonitor traffic = attempt.newTrafficRecorder();
+            TurnTrafficMonitor traffic = attempt.newTrafficMonitor();
             TurnResult result;
             Egress egress = attempt.openEgress(vertx, layout, traffic);
             try (egress) {

@@ -32,7 +32,7 @@ final class DiffCommand extends TaskIdSubcommand {
     @Option(names = "--stat", description = "Print a line for each file, and the sums.")
     boolean stat;
 
-    record Report(String id, String patch, String from, String commit) {}
+    record Report(String id, String patch, String from, String commit, boolean landed) {}
 
     /** Passes a patch of any size on to a pipe or file. Without one it holds the patch, as far as memory allows. */
     private static final class Sink extends OutputStream {
@@ -72,8 +72,9 @@ final class DiffCommand extends TaskIdSubcommand {
         byte[] patch = sink.held.toByteArray();
         String from = response.header("coppice-from");
         String commit = response.header("coppice-commit");
+        boolean landed = "true".equals(response.header("coppice-landed"));
         if (json) {
-            context.terminal().json(new Report(id, new String(patch, UTF_8), from, commit));
+            context.terminal().json(new Report(id, new String(patch, UTF_8), from, commit, landed));
         } else if (sink.size == 0) {
             context.terminal().progress("No changes.");
         } else if (stat) {
@@ -81,12 +82,15 @@ final class DiffCommand extends TaskIdSubcommand {
         } else if (context.terminal().interactive()) {
             Pager pager = new Pager(context.terminal(), context.environment());
             pager.show(colour(new String(patch, UTF_8), pager.newText()));
-            if (against == null) {
+            if (against == null && !landed) {
                 context.terminal()
                         .progress("To land just this: coppice accept " + id + (into == null ? "" : " --into " + into)
                                 + " --from " + TerminalFormat.shortCommit(from) + " --commit "
                                 + TerminalFormat.shortCommit(commit));
             }
+        }
+        if (landed && !json && sink.size > 0) {
+            context.terminal().progress("The target has all of this already.");
         }
         return 0;
     }

@@ -46,6 +46,10 @@ final class StopCommand extends Subcommand {
             context.terminal().json(new Stopped(stopped, running));
         } else if (!stopped) {
             context.terminal().result("No server is running.");
+        } else if (now && server.isPresent() && server.get().running() > 0) {
+            context.terminal()
+                    .result("The server has stopped, and cancelled "
+                            + TerminalFormat.count(server.get().running(), "attempt") + ".");
         } else if (running == 0) {
             context.terminal().result("The server has stopped.");
         } else {

@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.cli.render;
 import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.EvidenceJson;
 import dev.coppice.orchestrator.api.ImproveJson;
+import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
@@ -124,7 +125,11 @@ public final class TaskReport {
         field("commit", attempt.commit() == null ? null : TerminalFormat.shortCommit(attempt.commit()));
         attempt.landings().forEach(landing -> field("landed", landing.describe()));
         field("review", attempt.review() == null ? null : attempt.review().message());
-        field("changes", TerminalFormat.changes(attempt));
+        String changes = TerminalFormat.changes(attempt);
+        // `diff` and `compare` leave out what has landed.
+        field(
+                "changes",
+                changes.isEmpty() || attempt.landings().isEmpty() ? changes : changes + ", with what has landed");
         if (!conversation) {
             result(attempt.turns().get(attempt.turns().size() - 1), full);
         }
@@ -154,10 +159,12 @@ public final class TaskReport {
         attempt.warnings().stream()
                 .filter(warning -> !task.warnings().contains(warning))
                 .forEach(warning -> field("warning", warning));
-        if (conversation) {
-            attempt.turns().forEach(turn -> turn(task, turn));
+        for (TurnJson turn : attempt.turns()) {
+            if (conversation) {
+                turn(task, turn);
+            }
+            field(turn.endedAt() == null ? "then" : "not run", turn.nextReply());
         }
-        attempt.turns().forEach(turn -> field(turn.endedAt() == null ? "then" : "not run", turn.nextReply()));
     }
 
     private void turn(TaskJson task, TurnJson turn) {
@@ -217,11 +224,8 @@ public final class TaskReport {
     }
 
     private static String next(List<AttemptJson> all) {
-        List<AttemptJson> attempts = all.stream()
-                .filter(attempt -> attempt.review() == null
-                        || !(attempt.review().is(ReviewState.ACCEPTED)
-                                || attempt.review().is(ReviewState.DISCARDED)))
-                .toList();
+        List<AttemptJson> attempts =
+                all.stream().filter(attempt -> !isSettled(attempt)).toList();
         return first(attempts, attempt -> attempt.state() == StateName.DONE, "diff")
                 .or(() -> first(attempts, attempt -> attempt.plan() != null, "reply --approve"))
                 .or(() -> first(attempts, attempt -> !attempt.ended(), "log -f"))
@@ -229,6 +233,16 @@ public final class TaskReport {
                 .or(() -> first(attempts, attempt -> attempt.startedAt() != null, "log"))
                 .or(() -> first(attempts, attempt -> true, "retry"))
                 .orElse("coppice list");
+    }
+
+    /** A reply that changed nothing clears the review, but leaves no more to read in the diff. */
+    private static boolean isSettled(AttemptJson attempt) {
+        ReviewJson review = attempt.review();
+        return review != null
+                ? review.is(ReviewState.ACCEPTED) || review.is(ReviewState.DISCARDED)
+                : attempt.state() == StateName.DONE
+                        && attempt.landings().stream()
+                                .anyMatch(landing -> landing.commit().equals(attempt.commit()));
     }
 
     private static Optional<String> first(List<AttemptJson> attempts, Predicate<AttemptJson> test, String verb) {
