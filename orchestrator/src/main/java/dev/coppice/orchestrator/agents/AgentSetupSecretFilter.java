@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.worker.home.CachingCredentialScanner;
-import dev.coppice.worker.home.ExposedUserFiles;
+import dev.coppice.worker.home.ExposedCredentialFileFinder;
 import dev.coppice.worker.spec.HomeSpec;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,7 +20,8 @@ final class AgentSetupSecretFilter {
 
     static boolean isIn(Path file, CollectedAgentSetup setup) {
         return setup.hidden().contains(file)
-                || !CachingCredentialScanner.in(new ExposedUserFiles.Given(file, "", false, false, List.of()))
+                || !CachingCredentialScanner.in(
+                                new ExposedCredentialFileFinder.Given(file, "", false, false, List.of()))
                         .isEmpty();
     }
 
@@ -33,10 +34,10 @@ final class AgentSetupSecretFilter {
                 List.of(),
                 List.copyOf(setup.hidden()),
                 Map.of());
-        List<Path> files = new ArrayList<>(ExposedUserFiles.inHome(carried).stream()
-                .map(ExposedUserFiles.Given::path)
+        List<Path> files = new ArrayList<>(ExposedCredentialFileFinder.inHome(carried).stream()
+                .map(ExposedCredentialFileFinder.Given::path)
                 .toList());
-        ExposedUserFiles.deepInMounted(carried).forEach(file -> files.add(file.path()));
+        ExposedCredentialFileFinder.deepInMounted(carried).forEach(file -> files.add(file.path()));
         for (Path file : files) {
             if (!grants.shows(file) && !setup.hidden().contains(file) && isIn(file, setup)) {
                 setup.hidden().add(file);

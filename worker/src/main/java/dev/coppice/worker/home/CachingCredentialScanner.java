@@ -2,7 +2,7 @@ package dev.coppice.worker.home;
 
 import dev.coppice.worker.filesystem.FileChangeStamp;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.home.ExposedUserFiles.Given;
+import dev.coppice.worker.home.ExposedCredentialFileFinder.Given;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.coppice.worker.home.ExposedUserFiles.Given;
+import dev.coppice.worker.home.ExposedCredentialFileFinder.Given;
 import dev.coppice.worker.output.UrlTokenFinder;
 import java.net.URLDecoder;
 import java.nio.file.Path;

@@ -6,8 +6,8 @@ import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileChangeStamp;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.home.CachingCredentialScanner;
-import dev.coppice.worker.home.ExposedUserFiles;
-import dev.coppice.worker.home.ExposedUserFiles.Given;
+import dev.coppice.worker.home.ExposedCredentialFileFinder;
+import dev.coppice.worker.home.ExposedCredentialFileFinder.Given;
 import dev.coppice.worker.output.Redactor;
 import dev.coppice.worker.spec.TurnSpec;
 import java.io.IOException;
@@ -103,7 +103,7 @@ public final class FileSecrets {
         Set<String> values = new HashSet<>(known.values());
         int before = known.size();
         mountedStamps.clear();
-        for (Given file : ExposedUserFiles.of(spec.sandbox().home(), spec.repository())) {
+        for (Given file : ExposedCredentialFileFinder.of(spec.sandbox().home(), spec.repository())) {
             if (file.mounted()) {
                 // The folder's stamp changes when a file is added to it.
                 Stream.of(file.path(), file.listed() ? file.path() : file.path().resolveSibling(""))

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.worker.home.ExposedUserFiles.Given;
+import dev.coppice.worker.home.ExposedCredentialFileFinder.Given;
 import dev.coppice.worker.output.Redactor;
 import java.nio.file.Path;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.coppice.worker.git.checkout;
 import dev.coppice.worker.git.CommitSpecialFiles;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.home.CredentialFinder;
-import dev.coppice.worker.home.ExposedUserFiles;
+import dev.coppice.worker.home.ExposedCredentialFileFinder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ public final class TrackedSecretFileFinder {
                 byte[] text = git.offline()
                         .attempt(null, output -> output.readNBytes(MOST_BYTES), "cat-file", "blob", file.getValue())
                         .output();
-                ExposedUserFiles.Given given = new ExposedUserFiles.Given(
+                ExposedCredentialFileFinder.Given given = new ExposedCredentialFileFinder.Given(
                         Path.of(path.replaceFirst("(?s).*/", "")), path, false, false, List.of());
                 harmless.put(file.getValue(), CredentialFinder.find(given, text).isEmpty());
             }

@@ -2,7 +2,7 @@ package dev.coppice.worker.home;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.worker.home.ExposedUserFiles.Given;
+import dev.coppice.worker.home.ExposedCredentialFileFinder.Given;
 import dev.coppice.worker.spec.HomeSpec;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class ExposedUserFilesTest {
+class ExposedCredentialFileFinderTest {
     @Test
     void whatTheUserShowsCopyOnWriteIsReadButNoPackageCache(@TempDir Path home) throws IOException {
         List<String> read = List.of(".m2/settings.xml", ".tool/state", ".tool/a/b/.env", ".tool/a/b/id_rsa");
@@ -25,8 +25,8 @@ class ExposedUserFilesTest {
         List<Path> shown =
                 Stream.of(".m2", ".tool", ".cache/pip").map(home::resolve).toList();
 
-        List<Given> given =
-                ExposedUserFiles.inHome(new HomeSpec(home, List.of(), List.of(), shown, List.of(), Map.of()));
+        List<Given> given = ExposedCredentialFileFinder.inHome(
+                new HomeSpec(home, List.of(), List.of(), shown, List.of(), Map.of()));
 
         assertThat(given).extracting(file -> file.name().substring(2)).containsExactlyInAnyOrderElementsOf(read);
         assertThat(given)

@@ -18,7 +18,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Lists the user's own files that a sandbox gets, and that may hold credentials. */
-public final class ExposedUserFiles {
+public final class ExposedCredentialFileFinder {
     /** More than {@link HomeSettingsCopier} copies of one entry. */
     private static final int MOST_IN_A_FOLDER = 10_000;
 
@@ -47,7 +47,7 @@ public final class ExposedUserFiles {
      */
     public record Given(Path path, String name, boolean listed, boolean mounted, List<String> omitted) {}
 
-    private ExposedUserFiles(HomeSpec home) {
+    private ExposedCredentialFileFinder(HomeSpec home) {
         this.home = home;
         this.readable = new ReadableHostPaths(home.path(), home.hidden());
         this.caches =
@@ -65,10 +65,11 @@ public final class ExposedUserFiles {
     }
 
     public static List<Given> inHome(HomeSpec home) {
-        ExposedUserFiles files = new ExposedUserFiles(home);
+        ExposedCredentialFileFinder files = new ExposedCredentialFileFinder(home);
         home.copy().forEach(entry -> files.walk(entry, false, Integer.MAX_VALUE, file -> true));
         home.readOnly()
-                .forEach(entry -> files.addMounted(entry, DEEPEST_IN_MOUNTED, ExposedUserFiles::isNamedLikeSettings));
+                .forEach(entry ->
+                        files.addMounted(entry, DEEPEST_IN_MOUNTED, ExposedCredentialFileFinder::isNamedLikeSettings));
         home.copyOnWrite().stream()
                 .filter(entry -> !files.caches.contains(entry))
                 .forEach(files::addCopyOnWrite);
@@ -77,9 +78,10 @@ public final class ExposedUserFiles {
 
     /** The settings and credential files at any depth, for folders that Coppice chose to mount. */
     public static List<Given> deepInMounted(HomeSpec home) {
-        ExposedUserFiles files = new ExposedUserFiles(home);
+        ExposedCredentialFileFinder files = new ExposedCredentialFileFinder(home);
         home.readOnly()
-                .forEach(entry -> files.walk(entry, true, Integer.MAX_VALUE, ExposedUserFiles::mayHoldCredentials));
+                .forEach(entry ->
+                        files.walk(entry, true, Integer.MAX_VALUE, ExposedCredentialFileFinder::mayHoldCredentials));
         return files.found;
     }
 
