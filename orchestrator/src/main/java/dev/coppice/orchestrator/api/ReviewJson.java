@@ -51,6 +51,11 @@ public record ReviewJson(
         return is(ReviewState.ACCEPTED) || is(ReviewState.PULL_REQUEST);
     }
 
+    /** Whether it was accepted or discarded, so that nothing is left to decide. */
+    public boolean decided() {
+        return is(ReviewState.ACCEPTED) || is(ReviewState.DISCARDED);
+    }
+
     public boolean is(ReviewState other) {
         return state == other;
     }

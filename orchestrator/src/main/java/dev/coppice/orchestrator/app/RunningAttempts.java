@@ -11,7 +11,7 @@ import java.util.Set;
 record RunningAttempts(Dispatcher dispatcher, TaskQueries tasks) {
     /** Needs no database. */
     Set<AttemptId> here() {
-        return Set.copyOf(dispatcher.running());
+        return dispatcher.running();
     }
 
     /** Blocks. */

@@ -49,7 +49,7 @@ public record PushedBranchRecords(TaskStore store) {
                 ReviewState.PULL_REQUEST, how + ": " + url, null, branch.target(), null, List.of(), null, url);
         // What the user has done with it here says more.
         if (task.review(task.attempt(branch.attempt()))
-                .filter(last -> last.is(ReviewState.ACCEPTED) || last.is(ReviewState.DISCARDED))
+                .filter(ReviewJson::decided)
                 .isEmpty()) {
             ReviewRecorder.record(transaction, branch.attempt(), review, null, null);
         }

@@ -54,9 +54,7 @@ public final class OverlayBaseCheckouts {
 
     /** Those that may be lent, the one used last first. */
     public List<PooledOrSharedWorktree> of(RepositoryTemplate template) {
-        return byLastUse(PooledOrSharedWorktree.in(
-                        PooledOrSharedWorktreeFactory.ready(root.resolve(template.cacheKey()))))
-                .stream()
+        return byLastUse(PooledOrSharedWorktree.readyIn(root.resolve(template.cacheKey()))).stream()
                 .filter(tree -> !Files.exists(tree.folder().resolve(RETIRED)))
                 .toList();
     }
@@ -173,8 +171,7 @@ public final class OverlayBaseCheckouts {
             if (!making.containsKey(folder.getFileName().toString())) {
                 trash.add(PooledOrSharedWorktreeFactory.work(folder));
                 trash.add(
-                        PooledOrSharedWorktree.in(PooledOrSharedWorktreeFactory.ready(folder))
-                                        .isEmpty()
+                        PooledOrSharedWorktree.readyIn(folder).isEmpty()
                                 ? folder
                                 : PooledOrSharedWorktreeFactory.templates(folder));
             }
@@ -193,7 +190,7 @@ public final class OverlayBaseCheckouts {
 
     private List<PooledOrSharedWorktree> all() {
         return FileTrees.children(root).stream()
-                .flatMap(folder -> PooledOrSharedWorktree.in(PooledOrSharedWorktreeFactory.ready(folder)).stream())
+                .flatMap(folder -> PooledOrSharedWorktree.readyIn(folder).stream())
                 .toList();
     }
 

@@ -16,6 +16,11 @@ public record PooledOrSharedWorktree(Path folder) {
         return new PooledOrSharedWorktree(parent.resolve(commit + "-" + UUID.randomUUID()));
     }
 
+    /** Those that are ready in one repository's folder of a cache. */
+    static List<PooledOrSharedWorktree> readyIn(Path folder) {
+        return in(PooledOrSharedWorktreeFactory.ready(folder));
+    }
+
     static List<PooledOrSharedWorktree> in(Path parent) {
         return FileTrees.children(parent).stream()
                 .map(PooledOrSharedWorktree::new)

@@ -49,8 +49,8 @@ public final class WorktreePool {
     /** Moves a ready tree into {@code parent}: one at this commit if there is one. */
     public Optional<PooledOrSharedWorktree> take(RepositoryTemplate template, String commit, Path parent)
             throws IOException {
-        List<PooledOrSharedWorktree> ready = new ArrayList<>(
-                PooledOrSharedWorktree.in(PooledOrSharedWorktreeFactory.ready(root.resolve(template.cacheKey()))));
+        List<PooledOrSharedWorktree> ready =
+                new ArrayList<>(PooledOrSharedWorktree.readyIn(root.resolve(template.cacheKey())));
         ready.sort(Comparator.comparing(tree -> !tree.commit().equals(commit)));
         for (PooledOrSharedWorktree tree : ready) {
             Optional<PooledOrSharedWorktree> taken = tree.moveTo(parent, tree.commit());
@@ -78,16 +78,13 @@ public final class WorktreePool {
 
     public int readyTrees() {
         return FileTrees.children(root).stream()
-                .mapToInt(folder -> PooledOrSharedWorktree.in(PooledOrSharedWorktreeFactory.ready(folder))
-                        .size())
+                .mapToInt(folder -> PooledOrSharedWorktree.readyIn(folder).size())
                 .sum();
     }
 
     public long bytes() {
         return FileTrees.children(root).stream()
-                .mapToLong(folder -> PooledOrSharedWorktree.in(PooledOrSharedWorktreeFactory.ready(folder))
-                                .size()
-                        * DiskUse.recordedSize(folder))
+                .mapToLong(folder -> PooledOrSharedWorktree.readyIn(folder).size() * DiskUse.recordedSize(folder))
                 .sum();
     }
 
@@ -116,8 +113,7 @@ public final class WorktreePool {
 
     private boolean maintain(PooledOrSharedWorktreeFactory factory) throws IOException {
         trash.add(factory.work());
-        List<PooledOrSharedWorktree> ready =
-                PooledOrSharedWorktree.in(PooledOrSharedWorktreeFactory.ready(factory.folder()));
+        List<PooledOrSharedWorktree> ready = PooledOrSharedWorktree.readyIn(factory.folder());
 
         Optional<PooledOrSharedWorktree> behind = ready.stream()
                 .filter(tree -> !tree.commit().equals(factory.commit()))

@@ -42,9 +42,9 @@ import dev.coppice.worker.step.GitStepRunner;
 import dev.coppice.worker.step.Step;
 import dev.coppice.worker.step.StepRunner;
 import dev.coppice.worker.terminal.UserTerminalOffer;
-import dev.coppice.worker.worktree.CachedWorktreeUpdater;
 import dev.coppice.worker.worktree.FreshWorktreeSource;
 import dev.coppice.worker.worktree.OverlayWorktreeSource;
+import dev.coppice.worker.worktree.PooledOrSharedWorktreeUpdater;
 import dev.coppice.worker.worktree.PooledWorktreeSource;
 import dev.coppice.worker.worktree.QuickWorktreeSource;
 import dev.coppice.worker.worktree.WorktreeCreator;
@@ -182,7 +182,7 @@ public final class TurnPhases {
 
     private TurnPhase worktree() {
         RepositorySpec repository = spec.repository();
-        CachedWorktreeUpdater adapter = new CachedWorktreeUpdater(repository, folder, layout, git);
+        PooledOrSharedWorktreeUpdater adapter = new PooledOrSharedWorktreeUpdater(repository, folder, layout, git);
         boolean overlay = spec.overlay() && !layout.template().isSmall();
         List<WorktreeSource> sources = new ArrayList<>();
         if (overlay) {

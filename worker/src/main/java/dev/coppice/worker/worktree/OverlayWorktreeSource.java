@@ -32,7 +32,7 @@ public record OverlayWorktreeSource(
         SandboxHostPrograms machine,
         Caches caches,
         HostGit git,
-        CachedWorktreeUpdater adapter)
+        PooledOrSharedWorktreeUpdater adapter)
         implements WorktreeSource {
     private static final Logger LOG = LoggerFactory.getLogger(OverlayWorktreeSource.class);
     private static final Duration POLL = Duration.ofMillis(100);

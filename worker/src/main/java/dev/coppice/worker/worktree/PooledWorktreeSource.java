@@ -20,7 +20,7 @@ public record PooledWorktreeSource(
         SandboxLayout layout,
         SandboxHostPrograms machine,
         Caches caches,
-        CachedWorktreeUpdater adapter)
+        PooledOrSharedWorktreeUpdater adapter)
         implements WorktreeSource {
 
     @Override

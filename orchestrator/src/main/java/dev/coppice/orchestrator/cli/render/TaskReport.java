@@ -4,7 +4,6 @@ import dev.coppice.orchestrator.api.AttemptJson;
 import dev.coppice.orchestrator.api.EvidenceJson;
 import dev.coppice.orchestrator.api.ImproveJson;
 import dev.coppice.orchestrator.api.ReviewJson;
-import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRankingJson;
@@ -239,7 +238,7 @@ public final class TaskReport {
     private static boolean isSettled(AttemptJson attempt) {
         ReviewJson review = attempt.review();
         return review != null
-                ? review.is(ReviewState.ACCEPTED) || review.is(ReviewState.DISCARDED)
+                ? review.decided()
                 : attempt.state() == StateName.DONE
                         && attempt.landings().stream()
                                 .anyMatch(landing -> landing.commit().equals(attempt.commit()));

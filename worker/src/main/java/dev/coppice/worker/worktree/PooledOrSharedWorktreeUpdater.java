@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Gives a cached tree the attempt's refs and branch, and updates its files to the turn's start. */
-public record CachedWorktreeUpdater(
+public record PooledOrSharedWorktreeUpdater(
         RepositorySpec repository, AttemptFolder folder, SandboxLayout layout, GitStepRunner git) {
 
     /** The files and repository of {@code tree} must be in the attempt's folder already. */
