@@ -67,12 +67,9 @@ class ArchitectureTest {
                 .check(CLASSES);
     }
 
-    /** {@code OpenSocketsTest} shows what the one exception prevents. */
     @Test
-    void onlyOpenSocketsImportsALibrarysInternals() {
+    void noClassImportsALibrarysInternals() {
         noClasses()
-                .that()
-                .doNotHaveSimpleName("OpenSockets")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.vertx..impl..", "..internal..", "sun..", "org.sqlite.core..")

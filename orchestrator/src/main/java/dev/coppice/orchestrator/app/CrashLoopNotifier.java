@@ -5,6 +5,7 @@ import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.notify.ServerFailureNotifier;
+import dev.coppice.worker.threads.VertxFactory;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,7 +24,7 @@ final class CrashLoopNotifier {
         ConfigLoader settings = Server.settings(folders, supervisor);
         try {
             ServerFailureNotifier.send(
-                    VertxFactory.create(),
+                    VertxFactory.create(2),
                     settings.current(),
                     new Keyring(settings, environment, supervisor, names -> {}).environmentWithoutKeys(),
                     text);

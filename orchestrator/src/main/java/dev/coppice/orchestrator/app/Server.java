@@ -12,6 +12,7 @@ import dev.coppice.orchestrator.retention.EndedTaskSecretSweeper;
 import dev.coppice.orchestrator.scheduler.SleepInhibitor;
 import dev.coppice.orchestrator.store.Database;
 import dev.coppice.worker.machine.MinimumVersions;
+import dev.coppice.worker.threads.VertxFactory;
 import io.vertx.core.Vertx;
 import io.vertx.ext.web.Router;
 import java.io.IOException;
@@ -29,7 +30,7 @@ public final class Server {
     private static final String LAST_GOOD_CONFIG = "config";
     private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(5);
 
-    private final Vertx vertx = VertxFactory.create();
+    private final Vertx vertx = VertxFactory.create(2);
     private final HttpListeners listeners = new HttpListeners(vertx);
     private final ConfigLoader settings;
     private final LockedDataFolder data;

@@ -15,6 +15,7 @@ import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.process.SandboxLaunch;
 import dev.coppice.worker.shell.ThrowawaySandboxCommand;
 import dev.coppice.worker.spec.NetworkMode;
+import dev.coppice.worker.threads.VertxFactory;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -90,7 +91,7 @@ final class ShellLauncher {
     /** The ports close with this process. */
     private ThrowawaySandboxCommand.Outcome open(ThrowawaySandboxCommand shell)
             throws IOException, InterruptedException {
-        Vertx vertx = VertxFactory.create();
+        Vertx vertx = VertxFactory.create(2);
         List<PublishedPort> ports = new ArrayList<>();
         for (Map.Entry<Integer, Integer> port : request.ports().entrySet()) {
             ports.add(PublishedPort.open(vertx, port.getValue(), port.getKey()));

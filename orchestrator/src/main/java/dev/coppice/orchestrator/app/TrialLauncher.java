@@ -12,6 +12,7 @@ import dev.coppice.worker.phase.ExceptionExplainer;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.shell.Trial;
 import dev.coppice.worker.spec.TurnSpec;
+import dev.coppice.worker.threads.VertxFactory;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,7 @@ final class TrialLauncher {
                         dryRun.turnSecrets().missing().orElseThrow().describe("export it first"));
             }
             Trial trial = new Trial(
-                    VertxFactory.create(),
+                    VertxFactory.create(2),
                     folders.attempts(),
                     spec,
                     dryRun.turnSecrets().secrets());

@@ -13,6 +13,7 @@ import dev.coppice.orchestrator.fleet.agent.WorkerDaemon;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.install.Version;
 import dev.coppice.orchestrator.task.WorkerNameValidator;
+import dev.coppice.worker.threads.VertxFactory;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -46,7 +47,7 @@ final class WorkerDaemonLauncher {
         });
         try {
             daemon.run(
-                    VertxFactory.create(),
+                    VertxFactory.create(2),
                     folders,
                     request.environment(),
                     name -> progress.accept("Worker " + name + " is ready, with " + plan.slots() + " slots for "

@@ -7,9 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.config.settings.LoginFileFormat;
 import dev.coppice.orchestrator.outbound.OutboundRequestOptions;
+import dev.coppice.worker.threads.VertxFactory;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpMethod;
@@ -70,9 +69,7 @@ final class TokenEndpoint {
                         HttpMethod.POST, url, Duration.ofSeconds(LIMIT_SECONDS), environment)
                 .putHeader("Content-Type", "application/json");
         // Its own, so that a server that shuts down does not cut the request. Refreshes are hours apart.
-        Vertx vertx = Vertx.vertx(new VertxOptions()
-                .setEventLoopPoolSize(1)
-                .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
+        Vertx vertx = VertxFactory.create(1);
         HttpClient client = vertx.createHttpClient(new HttpClientOptions().setKeepAlive(false));
         try {
             // Ignores interrupts: the request spends the refresh token, so losing the answer would log the user out.

@@ -5,7 +5,8 @@ import dev.coppice.worker.spec.StreamFormat;
 import dev.coppice.worker.spec.Verdict;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** The gateway's first reason to end the agent, and when that is due. */
@@ -13,35 +14,36 @@ final class AgentStopRequest {
     private static final Duration TIME_TO_LEAVE = Duration.ofSeconds(10);
 
     private final StreamFormat format;
-    private @Nullable Verdict reason;
+    private final CompletableFuture<Verdict> reason = new CompletableFuture<>();
     private long requestedAt = System.nanoTime();
-    private Consumer<Verdict> whenRequested = verdict -> {};
 
     /** {@code earlier} is the reason that a server before this one has found. */
     AgentStopRequest(StreamFormat format, @Nullable Verdict earlier) {
         this.format = format;
-        reason = earlier;
-    }
-
-    synchronized void whenRequested(Consumer<Verdict> action) {
-        whenRequested = action;
-    }
-
-    synchronized void request(Verdict verdict) {
-        if (reason == null) {
-            reason = verdict;
-            requestedAt = System.nanoTime();
-            whenRequested.accept(verdict);
+        if (earlier != null) {
+            reason.complete(earlier);
         }
     }
 
-    synchronized @Nullable Verdict reason() {
+    CompletionStage<Verdict> requested() {
         return reason;
+    }
+
+    synchronized void request(Verdict verdict) {
+        if (!reason.isDone()) {
+            requestedAt = System.nanoTime();
+            reason.complete(verdict);
+        }
+    }
+
+    @Nullable
+    Verdict reason() {
+        return reason.getNow(null);
     }
 
     /** The reason, once the agent has had a moment to leave by itself, which keeps its conversation whole. */
     synchronized Optional<Verdict> due() {
-        return Optional.ofNullable(reason)
+        return Optional.ofNullable(reason())
                 .filter(verdict -> verdict.ending() == Ending.OVER_BUDGET
                         || format == StreamFormat.TEXT
                         || System.nanoTime() - requestedAt > TIME_TO_LEAVE.toNanos());

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -93,9 +94,9 @@ public final class Egress implements AutoCloseable {
         server.serveModel(open);
     }
 
-    /** Closes the gateway for good, with an answer that no agent retries. */
-    public void endModel(String reason) {
-        server.endModel(reason);
+    /** Opens the gateway until {@code end} gives a reason. That is then its answer to every call, which no agent retries. */
+    public void serveModelUntil(CompletionStage<String> end) {
+        server.serveModelUntil(end);
     }
 
     /** Cuts every stream and tunnel. Off the event loop it waits, so that the listener has received all usage. */
@@ -110,7 +111,7 @@ public final class Egress implements AutoCloseable {
             LOG.warn("Cannot remove {}: {}", socket, e.toString());
         }
         try {
-            Future<Void> stopped = vertx.undeploy(deployment);
+            Future<?> stopped = Future.any(server.stopped(), vertx.undeploy(deployment));
             if (!Context.isOnEventLoopThread()) {
                 Futures.waitFor(stopped);
             }

@@ -3,6 +3,7 @@ package dev.coppice.worker.egress;
 import dev.coppice.worker.spec.GatewaySpec;
 import dev.coppice.worker.spec.RemoteMcpOrHookEndpoint;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpMethod;
@@ -11,6 +12,7 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.SocketAddress;
 import java.nio.file.Path;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -23,10 +25,12 @@ final class EgressServer extends VerticleBase {
     private final EgressEventListener listener;
     private final MeterProcessHandle meter;
     private final HostNetwork network;
-    private final OpenSockets connections = new OpenSockets();
+    private final Promise<Void> stopped = Promise.promise();
     private final AtomicBoolean servingModel = new AtomicBoolean();
     private volatile @Nullable ModelGateway gateway;
     private volatile @Nullable String ended;
+    private @Nullable HttpServer server;
+    private int connections;
 
     EgressServer(
             Path socket,
@@ -45,8 +49,8 @@ final class EgressServer extends VerticleBase {
     public Future<?> start() {
         TargetRouter router =
                 new TargetRouter(options.network(), new CorporateProxy(options.proxyVariables()), network);
-        OutboundConnector outbound = new OutboundConnector(
-                vertx, network, connections, options.registries().certificates(), MOST_CONNECTIONS);
+        OutboundConnector outbound =
+                new OutboundConnector(vertx, network, options.registries().certificates(), MOST_CONNECTIONS);
         FilteringProxy proxy = new FilteringProxy(
                 router,
                 outbound,
@@ -57,21 +61,30 @@ final class EgressServer extends VerticleBase {
                 options.servers(), new PlaceholderKeySwapper(options.placeholder()), router, outbound);
         GatewaySpec spec = options.gateway();
         gateway = spec == null ? null : new ModelGateway(vertx, spec, options, router, outbound, meter, listener);
-        return newServer(HttpRelay.serverOptions())
-                .requestHandler(request -> dispatch(request, proxy, relay))
-                .listen(SocketAddress.domainSocketAddress(socket.toString()));
+        server = newServer(HttpRelay.serverOptions()).requestHandler(request -> dispatch(request, proxy, relay));
+        return server.listen(SocketAddress.domainSocketAddress(socket.toString()));
     }
 
     private HttpServer newServer(HttpServerOptions http) {
-        return vertx.createHttpServer(http).connectionHandler(this::accept).exceptionHandler(OpenSockets::logLost);
+        return vertx.createHttpServer(http).connectionHandler(this::accept).exceptionHandler(HttpRelay::logLost);
     }
 
     @Override
     public Future<?> stop() {
-        cutModelStreams();
-        serveModel(false);
-        connections.cutAll();
-        return Future.succeededFuture();
+        Future<Void> closed = server == null ? Future.succeededFuture() : server.close();
+        return closed.andThen(result -> {
+            cutModelStreams();
+            serveModel(false);
+            stopped.handle(result);
+        });
+    }
+
+    /**
+     * Completes once nothing passes any more. Undeploying takes longer if a host has stopped reading, since its socket
+     * closes only when the write has timed out.
+     */
+    Future<Void> stopped() {
+        return stopped.future();
     }
 
     /** Synchronized, so that the meter never hears of a release before its retain. */
@@ -87,9 +100,12 @@ final class EgressServer extends VerticleBase {
         }
     }
 
-    void endModel(String reason) {
-        ended = reason;
-        serveModel(false);
+    void serveModelUntil(CompletionStage<String> end) {
+        end.thenAccept(reason -> {
+            ended = reason;
+            serveModel(false);
+        });
+        serveModel(ended == null);
     }
 
     private void cutModelStreams() {
@@ -100,10 +116,9 @@ final class EgressServer extends VerticleBase {
     }
 
     private void accept(HttpConnection connection) {
-        if (connections.incoming() >= MOST_CONNECTIONS) {
-            OpenSockets.cut(connection);
-        } else {
-            connections.addIncoming(connection);
+        connection.exceptionHandler(HttpRelay::logLost).closeHandler(closed -> connections--);
+        if (++connections > MOST_CONNECTIONS) {
+            connection.close();
         }
     }
 

@@ -152,7 +152,9 @@ final class FilteringProxy {
                             if (request.response().closed()) {
                                 return upstream.connection().close();
                             }
-                            request.response().closeHandler(ignored -> OpenSockets.cut(upstream.connection()));
+                            request.response()
+                                    .closeHandler(
+                                            ignored -> upstream.connection().close());
                             ReplayableRequestBody body = new ReplayableRequestBody(
                                     request, new ReplayableRequestBody.Allowance(0), chunk -> {});
                             body.sendTo(upstream);

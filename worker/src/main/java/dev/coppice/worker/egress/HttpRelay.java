@@ -16,12 +16,15 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Passes HTTP messages on: what the gateway, the meter and the proxy have in common. */
 final class HttpRelay {
     static final int LONGEST_HEAD = 64 * 1024;
     static final int LARGEST_CHUNK = 64 * 1024;
 
+    private static final Logger LOG = LoggerFactory.getLogger(HttpRelay.class);
     private static final Set<String> FOR_ONE_HOP = Set.of(
             "connection",
             "expect",
@@ -73,7 +76,7 @@ final class HttpRelay {
         if (from.headers().contains("transfer-encoding")) {
             to.setChunked(true);
         }
-        to.exceptionHandler(OpenSockets::logLost);
+        to.exceptionHandler(HttpRelay::logLost);
     }
 
     /** Streams an answer. One that is cut upstream is cut here too, so that it never looks whole. */
@@ -89,7 +92,7 @@ final class HttpRelay {
         if (!bodiless && !endsByClosing) {
             to.writeHead();
         }
-        from.exceptionHandler(OpenSockets::logLost).handler(chunk -> {
+        from.exceptionHandler(HttpRelay::logLost).handler(chunk -> {
             watch.accept(chunk);
             if (!to.closed()) {
                 write(from, chunk, to);
@@ -124,6 +127,11 @@ final class HttpRelay {
             response.setStatusCode(status).putHeader("content-type", type).end(body);
         }
         discardBody(request);
+    }
+
+    /** Peers hang up all the time, so this is logged only for debugging. */
+    static void logLost(Throwable cause) {
+        LOG.debug("A connection of a sandbox was lost: {}", RemoteTextSanitizer.cause(cause));
     }
 
     /** Reads what is left of a request, so that its connection can carry the next. */

@@ -1,9 +1,8 @@
 package dev.coppice.worker.egress;
 
 import dev.coppice.worker.threads.Futures;
+import dev.coppice.worker.threads.VertxFactory;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,10 +22,7 @@ public final class MeterMain {
     private MeterMain() {}
 
     public static void main(String[] arguments) throws IOException {
-        Vertx vertx = Vertx.vertx(new VertxOptions()
-                .setEventLoopPoolSize(1)
-                .setUseDaemonThread(true)
-                .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
+        Vertx vertx = VertxFactory.create(1);
         Path socket = Path.of(arguments[0]);
         MeterServer server = new MeterServer(socket, new SystemHostNetwork());
         Futures.waitFor(vertx.deployVerticle(server));

@@ -34,18 +34,18 @@ final class MeterServer extends VerticleBase {
 
     @Override
     public Future<?> start() {
-        OutboundConnector outbound = new OutboundConnector(vertx, network, new OpenSockets(), null, MOST_CONNECTIONS);
+        OutboundConnector outbound = new OutboundConnector(vertx, network, null, MOST_CONNECTIONS);
         HttpServerOptions options = HttpRelay.serverOptions().setMaxHeaderSize(4 * HttpRelay.LONGEST_HEAD);
         return vertx.createHttpServer(options)
-                .connectionHandler(connection -> connection.exceptionHandler(OpenSockets::logLost))
-                .exceptionHandler(OpenSockets::logLost)
+                .connectionHandler(connection -> connection.exceptionHandler(HttpRelay::logLost))
+                .exceptionHandler(HttpRelay::logLost)
                 .requestHandler(request -> handle(request, outbound))
                 .listen(SocketAddress.domainSocketAddress(socket.toString()));
     }
 
     private void handle(HttpServerRequest request, OutboundConnector outbound) {
         if (finishing) {
-            OpenSockets.cut(request.connection());
+            request.connection().close();
             return;
         }
         request.pause();

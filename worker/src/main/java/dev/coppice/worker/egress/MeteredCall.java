@@ -140,7 +140,7 @@ final class MeteredCall implements UsageListener {
     void cut() {
         if (upstream != null) {
             cut = true;
-            OpenSockets.cut(upstream.connection());
+            upstream.connection().close();
         }
     }
 

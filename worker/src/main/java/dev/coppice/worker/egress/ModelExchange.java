@@ -111,13 +111,13 @@ final class ModelExchange {
 
     void cut() {
         cutUpstream();
-        OpenSockets.cut(request.connection());
+        request.connection().close();
     }
 
     private void cutUpstream() {
         cut = true;
         if (upstreamInUse != null) {
-            OpenSockets.cut(upstreamInUse);
+            upstreamInUse.close();
         }
     }
 

@@ -34,7 +34,6 @@ final class OutboundConnector {
     private final Vertx vertx;
     private final HostNetwork network;
     private final @Nullable Path certificates;
-    private final OpenSockets connections;
     private final int mostConnections;
 
     // Made on first use, since most turns need few of them.
@@ -50,16 +49,10 @@ final class OutboundConnector {
     }
 
     /** Must be used inside a verticle, which closes its clients and threads. {@code mostConnections} is for each host. */
-    OutboundConnector(
-            Vertx vertx,
-            HostNetwork network,
-            OpenSockets connections,
-            @Nullable Path certificates,
-            int mostConnections) {
+    OutboundConnector(Vertx vertx, HostNetwork network, @Nullable Path certificates, int mostConnections) {
         this.vertx = vertx;
         this.certificates = certificates;
         this.network = network;
-        this.connections = connections;
         this.mostConnections = mostConnections;
     }
 
@@ -92,7 +85,7 @@ final class OutboundConnector {
                         .setMaxHeaderSize(HttpRelay.LONGEST_HEAD)
                         .setMaxChunkSize(HttpRelay.LARGEST_CHUNK))
                 .with(new PoolOptions().setHttp1MaxSize(mostConnections))
-                .withConnectHandler(connections::addOutgoing)
+                .withConnectHandler(connection -> connection.exceptionHandler(HttpRelay::logLost))
                 .build();
     }
 
@@ -120,12 +113,8 @@ final class OutboundConnector {
                         .setPort(route.target().port())
                         .setProxyOptions(through(hop, address));
             }
-            return client.connect(options).map(socket -> {
-                // A server may speak first, before the other end is ready.
-                socket.pause();
-                connections.addOutgoing(socket);
-                return socket;
-            });
+            // A server may speak first, before the other end is ready.
+            return client.connect(options).map(NetSocket::pause);
         });
     }
 

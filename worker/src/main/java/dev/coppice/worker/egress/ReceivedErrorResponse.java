@@ -15,11 +15,11 @@ record ReceivedErrorResponse(int status, MultiMap headers, Buffer body) {
     static Future<ReceivedErrorResponse> read(HttpClientResponse response, ResponseCredentialMasker mask) {
         Promise<Boolean> cut = Promise.promise();
         Buffer body = Buffer.buffer();
-        response.exceptionHandler(OpenSockets::logLost).handler(chunk -> {
+        response.exceptionHandler(HttpRelay::logLost).handler(chunk -> {
             if (body.length() < LONGEST) {
                 body.appendBuffer(chunk);
             } else if (cut.tryComplete(true)) {
-                OpenSockets.cut(response.request().connection());
+                response.request().connection().close();
             }
         });
         response.end().onComplete(ended -> cut.tryComplete(ended.failed()));

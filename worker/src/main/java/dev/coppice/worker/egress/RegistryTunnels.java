@@ -41,7 +41,7 @@ final class RegistryTunnels {
         client = connector;
         return servers.computeIfAbsent(tls, same -> listen(tls, handler))
                 .compose(connector::connect)
-                .map(far -> far.pause().exceptionHandler(OpenSockets::logLost));
+                .map(far -> far.pause().exceptionHandler(HttpRelay::logLost));
     }
 
     private Future<SocketAddress> listen(boolean tls, Handler<HttpServerRequest> handler) {

@@ -30,7 +30,7 @@ final class ReplayableRequestBody {
     ReplayableRequestBody(HttpServerRequest request, Allowance allowance, Consumer<Buffer> watch) {
         this.request = request;
         this.allowance = allowance;
-        request.exceptionHandler(OpenSockets::logLost);
+        request.exceptionHandler(HttpRelay::logLost);
         request.handler(chunk -> {
             watch.accept(chunk);
             keep(chunk);
@@ -71,7 +71,7 @@ final class ReplayableRequestBody {
         if (!ended) {
             request.pause();
             if (partial != null) {
-                OpenSockets.cut(partial.connection());
+                partial.connection().close();
             }
         }
     }

@@ -20,7 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.concurrent.CompletionStage;
 
 /** Records what the gateway and proxy see of one turn. A cost over the limit, or a hopeless fault, asks for the agent's end. */
 public final class TurnTrafficMonitor implements EgressEventListener {
@@ -57,9 +57,9 @@ public final class TurnTrafficMonitor implements EgressEventListener {
         faults = new ModelFaultTracker(spec.agent(), saved.knownFaults());
     }
 
-    /** Runs on the event loop, before the agent can make another request. */
-    public void onStop(Consumer<Verdict> action) {
-        stop.whenRequested(action);
+    /** Why the agent is to end. It completes on the event loop, before the agent can make another request. */
+    public CompletionStage<String> stopReason() {
+        return stop.requested().thenApply(verdict -> String.valueOf(verdict.reason()));
     }
 
     public synchronized RecordedTraffic current() {

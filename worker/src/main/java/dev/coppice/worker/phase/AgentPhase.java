@@ -115,8 +115,7 @@ public record AgentPhase(
             traffic.adopted(process().startedAt());
         }
         String heading = "agent: " + spec.agent().name() + (spec.turn() == 1 ? "" : ", turn " + spec.turn());
-        traffic.onStop(verdict -> egress.endModel(String.valueOf(verdict.reason())));
-        egress.serveModel(traffic.current().stop() == null);
+        egress.serveModelUntil(traffic.stopReason());
         StepResult run = steps.run(new Step(
                 STEP, Phase.AGENT, "the agent", heading, spec.agent().format(), limit, () -> launch(sandbox), stopper));
         egress.serveModel(false);

@@ -9,6 +9,7 @@ import dev.coppice.worker.spec.NetworkSpec;
 import dev.coppice.worker.spec.Price;
 import dev.coppice.worker.spec.RegistryAccess;
 import dev.coppice.worker.spec.RemoteMcpOrHookEndpoint;
+import dev.coppice.worker.threads.VertxFactory;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
@@ -74,7 +75,7 @@ abstract class EgressFixture {
 
     @BeforeAll
     static void startVertx() {
-        vertx = Vertx.vertx();
+        vertx = VertxFactory.create(2);
     }
 
     @AfterAll
@@ -124,7 +125,7 @@ abstract class EgressFixture {
 
     int listen(HttpServerOptions options) {
         HttpServer http = vertx.createHttpServer(options.setHttp2ClearTextEnabled(false))
-                .exceptionHandler(OpenSockets::logLost)
+                .exceptionHandler(HttpRelay::logLost)
                 .requestHandler(request -> server.accept(request))
                 .listen(0, "127.0.0.1")
                 .await();
@@ -135,7 +136,7 @@ abstract class EgressFixture {
     /** Serves every connection to an address with a handler of raw bytes. */
     void serveRaw(String address, Consumer<NetSocket> handler) {
         NetServer raw = vertx.createNetServer()
-                .connectHandler(peer -> handler.accept(peer.exceptionHandler(OpenSockets::logLost)))
+                .connectHandler(peer -> handler.accept(peer.exceptionHandler(HttpRelay::logLost)))
                 .listen(0, "127.0.0.1")
                 .await();
         toClose.add(() -> raw.close().await());

@@ -53,7 +53,7 @@ class GatewayStreamTest extends EgressFixture {
     @Test
     void passesARequestOnBeforeItEnds() throws IOException {
         server = request ->
-                request.handler(request.response().setChunked(true)::write).exceptionHandler(OpenSockets::logLost);
+                request.handler(request.response().setChunked(true)::write).exceptionHandler(HttpRelay::logLost);
         openGateway();
 
         RawHttpClient wire = wire().request("POST /v1/messages", "", "Transfer-Encoding: chunked")
