@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.app;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.install.SupervisorPipe;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.notify.ServerFailureNotifier;
 import dev.coppice.worker.threads.VertxFactory;
 import java.util.Map;
@@ -26,7 +26,7 @@ final class CrashLoopNotifier {
             ServerFailureNotifier.send(
                     VertxFactory.create(2),
                     settings.current(),
-                    new Keyring(settings, environment, supervisor, names -> {}).environmentWithoutKeys(),
+                    new UserEnvironment(settings, environment, supervisor, names -> {}).withoutAgentKeys(),
                     text);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

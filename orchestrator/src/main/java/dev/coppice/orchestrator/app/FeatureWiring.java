@@ -4,7 +4,7 @@ import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.execution.PreviewServers;
 import dev.coppice.orchestrator.execution.ShellAndPreviewAssignments;
 import dev.coppice.orchestrator.install.SupervisorPipe;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.notify.Notifier;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.retention.DiskReclaimer;
@@ -43,7 +43,7 @@ record FeatureWiring(
             throws IOException {
         TaskUpdateFeed changes = new TaskUpdateFeed();
         TaskWiring core = TaskWiring.of(vertx, settings, environment, supervisor, database, changes, clock);
-        Keyring keyring = core.keyring();
+        TaskSecretStore secretStore = core.secretStore();
         DiskReclaimer disk = new DiskReclaimer(
                 new WorktreeRetention(core.store()), core.runner().storage());
         Outbox outbox = new Outbox(database);
@@ -51,10 +51,10 @@ record FeatureWiring(
                 vertx,
                 outbox,
                 () -> settings.latest().channels(),
-                keyring::environmentWithoutKeys,
+                secretStore.user()::withoutAgentKeys,
                 () -> settings.latest().linkBase(origin.get()),
                 clock);
-        ShellAndPreviewAssignments sandboxes = new ShellAndPreviewAssignments(core.tasks(), settings, keyring);
+        ShellAndPreviewAssignments sandboxes = new ShellAndPreviewAssignments(core.tasks(), settings, secretStore);
         return new FeatureWiring(
                 settings,
                 changes,
@@ -64,6 +64,7 @@ record FeatureWiring(
                 new ScheduleService(database, core.submissions(), changes, clock),
                 sandboxes,
                 new PreviewServers(vertx, sandboxes, core.runner()),
-                new Housekeeping(settings, core.refs(), new MergedBranchWatcher(core.store(), keyring), disk));
+                new Housekeeping(
+                        settings, core.refs(), new MergedBranchWatcher(core.store(), secretStore.user()), disk));
     }
 }

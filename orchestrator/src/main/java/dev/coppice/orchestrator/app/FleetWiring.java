@@ -14,7 +14,7 @@ import dev.coppice.orchestrator.fleet.coordinator.ResultReceiver;
 import dev.coppice.orchestrator.fleet.coordinator.UploadFolder;
 import dev.coppice.orchestrator.fleet.coordinator.WorkerRegistry;
 import dev.coppice.orchestrator.fleet.coordinator.WorkerRoutes;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
@@ -48,16 +48,14 @@ record FleetWiring(
             ConfigLoader settings,
             TaskUpdateFeed changes,
             TaskQueries tasks,
-            Keyring keyring,
+            UserEnvironment user,
             TaskRefs refs,
             AttemptStorage storage,
             MergedWorkExaminer mergedWork) {
-        JobClaims jobs =
-                new JobClaims(fleetStore, remoteTurns, remote, tasks, settings, keyring, refs, storage, registry);
+        JobClaims jobs = new JobClaims(fleetStore, remoteTurns, remote, tasks, settings, user, refs, storage, registry);
         RemoteCommandDispatcher remoteCommands = new RemoteCommandDispatcher(fleetStore, jobs, registry);
         UploadFolder uploads = new UploadFolder(settings.folders().attempts().resolve("inbox"));
-        ResultReceiver results =
-                new ResultReceiver(remoteTurns, keyring, refs, mergedWork, jobs, remoteCommands, uploads);
+        ResultReceiver results = new ResultReceiver(remoteTurns, user, refs, mergedWork, jobs, remoteCommands, uploads);
         WorkerRoutes routes =
                 new WorkerRoutes(registry, jobs, new ProgressReceiver(remoteTurns, storage), results, uploads);
         return new FleetCoordinator(

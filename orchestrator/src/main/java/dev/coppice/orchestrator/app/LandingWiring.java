@@ -41,13 +41,15 @@ record LandingWiring(
             Outbox outbox,
             TaskUpdateFeed changes,
             Clock clock) {
-        TaskRepositoryOpener repositories = new TaskRepositoryOpener(core.keyring());
+        TaskRepositoryOpener repositories =
+                new TaskRepositoryOpener(core.secretStore().user());
         ReviewRecorder reviews = new ReviewRecorder(core.store());
         AgentMergeRequester handover =
                 new AgentMergeRequester(core.tasks(), core.controls(), reviews, repositories, core.refs(), settings);
         PushedBranchRecords branches = new PushedBranchRecords(core.store());
         PushedCommitMerger merger = new PushedCommitMerger(core.store(), repositories, settings);
-        ForgeConnector connections = new ForgeConnector(vertx, settings, core.keyring(), clock);
+        ForgeConnector connections =
+                new ForgeConnector(vertx, settings, core.secretStore().user(), clock);
         LandingService landings = new LandingService(
                 core.store(),
                 handover,

@@ -25,7 +25,7 @@ import dev.coppice.orchestrator.http.SubmissionRoutes;
 import dev.coppice.orchestrator.http.TaskRoutes;
 import dev.coppice.orchestrator.http.TerminalRoutes;
 import dev.coppice.orchestrator.http.WebCredentials;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.pages.BoardHeaderRoutes;
 import dev.coppice.orchestrator.pages.BoardPageRoutes;
 import dev.coppice.orchestrator.pages.ComparePageRoutes;
@@ -90,11 +90,11 @@ final class RouterWiring {
 
     private ApiRoutes api(ServerInfoReporter reporter, ServerStopper stopper) {
         TaskQueries tasks = core.tasks();
-        Keyring keyring = core.keyring();
+        TaskSecretStore secretStore = core.secretStore();
         Supplier<FleetJson> fleet = core.fleet()::describe;
-        Doctor doctor = new Doctor(settings, keyring, this::outsideFindings, fleet);
+        Doctor doctor = new Doctor(settings, secretStore, this::outsideFindings, fleet);
         AttachService takeovers = new AttachService(
-                core.store(), tasks, settings, keyring, core.runner().storage());
+                core.store(), tasks, settings, secretStore, core.runner().storage());
         PrometheusMetrics metrics =
                 new PrometheusMetrics(core.queue(), core.monitor(), settings, services.notifier(), fleet);
         RestrictedCallerGuard restricted = new RestrictedCallerGuard(
@@ -102,7 +102,7 @@ final class RouterWiring {
         ComparisonService comparisons = core.comparisons();
         return new ApiRoutes(List.of(
                 new TerminalRoutes(takeovers, services.sandboxes()),
-                new ServerRoutes(reporter::info, stopper::stop, keyring, doctor),
+                new ServerRoutes(reporter::info, stopper::stop, secretStore.user(), doctor),
                 new QueueRoutes(core.queue()),
                 new HealthAndMetricsRoutes(core.monitor(), metrics),
                 new NotifyRoutes(settings, services.notifier()),
@@ -121,7 +121,7 @@ final class RouterWiring {
                         landing.opened(),
                         landing.discarder(),
                         landing.cleanup(),
-                        keyring),
+                        secretStore.user()),
                 new WorkerAdminRoutes(core.fleet()),
                 router -> router.post("/api/v1/sign-in-codes")
                         .handler(JsonResponses.json(201, context -> new SignInCode(credentials.newCode())))));
@@ -139,7 +139,12 @@ final class RouterWiring {
                 queue,
                 new BoardPageRoutes(tasks, core.controls(), queue, actions, landing.landings()::underWay, schedules),
                 // The form comes first, or "new" would be taken for a task's id.
-                new TaskFormRoutes(tasks, submissions, schedules, settings, core.keyring()),
+                new TaskFormRoutes(
+                        tasks,
+                        submissions,
+                        schedules,
+                        settings,
+                        core.secretStore().user()),
                 new TaskPageRoutes(tasks, core.controls(), this::cancel, settings),
                 new SchedulePageRoutes(schedules),
                 new ComparePageRoutes(tasks, comparisons, services.previews()::offered),

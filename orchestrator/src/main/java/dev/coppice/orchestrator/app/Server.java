@@ -54,8 +54,8 @@ public final class Server {
         RunningAttempts running = new RunningAttempts(core.dispatcher(), core.tasks());
         BooleanSupplier queuesByItself =
                 () -> services.schedules().any() || !settings.current().forges().isEmpty();
-        reporter =
-                new ServerInfoReporter(running, core.tasks(), core.keyring(), queuesByItself, listeners::origin, token);
+        reporter = new ServerInfoReporter(
+                running, core.tasks(), core.secretStore().user(), queuesByItself, listeners::origin, token);
         stopper = new ServerStopper(
                 List.of(
                         core.dispatcher()::stopStarting,
@@ -142,8 +142,8 @@ public final class Server {
         core.fleet().start();
         core.dispatcher().start();
         services.housekeeping().start(vertx);
-        new SleepInhibitor(core.store(), settings, core.keyring()).start(vertx);
-        new EndedTaskSecretSweeper(core.keyring(), core.tasks()).start();
+        new SleepInhibitor(core.store(), settings, core.secretStore().user()).start(vertx);
+        new EndedTaskSecretSweeper(core.secretStore(), core.tasks()).start();
         services.schedules().start();
         services.landing().forges().start();
     }

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.app;
 import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.install.Version;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.task.TaskStatus;
 import java.util.List;
@@ -20,7 +20,7 @@ final class ServerInfoReporter {
 
     private final RunningAttempts attempts;
     private final TaskQueries tasks;
-    private final Keyring keyring;
+    private final UserEnvironment user;
     private final BooleanSupplier queuesByItself;
     private final Supplier<String> origin;
     private final String token;
@@ -29,13 +29,13 @@ final class ServerInfoReporter {
     ServerInfoReporter(
             RunningAttempts attempts,
             TaskQueries tasks,
-            Keyring keyring,
+            UserEnvironment user,
             BooleanSupplier queuesByItself,
             Supplier<String> origin,
             String token) {
         this.attempts = attempts;
         this.tasks = tasks;
-        this.keyring = keyring;
+        this.user = user;
         this.queuesByItself = queuesByItself;
         this.origin = origin;
         this.token = token;
@@ -57,19 +57,19 @@ final class ServerInfoReporter {
                 origin.get(),
                 token,
                 running,
-                keyring.wantedVariables(),
+                user.wantedVariables(),
                 missing);
     }
 
     private List<String> missingVariables() {
-        Map<String, String> known = keyring.environment();
+        Map<String, String> known = user.variables();
         // Any key that is not known yet may be the one that an adopted agent waits for, or that a schedule or forge
         // will need.
         boolean adopted = !attempts.here().isEmpty() || tasks.counts().getOrDefault(TaskStatus.WAITING, 0) > 0;
-        Stream<String> unknown = keyring.secretVariables()
+        Stream<String> unknown = user.secretVariables()
                 .filter(name -> known.getOrDefault(name, "").isBlank());
         return adopted || queuesByItself.getAsBoolean()
-                ? Stream.concat(unknown, keyring.awaitedVariables().stream())
+                ? Stream.concat(unknown, user.awaitedVariables().stream())
                         .distinct()
                         .toList()
                 : List.of();

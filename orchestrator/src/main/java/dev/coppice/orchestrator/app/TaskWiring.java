@@ -10,9 +10,10 @@ import dev.coppice.orchestrator.execution.LocalTurnRunner;
 import dev.coppice.orchestrator.execution.MergedWorkExaminer;
 import dev.coppice.orchestrator.execution.SandboxHealth;
 import dev.coppice.orchestrator.fleet.coordinator.FleetCoordinator;
-import dev.coppice.orchestrator.forge.ForgeThreadEventHandler;
+import dev.coppice.orchestrator.forge.ForgeThreadTaskEventHandler;
 import dev.coppice.orchestrator.install.SupervisorPipe;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.landing.PendingPullRequestRecorder;
 import dev.coppice.orchestrator.landing.RepairedResultRequeuer;
 import dev.coppice.orchestrator.landing.StaleReviewClearer;
@@ -56,7 +57,7 @@ record TaskWiring(
         TaskStore store,
         TaskQueries tasks,
         TaskControls controls,
-        Keyring keyring,
+        TaskSecretStore secretStore,
         TurnRunner runner,
         TaskRefs refs,
         Submissions submissions,
@@ -84,7 +85,8 @@ record TaskWiring(
         LoopWorkQueue loops = new LoopWorkQueue(admission);
         EvidenceWorkQueue evidence = new EvidenceWorkQueue(admission);
         Scheduler scheduler = new Scheduler(store, admission, List.of(turns, loops, evidence));
-        Keyring keyring = new Keyring(settings, environment, supervisor, scheduler::keysArrived);
+        UserEnvironment user = new UserEnvironment(settings, environment, supervisor, scheduler::keysArrived);
+        TaskSecretStore secretStore = new TaskSecretStore(settings, user, supervisor);
         scheduler.keysArrived(environment.keySet());
 
         FleetWiring workers = FleetWiring.of(store, admission, turns, recorder);
@@ -97,33 +99,38 @@ record TaskWiring(
         TurnRunner runner = TurnRunner.open(
                 vertx,
                 settings.folders().attempts(),
-                keyring::environment,
+                user::variables,
                 () -> settings.current().cacheLimits());
-        TaskRefs refs = new TaskRefs(store, keyring);
-        MergedWorkExaminer mergedWork = new MergedWorkExaminer(store, keyring);
+        TaskRefs refs = new TaskRefs(store, user);
+        MergedWorkExaminer mergedWork = new MergedWorkExaminer(store, user);
 
         FleetCoordinator fleet =
-                workers.coordinator(vertx, settings, changes, tasks, keyring, refs, runner.storage(), mergedWork);
+                workers.coordinator(vertx, settings, changes, tasks, user, refs, runner.storage(), mergedWork);
 
-        SandboxHealth health = new SandboxHealth(keyring);
-        CommandRunner commands = new LocalOrRemoteCommandRunner(settings, keyring, runner, fleet);
+        SandboxHealth health = new SandboxHealth(user);
+        CommandRunner commands = new LocalOrRemoteCommandRunner(settings, secretStore, runner, fleet);
         LocalTurnRunner local =
-                new LocalTurnRunner(tasks, turns, recorder, settings, keyring, runner, refs, mergedWork, health);
+                new LocalTurnRunner(tasks, turns, recorder, settings, secretStore, runner, refs, mergedWork, health);
         LoopController controller = new LoopController(
-                store, commands, settings, keyring, refs, id -> runner.storage().log(id.toString(), false));
+                store,
+                commands,
+                settings,
+                secretStore,
+                refs,
+                id -> runner.storage().log(id.toString(), false));
         ComparisonService comparisons = new ComparisonService(
-                keyring::environment, tasks::unreviewed, new AttemptChangeCache(keyring::environment, tasks::lineage));
-        EvidenceRunner gatherer = new EvidenceRunner(store, tasks, commands, comparisons, settings, keyring, spending);
+                user::variables, tasks::unreviewed, new AttemptChangeCache(user::variables, tasks::lineage));
+        EvidenceRunner gatherer = new EvidenceRunner(store, tasks, commands, comparisons, settings, user, spending);
         Dispatcher dispatcher = new Dispatcher(
                 scheduler, settings, health::problem, Map.of(turns, local, loops, controller, evidence, gatherer));
         return new TaskWiring(
                 store,
                 tasks,
-                new TaskControls(store, tasks, keyring),
-                keyring,
+                new TaskControls(store, tasks, secretStore),
+                secretStore,
                 runner,
                 refs,
-                new Submissions(store, tasks, settings, keyring, refs, health::problem),
+                new Submissions(store, tasks, settings, secretStore, refs, health::problem),
                 commands,
                 comparisons,
                 new QueueControls(
@@ -131,7 +138,7 @@ record TaskWiring(
                         scheduler,
                         admission,
                         settings,
-                        keyring,
+                        secretStore,
                         runner.storage().caches()::usage),
                 new QueueHealthAndMetrics(store, settings, admission),
                 dispatcher,
@@ -154,7 +161,7 @@ record TaskWiring(
                 new PendingPullRequestRecorder(),
                 new EvidenceEventHandler(),
                 new DependentTaskHandler(),
-                new ForgeThreadEventHandler(),
+                new ForgeThreadTaskEventHandler(),
                 new NoticeEventHandler());
     }
 }

@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.Profile;
 import dev.coppice.orchestrator.config.settings.ProfileResolver;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.worker.filesystem.CheckoutRootFinder;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
@@ -33,23 +33,27 @@ import org.jspecify.annotations.Nullable;
 /** Checks the machine, the sandbox, the settings, the agents and their keys. Blocks. */
 public final class Doctor {
     private final ConfigLoader settings;
-    private final Keyring keyring;
+    private final TaskSecretStore secretStore;
     private final Supplier<FleetJson> fleet;
     private final Supplier<List<DoctorFinding>> outside;
 
     /** {@code outside} examines the notification channels and the forges. */
     public Doctor(
-            ConfigLoader settings, Keyring keyring, Supplier<List<DoctorFinding>> outside, Supplier<FleetJson> fleet) {
+            ConfigLoader settings,
+            TaskSecretStore secretStore,
+            Supplier<List<DoctorFinding>> outside,
+            Supplier<FleetJson> fleet) {
         this.fleet = fleet;
         this.settings = settings;
-        this.keyring = keyring;
+        this.secretStore = secretStore;
         this.outside = outside;
     }
 
     public List<DoctorFinding> examine(@Nullable Map<String, String> environment) {
-        TaskSecrets secrets = keyring.secretsFor(environment);
+        TaskSecrets secrets = secretStore.secretsFor(environment);
         List<DoctorFinding> findings = new ArrayList<>();
-        Optional<SandboxProblem> sandboxProblem = SandboxStartCheck.problem(keyring.environment());
+        Optional<SandboxProblem> sandboxProblem =
+                SandboxStartCheck.problem(secretStore.user().variables());
         findings.add(sandboxProblem
                 .map(problem ->
                         new DoctorFinding("sandbox", DoctorFinding.Status.FAILURE, problem.cause(), problem.fix()))
@@ -68,7 +72,7 @@ public final class Doctor {
             findings.addAll(registries(secrets.environment()));
             checkout.folder()
                     .ifPresent(folder -> findings.addAll(
-                            new ProjectSettingsDiagnoser(settings, keyring, secrets.environment()).of(folder)));
+                            new ProjectSettingsDiagnoser(settings, secretStore, secrets.environment()).of(folder)));
             findings.addAll(outside.get());
             findings.addAll(workers(fleet.get()));
         } catch (Refusal broken) {
@@ -84,7 +88,8 @@ public final class Doctor {
 
     private List<DoctorFinding> machine(boolean sandboxStarts) {
         try {
-            return new MachineFeatures(keyring.environment(), settings.folders().attempts())
+            return new MachineFeatures(
+                            secretStore.user().variables(), settings.folders().attempts())
                     .notes(sandboxStarts).stream()
                             .map(note -> new DoctorFinding(
                                     note.name(),
@@ -172,7 +177,10 @@ public final class Doctor {
                 .flatMap(folder -> OptionalHostFiles.realPath(Path.of(folder)))
                 .flatMap(folder -> CheckoutRootFinder.of(folder)
                         .map(root -> new CheckoutAgentSetupFinder(
-                                root, root.relativize(folder).toString(), null, keyring.environment())))
+                                root,
+                                root.relativize(folder).toString(),
+                                null,
+                                secretStore.user().variables())))
                 .orElse(CheckoutAgentSetupFinder.NONE);
     }
 }

@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.Profile;
 import dev.coppice.orchestrator.config.value.CommandProgramFinder;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.submit.DraftTaskFactory;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskOptions;
@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Tells what a task from this folder would run, and how its sandbox would differ from the checkout. Blocks. */
-record ProjectSettingsDiagnoser(ConfigLoader settings, Keyring keyring, Map<String, String> environment) {
+record ProjectSettingsDiagnoser(ConfigLoader settings, TaskSecretStore secretStore, Map<String, String> environment) {
     private static final String NAME = "repository";
 
     List<DoctorFinding> of(Path folder) {
@@ -33,7 +33,7 @@ record ProjectSettingsDiagnoser(ConfigLoader settings, Keyring keyring, Map<Stri
                     TaskRequest.of(
                             Map.of("prompt", "coppice doctor", "repo", folder.toString(), "agents", List.of("shell"))),
                     settings,
-                    keyring,
+                    secretStore,
                     temporaryRefs);
         } catch (Refusal refusal) {
             return List.of(

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.api.ComparisonJson;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.execution.CommandRunner;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.review.ComparisonService;
@@ -42,7 +42,7 @@ public final class EvidenceRunner implements WorkRunner {
     private final CommandRunner commands;
     private final ComparisonService comparisons;
     private final ConfigLoader settings;
-    private final Keyring keyring;
+    private final UserEnvironment user;
     private final DailySpending spending;
     private final MixedTreeChecker checks;
 
@@ -52,14 +52,14 @@ public final class EvidenceRunner implements WorkRunner {
             CommandRunner commands,
             ComparisonService comparisons,
             ConfigLoader settings,
-            Keyring keyring,
+            UserEnvironment user,
             DailySpending spending) {
         this.store = store;
         this.tasks = tasks;
         this.commands = commands;
         this.comparisons = comparisons;
         this.settings = settings;
-        this.keyring = keyring;
+        this.user = user;
         this.spending = spending;
         checks = new MixedTreeChecker(store, commands);
     }
@@ -80,7 +80,7 @@ public final class EvidenceRunner implements WorkRunner {
     private Evidence step(Task task, TurnObserver observer) throws InterruptedException {
         Evidence evidence = task.evidence();
         EvidenceStatus status = evidence.status();
-        try (ScratchMerger merger = ScratchMerger.open(task.source().repo(), keyring.environment())) {
+        try (ScratchMerger merger = ScratchMerger.open(task.source().repo(), user.variables())) {
             Evidence found = switch (status.runsForEarlierRound() ? Stage.IDLE : status.stage()) {
                 case PLAN -> evidence.with(new CheckRunPlanner(task, merger).plan(comparisons.rank(tasks.view(task))));
                 case REVIEW -> new Reviewer(commands).ask(task, merger, observer);

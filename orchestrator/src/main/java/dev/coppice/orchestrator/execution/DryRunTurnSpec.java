@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.config.rule.AnnotationValidator;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import dev.coppice.orchestrator.submit.DraftTaskFactory;
 import dev.coppice.orchestrator.task.Task;
@@ -30,9 +30,9 @@ public record DryRunTurnSpec(
     public static DryRunTurnSpec of(
             ConfigLoader settings, Map<String, String> environment, TaskRequest request, TemporaryRefs temporaryRefs)
             throws IOException {
-        Keyring keyring = new Keyring(settings, environment);
-        Task task = DraftTaskFactory.of(request, settings, keyring, temporaryRefs);
-        return of(settings, keyring, Assignment.of(task, task.attempts().get(0), settings.current()));
+        TaskSecretStore secretStore = new TaskSecretStore(settings, environment);
+        Task task = DraftTaskFactory.of(request, settings, secretStore, temporaryRefs);
+        return of(settings, secretStore, Assignment.of(task, task.attempts().get(0), settings.current()));
     }
 
     /** For a result, with the options of {@code changes} over its task's. Blocks. */
@@ -51,13 +51,14 @@ public record DryRunTurnSpec(
         options.put("setup", RequestTextRules.command("setup", (String) options.get("setup")));
         return of(
                 settings,
-                new Keyring(settings, environment),
+                new TaskSecretStore(settings, environment),
                 RecordFields.with(Assignment.class, result, Map.of("options", TaskOptions.of(options))));
     }
 
-    static DryRunTurnSpec of(ConfigLoader settings, Keyring keyring, Assignment assignment) throws IOException {
-        TurnSpecBuilder writer = new TurnSpecBuilder(settings, keyring, assignment, List.of());
-        TurnSecretsAndSetup secrets = writer.secrets(keyring.freshSecrets(), Optional.empty());
+    static DryRunTurnSpec of(ConfigLoader settings, TaskSecretStore secretStore, Assignment assignment)
+            throws IOException {
+        TurnSpecBuilder writer = new TurnSpecBuilder(settings, secretStore.user(), assignment, List.of());
+        TurnSecretsAndSetup secrets = writer.secrets(secretStore.freshSecrets(), Optional.empty());
         return new DryRunTurnSpec(
                 writer.write(assignment.repository(), secrets, false), secrets, assignment.carryFrom());
     }

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.execution;
 
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -23,14 +23,14 @@ import picocli.CommandLine.Command;
 /** Runs commands wherever the task's attempts run: on this machine, or on a worker. */
 public final class LocalOrRemoteCommandRunner implements CommandRunner {
     private final ConfigLoader settings;
-    private final Keyring keyring;
+    private final TaskSecretStore secretStore;
     private final TurnRunner runner;
     private final RemoteCommandRunner remote;
 
     public LocalOrRemoteCommandRunner(
-            ConfigLoader settings, Keyring keyring, TurnRunner runner, RemoteCommandRunner remote) {
+            ConfigLoader settings, TaskSecretStore secretStore, TurnRunner runner, RemoteCommandRunner remote) {
         this.settings = settings;
-        this.keyring = keyring;
+        this.secretStore = secretStore;
         this.runner = runner;
         this.remote = remote;
     }
@@ -57,8 +57,8 @@ public final class LocalOrRemoteCommandRunner implements CommandRunner {
         if (task.options().on() != null) {
             return remote.run(assignment, unattended, observer);
         }
-        TaskSecrets secrets = unattended ? keyring.secretsOf(task.id()) : keyring.freshSecrets();
-        return new TurnLauncher(settings, keyring, runner, List.of())
+        TaskSecrets secrets = unattended ? secretStore.secretsOf(task.id()) : secretStore.freshSecrets();
+        return new TurnLauncher(settings, secretStore.user(), runner, List.of())
                 .run(assignment, secrets, new CommandHost(assignment.repository(), observer))
                 .result();
     }

@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.scheduler.TurnRecorder;
@@ -43,7 +43,7 @@ public final class LocalTurnRunner implements WorkRunner {
     private final TurnWorkQueue queue;
     private final TurnRecorder recorder;
     private final ConfigLoader settings;
-    private final Keyring keyring;
+    private final TaskSecretStore secretStore;
     private final TurnRunner runner;
     private final TaskRefs refs;
     private final MergedWorkExaminer mergedWork;
@@ -54,7 +54,7 @@ public final class LocalTurnRunner implements WorkRunner {
             TurnWorkQueue queue,
             TurnRecorder recorder,
             ConfigLoader settings,
-            Keyring keyring,
+            TaskSecretStore secretStore,
             TurnRunner runner,
             TaskRefs refs,
             MergedWorkExaminer mergedWork,
@@ -63,7 +63,7 @@ public final class LocalTurnRunner implements WorkRunner {
         this.queue = queue;
         this.recorder = recorder;
         this.settings = settings;
-        this.keyring = keyring;
+        this.secretStore = secretStore;
         this.runner = runner;
         this.refs = refs;
         this.mergedWork = mergedWork;
@@ -72,12 +72,12 @@ public final class LocalTurnRunner implements WorkRunner {
 
     @Override
     public Runnable run(AttemptId id, Supplier<Optional<String>> stopReason) throws InterruptedException {
-        keyring.adopt(id.task());
+        secretStore.adopt(id.task());
         try {
             Task task = tasks.task(id.toString());
             Assignment assignment = Assignment.of(task, task.attempt(id), settings.current());
-            TurnLauncher.Finished finished = new TurnLauncher(settings, keyring, runner, List.of())
-                    .run(assignment, keyring.secretsOf(id.task()), new LocalHost(assignment, stopReason));
+            TurnLauncher.Finished finished = new TurnLauncher(settings, secretStore.user(), runner, List.of())
+                    .run(assignment, secretStore.secretsOf(id.task()), new LocalHost(assignment, stopReason));
             TurnResult result = unlessDiskWasFull(
                     assignment, mergedWork.examine(id, finished.spec().repository(), finished.result()));
             if (result.verdict().ending() == Ending.FAILED) {
@@ -133,7 +133,9 @@ public final class LocalTurnRunner implements WorkRunner {
 
         @Override
         public RepositorySpec repository() throws IOException {
-            return new StartCommitResolver(refs, keyring).pin(assignment).repository();
+            return new StartCommitResolver(refs, secretStore.user())
+                    .pin(assignment)
+                    .repository();
         }
 
         @Override

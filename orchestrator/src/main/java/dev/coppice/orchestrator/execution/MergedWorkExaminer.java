@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.execution;
 
 import dev.coppice.orchestrator.change.ChangeFinder;
 import dev.coppice.orchestrator.change.ResultLineage;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -25,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Tells what a turn made from what it merged of the user's branches, and records that for diffs and landings. Blocks. */
-public record MergedWorkExaminer(TaskStore store, Keyring keyring) {
+public record MergedWorkExaminer(TaskStore store, UserEnvironment user) {
 
     private static final Logger LOG = LoggerFactory.getLogger(MergedWorkExaminer.class);
 
@@ -38,7 +38,7 @@ public record MergedWorkExaminer(TaskStore store, Keyring keyring) {
         Task task = store.read(tables -> tables.tasks().get(id.task()));
         Attempt attempt = task.attempt(id);
         try {
-            HostGit git = HostGit.in(spec.root(), keyring.environment());
+            HostGit git = HostGit.in(spec.root(), user.variables());
             Optional<String> handed = task.chosenTarget(attempt).map(LandingTarget::handed);
             boolean hasMerged = handed.isPresent() && git.isAncestor(handed.get(), work.commit());
             ResultLineage.TurnCommit commit = new ResultLineage.TurnCommit(
@@ -95,7 +95,7 @@ public record MergedWorkExaminer(TaskStore store, Keyring keyring) {
         if (own.turns().stream().allMatch(turn -> turn.merged().isEmpty() && turn.handed() == null)) {
             return work;
         }
-        try (ScratchMerger merger = ScratchMerger.open(own.repo(), keyring.environment())) {
+        try (ScratchMerger merger = ScratchMerger.open(own.repo(), user.variables())) {
             String from = new ChangeFinder(merger, own, work.commit()).to(null).shownFrom();
             DiffSize size = DiffSize.of(merger.git(), from, work.commit());
             return new SavedWork(

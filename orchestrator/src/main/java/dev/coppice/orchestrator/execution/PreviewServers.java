@@ -160,7 +160,7 @@ public final class PreviewServers {
 
         private void serve() {
             try (port) {
-                DryRunTurnSpec given = DryRunTurnSpec.of(sandboxes.settings(), sandboxes.keyring(), assignment);
+                DryRunTurnSpec given = DryRunTurnSpec.of(sandboxes.settings(), sandboxes.secretStore(), assignment);
                 if (!given.turnSecrets().canMask()) {
                     failure = new Status.Failed(
                             given.turnSecrets()

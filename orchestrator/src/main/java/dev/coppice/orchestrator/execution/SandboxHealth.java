@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.execution;
 
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.worker.machine.SandboxStartCheck;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.SandboxProblem;
@@ -14,24 +14,24 @@ public final class SandboxHealth {
     /** For the system's own bubblewrap, once it has worked. Any attempt that fails has it asked again. */
     private static final Duration LONG = Duration.ofHours(1);
 
-    private final Keyring keyring;
+    private final UserEnvironment user;
     private Optional<SandboxProblem> problem = Optional.empty();
     private String checked = "";
     private long checkedAt;
 
-    public SandboxHealth(Keyring keyring) {
-        this.keyring = keyring;
+    public SandboxHealth(UserEnvironment user) {
+        this.user = user;
     }
 
     /** Blocks. */
     public synchronized Optional<SandboxProblem> problem() {
-        String path = ProgramFinder.searchPath(keyring.environment());
+        String path = ProgramFinder.searchPath(user.variables());
         Optional<Path> program = ProgramFinder.find("bwrap", path);
         String subject = path + program + program.map(file -> file.toFile().lastModified());
         boolean settled = problem.isEmpty()
                 && program.filter(file -> file.startsWith("/usr/bin")).isPresent();
         if (!subject.equals(checked) || System.nanoTime() - checkedAt > (settled ? LONG : BRIEFLY).toNanos()) {
-            problem = SandboxStartCheck.problem(keyring.environment());
+            problem = SandboxStartCheck.problem(user.variables());
             checked = subject;
             checkedAt = System.nanoTime();
         }

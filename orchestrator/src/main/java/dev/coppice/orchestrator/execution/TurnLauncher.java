@@ -3,9 +3,9 @@ package dev.coppice.orchestrator.execution;
 import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.TurnObserver;
 import dev.coppice.worker.spec.TurnResult;
@@ -19,14 +19,14 @@ import java.util.Optional;
 /** Runs an assignment on this machine, be that the server or a worker, or adopts it if it has begun. Blocks. */
 public final class TurnLauncher {
     private final ConfigLoader settings;
-    private final Keyring keyring;
+    private final UserEnvironment user;
     private final TurnRunner runner;
     private final List<Path> hidden;
 
     /** {@code hidden} are files with secrets that no setting names. */
-    public TurnLauncher(ConfigLoader settings, Keyring keyring, TurnRunner runner, List<Path> hidden) {
+    public TurnLauncher(ConfigLoader settings, UserEnvironment user, TurnRunner runner, List<Path> hidden) {
         this.settings = settings;
-        this.keyring = keyring;
+        this.user = user;
         this.runner = runner;
         this.hidden = hidden;
     }
@@ -56,7 +56,7 @@ public final class TurnLauncher {
                 : runner.begun(assignment.id(), assignment.attempt().turn().number());
         TurnSpecBuilder writer;
         try {
-            writer = new TurnSpecBuilder(settings, keyring, assignment, hidden);
+            writer = new TurnSpecBuilder(settings, user, assignment, hidden);
         } catch (Refusal gone) {
             // Its agent or profile was removed since. A sandbox that runs must be collected all the same.
             TurnSpec spec = adopted.orElseThrow(() -> gone);

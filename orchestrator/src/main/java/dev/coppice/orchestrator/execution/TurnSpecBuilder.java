@@ -15,10 +15,10 @@ import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.HomeSettings;
 import dev.coppice.orchestrator.config.settings.Profile;
 import dev.coppice.orchestrator.install.CoppiceFolders;
-import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import dev.coppice.orchestrator.keys.TurnSecretsRequest;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.worker.agent.AgentInvocation;
@@ -53,7 +53,7 @@ import org.jspecify.annotations.Nullable;
 final class TurnSpecBuilder {
     private final CoppiceFolders folders;
     private final Config config;
-    private final Keyring keyring;
+    private final UserEnvironment user;
     private final TaskOptions options;
     private final Attempt attempt;
     private final AgentDefinition agent;
@@ -63,12 +63,12 @@ final class TurnSpecBuilder {
     private final List<Path> alsoHidden;
 
     /** {@code alsoHidden} are files with secrets that no setting names. */
-    TurnSpecBuilder(ConfigLoader settings, Keyring keyring, Assignment assignment, List<Path> alsoHidden) {
+    TurnSpecBuilder(ConfigLoader settings, UserEnvironment user, Assignment assignment, List<Path> alsoHidden) {
         this.assignment = assignment;
         this.alsoHidden = alsoHidden;
         this.folders = settings.folders();
         this.config = settings.current();
-        this.keyring = keyring;
+        this.user = user;
         this.options = assignment.options();
         this.attempt = assignment.attempt();
         AgentDefinition defined = config.definition(attempt.choice().agent());
@@ -94,7 +94,7 @@ final class TurnSpecBuilder {
         RepositorySpec repository = assignment.repository();
         CheckoutAgentSetupFinder checkout = options.on() == null
                 ? new CheckoutAgentSetupFinder(
-                        repository.root(), options.projectSpec().folder(), repository.base(), keyring.environment())
+                        repository.root(), options.projectSpec().folder(), repository.base(), user.variables())
                 : CheckoutAgentSetupFinder.NONE;
         return secrets.forTurn(new TurnSecretsRequest(
                 choice,
@@ -220,7 +220,7 @@ final class TurnSpecBuilder {
 
     /** On a worker, the paths of the shell that queued the task would mean nothing. */
     private Map<String, String> ownVariables() {
-        Map<String, String> variables = new TreeMap<>(keyring.environment());
+        Map<String, String> variables = new TreeMap<>(user.variables());
         variables.keySet().retainAll(ToolchainExposer.VARIABLES);
         return variables;
     }
@@ -239,7 +239,7 @@ final class TurnSpecBuilder {
     /** Coppice's own files, every agent's login, and every file that a secret is read from. */
     private List<Path> hidden() {
         Stream<String> logins = config.agents().values().stream().flatMap(AgentDefinition::loginFiles);
-        Stream<String> keyFiles = keyring.sources(config).flatMap(source -> Stream.ofNullable(source.file()));
+        Stream<String> keyFiles = user.sources(config).flatMap(source -> Stream.ofNullable(source.file()));
         List<Path> hidden = new ArrayList<>(paths(Stream.concat(logins, keyFiles)));
         hidden.addAll(List.of(folders.configFile(), folders.run(), folders.store(), folders.attempts()));
         hidden.addAll(alsoHidden);

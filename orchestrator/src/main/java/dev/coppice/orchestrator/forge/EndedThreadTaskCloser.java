@@ -18,7 +18,7 @@ record EndedThreadTaskCloser(
         ForgePollContext services,
         ConnectedForgeProject connection,
         FollowedTask followed,
-        HandledThreadEventRecorder notes,
+        ForgeThreadUpdater notes,
         ThreadCommentText text) {
     private static final String LABEL_REMOVED = "the label was removed";
 

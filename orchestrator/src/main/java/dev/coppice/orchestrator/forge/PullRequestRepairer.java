@@ -15,7 +15,7 @@ record PullRequestRepairer(
         ForgePollContext services,
         ConnectedForgeProject connection,
         FollowedTask followed,
-        HandledThreadEventRecorder notes,
+        ForgeThreadUpdater notes,
         ThreadCommentText text,
         PullRequestCommitImporter importer,
         ThreadTurnQueuer replies) {

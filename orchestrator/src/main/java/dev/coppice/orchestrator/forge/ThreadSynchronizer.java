@@ -32,7 +32,7 @@ final class ThreadSynchronizer {
     private final Task task;
     private final Attempt attempt;
     private final ThreadCommentText text;
-    private final HandledThreadEventRecorder notes;
+    private final ForgeThreadUpdater notes;
     private final EndedThreadTaskCloser ending;
     private final PullRequestCommitImporter importer;
     private final ThreadTurnQueuer replies;
@@ -50,7 +50,7 @@ final class ThreadSynchronizer {
         task = followed.task();
         attempt = followed.attempt();
         text = new ThreadCommentText(connection.text(), followed);
-        notes = new HandledThreadEventRecorder(services.store(), followed);
+        notes = new ForgeThreadUpdater(services.store(), followed);
         ending = new EndedThreadTaskCloser(services, connection, followed, notes, text);
         importer = new PullRequestCommitImporter(services, connection, followed);
         replies = new ThreadTurnQueuer(services, followed, notes, importer);

@@ -8,7 +8,7 @@ import java.util.List;
 record ThreadTurnQueuer(
         ForgePollContext services,
         FollowedTask followed,
-        HandledThreadEventRecorder notes,
+        ForgeThreadUpdater notes,
         PullRequestCommitImporter importer) {
     /** The turn answers {@code keys}. */
     void queue(List<String> keys, TurnKind kind, String words) throws IOException {

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.http;
 import dev.coppice.orchestrator.api.AcceptRequest;
 import dev.coppice.orchestrator.api.LandingsRequest;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.landing.AgentMergeRequester;
 import dev.coppice.orchestrator.landing.CleanupService;
 import dev.coppice.orchestrator.landing.LandingService;
@@ -21,7 +21,7 @@ public record ResultActionRoutes(
         OpenedWorktrees opened,
         ResultDiscarder discarder,
         CleanupService cleanup,
-        Keyring keyring)
+        UserEnvironment user)
         implements RouteGroup {
 
     @Override
@@ -43,7 +43,7 @@ public record ResultActionRoutes(
         router.post("/api/v1/landings/:id/cancel")
                 .handler(JsonResponses.json(200, context -> landings.cancelBatch(number(context))));
         router.post("/api/v1/tasks/:id/resolve").handler(JsonResponses.json(200, context -> {
-            keyring.handOver(RequestParser.environment(context));
+            user.handOver(RequestParser.environment(context));
             return conflicts.handOver(context.pathParam("id"), context.request().getParam("into"));
         }));
         router.post("/api/v1/tasks/:id/open")

@@ -52,7 +52,7 @@ public final class TaskSecrets {
     TaskSecrets(
             ConfigLoader settings,
             Map<String, String> own,
-            KeyringBackup.TaskKeys keys,
+            TaskSecretBackup.TaskKeys keys,
             Supplier<Map<String, String>> shared,
             ShellEnvironments others,
             LoginRefreshers logins) {
@@ -67,13 +67,13 @@ public final class TaskSecrets {
         values.putAll(keys.values());
     }
 
-    KeyringBackup.TaskKeys keys() {
-        return new KeyringBackup.TaskKeys(shell, keyShell, queuedAt, new TreeMap<>(values));
+    TaskSecretBackup.TaskKeys keys() {
+        return new TaskSecretBackup.TaskKeys(shell, keyShell, queuedAt, new TreeMap<>(values));
     }
 
     TaskSecrets takingKeyFrom(Map<String, String> other) {
         return new TaskSecrets(
-                settings, own, new KeyringBackup.TaskKeys(shell, other, queuedAt, values), shared, others, logins);
+                settings, own, new TaskSecretBackup.TaskKeys(shell, other, queuedAt, values), shared, others, logins);
     }
 
     public Map<String, String> environment() {
@@ -82,7 +82,8 @@ public final class TaskSecrets {
         if (own.containsKey("PATH")) {
             environment
                     .keySet()
-                    .removeIf(name -> Keyring.SHELL_VARIABLES.contains(name) || UserRegistrySettings.reads(name));
+                    .removeIf(
+                            name -> UserEnvironment.SHELL_VARIABLES.contains(name) || UserRegistrySettings.reads(name));
         }
         environment.putAll(own);
         return environment;
@@ -128,7 +129,7 @@ public final class TaskSecrets {
                                 .orElse(Map.of()));
             }
             // The gateway takes the proxy that the agent's own settings name.
-            Keyring.PROXY_VARIABLES.forEach(
+            UserEnvironment.PROXY_VARIABLES.forEach(
                     name -> found.variable(name).ifPresent(value -> environment.putIfAbsent(name, value)));
             choice = choice.pinned(
                     choice.variables() != null || (shell.isEmpty() && !chosen.isReady())

@@ -80,7 +80,7 @@ public record CleanupService(
         if (!Files.isDirectory(repo)) {
             return List.of();
         }
-        List<Long> ids = HostGit.in(repo, repositories.keyring().environment())
+        List<Long> ids = HostGit.in(repo, repositories.user().variables())
                 .ask("for-each-ref", "--format=%(refname:lstrip=3)", "refs/heads/coppice")
                 .orElse("")
                 .lines()

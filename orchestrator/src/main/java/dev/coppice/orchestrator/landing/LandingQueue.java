@@ -192,7 +192,7 @@ public final class LandingQueue {
         LandingBatch.Advance advance = batch.advance();
         if (advance != null) {
             RepositoryWriter repository = new RepositoryWriter(
-                    Path.of(batch.repo()), repositories.keyring().environment());
+                    Path.of(batch.repo()), repositories.user().variables());
             repository.awaitAdvance(advance.commit(), cancellation);
             boolean moved = repository.git().isAncestor(advance.commit(), "refs/heads/" + advance.target());
             reviews.persist(transaction ->

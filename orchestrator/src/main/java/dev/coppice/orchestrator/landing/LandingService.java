@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -35,7 +35,7 @@ public final class LandingService {
 
     private final TaskQueries tasks;
     private final ReviewRecorder reviews;
-    private final Keyring keyring;
+    private final UserEnvironment user;
     private final MergeCheckRunner check;
     private final ConfigLoader settings;
     private final LandingQueue queue;
@@ -54,7 +54,7 @@ public final class LandingService {
             Function<TaskJson, ComparisonJson> ranking) {
         this.tasks = handover.tasks();
         this.reviews = handover.reviews();
-        this.keyring = handover.repositories().keyring();
+        this.user = handover.repositories().user();
         this.settings = handover.settings();
         this.check = check;
         this.ranking = ranking;
@@ -127,7 +127,7 @@ public final class LandingService {
     }
 
     private void requireSound(AcceptRequest options, int count) {
-        keyring.handOver(options.environment());
+        user.handOver(options.environment());
         MergeStrategy strategy = MergeStrategy.parse(options.strategy());
         String message = options.message();
         if (options.pr() && (strategy == MergeStrategy.REBASE || options.mostRepairs() != 0)) {

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.landing;
 import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.git.GitConfig;
@@ -16,17 +16,17 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the repository of a task, with the user's environment. Blocks. */
-public record TaskRepositoryOpener(Keyring keyring) {
+public record TaskRepositoryOpener(UserEnvironment user) {
     RepositoryWriter writer(Task task) {
-        return new RepositoryWriter(task.source().repo(), keyring.environment());
+        return new RepositoryWriter(task.source().repo(), user.variables());
     }
 
     ScratchMerger merger(Task task) throws IOException {
-        return ScratchMerger.open(task.source().repo(), keyring.environment());
+        return ScratchMerger.open(task.source().repo(), user.variables());
     }
 
     SourceRepository source(Task task) throws IOException {
-        return SourceRepository.open(task.source().repo(), keyring.environment());
+        return SourceRepository.open(task.source().repo(), user.variables());
     }
 
     GitHookScriptBuilder hooks(Task task) throws IOException {
@@ -35,11 +35,11 @@ public record TaskRepositoryOpener(Keyring keyring) {
                 source,
                 task.source().repo(),
                 GitConfig.of(source.git()),
-                Path.of(keyring.environment().getOrDefault("HOME", "/")));
+                Path.of(user.variables().getOrDefault("HOME", "/")));
     }
 
     Committer committer(Task task, ScratchMerger merger, CommitAuthor fallback) throws IOException {
-        return Committer.of(merger, writer(task).git(), task.source().repo(), fallback, keyring.environment());
+        return Committer.of(merger, writer(task).git(), task.source().repo(), fallback, user.variables());
     }
 
     /** Refuses an attempt that is busy, or has no branch. */

@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.api.ImproveJson;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.execution.MissingSecretException;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
@@ -57,7 +57,7 @@ public final class LoopController implements WorkRunner {
     private final TaskStore store;
     private final CommandRunner commands;
     private final ConfigLoader settings;
-    private final Keyring keyring;
+    private final TaskSecretStore secretStore;
     private final TaskRefs refs;
     private final Function<AttemptId, Path> logs;
 
@@ -65,13 +65,13 @@ public final class LoopController implements WorkRunner {
             TaskStore store,
             CommandRunner commands,
             ConfigLoader settings,
-            Keyring keyring,
+            TaskSecretStore secretStore,
             TaskRefs refs,
             Function<AttemptId, Path> logs) {
         this.store = store;
         this.commands = commands;
         this.settings = settings;
-        this.keyring = keyring;
+        this.secretStore = secretStore;
         this.refs = refs;
         this.logs = logs;
     }
@@ -84,7 +84,7 @@ public final class LoopController implements WorkRunner {
 
     private Consumer<TaskTransaction> step(AttemptId id, Supplier<Optional<String>> stopReason)
             throws InterruptedException {
-        keyring.adopt(id.task());
+        secretStore.adopt(id.task());
         try {
             Task task = task(id.task());
             Loop loop = requireNonNull(task.loop());
@@ -96,7 +96,7 @@ public final class LoopController implements WorkRunner {
                             store,
                             id.task(),
                             () -> Optional.ofNullable(loop.stopReason()).or(stopReason)));
-            HostGit git = HostGit.in(task.source().repo(), keyring.environment());
+            HostGit git = HostGit.in(task.source().repo(), secretStore.user().variables());
             return loop.finished() ? measureReply(task, metrics, git) : nextRound(task, metrics, git);
         } catch (ExperimentEvaluator.Cancelled e) {
             return ending(id.task(), e.verdict(), null);
@@ -149,7 +149,8 @@ public final class LoopController implements WorkRunner {
         RoundDecision round = RoundDecision.of(task(id));
         LoopRefs branch = new LoopRefs(
                 round.task(),
-                SourceRepository.open(round.task().source().repo(), keyring.environment()),
+                SourceRepository.open(
+                        round.task().source().repo(), secretStore.user().variables()),
                 refs,
                 settings.current().author());
         Attempt winner = round.winner().orElse(null);

@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.config.channel.ChannelSecret;
 import dev.coppice.orchestrator.config.channel.NotifyDestination;
-import dev.coppice.orchestrator.config.secret.ConfiguredCommandRunner;
+import dev.coppice.orchestrator.config.command.ConfiguredCommandRunner;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.store.Outbox.Event;
 import io.vertx.core.Vertx;

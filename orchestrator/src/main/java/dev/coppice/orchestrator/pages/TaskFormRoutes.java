@@ -14,7 +14,7 @@ import dev.coppice.orchestrator.config.tasks.TaskTemplates;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.http.RouteGroup;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.schedule.ScheduleService;
 import dev.coppice.orchestrator.submit.Submissions;
@@ -37,7 +37,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The form that adds a task, and adds or edits a schedule. When it is refused, it comes back as it was typed. */
 public record TaskFormRoutes(
-        TaskQueries tasks, Submissions submissions, ScheduleService schedules, ConfigLoader settings, Keyring keyring)
+        TaskQueries tasks,
+        Submissions submissions,
+        ScheduleService schedules,
+        ConfigLoader settings,
+        UserEnvironment user)
         implements RouteGroup {
     /** The field that names one filling of the form. */
     private static final String ONCE = "once";
@@ -173,7 +177,7 @@ public record TaskFormRoutes(
     /** Those that are installed or ticked. With workers it is all, since their programs cannot be looked up from here. */
     private List<TaskFormPage.Agent> agents(List<String> ticked) {
         Config config = settings.latest();
-        String path = keyring.environment().getOrDefault("PATH", "") + ":" + ProgramFinder.SYSTEM_PATH;
+        String path = user.variables().getOrDefault("PATH", "") + ":" + ProgramFinder.SYSTEM_PATH;
         return config.agents().entrySet().stream()
                 .filter(agent -> config.fleet() != null
                         || ticked.contains(agent.getKey())

@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.AttemptState;
@@ -21,12 +21,16 @@ import java.util.Map;
 
 /** Hands an attempt's agent to the user's terminal. Blocks. */
 public record AttachService(
-        TaskStore store, TaskQueries tasks, ConfigLoader settings, Keyring keyring, AttemptStorage storage) {
+        TaskStore store,
+        TaskQueries tasks,
+        ConfigLoader settings,
+        TaskSecretStore secretStore,
+        AttemptStorage storage) {
     /** The turn uses the attempt's {@link UserTerminalOffer}, and changes nothing if nobody is there. */
     public TaskJson attach(String id, Map<String, String> environment) throws IOException {
         TaskReference reference = TaskQueries.reference(id);
         String bootId = BootId.current();
-        keyring.renew(tasks.task(id).id(), environment);
+        secretStore.renew(tasks.task(id).id(), environment);
         return tasks.view(store.change(transaction -> {
             Task task = TaskQueries.find(transaction.tables(), reference);
             Attempt attempt = TaskQueries.only(task, reference);

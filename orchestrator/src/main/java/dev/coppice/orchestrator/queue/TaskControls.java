@@ -6,7 +6,7 @@ import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.AttemptTransitions;
@@ -26,12 +26,12 @@ public final class TaskControls {
 
     private final TaskStore store;
     private final TaskQueries tasks;
-    private final Keyring keyring;
+    private final TaskSecretStore secretStore;
 
-    public TaskControls(TaskStore store, TaskQueries tasks, Keyring keyring) {
+    public TaskControls(TaskStore store, TaskQueries tasks, TaskSecretStore secretStore) {
         this.store = store;
         this.tasks = tasks;
-        this.keyring = keyring;
+        this.secretStore = secretStore;
     }
 
     /** Cancelling what has ended changes nothing. */
@@ -58,7 +58,7 @@ public final class TaskControls {
     /** Adds a fresh attempt like the one named, or for a task, one for each of its different agents. */
     public TaskJson retry(String id, Map<String, String> environment) {
         TaskReference reference = TaskQueries.reference(id);
-        keyring.renew(tasks.task(id).id(), environment);
+        secretStore.renew(tasks.task(id).id(), environment);
         return tasks.view(store.change(transaction -> {
             Task task = TaskQueries.find(transaction.tables(), reference);
             if (task.options().goal() != null) {
@@ -118,7 +118,7 @@ public final class TaskControls {
         if (!approve || !text.isBlank()) {
             RequestTextRules.prompt(text, "the reply");
         }
-        keyring.renew(tasks.task(id).id(), environment);
+        secretStore.renew(tasks.task(id).id(), environment);
         return tasks.view(store.change(transaction -> {
             Task task = TaskQueries.find(transaction.tables(), reference);
             Attempt attempt = TaskQueries.only(task, reference);

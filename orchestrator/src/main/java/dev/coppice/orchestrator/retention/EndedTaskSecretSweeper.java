@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.retention;
 
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.worker.threads.DaemonThreads;
 import java.time.Duration;
@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes the secrets of ended tasks out of memory. It asks the database, so no kind of ending can be missed. */
-public record EndedTaskSecretSweeper(Keyring keyring, TaskQueries tasks) {
+public record EndedTaskSecretSweeper(TaskSecretStore secretStore, TaskQueries tasks) {
     private static final Logger LOG = LoggerFactory.getLogger(EndedTaskSecretSweeper.class);
     private static final Duration INTERVAL = Duration.ofSeconds(5);
 
@@ -25,7 +25,7 @@ public record EndedTaskSecretSweeper(Keyring keyring, TaskQueries tasks) {
 
     private void sweep() {
         try {
-            keyring.forgetEnded(Instant.now().minus(INTERVAL), this::endedAmong);
+            secretStore.forgetEnded(Instant.now().minus(INTERVAL), this::endedAmong);
         } catch (RuntimeException e) {
             LOG.error("cannot tell which tasks have ended", e);
         }

@@ -1,6 +1,6 @@
 package dev.coppice.orchestrator.retention;
 
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskFilter;
@@ -22,11 +22,11 @@ public final class MergedBranchWatcher {
     private static final int MOST_AT_ONCE = 1000;
 
     private final TaskStore store;
-    private final Keyring keyring;
+    private final UserEnvironment user;
 
-    public MergedBranchWatcher(TaskStore store, Keyring keyring) {
+    public MergedBranchWatcher(TaskStore store, UserEnvironment user) {
         this.store = store;
-        this.keyring = keyring;
+        this.user = user;
     }
 
     private record Target(Path repo, String revision) {}
@@ -52,7 +52,7 @@ public final class MergedBranchWatcher {
     }
 
     private void refresh(Target target, List<Task> waiting) {
-        HostGit git = HostGit.in(target.repo(), keyring.environment());
+        HostGit git = HostGit.in(target.repo(), user.variables());
         try {
             String format = "--format=%(refname:lstrip=2)";
             Set<String> existing = git.run("for-each-ref", format, "refs/heads/coppice")

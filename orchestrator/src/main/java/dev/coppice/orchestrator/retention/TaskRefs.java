@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.retention;
 
 import dev.coppice.orchestrator.api.ReviewState;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -36,15 +36,15 @@ public final class TaskRefs {
     private static final int MOST_AT_ONCE = 1000;
 
     private final TaskStore store;
-    private final Keyring keyring;
+    private final UserEnvironment user;
     private final ReadWriteLock lock = new ReentrantReadWriteLock();
 
     /** Tells this data folder's refs from those of another that works on the same repository. */
     private final String suffix;
 
-    public TaskRefs(TaskStore store, Keyring keyring) {
+    public TaskRefs(TaskStore store, UserEnvironment user) {
         this.store = store;
-        this.keyring = keyring;
+        this.user = user;
         suffix = "-" + store.read(tables -> tables.values().get("folder-id")).orElseThrow();
     }
 
@@ -198,6 +198,6 @@ public final class TaskRefs {
     }
 
     private HostGit git(Path repo) {
-        return HostGit.in(repo, keyring.environment());
+        return HostGit.in(repo, user.variables());
     }
 }

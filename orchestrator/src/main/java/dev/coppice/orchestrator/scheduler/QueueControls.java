@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.scheduler;
 import dev.coppice.orchestrator.api.QueueJson;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.store.Tables;
@@ -23,7 +23,7 @@ public final class QueueControls {
     private final Scheduler scheduler;
     private final Admission admission;
     private final ConfigLoader settings;
-    private final Keyring keyring;
+    private final TaskSecretStore secretStore;
     private final Supplier<CacheUsage> caches;
 
     public QueueControls(
@@ -31,9 +31,9 @@ public final class QueueControls {
             Scheduler scheduler,
             Admission admission,
             ConfigLoader settings,
-            Keyring keyring,
+            TaskSecretStore secretStore,
             Supplier<CacheUsage> caches) {
-        this.keyring = keyring;
+        this.secretStore = secretStore;
         this.store = store;
         this.scheduler = scheduler;
         this.admission = admission;
@@ -66,7 +66,8 @@ public final class QueueControls {
             return change(transaction -> {});
         }
         List<Attempt> refused = environment.isEmpty() ? List.of() : store.read(QueueControls::refused);
-        keyring.offerKey(refused.stream().map(attempt -> attempt.id().task()).collect(Collectors.toSet()), environment);
+        secretStore.offerKey(
+                refused.stream().map(attempt -> attempt.id().task()).collect(Collectors.toSet()), environment);
         return change(transaction -> {
             if (!refused.isEmpty()) {
                 refused(transaction.tables())

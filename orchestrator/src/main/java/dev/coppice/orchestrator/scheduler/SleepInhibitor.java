@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.scheduler;
 
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.AttemptState;
 import dev.coppice.orchestrator.task.TaskStatus;
@@ -32,15 +32,15 @@ public final class SleepInhibitor {
 
     private final TaskStore store;
     private final ConfigLoader settings;
-    private final Keyring keyring;
+    private final UserEnvironment user;
     private final Deque<String> untried = new ArrayDeque<>(LOCKS);
     private @Nullable Process holder;
     private boolean wasNeeded;
 
-    public SleepInhibitor(TaskStore store, ConfigLoader settings, Keyring keyring) {
+    public SleepInhibitor(TaskStore store, ConfigLoader settings, UserEnvironment user) {
         this.store = store;
         this.settings = settings;
-        this.keyring = keyring;
+        this.user = user;
     }
 
     public void start(Vertx vertx) {
@@ -74,7 +74,7 @@ public final class SleepInhibitor {
 
     /** The lock lasts as long as {@code cat}, whose input ends with this server however that dies. */
     private void hold(String lock) throws IOException {
-        Map<String, String> environment = keyring.environment();
+        Map<String, String> environment = user.variables();
         Optional<Path> program =
                 ProgramFinder.find("systemd-inhibit", environment.getOrDefault("PATH", ProgramFinder.SYSTEM_PATH));
         if (program.isEmpty()) {

@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.submit;
 
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Evidence;
@@ -19,9 +19,10 @@ public final class DraftTaskFactory {
     private DraftTaskFactory() {}
 
     /** Queues nothing, and needs no coding agent. */
-    public static Task of(TaskRequest request, ConfigLoader settings, Keyring keyring, TemporaryRefs temporaryRefs)
+    public static Task of(
+            TaskRequest request, ConfigLoader settings, TaskSecretStore secretStore, TemporaryRefs temporaryRefs)
             throws IOException {
-        NewTask task = new NewTaskBuilder(settings, keyring.freshSecrets(), temporaryRefs, List.of())
+        NewTask task = new NewTaskBuilder(settings, secretStore.freshSecrets(), temporaryRefs, List.of())
                 .checkSandboxOnly(request);
         return new Task(
                 0,

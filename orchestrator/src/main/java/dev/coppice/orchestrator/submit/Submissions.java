@@ -11,7 +11,7 @@ import dev.coppice.orchestrator.config.settings.HomeSettings;
 import dev.coppice.orchestrator.config.tasks.TaskListReader;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.orchestrator.queue.TaskEvent;
 import dev.coppice.orchestrator.queue.TaskQueries;
@@ -53,7 +53,7 @@ public final class Submissions {
     private final TaskStore store;
     private final TaskQueries tasks;
     private final ConfigLoader settings;
-    private final Keyring keyring;
+    private final TaskSecretStore secretStore;
     private final TaskRefs refs;
     private final Supplier<Optional<SandboxProblem>> sandboxProblem;
     private final UnaryOperator<TaskRequest> issues;
@@ -62,10 +62,10 @@ public final class Submissions {
             TaskStore store,
             TaskQueries tasks,
             ConfigLoader settings,
-            Keyring keyring,
+            TaskSecretStore secretStore,
             TaskRefs refs,
             Supplier<Optional<SandboxProblem>> sandboxProblem) {
-        this(store, tasks, settings, keyring, refs, sandboxProblem, request -> {
+        this(store, tasks, settings, secretStore, refs, sandboxProblem, request -> {
             throw Refusal.badInput(
                     "an issue cannot be scheduled, since anyone may have changed it by then; label it, or add it now");
         });
@@ -75,7 +75,7 @@ public final class Submissions {
             TaskStore store,
             TaskQueries tasks,
             ConfigLoader settings,
-            Keyring keyring,
+            TaskSecretStore secretStore,
             TaskRefs refs,
             Supplier<Optional<SandboxProblem>> sandboxProblem,
             UnaryOperator<TaskRequest> issues) {
@@ -84,13 +84,13 @@ public final class Submissions {
         this.store = store;
         this.tasks = tasks;
         this.settings = settings;
-        this.keyring = keyring;
+        this.secretStore = secretStore;
         this.sandboxProblem = sandboxProblem;
     }
 
     /** Takes requests that name an issue too. {@code reader} gives them its prompt and its {@link IssueReference}. */
     public Submissions withIssues(UnaryOperator<TaskRequest> reader) {
-        return new Submissions(store, tasks, settings, keyring, refs, sandboxProblem, reader);
+        return new Submissions(store, tasks, settings, secretStore, refs, sandboxProblem, reader);
     }
 
     /** {@code follows} is the index of an earlier task of the same list, which has no id yet. */
@@ -132,8 +132,8 @@ public final class Submissions {
     /** Refuses what {@link #submit} would refuse as bad input, and queues nothing. */
     public NewTask check(TaskRequest request) {
         try (TemporaryRefs temporaryRefs = new TemporaryRefs()) {
-            NewTaskBuilder checker =
-                    new NewTaskBuilder(settings, keyring.secretsFor(request.environment()), temporaryRefs, List.of());
+            NewTaskBuilder checker = new NewTaskBuilder(
+                    settings, secretStore.secretsFor(request.environment()), temporaryRefs, List.of());
             return check(checker, new TaskListReader.Entry("", request), request, List.of())
                     .task();
         }
@@ -155,11 +155,11 @@ public final class Submissions {
             @Nullable IdempotencyKey key,
             List<ChosenAgentAndModel> kept,
             BiConsumer<Tables, Long> alongside) {
-        TaskSecrets secrets = keyring.secretsFor(defaults.environment());
+        TaskSecrets secrets = secretStore.secretsFor(defaults.environment());
         List<Task> earlier = key == null ? List.of() : store.read(key::earlier);
         if (!earlier.isEmpty()) {
             // The server that took the first request may have died, and the keys that came with it.
-            earlier.stream().filter(task -> !task.ended()).forEach(task -> keyring.keep(task.id(), secrets));
+            earlier.stream().filter(task -> !task.ended()).forEach(task -> secretStore.keep(task.id(), secrets));
             return earlier.stream().map(tasks::view).toList();
         }
         NewTaskBuilder checker;
@@ -202,7 +202,7 @@ public final class Submissions {
                 if (key != null) {
                     key.remember(transaction.tables(), task.id());
                 }
-                keyring.keep(task.id(), secrets);
+                secretStore.keep(task.id(), secrets);
                 inserted.add(task);
             }
             return inserted;

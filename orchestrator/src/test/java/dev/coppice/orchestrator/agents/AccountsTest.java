@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.install.SupervisorPipe;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;
@@ -88,13 +89,16 @@ class AccountsTest extends UserFixture {
 
     @Test
     void aShellWithoutAKeyGetsOnlyThatOfAServerThatWasStartedWithIt() {
-        keyring = new Keyring(settings, shell("ANTHROPIC_API_KEY=service"));
+        secretStore = new TaskSecretStore(settings, shell("ANTHROPIC_API_KEY=service"));
         assertThat(sent(queue("claude"))).endsWith("=service}");
-        keyring = new Keyring(
+        secretStore = new TaskSecretStore(
                 settings,
-                shell("ANTHROPIC_API_KEY=service"),
-                new SupervisorPipe("", OutputStream.nullOutputStream(), true),
-                names -> {});
+                new UserEnvironment(
+                        settings,
+                        shell("ANTHROPIC_API_KEY=service"),
+                        new SupervisorPipe("", OutputStream.nullOutputStream(), true),
+                        names -> {}),
+                SupervisorPipe.none());
         assertThat(queue("claude").missing()).isPresent();
     }
 
@@ -122,7 +126,7 @@ class AccountsTest extends UserFixture {
         assertThat(sent(allowed)).endsWith("Bearer work}");
         assertThat(allowed.setup().env()).containsEntry("CLAUDE_CODE_SUBSCRIPTION_TYPE", "max");
         restart();
-        assertThat(sent(grant(keyring.freshSecrets(), allowed.choice()))).endsWith("Bearer work}");
+        assertThat(sent(grant(secretStore.freshSecrets(), allowed.choice()))).endsWith("Bearer work}");
     }
 
     @Test
@@ -143,21 +147,21 @@ class AccountsTest extends UserFixture {
         assertThat(Json.write(queued)).doesNotContain("company");
         restart();
 
-        keyring.handOver(shell("ANTHROPIC_API_KEY=personal"));
-        TurnSecretsAndSetup waiting = grant(keyring.freshSecrets(), queued);
+        secretStore.user().handOver(shell("ANTHROPIC_API_KEY=personal"));
+        TurnSecretsAndSetup waiting = grant(secretStore.freshSecrets(), queued);
         assertThat(waiting.missing().orElseThrow().reason()).contains("llm.example.org", "ANTHROPIC_API_KEY");
         assertThat(waiting.secrets().modelKeys().current()).isEmpty();
-        assertThat(grant(keyring.secretsFor(shell("ANTHROPIC_API_KEY=personal")), queued.withAnyKey())
+        assertThat(grant(secretStore.secretsFor(shell("ANTHROPIC_API_KEY=personal")), queued.withAnyKey())
                         .missing())
                 .as("a retry from a shell of another provider")
                 .isPresent();
 
-        keyring.handOver(shell("ANTHROPIC_API_KEY=company", "ANTHROPIC_BASE_URL=https://llm.example.org"));
-        keyring.handOver(shell("ANTHROPIC_API_KEY=personal"));
-        assertThat(sent(grant(keyring.freshSecrets(), queued)))
+        secretStore.user().handOver(shell("ANTHROPIC_API_KEY=company", "ANTHROPIC_BASE_URL=https://llm.example.org"));
+        secretStore.user().handOver(shell("ANTHROPIC_API_KEY=personal"));
+        assertThat(sent(grant(secretStore.freshSecrets(), queued)))
                 .isEqualTo("https://llm.example.org {x-api-key=company}");
         assertThat(sent(grant(
-                        keyring.secretsFor(
+                        secretStore.secretsFor(
                                 shell("ANTHROPIC_API_KEY=new", "ANTHROPIC_BASE_URL=https://llm.example.org")),
                         queued.withAnyKey())))
                 .endsWith("=new}");
@@ -178,7 +182,7 @@ class AccountsTest extends UserFixture {
         write(".codex/config.toml", "model_provider = 'b'\n" + providers);
         restart();
 
-        TurnSecretsAndSetup later = grant(keyring.freshSecrets(), queued);
+        TurnSecretsAndSetup later = grant(secretStore.freshSecrets(), queued);
         assertThat(sent(later)).isEqualTo("http://a.test/v1 {Authorization=Bearer for-a}");
         assertThat(later.setup().settings().get(home.resolve(".codex/config.toml")))
                 .contains("model_provider = 'a'")

@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.agents;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.install.CoppiceFolders;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import dev.coppice.orchestrator.keys.TurnSecretsRequest;
@@ -25,7 +25,7 @@ abstract class UserFixture {
     Path home;
     SampleRepository repository;
     ConfigLoader settings;
-    Keyring keyring;
+    TaskSecretStore secretStore;
     String folder = "";
 
     @BeforeEach
@@ -38,7 +38,7 @@ abstract class UserFixture {
     }
 
     void restart() {
-        keyring = new Keyring(settings, Map.of());
+        secretStore = new TaskSecretStore(settings, Map.of());
     }
 
     void write(String path, String text) throws IOException {
@@ -68,7 +68,7 @@ abstract class UserFixture {
     TurnSecretsAndSetup queue(String agent, String... variables) {
         String[] parts = agent.split(":", 2);
         return grant(
-                keyring.secretsFor(shell(variables)),
+                secretStore.secretsFor(shell(variables)),
                 ChosenAgentAndModel.of(parts[0], parts.length > 1 ? parts[1] : null, null));
     }
 

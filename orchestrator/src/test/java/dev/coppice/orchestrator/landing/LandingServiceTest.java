@@ -14,7 +14,7 @@ import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.forge.client.ForgeConnector;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.review.SampleRepository;
 import dev.coppice.orchestrator.scheduler.QueueFixture;
@@ -70,7 +70,8 @@ class LandingServiceTest extends QueueFixture {
         add("shell", 0, Map.of(), new TaskBase(repository.folder(), base, "main", null, true, false));
         claim("");
         recorder.finish(new AttemptId(1, 1), result(Ending.DONE, result, null, null, null));
-        Keyring keyring = new Keyring(settings, Map.of("PATH", ProgramFinder.SYSTEM_PATH, "HOME", folder.toString()));
+        TaskSecretStore secretStore =
+                new TaskSecretStore(settings, Map.of("PATH", ProgramFinder.SYSTEM_PATH, "HOME", folder.toString()));
         ReviewRecorder reviews = new ReviewRecorder(store);
         MergeCheckRunner scripted = new MergeCheckRunner(new CommandRunner() {
             @Override
@@ -90,7 +91,12 @@ class LandingServiceTest extends QueueFixture {
             }
         });
         handover = new AgentMergeRequester(
-                tasks, controls, reviews, new TaskRepositoryOpener(keyring), new TaskRefs(store, keyring), settings);
+                tasks,
+                controls,
+                reviews,
+                new TaskRepositoryOpener(secretStore.user()),
+                new TaskRefs(store, secretStore.user()),
+                settings);
         mergeCheck = scripted;
         landings = newServer();
     }
@@ -98,7 +104,7 @@ class LandingServiceTest extends QueueFixture {
     private LandingService newServer() {
         PullRequestDependencies pullRequests = new PullRequestDependencies(
                 new ForgeConnector(
-                        VERTX, handover.settings(), handover.repositories().keyring(), Clock.systemUTC()),
+                        VERTX, handover.settings(), handover.repositories().user(), Clock.systemUTC()),
                 new PushedBranchRecords(store),
                 new PushedCommitMerger(store, handover.repositories(), handover.settings()));
         return new LandingService(store, handover, mergeCheck, pullRequests, task -> {

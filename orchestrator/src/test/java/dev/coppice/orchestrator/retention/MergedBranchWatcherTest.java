@@ -2,7 +2,7 @@ package dev.coppice.orchestrator.retention;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.review.SampleRepository;
 import dev.coppice.orchestrator.scheduler.QueueFixture;
 import dev.coppice.orchestrator.task.AttemptId;
@@ -40,7 +40,7 @@ class MergedBranchWatcherTest extends QueueFixture {
         database.withHandle(handle -> handle.execute("UPDATE tasks SET standing = 'REVIEW' WHERE id > 1"));
         assertThat(tasks.task("1").group()).isEqualTo(TaskStatus.REVIEW);
 
-        new MergedBranchWatcher(store, new Keyring(settings, Map.of("PATH", "/usr/bin:/bin"))).refresh();
+        new MergedBranchWatcher(store, new UserEnvironment(settings, Map.of("PATH", "/usr/bin:/bin"))).refresh();
 
         assertThat(tasks.task("1").group()).isEqualTo(TaskStatus.FINISHED);
     }

@@ -10,7 +10,7 @@ import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.install.CoppiceFolders;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.notify.NoticeEventHandler;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskQueries;
@@ -44,7 +44,7 @@ class ScheduleServiceTest {
     private Database database;
     private TaskQueries tasks;
     private TaskControls controls;
-    private Keyring keyring;
+    private TaskSecretStore secretStore;
     private Runnable beforeQueueing = () -> {};
 
     @BeforeEach
@@ -190,7 +190,7 @@ class ScheduleServiceTest {
     void storesThePathAndHandsOverTheKey() {
         addNightly();
 
-        assertThat(keyring.environment()).containsEntry("ANTHROPIC_API_KEY", "made-up-key");
+        assertThat(secretStore.user().variables()).containsEntry("ANTHROPIC_API_KEY", "made-up-key");
         assertThat(Json.write(database.read(tables -> tables.schedules().all())))
                 .doesNotContain("made-up-key");
         lookAt("2027-01-02T01:00:00Z");
@@ -230,13 +230,14 @@ class ScheduleServiceTest {
                 new ConfigLoader(new CoppiceFolders(home, home.resolve("config"), home.resolve("data")));
         TaskUpdateFeed changes = new TaskUpdateFeed();
         TaskStore store = new TaskStore(database, changes, clock, List.of(new NoticeEventHandler()));
-        keyring = new Keyring(settings, Map.of("PATH", "/usr/bin:/bin"));
+        secretStore = new TaskSecretStore(settings, Map.of("PATH", "/usr/bin:/bin"));
         tasks = new TaskQueries(store, pool -> Optional.empty());
-        controls = new TaskControls(store, tasks, keyring);
-        Submissions submissions = new Submissions(store, tasks, settings, keyring, new TaskRefs(store, keyring), () -> {
-            beforeQueueing.run();
-            return Optional.empty();
-        });
+        controls = new TaskControls(store, tasks, secretStore);
+        Submissions submissions =
+                new Submissions(store, tasks, settings, secretStore, new TaskRefs(store, secretStore.user()), () -> {
+                    beforeQueueing.run();
+                    return Optional.empty();
+                });
         return new ScheduleService(database, submissions, changes, clock);
     }
 

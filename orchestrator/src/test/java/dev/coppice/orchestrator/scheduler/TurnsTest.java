@@ -11,8 +11,8 @@ import dev.coppice.orchestrator.api.TurnJson;
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.execution.Assignment;
 import dev.coppice.orchestrator.execution.MergedWorkExaminer;
-import dev.coppice.orchestrator.keys.Keyring;
 import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.landing.ReviewRecorder;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
@@ -201,7 +201,8 @@ class TurnsTest extends QueueFixture {
         RepositorySpec gone = Assignment.of(tasks.task("1"), tasks.attempt("1"), configure(""))
                 .repository();
 
-        TurnResult result = new MergedWorkExaminer(store, new Keyring(settings, Map.of("PATH", "/usr/bin:/bin")))
+        TurnResult result = new MergedWorkExaminer(
+                        store, new UserEnvironment(settings, Map.of("PATH", "/usr/bin:/bin")))
                 .examine(new AttemptId(1, 1), gone, result(Ending.DONE, "two", null, null, null));
 
         assertThat(result.verdict().ending()).isEqualTo(Ending.FAILED);

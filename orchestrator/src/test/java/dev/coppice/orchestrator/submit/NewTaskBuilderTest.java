@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.install.CoppiceFolders;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.review.SampleRepository;
 import dev.coppice.orchestrator.task.TaskBase;
 import dev.coppice.worker.git.TemporaryRefs;
@@ -34,8 +34,8 @@ class NewTaskBuilderTest {
         agent: own:large
         agents: {own: {command: [sh, "{model}"]}}
         """);
-        Keyring keyring = new Keyring(settings, Map.of("PATH", ProgramFinder.SYSTEM_PATH));
-        checker = new NewTaskBuilder(settings, keyring.freshSecrets(), refs, List.of());
+        TaskSecretStore secretStore = new TaskSecretStore(settings, Map.of("PATH", ProgramFinder.SYSTEM_PATH));
+        checker = new NewTaskBuilder(settings, secretStore.freshSecrets(), refs, List.of());
     }
 
     @AfterEach

@@ -41,20 +41,20 @@ public final class UserRegistrySettings {
     public static final String REGISTRY_VARIABLES = "CARGO_REGISTRIES_*_INDEX";
 
     private final HostPackageEnvironment machine;
-    private final MavenSettings maven;
+    private final MavenRegistrySettings maven;
     private final List<PackageManagerSettings> tools;
 
     UserRegistrySettings(HostPackageEnvironment machine) {
         this.machine = machine;
-        maven = new MavenSettings(machine);
-        NpmSettings npm = new NpmSettings(machine);
+        maven = new MavenRegistrySettings(machine);
+        NpmRegistrySettings npm = new NpmRegistrySettings(machine);
         tools = List.of(
                 npm,
-                new YarnSettings(machine, npm),
-                new PipSettings(machine),
-                new UvSettings(machine),
+                new YarnRegistrySettings(machine, npm),
+                new PipRegistrySettings(machine),
+                new UvRegistrySettings(machine),
                 maven,
-                new CargoSettings(machine));
+                new CargoRegistrySettings(machine));
     }
 
     /** A file that is missing or broken counts as empty. No program is run. */
@@ -64,9 +64,9 @@ public final class UserRegistrySettings {
 
     public static boolean reads(String variable) {
         return VARIABLES.contains(variable)
-                || UvSettings.INDEX_VARIABLES.contains(variable)
-                || UvSettings.LOGIN_VARIABLE.matcher(variable).matches()
-                || CargoSettings.VARIABLE.matcher(variable).matches();
+                || UvRegistrySettings.INDEX_VARIABLES.contains(variable)
+                || UvRegistrySettings.LOGIN_VARIABLE.matcher(variable).matches()
+                || CargoRegistrySettings.VARIABLE.matcher(variable).matches();
     }
 
     /** The registries that the user set. Of two at one URL, the one with credentials counts. */
@@ -117,8 +117,8 @@ public final class UserRegistrySettings {
     /** For a file of {@link SandboxPackageConfig#files} that the user wants copied: their own, with only the proxy added. */
     public String keepingOwn(String file, String generated) {
         String own = HostPackageEnvironment.text(machine.home().resolve(file));
-        if (own.isBlank() || file.equals(MavenSettings.SETTINGS)) {
-            return own.isBlank() ? generated : MavenSettings.withProxies(own, generated);
+        if (own.isBlank() || file.equals(MavenRegistrySettings.SETTINGS)) {
+            return own.isBlank() ? generated : MavenRegistrySettings.withProxies(own, generated);
         }
         Predicate<String> namesProxy = Pattern.compile(
                         "^(systemProp\\.https?\\.proxy|https?Proxy:|(https?-)?proxy\\s*=)")

@@ -70,7 +70,9 @@ class RegistryPropertiesTest {
                     "[global]" + end + "index-url" + equals + "https://pip.test/" + end);
             HostPackageEnvironment machine = new HostPackageEnvironment(home, Map.of(), home);
 
-            assertThat(Stream.concat(new NpmSettings(machine).registries(), new PipSettings(machine).registries()))
+            assertThat(Stream.concat(
+                            new NpmRegistrySettings(machine).registries(),
+                            new PipRegistrySettings(machine).registries()))
                     .map(registry -> registry.url().getHost())
                     .containsExactly("npm.test", "pip.test");
         } finally {

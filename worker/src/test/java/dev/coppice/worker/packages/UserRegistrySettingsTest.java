@@ -192,7 +192,8 @@ class UserRegistrySettingsTest {
         Path home = Files.createDirectory(root.resolve("home"));
         HostPackageEnvironment machine = new HostPackageEnvironment(home, Map.of("PATH", System.getenv("PATH")), root);
 
-        for (PackageManagerSettings tool : List.of(new NpmSettings(machine), new MavenSettings(machine))) {
+        for (PackageManagerSettings tool :
+                List.of(new NpmRegistrySettings(machine), new MavenRegistrySettings(machine))) {
             assertThat(tool.registries().count() + tool.defaults().count()).isPositive();
         }
         assertThat(home).isEmptyDirectory();

@@ -1,6 +1,7 @@
 package dev.coppice.orchestrator.config.secret;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.coppice.orchestrator.config.command.ConfiguredCommandRunner;
 import dev.coppice.orchestrator.config.value.ExpectedFormat;
 import dev.coppice.orchestrator.config.value.InvalidValue;
 import dev.coppice.orchestrator.error.Refusal;

@@ -86,7 +86,7 @@ final class JobRunner implements TurnLauncher.Host {
                 root,
                 manifest,
                 context.storage().caches().objects(),
-                context.keyring().environment());
+                context.secretStore().user().variables());
     }
 
     /** The description of a job that is not delivered yet. */
@@ -206,8 +206,9 @@ final class JobRunner implements TurnLauncher.Host {
     private TurnResult execute() throws IOException, InterruptedException {
         context.settings().latest();
         try {
-            return new TurnLauncher(context.settings(), context.keyring(), context.runner(), context.credentials())
-                    .run(assignment, context.keyring().freshSecrets(), this)
+            return new TurnLauncher(
+                            context.settings(), context.secretStore().user(), context.runner(), context.credentials())
+                    .run(assignment, context.secretStore().freshSecrets(), this)
                     .result();
         } catch (MissingSecretException e) {
             throw Refusal.unavailable("it lacks " + e.missing().describe("give it to the worker, then retry"));

@@ -1,7 +1,7 @@
 package dev.coppice.orchestrator.fleet.agent;
 
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.worker.turn.AttemptStorage;
 import dev.coppice.worker.turn.TurnRunner;
 import java.nio.file.Path;
@@ -11,7 +11,7 @@ import java.util.List;
 record WorkerContext(
         OrchestratorClient client,
         ConfigLoader settings,
-        Keyring keyring,
+        TaskSecretStore secretStore,
         TurnRunner runner,
         String name,
         String boot,

@@ -8,7 +8,7 @@ import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.fleet.temporal.JobPoller;
 import dev.coppice.orchestrator.fleet.temporal.TaskQueueNames;
 import dev.coppice.orchestrator.install.CoppiceFolders;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.worker.machine.BootId;
 import dev.coppice.worker.machine.SandboxStartCheck;
 import dev.coppice.worker.turn.TurnRunner;
@@ -70,18 +70,18 @@ public final class WorkerDaemon {
         FleetMessages.Welcome welcome = Retry.until(() -> draining, () -> hello(WorkerState.STOPPED));
         ConfigLoader settings = new ConfigLoader(new CoppiceFolders(
                 folders.home(), folders.config(), folders.attempts().resolve(welcome.installation())));
-        Keyring keyring = new Keyring(settings, environment);
+        TaskSecretStore secretStore = new TaskSecretStore(settings, environment);
         TurnRunner runner = TurnRunner.open(
                 vertx,
                 settings.folders().attempts(),
-                keyring::environment,
+                secretStore.user()::variables,
                 () -> settings.current().cacheLimits());
-        SandboxStartCheck.problem(keyring.environment()).ifPresent(problem -> {
+        SandboxStartCheck.problem(secretStore.user().variables()).ifPresent(problem -> {
             throw Refusal.unavailable(problem.line());
         });
 
         WorkerContext context = new WorkerContext(
-                client, settings, keyring, runner, welcome.name(), BootId.current(), plan.credentials());
+                client, settings, secretStore, runner, welcome.name(), BootId.current(), plan.credentials());
         JobDispatcher slots = new JobDispatcher(context, plan.slots(), wakeUps::release);
         JobMigration.run(context.jobs());
         slots.resume();

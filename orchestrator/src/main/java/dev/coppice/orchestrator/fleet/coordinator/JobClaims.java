@@ -10,7 +10,7 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.Assignment;
 import dev.coppice.orchestrator.execution.StartCommitResolver;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.task.Attempt;
@@ -48,7 +48,7 @@ public final class JobClaims {
     private final RemoteScheduler scheduler;
     private final TaskQueries tasks;
     private final ConfigLoader settings;
-    private final Keyring keyring;
+    private final UserEnvironment user;
     private final TaskRefs refs;
     private final AttemptStorage storage;
 
@@ -61,7 +61,7 @@ public final class JobClaims {
             RemoteScheduler scheduler,
             TaskQueries tasks,
             ConfigLoader settings,
-            Keyring keyring,
+            UserEnvironment user,
             TaskRefs refs,
             AttemptStorage storage,
             WorkerRegistry registry) {
@@ -70,7 +70,7 @@ public final class JobClaims {
         this.scheduler = scheduler;
         this.tasks = tasks;
         this.settings = settings;
-        this.keyring = keyring;
+        this.user = user;
         this.refs = refs;
         this.storage = storage;
 
@@ -143,7 +143,7 @@ public final class JobClaims {
         String description;
         try {
             Assignment assignment =
-                    new StartCommitResolver(refs, keyring).pin(Assignment.of(offer.task(), attempt, config));
+                    new StartCommitResolver(refs, user).pin(Assignment.of(offer.task(), attempt, config));
             description = Json.write(description(assignment));
         } catch (IOException | Refusal e) {
             LOG.warn("cannot hand out attempt {}", attempt.id(), e);
@@ -176,7 +176,7 @@ public final class JobClaims {
     }
 
     MirrorExporter exporter(RepositorySpec repository) throws IOException {
-        return new MirrorExporter(SourceRepository.open(repository.root(), keyring.environment()), repository);
+        return new MirrorExporter(SourceRepository.open(repository.root(), user.variables()), repository);
     }
 
     /** Whether refs of the repository reach every commit of a delivery. */
@@ -187,7 +187,7 @@ public final class JobClaims {
             return tips.isEmpty();
         }
         try {
-            return HostGit.in(repository.root(), keyring.environment())
+            return HostGit.in(repository.root(), user.variables())
                     .offline()
                     .feed(
                             tips,

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.MergedWorkExaminer;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.task.WorkerJob;
 import dev.coppice.worker.filesystem.FileTrees;
@@ -42,7 +42,7 @@ public final class ResultReceiver {
     private static final int MOST_ASIDE = 20;
 
     private final RemoteTurnRecorder recorder;
-    private final Keyring keyring;
+    private final UserEnvironment user;
     private final TaskRefs refs;
     private final MergedWorkExaminer mergedWork;
     private final JobClaims jobs;
@@ -52,7 +52,7 @@ public final class ResultReceiver {
 
     public ResultReceiver(
             RemoteTurnRecorder recorder,
-            Keyring keyring,
+            UserEnvironment user,
             TaskRefs refs,
             MergedWorkExaminer mergedWork,
             JobClaims jobs,
@@ -60,7 +60,7 @@ public final class ResultReceiver {
             UploadFolder uploads) {
         this.uploads = uploads;
         this.recorder = recorder;
-        this.keyring = keyring;
+        this.user = user;
         this.refs = refs;
         this.mergedWork = mergedWork;
         this.jobs = jobs;
@@ -121,7 +121,7 @@ public final class ResultReceiver {
     }
 
     private SnapshotImporter importer(RepositorySpec spec) throws IOException {
-        return new SnapshotImporter(SourceRepository.open(spec.root(), keyring.environment()), spec);
+        return new SnapshotImporter(SourceRepository.open(spec.root(), user.variables()), spec);
     }
 
     private Optional<SavedWork> bring(

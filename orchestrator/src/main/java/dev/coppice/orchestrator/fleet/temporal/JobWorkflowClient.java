@@ -10,21 +10,16 @@ import io.temporal.client.WorkflowExecutionAlreadyStarted;
 import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;
-import io.temporal.worker.Worker;
-import io.temporal.worker.WorkerOptions;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The orchestrator's side of Temporal: it starts a workflow for each job, and runs those workflows. Every call blocks. */
+/** The server's calls to Temporal, which start, cancel and withdraw a job's workflow. Every call blocks. */
 public final class JobWorkflowClient {
     private static final Logger LOG = LoggerFactory.getLogger(JobWorkflowClient.class);
-    /** A busy machine is no deadlock. */
-    private static final Duration DEADLOCK = Duration.ofSeconds(8);
 
     private final TemporalConnection connection;
     private final TaskQueueNames queues;
@@ -38,20 +33,8 @@ public final class JobWorkflowClient {
             TemporalConnectionSettings address, TaskQueueNames queues, JobRoutingActivities locator)
             throws IOException {
         TemporalConnection connection = TemporalConnection.open(address, "coppice-orchestrator");
-        Worker worker = connection
-                .factory()
-                .newWorker(
-                        queues.workflows(),
-                        WorkerOptions.newBuilder()
-                                .setLocalActivityWorkerOnly(true)
-                                .setMaxConcurrentWorkflowTaskExecutionSize(16)
-                                .setMaxConcurrentLocalActivityExecutionSize(4)
-                                .setDefaultDeadlockDetectionTimeout(DEADLOCK.toMillis())
-                                .build());
-        worker.registerWorkflowImplementationTypes(JobWorkflowImpl.class);
-        worker.registerActivitiesImplementations(locator);
         try {
-            connection.call(connection.factory()::start);
+            JobWorkflowRunner.start(connection, queues, locator);
         } catch (IOException e) {
             connection.close();
             throw e;

@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.config.secret.SecretSource;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.ForgeSettings;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.keys.Keyring;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.worker.git.HostGit;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
@@ -36,7 +36,7 @@ public final class ForgeConnector {
 
     private final Vertx vertx;
     private final ConfigLoader settings;
-    private final Keyring keyring;
+    private final UserEnvironment user;
     private final Clock clock;
 
     /** Kept, since each remembers its ETags and its rate limit. */
@@ -44,10 +44,10 @@ public final class ForgeConnector {
 
     private @Nullable HttpClient http;
 
-    public ForgeConnector(Vertx vertx, ConfigLoader settings, Keyring keyring, Clock clock) {
+    public ForgeConnector(Vertx vertx, ConfigLoader settings, UserEnvironment user, Clock clock) {
         this.vertx = vertx;
         this.settings = settings;
-        this.keyring = keyring;
+        this.user = user;
         this.clock = clock;
     }
 
@@ -78,13 +78,13 @@ public final class ForgeConnector {
 
     /** With the user's own credentials. */
     public RemoteGit git(Path repo) {
-        return new RemoteGit(repo, keyring.environmentWithoutKeys());
+        return new RemoteGit(repo, user.withoutAgentKeys());
     }
 
     public PostSanitizer text(Path repo) {
-        Map<String, String> environment = keyring.environment();
+        Map<String, String> environment = user.variables();
         Stream<String> variables = Stream.concat(
-                        keyring.secretVariables(), Stream.of("GH_TOKEN", "GITHUB_TOKEN", "GITLAB_TOKEN"))
+                        user.secretVariables(), Stream.of("GH_TOKEN", "GITHUB_TOKEN", "GITLAB_TOKEN"))
                 .flatMap(name -> Stream.ofNullable(environment.get(name)));
         Stream<String> tokens = clients.values().stream().flatMap(client -> client.token().known().stream());
         return new PostSanitizer(
@@ -106,13 +106,13 @@ public final class ForgeConnector {
 
     /** The same for all folders and worktrees of a repository. */
     private Optional<String> gitFolder(Path folder) throws IOException {
-        return HostGit.in(folder, keyring.environment()).ask("rev-parse", "--path-format=absolute", "--git-common-dir");
+        return HostGit.in(folder, user.variables()).ask("rev-parse", "--path-format=absolute", "--git-common-dir");
     }
 
     private ConnectedForgeProject connect(ForgeSettings entry, boolean configured, @Nullable String target)
             throws IOException {
         Path folder = entry.folder(settings.folders().home());
-        HostGit local = HostGit.in(folder, keyring.environment());
+        HostGit local = HostGit.in(folder, user.variables());
         Path repo = Path.of(local.ask("rev-parse", "--show-toplevel").orElse(folder.toString()));
         if (gitFolder(folder).isEmpty()) {
             throw Refusal.badInput(folder + " is not a git repository; name a checkout");
@@ -153,7 +153,7 @@ public final class ForgeConnector {
     private Client newClient(Address address) {
         ForgeSettings.Kind kind = kindOf(address);
         SecretSource source = address.settings().token();
-        ForgeToken token = source == null ? toolToken(kind, address) : ForgeToken.from(source, keyring::environment);
+        ForgeToken token = source == null ? toolToken(kind, address) : ForgeToken.from(source, user::variables);
         URI site = address.site();
         Forge forge = switch (kind) {
             case GITEA -> new GiteaForge(http(site + "/api/v1", token, Duration.ZERO), address.path());
@@ -171,7 +171,7 @@ public final class ForgeConnector {
     }
 
     private ForgeToken toolToken(ForgeSettings.Kind kind, Address address) {
-        return ForgeToken.ofTool(kind, address.site().getRawAuthority(), keyring::environmentWithoutKeys);
+        return ForgeToken.ofTool(kind, address.site().getRawAuthority(), user::withoutAgentKeys);
     }
 
     private ForgeSettings.Kind kindOf(Address address) {
@@ -194,7 +194,7 @@ public final class ForgeConnector {
                     new HttpClientOptions().setKeepAliveTimeout(2).setDecompressionSupported(true));
         }
         return new ForgeHttp(
-                new ForgeTransport(http, keyring::environmentWithoutKeys),
+                new ForgeTransport(http, user::withoutAgentKeys),
                 URI.create(api),
                 token,
                 new ForgeRateLimiter(writePause, clock));

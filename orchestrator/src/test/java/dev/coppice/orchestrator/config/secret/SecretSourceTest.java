@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.coppice.orchestrator.config.command.ConfiguredCommandRunner;
 import dev.coppice.orchestrator.error.Refusal;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -19,16 +19,16 @@ import org.yaml.snakeyaml.constructor.SafeConstructor;
 import org.yaml.snakeyaml.error.YAMLException;
 
 /** Yarn's own registries and tokens. Version 2 and later read neither .npmrc nor the usual proxy variables. */
-final class YarnSettings implements PackageManagerSettings {
+final class YarnRegistrySettings implements PackageManagerSettings {
     private static final Pattern CLASSIC = Pattern.compile("(?m)^\"?((?:@[\\w.-]+:)?registry)\"?[ \\t]+\"?([^\\s\"]+)");
     private static final String SERVER = "npmRegistryServer";
 
     private final HostPackageEnvironment machine;
-    private final NpmSettings npm;
+    private final NpmRegistrySettings npm;
     private final JsonNode own;
     private final Map<String, RegistryUrl> classic = new TreeMap<>();
 
-    YarnSettings(HostPackageEnvironment machine, NpmSettings npm) {
+    YarnRegistrySettings(HostPackageEnvironment machine, NpmRegistrySettings npm) {
         this.machine = machine;
         this.npm = npm;
         own = read(machine.home().resolve(".yarnrc.yml"));

@@ -1,4 +1,4 @@
-package dev.coppice.orchestrator.config.secret;
+package dev.coppice.orchestrator.config.command;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 

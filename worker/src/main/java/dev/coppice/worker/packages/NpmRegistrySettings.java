@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The registries and tokens of npm, which pnpm and Yarn 1 follow too. */
-final class NpmSettings implements PackageManagerSettings {
+final class NpmRegistrySettings implements PackageManagerSettings {
     private static final Pattern SETTING =
             Pattern.compile("\\s*([^\\s;#=][^\\s=]*)\\s*=\\s*(?:\"([^\"]*)\"|'([^']*)'|([^\\s;]*)).*");
     private static final Pattern REGISTRY = Pattern.compile("(@[\\w.-]+:)?registry");
@@ -23,7 +23,7 @@ final class NpmSettings implements PackageManagerSettings {
     private final HostPackageEnvironment machine;
     private final Map<String, String> settings = new TreeMap<>();
 
-    NpmSettings(HostPackageEnvironment machine) {
+    NpmRegistrySettings(HostPackageEnvironment machine) {
         this.machine = machine;
         machine.installation("node").ifPresent(prefix -> read(prefix.resolve("etc/npmrc")));
         read(machine.root().resolve("etc/npmrc"));

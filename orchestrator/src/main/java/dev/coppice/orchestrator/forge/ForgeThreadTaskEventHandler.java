@@ -19,7 +19,7 @@ import dev.coppice.orchestrator.task.TaskReference;
 import dev.coppice.orchestrator.task.TaskStatus;
 
 /** Begins to follow a task that is to answer an issue with a pull request, or has one, and notes its cancelled pushes. */
-public final class ForgeThreadEventHandler implements TaskEventHandler {
+public final class ForgeThreadTaskEventHandler implements TaskEventHandler {
     @Override
     public void handle(TaskEvent event, TaskTransaction transaction) {
         if (event instanceof TaskEvent.Submitted submitted) {
@@ -68,7 +68,7 @@ public final class ForgeThreadEventHandler implements TaskEventHandler {
             Task task = transaction.task(cancelled.task());
             table.save(thread.handling(task.attempts(cancelled).stream()
                     .filter(attempt -> task.reviewIs(attempt, ReviewState.BLOCKED))
-                    .map(HandledThreadEventRecorder::cancelledPush)
+                    .map(ForgeThreadUpdater::cancelledPush)
                     .filter(key -> !thread.handled().contains(key))
                     .toList()));
         });

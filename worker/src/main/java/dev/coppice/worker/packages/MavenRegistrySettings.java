@@ -23,7 +23,7 @@ import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
 
 /** The mirrors and the profiles' repositories in Maven's settings. Servers, proxies and properties stay outside. */
-final class MavenSettings implements PackageManagerSettings {
+final class MavenRegistrySettings implements PackageManagerSettings {
     static final String SETTINGS = ".m2/settings.xml";
 
     private static final Pattern PROXIES = Pattern.compile("(?s)<proxies>.*?</proxies>|<proxies\\s*/>");
@@ -35,7 +35,7 @@ final class MavenSettings implements PackageManagerSettings {
     private final Optional<Path> installation;
     private final List<XmlElement> settings;
 
-    MavenSettings(HostPackageEnvironment machine) {
+    MavenRegistrySettings(HostPackageEnvironment machine) {
         this.machine = machine;
         installation = Stream.concat(machine.installation("mvn").stream(), machine.pathVariable("MAVEN_HOME").stream())
                 .filter(folder -> Files.isRegularFile(folder.resolve("bin/m2.conf")))
@@ -117,7 +117,7 @@ final class MavenSettings implements PackageManagerSettings {
                 .filter(folder -> !mirrored)
                 .flatMap(folder -> FileTrees.children(folder.resolve("lib")).stream())
                 .filter(jar -> jar.getFileName().toString().startsWith("maven-model-builder"))
-                .flatMap(jar -> SUPER_POMS.computeIfAbsent(jar, MavenSettings::superPom).stream())
+                .flatMap(jar -> SUPER_POMS.computeIfAbsent(jar, MavenRegistrySettings::superPom).stream())
                 .flatMap(pom -> pom.all("repositories/repository"))
                 .flatMap(repository -> url(repository).stream());
     }
@@ -136,7 +136,7 @@ final class MavenSettings implements PackageManagerSettings {
     @Override
     public void addTo(SandboxPackageConfig setup, @Nullable Integer proxyPort) {
         String content = list("mirror", mirrors().map(mirror -> mirror.copy("id", "mirrorOf") + urlTag(mirror)))
-                + list("profile", profiles().map(MavenSettings::profile))
+                + list("profile", profiles().map(MavenRegistrySettings::profile))
                 + list("activeProfile", activeProfiles().map(XmlElement::escape))
                 + (proxyPort == null
                         ? ""

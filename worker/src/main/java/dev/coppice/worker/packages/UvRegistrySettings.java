@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** uv's indexes, from its own file and variables. It reads none of pip's. */
-final class UvSettings implements PackageManagerSettings {
+final class UvRegistrySettings implements PackageManagerSettings {
     static final List<String> INDEX_VARIABLES =
             List.of("UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL");
     static final Pattern LOGIN_VARIABLE = Pattern.compile("UV_INDEX_[A-Z0-9_]+_(USERNAME|PASSWORD)");
@@ -33,7 +33,7 @@ final class UvSettings implements PackageManagerSettings {
     private final Map<String, String> variables = new TreeMap<>();
     private final List<Registry> registries = new ArrayList<>();
 
-    UvSettings(HostPackageEnvironment machine) {
+    UvRegistrySettings(HostPackageEnvironment machine) {
         this.machine = machine;
         for (Path file : List.of(
                 machine.configFolder().resolve("uv/uv.toml"), machine.root().resolve("etc/uv/uv.toml"))) {

@@ -12,16 +12,16 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class KeyringTest {
-    private Keyring keyring;
+class TaskSecretStoreTest {
+    private TaskSecretStore secretStore;
 
     @BeforeEach
     void start(@TempDir Path folder) {
-        keyring = new Keyring(new ConfigLoader(new CoppiceFolders(folder, folder, folder)), Map.of());
+        secretStore = new TaskSecretStore(new ConfigLoader(new CoppiceFolders(folder, folder, folder)), Map.of());
     }
 
     private boolean holds(long task) {
-        return keyring.secretsOf(task).equals(keyring.secretsOf(task));
+        return secretStore.secretsOf(task).equals(secretStore.secretsOf(task));
     }
 
     @Test
@@ -31,10 +31,10 @@ class KeyringTest {
 
     @Test
     void onlyEndedTasksAreForgotten() {
-        keyring.renew(1, Map.of());
-        keyring.adopt(2);
+        secretStore.renew(1, Map.of());
+        secretStore.adopt(2);
 
-        keyring.forgetEnded(Instant.MAX, ids -> Set.of(1L));
+        secretStore.forgetEnded(Instant.MAX, ids -> Set.of(1L));
 
         assertThat(holds(1)).isFalse();
         assertThat(holds(2)).isTrue();
@@ -42,12 +42,12 @@ class KeyringTest {
 
     @Test
     void aReplyThatIsNotStoredYetKeepsItsSecrets() {
-        keyring.renew(1, Map.of());
-        keyring.forgetEnded(Instant.EPOCH, ids -> ids);
+        secretStore.renew(1, Map.of());
+        secretStore.forgetEnded(Instant.EPOCH, ids -> ids);
         assertThat(holds(1)).isTrue();
 
-        keyring.forgetEnded(Instant.MAX, ids -> {
-            keyring.renew(1, Map.of());
+        secretStore.forgetEnded(Instant.MAX, ids -> {
+            secretStore.renew(1, Map.of());
             return ids;
         });
         assertThat(holds(1)).isTrue();

@@ -5,22 +5,18 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 
-/** The keyring's copy in the supervisor's memory, from which the server after a crash goes on. */
-final class KeyringBackup {
-    private static final String SHARED = "keys";
+/** The tasks' secrets, copied to the supervisor's memory, from which the server after a crash goes on. */
+final class TaskSecretBackup {
     private static final String SHELL = "shell-";
     private static final String TASK = "task-";
 
     private final SupervisorPipe supervisor;
     /** Many tasks come from one shell, which is kept once. */
     private final Map<Map<String, String>, String> shellNames = new HashMap<>();
-
-    record Shared(Map<String, String> environment, ShellEnvironments.Copy shells) {}
 
     /** A task's part. {@code keyShell} brings its model's key, and {@code values} are the secrets that were read for it. */
     record TaskKeys(
@@ -30,12 +26,8 @@ final class KeyringBackup {
 
     private record Shell(Map<String, String> variables) {}
 
-    KeyringBackup(SupervisorPipe supervisor) {
+    TaskSecretBackup(SupervisorPipe supervisor) {
         this.supervisor = supervisor;
-    }
-
-    Optional<Shared> shared() {
-        return supervisor.kept(SHARED, Shared.class);
     }
 
     Map<Long, TaskKeys> tasks() {
@@ -59,11 +51,6 @@ final class KeyringBackup {
 
     private Map<String, String> shell(String name) {
         return supervisor.kept(name, Shell.class).map(Shell::variables).orElse(Map.of());
-    }
-
-    /** Asks for the value only in its turn, so that an older one never overwrites a newer. */
-    synchronized void keep(Supplier<Shared> shared) {
-        supervisor.keep(SHARED, shared.get());
     }
 
     /** Returns the names that it is kept under. */

@@ -16,13 +16,13 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** Stores what has been done for a thread together with the comment or turn that does it, so a crash repeats nothing. Blocks. */
-final class HandledThreadEventRecorder {
+final class ForgeThreadUpdater {
     private final TaskStore store;
     private final FollowedTask followed;
     private ForgeThread thread;
 
     /** Reads the thread after its task, so that it has all that was stored with the task's state. */
-    HandledThreadEventRecorder(TaskStore store, FollowedTask followed) {
+    ForgeThreadUpdater(TaskStore store, FollowedTask followed) {
         this.store = store;
         this.followed = followed;
         thread = store.read(tables -> tables.forges().ofTask(followed.task().id()))

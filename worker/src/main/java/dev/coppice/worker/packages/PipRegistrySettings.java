@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** pip's indexes, from its files in the order in which pip reads them, and then its variables. */
-final class PipSettings implements PackageManagerSettings {
+final class PipRegistrySettings implements PackageManagerSettings {
     private static final String INDEX = "index-url";
     private static final String EXTRA = "extra-index-url";
     private static final String LINKS = "find-links";
@@ -25,7 +25,7 @@ final class PipSettings implements PackageManagerSettings {
     private final HostPackageEnvironment machine;
     private final Map<String, String> bySectionAndName = new HashMap<>();
 
-    PipSettings(HostPackageEnvironment machine) {
+    PipRegistrySettings(HostPackageEnvironment machine) {
         this.machine = machine;
         read(machine.root().resolve("etc/xdg/pip/pip.conf"));
         read(machine.root().resolve("etc/pip.conf"));

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Cargo's registries and source replacements. */
-final class CargoSettings implements PackageManagerSettings {
+final class CargoRegistrySettings implements PackageManagerSettings {
     static final Pattern VARIABLE = Pattern.compile("CARGO_REGISTRIES_([A-Z0-9_]+)_(INDEX|TOKEN)");
 
     private static final Pattern CACHE_FOLDER = Pattern.compile("(.+)-[0-9a-f]{16}");
@@ -33,7 +33,7 @@ final class CargoSettings implements PackageManagerSettings {
     private final Map<String, String> variables = new TreeMap<>();
     private final List<Registry> registries = new ArrayList<>();
 
-    CargoSettings(HostPackageEnvironment machine) {
+    CargoRegistrySettings(HostPackageEnvironment machine) {
         this.machine = machine;
         cargoHome = machine.pathVariable("CARGO_HOME").orElse(machine.home().resolve(".cargo"));
         own = read("config");

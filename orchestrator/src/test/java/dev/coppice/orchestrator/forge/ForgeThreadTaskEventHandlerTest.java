@@ -20,7 +20,7 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class ForgeThreadEventHandlerTest extends QueueFixture {
+class ForgeThreadTaskEventHandlerTest extends QueueFixture {
 
     @BeforeEach
     void runATaskForAnIssueAndStoreASecond() throws IOException {
@@ -32,7 +32,7 @@ class ForgeThreadEventHandlerTest extends QueueFixture {
     }
 
     private void handle(TaskEvent event) {
-        store.apply(transaction -> new ForgeThreadEventHandler().handle(event, transaction));
+        store.apply(transaction -> new ForgeThreadTaskEventHandler().handle(event, transaction));
     }
 
     private void endAs(ReviewState state) {
@@ -40,9 +40,9 @@ class ForgeThreadEventHandlerTest extends QueueFixture {
         new ReviewRecorder(store).record(new AttemptId(1, 1), ReviewJson.of(state, "message", "main"));
     }
 
-    private HandledThreadEventRecorder notes() {
+    private ForgeThreadUpdater notes() {
         Task task = tasks.task("1");
-        return new HandledThreadEventRecorder(
+        return new ForgeThreadUpdater(
                 store, new FollowedTask(task, task.attempts().get(0), null, false));
     }
 
@@ -72,7 +72,7 @@ class ForgeThreadEventHandlerTest extends QueueFixture {
     @Test
     void aCancelledPushIsRememberedThoughAPollSavesTheThreadMeanwhile() {
         endAs(ReviewState.BLOCKED);
-        HandledThreadEventRecorder poll = notes();
+        ForgeThreadUpdater poll = notes();
         assertThat(poll.pushWasCancelled()).isFalse();
 
         handle(new TaskEvent.CancelRequested(new TaskReference(1, null), "cancelled"));
