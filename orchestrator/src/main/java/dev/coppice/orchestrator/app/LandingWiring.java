@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.app;
 
+import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.forge.ForgePollContext;
 import dev.coppice.orchestrator.forge.ForgeWatcher;
@@ -17,13 +18,15 @@ import dev.coppice.orchestrator.landing.PushedCommitMerger;
 import dev.coppice.orchestrator.landing.ResultDiscarder;
 import dev.coppice.orchestrator.landing.ReviewRecorder;
 import dev.coppice.orchestrator.landing.TaskRepositoryOpener;
+import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.retention.DiskReclaimer;
 import dev.coppice.orchestrator.store.Outbox;
+import dev.coppice.orchestrator.submit.Submissions;
 import io.vertx.core.Vertx;
 import java.time.Clock;
 
-/** Wires up what takes a result to the user's branch or to a forge. */
+/** Wires up what takes a result to the user's branch or to a forge. Its {@code submissions} can read a forge's issues. */
 record LandingWiring(
         LandingService landings,
         AgentMergeRequester handover,
@@ -31,7 +34,7 @@ record LandingWiring(
         OpenedWorktrees opened,
         ResultDiscarder discarder,
         CleanupService cleanup,
-        IssueRequestResolver issues,
+        Submissions submissions,
         ForgeWatcher forges) {
     static LandingWiring of(
             Vertx vertx,
@@ -73,7 +76,13 @@ record LandingWiring(
                 opened,
                 discarder,
                 cleanup,
-                new IssueRequestResolver(connections),
+                core.submissions().withIssues(new IssueRequestResolver(connections)::read),
                 forges);
+    }
+
+    /** Ends what runs or lands under this id. Landings come first, since they need no room on the disk. */
+    TaskJson cancel(String id, TaskControls controls) {
+        landings.cancel(id);
+        return controls.cancel(id);
     }
 }

@@ -3,14 +3,26 @@ package dev.coppice.orchestrator.app;
 import dev.coppice.orchestrator.api.ServerInfo;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.execution.PreviewServers;
+import dev.coppice.orchestrator.execution.ShellAndPreviewAssignments;
+import dev.coppice.orchestrator.http.AccessGuard;
+import dev.coppice.orchestrator.http.ApiRoutes;
 import dev.coppice.orchestrator.http.WebCredentials;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.install.SupervisorPipe;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.landing.LandingService;
+import dev.coppice.orchestrator.notify.Notifier;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
+import dev.coppice.orchestrator.retention.DiskReclaimer;
 import dev.coppice.orchestrator.retention.EndedTaskSecretSweeper;
+import dev.coppice.orchestrator.retention.Housekeeping;
+import dev.coppice.orchestrator.retention.MergedBranchWatcher;
+import dev.coppice.orchestrator.retention.WorktreeRetention;
+import dev.coppice.orchestrator.schedule.ScheduleService;
 import dev.coppice.orchestrator.scheduler.SleepInhibitor;
 import dev.coppice.orchestrator.store.Database;
+import dev.coppice.orchestrator.store.Outbox;
 import dev.coppice.worker.machine.MinimumVersions;
 import dev.coppice.worker.threads.VertxFactory;
 import io.vertx.core.Vertx;
@@ -35,10 +47,17 @@ public final class Server {
     private final ConfigLoader settings;
     private final LockedDataFolder data;
     private final SupervisorPipe supervisor;
-    private final FeatureWiring services;
+    private final TaskUpdateFeed changes = new TaskUpdateFeed();
+    private final TaskWiring core;
+    private final LandingWiring landing;
+    private final Notifier notifier;
+    private final ScheduleService schedules;
+    private final PreviewServers previews;
+    private final Housekeeping housekeeping;
     private final ServerInfoReporter reporter;
     private final ServerStopper stopper;
-    private final RouterWiring routers;
+    private final WebCredentials credentials;
+    private final ApiRoutes api;
 
     Server(ConfigLoader settings, LockedDataFolder data, Map<String, String> environment, SupervisorPipe supervisor)
             throws IOException {
@@ -48,14 +67,29 @@ public final class Server {
         Clock clock = Clock.system(ZoneId.systemDefault());
         Database database = data.openDatabase();
         String token = data.token();
-        services = FeatureWiring.of(vertx, settings, environment, supervisor, database, listeners::origin, clock);
-        TaskWiring core = services.core();
-        LandingWiring landing = services.landing();
+        core = TaskWiring.of(vertx, settings, environment, supervisor, database, changes, clock);
+        UserEnvironment user = core.secretStore().user();
+        DiskReclaimer disk = new DiskReclaimer(
+                new WorktreeRetention(core.store()), core.runner().storage());
+        Outbox outbox = new Outbox(database);
+        notifier = new Notifier(
+                vertx,
+                outbox,
+                () -> settings.latest().channels(),
+                user::withoutAgentKeys,
+                () -> settings.latest().linkBase(listeners.origin()),
+                clock);
+        landing = LandingWiring.of(vertx, settings, core, disk, outbox, changes, clock);
+        schedules = new ScheduleService(database, core.submissions(), changes, clock);
+        ShellAndPreviewAssignments sandboxes =
+                new ShellAndPreviewAssignments(core.tasks(), settings, core.secretStore());
+        previews = new PreviewServers(vertx, sandboxes, core.runner());
+        housekeeping = new Housekeeping(settings, core.refs(), new MergedBranchWatcher(core.store(), user), disk);
+
         RunningAttempts running = new RunningAttempts(core.dispatcher(), core.tasks());
         BooleanSupplier queuesByItself =
-                () -> services.schedules().any() || !settings.current().forges().isEmpty();
-        reporter = new ServerInfoReporter(
-                running, core.tasks(), core.secretStore().user(), queuesByItself, listeners::origin, token);
+                () -> schedules.any() || !settings.current().forges().isEmpty();
+        reporter = new ServerInfoReporter(running, core.tasks(), user, queuesByItself, listeners::origin, token);
         stopper = new ServerStopper(
                 List.of(
                         core.dispatcher()::stopStarting,
@@ -65,7 +99,8 @@ public final class Server {
                 running,
                 core.controls(),
                 settings);
-        routers = new RouterWiring(services, reporter, stopper, new WebCredentials(token, clock));
+        credentials = new WebCredentials(token, clock);
+        api = ApiWiring.routes(settings, core, landing, notifier, schedules, sandboxes, reporter, stopper, credentials);
     }
 
     /**
@@ -118,37 +153,49 @@ public final class Server {
                 break;
             }
             // An edit of config.yaml may have added a fleet or a forge.
-            services.core().fleet().start();
-            services.landing().forges().start();
+            core.fleet().start();
+            landing.forges().start();
         }
         listeners.close();
-        services.notifier().close();
+        notifier.close();
     }
 
     private void start() throws IOException, InterruptedException {
-        TaskWiring core = services.core();
-        LandingService landings = services.landing().landings();
+        LandingService landings = landing.landings();
         landings.start();
-        services.previews().start();
-        listeners.onLoopback(routers.forLoopback(vertx), settings.current().port(), !settings.namesPort());
-        services.changes().subscribe(id -> {
+        previews.start();
+        listeners.onLoopback(loopbackRouter(), settings.current().port(), !settings.namesPort());
+        changes.subscribe(id -> {
             core.dispatcher().wake();
             if (id.equals(TaskUpdateFeed.QUEUE)) {
-                services.notifier().wake();
+                notifier.wake();
                 landings.wake();
             }
         });
-        services.notifier().start();
+        notifier.start();
         core.fleet().start();
         core.dispatcher().start();
-        services.housekeeping().start(vertx);
+        housekeeping.start(vertx);
         new SleepInhibitor(core.store(), settings, core.secretStore().user()).start(vertx);
         new EndedTaskSecretSweeper(core.secretStore(), core.tasks()).start();
-        services.schedules().start();
-        services.landing().forges().start();
+        schedules.start();
+        landing.forges().start();
     }
 
+    /** The API alone. The socket's folder is what guards it. */
     Router socketRouter() {
-        return routers.forSocket(vertx);
+        Router router = Router.router(vertx);
+        api.mount(router);
+        return router;
+    }
+
+    private Router loopbackRouter() {
+        Router router = Router.router(vertx);
+        router.route()
+                .handler(new AccessGuard(credentials, () -> settings.current().origins()));
+        api.mount(router);
+        PageWiring.routes(settings, changes, core, landing, notifier, schedules, previews)
+                .mount(router);
+        return router;
     }
 }
