@@ -14,7 +14,7 @@ import dev.coppice.orchestrator.forge.ForgeThreadTaskEventHandler;
 import dev.coppice.orchestrator.install.SupervisorPipe;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.UserEnvironment;
-import dev.coppice.orchestrator.landing.PendingPullRequestRecorder;
+import dev.coppice.orchestrator.landing.EndedTaskPublishingEnqueuer;
 import dev.coppice.orchestrator.landing.RepairedResultRequeuer;
 import dev.coppice.orchestrator.landing.StaleReviewClearer;
 import dev.coppice.orchestrator.loop.LoopController;
@@ -158,7 +158,7 @@ record TaskWiring(
                 new LoopEventHandler(),
                 new StaleReviewClearer(),
                 new RepairedResultRequeuer(),
-                new PendingPullRequestRecorder(),
+                new EndedTaskPublishingEnqueuer(),
                 new EvidenceEventHandler(),
                 new DependentTaskHandler(),
                 new ForgeThreadTaskEventHandler(),

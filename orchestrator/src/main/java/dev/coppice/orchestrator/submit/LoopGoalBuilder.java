@@ -82,7 +82,7 @@ final class LoopGoalBuilder {
         return glob;
     }
 
-    static List<String> warnings(LoopGoal goal, UserRepository repository, TaskBase source) throws IOException {
+    static List<String> warnings(LoopGoal goal, UserGitRepository repository, TaskBase source) throws IOException {
         if (goal.protect().isEmpty()) {
             return List.of(
                     "no path is protected, so the agent could change how it is measured; name the metric's and the check's files as protected paths (--protect)");

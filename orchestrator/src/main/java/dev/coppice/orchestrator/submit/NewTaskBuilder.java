@@ -46,7 +46,8 @@ final class NewTaskBuilder {
     private final TaskSecrets secrets;
     private final TemporaryRefs temporaryRefs;
     // A list of many tasks asks git each question once.
-    private final Map<String, UserRepository> repositories = new HashMap<>();
+    private final Map<String, UserGitRepository> repositories = new HashMap<>();
+    private final TaskBaseWarnings baseWarnings = new TaskBaseWarnings();
     private final Map<String, Profile> profiles = new HashMap<>();
     private final Map<List<?>, TurnSecretsAndSetup> granted = new HashMap<>();
     private final List<ChosenAgentAndModel> kept;
@@ -79,7 +80,7 @@ final class NewTaskBuilder {
         String prompt = RequestTextRules.prompt(request.prompt(), "the prompt");
         OptionValidator.check(request);
 
-        UserRepository repository = repository(
+        UserGitRepository repository = repository(
                 awaited == null
                         ? requireNonNullElse(request.repo(), "")
                         : awaited.repo().toString());
@@ -90,7 +91,7 @@ final class NewTaskBuilder {
         if (request.on() == null) {
             profile.checkRootfs(settings.folders().home());
         }
-        Set<String> warnings = new LinkedHashSet<>(awaited == null ? repository.warnings(source) : List.of());
+        Set<String> warnings = new LinkedHashSet<>(awaited == null ? baseWarnings.of(repository, source) : List.of());
         IncludedFiles included =
                 repository.included(profile, source, settings.folders().home());
         TaskOptions plain = options(request, repository, profile, included.files());
@@ -144,7 +145,7 @@ final class NewTaskBuilder {
                 List.copyOf(warnings));
     }
 
-    private static void checkHandOver(TaskOptions options, UserRepository repository, TaskBase source)
+    private static void checkHandOver(TaskOptions options, UserGitRepository repository, TaskBase source)
             throws IOException {
         if (options.land() && (options.check() == null || options.pullRequest())) {
             throw Refusal.badInput(
@@ -161,7 +162,7 @@ final class NewTaskBuilder {
         }
     }
 
-    private TaskBase source(TaskRequest request, @Nullable TaskBase awaited, UserRepository repository)
+    private TaskBase source(TaskRequest request, @Nullable TaskBase awaited, UserGitRepository repository)
             throws IOException {
         if (awaited != null && request.base() != null) {
             throw Refusal.badInput("a task cannot start both from a base and after another; leave one out");
@@ -182,8 +183,8 @@ final class NewTaskBuilder {
 
     /** Scans the user's whole checkout, so it is called after the task is queued. */
     boolean leavesOutChanges(TaskBase source) {
-        UserRepository repository = repositories.get(source.repo().toString());
-        return source.settled() && repository != null && repository.leavesOutChanges(source);
+        UserGitRepository repository = repositories.get(source.repo().toString());
+        return source.settled() && repository != null && baseWarnings.leavesOutChanges(repository, source);
     }
 
     /** For a request whose prompt no agent will get, and that therefore needs no coding agent. */
@@ -252,11 +253,11 @@ final class NewTaskBuilder {
                 config, settings.folders().home(), secrets.environment().getOrDefault("PATH", ""), remote);
     }
 
-    private UserRepository repository(String path) throws IOException {
-        UserRepository repository = repositories.get(path);
+    private UserGitRepository repository(String path) throws IOException {
+        UserGitRepository repository = repositories.get(path);
         if (repository == null) {
             // Folders of one repository share it, and so its one snapshot of uncommitted work.
-            UserRepository opened = UserRepository.open(path, secrets.environment());
+            UserGitRepository opened = UserGitRepository.open(path, secrets.environment());
             repository = repositories.computeIfAbsent(opened.root().toString(), root -> opened);
             repositories.put(path, repository);
         }
@@ -265,7 +266,7 @@ final class NewTaskBuilder {
 
     /** The request overrides the key of the same name in .coppice.yaml, which overrides the one in config.yaml. */
     private TaskOptions options(
-            TaskRequest request, UserRepository repository, Profile profile, List<String> included) {
+            TaskRequest request, UserGitRepository repository, Profile profile, List<String> included) {
         if (request.improve() != null && Boolean.TRUE.equals(request.plan())) {
             throw Refusal.badInput(
                     UserMessage.of("a loop measures changes, and a plan makes none; leave out ", MessageTerms.PLAN));

@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
-import dev.coppice.orchestrator.landing.PendingPullRequestRecorder;
+import dev.coppice.orchestrator.landing.EndedTaskPublishingEnqueuer;
 import dev.coppice.orchestrator.landing.RepairedResultRequeuer;
 import dev.coppice.orchestrator.landing.StaleReviewClearer;
 import dev.coppice.orchestrator.loop.LoopEventHandler;
@@ -86,7 +86,7 @@ public abstract class QueueFixture {
                         new LoopEventHandler(),
                         new StaleReviewClearer(),
                         new RepairedResultRequeuer(),
-                        new PendingPullRequestRecorder(),
+                        new EndedTaskPublishingEnqueuer(),
                         new DependentTaskHandler(),
                         new NoticeEventHandler()));
         settings = new ConfigLoader(new CoppiceFolders(folder, folder, folder));

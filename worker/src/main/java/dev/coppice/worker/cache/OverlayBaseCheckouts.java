@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
-import dev.coppice.worker.git.template.RepositoryTemplate;
+import dev.coppice.worker.git.template.TemplateDescription;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.limits.DiskUse;
 import dev.coppice.worker.machine.SandboxHostPrograms;
@@ -53,7 +53,7 @@ public final class OverlayBaseCheckouts {
     }
 
     /** Those that may be lent, the one used last first. */
-    public List<PooledOrSharedWorktree> of(RepositoryTemplate template) {
+    public List<PooledOrSharedWorktree> of(TemplateDescription template) {
         return byLastUse(PooledOrSharedWorktree.readyIn(root.resolve(template.cacheKey()))).stream()
                 .filter(tree -> !Files.exists(tree.folder().resolve(RETIRED)))
                 .toList();
@@ -67,9 +67,9 @@ public final class OverlayBaseCheckouts {
     /** Starts a checkout, unless one with this cache key is under way or {@code known} is out of date. It outlasts the attempt. */
     public synchronized Future<PooledOrSharedWorktree> make(
             List<PooledOrSharedWorktree> known,
-            RepositoryTemplate template,
+            TemplateDescription template,
             Path turnFiles,
-            RepositoryTemplate.Checkout checkout,
+            TemplateDescription.Checkout checkout,
             SandboxHostPrograms machine)
             throws IOException {
         if (making.containsKey(template.cacheKey())) {

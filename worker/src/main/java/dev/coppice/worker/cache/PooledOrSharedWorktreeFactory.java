@@ -2,7 +2,8 @@ package dev.coppice.worker.cache;
 
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.objects.ObjectStore;
-import dev.coppice.worker.git.template.RepositoryTemplate;
+import dev.coppice.worker.git.template.GitScripts;
+import dev.coppice.worker.git.template.TemplateDescription;
 import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.machine.UnsupervisedSandbox;
 import dev.coppice.worker.process.HostCommand;
@@ -31,10 +32,10 @@ record PooledOrSharedWorktreeFactory(
     private static final Path ORIGINAL = Path.of("/run/coppice/original");
 
     static PooledOrSharedWorktreeFactory of(
-            Path folder, Path turnFiles, RepositoryTemplate.Checkout checkout, SandboxHostPrograms machine)
+            Path folder, Path turnFiles, TemplateDescription.Checkout checkout, SandboxHostPrograms machine)
             throws IOException {
         Path copy = templates(folder).resolve(UUID.randomUUID().toString());
-        FileTrees.copy(RepositoryTemplate.folderIn(turnFiles), copy);
+        FileTrees.copy(TemplateDescription.folderIn(turnFiles), copy);
         Path objects = copy.resolve("objects");
         ObjectStore.relend(checkout.objects(), checkout.layers(), objects.resolve("0"));
         List<Mount> mounts = new ArrayList<>(List.of(Mount.readOnly(objects, SandboxPaths.OBJECTS)));
@@ -108,10 +109,8 @@ record PooledOrSharedWorktreeFactory(
                 "HOME", SandboxPaths.TMP.toString(), "BRANCH", "unborn", "FROM", tree.commit(), "START", commit));
         List<String> arguments = new ArrayList<>(List.of("-c", "exec env \"$@\"", "pool"));
         variables.forEach((name, value) -> arguments.add(name + "=" + value));
-        arguments.addAll(List.of(
-                machine.bash().toString(),
-                SandboxPaths.TEMPLATE.resolve(RepositoryTemplate.script(action)).toString(),
-                action));
+        arguments.addAll(
+                List.of(machine.bash().toString(), GitScripts.forAction(action).toString(), action));
         HostCommand.Result<String> result = new UnsupervisedSandbox(machine).runBash(all, arguments, LIMIT);
         if (!result.succeeded()) {
             throw new IOException(action + ": " + result.errors());

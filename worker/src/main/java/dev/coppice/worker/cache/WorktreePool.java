@@ -1,7 +1,7 @@
 package dev.coppice.worker.cache;
 
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.git.template.RepositoryTemplate;
+import dev.coppice.worker.git.template.TemplateDescription;
 import dev.coppice.worker.limits.DiskUse;
 import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.spec.CacheLimits;
@@ -47,7 +47,7 @@ public final class WorktreePool {
     }
 
     /** Moves a ready tree into {@code parent}: one at this commit if there is one. */
-    public Optional<PooledOrSharedWorktree> take(RepositoryTemplate template, String commit, Path parent)
+    public Optional<PooledOrSharedWorktree> take(TemplateDescription template, String commit, Path parent)
             throws IOException {
         List<PooledOrSharedWorktree> ready =
                 new ArrayList<>(PooledOrSharedWorktree.readyIn(root.resolve(template.cacheKey())));
@@ -62,9 +62,9 @@ public final class WorktreePool {
     }
 
     /** Asks for trees like this attempt's. */
-    public synchronized void request(RepositoryTemplate template, Path turnFiles, SandboxHostPrograms machine)
+    public synchronized void request(TemplateDescription template, Path turnFiles, SandboxHostPrograms machine)
             throws IOException {
-        RepositoryTemplate.Checkout checkout = template.shared();
+        TemplateDescription.Checkout checkout = template.shared();
         if (checkout == null || limits.get().trees() == 0) {
             return;
         }

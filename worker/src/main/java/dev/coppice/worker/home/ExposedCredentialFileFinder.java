@@ -3,8 +3,8 @@ package dev.coppice.worker.home;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.mounts.CredentialFiles;
+import dev.coppice.worker.mounts.KnownToolFolders;
 import dev.coppice.worker.mounts.ReadableHostPaths;
-import dev.coppice.worker.mounts.ToolFolders;
 import dev.coppice.worker.spec.HomeSpec;
 import dev.coppice.worker.spec.RepositorySpec;
 import java.nio.file.Files;
@@ -50,8 +50,10 @@ public final class ExposedCredentialFileFinder {
     private ExposedCredentialFileFinder(HomeSpec home) {
         this.home = home;
         this.readable = new ReadableHostPaths(home.path(), home.hidden());
-        this.caches =
-                ToolFolders.KNOWN.all().map(entry -> entry.usual(home.path())).toList();
+        this.caches = KnownToolFolders.KNOWN
+                .all()
+                .map(entry -> entry.usual(home.path()))
+                .toList();
     }
 
     /** Blocks. */

@@ -7,8 +7,8 @@ import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.machine.SandboxProbe;
+import dev.coppice.worker.mounts.KnownToolFolders;
 import dev.coppice.worker.mounts.ReadableHostPaths;
-import dev.coppice.worker.mounts.ToolFolders;
 import dev.coppice.worker.spec.Mount;
 import dev.coppice.worker.spec.SandboxSpec;
 import java.io.IOException;
@@ -30,7 +30,7 @@ record CopyOnWriteFolders(
     /** Adds to {@code readable} what must be read-only instead. {@code packages} are listed folders that may be either. */
     List<Mount> mounts(List<Path> packages) throws IOException {
         Path home = sandbox.home().path();
-        ToolFolders known = ToolFolders.KNOWN;
+        KnownToolFolders known = KnownToolFolders.KNOWN;
         List<Path> needed = Stream.concat(
                         packages.stream(),
                         known.programs().stream().map(entry -> entry.in(home, sandbox.userVariables())))

@@ -3,7 +3,7 @@ package dev.coppice.worker.layout;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.home.HomeListing;
-import dev.coppice.worker.mounts.ToolFolders;
+import dev.coppice.worker.mounts.KnownToolFolders;
 import dev.coppice.worker.spec.Mount;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,8 +37,8 @@ public final class HomeChangeFinder {
             throws IOException {
         Path home = layout.home();
         List<String> records = Stream.concat(
-                        ToolFolders.KNOWN.records().stream(),
-                        ToolFolders.KNOWN
+                        KnownToolFolders.KNOWN.records().stream(),
+                        KnownToolFolders.KNOWN
                                 .all()
                                 .map(entry -> home.relativize(entry.usual(home)).toString()))
                 .toList();

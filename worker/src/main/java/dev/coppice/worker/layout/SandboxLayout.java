@@ -2,7 +2,7 @@ package dev.coppice.worker.layout;
 
 import dev.coppice.worker.agent.AgentInvocation;
 import dev.coppice.worker.egress.Egress;
-import dev.coppice.worker.git.template.RepositoryTemplate;
+import dev.coppice.worker.git.template.TemplateDescription;
 import dev.coppice.worker.home.HomeListing;
 import dev.coppice.worker.image.SandboxRootSystem;
 import dev.coppice.worker.packages.UserRegistrySettings;
@@ -34,7 +34,7 @@ public record SandboxLayout(
         String hostname,
         Path home,
         Path worktree,
-        RepositoryTemplate template,
+        TemplateDescription template,
         List<Mount> gitMounts,
         SandboxRootSystem system,
         AgentInvocation agent,

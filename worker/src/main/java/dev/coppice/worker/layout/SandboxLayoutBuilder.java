@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.worker.agent.AgentInvocation;
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.attempt.JournalMigration;
+import dev.coppice.worker.attempt.AttemptsFolderMigration;
 import dev.coppice.worker.attempt.LastSavedWorktree;
 import dev.coppice.worker.filesystem.BundledFiles;
 import dev.coppice.worker.filesystem.FileTrees;
@@ -13,7 +13,7 @@ import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.ObjectStore;
 import dev.coppice.worker.git.template.EarlierTurnGitState;
 import dev.coppice.worker.git.template.GitObjectLender;
-import dev.coppice.worker.git.template.RepositoryTemplate;
+import dev.coppice.worker.git.template.TemplateDescription;
 import dev.coppice.worker.git.template.TemplateWriter;
 import dev.coppice.worker.home.HomeListing;
 import dev.coppice.worker.image.Image;
@@ -102,7 +102,7 @@ public final class SandboxLayoutBuilder {
         String hostname = "coppice-" + spec.id().replaceAll("\\W", "-");
         EarlierTurnGitState earlier = earlierTurns(store);
         // Writing the template mostly waits for git, so it runs in the background.
-        IoSupplier<RepositoryTemplate> writing = HostCommand.inBackground(() -> new TemplateWriter(
+        IoSupplier<TemplateDescription> writing = HostCommand.inBackground(() -> new TemplateWriter(
                         source, spec.repository(), turnFiles, new GitObjectLender(store, folder.objects()))
                 .write(earlier, sandbox.home().path(), machine.lfs().isPresent()));
         makeFolders();
@@ -124,7 +124,7 @@ public final class SandboxLayoutBuilder {
                 hostNetwork || sandbox.network().mode() == NetworkMode.NONE ? List.of() : packages.registries();
         Optional<RegistryCertificates> certificates =
                 RegistryCertificates.of(folder.certificates(), registries, packages.authorities());
-        RepositoryTemplate template = writing.get();
+        TemplateDescription template = writing.get();
         List<Mount> shared = writeTurnFiles(template, hostname);
         List<Mount> gitMounts = Stream.concat(
                         Stream.concat(shared.stream(), systemMounts.stream()).filter(SystemFolders::isNeededByGit),
@@ -208,7 +208,7 @@ public final class SandboxLayoutBuilder {
                 Mount.writable(folder.tmp(), SandboxPaths.TMP),
                 Mount.readOnly(requireNonNull(folder.socket().getParent()), SandboxPaths.NETWORK),
                 Mount.readOnly(
-                        RepositoryTemplate.folderIn(turnFiles).resolve(RepositoryTemplate.LOCAL_SETTINGS),
+                        TemplateDescription.folderIn(turnFiles).resolve(TemplateDescription.LOCAL_SETTINGS),
                         SandboxPaths.GIT_SETTINGS)));
         if (sandbox.rootfs() == null) {
             mounts.add(Mount.writable(FileTrees.createPrivate(folder.box().resolve("var-tmp")), Path.of("/var/tmp")));
@@ -256,7 +256,7 @@ public final class SandboxLayoutBuilder {
         home.writeUnlessPresent(
                 ".gitconfig",
                 OptionalHostFiles.text(
-                        RepositoryTemplate.folderIn(turnFiles).resolve(RepositoryTemplate.GLOBAL_SETTINGS)));
+                        TemplateDescription.folderIn(turnFiles).resolve(TemplateDescription.GLOBAL_SETTINGS)));
     }
 
     private void makeFolders() throws IOException {
@@ -272,7 +272,7 @@ public final class SandboxLayoutBuilder {
                 folder.socket().getParent())) {
             FileTrees.createPrivate(part);
         }
-        JournalMigration.beforeTurn(folder);
+        AttemptsFolderMigration.beforeTurn(folder);
     }
 
     /** Of the host's system folders, only what the user has listed by name stays. */
@@ -286,7 +286,7 @@ public final class SandboxLayoutBuilder {
     }
 
     /** Returns the mounts that all of the turn's sandboxes have. */
-    private List<Mount> writeTurnFiles(RepositoryTemplate template, String hostname) throws IOException {
+    private List<Mount> writeTurnFiles(TemplateDescription template, String hostname) throws IOException {
         Files.write(emptyFile(), new byte[0]);
         Files.writeString(turnFiles.resolve(InitScript.SCRIPT), BundledFiles.text(InitScript.class, InitScript.SCRIPT));
         Files.writeString(turnFiles.resolve(SandboxPaths.PROMPT.getFileName()), spec.prompt());

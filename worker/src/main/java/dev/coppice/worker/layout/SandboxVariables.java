@@ -3,7 +3,7 @@ package dev.coppice.worker.layout;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.image.SandboxRootSystem;
 import dev.coppice.worker.machine.SandboxHostPrograms;
-import dev.coppice.worker.mounts.ToolFolders;
+import dev.coppice.worker.mounts.KnownToolFolders;
 import dev.coppice.worker.packages.SandboxPackageConfig;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.Mount;
@@ -34,7 +34,7 @@ final class SandboxVariables {
         Map<String, String> env = new TreeMap<>(sandbox.userVariables());
         // Cargo writes there, so it must be the private home's.
         env.remove("CARGO_HOME");
-        ToolFolders.KNOWN.adjust(
+        KnownToolFolders.KNOWN.adjust(
                 env,
                 sandbox.home().path(),
                 folder -> mounts.stream()

@@ -48,7 +48,7 @@ public final class ToolchainExposer {
                     Stream.of(
                                     TRUST_VARIABLES.stream(),
                                     VersionManagerLayout.ALL.stream().map(VersionManagerLayout::variable),
-                                    ToolFolders.KNOWN.variables())
+                                    KnownToolFolders.KNOWN.variables())
                             .flatMap(names -> names))
             .toList();
 
@@ -92,7 +92,7 @@ public final class ToolchainExposer {
         Stream.of("JAVA_HOME", "GOROOT", "ASDF_DIR")
                 .filter(variables::containsKey)
                 .forEach(name -> exposeFolder(home.resolve(variables.get(name)).resolve("bin")));
-        ToolFolders.KNOWN.choices().stream()
+        KnownToolFolders.KNOWN.choices().stream()
                 .flatMap(name -> Stream.ofNullable(variables.get(name)))
                 .filter(value -> value.startsWith("/"))
                 .map(Path::of)

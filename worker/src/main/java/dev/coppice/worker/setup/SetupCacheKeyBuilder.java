@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.worker.filesystem.FileChangeStamp;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
-import dev.coppice.worker.git.template.RepositoryTemplate;
+import dev.coppice.worker.git.template.TemplateDescription;
 import dev.coppice.worker.journal.TextListHash;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.packages.UserRegistrySettings;
@@ -68,8 +68,8 @@ public final class SetupCacheKeyBuilder {
     private String fingerprint(Optional<SetupInputs> inputs) throws IOException {
         SandboxSpec sandbox = spec.sandbox();
         SetupCacheSharingKey sharing = requireNonNull(spec.setupSharing());
-        Path template = RepositoryTemplate.folderIn(layout.turnFiles());
-        String submodules = OptionalHostFiles.text(RepositoryTemplate.submodulesIn(layout.turnFiles()));
+        Path template = TemplateDescription.folderIn(layout.turnFiles());
+        String submodules = OptionalHostFiles.text(TemplateDescription.submodulesIn(layout.turnFiles()));
         return TextListHash.of(List.of(
                 requireNonNull(spec.setup()),
                 spec.project().setupFolder(),
@@ -79,12 +79,12 @@ public final class SetupCacheKeyBuilder {
                         ? List.of(inputs.get().entries(), inputs.get().hasSubmodule() ? submodules : "")
                         : List.of(
                                 spec.repository().start(),
-                                RepositoryTemplate.historyIn(layout.turnFiles()),
+                                TemplateDescription.historyIn(layout.turnFiles()),
                                 submodules),
                 layout.template().cacheKey(),
                 OptionalHostFiles.text(template.resolve("repository/config")),
                 OptionalHostFiles.text(template.resolve("repository/info/exclude")),
-                OptionalHostFiles.text(template.resolve(RepositoryTemplate.GLOBAL_SETTINGS)),
+                OptionalHostFiles.text(template.resolve(TemplateDescription.GLOBAL_SETTINGS)),
                 sharing.profile(),
                 new TreeMap<>(sandbox.env()),
                 new TreeMap<>(sandbox.userVariables()),

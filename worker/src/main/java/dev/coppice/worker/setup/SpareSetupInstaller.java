@@ -5,7 +5,7 @@ import dev.coppice.worker.cache.Caches;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.checkout.GitInfoFiles;
-import dev.coppice.worker.git.template.RepositoryTemplate;
+import dev.coppice.worker.git.template.TemplateDescription;
 import dev.coppice.worker.journal.TextListHash;
 import dev.coppice.worker.step.StepResult;
 import dev.coppice.worker.step.StepRunner;
@@ -80,7 +80,7 @@ public final class SpareSetupInstaller {
 
     /** As for a merge without inputs: its entry will hardly be asked for again. */
     private boolean servesOneTask() throws IOException {
-        RepositoryTemplate.Checkout shared = key.layout().template().shared();
+        TemplateDescription.Checkout shared = key.layout().template().shared();
         return command.inputs().isEmpty()
                 && (shared == null
                         || !shared.commit().equals(key.spec().repository().start()));
@@ -134,6 +134,6 @@ public final class SpareSetupInstaller {
     }
 
     private Path template() {
-        return RepositoryTemplate.folderIn(key.layout().turnFiles());
+        return TemplateDescription.folderIn(key.layout().turnFiles());
     }
 }

@@ -1,7 +1,7 @@
 package dev.coppice.worker.turn;
 
 import dev.coppice.worker.attempt.AttemptFolder;
-import dev.coppice.worker.attempt.JournalMigration;
+import dev.coppice.worker.attempt.AttemptsFolderMigration;
 import dev.coppice.worker.cache.Caches;
 import dev.coppice.worker.egress.Egress;
 import dev.coppice.worker.egress.MeterProcess;
@@ -58,7 +58,7 @@ public final class TurnRunner {
     public static TurnRunner open(
             Vertx vertx, Path root, Supplier<Map<String, String>> environment, Supplier<CacheLimits> limits)
             throws IOException {
-        JournalMigration.run(root);
+        AttemptsFolderMigration.run(root);
         Caches caches = new Caches(root, limits);
         caches.start();
         return new TurnRunner(vertx, root, environment, caches);

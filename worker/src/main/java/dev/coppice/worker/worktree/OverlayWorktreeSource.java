@@ -6,7 +6,7 @@ import dev.coppice.worker.cache.OverlayBaseCheckouts;
 import dev.coppice.worker.cache.PooledOrSharedWorktree;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.HostGit;
-import dev.coppice.worker.git.template.RepositoryTemplate;
+import dev.coppice.worker.git.template.TemplateDescription;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.spec.RepositorySpec;
@@ -66,15 +66,15 @@ public record OverlayWorktreeSource(
     /** Empty if the checkout fails, or if the attempt is stopped. */
     private Optional<PooledOrSharedWorktree> findOrCheckOut(Step.Stopper stop)
             throws IOException, InterruptedException {
-        RepositoryTemplate template = layout.template();
+        TemplateDescription template = layout.template();
         while (true) {
             List<PooledOrSharedWorktree> known = caches.shared().of(template);
             Optional<PooledOrSharedWorktree> found = nearest(known);
             if (found.isPresent()) {
                 return found;
             }
-            RepositoryTemplate.Checkout shared = template.shared();
-            RepositoryTemplate.Checkout wanted =
+            TemplateDescription.Checkout shared = template.shared();
+            TemplateDescription.Checkout wanted =
                     shared != null && (shared.commit().equals(repository.start()) || isNear(shared.commit()))
                             ? shared
                             : template.start();

@@ -7,7 +7,7 @@ import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.ObjectStore;
 import dev.coppice.worker.git.template.EarlierTurnGitState;
 import dev.coppice.worker.git.template.GitObjectLender;
-import dev.coppice.worker.git.template.RepositoryTemplate;
+import dev.coppice.worker.git.template.TemplateDescription;
 import dev.coppice.worker.git.template.TemplateWriter;
 import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.process.HostCommand;
@@ -37,7 +37,7 @@ class WorktreePoolTest {
 
     private Path repo;
     private WorktreePool pool;
-    private RepositoryTemplate template;
+    private TemplateDescription template;
     private SandboxHostPrograms machine;
     private boolean reflinks;
     private CacheLimits limits = new CacheLimits(1, Long.MAX_VALUE, 0);

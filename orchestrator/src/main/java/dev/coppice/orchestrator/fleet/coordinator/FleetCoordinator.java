@@ -9,6 +9,7 @@ import dev.coppice.orchestrator.config.value.HostPortAddress;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.Assignment;
 import dev.coppice.orchestrator.execution.RemoteCommandRunner;
+import dev.coppice.orchestrator.fleet.temporal.TaskQueueNames;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.store.FleetTables;
 import dev.coppice.orchestrator.task.WorkerJob;
@@ -48,7 +49,7 @@ public final class FleetCoordinator implements RemoteCommandRunner {
     private final WorkerRoutes routes;
     private volatile @Nullable Running running;
 
-    private record Running(String url, WorkflowCoordinator coordinator) {}
+    private record Running(String url, JobRouter jobRouter) {}
 
     public FleetCoordinator(
             Vertx vertx,
@@ -81,10 +82,12 @@ public final class FleetCoordinator implements RemoteCommandRunner {
         if (running != null || settings == null) {
             return;
         }
-        WorkflowCoordinator coordinator = new WorkflowCoordinator(
-                store, recorder, scheduler, userSettings, changes, status, settings, registry, jobs, commands);
+        TaskQueueNames queues = new TaskQueueNames(store.constant("fleet-id").substring(0, 12));
+        JobRouter jobRouter = new JobRouter(recorder, settings, registry, jobs, commands, queues);
+        QueueToWorkflowSync sync = new QueueToWorkflowSync(
+                store, jobRouter, queues, scheduler, userSettings, changes, status, settings, registry, jobs, commands);
         try {
-            running = new Running(listen(settings, routes.router(vertx, coordinator::welcome)), coordinator);
+            running = new Running(listen(settings, routes.router(vertx, sync::welcome)), jobRouter);
             status.report(Optional.empty());
         } catch (RuntimeException e) {
             String trouble = "cannot listen for workers on " + settings.listenAddress() + " ("
@@ -93,8 +96,8 @@ public final class FleetCoordinator implements RemoteCommandRunner {
             status.report(Optional.of(trouble));
             return;
         }
-        changes.subscribe(id -> coordinator.wake());
-        DaemonThreads.start("coppice-fleet", coordinator::loop);
+        changes.subscribe(id -> sync.wake());
+        DaemonThreads.start("coppice-fleet", sync::loop);
     }
 
     private String listen(FleetSettings settings, Router router) {
@@ -167,7 +170,7 @@ public final class FleetCoordinator implements RemoteCommandRunner {
                 continue;
             }
             if (now != null) {
-                now.coordinator().giveUp(job, reason);
+                now.jobRouter().giveUp(job, reason);
             } else if (!job.isCheck()) {
                 recorder.lose(job, reason);
             }

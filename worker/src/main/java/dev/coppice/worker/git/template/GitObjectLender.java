@@ -56,8 +56,8 @@ public final class GitObjectLender {
         return new LfsLayerFiller(store, largeFiles, store.of(source)).fill(stack, facts.pointers());
     }
 
-    RepositoryTemplate.Checkout checkout(String commit, List<PackLayer> stack, List<Mount> largeFiles) {
-        return new RepositoryTemplate.Checkout(
+    TemplateDescription.Checkout checkout(String commit, List<PackLayer> stack, List<Mount> largeFiles) {
+        return new TemplateDescription.Checkout(
                 commit,
                 objects.resolve("0"),
                 stack.stream().map(PackLayer::name).toList(),

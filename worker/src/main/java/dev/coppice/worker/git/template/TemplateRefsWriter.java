@@ -40,14 +40,14 @@ public final class TemplateRefsWriter {
         }
         String packed = RepositoryFileWriter.packedRefs(refs);
         folder.put("packed-refs", packed);
-        folder.put(RepositoryTemplate.TIPS, String.join("\n", tips));
+        folder.put(TemplateDescription.TIPS, String.join("\n", tips));
         for (Map.Entry<String, String> ref : given.symbolic().entrySet()) {
             folder.put(ref.getKey(), "ref: " + ref.getValue() + "\n");
         }
         Set<String> earlier = new TreeSet<>();
         for (Path turnFiles : earlierTurns.turnFiles()) {
             earlier.addAll(OptionalHostFiles.text(
-                            RepositoryTemplate.folderIn(turnFiles).resolve("packed-refs"))
+                            TemplateDescription.folderIn(turnFiles).resolve("packed-refs"))
                     .lines()
                     .toList());
         }
@@ -78,7 +78,7 @@ public final class TemplateRefsWriter {
      * write to it, since no agent has.
      */
     public static void copyInto(Path git, Path turnFiles, String branch, String commit) throws IOException {
-        Path template = RepositoryTemplate.folderIn(turnFiles);
+        Path template = TemplateDescription.folderIn(turnFiles);
         Files.deleteIfExists(git.resolve("shallow"));
         for (String file : List.of("shallow", "config", "info/exclude")) {
             if (Files.exists(template.resolve("repository").resolve(file))) {

@@ -56,12 +56,12 @@ public final class TemplateWriter {
     public TemplateWriter(SourceRepository source, RepositorySpec spec, Path turnFiles, GitObjectLender lender) {
         this.source = source;
         this.spec = spec;
-        this.folder = new TemplateFolderWriter(RepositoryTemplate.folderIn(turnFiles));
+        this.folder = new TemplateFolderWriter(TemplateDescription.folderIn(turnFiles));
         this.lender = lender;
     }
 
     /** {@code lfs} if the sandbox has git-lfs. */
-    public RepositoryTemplate write(EarlierTurnGitState earlier, Path home, boolean lfs) throws IOException {
+    public TemplateDescription write(EarlierTurnGitState earlier, Path home, boolean lfs) throws IOException {
         IoSupplier<GitConfig> readConfig = HostCommand.inBackground(() -> GitConfig.of(source.git()));
         IoSupplier<SandboxRefs> readRefs = HostCommand.inBackground(() -> SandboxRefs.of(source, spec));
         Files.createDirectories(folder.path());
@@ -92,15 +92,15 @@ public final class TemplateWriter {
                 info.sparse()));
 
         List<Mount> large = lender.lendLargeFiles(source, largeFiles, loan.all(), facts);
-        RepositoryTemplate.Checkout start = lender.checkout(spec.start(), loan.all(), large);
-        RepositoryTemplate.Checkout shared = loan.all().equals(loan.shared())
+        TemplateDescription.Checkout start = lender.checkout(spec.start(), loan.all(), large);
+        TemplateDescription.Checkout shared = loan.all().equals(loan.shared())
                 ? start
-                : facts.files() < RepositoryTemplate.SMALL_BELOW
+                : facts.files() < TemplateDescription.SMALL_BELOW
                         ? null
                         : sharedCheckout(given, loan, facts, largeFiles);
         List<Mount> mounts = new ArrayList<>(List.of(lender.mount()));
         mounts.addAll(start.mounts());
-        return new RepositoryTemplate(
+        return new TemplateDescription(
                 cacheKey,
                 facts.files(),
                 writeSubmodules(),
@@ -115,9 +115,9 @@ public final class TemplateWriter {
 
         folder.put("repository/config", config + clone.remotes() + INCLUDE);
         Files.createDirectories(folder.path().resolve("repository/hooks"));
-        folder.put(RepositoryTemplate.LOCAL_SETTINGS, clone.local(spec.author(), spec.branch(), spec.baseBranch()));
+        folder.put(TemplateDescription.LOCAL_SETTINGS, clone.local(spec.author(), spec.branch(), spec.baseBranch()));
         folder.put(
-                RepositoryTemplate.GLOBAL_SETTINGS,
+                TemplateDescription.GLOBAL_SETTINGS,
                 clone.global(spec.author()) + GitInfoFiles.globalConfig(SandboxPaths.TEMPLATE));
         folder.put(
                 "repository/info/exclude",
@@ -140,7 +140,7 @@ public final class TemplateWriter {
     }
 
     /** A checkout for later attempts must hold nothing that is specific to one task, such as uncommitted work. */
-    private RepositoryTemplate.@Nullable Checkout sharedCheckout(
+    private TemplateDescription.@Nullable Checkout sharedCheckout(
             SandboxRefs given, RepositoryLayers.Loan loan, CommitSpecialFiles facts, LfsObjects largeFiles)
             throws IOException {
         boolean addsObjects = loan.all().stream()
@@ -177,7 +177,7 @@ public final class TemplateWriter {
         }
         if (!copies.isEmpty()) {
             folder.put(
-                    RepositoryTemplate.SUBMODULES,
+                    TemplateDescription.SUBMODULES,
                     TemplateFolderWriter.fields(copies.stream()
                             .flatMap(copy -> Stream.of(
                                     copy.parent(),

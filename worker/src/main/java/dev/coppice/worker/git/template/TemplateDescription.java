@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param start for a checkout of the turn's start
  * @param shared for a checkout of the nearest commit that is not specific to one task, if one has the same cache key
  */
-public record RepositoryTemplate(
+public record TemplateDescription(
         String cacheKey,
         int files,
         boolean hasSubmodules,
@@ -65,15 +65,5 @@ public record RepositoryTemplate(
         Path folder = folderIn(turnFiles);
         return OptionalHostFiles.text(folder.resolve("packed-refs"))
                 + OptionalHostFiles.text(folder.resolve(TIPS)).lines().sorted().toList();
-    }
-
-    /** The script with each action. */
-    public static String script(String action) {
-        return switch (action) {
-            case "snapshot", "salvage", "restore" -> "snapshot.sh";
-            case "mark", "stage-inputs", "apply-setup", "keep-setup", "reuse-setup" -> "setup.sh";
-            case "carry", "list-absent" -> "clean-check.sh";
-            default -> "checkout.sh";
-        };
     }
 }

@@ -33,13 +33,13 @@ import org.slf4j.LoggerFactory;
  * <p>Each change is atomic and can be repeated, so a migration that a crash interrupted simply runs again. Sandboxes may
  * be running: their folders stay where they are, and nothing that they can write is touched before {@link #beforeTurn}.
  */
-public final class JournalMigration {
-    private static final Logger LOG = LoggerFactory.getLogger(JournalMigration.class);
+public final class AttemptsFolderMigration {
+    private static final Logger LOG = LoggerFactory.getLogger(AttemptsFolderMigration.class);
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final int VERSION = 2;
     private static final String LINKED_WORKTREE = "linked-worktree";
 
-    private JournalMigration() {}
+    private AttemptsFolderMigration() {}
 
     /** Call it before anything else reads the folder. Does nothing if the folder is up to date. */
     public static void run(Path attempts) throws IOException {

@@ -10,14 +10,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The caches, browsers and interpreters that tools keep off the PATH, as {@code tool-folders.toml} lists them. */
-public record ToolFolders(
+public record KnownToolFolders(
         List<Entry> caches,
         List<Entry> programs,
         List<String> choices,
         List<String> system,
         List<String> writable,
         List<String> records) {
-    public static final ToolFolders KNOWN = BundledFiles.toml(ToolFolders.class, "tool-folders.toml");
+    public static final KnownToolFolders KNOWN = BundledFiles.toml(KnownToolFolders.class, "tool-folders.toml");
 
     private static final String CACHE_HOME = "XDG_CACHE_HOME";
     private static final String DATA_HOME = "XDG_DATA_HOME";

@@ -4,67 +4,51 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.MessageTerms;
 import dev.coppice.orchestrator.config.settings.Profile;
-import dev.coppice.orchestrator.config.settings.RepositorySettings;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.task.TaskBase;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.ChangedPathMatcher;
-import dev.coppice.worker.git.CommitSpecialFiles;
 import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.TemporaryRefs;
 import dev.coppice.worker.git.checkout.PartialCloneFetcher;
-import dev.coppice.worker.git.checkout.SandboxCheckoutWarnings;
-import dev.coppice.worker.git.checkout.TrackedSecretFileFinder;
 import dev.coppice.worker.git.checkout.UncommittedWorkSaver;
 import dev.coppice.worker.git.snapshot.Snapshot;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.CommitAuthor;
-import dev.coppice.worker.threads.SingleFlight;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The user's repository, as a new task finds it. Changes nothing of the user's. */
-final class UserRepository {
-
-    private static final int MANY_FILES = 20_000;
-    private static final Duration STATUS_DELAY = Duration.ofMillis(120);
-    private static final SingleFlight<Path, Boolean> STATUSES = new SingleFlight<>();
+final class UserGitRepository {
 
     private final Path root;
     private final boolean bare;
     private final HostGit git;
     private final Map<String, TaskBase> sources = new HashMap<>();
-    private final Map<TaskBase, List<String>> warnings = new HashMap<>();
-
     private final Map<String, String> environment;
     private @Nullable SourceRepository repository;
     private @Nullable TaskBase head;
     private @Nullable TaskBase uncommitted;
     private List<String> leftOutOfUncommitted = List.of();
-    private @Nullable Boolean changed;
 
-    private UserRepository(Path root, boolean bare, Map<String, String> environment) {
+    private UserGitRepository(Path root, boolean bare, Map<String, String> environment) {
         this.root = root;
         this.bare = bare;
         this.environment = environment;
         this.git = HostGit.in(root, environment);
     }
 
-    static UserRepository open(String path, Map<String, String> environment) throws IOException {
+    static UserGitRepository open(String path, Map<String, String> environment) throws IOException {
         if (!path.startsWith("/")
                 || !Files.isDirectory(Path.of(RequestTextRules.text(path, "the repository's path", 4096)))) {
             throw Refusal.badInput(UserMessage.of(
@@ -78,13 +62,13 @@ final class UserRepository {
                 .orElse("")
                 .split("\n", 3);
         if (usual.length == 3 && Snapshot.isObjectId(usual[0])) {
-            UserRepository repository = new UserRepository(Path.of(usual[2]), false, environment);
+            UserGitRepository repository = new UserGitRepository(Path.of(usual[2]), false, environment);
             repository.head = new TaskBase(repository.root, usual[0], branchOf(usual[1]), null, true, false);
             return repository;
         }
         Optional<String> top = here.ask("rev-parse", "--show-toplevel");
         if (top.isPresent()) {
-            return new UserRepository(Path.of(top.get()), false, environment);
+            return new UserGitRepository(Path.of(top.get()), false, environment);
         }
         boolean bare;
         try {
@@ -100,14 +84,14 @@ final class UserRepository {
             throw Refusal.badInput(
                     UserMessage.of(path + " is inside a .git folder; name the checkout with ", MessageTerms.REPO));
         }
-        return new UserRepository(Path.of(here.run("rev-parse", "--absolute-git-dir")), true, environment);
+        return new UserGitRepository(Path.of(here.run("rev-parse", "--absolute-git-dir")), true, environment);
     }
 
     Path root() {
         return root;
     }
 
-    private SourceRepository repository() throws IOException {
+    SourceRepository history() throws IOException {
         if (repository == null) {
             repository = SourceRepository.open(root, environment);
         }
@@ -132,7 +116,7 @@ final class UserRepository {
         if (uncommitted == null) {
             TaskBase committed = source(null);
             UncommittedWorkSaver.Saved saved =
-                    UncommittedWorkSaver.save(repository(), committed.base(), author, temporaryRefs);
+                    UncommittedWorkSaver.save(history(), committed.base(), author, temporaryRefs);
             leftOutOfUncommitted = saved.leftOut();
             uncommitted = new TaskBase(
                     root,
@@ -183,11 +167,11 @@ final class UserRepository {
     }
 
     private void requireUsable(String commit) throws IOException {
-        if (repository().hasBranch("coppice")) {
+        if (history().hasBranch("coppice")) {
             throw Refusal.badInput(
                     "a branch named 'coppice' keeps git from making coppice/* branches; rename it: git branch -m coppice coppice-old");
         }
-        if (!PartialCloneFetcher.complete(repository(), commit)) {
+        if (!PartialCloneFetcher.complete(history(), commit)) {
             throw Refusal.badInput(
                     "this partial clone lacks files of the base, and its remote did not give them; fetch them with: git diff --shortstat $(git hash-object -t tree /dev/null) "
                             + commit);
@@ -196,7 +180,7 @@ final class UserRepository {
 
     /** What the profile brings from the checkout. */
     IncludedFiles included(Profile profile, TaskBase source, Path home) throws IOException {
-        return IncludedFiles.of(repository(), root, source.base(), profile, home);
+        return IncludedFiles.of(history(), root, source.base(), profile, home);
     }
 
     /** The folder at this path, relative to the top. Empty for the top itself, and for a path elsewhere. */
@@ -210,51 +194,20 @@ final class UserRepository {
     }
 
     boolean hasFolder(TaskBase source, String folder) throws IOException {
-        return repository().holdsCodeAt(source.base(), Path.of(folder));
+        return history().holdsCodeAt(source.base(), Path.of(folder));
     }
 
-    List<String> warnings(TaskBase source) throws IOException {
-        if (!warnings.containsKey(source)) {
-            warnings.put(source, findWarnings(source));
-        }
-        return warnings.get(source);
+    HostGit git() {
+        return git;
     }
 
-    private List<String> findWarnings(TaskBase source) throws IOException {
-        List<String> found = new ArrayList<>(SandboxCheckoutWarnings.of(repository(), root, source.base()));
-        if (source.equals(uncommitted) && !leftOutOfUncommitted.isEmpty()) {
-            found.add("the base leaves out your uncommitted work inside submodules and nested repositories: "
-                    + TerminalText.firstFew(leftOutOfUncommitted));
-        }
-        List<String> secretLike = TrackedSecretFileFinder.in(git, source.base());
-        if (!secretLike.isEmpty()) {
-            found.add("tracked files look like secrets, and the agent can read them and all of git's history: "
-                    + TerminalText.firstFew(secretLike));
-        }
-        return found;
+    /** The submodules and nested repositories whose uncommitted work was asked for, and is not in this base. */
+    List<String> leftOutOf(TaskBase source) {
+        return source.equals(uncommitted) ? leftOutOfUncommitted : List.of();
     }
 
-    boolean leavesOutChanges(TaskBase source) {
-        if (bare || source.equals(uncommitted) || source.equals(sources.get(TaskBase.FETCHED + source.branch()))) {
-            return false;
-        }
-        if (changed == null) {
-            try {
-                changed = STATUSES.join(root, () -> hasChanges(source));
-            } catch (IOException e) {
-                changed = false;
-            }
-        }
-        return changed;
-    }
-
-    private boolean hasChanges(TaskBase source) throws IOException {
-        // The attempt is starting meanwhile, and `git status` on a large tree would slow it down.
-        if (CommitSpecialFiles.of(git, source.base()).files() > MANY_FILES) {
-            LockSupport.parkNanos(STATUS_DELAY.toNanos());
-        }
-        // Coppice's own file is read from the checkout.
-        return git.entries("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty").stream()
-                .anyMatch(entry -> !entry.matches("(?s)...(.*/)?" + Pattern.quote(RepositorySettings.FILE)));
+    /** Whether the user may expect this base to hold the changes in their checkout, although it does not. */
+    boolean ignoresCheckout(TaskBase source) {
+        return !bare && !source.equals(uncommitted) && !source.equals(sources.get(TaskBase.FETCHED + source.branch()));
     }
 }

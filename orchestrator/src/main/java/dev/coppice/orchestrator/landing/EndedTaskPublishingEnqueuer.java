@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.queue.TaskEventHandler;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 
 /** Notes each ended task whose result is to be published without the user's asking again. */
-public final class PendingPullRequestRecorder implements TaskEventHandler {
+public final class EndedTaskPublishingEnqueuer implements TaskEventHandler {
     @Override
     public void handle(TaskEvent event, TaskTransaction transaction) {
         if (event instanceof TaskEvent.TaskEnded ended

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.coppice.worker.egress.RecordedTraffic;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
-import dev.coppice.worker.git.template.RepositoryTemplate;
+import dev.coppice.worker.git.template.TemplateDescription;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.layout.SandboxLayout;
 import dev.coppice.worker.secrets.SecretFingerprints;
@@ -23,7 +23,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class JournalMigrationTest {
+class AttemptsFolderMigrationTest {
     private static final String COMMIT = "1".repeat(40);
     private static final String TREE = "2".repeat(40);
     private static final String WORK = """
@@ -74,7 +74,7 @@ class JournalMigrationTest {
 
     @Test
     void everyRecordOfTheFirstReleaseReadsWhole() throws IOException {
-        JournalMigration.run(attempts);
+        AttemptsFolderMigration.run(attempts);
 
         TurnSpec spec = read("spec.json", TurnSpec.class);
         assertThat(spec.repository().refs()).isEmpty();
@@ -83,13 +83,13 @@ class JournalMigrationTest {
                 Journal.read(attempt.layout(1), SandboxLayout.class).orElseThrow();
         assertThat(layout.turnFiles()).isEqualTo(Path.of("/data/kit"));
         assertThat(layout.template())
-                .isEqualTo(new RepositoryTemplate(
+                .isEqualTo(new TemplateDescription(
                         "key",
                         3,
                         false,
                         List.of(),
                         List.of(),
-                        new RepositoryTemplate.Checkout(COMMIT, attempt.objects(), List.of(), List.of()),
+                        new TemplateDescription.Checkout(COMMIT, attempt.objects(), List.of(), List.of()),
                         null));
         assertThat(read("traffic.json", RecordedTraffic.class).refusedRoutes()).isEmpty();
         SavedWork work = new SavedWork("coppice/1.1", "c", 1, 1, 0, List.of(), List.of(), List.of());
@@ -108,7 +108,7 @@ class JournalMigrationTest {
         write(turn.resolve("saved.json"), "{\"conflicts\": [\"file\"]}");
         write(turn.resolve("beginning.json"), "{\"checkpoint\": {\"commit\": \"c\"}}");
 
-        JournalMigration.run(attempts);
+        AttemptsFolderMigration.run(attempts);
 
         assertThat(read("spec.json", TurnSpec.class).repository().refs()).containsExactly("release");
         assertThat(read("spec.json", TurnSpec.class).agent().gateway().routes()).isEmpty();
@@ -120,25 +120,25 @@ class JournalMigrationTest {
     void aTurnThatWasStillCheckingOutGetsNoWorktreeRecord() throws IOException {
         Files.delete(turn.resolve("setup/pid"));
 
-        JournalMigration.run(attempts);
+        AttemptsFolderMigration.run(attempts);
 
         assertThat(attempt.preparedWorktree(1)).doesNotExist();
     }
 
     @Test
     void itRunsOnceAndCanBeRepeatedAfterACrash() throws IOException {
-        JournalMigration.run(attempts);
+        AttemptsFolderMigration.run(attempts);
         Map<Path, String> migrated = contents(attempts);
 
         Files.delete(attempts.resolve("version.json"));
         Files.move(attempt.layout(1), turn.resolve("stage.json"));
         write(turn.resolve("beginning.json"), "{}");
         write(turn.resolve("worktree.json.new"), "{\"half");
-        JournalMigration.run(attempts);
+        AttemptsFolderMigration.run(attempts);
         assertThat(contents(attempts)).isEqualTo(migrated);
 
         Path pooled = write(attempts.resolve("pool/key/ready/file"), "");
-        JournalMigration.run(attempts);
+        AttemptsFolderMigration.run(attempts);
         assertThat(pooled).exists();
     }
 
@@ -147,7 +147,7 @@ class JournalMigrationTest {
         write(turn.resolve("spec.json"), "{\"id");
         write(turn.resolve("result.json"), "");
 
-        JournalMigration.run(attempts);
+        AttemptsFolderMigration.run(attempts);
 
         assertThat(turn.resolve("spec.json")).hasContent("{\"id");
         assertThat(read("traffic.json", RecordedTraffic.class).refusedRoutes()).isEmpty();
@@ -167,7 +167,7 @@ class JournalMigrationTest {
         }
         Map<Path, String> before = contents(outside);
 
-        JournalMigration.run(attempts);
+        AttemptsFolderMigration.run(attempts);
 
         assertThat(contents(outside)).isEqualTo(before);
         assertThat(agents).hasContent("{}");

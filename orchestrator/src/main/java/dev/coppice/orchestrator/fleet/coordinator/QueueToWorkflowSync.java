@@ -1,6 +1,5 @@
 package dev.coppice.orchestrator.fleet.coordinator;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.orchestrator.api.WorkerState;
@@ -8,14 +7,11 @@ import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.FleetSettings;
 import dev.coppice.orchestrator.config.settings.TemporalConnectionSettings;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
-import dev.coppice.orchestrator.fleet.temporal.JobRoutingActivities;
 import dev.coppice.orchestrator.fleet.temporal.JobWorkflowClient;
 import dev.coppice.orchestrator.fleet.temporal.TaskQueueNames;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.store.FleetTables;
-import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.WorkerJob;
-import dev.coppice.worker.spec.AmountFormat;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,16 +26,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps Temporal's workflows in step with the queue, and answers their questions. It runs only where a fleet is configured. */
-final class WorkflowCoordinator implements JobRoutingActivities {
-    private static final Logger LOG = LoggerFactory.getLogger(WorkflowCoordinator.class);
+/** Keeps Temporal's workflows in step with the queue. It runs only where a fleet is configured. */
+final class QueueToWorkflowSync {
+    private static final Logger LOG = LoggerFactory.getLogger(QueueToWorkflowSync.class);
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(3);
     /** Sent again now and then, which also mends a Temporal that has lost its data. */
     private static final Duration REPEAT = Duration.ofSeconds(30);
 
     private final FleetStore store;
-    private final RemoteTurnRecorder recorder;
+    private final JobRouter router;
     private final RemoteScheduler scheduler;
     private final ConfigLoader userSettings;
     private final TaskUpdateFeed changes;
@@ -54,13 +50,13 @@ final class WorkflowCoordinator implements JobRoutingActivities {
     private final Map<String, Sent> sent = new HashMap<>();
     private @Nullable JobWorkflowClient workflows;
     private Instant lookedAt = Instant.EPOCH;
-    private volatile Instant troubleAt = Instant.now();
 
     private record Sent(Instant at, boolean cancelled) {}
 
-    WorkflowCoordinator(
+    QueueToWorkflowSync(
             FleetStore store,
-            RemoteTurnRecorder recorder,
+            JobRouter router,
+            TaskQueueNames queues,
             RemoteScheduler scheduler,
             ConfigLoader userSettings,
             TaskUpdateFeed changes,
@@ -70,7 +66,7 @@ final class WorkflowCoordinator implements JobRoutingActivities {
             JobClaims jobs,
             RemoteCommandDispatcher commands) {
         this.store = store;
-        this.recorder = recorder;
+        this.router = router;
         this.scheduler = scheduler;
         this.userSettings = userSettings;
         this.changes = changes;
@@ -79,7 +75,7 @@ final class WorkflowCoordinator implements JobRoutingActivities {
         this.registry = registry;
         this.jobs = jobs;
         this.commands = commands;
-        this.queues = new TaskQueueNames(store.constant("fleet-id").substring(0, 12));
+        this.queues = queues;
     }
 
     FleetMessages.Welcome welcome(String name) {
@@ -96,7 +92,7 @@ final class WorkflowCoordinator implements JobRoutingActivities {
                 try {
                     pass(look());
                 } catch (IOException | RuntimeException e) {
-                    troubleAt = Instant.now();
+                    router.temporalFailed();
                     report(requireNonNullElse(e.getMessage(), e.toString()));
                     lookedAt = Instant.EPOCH;
                     Thread.sleep(TICK.toMillis());
@@ -114,7 +110,7 @@ final class WorkflowCoordinator implements JobRoutingActivities {
     }
 
     private JobWorkflowClient look() throws IOException {
-        JobWorkflowClient temporal = workflows == null ? JobWorkflowClient.open(address(), queues, this) : workflows;
+        JobWorkflowClient temporal = workflows == null ? JobWorkflowClient.open(address(), queues, router) : workflows;
         workflows = temporal;
         if (lookedAt.plus(BETWEEN_LOOKS).isBefore(Instant.now())) {
             temporal.ping();
@@ -162,57 +158,6 @@ final class WorkflowCoordinator implements JobRoutingActivities {
                 temporal.withdraw(id);
             }
             sent.remove(id);
-        }
-    }
-
-    @Override
-    public @Nullable Whereabouts locate(String id) {
-        // In this order, since a claim turns an offer into a job.
-        Optional<JobClaims.Offer> offer = jobs.offer(id);
-        Optional<WorkerJob> job = jobs.find(id);
-        if (job.isPresent()) {
-            return job.get().standing() == WorkerJob.Standing.OPEN
-                    ? whereabouts(
-                            job.get().attempt(), job.get().pool(), job.get().holder())
-                    : null;
-        }
-        return offer.map(open -> whereabouts(open.attempt().id(), open.pool(), null))
-                .orElse(null);
-    }
-
-    private Whereabouts whereabouts(AttemptId attempt, String pool, WorkerJob.@Nullable Holder holder) {
-        Optional<WorkerJob.Holder> last = jobs.lastHolder(attempt)
-                .filter(one -> registry.find(one.name())
-                        .filter(member -> member.state() == WorkerState.READY)
-                        .isPresent());
-        return new Whereabouts(
-                queues.pool(pool),
-                last.map(one -> queues.own(one.instance())).orElse(null),
-                holder == null ? null : queues.own(holder.instance()),
-                settings.silenceLimit().toMillis());
-    }
-
-    @Override
-    public void lost(String id) {
-        // Silence proves nothing while Temporal or this server was away, so the worker is then asked again.
-        if (troubleAt.plus(settings.silenceLimit()).isAfter(Instant.now())) {
-            return;
-        }
-        jobs.find(id).filter(job -> job.standing() == WorkerJob.Standing.OPEN).ifPresent(job -> {
-            WorkerJob.Holder holder = requireNonNull(job.holder());
-            registry.lost(holder);
-            giveUp(
-                    job,
-                    "its worker " + holder.name() + " was not heard for "
-                            + AmountFormat.duration(settings.silenceLimit()) + "; retry or reply to run it again");
-        });
-    }
-
-    void giveUp(WorkerJob job, String reason) {
-        if (job.isCheck()) {
-            commands.close(job.id(), Optional.empty());
-        } else {
-            recorder.lose(job, reason);
         }
     }
 }
