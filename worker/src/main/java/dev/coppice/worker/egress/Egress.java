@@ -99,7 +99,7 @@ public final class Egress implements AutoCloseable {
         server.serveModelUntil(end);
     }
 
-    /** Cuts every stream and tunnel. Off the event loop it waits, so that the listener has received all usage. */
+    /** Cuts the sandbox's side of every stream and tunnel. Off the event loop it waits, so that the listener has received all usage. */
     @Override
     public void close() {
         if (closed.getAndSet(true)) {

@@ -12,6 +12,8 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.SocketAddress;
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -27,10 +29,10 @@ final class EgressServer extends VerticleBase {
     private final HostNetwork network;
     private final Promise<Void> stopped = Promise.promise();
     private final AtomicBoolean servingModel = new AtomicBoolean();
+    private final Set<HttpConnection> connections = new HashSet<>();
     private volatile @Nullable ModelGateway gateway;
     private volatile @Nullable String ended;
     private @Nullable HttpServer server;
-    private int connections;
 
     EgressServer(
             Path socket,
@@ -56,7 +58,8 @@ final class EgressServer extends VerticleBase {
                 outbound,
                 new RegistryRules(options.registries().registries()),
                 new RegistryTunnels(vertx, socket, options.registries().certificates(), this::newServer),
-                listener);
+                listener,
+                connections::remove);
         McpServerRelay relay = new McpServerRelay(
                 options.servers(), new PlaceholderKeySwapper(options.placeholder()), router, outbound);
         GatewaySpec spec = options.gateway();
@@ -80,7 +83,7 @@ final class EgressServer extends VerticleBase {
     }
 
     /**
-     * Completes once nothing passes any more. Undeploying takes longer if a host has stopped reading, since its socket
+     * Completes once the sandbox can send nothing more. Undeploying takes longer if a host has stopped reading, since its socket
      * closes only when the write has timed out.
      */
     Future<Void> stopped() {
@@ -100,7 +103,7 @@ final class EgressServer extends VerticleBase {
         }
     }
 
-    void serveModelUntil(CompletionStage<String> end) {
+    synchronized void serveModelUntil(CompletionStage<String> end) {
         end.thenAccept(reason -> {
             ended = reason;
             serveModel(false);
@@ -116,8 +119,9 @@ final class EgressServer extends VerticleBase {
     }
 
     private void accept(HttpConnection connection) {
-        connection.exceptionHandler(HttpRelay::logLost).closeHandler(closed -> connections--);
-        if (++connections > MOST_CONNECTIONS) {
+        connection.exceptionHandler(HttpRelay::logLost).closeHandler(closed -> connections.remove(connection));
+        connections.add(connection);
+        if (connections.size() > MOST_CONNECTIONS) {
             connection.close();
         }
     }

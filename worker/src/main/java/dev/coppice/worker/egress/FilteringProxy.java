@@ -7,12 +7,14 @@ import dev.coppice.worker.spec.Registry;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.NetSocket;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -31,19 +33,23 @@ final class FilteringProxy {
     private final RegistryRules registries;
     private final RegistryTunnels tunnels;
     private final EgressEventListener listener;
+    private final Consumer<HttpConnection> tunnelClosed;
     private int active;
 
+    /** {@code tunnelClosed} stands in for the close handler of a connection, which Vert.x drops when it becomes a tunnel. */
     FilteringProxy(
             TargetRouter router,
             OutboundConnector outbound,
             RegistryRules registries,
             RegistryTunnels tunnels,
-            EgressEventListener listener) {
+            EgressEventListener listener,
+            Consumer<HttpConnection> tunnelClosed) {
         this.registries = registries;
         this.tunnels = tunnels;
         this.router = router;
         this.outbound = outbound;
         this.listener = listener;
+        this.tunnelClosed = tunnelClosed;
     }
 
     void handle(HttpServerRequest request) {
@@ -125,6 +131,7 @@ final class FilteringProxy {
             }
             request.resume();
             return request.toNetSocket()
+                    .map(near -> near.closeHandler(closed -> tunnelClosed.accept(request.connection())))
                     .compose(near -> Future.join(near.pipeTo(far), far.pipeTo(near)))
                     .otherwiseEmpty()
                     .<Void>mapEmpty()

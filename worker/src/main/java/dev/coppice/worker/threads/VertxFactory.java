@@ -5,7 +5,7 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.time.Duration;
 
-/** Makes the Vert.x instance of a server, a worker, a shell or the meter. */
+/** Makes all of Coppice's Vert.x instances. */
 public final class VertxFactory {
     /** No agent waits longer for a silent model. */
     private static final Duration WRITE_TIMEOUT = Duration.ofMinutes(5);

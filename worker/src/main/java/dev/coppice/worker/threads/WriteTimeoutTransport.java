@@ -99,7 +99,7 @@ final class WriteTimeoutTransport implements Transport, io.vertx.core.transport.
         @Override
         @SuppressWarnings("FutureReturnValueIgnored")
         protected void writeTimedOut(ChannelHandlerContext context) {
-            context.fireExceptionCaught(new IOException("the host has stopped reading"));
+            context.fireExceptionCaught(new IOException("the upload has stalled"));
             context.close();
         }
 

@@ -4,11 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.coppice.worker.packages.UserRegistrySettings;
 import dev.coppice.worker.spec.NetworkMode;
+import dev.coppice.worker.spec.RegistryAccess;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -213,6 +219,63 @@ class ProxyTest extends EgressFixture {
         last.close();
         RawHttpClient again = wire();
         await().until(() -> again.request("GET http://site.test/", "").answer().status() == 200);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"site.test:80", "mirror.test:4873"})
+    void aClosedTunnelMakesRoomForTheNext(String target) throws IOException {
+        Path home = socket.getParent();
+        Files.writeString(
+                home.resolve(".npmrc"), "registry=http://mirror.test:4873/\n//mirror.test:4873/:_authToken=made-up\n");
+        network.name("mirror.test", "10.0.0.9");
+        registries =
+                new RegistryAccess(UserRegistrySettings.read(home, Map.of()).registries(), null);
+        open(NetworkMode.PUBLIC);
+        egress.serveModel(true);
+
+        for (int i = 0; i < EgressServer.MOST_CONNECTIONS + 10; i++) {
+            try (RawHttpClient wire = wire()) {
+                assertThat(wire.request("CONNECT " + target, "").head()).contains(" 200 ");
+                wire.send("GET / HTTP/1.1\r\nHost: " + target + "\r\n\r\n");
+                assertThat(wire.answer().body()).isEqualTo("hello");
+            }
+        }
+
+        assertThat(askModel().status()).isEqualTo(200);
+    }
+
+    @Test
+    void noWayOfEndingATunnelKeepsItsPlace() throws IOException {
+        serveRaw(PUBLIC, peer -> peer.handler(bytes -> peer.close()));
+        open(NetworkMode.PUBLIC);
+        for (int i = 0; i < 20; i++) {
+            try (RawHttpClient impatient = wire();
+                    RawHttpClient dropped = wire();
+                    RawHttpClient refused = wire()) {
+                impatient.request("CONNECT site.test:443", "");
+                dropped.request("CONNECT site.test:443", "").head();
+                assertThat(dropped.send("bye").rest()).isEmpty();
+                assertThat(refused.request("CONNECT 127.0.0.1:81", "").head()).contains(" 403 ");
+            }
+        }
+
+        for (int i = 0; i < EgressServer.MOST_CONNECTIONS; i++) {
+            await().pollDelay(Duration.ZERO)
+                    .pollInSameThread()
+                    .ignoreExceptions()
+                    .until(() -> ask("GET /").status() == 503);
+        }
+    }
+
+    @Test
+    void openTunnelsCountAmongTheConnections() throws IOException {
+        open(NetworkMode.PUBLIC);
+        assertThat(wire().request("CONNECT site.test:443", "").head()).contains(" 200 ");
+        for (int i = 1; i < EgressServer.MOST_CONNECTIONS; i++) {
+            assertThat(ask("GET /").status()).isEqualTo(503);
+        }
+
+        assertThat(wire().rest()).isEmpty();
     }
 
     @Test

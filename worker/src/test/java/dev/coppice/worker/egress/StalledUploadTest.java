@@ -71,7 +71,7 @@ class StalledUploadTest extends EgressFixture {
             RawHttpClient.Answer answer = wire.answer();
 
             assertThat(answer.status()).isEqualTo(502);
-            assertThat(answer.body()).contains("site.test", "stopped reading");
+            assertThat(answer.body()).contains("site.test", "stalled");
             awaitClosed(host);
         }
     }
