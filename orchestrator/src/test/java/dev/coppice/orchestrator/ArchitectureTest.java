@@ -1,8 +1,14 @@
 package dev.coppice.orchestrator;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.fasterxml.jackson.jr.ob.impl.JSONReader;
+import com.github.victools.jsonschema.generator.impl.DefinitionKey;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -11,6 +17,7 @@ import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.quartz.impl.StdSchedulerFactory;
 
 class ArchitectureTest {
     private static final JavaClasses CLASSES = new ClassFileImporter()
@@ -67,12 +74,13 @@ class ArchitectureTest {
                 .check(CLASSES);
     }
 
+    /** Three classes lie in an {@code impl} package although their libraries' documented APIs require them. */
     @Test
     void noClassImportsALibrarysInternals() {
         noClasses()
                 .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage("io.vertx..impl..", "..internal..", "sun..", "org.sqlite.core..")
+                .dependOnClassesThat(resideInAnyPackage("..impl..", "..internal..", "sun..", "org.sqlite.core..")
+                        .and(not(belongToAnyOf(JSONReader.class, StdSchedulerFactory.class, DefinitionKey.class))))
                 .check(CLASSES);
     }
 

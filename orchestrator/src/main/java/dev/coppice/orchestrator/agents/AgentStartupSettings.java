@@ -39,7 +39,7 @@ public final class AgentStartupSettings {
     private final Path folder;
     private final List<AgentSettingsFile> files = new ArrayList<>();
     private final ObjectNode merged = AgentSettingsFile.object();
-    private AgentHostEnvironment variables;
+    private AgentVariables variables;
 
     /** Refuses settings that cannot be read. */
     public AgentStartupSettings(
@@ -54,7 +54,7 @@ public final class AgentStartupSettings {
         this.shell = shell;
         this.checkout = checkout;
         reader = AgentSetupAdapter.of(rules().reader());
-        variables = new AgentHostEnvironment(shell);
+        variables = new AgentVariables(shell);
         variables.addShell();
         namedFolder = first(rules().folder())
                 .map(path -> HomeSettings.resolve(home, path))
@@ -92,8 +92,8 @@ public final class AgentStartupSettings {
         return !pattern.matches("[~/$].*");
     }
 
-    private AgentHostEnvironment readVariables() {
-        AgentHostEnvironment all = new AgentHostEnvironment(shell);
+    private AgentVariables readVariables() {
+        AgentVariables all = new AgentVariables(shell);
         for (String source : reader.variableSources(this)) {
             switch (source) {
                 case "shell" -> all.addShell();
@@ -191,7 +191,7 @@ public final class AgentStartupSettings {
     }
 
     public Optional<String> variable(String variable) {
-        return variables.get(variable).map(AgentHostEnvironment.Variable::value);
+        return variables.get(variable).map(AgentVariables.Variable::value);
     }
 
     Set<String> variableNames() {

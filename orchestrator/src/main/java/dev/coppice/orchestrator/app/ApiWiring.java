@@ -17,6 +17,7 @@ import dev.coppice.orchestrator.http.LogRoutes;
 import dev.coppice.orchestrator.http.NotifyRoutes;
 import dev.coppice.orchestrator.http.PrometheusMetrics;
 import dev.coppice.orchestrator.http.QueueRoutes;
+import dev.coppice.orchestrator.http.RestrictedCallerGuard;
 import dev.coppice.orchestrator.http.ResultActionRoutes;
 import dev.coppice.orchestrator.http.ScheduleRoutes;
 import dev.coppice.orchestrator.http.ServerRoutes;
@@ -27,7 +28,6 @@ import dev.coppice.orchestrator.http.WebCredentials;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.notify.Notifier;
 import dev.coppice.orchestrator.queue.AttachService;
-import dev.coppice.orchestrator.queue.RestrictedCallerGuard;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.review.ComparisonService;
 import dev.coppice.orchestrator.schedule.ScheduleService;
@@ -52,7 +52,8 @@ final class ApiWiring {
         TaskQueries tasks = core.tasks();
         TaskSecretStore secretStore = core.secretStore();
         Supplier<FleetJson> fleet = core.fleet()::describe;
-        Doctor doctor = new Doctor(settings, secretStore, () -> outsideFindings(notifier, landing.forges()), fleet);
+        Doctor doctor = new Doctor(
+                settings, core.user(), secretStore, () -> outsideFindings(notifier, landing.forges()), fleet);
         AttachService takeovers = new AttachService(
                 core.store(), tasks, settings, secretStore, core.runner().storage());
         PrometheusMetrics metrics = new PrometheusMetrics(core.queue(), core.monitor(), settings, notifier, fleet);
@@ -61,7 +62,7 @@ final class ApiWiring {
         ComparisonService comparisons = core.comparisons();
         return new ApiRoutes(List.of(
                 new TerminalRoutes(takeovers, sandboxes),
-                new ServerRoutes(reporter::info, stopper::stop, secretStore.user(), doctor),
+                new ServerRoutes(reporter::info, stopper::stop, core.user(), doctor),
                 new QueueRoutes(core.queue()),
                 new HealthAndMetricsRoutes(core.monitor(), metrics),
                 new NotifyRoutes(settings, notifier),
@@ -80,7 +81,7 @@ final class ApiWiring {
                         landing.opened(),
                         landing.discarder(),
                         landing.cleanup(),
-                        secretStore.user()),
+                        core.user()),
                 new WorkerAdminRoutes(core.fleet()),
                 router -> router.post("/api/v1/sign-in-codes")
                         .handler(JsonResponses.json(201, context -> new SignInCode(credentials.newCode())))));

@@ -44,17 +44,19 @@ record LandingWiring(
             Outbox outbox,
             TaskUpdateFeed changes,
             Clock clock) {
-        TaskRepositoryOpener repositories =
-                new TaskRepositoryOpener(core.secretStore().user());
+        TaskRepositoryOpener repositories = new TaskRepositoryOpener(core.user());
         ReviewRecorder reviews = new ReviewRecorder(core.store());
         AgentMergeRequester handover =
                 new AgentMergeRequester(core.tasks(), core.controls(), reviews, repositories, core.refs(), settings);
         PushedBranchRecords branches = new PushedBranchRecords(core.store());
         PushedCommitMerger merger = new PushedCommitMerger(core.store(), repositories, settings);
-        ForgeConnector connections =
-                new ForgeConnector(vertx, settings, core.secretStore().user(), clock);
+        ForgeConnector connections = new ForgeConnector(vertx, settings, core.user(), clock);
         LandingService landings = new LandingService(
                 core.store(),
+                core.tasks(),
+                core.refs(),
+                core.user(),
+                settings,
                 handover,
                 new MergeCheckRunner(core.commands()),
                 new PullRequestDependencies(connections, branches, merger),
@@ -64,8 +66,9 @@ record LandingWiring(
         ResultDiscarder discarder = new ResultDiscarder(core.tasks(), reviews, repositories, core.refs(), disk, opened);
         CleanupService cleanup = new CleanupService(core.tasks(), reviews, repositories, core.refs(), disk, opened);
         ForgeWatcher forges = new ForgeWatcher(
+                settings,
                 connections,
-                new ForgePollContext(core.store(), landings, handover, branches, merger),
+                new ForgePollContext(core.store(), core.controls(), landings, handover, branches, merger),
                 core.submissions(),
                 new OutgoingForgeComments(outbox, clock),
                 changes);

@@ -45,12 +45,7 @@ final class PageWiring {
                 queue,
                 new BoardPageRoutes(tasks, core.controls(), queue, actions, landing.landings()::underWay, schedules),
                 // The form comes first, or "new" would be taken for a task's id.
-                new TaskFormRoutes(
-                        tasks,
-                        landing.submissions(),
-                        schedules,
-                        settings,
-                        core.secretStore().user()),
+                new TaskFormRoutes(tasks, landing.submissions(), schedules, settings, core.user()),
                 new TaskPageRoutes(tasks, core.controls(), id -> landing.cancel(id, core.controls()), settings),
                 new SchedulePageRoutes(schedules),
                 new ComparePageRoutes(tasks, comparisons, previews::offered),

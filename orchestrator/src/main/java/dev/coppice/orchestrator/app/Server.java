@@ -68,7 +68,7 @@ public final class Server {
         Database database = data.openDatabase();
         String token = data.token();
         core = TaskWiring.of(vertx, settings, environment, supervisor, database, changes, clock);
-        UserEnvironment user = core.secretStore().user();
+        UserEnvironment user = core.user();
         DiskReclaimer disk = new DiskReclaimer(
                 new WorktreeRetention(core.store()), core.runner().storage());
         Outbox outbox = new Outbox(database);
@@ -81,9 +81,9 @@ public final class Server {
                 clock);
         landing = LandingWiring.of(vertx, settings, core, disk, outbox, changes, clock);
         schedules = new ScheduleService(database, core.submissions(), changes, clock);
-        ShellAndPreviewAssignments sandboxes =
-                new ShellAndPreviewAssignments(core.tasks(), settings, core.secretStore());
-        previews = new PreviewServers(vertx, sandboxes, core.runner());
+        ShellAndPreviewAssignments sandboxes = new ShellAndPreviewAssignments(core.tasks(), settings, user);
+        previews =
+                new PreviewServers(vertx, core.tasks(), settings, user, core.secretStore(), sandboxes, core.runner());
         housekeeping = new Housekeeping(settings, core.refs(), new MergedBranchWatcher(core.store(), user), disk);
 
         RunningAttempts running = new RunningAttempts(core.dispatcher(), core.tasks());
@@ -176,7 +176,7 @@ public final class Server {
         core.fleet().start();
         core.dispatcher().start();
         housekeeping.start(vertx);
-        new SleepInhibitor(core.store(), settings, core.secretStore().user()).start(vertx);
+        new SleepInhibitor(core.store(), settings, core.user()).start(vertx);
         new EndedTaskSecretSweeper(core.secretStore(), core.tasks()).start();
         schedules.start();
         landing.forges().start();

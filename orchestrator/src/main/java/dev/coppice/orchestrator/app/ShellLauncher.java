@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.cli.runner.ShellRunner;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.Assignment;
-import dev.coppice.orchestrator.execution.DryRunTurnSpec;
+import dev.coppice.orchestrator.execution.UnqueuedTurnSpec;
 import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import dev.coppice.worker.git.TemporaryRefs;
 import dev.coppice.worker.machine.LinuxDistribution;
@@ -48,34 +48,34 @@ final class ShellLauncher {
         try (TemporaryRefs temporaryRefs = new TemporaryRefs()) {
             Path strace = request.trace() ? strace() : null;
             ConfigLoader settings = new ConfigLoader(request.folders());
-            DryRunTurnSpec dryRun = request.result() == null
-                    ? DryRunTurnSpec.of(settings, request.environment(), request.task(), temporaryRefs)
-                    : DryRunTurnSpec.of(
+            UnqueuedTurnSpec given = request.result() == null
+                    ? UnqueuedTurnSpec.of(settings, request.environment(), request.task(), temporaryRefs)
+                    : UnqueuedTurnSpec.of(
                             settings,
                             request.environment(),
                             Json.read(request.result(), Assignment.class),
                             request.task());
-            if (!request.ports().isEmpty() && dryRun.spec().sandbox().network().mode() == NetworkMode.HOST) {
+            if (!request.ports().isEmpty() && given.spec().sandbox().network().mode() == NetworkMode.HOST) {
                 throw Refusal.badInput(
                         "on the host's network every port is the host's already; leave out --publish, or add --network allowlist");
             }
-            dryRun.turnSecrets().missing().ifPresent(missing -> lack(dryRun, missing));
-            dryRun.turnSecrets()
+            given.turnSecrets().missing().ifPresent(missing -> lack(given, missing));
+            given.turnSecrets()
                     .refusal()
                     .filter(refusal -> request.task().agents() != null
-                            && dryRun.turnSecrets().missing().isEmpty())
+                            && given.turnSecrets().missing().isEmpty())
                     .ifPresent(refusal ->
                             progress.accept("coppice: a task would be refused: " + refusal.getMessage() + "\n"));
             try (ThrowawaySandboxCommand shell = new ThrowawaySandboxCommand(
                     request.folders().attempts(),
-                    dryRun.spec(),
-                    dryRun.turnSecrets().secrets(),
+                    given.spec(),
+                    given.turnSecrets().secrets(),
                     request.command(),
                     strace,
-                    dryRun.carryFrom())) {
+                    given.carryFrom())) {
                 Runtime.getRuntime().addShutdownHook(new Thread(() -> cancel(shell, cleaned)));
                 return request.print()
-                        ? print(shell.launch(), dryRun.turnSecrets().names())
+                        ? print(shell.launch(), given.turnSecrets().names())
                         : report(open(shell));
             }
         } catch (IOException e) {
@@ -113,11 +113,11 @@ final class ShellLauncher {
     }
 
     /** A task would wait. A shell is of use without the model's key, but not without the profile's secrets. */
-    private void lack(DryRunTurnSpec dryRun, TurnSecretsAndSetup.Missing missing) {
+    private void lack(UnqueuedTurnSpec given, TurnSecretsAndSetup.Missing missing) {
         String what = missing.variables().isEmpty()
                 ? "cannot read " + missing.describe("export it first")
                 : String.join(" or ", missing.variables()) + " is not set; export it first";
-        if (!dryRun.turnSecrets().canMask()) {
+        if (!given.turnSecrets().canMask()) {
             throw Refusal.badInput(what);
         }
         if (request.task().agents() != null) {

@@ -44,6 +44,7 @@ import dev.coppice.orchestrator.submit.DependentTaskHandler;
 import dev.coppice.orchestrator.submit.Submissions;
 import dev.coppice.worker.machine.BootId;
 import dev.coppice.worker.machine.FreeMemory;
+import dev.coppice.worker.turn.AttemptStorage;
 import dev.coppice.worker.turn.TurnRunner;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -57,6 +58,7 @@ record TaskWiring(
         TaskStore store,
         TaskQueries tasks,
         TaskControls controls,
+        UserEnvironment user,
         TaskSecretStore secretStore,
         TurnRunner runner,
         TaskRefs refs,
@@ -108,16 +110,12 @@ record TaskWiring(
                 workers.coordinator(vertx, settings, changes, tasks, user, refs, runner.storage(), mergedWork);
 
         SandboxHealth health = new SandboxHealth(user);
-        CommandRunner commands = new LocalOrRemoteCommandRunner(settings, secretStore, runner, fleet);
-        LocalTurnRunner local =
-                new LocalTurnRunner(tasks, turns, recorder, settings, secretStore, runner, refs, mergedWork, health);
+        CommandRunner commands = new LocalOrRemoteCommandRunner(settings, user, secretStore, runner, fleet);
+        LocalTurnRunner local = new LocalTurnRunner(
+                tasks, turns, recorder, settings, user, secretStore, runner, refs, mergedWork, health);
+        AttemptStorage storage = runner.storage();
         LoopController controller = new LoopController(
-                store,
-                commands,
-                settings,
-                secretStore,
-                refs,
-                id -> runner.storage().log(id.toString(), false));
+                store, commands, settings, user, secretStore, refs, id -> storage.log(id.toString(), false));
         ComparisonService comparisons = new ComparisonService(
                 user::variables, tasks::unreviewed, new AttemptChangeCache(user::variables, tasks::lineage));
         EvidenceRunner gatherer = new EvidenceRunner(store, tasks, commands, comparisons, settings, user, spending);
@@ -127,19 +125,14 @@ record TaskWiring(
                 store,
                 tasks,
                 new TaskControls(store, tasks, secretStore),
+                user,
                 secretStore,
                 runner,
                 refs,
                 new Submissions(store, tasks, settings, secretStore, refs, health::problem),
                 commands,
                 comparisons,
-                new QueueControls(
-                        store,
-                        scheduler,
-                        admission,
-                        settings,
-                        secretStore,
-                        runner.storage().caches()::usage),
+                new QueueControls(store, scheduler, admission, settings, secretStore, storage.caches()::usage),
                 new QueueHealthAndMetrics(store, settings, admission),
                 dispatcher,
                 fleet);

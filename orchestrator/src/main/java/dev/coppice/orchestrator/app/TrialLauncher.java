@@ -5,7 +5,7 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.doctor.TrialDiagnoser;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.execution.DryRunTurnSpec;
+import dev.coppice.orchestrator.execution.UnqueuedTurnSpec;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.worker.git.TemporaryRefs;
 import dev.coppice.worker.phase.ExceptionExplainer;
@@ -26,23 +26,23 @@ final class TrialLauncher {
             CoppiceFolders folders, Map<String, String> environment, TaskRequest task, Consumer<String> progress) {
         ShellLauncher.silenceLog(environment);
         try (TemporaryRefs temporaryRefs = new TemporaryRefs()) {
-            DryRunTurnSpec dryRun = DryRunTurnSpec.of(new ConfigLoader(folders), environment, task, temporaryRefs);
-            TurnSpec spec = dryRun.spec();
+            UnqueuedTurnSpec given = UnqueuedTurnSpec.of(new ConfigLoader(folders), environment, task, temporaryRefs);
+            TurnSpec spec = given.spec();
             if (spec.setup() == null
                     && spec.check() == null
                     && spec.project().services().isEmpty()) {
                 return List.of(DoctorFinding.warning(
                         "run", "there is no setup, service or check to try", "run `coppice init`"));
             }
-            if (!dryRun.turnSecrets().canMask()) {
+            if (!given.turnSecrets().canMask()) {
                 throw Refusal.badInput(
-                        dryRun.turnSecrets().missing().orElseThrow().describe("export it first"));
+                        given.turnSecrets().missing().orElseThrow().describe("export it first"));
             }
             Trial trial = new Trial(
                     VertxFactory.create(2),
                     folders.attempts(),
                     spec,
-                    dryRun.turnSecrets().secrets());
+                    given.turnSecrets().secrets());
             return new TrialDiagnoser(spec, environment)
                     .of(trial.run(
                             ProgramFinder.find("strace", ProgramFinder.searchPath(environment))

@@ -10,6 +10,7 @@ import dev.coppice.orchestrator.config.settings.ProfileResolver;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.TaskSecrets;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.worker.filesystem.CheckoutRootFinder;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.machine.MachineFeatures;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** Checks the machine, the sandbox, the settings, the agents and their keys. Blocks. */
 public final class Doctor {
     private final ConfigLoader settings;
+    private final UserEnvironment user;
     private final TaskSecretStore secretStore;
     private final Supplier<FleetJson> fleet;
     private final Supplier<List<DoctorFinding>> outside;
@@ -40,11 +42,13 @@ public final class Doctor {
     /** {@code outside} examines the notification channels and the forges. */
     public Doctor(
             ConfigLoader settings,
+            UserEnvironment user,
             TaskSecretStore secretStore,
             Supplier<List<DoctorFinding>> outside,
             Supplier<FleetJson> fleet) {
         this.fleet = fleet;
         this.settings = settings;
+        this.user = user;
         this.secretStore = secretStore;
         this.outside = outside;
     }
@@ -52,8 +56,7 @@ public final class Doctor {
     public List<DoctorFinding> examine(@Nullable Map<String, String> environment) {
         TaskSecrets secrets = secretStore.secretsFor(environment);
         List<DoctorFinding> findings = new ArrayList<>();
-        Optional<SandboxProblem> sandboxProblem =
-                SandboxStartCheck.problem(secretStore.user().variables());
+        Optional<SandboxProblem> sandboxProblem = SandboxStartCheck.problem(user.variables());
         findings.add(sandboxProblem
                 .map(problem ->
                         new DoctorFinding("sandbox", DoctorFinding.Status.FAILURE, problem.cause(), problem.fix()))
@@ -88,8 +91,7 @@ public final class Doctor {
 
     private List<DoctorFinding> machine(boolean sandboxStarts) {
         try {
-            return new MachineFeatures(
-                            secretStore.user().variables(), settings.folders().attempts())
+            return new MachineFeatures(user.variables(), settings.folders().attempts())
                     .notes(sandboxStarts).stream()
                             .map(note -> new DoctorFinding(
                                     note.name(),
@@ -177,10 +179,7 @@ public final class Doctor {
                 .flatMap(folder -> OptionalHostFiles.realPath(Path.of(folder)))
                 .flatMap(folder -> CheckoutRootFinder.of(folder)
                         .map(root -> new CheckoutAgentSetupFinder(
-                                root,
-                                root.relativize(folder).toString(),
-                                null,
-                                secretStore.user().variables())))
+                                root, root.relativize(folder).toString(), null, user.variables())))
                 .orElse(CheckoutAgentSetupFinder.NONE);
     }
 }

@@ -3,6 +3,7 @@ package dev.coppice.orchestrator.execution;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.TaskSecrets;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
@@ -23,13 +24,19 @@ import picocli.CommandLine.Command;
 /** Runs commands wherever the task's attempts run: on this machine, or on a worker. */
 public final class LocalOrRemoteCommandRunner implements CommandRunner {
     private final ConfigLoader settings;
+    private final UserEnvironment user;
     private final TaskSecretStore secretStore;
     private final TurnRunner runner;
     private final RemoteCommandRunner remote;
 
     public LocalOrRemoteCommandRunner(
-            ConfigLoader settings, TaskSecretStore secretStore, TurnRunner runner, RemoteCommandRunner remote) {
+            ConfigLoader settings,
+            UserEnvironment user,
+            TaskSecretStore secretStore,
+            TurnRunner runner,
+            RemoteCommandRunner remote) {
         this.settings = settings;
+        this.user = user;
         this.secretStore = secretStore;
         this.runner = runner;
         this.remote = remote;
@@ -58,7 +65,7 @@ public final class LocalOrRemoteCommandRunner implements CommandRunner {
             return remote.run(assignment, unattended, observer);
         }
         TaskSecrets secrets = unattended ? secretStore.secretsOf(task.id()) : secretStore.freshSecrets();
-        return new TurnLauncher(settings, secretStore.user(), runner, List.of())
+        return new TurnLauncher(settings, user, runner, List.of())
                 .run(assignment, secrets, new CommandHost(assignment.repository(), observer))
                 .result();
     }

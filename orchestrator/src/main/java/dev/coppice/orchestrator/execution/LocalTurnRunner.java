@@ -7,6 +7,7 @@ import dev.coppice.orchestrator.config.settings.AgentDefinition;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.scheduler.TurnRecorder;
@@ -43,6 +44,7 @@ public final class LocalTurnRunner implements WorkRunner {
     private final TurnWorkQueue queue;
     private final TurnRecorder recorder;
     private final ConfigLoader settings;
+    private final UserEnvironment user;
     private final TaskSecretStore secretStore;
     private final TurnRunner runner;
     private final TaskRefs refs;
@@ -54,6 +56,7 @@ public final class LocalTurnRunner implements WorkRunner {
             TurnWorkQueue queue,
             TurnRecorder recorder,
             ConfigLoader settings,
+            UserEnvironment user,
             TaskSecretStore secretStore,
             TurnRunner runner,
             TaskRefs refs,
@@ -63,6 +66,7 @@ public final class LocalTurnRunner implements WorkRunner {
         this.queue = queue;
         this.recorder = recorder;
         this.settings = settings;
+        this.user = user;
         this.secretStore = secretStore;
         this.runner = runner;
         this.refs = refs;
@@ -76,7 +80,7 @@ public final class LocalTurnRunner implements WorkRunner {
         try {
             Task task = tasks.task(id.toString());
             Assignment assignment = Assignment.of(task, task.attempt(id), settings.current());
-            TurnLauncher.Finished finished = new TurnLauncher(settings, secretStore.user(), runner, List.of())
+            TurnLauncher.Finished finished = new TurnLauncher(settings, user, runner, List.of())
                     .run(assignment, secretStore.secretsOf(id.task()), new LocalHost(assignment, stopReason));
             TurnResult result = unlessDiskWasFull(
                     assignment, mergedWork.examine(id, finished.spec().repository(), finished.result()));
@@ -133,9 +137,7 @@ public final class LocalTurnRunner implements WorkRunner {
 
         @Override
         public RepositorySpec repository() throws IOException {
-            return new StartCommitResolver(refs, secretStore.user())
-                    .pin(assignment)
-                    .repository();
+            return new StartCommitResolver(refs, user).pin(assignment).repository();
         }
 
         @Override

@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
+import dev.coppice.orchestrator.keys.UserEnvironment;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.Task;
@@ -48,12 +52,27 @@ public final class PreviewServers {
     private static final int LOG_BYTES = 8 << 10;
 
     private final Vertx vertx;
+    private final TaskQueries tasks;
+    private final ConfigLoader settings;
+    private final UserEnvironment user;
+    private final TaskSecretStore secretStore;
     private final ShellAndPreviewAssignments sandboxes;
     private final TurnRunner runner;
     private final Map<AttemptId, Run> runs = new HashMap<>();
 
-    public PreviewServers(Vertx vertx, ShellAndPreviewAssignments sandboxes, TurnRunner runner) {
+    public PreviewServers(
+            Vertx vertx,
+            TaskQueries tasks,
+            ConfigLoader settings,
+            UserEnvironment user,
+            TaskSecretStore secretStore,
+            ShellAndPreviewAssignments sandboxes,
+            TurnRunner runner) {
         this.vertx = vertx;
+        this.tasks = tasks;
+        this.settings = settings;
+        this.user = user;
+        this.secretStore = secretStore;
         this.sandboxes = sandboxes;
         this.runner = runner;
     }
@@ -72,7 +91,7 @@ public final class PreviewServers {
 
     /** Removes what an earlier server's previews left. Their sandboxes ended with that server. */
     public void start() {
-        for (Path left : FileTrees.children(sandboxes.settings().folders().attempts())) {
+        for (Path left : FileTrees.children(settings.folders().attempts())) {
             String id = left.getFileName().toString();
             try {
                 if (id.endsWith("-" + NAME)) {
@@ -88,7 +107,7 @@ public final class PreviewServers {
 
     /** A mistake in the settings counts, so that the link can name it. */
     public boolean offered(String id) {
-        Task task = sandboxes.tasks().task(id);
+        Task task = tasks.task(id);
         try {
             return PreviewSettings.of(task).isPresent();
         } catch (Refusal mistake) {
@@ -98,8 +117,8 @@ public final class PreviewServers {
 
     /** Starts the preview of a result at {@code commit}, unless it runs. */
     public synchronized Status open(String id, String commit) throws IOException, InterruptedException {
-        Task task = sandboxes.tasks().task(id);
-        Attempt attempt = sandboxes.tasks().attempt(id);
+        Task task = tasks.task(id);
+        Attempt attempt = tasks.attempt(id);
         if (!sandboxes.commit(task, attempt).equals(commit)) {
             throw Refusal.badInput(
                     attempt.id() + " has changed since this link was shown. Use the one on its comparison.");
@@ -160,7 +179,7 @@ public final class PreviewServers {
 
         private void serve() {
             try (port) {
-                DryRunTurnSpec given = DryRunTurnSpec.of(sandboxes.settings(), sandboxes.secretStore(), assignment);
+                UnqueuedTurnSpec given = UnqueuedTurnSpec.of(settings, user, secretStore, assignment);
                 if (!given.turnSecrets().canMask()) {
                     failure = new Status.Failed(
                             given.turnSecrets()
@@ -179,7 +198,7 @@ public final class PreviewServers {
             }
         }
 
-        private TurnResult show(DryRunTurnSpec given) throws IOException, InterruptedException {
+        private TurnResult show(UnqueuedTurnSpec given) throws IOException, InterruptedException {
             String id = assignment.attempt().id().toString();
             String host = id.replace('.', '-') + "-" + commit.substring(0, 12) + ".localhost";
             try (ConfiningPreviewProxy proxy = ConfiningPreviewProxy.open(

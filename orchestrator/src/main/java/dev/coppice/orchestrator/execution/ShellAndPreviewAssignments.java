@@ -3,7 +3,7 @@ package dev.coppice.orchestrator.execution;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.keys.TaskSecretStore;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Task;
@@ -16,7 +16,17 @@ import java.io.IOException;
 import java.util.Map;
 
 /** Describes the throwaway sandboxes in which the user tries a result. They run on this machine, and reach no model. Blocks. */
-public record ShellAndPreviewAssignments(TaskQueries tasks, ConfigLoader settings, TaskSecretStore secretStore) {
+public final class ShellAndPreviewAssignments {
+    private final TaskQueries tasks;
+    private final ConfigLoader settings;
+    private final UserEnvironment user;
+
+    public ShellAndPreviewAssignments(TaskQueries tasks, ConfigLoader settings, UserEnvironment user) {
+        this.tasks = tasks;
+        this.settings = settings;
+        this.user = user;
+    }
+
     public Assignment forShell(String id) throws IOException {
         Task task = tasks.task(id);
         Attempt attempt = tasks.attempt(id);
@@ -52,7 +62,7 @@ public record ShellAndPreviewAssignments(TaskQueries tasks, ConfigLoader setting
             throw Refusal.badInput(attempt.id() + " has no result to try, as it is "
                     + attempt.state().name() + "; `coppice shell` opens a sandbox on your own branch");
         }
-        return HostGit.in(task.source().repo(), secretStore.user().variables())
+        return HostGit.in(task.source().repo(), user.variables())
                 .ask("rev-parse", "-q", "--verify", "refs/heads/" + work.branch())
                 .orElseThrow(() -> Refusal.badInput("the branch " + work.branch()
                         + " is gone; `coppice shell --base BRANCH` opens a sandbox on any other"));

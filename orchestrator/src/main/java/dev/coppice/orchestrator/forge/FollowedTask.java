@@ -36,7 +36,7 @@ record FollowedTask(Task task, Attempt attempt, @Nullable PushedBranch pushed, b
     }
 
     private static boolean isPublishing(ForgePollContext services, long id) {
-        return services.handover().reviews().pendingPullRequests().contains(id);
+        return services.landings().isPublishing(id);
     }
 
     PushedBranch.@Nullable Followed pullRequest() {

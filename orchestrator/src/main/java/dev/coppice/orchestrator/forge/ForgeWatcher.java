@@ -44,12 +44,13 @@ public final class ForgeWatcher {
     private final CountDownLatch stopped = new CountDownLatch(1);
 
     public ForgeWatcher(
+            ConfigLoader settings,
             ForgeConnector forges,
             ForgePollContext services,
             Submissions submissions,
             OutgoingForgeComments posts,
             TaskUpdateFeed changes) {
-        this.settings = services.handover().settings();
+        this.settings = settings;
         this.forges = forges;
         this.polls = () -> new ForgePoll(services, submissions, posts);
         this.changes = changes;

@@ -14,8 +14,6 @@ record ThreadTurnQueuer(
     void queue(List<String> keys, TurnKind kind, String words) throws IOException {
         // A conflict with others' commits is resolved when the turn's result is pushed.
         importer.takeIn();
-        services.handover()
-                .controls()
-                .reply(followed.attempt().id().toString(), words, kind, null, notes.withTurn(keys));
+        services.controls().reply(followed.attempt().id().toString(), words, kind, null, notes.withTurn(keys));
     }
 }

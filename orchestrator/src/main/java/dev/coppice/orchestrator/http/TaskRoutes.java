@@ -4,7 +4,6 @@ import dev.coppice.orchestrator.api.ReplyRequest;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.format.ExperimentTsvFormatter;
 import dev.coppice.orchestrator.queue.Inbox;
-import dev.coppice.orchestrator.queue.RestrictedCallerGuard;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.task.TaskFilter;

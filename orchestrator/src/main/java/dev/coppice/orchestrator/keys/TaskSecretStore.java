@@ -21,9 +21,9 @@ public final class TaskSecretStore {
 
     private record Kept(TaskSecrets secrets, Instant at) {}
 
-    /** For a process with no supervisor, which has only the variables that it was started with. */
-    public TaskSecretStore(ConfigLoader settings, Map<String, String> environment) {
-        this(settings, new UserEnvironment(settings, environment), SupervisorPipe.none());
+    /** For a process with no supervisor. */
+    public TaskSecretStore(ConfigLoader settings, UserEnvironment user) {
+        this(settings, user, SupervisorPipe.none());
     }
 
     public TaskSecretStore(ConfigLoader settings, UserEnvironment user, SupervisorPipe supervisor) {
@@ -36,11 +36,6 @@ public final class TaskSecretStore {
                 .forEach((task, keys) -> byTask.put(
                         task,
                         new Kept(secrets(read.computeIfAbsent(keys.shell(), user::accepted), keys), Instant.now())));
-    }
-
-    /** What the secrets are read with. */
-    public UserEnvironment user() {
-        return user;
     }
 
     /** The secrets of a new task. Its own shell's variables come first, so that two tasks can use different keys. */

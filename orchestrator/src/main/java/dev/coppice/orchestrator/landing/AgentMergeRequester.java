@@ -31,15 +31,31 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Has an attempt's agent merge the target into its branch. Blocks. */
-public record AgentMergeRequester(
-        TaskQueries tasks,
-        TaskControls controls,
-        ReviewRecorder reviews,
-        TaskRepositoryOpener repositories,
-        TaskRefs refs,
-        ConfigLoader settings) {
+public final class AgentMergeRequester {
     private static final String CONFLICT =
             "%s has moved on, and your work conflicts with it. Run `git merge %s`, resolve every conflict so that the intent of both sides is kept, and commit the merge. Do not rebase.";
+
+    private final TaskQueries tasks;
+    private final TaskControls controls;
+    private final ReviewRecorder reviews;
+    private final TaskRepositoryOpener repositories;
+    private final TaskRefs refs;
+    private final ConfigLoader settings;
+
+    public AgentMergeRequester(
+            TaskQueries tasks,
+            TaskControls controls,
+            ReviewRecorder reviews,
+            TaskRepositoryOpener repositories,
+            TaskRefs refs,
+            ConfigLoader settings) {
+        this.tasks = tasks;
+        this.controls = controls;
+        this.reviews = reviews;
+        this.repositories = repositories;
+        this.refs = refs;
+        this.settings = settings;
+    }
 
     public TaskJson handOver(String name, @Nullable String into) throws IOException {
         ReviewJson failed = tasks.task(name)

@@ -11,7 +11,6 @@ import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskReference;
 import dev.coppice.orchestrator.task.TaskStatus;
-import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.limits.DiskUse;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.SavedWork;
@@ -80,7 +79,8 @@ public record CleanupService(
         if (!Files.isDirectory(repo)) {
             return List.of();
         }
-        List<Long> ids = HostGit.in(repo, repositories.user().variables())
+        List<Long> ids = repositories
+                .git(repo)
                 .ask("for-each-ref", "--format=%(refname:lstrip=3)", "refs/heads/coppice")
                 .orElse("")
                 .lines()

@@ -3,10 +3,12 @@ package dev.coppice.orchestrator.landing;
 import dev.coppice.orchestrator.api.AcceptRequest;
 import dev.coppice.orchestrator.api.ReviewJson;
 import dev.coppice.orchestrator.api.ReviewState;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
+import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.LandingBatch;
 import dev.coppice.orchestrator.task.LandingBatch.Entry;
@@ -41,6 +43,8 @@ public final class LandingQueue {
     private final TaskStore store;
     private final TaskQueries tasks;
     private final TaskRepositoryOpener repositories;
+    private final TaskRefs refs;
+    private final ConfigLoader settings;
     private final MergeCheckRunner check;
     private final AgentMergeRequester handover;
     private final ReviewRecorder reviews;
@@ -60,11 +64,15 @@ public final class LandingQueue {
             TaskStore store,
             TaskQueries tasks,
             TaskRepositoryOpener repositories,
+            TaskRefs refs,
+            ConfigLoader settings,
             MergeCheckRunner check,
             AgentMergeRequester handover) {
         this.store = store;
         this.tasks = tasks;
         this.repositories = repositories;
+        this.refs = refs;
+        this.settings = settings;
         this.check = check;
         this.handover = handover;
         reviews = new ReviewRecorder(store);
@@ -168,7 +176,7 @@ public final class LandingQueue {
                             tasks,
                             repositories,
                             check,
-                            handover.settings().current().author(),
+                            settings.current().author(),
                             batch.id(),
                             target,
                             cancellation)
@@ -182,7 +190,7 @@ public final class LandingQueue {
                         .forEach(entry -> move(batch, entry, Stage.ENDED, review));
             }
         }
-        handover.refs().sweep();
+        refs.sweep();
         return true;
     }
 
@@ -191,8 +199,7 @@ public final class LandingQueue {
             throws IOException, InterruptedException {
         LandingBatch.Advance advance = batch.advance();
         if (advance != null) {
-            RepositoryWriter repository = new RepositoryWriter(
-                    Path.of(batch.repo()), repositories.user().variables());
+            RepositoryWriter repository = repositories.writer(Path.of(batch.repo()));
             repository.awaitAdvance(advance.commit(), cancellation);
             boolean moved = repository.git().isAncestor(advance.commit(), "refs/heads/" + advance.target());
             reviews.persist(transaction ->

@@ -12,6 +12,7 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
+import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.LandingBatch;
 import dev.coppice.orchestrator.task.TaskReference;
@@ -48,19 +49,24 @@ public final class LandingService {
     /** {@code ranking} picks the attempt that a race stands for. */
     public LandingService(
             TaskStore store,
+            TaskQueries tasks,
+            TaskRefs refs,
+            UserEnvironment user,
+            ConfigLoader settings,
             AgentMergeRequester handover,
             MergeCheckRunner check,
             PullRequestDependencies pullRequests,
             Function<TaskJson, ComparisonJson> ranking) {
-        this.tasks = handover.tasks();
-        this.reviews = handover.reviews();
-        this.user = handover.repositories().user();
-        this.settings = handover.settings();
+        this.tasks = tasks;
+        this.reviews = new ReviewRecorder(store);
+        this.user = user;
+        this.settings = settings;
         this.check = check;
         this.ranking = ranking;
-        queue = new LandingQueue(store, tasks, handover.repositories(), check, handover);
-        batches = new BatchEnqueuer(tasks, handover.repositories(), queue);
-        pushes = new RunningPullRequestPushes(handover, check, pullRequests);
+        TaskRepositoryOpener repositories = new TaskRepositoryOpener(user);
+        queue = new LandingQueue(store, tasks, repositories, refs, settings, check, handover);
+        batches = new BatchEnqueuer(tasks, repositories, queue);
+        pushes = new RunningPullRequestPushes(tasks, reviews, repositories, refs, settings, check, pullRequests);
         publisher = new BestResultAcceptor(tasks, reviews, pullRequests.branches(), batches, pushes, ranking);
     }
 
@@ -115,6 +121,11 @@ public final class LandingService {
         requireSound(options, ids.size());
         return BatchTransitions.view(
                 batches.enqueue(ids.stream().map(this::chosen).distinct().toList(), options, false));
+    }
+
+    /** Whether a pull request is still to be opened or updated for the task. Blocks. */
+    public boolean isPublishing(long task) {
+        return reviews.pendingPullRequests().contains(task);
     }
 
     public LandingBatchJson batch(long id) {

@@ -9,7 +9,6 @@ import dev.coppice.orchestrator.change.UnresolvedConflicts;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.queue.EvidenceJsonMapper;
-import dev.coppice.orchestrator.queue.LandingRiskFinder;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.AttemptId;

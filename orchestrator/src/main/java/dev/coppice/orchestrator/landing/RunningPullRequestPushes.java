@@ -30,12 +30,18 @@ final class RunningPullRequestPushes {
     private final Map<AttemptId, PullRequestPushRunner> runs = new HashMap<>();
 
     RunningPullRequestPushes(
-            AgentMergeRequester handover, MergeCheckRunner check, PullRequestDependencies pullRequests) {
-        this.tasks = handover.tasks();
-        this.reviews = handover.reviews();
-        this.repositories = handover.repositories();
-        this.refs = handover.refs();
-        this.settings = handover.settings();
+            TaskQueries tasks,
+            ReviewRecorder reviews,
+            TaskRepositoryOpener repositories,
+            TaskRefs refs,
+            ConfigLoader settings,
+            MergeCheckRunner check,
+            PullRequestDependencies pullRequests) {
+        this.tasks = tasks;
+        this.reviews = reviews;
+        this.repositories = repositories;
+        this.refs = refs;
+        this.settings = settings;
         this.check = check;
         this.pullRequests = pullRequests;
     }

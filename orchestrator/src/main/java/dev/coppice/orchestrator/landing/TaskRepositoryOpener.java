@@ -7,6 +7,7 @@ import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.worker.git.GitConfig;
+import dev.coppice.worker.git.HostGit;
 import dev.coppice.worker.git.ScratchMerger;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.output.TerminalText;
@@ -16,9 +17,23 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the repository of a task, with the user's environment. Blocks. */
-public record TaskRepositoryOpener(UserEnvironment user) {
+public final class TaskRepositoryOpener {
+    private final UserEnvironment user;
+
+    public TaskRepositoryOpener(UserEnvironment user) {
+        this.user = user;
+    }
+
+    HostGit git(Path repo) {
+        return HostGit.in(repo, user.variables());
+    }
+
     RepositoryWriter writer(Task task) {
-        return new RepositoryWriter(task.source().repo(), user.variables());
+        return writer(task.source().repo());
+    }
+
+    RepositoryWriter writer(Path repo) {
+        return new RepositoryWriter(repo, user.variables());
     }
 
     ScratchMerger merger(Task task) throws IOException {

@@ -9,6 +9,7 @@ import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.execution.MissingSecretException;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskTransaction;
 import dev.coppice.orchestrator.retention.TaskRefs;
@@ -57,6 +58,7 @@ public final class LoopController implements WorkRunner {
     private final TaskStore store;
     private final CommandRunner commands;
     private final ConfigLoader settings;
+    private final UserEnvironment user;
     private final TaskSecretStore secretStore;
     private final TaskRefs refs;
     private final Function<AttemptId, Path> logs;
@@ -65,12 +67,14 @@ public final class LoopController implements WorkRunner {
             TaskStore store,
             CommandRunner commands,
             ConfigLoader settings,
+            UserEnvironment user,
             TaskSecretStore secretStore,
             TaskRefs refs,
             Function<AttemptId, Path> logs) {
         this.store = store;
         this.commands = commands;
         this.settings = settings;
+        this.user = user;
         this.secretStore = secretStore;
         this.refs = refs;
         this.logs = logs;
@@ -96,7 +100,7 @@ public final class LoopController implements WorkRunner {
                             store,
                             id.task(),
                             () -> Optional.ofNullable(loop.stopReason()).or(stopReason)));
-            HostGit git = HostGit.in(task.source().repo(), secretStore.user().variables());
+            HostGit git = HostGit.in(task.source().repo(), user.variables());
             return loop.finished() ? measureReply(task, metrics, git) : nextRound(task, metrics, git);
         } catch (ExperimentEvaluator.Cancelled e) {
             return ending(id.task(), e.verdict(), null);
@@ -149,8 +153,7 @@ public final class LoopController implements WorkRunner {
         RoundDecision round = RoundDecision.of(task(id));
         LoopRefs branch = new LoopRefs(
                 round.task(),
-                SourceRepository.open(
-                        round.task().source().repo(), secretStore.user().variables()),
+                SourceRepository.open(round.task().source().repo(), user.variables()),
                 refs,
                 settings.current().author());
         Attempt winner = round.winner().orElse(null);

@@ -11,7 +11,7 @@ import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.change.Change;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.http.RouteGroup;
-import dev.coppice.orchestrator.queue.LandingRiskFinder;
+import dev.coppice.orchestrator.landing.LandingRiskFinder;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.review.AttemptChangeCache;
 import dev.coppice.orchestrator.review.CommitRange;

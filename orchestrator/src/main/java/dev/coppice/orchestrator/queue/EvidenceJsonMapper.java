@@ -71,7 +71,7 @@ public final class EvidenceJsonMapper {
                 opinion == null ? List.of() : opinion.findings().getOrDefault(subject.attempt(), List.of()));
     }
 
-    static boolean needsReading(Task task, Attempt attempt) {
+    public static boolean needsReading(Task task, Attempt attempt) {
         EvidenceJson evidence = of(task, attempt);
         return evidence != null && evidence.needsReading();
     }

@@ -35,8 +35,8 @@ final class TaskBaseWarnings {
     }
 
     private static List<String> find(UserGitRepository repository, TaskBase source) throws IOException {
-        List<String> found =
-                new ArrayList<>(SandboxCheckoutWarnings.of(repository.history(), repository.root(), source.base()));
+        List<String> found = new ArrayList<>(
+                SandboxCheckoutWarnings.of(repository.sourceRepository(), repository.root(), source.base()));
         List<String> leftOut = repository.leftOutOf(source);
         if (!leftOut.isEmpty()) {
             found.add("the base leaves out your uncommitted work inside submodules and nested repositories: "
@@ -51,7 +51,7 @@ final class TaskBaseWarnings {
     }
 
     boolean leavesOutChanges(UserGitRepository repository, TaskBase source) {
-        return repository.ignoresCheckout(source)
+        return repository.mayLackUncommittedWork(source)
                 && changed.computeIfAbsent(repository.root(), root -> {
                     try {
                         return STATUSES.join(root, () -> hasChanges(repository.git(), source));

@@ -91,7 +91,7 @@ final class UserGitRepository {
         return root;
     }
 
-    SourceRepository history() throws IOException {
+    SourceRepository sourceRepository() throws IOException {
         if (repository == null) {
             repository = SourceRepository.open(root, environment);
         }
@@ -116,7 +116,7 @@ final class UserGitRepository {
         if (uncommitted == null) {
             TaskBase committed = source(null);
             UncommittedWorkSaver.Saved saved =
-                    UncommittedWorkSaver.save(history(), committed.base(), author, temporaryRefs);
+                    UncommittedWorkSaver.save(sourceRepository(), committed.base(), author, temporaryRefs);
             leftOutOfUncommitted = saved.leftOut();
             uncommitted = new TaskBase(
                     root,
@@ -167,11 +167,11 @@ final class UserGitRepository {
     }
 
     private void requireUsable(String commit) throws IOException {
-        if (history().hasBranch("coppice")) {
+        if (sourceRepository().hasBranch("coppice")) {
             throw Refusal.badInput(
                     "a branch named 'coppice' keeps git from making coppice/* branches; rename it: git branch -m coppice coppice-old");
         }
-        if (!PartialCloneFetcher.complete(history(), commit)) {
+        if (!PartialCloneFetcher.complete(sourceRepository(), commit)) {
             throw Refusal.badInput(
                     "this partial clone lacks files of the base, and its remote did not give them; fetch them with: git diff --shortstat $(git hash-object -t tree /dev/null) "
                             + commit);
@@ -180,7 +180,7 @@ final class UserGitRepository {
 
     /** What the profile brings from the checkout. */
     IncludedFiles included(Profile profile, TaskBase source, Path home) throws IOException {
-        return IncludedFiles.of(history(), root, source.base(), profile, home);
+        return IncludedFiles.of(sourceRepository(), root, source.base(), profile, home);
     }
 
     /** The folder at this path, relative to the top. Empty for the top itself, and for a path elsewhere. */
@@ -194,7 +194,7 @@ final class UserGitRepository {
     }
 
     boolean hasFolder(TaskBase source, String folder) throws IOException {
-        return history().holdsCodeAt(source.base(), Path.of(folder));
+        return sourceRepository().holdsCodeAt(source.base(), Path.of(folder));
     }
 
     HostGit git() {
@@ -207,7 +207,7 @@ final class UserGitRepository {
     }
 
     /** Whether the user may expect this base to hold the changes in their checkout, although it does not. */
-    boolean ignoresCheckout(TaskBase source) {
+    boolean mayLackUncommittedWork(TaskBase source) {
         return !bare && !source.equals(uncommitted) && !source.equals(sources.get(TaskBase.FETCHED + source.branch()));
     }
 }

@@ -89,7 +89,7 @@ class AccountsTest extends UserFixture {
 
     @Test
     void aShellWithoutAKeyGetsOnlyThatOfAServerThatWasStartedWithIt() {
-        secretStore = new TaskSecretStore(settings, shell("ANTHROPIC_API_KEY=service"));
+        secretStore = new TaskSecretStore(settings, new UserEnvironment(settings, shell("ANTHROPIC_API_KEY=service")));
         assertThat(sent(queue("claude"))).endsWith("=service}");
         secretStore = new TaskSecretStore(
                 settings,
@@ -147,7 +147,7 @@ class AccountsTest extends UserFixture {
         assertThat(Json.write(queued)).doesNotContain("company");
         restart();
 
-        secretStore.user().handOver(shell("ANTHROPIC_API_KEY=personal"));
+        user.handOver(shell("ANTHROPIC_API_KEY=personal"));
         TurnSecretsAndSetup waiting = grant(secretStore.freshSecrets(), queued);
         assertThat(waiting.missing().orElseThrow().reason()).contains("llm.example.org", "ANTHROPIC_API_KEY");
         assertThat(waiting.secrets().modelKeys().current()).isEmpty();
@@ -156,8 +156,8 @@ class AccountsTest extends UserFixture {
                 .as("a retry from a shell of another provider")
                 .isPresent();
 
-        secretStore.user().handOver(shell("ANTHROPIC_API_KEY=company", "ANTHROPIC_BASE_URL=https://llm.example.org"));
-        secretStore.user().handOver(shell("ANTHROPIC_API_KEY=personal"));
+        user.handOver(shell("ANTHROPIC_API_KEY=company", "ANTHROPIC_BASE_URL=https://llm.example.org"));
+        user.handOver(shell("ANTHROPIC_API_KEY=personal"));
         assertThat(sent(grant(secretStore.freshSecrets(), queued)))
                 .isEqualTo("https://llm.example.org {x-api-key=company}");
         assertThat(sent(grant(

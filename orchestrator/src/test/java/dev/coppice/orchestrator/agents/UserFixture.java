@@ -7,6 +7,7 @@ import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.TaskSecrets;
 import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
 import dev.coppice.orchestrator.keys.TurnSecretsRequest;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.review.SampleRepository;
 import dev.coppice.worker.process.ProgramFinder;
 import dev.coppice.worker.spec.NetworkMode;
@@ -25,6 +26,7 @@ abstract class UserFixture {
     Path home;
     SampleRepository repository;
     ConfigLoader settings;
+    UserEnvironment user;
     TaskSecretStore secretStore;
     String folder = "";
 
@@ -38,7 +40,8 @@ abstract class UserFixture {
     }
 
     void restart() {
-        secretStore = new TaskSecretStore(settings, Map.of());
+        user = new UserEnvironment(settings, Map.of());
+        secretStore = new TaskSecretStore(settings, user);
     }
 
     void write(String path, String text) throws IOException {

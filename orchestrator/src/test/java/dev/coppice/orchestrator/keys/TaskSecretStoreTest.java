@@ -17,7 +17,8 @@ class TaskSecretStoreTest {
 
     @BeforeEach
     void start(@TempDir Path folder) {
-        secretStore = new TaskSecretStore(new ConfigLoader(new CoppiceFolders(folder, folder, folder)), Map.of());
+        ConfigLoader settings = new ConfigLoader(new CoppiceFolders(folder, folder, folder));
+        secretStore = new TaskSecretStore(settings, new UserEnvironment(settings, Map.of()));
     }
 
     private boolean holds(long task) {

@@ -14,7 +14,7 @@ import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.forge.client.ForgeConnector;
-import dev.coppice.orchestrator.keys.TaskSecretStore;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.review.SampleRepository;
 import dev.coppice.orchestrator.scheduler.QueueFixture;
@@ -55,6 +55,7 @@ class LandingServiceTest extends QueueFixture {
     private final List<String> checked = new CopyOnWriteArrayList<>();
     private SampleRepository repository;
     private LandingService landings;
+    private UserEnvironment user;
     private AgentMergeRequester handover;
     private MergeCheckRunner mergeCheck;
     private String result;
@@ -70,8 +71,7 @@ class LandingServiceTest extends QueueFixture {
         add("shell", 0, Map.of(), new TaskBase(repository.folder(), base, "main", null, true, false));
         claim("");
         recorder.finish(new AttemptId(1, 1), result(Ending.DONE, result, null, null, null));
-        TaskSecretStore secretStore =
-                new TaskSecretStore(settings, Map.of("PATH", ProgramFinder.SYSTEM_PATH, "HOME", folder.toString()));
+        user = new UserEnvironment(settings, Map.of("PATH", ProgramFinder.SYSTEM_PATH, "HOME", folder.toString()));
         ReviewRecorder reviews = new ReviewRecorder(store);
         MergeCheckRunner scripted = new MergeCheckRunner(new CommandRunner() {
             @Override
@@ -91,25 +91,20 @@ class LandingServiceTest extends QueueFixture {
             }
         });
         handover = new AgentMergeRequester(
-                tasks,
-                controls,
-                reviews,
-                new TaskRepositoryOpener(secretStore.user()),
-                new TaskRefs(store, secretStore.user()),
-                settings);
+                tasks, controls, reviews, new TaskRepositoryOpener(user), new TaskRefs(store, user), settings);
         mergeCheck = scripted;
         landings = newServer();
     }
 
     private LandingService newServer() {
         PullRequestDependencies pullRequests = new PullRequestDependencies(
-                new ForgeConnector(
-                        VERTX, handover.settings(), handover.repositories().user(), Clock.systemUTC()),
+                new ForgeConnector(VERTX, settings, user, Clock.systemUTC()),
                 new PushedBranchRecords(store),
-                new PushedCommitMerger(store, handover.repositories(), handover.settings()));
-        return new LandingService(store, handover, mergeCheck, pullRequests, task -> {
-            throw new AssertionError("there is no race to rank");
-        });
+                new PushedCommitMerger(store, new TaskRepositoryOpener(user), settings));
+        return new LandingService(
+                store, tasks, new TaskRefs(store, user), user, settings, handover, mergeCheck, pullRequests, task -> {
+                    throw new AssertionError("there is no race to rank");
+                });
     }
 
     /** Further done tasks, each with a branch of its own from main. Returns their ids. */

@@ -11,6 +11,7 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.notify.NoticeEventHandler;
 import dev.coppice.orchestrator.queue.TaskControls;
 import dev.coppice.orchestrator.queue.TaskQueries;
@@ -44,7 +45,7 @@ class ScheduleServiceTest {
     private Database database;
     private TaskQueries tasks;
     private TaskControls controls;
-    private TaskSecretStore secretStore;
+    private UserEnvironment user;
     private Runnable beforeQueueing = () -> {};
 
     @BeforeEach
@@ -190,7 +191,7 @@ class ScheduleServiceTest {
     void storesThePathAndHandsOverTheKey() {
         addNightly();
 
-        assertThat(secretStore.user().variables()).containsEntry("ANTHROPIC_API_KEY", "made-up-key");
+        assertThat(user.variables()).containsEntry("ANTHROPIC_API_KEY", "made-up-key");
         assertThat(Json.write(database.read(tables -> tables.schedules().all())))
                 .doesNotContain("made-up-key");
         lookAt("2027-01-02T01:00:00Z");
@@ -230,11 +231,12 @@ class ScheduleServiceTest {
                 new ConfigLoader(new CoppiceFolders(home, home.resolve("config"), home.resolve("data")));
         TaskUpdateFeed changes = new TaskUpdateFeed();
         TaskStore store = new TaskStore(database, changes, clock, List.of(new NoticeEventHandler()));
-        secretStore = new TaskSecretStore(settings, Map.of("PATH", "/usr/bin:/bin"));
+        user = new UserEnvironment(settings, Map.of("PATH", "/usr/bin:/bin"));
+        TaskSecretStore secretStore = new TaskSecretStore(settings, user);
         tasks = new TaskQueries(store, pool -> Optional.empty());
         controls = new TaskControls(store, tasks, secretStore);
         Submissions submissions =
-                new Submissions(store, tasks, settings, secretStore, new TaskRefs(store, secretStore.user()), () -> {
+                new Submissions(store, tasks, settings, secretStore, new TaskRefs(store, user), () -> {
                     beforeQueueing.run();
                     return Optional.empty();
                 });

@@ -7,6 +7,7 @@ import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.landing.EndedTaskPublishingEnqueuer;
 import dev.coppice.orchestrator.landing.RepairedResultRequeuer;
 import dev.coppice.orchestrator.landing.StaleReviewClearer;
@@ -96,13 +97,14 @@ public abstract class QueueFixture {
         recorder = new TurnRecorder(store, spending, settings);
         scheduler = new Scheduler(store, admission, List.of(turns, new LoopWorkQueue(admission)));
         tasks = new TaskQueries(store, admission::reason, spending::runningCost);
-        controls = new TaskControls(store, tasks, new TaskSecretStore(settings, Map.of()));
+        controls =
+                new TaskControls(store, tasks, new TaskSecretStore(settings, new UserEnvironment(settings, Map.of())));
         queue = new QueueControls(
                 store,
                 scheduler,
                 admission,
                 settings,
-                new TaskSecretStore(settings, Map.of()),
+                new TaskSecretStore(settings, new UserEnvironment(settings, Map.of())),
                 () -> new CacheUsage(0, 0));
     }
 

@@ -6,6 +6,7 @@ import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.review.SampleRepository;
 import dev.coppice.orchestrator.task.TaskBase;
 import dev.coppice.worker.git.TemporaryRefs;
@@ -34,7 +35,8 @@ class NewTaskBuilderTest {
         agent: own:large
         agents: {own: {command: [sh, "{model}"]}}
         """);
-        TaskSecretStore secretStore = new TaskSecretStore(settings, Map.of("PATH", ProgramFinder.SYSTEM_PATH));
+        TaskSecretStore secretStore =
+                new TaskSecretStore(settings, new UserEnvironment(settings, Map.of("PATH", ProgramFinder.SYSTEM_PATH)));
         checker = new NewTaskBuilder(settings, secretStore.freshSecrets(), refs, List.of());
     }
 

@@ -86,7 +86,7 @@ final class JobRunner implements TurnLauncher.Host {
                 root,
                 manifest,
                 context.storage().caches().objects(),
-                context.secretStore().user().variables());
+                context.user().variables());
     }
 
     /** The description of a job that is not delivered yet. */
@@ -206,8 +206,7 @@ final class JobRunner implements TurnLauncher.Host {
     private TurnResult execute() throws IOException, InterruptedException {
         context.settings().latest();
         try {
-            return new TurnLauncher(
-                            context.settings(), context.secretStore().user(), context.runner(), context.credentials())
+            return new TurnLauncher(context.settings(), context.user(), context.runner(), context.credentials())
                     .run(assignment, context.secretStore().freshSecrets(), this)
                     .result();
         } catch (MissingSecretException e) {

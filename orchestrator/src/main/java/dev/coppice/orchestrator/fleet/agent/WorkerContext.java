@@ -2,6 +2,7 @@ package dev.coppice.orchestrator.fleet.agent;
 
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.worker.turn.AttemptStorage;
 import dev.coppice.worker.turn.TurnRunner;
 import java.nio.file.Path;
@@ -11,6 +12,7 @@ import java.util.List;
 record WorkerContext(
         OrchestratorClient client,
         ConfigLoader settings,
+        UserEnvironment user,
         TaskSecretStore secretStore,
         TurnRunner runner,
         String name,

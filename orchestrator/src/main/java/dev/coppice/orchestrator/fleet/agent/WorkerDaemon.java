@@ -9,6 +9,7 @@ import dev.coppice.orchestrator.fleet.temporal.JobPoller;
 import dev.coppice.orchestrator.fleet.temporal.TaskQueueNames;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.worker.machine.BootId;
 import dev.coppice.worker.machine.SandboxStartCheck;
 import dev.coppice.worker.turn.TurnRunner;
@@ -70,18 +71,25 @@ public final class WorkerDaemon {
         FleetMessages.Welcome welcome = Retry.until(() -> draining, () -> hello(WorkerState.STOPPED));
         ConfigLoader settings = new ConfigLoader(new CoppiceFolders(
                 folders.home(), folders.config(), folders.attempts().resolve(welcome.installation())));
-        TaskSecretStore secretStore = new TaskSecretStore(settings, environment);
+        UserEnvironment user = new UserEnvironment(settings, environment);
         TurnRunner runner = TurnRunner.open(
                 vertx,
                 settings.folders().attempts(),
-                secretStore.user()::variables,
+                user::variables,
                 () -> settings.current().cacheLimits());
-        SandboxStartCheck.problem(secretStore.user().variables()).ifPresent(problem -> {
+        SandboxStartCheck.problem(user.variables()).ifPresent(problem -> {
             throw Refusal.unavailable(problem.line());
         });
 
         WorkerContext context = new WorkerContext(
-                client, settings, secretStore, runner, welcome.name(), BootId.current(), plan.credentials());
+                client,
+                settings,
+                user,
+                new TaskSecretStore(settings, user),
+                runner,
+                welcome.name(),
+                BootId.current(),
+                plan.credentials());
         JobDispatcher slots = new JobDispatcher(context, plan.slots(), wakeUps::release);
         JobMigration.run(context.jobs());
         slots.resume();

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An agent's variables: the shell's, with what its settings and {@code .env} files add. */
-final class AgentHostEnvironment {
+final class AgentVariables {
     private static final Pattern ASSIGNMENT = Pattern.compile(
             "(?m)^\\h*(?:export\\h+)?([A-Za-z_]\\w*)(?:\\h*=|:\\h)\\h*(?:\"([^\"]*)\"|'([^']*)'|([^#\\n]*))");
 
@@ -32,7 +32,7 @@ final class AgentHostEnvironment {
         }
     }
 
-    AgentHostEnvironment(Map<String, String> shell) {
+    AgentVariables(Map<String, String> shell) {
         this.shell = shell;
     }
 

@@ -9,6 +9,7 @@ import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.TurnSecretsAndSetup;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.submit.DraftTaskFactory;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskOptions;
@@ -21,22 +22,24 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a sandbox would be given, worked out without queueing anything. */
-public record DryRunTurnSpec(
+/** The spec and secrets of a sandbox that starts outside the queue: a shell, a preview or the trial of {@code doctor --run}. */
+public record UnqueuedTurnSpec(
         TurnSpec spec,
         TurnSecretsAndSetup turnSecrets,
         @Nullable String carryFrom) {
     /** Refuses what {@code add} would refuse, but for the lack of a coding agent. Blocks. */
-    public static DryRunTurnSpec of(
+    public static UnqueuedTurnSpec of(
             ConfigLoader settings, Map<String, String> environment, TaskRequest request, TemporaryRefs temporaryRefs)
             throws IOException {
-        TaskSecretStore secretStore = new TaskSecretStore(settings, environment);
+        UserEnvironment user = new UserEnvironment(settings, environment);
+        TaskSecretStore secretStore = new TaskSecretStore(settings, user);
         Task task = DraftTaskFactory.of(request, settings, secretStore, temporaryRefs);
-        return of(settings, secretStore, Assignment.of(task, task.attempts().get(0), settings.current()));
+        return of(
+                settings, user, secretStore, Assignment.of(task, task.attempts().get(0), settings.current()));
     }
 
     /** For a result, with the options of {@code changes} over its task's. Blocks. */
-    public static DryRunTurnSpec of(
+    public static UnqueuedTurnSpec of(
             ConfigLoader settings, Map<String, String> environment, Assignment result, TaskRequest changes)
             throws IOException {
         RequestTextRules.check(() -> AnnotationValidator.check(changes));
@@ -49,17 +52,20 @@ public record DryRunTurnSpec(
                                 requireNonNullElse(changes.allow(), List.<String>of()).stream())
                         .toList());
         options.put("setup", RequestTextRules.command("setup", (String) options.get("setup")));
+        UserEnvironment user = new UserEnvironment(settings, environment);
         return of(
                 settings,
-                new TaskSecretStore(settings, environment),
+                user,
+                new TaskSecretStore(settings, user),
                 RecordFields.with(Assignment.class, result, Map.of("options", TaskOptions.of(options))));
     }
 
-    static DryRunTurnSpec of(ConfigLoader settings, TaskSecretStore secretStore, Assignment assignment)
+    static UnqueuedTurnSpec of(
+            ConfigLoader settings, UserEnvironment user, TaskSecretStore secretStore, Assignment assignment)
             throws IOException {
-        TurnSpecBuilder writer = new TurnSpecBuilder(settings, secretStore.user(), assignment, List.of());
+        TurnSpecBuilder writer = new TurnSpecBuilder(settings, user, assignment, List.of());
         TurnSecretsAndSetup secrets = writer.secrets(secretStore.freshSecrets(), Optional.empty());
-        return new DryRunTurnSpec(
+        return new UnqueuedTurnSpec(
                 writer.write(assignment.repository(), secrets, false), secrets, assignment.carryFrom());
     }
 }

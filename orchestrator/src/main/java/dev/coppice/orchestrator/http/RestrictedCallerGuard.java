@@ -1,4 +1,4 @@
-package dev.coppice.orchestrator.queue;
+package dev.coppice.orchestrator.http;
 
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;

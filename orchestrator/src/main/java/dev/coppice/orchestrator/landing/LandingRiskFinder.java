@@ -1,5 +1,7 @@
-package dev.coppice.orchestrator.queue;
+package dev.coppice.orchestrator.landing;
 
+import dev.coppice.orchestrator.queue.EvidenceJsonMapper;
+import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.task.Task;
 import dev.coppice.orchestrator.task.TaskReference;
 import dev.coppice.worker.spec.SavedWork;
