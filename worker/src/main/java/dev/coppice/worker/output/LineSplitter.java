@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.ByteArrayOutputStream;
 import java.util.function.Consumer;
 
-/** Cuts a stream of bytes into lines, each with its newline. A line that is too long comes in pieces. */
+/** Cuts a stream of bytes into lines, each with its newline. A line that is too long comes in pieces, however it was read. */
 public final class LineSplitter {
     private final int longest;
     private final Consumer<String> consumer;
@@ -18,6 +18,7 @@ public final class LineSplitter {
 
     public void accept(byte[] bytes) {
         int start = 0;
+        int room = longest - pending.size();
         for (int at = 0; at < bytes.length; at++) {
             if (bytes[at] == '\n') {
                 if (pending.size() == 0) {
@@ -27,12 +28,15 @@ public final class LineSplitter {
                     finish();
                 }
                 start = at + 1;
+                room = longest;
+            } else if (at + 1 - start >= room) {
+                pending.write(bytes, start, at + 1 - start);
+                flush();
+                start = at + 1;
+                room = longest - pending.size();
             }
         }
         pending.write(bytes, start, bytes.length - start);
-        if (pending.size() >= longest) {
-            flush();
-        }
     }
 
     /** Hands on the unfinished line, up to its last whole character. */

@@ -29,6 +29,15 @@ class OutputPropertiesTest {
             @ForAll("output") String text,
             @ForAll @IntRange(min = 1, max = 9) int chunk,
             @ForAll @IntRange(min = 4, max = 20) int longest) {
+        List<String> pieces = pieces(text, chunk, longest);
+
+        assertThat(String.join("", pieces)).isEqualTo(text);
+        assertThat(pieces)
+                .allMatch(piece -> piece.getBytes(UTF_8).length <= longest && piece.matches("[^\n]*\n?"))
+                .isEqualTo(pieces(text, 1, longest));
+    }
+
+    private static List<String> pieces(String text, int chunk, int longest) {
         List<String> pieces = new ArrayList<>();
         LineSplitter lines = new LineSplitter(longest, pieces::add);
         byte[] bytes = text.getBytes(UTF_8);
@@ -36,10 +45,7 @@ class OutputPropertiesTest {
             lines.accept(Arrays.copyOfRange(bytes, at, Math.min(at + chunk, bytes.length)));
         }
         lines.finish();
-
-        assertThat(String.join("", pieces)).isEqualTo(text);
-        assertThat(pieces)
-                .allMatch(piece -> piece.getBytes(UTF_8).length < longest + chunk && piece.matches("[^\n]*\n?"));
+        return pieces;
     }
 
     @Property(seed = "1")
