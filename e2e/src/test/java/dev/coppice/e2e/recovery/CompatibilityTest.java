@@ -52,6 +52,12 @@ class CompatibilityTest {
                 assertKept(then.getKey(), then.getValue(), Json.parse(now));
             }
         });
+        assertThat(user.repository()
+                        .git("for-each-ref", "--format=%(refname)", "refs/coppice/base")
+                        .lines())
+                .as("the pins, which now name their data folder")
+                .isNotEmpty()
+                .allMatch(pin -> pin.matches(".*/\\p{XDigit}{40}-\\p{XDigit}{8}"));
         String repeat = Json.object(
                         "repo", "/srv/home/project", "agents", List.of("shell"), "prompt", "echo 18 >eighteen")
                 .toString();

@@ -2,17 +2,18 @@ package dev.coppice.orchestrator.app;
 
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
-import dev.coppice.orchestrator.forge.ForgePollContext;
+import dev.coppice.orchestrator.forge.ForgePoll;
 import dev.coppice.orchestrator.forge.ForgeWatcher;
 import dev.coppice.orchestrator.forge.IssueRequestResolver;
 import dev.coppice.orchestrator.forge.OutgoingForgeComments;
+import dev.coppice.orchestrator.forge.ThreadSynchronizerFactory;
 import dev.coppice.orchestrator.forge.client.ForgeConnector;
 import dev.coppice.orchestrator.landing.AgentMergeRequester;
 import dev.coppice.orchestrator.landing.CleanupService;
 import dev.coppice.orchestrator.landing.LandingService;
 import dev.coppice.orchestrator.landing.MergeCheckRunner;
 import dev.coppice.orchestrator.landing.OpenedWorktrees;
-import dev.coppice.orchestrator.landing.PullRequestDependencies;
+import dev.coppice.orchestrator.landing.PullRequestOpenerFactory;
 import dev.coppice.orchestrator.landing.PushedBranchRecords;
 import dev.coppice.orchestrator.landing.PushedCommitMerger;
 import dev.coppice.orchestrator.landing.ResultDiscarder;
@@ -51,6 +52,7 @@ record LandingWiring(
         PushedBranchRecords branches = new PushedBranchRecords(core.store());
         PushedCommitMerger merger = new PushedCommitMerger(core.store(), repositories, settings);
         ForgeConnector connections = new ForgeConnector(vertx, settings, core.user(), clock);
+        MergeCheckRunner check = new MergeCheckRunner(core.commands());
         LandingService landings = new LandingService(
                 core.store(),
                 core.tasks(),
@@ -58,19 +60,21 @@ record LandingWiring(
                 core.user(),
                 settings,
                 handover,
-                new MergeCheckRunner(core.commands()),
-                new PullRequestDependencies(connections, branches, merger),
+                check,
+                branches,
+                new PullRequestOpenerFactory(connections, branches, merger, check),
                 core.comparisons()::rank);
         OpenedWorktrees opened = new OpenedWorktrees(
                 core.tasks(), repositories, settings.folders().data().resolve("worktrees"));
         ResultDiscarder discarder = new ResultDiscarder(core.tasks(), reviews, repositories, core.refs(), disk, opened);
         CleanupService cleanup = new CleanupService(core.tasks(), reviews, repositories, core.refs(), disk, opened);
+        ThreadSynchronizerFactory synchronizers =
+                new ThreadSynchronizerFactory(core.store(), core.controls(), landings, handover, branches, merger);
+        OutgoingForgeComments posts = new OutgoingForgeComments(outbox, clock);
         ForgeWatcher forges = new ForgeWatcher(
                 settings,
                 connections,
-                new ForgePollContext(core.store(), core.controls(), landings, handover, branches, merger),
-                core.submissions(),
-                new OutgoingForgeComments(outbox, clock),
+                () -> new ForgePoll(core.store(), synchronizers, core.submissions(), posts),
                 changes);
         return new LandingWiring(
                 landings,

@@ -27,6 +27,7 @@ import dev.coppice.orchestrator.queue.TaskEventHandler;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
+import dev.coppice.orchestrator.retention.PinsMigration;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.review.AttemptChangeCache;
 import dev.coppice.orchestrator.review.ComparisonService;
@@ -104,6 +105,7 @@ record TaskWiring(
                 user::variables,
                 () -> settings.current().cacheLimits());
         TaskRefs refs = new TaskRefs(store, user);
+        PinsMigration.run(store, user, refs);
         MergedWorkExaminer mergedWork = new MergedWorkExaminer(store, user);
 
         FleetCoordinator fleet =

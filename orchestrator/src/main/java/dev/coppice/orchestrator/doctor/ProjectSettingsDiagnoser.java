@@ -49,16 +49,16 @@ record ProjectSettingsDiagnoser(ConfigLoader settings, TaskSecretStore secretSto
                 .forEach(warning -> findings.add(DoctorFinding.warning(NAME, TerminalText.line(warning, 600), null)));
         Profile profile = settings.profiles(settings.current()).resolve(options.profile());
         Map<String, String> commands = new LinkedHashMap<>();
-        Optional.ofNullable(options.setup()).ifPresent(setup -> commands.put("setup", setup));
-        options.projectSpec()
+        Optional.ofNullable(options.request().setup()).ifPresent(setup -> commands.put("setup", setup));
+        options.project()
                 .services()
                 .forEach(service -> commands.put(
                         "service " + service.name(),
                         service.run() + (service.ready() == null ? "" : "\n" + service.ready())));
-        Optional.ofNullable(options.check()).ifPresent(check -> commands.put("check", check));
+        Optional.ofNullable(options.request().check()).ifPresent(check -> commands.put("check", check));
         commands.forEach((name, command) ->
                 findings.add(command(name, command, task.source().repo(), profile)));
-        if (options.check() == null) {
+        if (options.request().check() == null) {
             findings.add(DoctorFinding.warning(
                     "check",
                     "there is none, so `done` will say only that the agent changed something",

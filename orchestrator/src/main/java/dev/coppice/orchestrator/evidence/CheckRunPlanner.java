@@ -37,7 +37,7 @@ final class CheckRunPlanner {
     CheckRunPlanner(Task task, ScratchMerger merger) {
         this.task = task;
         this.merger = merger;
-        limit = requireNonNullElse(task.options().evidenceRuns(), 0);
+        limit = requireNonNullElse(task.options().request().evidenceRuns(), 0);
     }
 
     /** {@code comparison} tells what an attempt has merged of its target, which is no part of its change. */
@@ -54,7 +54,7 @@ final class CheckRunPlanner {
                         new ArrayList<>()));
             }
         }
-        if (task.options().check() == null) {
+        if (task.options().request().check() == null) {
             return new CheckRuns(task.options().reviewer() == null ? List.of() : subjects, Map.of());
         }
         task.evidence().runs().results().forEach((tree, result) -> {

@@ -55,7 +55,7 @@ public final class EvidenceEventHandler implements TaskEventHandler {
     /** A loop is judged by its metric. */
     private static boolean callsForEvidence(Task task) {
         TaskOptions options = task.options();
-        boolean examined = options.check() != null || options.reviewer() != null;
+        boolean examined = options.request().check() != null || options.reviewer() != null;
         return options.goal() == null
                 && task.attemptsHaveEnded()
                 && task.attempts().stream()

@@ -74,15 +74,15 @@ final class MixedTreeChecker {
         String key = TextListHash.of(Arrays.asList(
                 task.source().repo(),
                 tree,
-                options.setup(),
-                options.check(),
-                options.projectSpec(),
+                options.request().setup(),
+                options.request().check(),
+                options.project(),
                 options.profile(),
                 options.network(),
                 options.allow(),
                 options.include(),
                 new TreeMap<>(options.userVariables()),
-                options.on()));
+                options.request().on()));
         while (!basesInUse.add(key)) {
             if (observer.stopRequest().isPresent()) {
                 return unknown("it was stopped");
@@ -97,7 +97,7 @@ final class MixedTreeChecker {
                 return known;
             }
             Result result = run(task, planned, known, merger, observer);
-            if (options.setup() == null
+            if (options.request().setup() == null
                     && result.outcome() == CheckRunOutcome.FAILED
                     && LACKS_PACKAGE.matcher(String.valueOf(result.output())).find()) {
                 return new Result(
@@ -127,7 +127,7 @@ final class MixedTreeChecker {
                     attempt,
                     commit(task, planned, merger),
                     new CommandRunner.Command(
-                            NAME, requireNonNull(task.options().check()), true),
+                            NAME, requireNonNull(task.options().request().check()), true),
                     observer);
         } catch (MissingSecretException e) {
             return unknown(e.missing().reason());

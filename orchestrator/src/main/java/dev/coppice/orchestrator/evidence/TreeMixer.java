@@ -31,8 +31,8 @@ final class TreeMixer {
     /** Which files start the tests is read from the task's base, which no agent has changed. */
     TreeMixer(ScratchMerger merger, Task task) throws IOException {
         this.merger = merger;
-        check = requireNonNull(task.options().check());
-        folder = task.options().projectSpec().checkFolder();
+        check = requireNonNull(task.options().request().check());
+        folder = task.options().project().checkFolder();
         StringBuilder commands = new StringBuilder(check);
         for (String file : List.of("package.json", "Makefile")) {
             merger.git()

@@ -57,7 +57,7 @@ public record Assignment(
                 // An experiment is checked in another sandbox. Its own check serves only repairs.
                 experiment.isPresent() && task.options().repair() == 0
                         ? null
-                        : task.options().check(),
+                        : task.options().request().check(),
                 null,
                 null,
                 experiment.map(one -> ExperimentPrompt.text(task, one)).orElse(null),
@@ -106,8 +106,8 @@ public record Assignment(
     /** The task's check runs where it was named, and any other command where the task was typed. */
     WorkingFoldersAndServices project() {
         return commandName == null || commandName.equals("check") || carryFrom != null
-                ? options.projectSpec()
-                : options.projectSpec().checkingInOwnFolder();
+                ? options.project()
+                : options.project().checkingInOwnFolder();
     }
 
     public boolean isThrowaway() {

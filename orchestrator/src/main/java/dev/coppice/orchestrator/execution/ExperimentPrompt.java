@@ -29,9 +29,10 @@ final class ExperimentPrompt {
                 + " is better. The best so far, which is what you have checked out, is "
                 + ImproveJson.number(loop.best()) + ".\n"
                 + "Your files are measured afterwards in a fresh sandbox, and kept only if they beat that"
-                + (task.options().check() == null
+                + (task.options().request().check() == null
                         ? ""
-                        : " and `" + task.options().check() + "` passes") + ".\n"
+                        : " and `" + task.options().request().check() + "` passes")
+                + ".\n"
                 + (goal.protect().isEmpty()
                         ? ""
                         : "A change to any of these is rejected: " + String.join(", ", goal.protect()) + "\n")

@@ -61,7 +61,7 @@ public final class LocalOrRemoteCommandRunner implements CommandRunner {
 
     private TurnResult run(Task task, Assignment assignment, boolean unattended, TurnObserver observer)
             throws IOException, InterruptedException, MissingSecretException {
-        if (task.options().on() != null) {
+        if (task.options().request().on() != null) {
             return remote.run(assignment, unattended, observer);
         }
         TaskSecrets secrets = unattended ? secretStore.secretsOf(task.id()) : secretStore.freshSecrets();

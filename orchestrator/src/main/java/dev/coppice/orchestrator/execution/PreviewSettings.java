@@ -15,9 +15,7 @@ record PreviewSettings(String run, int port, Duration idle, String folder) {
 
     /** The nearest in the user's checkout as it is now, so that one which is added serves earlier results too. Blocks. */
     static Optional<PreviewSettings> of(Task task) {
-        return CheckoutAgentSetupFinder.levelsDownTo(
-                        task.options().projectSpec().folder())
-                .stream()
+        return CheckoutAgentSetupFinder.levelsDownTo(task.options().project().folder()).stream()
                 .flatMap(level -> Stream.ofNullable(
                                 RepositorySettings.of(task.source().repo().resolve(level))
                                         .preview())

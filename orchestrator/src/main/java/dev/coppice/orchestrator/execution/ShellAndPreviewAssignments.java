@@ -1,5 +1,6 @@
 package dev.coppice.orchestrator.execution;
 
+import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.error.Refusal;
@@ -30,29 +31,30 @@ public final class ShellAndPreviewAssignments {
     public Assignment forShell(String id) throws IOException {
         Task task = tasks.task(id);
         Attempt attempt = tasks.attempt(id);
-        return assignment(task, attempt, commit(task, attempt), "shell", "", Map.of());
+        return assignment(task, attempt, commit(task, attempt), "shell", "", task.options());
     }
 
     /** It has a network of its own, so that rivals can use one port, and none can reach Coppice's. */
     Assignment forPreview(Task task, Attempt attempt, String commit, PreviewSettings preview) {
-        WorkingFoldersAndServices project = task.options().projectSpec();
-        NetworkMode network = task.options().network();
+        WorkingFoldersAndServices project = task.options().project();
+        NetworkMode own = task.options().network();
+        NetworkMode network = own == NetworkMode.HOST ? NetworkMode.ALLOWLIST : own;
         return assignment(
                 task,
                 attempt,
                 commit,
                 PreviewServers.NAME,
                 preview.run(),
-                Map.of(
-                        "network",
-                        network == NetworkMode.HOST ? NetworkMode.ALLOWLIST : network,
-                        "project",
-                        new WorkingFoldersAndServices(
-                                project.folder(),
-                                project.setupFolder(),
-                                preview.folder(),
-                                project.setupInputs(),
-                                project.services())));
+                task.options()
+                        .overriddenBy(TaskRequest.of(Map.of("network", network.label())))
+                        .with(
+                                "project",
+                                new WorkingFoldersAndServices(
+                                        project.folder(),
+                                        project.setupFolder(),
+                                        preview.folder(),
+                                        project.setupInputs(),
+                                        project.services())));
     }
 
     /** The branch as it is now, which is what the diff shows. */
@@ -69,12 +71,9 @@ public final class ShellAndPreviewAssignments {
     }
 
     private Assignment assignment(
-            Task task, Attempt attempt, String commit, String name, String script, Map<String, Object> options) {
+            Task task, Attempt attempt, String commit, String name, String script, TaskOptions options) {
         Assignment command = Assignment.ofCommand(
                 task, attempt, commit, new CommandRunner.Command(name, script, true), settings.current());
-        return RecordFields.with(
-                Assignment.class,
-                command,
-                Map.of("options", RecordFields.with(TaskOptions.class, task.options(), options)));
+        return RecordFields.with(Assignment.class, command, Map.of("options", options));
     }
 }

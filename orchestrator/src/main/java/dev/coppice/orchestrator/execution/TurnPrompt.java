@@ -128,7 +128,7 @@ final class TurnPrompt {
                         ? List.of(
                                 "An independent reviewer found these faults in your work. Fix those that are real, and say why any is not.\n\n"
                                         + text)
-                        : List.of("The check `" + options.check()
+                        : List.of("The check `" + options.request().check()
                                 + "` fails on your work. Fix the cause, without weakening the check."
                                 + (check == null
                                         ? ""

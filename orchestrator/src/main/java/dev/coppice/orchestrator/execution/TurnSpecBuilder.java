@@ -92,9 +92,9 @@ final class TurnSpecBuilder {
                             requireNonNull(used.account()), used.upstream().toString(), "", null, null));
         }
         RepositorySpec repository = assignment.repository();
-        CheckoutAgentSetupFinder checkout = options.on() == null
+        CheckoutAgentSetupFinder checkout = options.request().on() == null
                 ? new CheckoutAgentSetupFinder(
-                        repository.root(), options.projectSpec().folder(), repository.base(), user.variables())
+                        repository.root(), options.project().folder(), repository.base(), user.variables())
                 : CheckoutAgentSetupFinder.NONE;
         return secrets.forTurn(new TurnSecretsRequest(
                 choice,
@@ -106,7 +106,7 @@ final class TurnSpecBuilder {
     }
 
     private Map<String, String> userVariables() {
-        return options.on() == null ? options.userVariables() : ownVariables();
+        return options.request().on() == null ? options.userVariables() : ownVariables();
     }
 
     /** {@code kept} if the worktree and home of the last turn are still there. */
@@ -123,12 +123,12 @@ final class TurnSpecBuilder {
                 options.budget().minus(attempt.agentTime()),
                 config.grace(),
                 options.stall(),
-                options.maxCostUsd() == null ? null : options.maxCostUsd() + costBefore);
+                options.request().maxCost() == null ? null : options.request().maxCost() + costBefore);
         return new TurnSpec(
                 assignment.id(),
                 attempt.turn().number(),
                 TurnPrompt.of(assignment, agent, session != null),
-                options.setup(),
+                options.request().setup(),
                 config.cacheSetup() ? new SetupCacheSharingKey(options.profile(), listedPaths()) : null,
                 assignment.check(),
                 assignment.project(),

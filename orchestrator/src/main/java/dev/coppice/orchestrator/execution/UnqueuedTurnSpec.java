@@ -43,21 +43,18 @@ public record UnqueuedTurnSpec(
             ConfigLoader settings, Map<String, String> environment, Assignment result, TaskRequest changes)
             throws IOException {
         RequestTextRules.check(() -> AnnotationValidator.check(changes));
-        Map<String, Object> options = RecordFields.values(result.options());
-        options.putAll(RecordFields.values(changes));
-        options.put(
-                "allow",
-                Stream.concat(
-                                result.options().allow().stream(),
-                                requireNonNullElse(changes.allow(), List.<String>of()).stream())
-                        .toList());
-        options.put("setup", RequestTextRules.command("setup", (String) options.get("setup")));
+        List<String> allow = Stream.concat(
+                        result.options().allow().stream(),
+                        requireNonNullElse(changes.allow(), List.<String>of()).stream())
+                .toList();
+        TaskOptions options = result.options()
+                .overriddenBy(TaskRequest.of(Map.of("allow", allow)).over(changes));
         UserEnvironment user = new UserEnvironment(settings, environment);
         return of(
                 settings,
                 user,
                 new TaskSecretStore(settings, user),
-                RecordFields.with(Assignment.class, result, Map.of("options", TaskOptions.of(options))));
+                RecordFields.with(Assignment.class, result, Map.of("options", options)));
     }
 
     static UnqueuedTurnSpec of(

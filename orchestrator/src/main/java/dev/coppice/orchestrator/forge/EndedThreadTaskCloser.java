@@ -3,7 +3,9 @@ package dev.coppice.orchestrator.forge;
 import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.Forge;
+import dev.coppice.orchestrator.landing.LandingService;
 import dev.coppice.orchestrator.landing.PushedBranchRecords;
+import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.ForgeThread;
 import dev.coppice.orchestrator.task.PushedBranch;
 import dev.coppice.orchestrator.task.Task;
@@ -15,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds out whether a thread is over, and then cancels and closes its task. Blocks. */
 record EndedThreadTaskCloser(
-        ForgePollContext services,
+        TaskStore store,
+        LandingService landings,
         ConnectedForgeProject connection,
         FollowedTask followed,
         ForgeThreadUpdater notes,
@@ -75,15 +78,15 @@ record EndedThreadTaskCloser(
     private void end(String reason, @Nullable Long label) throws IOException {
         long id = followed.task().id();
         if (followed.busy()) {
-            services.store().apply(transaction -> {
+            store.apply(transaction -> {
                 notes.save(transaction, thread -> thread.labelled(label).endedBy(reason, true));
                 transaction.cancel(new TaskReference(id, null), reason);
             });
-            services.landings().cancel(Long.toString(id));
+            landings.cancel(Long.toString(id));
             return;
         }
         PushedBranch pushed = followed.pushed();
-        services.store().apply(transaction -> {
+        store.apply(transaction -> {
             notes.save(transaction, thread -> thread.labelled(label).endedBy(reason, false));
             notes.show(transaction, text.ending(reason));
             if (pushed != null) {

@@ -1,6 +1,9 @@
 package dev.coppice.orchestrator.forge;
 
 import dev.coppice.orchestrator.api.ReviewState;
+import dev.coppice.orchestrator.landing.LandingService;
+import dev.coppice.orchestrator.landing.PushedBranchRecords;
+import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.Attempt;
 import dev.coppice.orchestrator.task.PushedBranch;
 import dev.coppice.orchestrator.task.Task;
@@ -16,15 +19,15 @@ import org.jspecify.annotations.Nullable;
  */
 record FollowedTask(Task task, Attempt attempt, @Nullable PushedBranch pushed, boolean busy) {
     /** Blocks. */
-    static FollowedTask read(ForgePollContext services, long id) {
+    static FollowedTask read(TaskStore store, LandingService landings, PushedBranchRecords branches, long id) {
         // Read on both sides of the task, since a turn may end or a push may finish in between.
-        boolean publishing = isPublishing(services, id);
-        Task task = services.store().read(tables -> tables.tasks().get(id));
+        boolean publishing = landings.isPublishing(id);
+        Task task = store.read(tables -> tables.tasks().get(id));
         boolean busy = publishing
-                || isPublishing(services, id)
+                || landings.isPublishing(id)
                 || !task.ended()
                 || task.attempts().stream().anyMatch(one -> task.reviewIs(one, ReviewState.WORKING));
-        PushedBranch pushed = services.branches().followed(id).orElse(null);
+        PushedBranch pushed = branches.followed(id).orElse(null);
         return new FollowedTask(task, pushed == null ? best(task) : task.attempt(pushed.attempt()), pushed, busy);
     }
 
@@ -33,10 +36,6 @@ record FollowedTask(Task task, Attempt attempt, @Nullable PushedBranch pushed, b
                 .filter(one -> !task.reviewIs(one, ReviewState.DISCARDED))
                 .toList();
         return task.best(kept.isEmpty() ? task.results() : kept);
-    }
-
-    private static boolean isPublishing(ForgePollContext services, long id) {
-        return services.landings().isPublishing(id);
     }
 
     PushedBranch.@Nullable Followed pullRequest() {

@@ -4,6 +4,7 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.Forge;
 import dev.coppice.orchestrator.forge.client.ForgeFailure;
+import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.submit.Submissions;
 import dev.coppice.orchestrator.task.ForgeThread;
 import dev.coppice.worker.output.TerminalText;
@@ -15,20 +16,26 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One poll of one repository's forge. Blocks. */
-final class ForgePoll {
+public final class ForgePoll {
     private static final Logger LOG = LoggerFactory.getLogger(ForgePoll.class);
 
     private interface Step {
         void run() throws IOException;
     }
 
-    private final ForgePollContext services;
+    private final TaskStore store;
+    private final ThreadSynchronizerFactory synchronizers;
     private final IssueIntake intake;
     private final OutgoingForgeComments posts;
 
-    ForgePoll(ForgePollContext services, Submissions submissions, OutgoingForgeComments posts) {
-        this.services = services;
-        this.intake = new IssueIntake(services.store(), submissions);
+    public ForgePoll(
+            TaskStore store,
+            ThreadSynchronizerFactory synchronizers,
+            Submissions submissions,
+            OutgoingForgeComments posts) {
+        this.store = store;
+        this.synchronizers = synchronizers;
+        this.intake = new IssueIntake(store, submissions);
         this.posts = posts;
     }
 
@@ -50,12 +57,11 @@ final class ForgePoll {
         for (Forge.Issue issue : labelled) {
             attempt("issue " + issue.number(), problems, () -> intake.consider(connection, issue, access));
         }
-        for (ForgeThread thread :
-                services.store().read(tables -> tables.forges().open(connection.key()))) {
+        for (ForgeThread thread : store.read(tables -> tables.forges().open(connection.key()))) {
             attempt(
                     "task " + thread.task(),
                     problems,
-                    () -> new ThreadSynchronizer(services, connection, access, thread).take(labelled));
+                    () -> synchronizers.create(connection, access, thread).take(labelled));
         }
         posts.deliver(connection).ifPresent(problems::add);
         return problems;

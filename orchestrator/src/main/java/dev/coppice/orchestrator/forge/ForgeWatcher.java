@@ -11,7 +11,6 @@ import dev.coppice.orchestrator.config.tasks.TaskTemplates;
 import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.ForgeConnector;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
-import dev.coppice.orchestrator.submit.Submissions;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.threads.DaemonThreads;
 import java.io.IOException;
@@ -43,16 +42,12 @@ public final class ForgeWatcher {
 
     private final CountDownLatch stopped = new CountDownLatch(1);
 
+    /** {@code polls} gives each forge a poll of its own. */
     public ForgeWatcher(
-            ConfigLoader settings,
-            ForgeConnector forges,
-            ForgePollContext services,
-            Submissions submissions,
-            OutgoingForgeComments posts,
-            TaskUpdateFeed changes) {
+            ConfigLoader settings, ForgeConnector forges, Supplier<ForgePoll> polls, TaskUpdateFeed changes) {
         this.settings = settings;
         this.forges = forges;
-        this.polls = () -> new ForgePoll(services, submissions, posts);
+        this.polls = polls;
         this.changes = changes;
     }
 

@@ -9,12 +9,12 @@ import java.io.IOException;
 import java.util.Optional;
 
 /** Takes what others have pushed to a thread's pull request into its attempt, so that each turn builds on that. Blocks. */
-record PullRequestCommitImporter(ForgePollContext services, ConnectedForgeProject connection, FollowedTask followed) {
+record PullRequestCommitImporter(PushedCommitMerger merger, ConnectedForgeProject connection, FollowedTask followed) {
     /** Builds on what others have pushed. Returns their commit if it conflicts. */
     Optional<String> takeIn() throws IOException {
         Optional<String> theirs = fetch();
         return theirs.isPresent()
-                        && services.merger().takeIn(followed.task(), requireNonNull(followed.pushed()), theirs.get())
+                        && merger.takeIn(followed.task(), requireNonNull(followed.pushed()), theirs.get())
                                 instanceof PushedCommitMerger.Intake.Conflict
                 ? theirs
                 : Optional.empty();

@@ -6,13 +6,16 @@ import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.Forge;
+import dev.coppice.orchestrator.landing.AgentMergeRequester;
+import dev.coppice.orchestrator.landing.PushedCommitMerger;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
 /** Hands conflicts and failed CI runs to the agent, each a bounded number of times. Methods return whether they have. Blocks. */
 record PullRequestRepairer(
-        ForgePollContext services,
+        PushedCommitMerger merger,
+        AgentMergeRequester handover,
         ConnectedForgeProject connection,
         FollowedTask followed,
         ForgeThreadUpdater notes,
@@ -34,7 +37,7 @@ record PullRequestRepairer(
                 connection.git().requireBranch(connection.remotes().base().name(), pull.target());
         Optional<String> head = importer.fetch();
         return head.isPresent()
-                && services.merger().conflict(followed.task(), head.get(), target)
+                && merger.conflict(followed.task(), head.get(), target)
                 && importer.takeIn().isEmpty()
                 && merge(pull.target(), target);
     }
@@ -46,13 +49,12 @@ record PullRequestRepairer(
             return false;
         }
         try {
-            services.handover()
-                    .askToMerge(
-                            followed.attempt().id(),
-                            requireNonNull(followed.pushed()).target(),
-                            name,
-                            commit,
-                            notes.withTurn(List.of(key)));
+            handover.askToMerge(
+                    followed.attempt().id(),
+                    requireNonNull(followed.pushed()).target(),
+                    name,
+                    commit,
+                    notes.withTurn(List.of(key)));
             return true;
         } catch (Refusal refusal) {
             notes.tell(

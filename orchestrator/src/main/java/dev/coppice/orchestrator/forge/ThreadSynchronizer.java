@@ -7,14 +7,10 @@ import dev.coppice.orchestrator.api.ReviewState;
 import dev.coppice.orchestrator.api.StateName;
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.Forge;
 import dev.coppice.orchestrator.landing.LandingService;
-import dev.coppice.orchestrator.task.Attempt;
-import dev.coppice.orchestrator.task.ForgeThread;
 import dev.coppice.orchestrator.task.IssueReference;
 import dev.coppice.orchestrator.task.PushedBranch;
-import dev.coppice.orchestrator.task.Task;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,40 +18,18 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Compares one task with its issue and pull request, and takes the next step. Blocks. */
-final class ThreadSynchronizer {
+record ThreadSynchronizer(
+        LandingService landings,
+        Forge forge,
+        WriteAccessChecker access,
+        FollowedTask followed,
+        ThreadCommentText text,
+        ForgeThreadUpdater notes,
+        EndedThreadTaskCloser ending,
+        PullRequestCommitImporter importer,
+        ThreadTurnQueuer replies,
+        PullRequestRepairer repairs) {
     private static final int MOST_PUSHES = 4;
-
-    private final LandingService landings;
-    private final Forge forge;
-    private final WriteAccessChecker access;
-    private final FollowedTask followed;
-    private final Task task;
-    private final Attempt attempt;
-    private final ThreadCommentText text;
-    private final ForgeThreadUpdater notes;
-    private final EndedThreadTaskCloser ending;
-    private final PullRequestCommitImporter importer;
-    private final ThreadTurnQueuer replies;
-    private final PullRequestRepairer repairs;
-
-    ThreadSynchronizer(
-            ForgePollContext services,
-            ConnectedForgeProject connection,
-            WriteAccessChecker access,
-            ForgeThread thread) {
-        this.access = access;
-        landings = services.landings();
-        forge = connection.forge();
-        followed = FollowedTask.read(services, requireNonNull(thread.task()));
-        task = followed.task();
-        attempt = followed.attempt();
-        text = new ThreadCommentText(connection.text(), followed);
-        notes = new ForgeThreadUpdater(services.store(), followed);
-        ending = new EndedThreadTaskCloser(services, connection, followed, notes, text);
-        importer = new PullRequestCommitImporter(services, connection, followed);
-        replies = new ThreadTurnQueuer(services, followed, notes, importer);
-        repairs = new PullRequestRepairer(services, connection, followed, notes, text, importer, replies);
-    }
 
     /** {@code labelled} are the open issues that have the label. */
     void take(List<Forge.Issue> labelled) throws IOException {
@@ -80,7 +54,7 @@ final class ThreadSynchronizer {
 
     /** Returns whether it has started something. */
     private boolean act(Forge.@Nullable PullRequest pull) throws IOException {
-        String turn = attempt.id() + ":" + attempt.turn().number();
+        String turn = followed.attempt().id() + ":" + followed.attempt().turn().number();
         if (awaitsPush() && push(turn)) {
             return true;
         }
@@ -94,9 +68,10 @@ final class ThreadSynchronizer {
 
     /** A reply that the user gave here is pushed only if the task asks for that. */
     private boolean awaitsPush() {
-        return attempt.is(StateName.DONE)
-                && (notes.askedForLatestTurn() || task.wantsPublishing())
-                && task.review(attempt)
+        return followed.attempt().is(StateName.DONE)
+                && (notes.askedForLatestTurn() || followed.task().wantsPublishing())
+                && followed.task()
+                        .review(followed.attempt())
                         .filter(review -> review.landed() || review.is(ReviewState.DISCARDED))
                         .isEmpty();
     }
@@ -105,7 +80,7 @@ final class ThreadSynchronizer {
     private boolean push(String turn) throws IOException {
         String prefix = "push:" + turn + ":";
         long tries = notes.thread().count(prefix);
-        ReviewJson last = task.review(attempt).orElse(null);
+        ReviewJson last = followed.task().review(followed.attempt()).orElse(null);
         if (last != null && (!last.is(ReviewState.BLOCKED) || notes.pushWasCancelled())) {
             return notPushed(prefix, last.message());
         } else if (tries >= MOST_PUSHES) {
@@ -119,7 +94,7 @@ final class ThreadSynchronizer {
                         || notPushed(prefix, "it conflicts with what others pushed to " + name);
             }
             notes.add(List.of(prefix + tries));
-            landings.accept(attempt.id().toString(), LandingService.AS_PULL_REQUEST);
+            landings.accept(followed.attempt().id().toString(), LandingService.AS_PULL_REQUEST);
             return true;
         } catch (Refusal refusal) {
             if (refusal.kind() == Refusal.Kind.UNAVAILABLE) {
@@ -136,7 +111,7 @@ final class ThreadSynchronizer {
 
     private List<Forge.Comment> newComments() throws IOException {
         List<Forge.Comment> all = new ArrayList<>();
-        IssueReference issue = task.options().issue();
+        IssueReference issue = followed.task().options().issue();
         if (issue != null && notes.thread().issue() != null) {
             forge.comments(new Forge.Place(issue.number(), false)).stream()
                     .filter(comment -> comment.id() > issue.lastComment())
@@ -156,7 +131,8 @@ final class ThreadSynchronizer {
 
     private boolean reply(List<Forge.Comment> comments) throws IOException {
         List<String> keys = comments.stream().map(Forge.Comment::key).toList();
-        boolean approve = attempt.plan().isPresent() && comments.stream().anyMatch(ForgePrompts::approves);
+        boolean approve =
+                followed.attempt().plan().isPresent() && comments.stream().anyMatch(ForgePrompts::approves);
         String words = ForgePrompts.reply(comments);
         if (words.isEmpty() && !approve) {
             notes.tell(

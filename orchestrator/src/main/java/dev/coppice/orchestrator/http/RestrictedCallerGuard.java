@@ -23,7 +23,7 @@ public record RestrictedCallerGuard(ConfigLoader settings, LongPredicate pushesR
         if (!options.profile().equals(config.profile())
                 || options.network().compareTo(usual) > 0
                 || !options.allow().isEmpty()
-                || options.on() != null) {
+                || options.request().on() != null) {
             throw refusal(task, "has another sandbox than the default one");
         }
     }

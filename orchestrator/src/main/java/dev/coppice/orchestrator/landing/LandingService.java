@@ -55,7 +55,8 @@ public final class LandingService {
             ConfigLoader settings,
             AgentMergeRequester handover,
             MergeCheckRunner check,
-            PullRequestDependencies pullRequests,
+            PushedBranchRecords branches,
+            PullRequestOpenerFactory openers,
             Function<TaskJson, ComparisonJson> ranking) {
         this.tasks = tasks;
         this.reviews = new ReviewRecorder(store);
@@ -66,8 +67,8 @@ public final class LandingService {
         TaskRepositoryOpener repositories = new TaskRepositoryOpener(user);
         queue = new LandingQueue(store, tasks, repositories, refs, settings, check, handover);
         batches = new BatchEnqueuer(tasks, repositories, queue);
-        pushes = new RunningPullRequestPushes(tasks, reviews, repositories, refs, settings, check, pullRequests);
-        publisher = new BestResultAcceptor(tasks, reviews, pullRequests.branches(), batches, pushes, ranking);
+        pushes = new RunningPullRequestPushes(tasks, reviews, repositories, refs, settings, branches, openers);
+        publisher = new BestResultAcceptor(tasks, reviews, branches, batches, pushes, ranking);
     }
 
     /** Takes up an earlier server's queue. A push or a discard of its own either took place or did not. Blocks. */

@@ -45,7 +45,9 @@ public record MergeCheckRunner(CommandRunner commands) {
                         request,
                         commit,
                         new CommandRunner.Command(
-                                CHECK, requireNonNull(request.task().options().check())),
+                                CHECK,
+                                requireNonNull(
+                                        request.task().options().request().check())),
                         cancellation)
                 .map(failure ->
                         new Failure("on the merged result, " + failure.reason(), failure.output(), failure.exitCode()));

@@ -11,6 +11,7 @@ import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
 import dev.coppice.orchestrator.forge.client.ConnectedForgeProject;
 import dev.coppice.orchestrator.forge.client.Forge;
+import dev.coppice.orchestrator.forge.client.ForgeConnector;
 import dev.coppice.orchestrator.forge.client.ForgeFailure;
 import dev.coppice.orchestrator.forge.client.PostSanitizer;
 import dev.coppice.orchestrator.forge.client.PullRequestRemotes;
@@ -33,7 +34,9 @@ import org.jspecify.annotations.Nullable;
 /** Pushes a result from the host, and opens its pull request unless it has one. Blocks. */
 final class PullRequestOpener {
     private final TaskRepositoryOpener repositories;
-    private final PullRequestDependencies pullRequests;
+    private final ForgeConnector forges;
+    private final PushedBranchRecords branches;
+    private final PushedCommitMerger pushedCommits;
     private final MergeCheckRunner mergeCheck;
     private final ResultToLand request;
     private final LandingCancellation cancellation;
@@ -51,12 +54,16 @@ final class PullRequestOpener {
     private record Outgoing(String commit, boolean squashed, String remark) {}
 
     PullRequestOpener(
-            PullRequestDependencies pullRequests,
+            ForgeConnector forges,
+            PushedBranchRecords branches,
+            PushedCommitMerger pushedCommits,
             MergeCheckRunner check,
             ResultToLand request,
             LandingCancellation cancellation) {
-        this.pullRequests = pullRequests;
-        this.repositories = pullRequests.merger().repositories();
+        this.forges = forges;
+        this.branches = branches;
+        this.pushedCommits = pushedCommits;
+        this.repositories = pushedCommits.repositories();
         this.mergeCheck = check;
         this.request = request;
         this.cancellation = cancellation;
@@ -70,7 +77,7 @@ final class PullRequestOpener {
         RepositoryWriter repository = repositories.writer(task);
         Destination to = cancellation.during(() -> destination(repository));
         ForgeCli tool = to.forge() == null ? ForgeCli.find(to.git(), to.remotes()) : null;
-        PushedBranch earlier = pullRequests.branches().of(attempt.id()).orElse(null);
+        PushedBranch earlier = branches.of(attempt.id()).orElse(null);
         requireOpen(to, earlier);
         request.requireLandable(repository);
         String branch = earlier == null ? request.work().branch() : earlier.name();
@@ -95,7 +102,7 @@ final class PullRequestOpener {
                 outgoing.commit(),
                 outgoing.squashed() ? request.tip() : null,
                 earlier == null ? null : earlier.followed());
-        pullRequests.branches().save(pushed);
+        branches.save(pushed);
         ForgeCli.Opened opened = cancellation.during(
                 () -> tool == null ? propose(requireNonNull(to.forge()), pushed) : tool.open(proposal(null, branch)));
         String message = (opened.existed() ? "updated the" : request.needsReading() ? "opened a draft" : "opened a")
@@ -106,12 +113,9 @@ final class PullRequestOpener {
 
     private Destination destination(RepositoryWriter repository) throws IOException {
         Path repo = task.source().repo();
-        ConnectedForgeProject forge = pullRequests.forges().find(repo, target).orElse(null);
+        ConnectedForgeProject forge = forges.find(repo, target).orElse(null);
         return forge == null
-                ? new Destination(
-                        PullRequestRemotes.of(repository.git(), target, null),
-                        pullRequests.forges().git(repo),
-                        null)
+                ? new Destination(PullRequestRemotes.of(repository.git(), target, null), forges.git(repo), null)
                 : new Destination(forge.remotes(), forge.git(), forge);
     }
 
@@ -202,7 +206,7 @@ final class PullRequestOpener {
     }
 
     private String joined(PushedBranch earlier, String theirs) throws IOException {
-        if (pullRequests.merger().takeIn(task, earlier, theirs) instanceof PushedCommitMerger.Intake.Joined joined) {
+        if (pushedCommits.takeIn(task, earlier, theirs) instanceof PushedCommitMerger.Intake.Joined joined) {
             return joined.tip();
         }
         throw Refusal.badInput(attempt.id() + " is not pushed, as it conflicts with what others pushed to "
@@ -221,9 +225,7 @@ final class PullRequestOpener {
             Forge.PullRequest pull = found == null ? forge.forge().open(proposal(forge, pushed.name())) : found;
             // A squashed branch shares no history with the attempt's, so the agent could not merge for it.
             if (forge.configured() && pushed.squashOf() == null) {
-                pullRequests
-                        .branches()
-                        .save(pushed.with(new PushedBranch.Followed(forge.key(), pull.number(), pull.url())));
+                branches.save(pushed.with(new PushedBranch.Followed(forge.key(), pull.number(), pull.url())));
             }
             return new ForgeCli.Opened(pull.url(), found != null);
         } catch (ForgeFailure failure) {
@@ -232,7 +234,7 @@ final class PullRequestOpener {
     }
 
     private Forge.Proposal proposal(@Nullable ConnectedForgeProject forge, String branch) {
-        PostSanitizer text = pullRequests.forges().text(task.source().repo());
+        PostSanitizer text = forges.text(task.source().repo());
         IssueReference issue = task.options().issue();
         Long closes = issue != null && forge != null && issue.project().equals(forge.key()) ? issue.number() : null;
         return new Forge.Proposal(

@@ -33,15 +33,11 @@ final class PullRequestPushRunner implements Runnable {
     }
 
     PullRequestPushRunner(
-            ReviewRecorder reviews,
-            TaskRefs refs,
-            PullRequestDependencies pullRequests,
-            MergeCheckRunner check,
-            ResultToLand request) {
+            ReviewRecorder reviews, TaskRefs refs, PullRequestOpenerFactory openers, ResultToLand request) {
         this.refs = refs;
         this.reviews = reviews;
         this.request = request;
-        this.opener = new PullRequestOpener(pullRequests, check, request, cancellation);
+        this.opener = openers.create(request, cancellation);
         this.id = request.attempt().id();
     }
 

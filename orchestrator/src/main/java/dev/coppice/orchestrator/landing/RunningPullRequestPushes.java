@@ -25,8 +25,8 @@ final class RunningPullRequestPushes {
     private final TaskRepositoryOpener repositories;
     private final TaskRefs refs;
     private final ConfigLoader settings;
-    private final MergeCheckRunner check;
-    private final PullRequestDependencies pullRequests;
+    private final PushedBranchRecords branches;
+    private final PullRequestOpenerFactory openers;
     private final Map<AttemptId, PullRequestPushRunner> runs = new HashMap<>();
 
     RunningPullRequestPushes(
@@ -35,15 +35,15 @@ final class RunningPullRequestPushes {
             TaskRepositoryOpener repositories,
             TaskRefs refs,
             ConfigLoader settings,
-            MergeCheckRunner check,
-            PullRequestDependencies pullRequests) {
+            PushedBranchRecords branches,
+            PullRequestOpenerFactory openers) {
         this.tasks = tasks;
         this.reviews = reviews;
         this.repositories = repositories;
         this.refs = refs;
         this.settings = settings;
-        this.check = check;
-        this.pullRequests = pullRequests;
+        this.branches = branches;
+        this.openers = openers;
     }
 
     /** Refuses what cannot be pushed, and otherwise reserves the attempt. Blocks. */
@@ -55,8 +55,7 @@ final class RunningPullRequestPushes {
         PullRequestPushRunner run = new PullRequestPushRunner(
                 reviews,
                 refs,
-                pullRequests,
-                check,
+                openers,
                 ResultToLand.of(
                         tasks, id, tip, target, options, settings.current().author(), true));
         // Under the lock, so that whoever sees it working can cancel it.
@@ -70,9 +69,7 @@ final class RunningPullRequestPushes {
 
     /** That of an open pull request, or of an issue's task, need not be a branch here. */
     private String target(Task task, Attempt attempt, @Nullable String into) throws IOException {
-        Optional<String> known = pullRequests
-                .branches()
-                .of(attempt.id())
+        Optional<String> known = branches.of(attempt.id())
                 .filter(branch -> branch.followed() != null)
                 .map(PushedBranch::target)
                 .or(() -> Optional.ofNullable(task.options().issue() == null ? null : task.target(attempt)));

@@ -51,7 +51,7 @@ record StackBisector(
         }
         for (ResultStack.Item item : items) {
             ResultToLand request = item.request();
-            if (request.task().options().check() != null
+            if (request.task().options().request().check() != null
                     && !request.options().skipCheck()
                     && passed.add(kindOf(request.task().options()))) {
                 onRun.accept(items);
@@ -66,13 +66,13 @@ record StackBisector(
 
     private static List<?> kindOf(TaskOptions options) {
         return Arrays.asList(
-                options.setup(),
-                options.check(),
-                options.projectSpec(),
+                options.request().setup(),
+                options.request().check(),
+                options.project(),
                 options.profile(),
                 options.network(),
                 options.allow(),
                 options.include(),
-                options.on());
+                options.request().on());
     }
 }

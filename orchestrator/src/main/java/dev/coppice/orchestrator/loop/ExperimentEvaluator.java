@@ -86,10 +86,10 @@ record ExperimentEvaluator(CommandRunner commands, Task task, LoopGoal goal, Tur
             return new Examined(attempt, experiment.judged(ExperimentVerdict.REJECTED, "its commits hold a secret"));
         }
         Attempt checked = attempt;
-        if (task.options().check() != null) {
+        if (task.options().request().check() != null) {
             TurnResult result = run(
                     work.commit(),
-                    new CommandRunner.Command("check", task.options().check()));
+                    new CommandRunner.Command("check", task.options().request().check()));
             CheckResult check = result.findings().check();
             checked = check == null
                     ? attempt
@@ -140,8 +140,8 @@ record ExperimentEvaluator(CommandRunner commands, Task task, LoopGoal goal, Tur
 
     private TurnResult run(String commit, CommandRunner.Command command)
             throws IOException, InterruptedException, Cancelled, MissingSecretException {
-        Semaphore lock =
-                LOCKS.computeIfAbsent(requireNonNullElse(task.options().on(), ""), pool -> new Semaphore(1, true));
+        Semaphore lock = LOCKS.computeIfAbsent(
+                requireNonNullElse(task.options().request().on(), ""), pool -> new Semaphore(1, true));
         while (!lock.tryAcquire(200, TimeUnit.MILLISECONDS)) {
             stopIfCancelled();
         }

@@ -4,12 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.config.value.Durations;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Converts the JSON that was stored before turns were recorded. It works on trees, so that later changes to the records
+ * Converts the JSON that earlier versions stored. It works on trees, so that later changes to the records
  * cannot change what it writes.
  */
 public final class OldJsonConverter {
@@ -22,6 +25,36 @@ public final class OldJsonConverter {
         if (options.get("goal") instanceof ObjectNode goal && goal.has("contenders")) {
             goal.set("choices", goal.remove("contenders"));
         }
+    }
+
+    /** Options once stood beside what was looked up for them. */
+    public static void nestOptions(ObjectNode options) {
+        ObjectNode request = options.putObject("request");
+        for (String name : "setup check repair plan land profile network allow on evidenceRuns".split(" ", -1)) {
+            request.set(name, options.remove(name));
+        }
+        request.set("maxCost", options.remove("maxCostUsd"));
+        request.set("pr", options.remove("pullRequest"));
+        for (String name : List.of("budget", "stall")) {
+            Duration time = Json.MAPPER.convertValue(options.remove(name), Duration.class);
+            request.put(name, time == null ? null : Durations.write(time));
+        }
+        if (!options.hasNonNull("project")) {
+            ObjectNode project = options.putObject("project");
+            project.put("folder", "")
+                    .put("setupFolder", "")
+                    .put("checkFolder", "")
+                    .putArray("services");
+        }
+    }
+
+    /** Returns whether the job had the old form. */
+    public static boolean nestJobOptions(ObjectNode job) {
+        if (job.at("/assignment/options") instanceof ObjectNode options && !options.has("request")) {
+            nestOptions(options);
+            return true;
+        }
+        return false;
     }
 
     /** For a notification that is not delivered yet. */

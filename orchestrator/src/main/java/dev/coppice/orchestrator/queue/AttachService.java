@@ -44,9 +44,10 @@ public record AttachService(
         String agent = attempt.choice().agent();
         AgentDefinition definition = settings.current().definition(agent);
         String instead = "; use `coppice reply " + id + "` or `coppice shell " + id + "`";
-        if (task.options().on() != null || task.options().goal() != null) {
-            throw Refusal.badInput(
-                    id + (task.options().on() != null ? " runs on a worker" : " is part of a loop") + instead);
+        if (task.options().request().on() != null || task.options().goal() != null) {
+            throw Refusal.badInput(id
+                    + (task.options().request().on() != null ? " runs on a worker" : " is part of a loop")
+                    + instead);
         }
         if (definition.attachArgs().isEmpty()) {
             throw Refusal.badInput(

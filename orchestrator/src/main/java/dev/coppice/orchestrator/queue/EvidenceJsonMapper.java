@@ -66,7 +66,8 @@ public final class EvidenceJsonMapper {
                 runs.stream()
                         .anyMatch(
                                 run -> run.kind() == CheckRunKind.OLD_TESTS && run.outcome() == CheckRunOutcome.FAILED),
-                task.options().check() != null && task.options().setup() == null,
+                task.options().request().check() != null
+                        && task.options().request().setup() == null,
                 runs,
                 opinion == null ? List.of() : opinion.findings().getOrDefault(subject.attempt(), List.of()));
     }

@@ -164,7 +164,10 @@ public final class TaskQueries {
 
     public TaskJson view(Task task) {
         return TaskJsonMapper.of(
-                task, delay.apply(task.options().on()).orElse(null), store.now().toInstant(), runningCost);
+                task,
+                delay.apply(task.options().request().on()).orElse(null),
+                store.now().toInstant(),
+                runningCost);
     }
 
     public static TaskReference reference(String id) {

@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 public final class TaskRefs {
 
     private static final Logger LOG = LoggerFactory.getLogger(TaskRefs.class);
-    private static final String BASES = "refs/coppice/base/";
+    static final String BASES = "refs/coppice/base/";
     private static final String EXPERIMENTS = "refs/coppice/experiments/";
     private static final int MOST_AT_ONCE = 1000;
 
@@ -53,7 +53,7 @@ public final class TaskRefs {
         if (!Files.isDirectory(repo)) {
             throw new IOException("the repository " + repo + " is gone; put it back first");
         }
-        String ref = BASES + commit + suffix;
+        String ref = pinOf(commit);
         if (repo.resolve(".git").resolve(ref).toFile().length() > 0) {
             return;
         }
@@ -165,11 +165,18 @@ public final class TaskRefs {
                 .forEach(task -> transaction.tables().refs().dropped(task.id())));
     }
 
-    /** A pin without a suffix is an earlier release's, and may be any data folder's. */
-    private void dropPins(HostGit git, List<Task> due) throws IOException {
-        List<String> pins = git.run("for-each-ref", "--format=%(refname:lstrip=3)", BASES)
+    String pinOf(String commit) {
+        return BASES + commit + suffix;
+    }
+
+    /** The last part of each pin's name, whichever data folder made it. */
+    static List<String> pins(HostGit git) throws IOException {
+        return git.run("for-each-ref", "--format=%(refname:lstrip=3)", BASES)
                 .lines()
                 .toList();
+    }
+
+    private void dropPins(HostGit git, List<Task> due) throws IOException {
         Set<String> theirs = new HashSet<>();
         for (Task task : due) {
             theirs.add(task.source().base());
@@ -180,15 +187,14 @@ public final class TaskRefs {
         }
         Set<String> needed = store.read(tables -> tables.refs().needed());
         boolean othersToo = !store.read(tables -> tables.refs().anyLaterTurn());
-        List<String> refs = new ArrayList<>();
-        for (String pin : pins) {
-            boolean ours = pin.endsWith(suffix);
-            String commit = ours ? pin.substring(0, pin.length() - suffix.length()) : pin;
-            if (!needed.contains(commit) && (theirs.contains(commit) || (ours && othersToo))) {
-                refs.add(BASES + pin);
-            }
-        }
-        delete(git, refs);
+        delete(
+                git,
+                pins(git).stream()
+                        .filter(pin -> pin.endsWith(suffix))
+                        .map(pin -> pin.substring(0, pin.length() - suffix.length()))
+                        .filter(commit -> !needed.contains(commit) && (othersToo || theirs.contains(commit)))
+                        .map(this::pinOf)
+                        .toList());
     }
 
     private static void delete(HostGit git, List<String> refs) throws IOException {

@@ -138,7 +138,7 @@ public final class ScheduleService {
                         "repo",
                                 checked.source()
                                         .repo()
-                                        .resolve(checked.options().projectSpec().folder())
+                                        .resolve(checked.options().project().folder())
                                         .toString(),
                         "environment", checked.options().userVariables()))
                 .over(given.withoutEnvironment());

@@ -48,7 +48,7 @@ public final class AttemptTable {
 INSERT OR REPLACE INTO attempts (task_id, number, agent, state, until, begun, cancel_requested,
     started_at, ended_at, choice, turn, priority, pool)
 SELECT id, :number, :agent, :state, :until, :begun, :cancel,
-    :started, :ended, :choice, :turn, priority, options ->> 'on' FROM tasks WHERE id = :task""")
+    :started, :ended, :choice, :turn, priority, options ->> '$.request.on' FROM tasks WHERE id = :task""")
                 .bind("task", id.task())
                 .bind("number", id.number())
                 .bind("agent", attempt.choice().agent())

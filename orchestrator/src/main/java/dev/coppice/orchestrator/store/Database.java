@@ -43,11 +43,12 @@ public final class Database implements AutoCloseable {
             "015-batches.sql",
             "016-search.sql",
             "017-forges.sql",
-            "018-page-reasons.sql");
+            "018-page-reasons.sql",
+            OptionsMigration.SCRIPT);
 
     /** What follows a script, where SQL alone would be unreadable. */
     private static final Map<String, Consumer<Handle>> ROW_MIGRATIONS =
-            Map.of(TurnsMigration.SCRIPT, TurnsMigration::run);
+            Map.of(TurnsMigration.SCRIPT, TurnsMigration::run, OptionsMigration.SCRIPT, OptionsMigration::run);
 
     private final Path file;
     private final Jdbi jdbi;

@@ -51,7 +51,7 @@ public final class EvidenceTables {
     /** By priority, then age. */
     public List<Open> open() {
         return handle.createQuery("""
-     SELECT task_id, stage, running, until, priority, options ->> 'on' AS pool
+     SELECT task_id, stage, running, until, priority, options ->> '$.request.on' AS pool
      FROM evidence INDEXED BY evidence_open CROSS JOIN tasks ON id = task_id
      WHERE stage != 'IDLE' OR running ORDER BY priority DESC, id""")
                 .map((row, context) -> new Open(

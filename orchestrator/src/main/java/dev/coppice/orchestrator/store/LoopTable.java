@@ -20,7 +20,7 @@ public final class LoopTable {
         handle.execute(
                 """
 INSERT OR REPLACE INTO loops (task_id, state, until, started, finished, record, pool)
-SELECT id, ?, ?, ?, ?, ?, options ->> 'on' FROM tasks WHERE id = ?""",
+SELECT id, ?, ?, ?, ?, ?, options ->> '$.request.on' FROM tasks WHERE id = ?""",
                 loop.state().name().label(),
                 AttemptTable.millis(loop.state().wakeAt()),
                 loop.startedAt() != null,

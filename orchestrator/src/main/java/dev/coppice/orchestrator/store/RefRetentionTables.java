@@ -1,7 +1,13 @@
 package dev.coppice.orchestrator.store;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toSet;
+
 import dev.coppice.orchestrator.task.AttemptId;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jdbi.v3.core.Handle;
 
@@ -47,6 +53,17 @@ public final class RefRetentionTables {
         return handle.createQuery("""
                         SELECT 1 FROM attempts
                         WHERE state IN ('queued', 'running', 'waiting') AND turn > 1 LIMIT 1""").mapTo(int.class).findOne().isPresent();
+    }
+
+    /** By repository, the commits whose pins may still lack the data folder's suffix. */
+    public Map<Path, Set<String>> oldPins() {
+        return handle.select("SELECT repo, commit_id FROM old_pins")
+                .map((row, context) -> Map.entry(Path.of(row.getString("repo")), row.getString("commit_id")))
+                .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toSet())));
+    }
+
+    public void forgetOldPins(Path repo) {
+        handle.execute("DELETE FROM old_pins WHERE repo = ?", repo.toString());
     }
 
     public void addAside(AttemptId id, String ref) {

@@ -231,7 +231,7 @@ public final class TaskTable {
                 targets,
                 targets.isEmpty() ? Map.of() : new LandingAndCommitTables(handle).landings(id),
                 loop,
-                options.on() == null ? Map.of() : new FleetTables(handle).holders(id),
+                options.request().on() == null ? Map.of() : new FleetTables(handle).holders(id),
                 new EvidenceTables(handle).of(id));
     }
 }

@@ -1,11 +1,13 @@
 package dev.coppice.orchestrator.store;
 
+import static dev.coppice.orchestrator.store.StoredJsonRewriter.object;
+import static dev.coppice.orchestrator.store.StoredJsonRewriter.rewrite;
+import static dev.coppice.orchestrator.store.StoredJsonRewriter.rowIds;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.migration.OldJsonConverter;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
 
 /** Fills {@code turns} and {@code loops} from the columns of database version 10, and updates the other stored JSON. */
@@ -66,26 +68,5 @@ INSERT INTO loops SELECT task_id, ?, until, started_at IS NOT NULL, ?, pool, ? F
                     turn.path("number").asInt(),
                     turn.toString());
         }
-    }
-
-    /** One row at a time, since all of them may not fit the memory. */
-    private static void rewrite(Handle handle, String table, String column, Consumer<ObjectNode> update) {
-        for (long rowId : rowIds(handle, table, column)) {
-            ObjectNode record = object(handle.select("SELECT " + column + " FROM " + table + " WHERE rowid = ?", rowId)
-                    .mapTo(String.class)
-                    .one());
-            update.accept(record);
-            handle.execute("UPDATE " + table + " SET " + column + " = ? WHERE rowid = ?", record.toString(), rowId);
-        }
-    }
-
-    private static List<Long> rowIds(Handle handle, String table, String column) {
-        return handle.createQuery("SELECT rowid FROM " + table + " WHERE " + column + " IS NOT NULL")
-                .mapTo(long.class)
-                .list();
-    }
-
-    private static ObjectNode object(String json) {
-        return Json.read(json, ObjectNode.class);
     }
 }

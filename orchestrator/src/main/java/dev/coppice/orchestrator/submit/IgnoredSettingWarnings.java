@@ -32,7 +32,7 @@ final class IgnoredSettingWarnings {
                 AllowedHostRule.loopbackPorts(Stream.concat(options.allow().stream(), profile.allow().stream())
                                 .toList())
                         .stream()
-                        .filter(port -> !options.projectSpec().services().isEmpty())
+                        .filter(port -> !options.project().services().isEmpty())
                         .map(port -> "localhost:" + port
                                 + " is allowed, so it leads to this machine, and no service can use that port");
         return Stream.of(refused, missing, ports).flatMap(warnings -> warnings).toList();

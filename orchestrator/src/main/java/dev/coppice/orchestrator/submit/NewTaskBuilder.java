@@ -10,7 +10,6 @@ import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.Profile;
 import dev.coppice.orchestrator.config.tasks.TaskTemplates;
-import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.error.UserMessage;
@@ -21,6 +20,7 @@ import dev.coppice.orchestrator.task.IssueReference;
 import dev.coppice.orchestrator.task.LoopGoal;
 import dev.coppice.orchestrator.task.NewTask;
 import dev.coppice.orchestrator.task.TaskBase;
+import dev.coppice.orchestrator.task.TaskOptionLayers;
 import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.orchestrator.task.TitleAndBranchNamer;
 import dev.coppice.orchestrator.task.WorkerNameValidator;
@@ -95,7 +95,7 @@ final class NewTaskBuilder {
         IncludedFiles included =
                 repository.included(profile, source, settings.folders().home());
         TaskOptions plain = options(request, repository, profile, included.files());
-        String folder = plain.projectSpec().folder();
+        String folder = plain.project().folder();
         if (awaited == null && !repository.hasFolder(source, folder)) {
             warnings.add(
                     "the base has no folder " + folder
@@ -111,11 +111,11 @@ final class NewTaskBuilder {
         }
         LoopGoal goal =
                 request.improve() == null ? null : LoopGoalBuilder.of(request.improve(), choices, repository.root());
-        TaskOptions options = goal == null ? plain : RecordFields.with(TaskOptions.class, plain, Map.of("goal", goal));
+        TaskOptions options = goal == null ? plain : plain.with("goal", goal);
         if (!reviewers.isEmpty()) {
-            options = RecordFields.with(TaskOptions.class, options, Map.of("reviewer", reviewers.get(0)));
+            options = options.with("reviewer", reviewers.get(0));
         }
-        if (options.maxCostUsd() != null) {
+        if (options.request().maxCost() != null) {
             choices.forEach(agents::requireMeter);
             reviewers.forEach(agents::requireMeter);
         }
@@ -147,7 +147,7 @@ final class NewTaskBuilder {
 
     private static void checkHandOver(TaskOptions options, UserGitRepository repository, TaskBase source)
             throws IOException {
-        if (options.land() && (options.check() == null || options.pullRequest())) {
+        if (options.land() && (options.request().check() == null || options.pullRequest())) {
             throw Refusal.badInput(
                     options.pullRequest()
                             ? UserMessage.of(
@@ -271,30 +271,32 @@ final class NewTaskBuilder {
             throw Refusal.badInput(
                     UserMessage.of("a loop measures changes, and a plan makes none; leave out ", MessageTerms.PLAN));
         }
-        Map<String, @Nullable Object> values = new HashMap<>();
-        values.put("network", profile.network());
-        values.putAll(RecordFields.values(config));
-        values.putAll(ProjectSettingsMerger.values(repository.root(), repository.folderAt(request.repo()), request));
-        values.put("setup", RequestTextRules.command("setup", (String) values.get("setup")));
-        values.put("check", RequestTextRules.command("the check", (String) values.get("check")));
-        values.put("maxCostUsd", request.maxCost());
-        values.put("pullRequest", request.pr());
-        values.put("issue", request.issue() == null ? null : IssueReference.parse(request.issue()));
-        values.put("refs", profile.refs());
-
-        if (request.on() == null) {
-            Map<String, String> userVariables = new TreeMap<>(secrets.environment());
-            userVariables.keySet().retainAll(ToolchainExposer.VARIABLES);
-            values.put("userVariables", userVariables);
-            values.put("include", included);
-        }
-        TaskOptions options = TaskOptions.of(values);
-        if (options.repair() > 0 && options.check() == null && request.review() == null && request.template() == null) {
+        ProjectSettingsMerger.Merged merged =
+                ProjectSettingsMerger.merge(repository.root(), repository.folderAt(request.repo()), request);
+        Map<String, String> userVariables = new TreeMap<>(request.on() == null ? secrets.environment() : Map.of());
+        userVariables.keySet().retainAll(ToolchainExposer.VARIABLES);
+        TaskRequest ofProfile = TaskRequest.of(Map.of(
+                "network",
+                requireNonNullElse(profile.network(), NetworkMode.ALLOWLIST).label()));
+        TaskOptions options = new TaskOptions(
+                TaskOptionLayers.finish(
+                        merged.options().over(TaskOptionLayers.of(config)).over(ofProfile)),
+                merged.project(),
+                request.on() == null ? included : List.of(),
+                profile.refs(),
+                userVariables,
+                null,
+                null,
+                request.issue() == null ? null : IssueReference.parse(request.issue()));
+        if (options.repair() > 0
+                && options.request().check() == null
+                && request.review() == null
+                && request.template() == null) {
             throw Refusal.badInput(
                     UserMessage.of(MessageTerms.REPAIR, " has no check to repair; add one with ", MessageTerms.CHECK));
         }
         if (options.network() == NetworkMode.HOST
-                && !options.projectSpec().services().isEmpty()) {
+                && !options.project().services().isEmpty()) {
             throw Refusal.badInput(UserMessage.of(
                     "the services in .coppice.yaml need a network of their own, or tests could reach your own database; leave out ",
                     MessageTerms.NETWORK,

@@ -5,15 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.orchestrator.agents.CheckoutAgentSetupFinder;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.RepositorySettings;
-import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.config.value.RequestTextRules;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.task.TaskOptionLayers;
 import dev.coppice.worker.output.TerminalText;
 import dev.coppice.worker.spec.ServiceSpec;
 import dev.coppice.worker.spec.WorkingFoldersAndServices;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,34 +25,35 @@ import org.jspecify.annotations.Nullable;
 final class ProjectSettingsMerger {
     private static final Duration READY_TIMEOUT = Duration.ofMinutes(1);
 
-    private final Map<String, Object> values = new HashMap<>();
     private final Map<String, ServiceSpec> services = new LinkedHashMap<>();
+    private TaskRequest options = TaskRequest.of(Map.of());
     private String setupFolder = "";
     private String checkFolder = "";
     private @Nullable List<String> setupInputs;
 
     private ProjectSettingsMerger() {}
 
-    /** The task's options by name. {@code folder} is relative to {@code root}. */
-    static Map<String, Object> values(Path root, String folder, TaskRequest request) {
+    record Merged(TaskRequest options, WorkingFoldersAndServices project) {}
+
+    /** {@code folder} is relative to {@code root}. */
+    static Merged merge(Path root, String folder, TaskRequest request) {
         ProjectSettingsMerger layers = new ProjectSettingsMerger();
         for (String level : CheckoutAgentSetupFinder.levelsDownTo(folder)) {
             layers.add(RepositorySettings.of(root.resolve(level)), level);
         }
-        layers.add(request, request.setup(), request.check(), folder);
-        layers.values.put(
-                "project",
+        layers.add(TaskOptionLayers.of(request), folder);
+        return new Merged(
+                layers.options,
                 new WorkingFoldersAndServices(
                         folder,
                         layers.setupFolder,
                         layers.checkFolder,
                         layers.setupInputs,
                         List.copyOf(layers.services.values())));
-        return layers.values;
     }
 
     private void add(RepositorySettings file, String folder) {
-        add(file, file.setup(), file.check(), folder);
+        add(TaskOptionLayers.of(file), folder);
         if (file.setupInputs() != null) {
             setupInputs = file.setupInputs().stream()
                     .map(pattern -> fromTop(folder, pattern))
@@ -70,16 +70,17 @@ final class ProjectSettingsMerger {
                                 requireNonNullElse(service.timeout(), READY_TIMEOUT))));
     }
 
-    private void add(Record layer, @Nullable String setup, @Nullable String check, String folder) {
+    private void add(TaskRequest layer, String folder) {
+        String setup = layer.setup();
         if (setup != null) {
             // Inputs that were listed for another command say nothing of this one.
-            if (values.containsKey("setup") && !(setup.equals(values.get("setup")) && folder.equals(setupFolder))) {
+            if (options.setup() != null && !(setup.equals(options.setup()) && folder.equals(setupFolder))) {
                 setupInputs = null;
             }
             setupFolder = folder;
         }
-        checkFolder = check == null ? checkFolder : folder;
-        values.putAll(RecordFields.values(layer));
+        checkFolder = layer.check() == null ? checkFolder : folder;
+        options = layer.over(options);
     }
 
     private static String fromTop(String folder, String pattern) {

@@ -210,7 +210,7 @@ public final class Submissions {
     }
 
     private void requireSandbox(List<Checked> checked) {
-        if (checked.stream().anyMatch(one -> one.task().options().on() == null)) {
+        if (checked.stream().anyMatch(one -> one.task().options().request().on() == null)) {
             sandboxProblem.get().ifPresent(problem -> {
                 throw Refusal.unavailable(problem.line());
             });
@@ -239,8 +239,8 @@ public final class Submissions {
         return Stream.of(
                         Stream.of(
                                 task.prompt(),
-                                task.options().setup(),
-                                task.options().check()),
+                                task.options().request().setup(),
+                                task.options().request().check()),
                         task.options().allow().stream(),
                         task.choices().stream().map(ChosenAgentAndModel::script))
                 .flatMap(texts -> texts.filter(Objects::nonNull))

@@ -24,7 +24,7 @@ class ForgeThreadTaskEventHandlerTest extends QueueFixture {
 
     @BeforeEach
     void runATaskForAnIssueAndStoreASecond() throws IOException {
-        Map<String, ?> options = Map.of("issue", new IssueReference("shop", 12, 0), "pullRequest", true);
+        Map<String, ?> options = Map.of("issue", new IssueReference("shop", 12, 0), "pr", true);
         add("shell", 0, options);
         handle(new TaskEvent.Submitted(1));
         claim("");

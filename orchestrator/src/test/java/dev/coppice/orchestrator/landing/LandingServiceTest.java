@@ -97,12 +97,23 @@ class LandingServiceTest extends QueueFixture {
     }
 
     private LandingService newServer() {
-        PullRequestDependencies pullRequests = new PullRequestDependencies(
+        PushedBranchRecords branches = new PushedBranchRecords(store);
+        PullRequestOpenerFactory openers = new PullRequestOpenerFactory(
                 new ForgeConnector(VERTX, settings, user, Clock.systemUTC()),
-                new PushedBranchRecords(store),
-                new PushedCommitMerger(store, new TaskRepositoryOpener(user), settings));
+                branches,
+                new PushedCommitMerger(store, new TaskRepositoryOpener(user), settings),
+                mergeCheck);
         return new LandingService(
-                store, tasks, new TaskRefs(store, user), user, settings, handover, mergeCheck, pullRequests, task -> {
+                store,
+                tasks,
+                new TaskRefs(store, user),
+                user,
+                settings,
+                handover,
+                mergeCheck,
+                branches,
+                openers,
+                task -> {
                     throw new AssertionError("there is no race to rank");
                 });
     }

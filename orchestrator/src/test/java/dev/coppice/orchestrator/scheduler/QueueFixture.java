@@ -2,9 +2,10 @@ package dev.coppice.orchestrator.scheduler;
 
 import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
 import dev.coppice.orchestrator.api.AttemptJson;
-import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.Config;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
+import dev.coppice.orchestrator.config.value.RecordFields;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.UserEnvironment;
@@ -32,12 +33,12 @@ import dev.coppice.worker.spec.CheckResult;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Findings;
 import dev.coppice.worker.spec.ModelUsage;
-import dev.coppice.worker.spec.NetworkMode;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.SavedWork;
 import dev.coppice.worker.spec.Tokens;
 import dev.coppice.worker.spec.TurnResult;
 import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.spec.WorkingFoldersAndServices;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -131,25 +132,14 @@ public abstract class QueueFixture {
     }
 
     protected void add(String agent, int priority, Map<String, ?> overrides, TaskBase source) {
-        Map<String, Object> fields = new HashMap<>(Map.of(
-                "budget",
-                HOUR,
-                "check",
-                "check",
-                "profile",
-                "default",
-                "network",
-                NetworkMode.NONE,
-                "allow",
-                List.of(),
-                "include",
-                List.of(),
-                "refs",
-                List.of(),
-                "userVariables",
-                Map.of()));
+        Map<String, Object> fields =
+                new HashMap<>(Map.of("budget", "1h", "check", "check", "profile", "default", "network", "none"));
         fields.putAll(overrides);
-        TaskOptions options = Json.read(Json.write(fields), TaskOptions.class);
+        Map<String, Object> request = new HashMap<>(fields);
+        request.remove("issue");
+        fields.put("request", TaskRequest.of(request));
+        fields.put("project", WorkingFoldersAndServices.NONE);
+        TaskOptions options = RecordFields.filled(TaskOptions.class, fields);
         ChosenAgentAndModel choice = ChosenAgentAndModel.of(agent, null, null);
         store.apply(transaction -> {
             long id = transaction

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.coppice.orchestrator.agents.ChosenAgentAndModel;
+import dev.coppice.orchestrator.api.Json;
+import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.api.TurnKind;
 import dev.coppice.orchestrator.api.WaitKind;
 import dev.coppice.orchestrator.task.Attempt;
@@ -11,16 +13,19 @@ import dev.coppice.orchestrator.task.AttemptId;
 import dev.coppice.orchestrator.task.AttemptState;
 import dev.coppice.orchestrator.task.Hold;
 import dev.coppice.orchestrator.task.Task;
+import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.orchestrator.task.Turn;
 import dev.coppice.orchestrator.task.WaitCause;
 import dev.coppice.worker.filesystem.BundledFiles;
 import dev.coppice.worker.spec.Findings;
 import dev.coppice.worker.spec.Phase;
+import dev.coppice.worker.spec.WorkingFoldersAndServices;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -173,6 +178,30 @@ VALUES (1, %d, 'claude', '%s', 0, 0, 1767636000123, '{"agent": "claude"}', '%s',
                             "spent",
                             true));
             assertThat(ended).containsExactly(12L);
+        }
+    }
+
+    @Test
+    void everyOptionKeepsItsValue() {
+        String stored = """
+                {"budget": "PT1H30M", "stall": 0.25, "maxCostUsd": 2.5, "setup": "npm ci", "check": "npm test", "repair": 3, \
+                "plan": true, "pullRequest": true, "land": true, "profile": "strict", "network": "none", "allow": ["a.test"], \
+                "include": [".env"], "userVariables": {"PATH": "/bin"}, "on": "vm", "evidenceRuns": 9}""";
+        try (Database database = openedFromVersion(9, task(stored, "NULL"))) {
+            TaskOptions options = database.read(tables -> tables.tasks().get(1)).options();
+
+            assertThat(options.request()).isEqualTo(Json.read("""
+                    {"budget": "5400s", "stall": "0s250ms", "maxCost": 2.5, "setup": "npm ci", "check": "npm test", "repair": 3,
+                    "plan": true, "pr": true, "land": true, "profile": "strict", "network": "none", "allow": ["a.test"],
+                    "on": "vm", "evidenceRuns": 9}""", TaskRequest.class));
+            assertThat(options)
+                    .extracting(
+                            TaskOptions::stall, TaskOptions::project, TaskOptions::include, TaskOptions::userVariables)
+                    .containsExactly(
+                            Duration.ofMillis(250),
+                            WorkingFoldersAndServices.NONE,
+                            List.of(".env"),
+                            Map.of("PATH", "/bin"));
         }
     }
 

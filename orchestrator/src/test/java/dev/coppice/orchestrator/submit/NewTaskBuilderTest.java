@@ -2,6 +2,7 @@ package dev.coppice.orchestrator.submit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.coppice.orchestrator.api.Json;
 import dev.coppice.orchestrator.api.TaskRequest;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.install.CoppiceFolders;
@@ -9,11 +10,14 @@ import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.review.SampleRepository;
 import dev.coppice.orchestrator.task.TaskBase;
+import dev.coppice.orchestrator.task.TaskOptions;
 import dev.coppice.worker.git.TemporaryRefs;
 import dev.coppice.worker.process.ProgramFinder;
+import dev.coppice.worker.spec.NetworkMode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -33,6 +37,9 @@ class NewTaskBuilderTest {
         ConfigLoader settings = new ConfigLoader(new CoppiceFolders(home, home, home));
         Files.writeString(settings.folders().configFile(), """
         agent: own:large
+        stall: 1.5s
+        budget: 2h
+        setup: make deps
         agents: {own: {command: [sh, "{model}"]}}
         """);
         TaskSecretStore secretStore =
@@ -54,6 +61,31 @@ class NewTaskBuilderTest {
         assertThat(checker.checkSandboxOnly(in(repo)).choices())
                 .singleElement()
                 .matches(choice -> choice.agent().equals("own"));
+    }
+
+    @Test
+    void theRequestOverridesTheRepositoryWhichOverridesTheConfiguration() throws IOException {
+        Files.writeString(repo.resolve(".coppice.yaml"), "{budget: 3650d, check: make test, evidenceRuns: 4}");
+        TaskRequest request = TaskRequest.of(Map.of("setup", " ", "evidenceRuns", 0));
+
+        TaskOptions options = checker.check(request.over(in(repo)), null).options();
+
+        assertThat(options.stall()).isEqualTo(Duration.ofMillis(1500));
+        assertThat(options.budget()).isEqualTo(Duration.ofDays(3650));
+        assertThat(options.network()).isEqualTo(NetworkMode.PUBLIC);
+        assertThat(options.request())
+                .extracting(TaskRequest::setup, TaskRequest::check, TaskRequest::evidenceRuns)
+                .containsExactly(null, "make test", 0);
+    }
+
+    @Test
+    void theStoredOptionsHoldNoPromptOrVariable() throws IOException {
+        TaskRequest request = TaskRequest.of(Map.of("environment", Map.of("KEY", "made-up-secret"), "priority", 7));
+
+        String stored = Json.write(checker.check(request.over(in(repo)), null).options());
+
+        assertThat(stored).doesNotContain("made-up-secret", "Tidy up");
+        assertThat(Json.read(stored, TaskOptions.class).request().priority()).isEqualTo(7);
     }
 
     @Test

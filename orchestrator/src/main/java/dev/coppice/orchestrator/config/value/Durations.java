@@ -41,6 +41,12 @@ public final class Durations {
         return Duration.ofMillis(Math.round(millis));
     }
 
+    /** Text that {@link #parse} reads as the same duration. */
+    public static String write(Duration duration) {
+        String millis = duration.toMillisPart() == 0 ? "" : duration.toMillisPart() + "ms";
+        return duration.toSeconds() + "s" + millis;
+    }
+
     private static long unit(String name) {
         return switch (name) {
             case "ms" -> 1;

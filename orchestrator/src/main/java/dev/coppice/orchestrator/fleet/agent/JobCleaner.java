@@ -1,7 +1,9 @@
 package dev.coppice.orchestrator.fleet.agent;
 
 import dev.coppice.orchestrator.config.settings.Config;
+import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.worker.filesystem.FileTrees;
+import dev.coppice.worker.turn.AttemptStorage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,18 +17,22 @@ import java.util.Set;
 
 /** Gives back a worker's disk by its own {@code keep} and {@code maxDisk}. A reply then starts afresh from the branch. */
 final class JobCleaner {
-    private final WorkerContext context;
+    private final ConfigLoader settings;
+    private final AttemptStorage storage;
+    private final Path jobs;
     private final JobDispatcher slots;
     private final Map<Path, Long> sizes = new HashMap<>();
 
-    JobCleaner(WorkerContext context, JobDispatcher slots) {
-        this.context = context;
+    JobCleaner(ConfigLoader settings, AttemptStorage storage, Path jobs, JobDispatcher slots) {
+        this.settings = settings;
+        this.storage = storage;
+        this.jobs = jobs;
         this.slots = slots;
     }
 
     void sweep() throws IOException, InterruptedException {
-        Config config = context.settings().latest();
-        List<Path> newestFirst = new ArrayList<>(FileTrees.children(context.jobs()));
+        Config config = settings.latest();
+        List<Path> newestFirst = new ArrayList<>(FileTrees.children(jobs));
         newestFirst.sort(Comparator.comparingLong(folder -> -folder.toFile().lastModified()));
         Set<String> seen = new HashSet<>();
         long total = 0;
@@ -38,24 +44,24 @@ final class JobCleaner {
             // Only an attempt's latest job decides on its worktree.
             boolean latest = seen.add(id.get());
             if (latest && !sizes.containsKey(job)) {
-                sizes.put(job, context.storage().bytes(id.get()));
+                sizes.put(job, storage.bytes(id.get()));
             }
             total += latest ? sizes.getOrDefault(job, 0L) : 0;
             boolean due = total > config.maxDisk().bytes()
                     || FileTrees.isOlder(job, config.keep())
-                    || context.storage().freeBytes() < config.minFreeDisk().bytes();
+                    || storage.freeBytes() < config.minFreeDisk().bytes();
             if (!latest || (due && release(id.get()))) {
                 FileTrees.delete(job);
                 sizes.remove(job);
             }
         }
-        context.storage().caches().trash().sweep();
+        storage.caches().trash().sweep();
     }
 
     private boolean release(String id) throws IOException, InterruptedException {
-        return !context.storage().holdsUnsavedWork(id)
+        return !storage.holdsUnsavedWork(id)
                 && slots.ifUnused(id, () -> {
-                    context.storage().abandon(id);
+                    storage.abandon(id);
                     return true;
                 });
     }

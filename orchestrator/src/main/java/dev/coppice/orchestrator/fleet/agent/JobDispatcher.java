@@ -24,7 +24,8 @@ final class JobDispatcher implements JobActivity {
     private static final Logger LOG = LoggerFactory.getLogger(JobDispatcher.class);
     private static final Duration PULSE = Duration.ofMillis(250);
 
-    private final WorkerContext context;
+    private final OrchestratorClient client;
+    private final JobRunner.Factory runners;
     private final int slots;
     private final Runnable changed;
     private final Map<String, JobRunner> jobs = new HashMap<>();
@@ -34,15 +35,16 @@ final class JobDispatcher implements JobActivity {
     private volatile boolean cutOff;
 
     /** {@code changed} is told whenever {@link #wantsMore} may have another answer. */
-    JobDispatcher(WorkerContext context, int slots, Runnable changed) {
-        this.context = context;
+    JobDispatcher(OrchestratorClient client, JobRunner.Factory runners, int slots, Runnable changed) {
+        this.client = client;
+        this.runners = runners;
         this.slots = slots;
         this.changed = changed;
     }
 
     /** Goes on with what an earlier run of this worker left undelivered. */
-    void resume() throws IOException {
-        for (Path folder : FileTrees.children(context.jobs())) {
+    void resume(Path jobsFolder) throws IOException {
+        for (Path folder : FileTrees.children(jobsFolder)) {
             Optional<FleetMessages.JobDescription> description = JobRunner.unsettled(folder);
             if (description.isPresent()) {
                 start(folder.getFileName().toString(), description.get());
@@ -134,7 +136,7 @@ final class JobDispatcher implements JobActivity {
         try {
             changed.run();
             FleetMessages.JobDescription description =
-                    id.matches("\\w[\\w.-]*") ? context.client().claim(id).description() : null;
+                    id.matches("\\w[\\w.-]*") ? client.claim(id).description() : null;
             return description == null ? Optional.empty() : Optional.of(start(id, description));
         } catch (IOException e) {
             LOG.warn("cannot take {}: {}", id, e.getMessage());
@@ -154,7 +156,7 @@ final class JobDispatcher implements JobActivity {
         if (same != null) {
             return same;
         }
-        JobRunner job = new JobRunner(context, id, description);
+        JobRunner job = runners.create(id, description);
         List<JobRunner> earlier = jobs.values().stream()
                 .filter(other -> other.workerFolder().equals(job.workerFolder()))
                 .toList();

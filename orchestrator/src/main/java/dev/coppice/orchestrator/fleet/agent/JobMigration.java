@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Updates the jobs that a worker took before turns were recorded, so that it can still deliver them. Safe to repeat. */
+/** Updates the jobs that an earlier version of a worker took, so that it can still deliver them. Safe to repeat. */
 final class JobMigration {
     private JobMigration() {}
 
@@ -21,6 +21,11 @@ final class JobMigration {
                 OldJsonConverter.updateJob(job.get());
                 Journal.write(folder.resolve(JobRunner.DESCRIPTION), job.get());
                 Files.delete(old);
+            }
+            Path file = folder.resolve(JobRunner.DESCRIPTION);
+            Optional<ObjectNode> description = Journal.read(file, ObjectNode.class);
+            if (description.isPresent() && OldJsonConverter.nestJobOptions(description.get())) {
+                Journal.write(file, description.get());
             }
         }
     }

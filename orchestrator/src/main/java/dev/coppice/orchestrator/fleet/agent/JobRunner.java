@@ -3,11 +3,10 @@ package dev.coppice.orchestrator.fleet.agent;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.execution.Assignment;
-import dev.coppice.orchestrator.execution.MissingSecretException;
 import dev.coppice.orchestrator.execution.TurnLauncher;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
+import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.task.AttemptTransitions;
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.LfsObjects;
@@ -15,6 +14,7 @@ import dev.coppice.worker.git.mirror.Mirror;
 import dev.coppice.worker.git.mirror.MirrorManifest;
 import dev.coppice.worker.journal.Journal;
 import dev.coppice.worker.limits.PollThrottle;
+import dev.coppice.worker.machine.BootId;
 import dev.coppice.worker.output.StepLogWriter;
 import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.ModelUsage;
@@ -23,6 +23,7 @@ import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.SavedWork;
 import dev.coppice.worker.spec.TurnResult;
 import dev.coppice.worker.spec.Verdict;
+import dev.coppice.worker.turn.TurnRunner;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -55,7 +56,13 @@ final class JobRunner implements TurnLauncher.Host {
     private static final String START = "start.json";
     private static final String SETTLED = "settled";
 
-    private final WorkerContext context;
+    private final OrchestratorClient client;
+    private final WorkerTurnLauncher launcher;
+    private final TurnRunner runner;
+    private final UserEnvironment user;
+    private final JobFolders folders;
+    private final String workerName;
+    private final String boot = BootId.current();
     private final String id;
     private final Path folder;
     private final Assignment assignment;
@@ -70,23 +77,37 @@ final class JobRunner implements TurnLauncher.Host {
 
     private record Start(String boot, boolean kept, long log, long raw) {}
 
-    JobRunner(WorkerContext context, String id, FleetMessages.JobDescription description) throws IOException {
-        this.context = context;
+    interface Factory {
+        JobRunner create(String id, FleetMessages.JobDescription description) throws IOException;
+    }
+
+    JobRunner(
+            OrchestratorClient client,
+            WorkerTurnLauncher launcher,
+            TurnRunner runner,
+            UserEnvironment user,
+            JobFolders folders,
+            String workerName,
+            String id,
+            FleetMessages.JobDescription description)
+            throws IOException {
+        this.client = client;
+        this.launcher = launcher;
+        this.runner = runner;
+        this.user = user;
+        this.folders = folders;
+        this.workerName = workerName;
         this.id = id;
-        this.folder = FileTrees.createPrivate(context.jobs().resolve(id));
+        this.folder = FileTrees.createPrivate(folders.jobs().resolve(id));
         this.assignment = description.assignment();
         this.previous = description.previous();
         this.manifest = description.manifest();
-        this.mirror = mirrorAt(context.mirrors().resolve(id));
+        this.mirror = mirrorAt(folders.mirrors().resolve(id));
         Journal.write(folder.resolve(DESCRIPTION), description);
     }
 
     private Mirror mirrorAt(Path root) {
-        return new Mirror(
-                root,
-                manifest,
-                context.storage().caches().objects(),
-                context.user().variables());
+        return new Mirror(root, manifest, runner.storage().caches().objects(), user.variables());
     }
 
     /** The description of a job that is not delivered yet. */
@@ -132,16 +153,16 @@ final class JobRunner implements TurnLauncher.Host {
     private void work() throws IOException, InterruptedException {
         Start begun = Journal.once(folder.resolve(START), Start.class, this::begin);
         // Without this note, a turn would run again after a power cut.
-        for (Path path : List.of(folder.resolve(START), folder, context.jobs())) {
+        for (Path path : List.of(folder.resolve(START), folder, folders.jobs())) {
             try (FileChannel channel = FileChannel.open(path)) {
                 channel.force(true);
             }
         }
         ProgressReporter progress =
-                new ProgressReporter(context.client(), id, source(false, begun.log()), source(true, begun.raw()));
+                new ProgressReporter(client, id, source(false, begun.log()), source(true, begun.raw()));
         start = begun;
         reporter = progress;
-        FutureTask<TurnResult> turn = new FutureTask<>(this::execute);
+        FutureTask<TurnResult> turn = new FutureTask<>(() -> launcher.run(assignment, this));
         new Thread(turn, "coppice-turn-" + assignment.id()).start();
         TurnResult result = follow(turn, progress);
         deliver(result, progress);
@@ -149,8 +170,8 @@ final class JobRunner implements TurnLauncher.Host {
         if (assignment.loopPrompt() != null
                 && !Set.of(Ending.LIMITED, Ending.OUTAGE, Ending.CHECK_FAILED)
                         .contains(result.verdict().ending())
-                && !context.storage().holdsUnsavedWork(assignment.id())) {
-            context.storage().abandon(assignment.id());
+                && !runner.storage().holdsUnsavedWork(assignment.id())) {
+            runner.storage().abandon(assignment.id());
         }
     }
 
@@ -162,7 +183,7 @@ final class JobRunner implements TurnLauncher.Host {
             }
             FleetMessages.Delivery failed = new FleetMessages.Delivery(failure(cause), List.of());
             Retry.until(() -> false, () -> {
-                context.client().deliver(id, failed);
+                client.deliver(id, failed);
                 return true;
             });
         } catch (OrchestratorClient.Refused refused) {
@@ -172,19 +193,19 @@ final class JobRunner implements TurnLauncher.Host {
 
     /** A worktree is reused only if no other worker has had a turn since. */
     private Start begin() throws IOException {
-        boolean kept = context.storage().canContinue(assignment.id())
+        boolean kept = runner.storage().canContinue(assignment.id())
                 && previous != null
-                && Files.exists(context.jobs().resolve(previous).resolve(START));
+                && Files.exists(folders.jobs().resolve(previous).resolve(START));
         try {
             if (!kept) {
-                context.storage().abandon(assignment.id());
+                runner.storage().abandon(assignment.id());
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IOException(e);
         }
         return new Start(
-                context.boot(),
+                boot,
                 kept,
                 StepLogWriter.length(source(false, 0).file()),
                 StepLogWriter.length(source(true, 0).file()));
@@ -195,23 +216,12 @@ final class JobRunner implements TurnLauncher.Host {
         return new ProgressReporter.Source(
                 assignment.isThrowaway()
                         ? folder.resolve("no-log")
-                        : context.storage().logFile(assignment.id(), raw),
+                        : runner.storage().logFile(assignment.id(), raw),
                 from);
     }
 
     private int turn() {
         return assignment.attempt().turn().number();
-    }
-
-    private TurnResult execute() throws IOException, InterruptedException {
-        context.settings().latest();
-        try {
-            return new TurnLauncher(context.settings(), context.user(), context.runner(), context.credentials())
-                    .run(assignment, context.secretStore().freshSecrets(), this)
-                    .result();
-        } catch (MissingSecretException e) {
-            throw Refusal.unavailable("it lacks " + e.missing().describe("give it to the worker, then retry"));
-        }
     }
 
     @Override
@@ -257,20 +267,19 @@ final class JobRunner implements TurnLauncher.Host {
                 ? TurnResult.of(Ending.CANCELLED, AttemptTransitions.CANCELLED_BY_USER)
                 : TurnResult.of(
                         Ending.FAILED,
-                        "on the worker " + context.name() + ": "
+                        "on the worker " + workerName + ": "
                                 + requireNonNullElse(cause.getMessage(), cause.toString()));
     }
 
     private void deliver(TurnResult result, ProgressReporter progress) throws IOException, InterruptedException {
         List<String> aside =
-                assignment.isThrowaway() ? List.of() : context.storage().aside(assignment.id(), turn());
+                assignment.isThrowaway() ? List.of() : runner.storage().aside(assignment.id(), turn());
         List<String> tips = Stream.concat(
                         Stream.ofNullable(result.findings().work()).map(SavedWork::commit), aside.stream())
                 .toList();
         Path pack = folder.resolve("out.pack");
         // The result is in the mirror that the turn began with.
-        Mirror used = context.runner()
-                .begun(assignment.id(), turn())
+        Mirror used = runner.begun(assignment.id(), turn())
                 .map(spec -> mirrorAt(spec.repository().root()))
                 .orElse(mirror);
         List<LfsObjects.Pointer> large = tips.isEmpty()
@@ -279,15 +288,12 @@ final class JobRunner implements TurnLauncher.Host {
         stored = Retry.until(() -> false, () -> {
             progress.finish();
             for (LfsObjects.Pointer pointer : large) {
-                context.client().upload(id, "large-files/" + pointer.id(), used.largeFile(pointer));
+                client.upload(id, "large-files/" + pointer.id(), used.largeFile(pointer));
             }
             if (!tips.isEmpty()) {
-                context.client().upload(id, "pack", pack);
+                client.upload(id, "pack", pack);
             }
-            return context.client()
-                            .deliver(id, new FleetMessages.Delivery(result, aside))
-                            .stored()
-                    && !tips.isEmpty();
+            return client.deliver(id, new FleetMessages.Delivery(result, aside)).stored() && !tips.isEmpty();
         });
         LOG.info(
                 "{} ended as {}",
@@ -324,7 +330,7 @@ final class JobRunner implements TurnLauncher.Host {
         if (cancelled) {
             return Optional.of(Verdict.of(Ending.CANCELLED, AttemptTransitions.CANCELLED_BY_USER));
         }
-        return assignment.isThrowaway() || requireNonNull(start).boot().equals(context.boot())
+        return assignment.isThrowaway() || requireNonNull(start).boot().equals(boot)
                 ? Optional.empty()
                 : Optional.of(Verdict.of(Ending.INTERRUPTED, "the worker's machine restarted while it ran"));
     }
@@ -342,7 +348,7 @@ final class JobRunner implements TurnLauncher.Host {
 
         private void fetch(String what, Object body, Path file) throws IOException, InterruptedException {
             Retry.until(() -> cancelled, () -> {
-                context.client().download(id, what, body, file);
+                client.download(id, what, body, file);
                 return true;
             });
         }

@@ -4,14 +4,15 @@ import dev.coppice.orchestrator.api.WorkerState;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.config.settings.TemporalConnectionSettings;
 import dev.coppice.orchestrator.error.Refusal;
+import dev.coppice.orchestrator.execution.TurnLauncher;
 import dev.coppice.orchestrator.fleet.protocol.FleetMessages;
 import dev.coppice.orchestrator.fleet.temporal.JobPoller;
 import dev.coppice.orchestrator.fleet.temporal.TaskQueueNames;
 import dev.coppice.orchestrator.install.CoppiceFolders;
 import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.keys.UserEnvironment;
-import dev.coppice.worker.machine.BootId;
 import dev.coppice.worker.machine.SandboxStartCheck;
+import dev.coppice.worker.turn.AttemptStorage;
 import dev.coppice.worker.turn.TurnRunner;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -81,18 +82,18 @@ public final class WorkerDaemon {
             throw Refusal.unavailable(problem.line());
         });
 
-        WorkerContext context = new WorkerContext(
-                client,
+        JobFolders jobFolders = JobFolders.in(settings.folders());
+        WorkerTurnLauncher launcher = new WorkerTurnLauncher(
                 settings,
-                user,
                 new TaskSecretStore(settings, user),
-                runner,
-                welcome.name(),
-                BootId.current(),
-                plan.credentials());
-        JobDispatcher slots = new JobDispatcher(context, plan.slots(), wakeUps::release);
-        JobMigration.run(context.jobs());
-        slots.resume();
+                new TurnLauncher(settings, user, runner, plan.credentials()));
+        JobDispatcher slots = new JobDispatcher(
+                client,
+                (id, job) -> new JobRunner(client, launcher, runner, user, jobFolders, welcome.name(), id, job),
+                plan.slots(),
+                wakeUps::release);
+        JobMigration.run(jobFolders.jobs());
+        slots.resume(jobFolders.jobs());
         TaskQueueNames queues = new TaskQueueNames(welcome.installation());
         List<String> pools = plan.labels().stream().map(queues::pool).toList();
         TemporalConnectionSettings address = plan.temporal().apply(welcome.namespace());
@@ -101,13 +102,14 @@ public final class WorkerDaemon {
                 () -> new JobPoller(address, welcome.name(), pools, queues.own(instance), plan.slots(), slots))) {
             Retry.until(() -> draining, () -> hello(WorkerState.READY));
             ready.accept(welcome.name());
-            keepSweeping(new JobCleaner(context, slots));
-            serve(poller, slots, context);
+            keepSweeping(new JobCleaner(settings, runner.storage(), jobFolders.jobs(), slots));
+            serve(poller, slots, runner.storage(), settings);
         }
         tell(WorkerState.STOPPED);
     }
 
-    private void serve(JobPoller poller, JobDispatcher slots, WorkerContext context) throws InterruptedException {
+    private void serve(JobPoller poller, JobDispatcher slots, AttemptStorage storage, ConfigLoader settings)
+            throws InterruptedException {
         boolean toldOfDrain = false;
         while (!draining || slots.busy() > 0 || !toldOfDrain) {
             if (client.revoked().isDone()) {
@@ -122,8 +124,7 @@ public final class WorkerDaemon {
                 slots.reconnected();
             }
             poller.takeFromPools(slots.wantsMore()
-                    && context.storage().freeBytes()
-                            >= context.settings().current().minFreeDisk().bytes());
+                    && storage.freeBytes() >= settings.current().minFreeDisk().bytes());
             wakeUps.tryAcquire(TICK.toMillis(), TimeUnit.MILLISECONDS);
             wakeUps.drainPermits();
         }

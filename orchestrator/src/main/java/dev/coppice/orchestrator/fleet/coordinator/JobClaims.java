@@ -102,7 +102,7 @@ public final class JobClaims {
         }
         Task task = tasks.task(form.group(1));
         Attempt attempt = task.attempt(new AttemptId(task.id(), Integer.parseInt(form.group(2))));
-        String pool = task.options().on();
+        String pool = task.options().request().on();
         return pool != null && attempt.is(StateName.QUEUED) && idOf(attempt).equals(id)
                 ? Optional.of(new Offer(task, attempt, pool))
                 : Optional.empty();

@@ -49,7 +49,7 @@ public final class RemoteCommandDispatcher {
 
     TurnResult run(Assignment assignment, boolean waitForWorker, TurnObserver observer)
             throws IOException, InterruptedException {
-        String pool = requireNonNull(assignment.options().on());
+        String pool = requireNonNull(assignment.options().request().on());
         String description = Json.write(jobs.description(assignment));
         observer.phaseStarted(Phase.CHECK, null);
         while (true) {

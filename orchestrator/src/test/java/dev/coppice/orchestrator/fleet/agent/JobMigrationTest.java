@@ -32,6 +32,8 @@ class JobMigrationTest {
         assertThat(job.toFile().list()).containsExactly(JobRunner.DESCRIPTION);
         assertThat(assignment.isThrowaway()).isFalse();
         assertThat(assignment.check()).isEqualTo("test -f w");
+        assertThat(assignment.options().budget()).hasMinutes(30);
+        assertThat(assignment.options().request().on()).isEqualTo("vm");
         assertThat(assignment.repository().refs()).isEmpty();
         assertThat(assignment.attempt().choice().agent()).isEqualTo("shell");
         assertThat(assignment.attempt().turns())
