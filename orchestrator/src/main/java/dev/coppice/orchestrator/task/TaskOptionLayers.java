@@ -9,11 +9,28 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads task options from requests and settings files, to be laid over each other with {@link TaskRequest#over}. */
 public final class TaskOptionLayers {
     private static final List<OptionField> OPTIONS = OptionField.of(TaskRequest.class);
+
+    /** These have become the task's title, prompt, base, attempts and the like. As typed they may be long, or out of date. */
+    private static final Set<String> RESOLVED = Set.of(
+            "title",
+            "template",
+            "parameters",
+            "issue",
+            "repo",
+            "base",
+            "dirty",
+            "after",
+            "agents",
+            "attempts",
+            "effort",
+            "review",
+            "priority");
 
     private TaskOptionLayers() {}
 
@@ -34,8 +51,7 @@ public final class TaskOptionLayers {
         Map<String, @Nullable Object> values = new HashMap<>(RecordFields.values(layered));
         values.put("setup", RequestTextRules.command("setup", layered.setup()));
         values.put("check", RequestTextRules.command("the check", layered.check()));
-        // They may be long, and are in the prompt and the commands by now.
-        values.remove("parameters");
+        values.keySet().removeAll(RESOLVED);
         return RecordFields.create(TaskRequest.class, values);
     }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A task's options, and what was looked up for them when it was queued. Holds no secret.
  *
- * @param request every option, with the defaults of template, repository and configuration filled in
+ * @param request the options that have no other place in the task, with the defaults of template, repository and configuration
  * @param include ignored files to bring into the worktree
  * @param refs patterns of further refs to show in the sandbox
  * @param userVariables PATH and the toolchain variables of the shell that queued it

@@ -79,13 +79,15 @@ class NewTaskBuilderTest {
     }
 
     @Test
-    void theStoredOptionsHoldNoPromptOrVariable() throws IOException {
-        TaskRequest request = TaskRequest.of(Map.of("environment", Map.of("KEY", "made-up-secret"), "priority", 7));
+    void theStoredOptionsHoldNoPromptTitleOrVariable() throws IOException {
+        TaskRequest request = TaskRequest.of(
+                Map.of("environment", Map.of("KEY", "made-up-secret"), "title", "A long title", "evidenceRuns", 7));
 
         String stored = Json.write(checker.check(request.over(in(repo)), null).options());
 
-        assertThat(stored).doesNotContain("made-up-secret", "Tidy up");
-        assertThat(Json.read(stored, TaskOptions.class).request().priority()).isEqualTo(7);
+        assertThat(stored).doesNotContain("made-up-secret", "Tidy up", "A long title");
+        assertThat(Json.read(stored, TaskOptions.class).request().evidenceRuns())
+                .isEqualTo(7);
     }
 
     @Test

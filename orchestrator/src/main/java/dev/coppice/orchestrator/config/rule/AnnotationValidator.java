@@ -54,7 +54,7 @@ public final class AnnotationValidator {
     }
 
     /** Reads text as a duration, a host rule or an enum's constant. For any other type, returns the text. */
-    public static Object parse(String key, String text, Class<?> type) {
+    static Object parse(String key, String text, Class<?> type) {
         try {
             if (type == Duration.class) {
                 return Durations.parse(text);
