@@ -29,7 +29,7 @@ import dev.coppice.orchestrator.keys.TaskSecretStore;
 import dev.coppice.orchestrator.notify.Notifier;
 import dev.coppice.orchestrator.queue.AttachService;
 import dev.coppice.orchestrator.queue.TaskQueries;
-import dev.coppice.orchestrator.review.ComparisonService;
+import dev.coppice.orchestrator.review.AttemptComparisonService;
 import dev.coppice.orchestrator.schedule.ScheduleService;
 import java.util.List;
 import java.util.function.Supplier;
@@ -59,7 +59,7 @@ final class ApiWiring {
         PrometheusMetrics metrics = new PrometheusMetrics(core.queue(), core.monitor(), settings, notifier, fleet);
         RestrictedCallerGuard restricted = new RestrictedCallerGuard(
                 settings, task -> landing.branches().followed(task).isPresent());
-        ComparisonService comparisons = core.comparisons();
+        AttemptComparisonService comparisons = core.comparisons();
         return new ApiRoutes(List.of(
                 new TerminalRoutes(takeovers, sandboxes),
                 new ServerRoutes(reporter::info, stopper::stop, core.user(), doctor),

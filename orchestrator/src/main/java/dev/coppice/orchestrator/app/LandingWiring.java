@@ -3,10 +3,10 @@ package dev.coppice.orchestrator.app;
 import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.config.settings.ConfigLoader;
 import dev.coppice.orchestrator.forge.ForgePoll;
+import dev.coppice.orchestrator.forge.ForgeThreadSynchronizerFactory;
 import dev.coppice.orchestrator.forge.ForgeWatcher;
 import dev.coppice.orchestrator.forge.IssueRequestResolver;
 import dev.coppice.orchestrator.forge.OutgoingForgeComments;
-import dev.coppice.orchestrator.forge.ThreadSynchronizerFactory;
 import dev.coppice.orchestrator.forge.client.ForgeConnector;
 import dev.coppice.orchestrator.landing.AgentMergeRequester;
 import dev.coppice.orchestrator.landing.CleanupService;
@@ -68,8 +68,8 @@ record LandingWiring(
                 core.tasks(), repositories, settings.folders().data().resolve("worktrees"));
         ResultDiscarder discarder = new ResultDiscarder(core.tasks(), reviews, repositories, core.refs(), disk, opened);
         CleanupService cleanup = new CleanupService(core.tasks(), reviews, repositories, core.refs(), disk, opened);
-        ThreadSynchronizerFactory synchronizers =
-                new ThreadSynchronizerFactory(core.store(), core.controls(), landings, handover, branches, merger);
+        ForgeThreadSynchronizerFactory synchronizers =
+                new ForgeThreadSynchronizerFactory(core.store(), core.controls(), landings, handover, branches, merger);
         OutgoingForgeComments posts = new OutgoingForgeComments(outbox, clock);
         ForgeWatcher forges = new ForgeWatcher(
                 settings,

@@ -18,7 +18,7 @@ import dev.coppice.orchestrator.pages.TaskFormRoutes;
 import dev.coppice.orchestrator.pages.TaskPageRoutes;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskUpdateFeed;
-import dev.coppice.orchestrator.review.ComparisonService;
+import dev.coppice.orchestrator.review.AttemptComparisonService;
 import dev.coppice.orchestrator.review.Scoreboard;
 import dev.coppice.orchestrator.schedule.ScheduleService;
 import java.util.List;
@@ -36,7 +36,7 @@ final class PageWiring {
             ScheduleService schedules,
             PreviewServers previews) {
         TaskQueries tasks = core.tasks();
-        ComparisonService comparisons = core.comparisons();
+        AttemptComparisonService comparisons = core.comparisons();
         BoardHeaderRoutes queue = new BoardHeaderRoutes(
                 core.queue(), settings, notifier, core.fleet()::describe, landing.forges()::problems);
         LastLogLineReader actions = new LastLogLineReader(tasks, core.runner().storage());

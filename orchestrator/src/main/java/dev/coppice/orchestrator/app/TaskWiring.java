@@ -30,7 +30,7 @@ import dev.coppice.orchestrator.queue.TaskUpdateFeed;
 import dev.coppice.orchestrator.retention.PinsMigration;
 import dev.coppice.orchestrator.retention.TaskRefs;
 import dev.coppice.orchestrator.review.AttemptChangeCache;
-import dev.coppice.orchestrator.review.ComparisonService;
+import dev.coppice.orchestrator.review.AttemptComparisonService;
 import dev.coppice.orchestrator.scheduler.Admission;
 import dev.coppice.orchestrator.scheduler.DailySpending;
 import dev.coppice.orchestrator.scheduler.Dispatcher;
@@ -65,7 +65,7 @@ record TaskWiring(
         TaskRefs refs,
         Submissions submissions,
         CommandRunner commands,
-        ComparisonService comparisons,
+        AttemptComparisonService comparisons,
         QueueControls queue,
         QueueHealthAndMetrics monitor,
         Dispatcher dispatcher,
@@ -118,7 +118,7 @@ record TaskWiring(
         AttemptStorage storage = runner.storage();
         LoopController controller = new LoopController(
                 store, commands, settings, user, secretStore, refs, id -> storage.log(id.toString(), false));
-        ComparisonService comparisons = new ComparisonService(
+        AttemptComparisonService comparisons = new AttemptComparisonService(
                 user::variables, tasks::unreviewed, new AttemptChangeCache(user::variables, tasks::lineage));
         EvidenceRunner gatherer = new EvidenceRunner(store, tasks, commands, comparisons, settings, user, spending);
         Dispatcher dispatcher = new Dispatcher(

@@ -9,7 +9,7 @@ import dev.coppice.orchestrator.execution.CommandRunner;
 import dev.coppice.orchestrator.keys.UserEnvironment;
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.queue.TaskStore;
-import dev.coppice.orchestrator.review.ComparisonService;
+import dev.coppice.orchestrator.review.AttemptComparisonService;
 import dev.coppice.orchestrator.scheduler.DailySpending;
 import dev.coppice.orchestrator.scheduler.WorkRunner;
 import dev.coppice.orchestrator.task.Attempt;
@@ -40,7 +40,7 @@ public final class EvidenceRunner implements WorkRunner {
     private final TaskStore store;
     private final TaskQueries tasks;
     private final CommandRunner commands;
-    private final ComparisonService comparisons;
+    private final AttemptComparisonService comparisons;
     private final ConfigLoader settings;
     private final UserEnvironment user;
     private final DailySpending spending;
@@ -50,7 +50,7 @@ public final class EvidenceRunner implements WorkRunner {
             TaskStore store,
             TaskQueries tasks,
             CommandRunner commands,
-            ComparisonService comparisons,
+            AttemptComparisonService comparisons,
             ConfigLoader settings,
             UserEnvironment user,
             DailySpending spending) {

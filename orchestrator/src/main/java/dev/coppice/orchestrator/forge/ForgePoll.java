@@ -24,13 +24,13 @@ public final class ForgePoll {
     }
 
     private final TaskStore store;
-    private final ThreadSynchronizerFactory synchronizers;
+    private final ForgeThreadSynchronizerFactory synchronizers;
     private final IssueIntake intake;
     private final OutgoingForgeComments posts;
 
     public ForgePoll(
             TaskStore store,
-            ThreadSynchronizerFactory synchronizers,
+            ForgeThreadSynchronizerFactory synchronizers,
             Submissions submissions,
             OutgoingForgeComments posts) {
         this.store = store;

@@ -2,14 +2,14 @@ package dev.coppice.orchestrator.http;
 
 import dev.coppice.orchestrator.queue.TaskQueries;
 import dev.coppice.orchestrator.review.AttemptChangeCache;
-import dev.coppice.orchestrator.review.ComparisonService;
+import dev.coppice.orchestrator.review.AttemptComparisonService;
 import dev.coppice.orchestrator.review.Scoreboard;
 import io.vertx.ext.web.Router;
 import java.nio.file.Path;
 
 /** The routes that give a task's comparison, an attempt's patch, and the scoreboard. */
 public record ComparisonAndPatchRoutes(
-        TaskQueries tasks, AttemptChangeCache pending, ComparisonService comparisons, Path temporaryFolder)
+        TaskQueries tasks, AttemptChangeCache pending, AttemptComparisonService comparisons, Path temporaryFolder)
         implements RouteGroup {
     @Override
     public void mount(Router router) {

@@ -16,7 +16,7 @@ import dev.coppice.orchestrator.api.TaskJson;
 import dev.coppice.orchestrator.api.TaskRankingJson;
 import dev.coppice.orchestrator.http.RouteGroup;
 import dev.coppice.orchestrator.queue.TaskQueries;
-import dev.coppice.orchestrator.review.ComparisonService;
+import dev.coppice.orchestrator.review.AttemptComparisonService;
 import dev.coppice.webui.page.PageRenderer;
 import dev.coppice.webui.view.AttemptView;
 import dev.coppice.webui.view.ChangeToAcceptView;
@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The comparison page. Its actions go to the API. */
-public record ComparePageRoutes(TaskQueries tasks, ComparisonService comparisons, Predicate<String> hasPreview)
+public record ComparePageRoutes(TaskQueries tasks, AttemptComparisonService comparisons, Predicate<String> hasPreview)
         implements RouteGroup {
     @Override
     public void mount(Router router) {

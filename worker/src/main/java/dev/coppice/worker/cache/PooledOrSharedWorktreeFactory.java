@@ -2,7 +2,7 @@ package dev.coppice.worker.cache;
 
 import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.git.objects.ObjectStore;
-import dev.coppice.worker.git.template.GitScripts;
+import dev.coppice.worker.git.template.GitScriptLocator;
 import dev.coppice.worker.git.template.TemplateDescription;
 import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.machine.UnsupervisedSandbox;
@@ -109,8 +109,8 @@ record PooledOrSharedWorktreeFactory(
                 "HOME", SandboxPaths.TMP.toString(), "BRANCH", "unborn", "FROM", tree.commit(), "START", commit));
         List<String> arguments = new ArrayList<>(List.of("-c", "exec env \"$@\"", "pool"));
         variables.forEach((name, value) -> arguments.add(name + "=" + value));
-        arguments.addAll(
-                List.of(machine.bash().toString(), GitScripts.forAction(action).toString(), action));
+        arguments.addAll(List.of(
+                machine.bash().toString(), GitScriptLocator.forAction(action).toString(), action));
         HostCommand.Result<String> result = new UnsupervisedSandbox(machine).runBash(all, arguments, LIMIT);
         if (!result.succeeded()) {
             throw new IOException(action + ": " + result.errors());

@@ -4,7 +4,7 @@ import dev.coppice.worker.agent.AgentInvocation;
 import dev.coppice.worker.attempt.AttemptFolder;
 import dev.coppice.worker.egress.AllowedHostRule;
 import dev.coppice.worker.filesystem.FileTrees;
-import dev.coppice.worker.git.template.GitScripts;
+import dev.coppice.worker.git.template.GitScriptLocator;
 import dev.coppice.worker.limits.Cgroup;
 import dev.coppice.worker.machine.SandboxHostPrograms;
 import dev.coppice.worker.machine.UnsupervisedSandbox;
@@ -287,7 +287,8 @@ public final class SandboxLaunchFactory {
     }
 
     private List<String> gitScript(String action) {
-        return List.of(machine.bash().toString(), GitScripts.forAction(action).toString(), action);
+        return List.of(
+                machine.bash().toString(), GitScriptLocator.forAction(action).toString(), action);
     }
 
     private Map<String, String> gitVariables() {

@@ -79,7 +79,7 @@ final class CargoRegistrySettings implements PackageManagerSettings {
                         .path(name)
                         .path("token")
                         .asText(own.path("registries").path(name).path("token").asText()));
-        Optional<RegistryUrl> registry = RegistryUrl.parse(text);
+        Optional<SanitizedRegistryUrl> registry = SanitizedRegistryUrl.parse(text);
         registry.ifPresent(url -> url.as(
                         Registry.Kind.CARGO,
                         RegistryAuthHeaders.first(
@@ -92,7 +92,7 @@ final class CargoRegistrySettings implements PackageManagerSettings {
             variables.put(variable, RegistryAuthHeaders.PLACEHOLDER);
             variables.put("CARGO_REGISTRY_GLOBAL_CREDENTIAL_PROVIDERS", "cargo:token");
         }
-        return registry.map(RegistryUrl::url);
+        return registry.map(SanitizedRegistryUrl::url);
     }
 
     @Override
@@ -108,7 +108,7 @@ final class CargoRegistrySettings implements PackageManagerSettings {
 
     /** Cargo cannot be asked, but its cache names each index that it has used, and where that keeps its downloads. */
     @Override
-    public Stream<RegistryUrl> defaults() {
+    public Stream<SanitizedRegistryUrl> defaults() {
         return FileTrees.children(cargoHome.resolve("registry/index")).stream()
                 .flatMap(folder -> {
                     Matcher index = CACHE_FOLDER.matcher(folder.getFileName().toString());
@@ -116,7 +116,7 @@ final class CargoRegistrySettings implements PackageManagerSettings {
                             DOWNLOAD_ORIGIN.matcher(HostPackageEnvironment.text(folder.resolve("config.json")));
                     // The host of a git index serves much more than packages.
                     return index.matches() && downloads.find() && !Files.exists(folder.resolve(".git"))
-                            ? RegistryUrl.allIn("https://" + index.group(1) + " " + downloads.group(1))
+                            ? SanitizedRegistryUrl.allIn("https://" + index.group(1) + " " + downloads.group(1))
                             : Stream.empty();
                 })
                 // Only the user's own settings may admit a service that is not public.

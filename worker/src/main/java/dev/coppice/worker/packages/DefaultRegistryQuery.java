@@ -25,12 +25,12 @@ final class DefaultRegistryQuery {
 
     private DefaultRegistryQuery() {}
 
-    static Stream<RegistryUrl> ask(HostPackageEnvironment machine, String program, String... arguments) {
+    static Stream<SanitizedRegistryUrl> ask(HostPackageEnvironment machine, String program, String... arguments) {
         return machine.program(program).stream().flatMap(path -> {
             List<String> command = Stream.concat(Stream.of(path.toString()), Stream.of(arguments))
                     .toList();
             String answer = ANSWERS.computeIfAbsent(command, ignored -> run(machine, command));
-            return RegistryUrl.allIn(Objects.requireNonNullElse(answer, ""));
+            return SanitizedRegistryUrl.allIn(Objects.requireNonNullElse(answer, ""));
         });
     }
 

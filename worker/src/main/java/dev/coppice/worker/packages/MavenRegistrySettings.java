@@ -109,7 +109,7 @@ final class MavenRegistrySettings implements PackageManagerSettings {
 
     /** From the POM that every project inherits, which lies in one of Maven's own jars. */
     @Override
-    public Stream<RegistryUrl> defaults() {
+    public Stream<SanitizedRegistryUrl> defaults() {
         boolean mirrored = mirrors()
                 .map(mirror -> List.of(mirror.text("mirrorOf").split("\\s*,\\s*")))
                 .anyMatch(of -> !of.contains("!central") && of.stream().anyMatch(COVERING_CENTRAL::contains));
@@ -213,8 +213,8 @@ final class MavenRegistrySettings implements PackageManagerSettings {
                         + XmlElement.tag("nonProxyHosts", "localhost|127.*"));
     }
 
-    private static Optional<RegistryUrl> url(XmlElement source) {
-        return RegistryUrl.parse(source.text("url"));
+    private static Optional<SanitizedRegistryUrl> url(XmlElement source) {
+        return SanitizedRegistryUrl.parse(source.text("url"));
     }
 
     private static String urlTag(XmlElement source) {

@@ -46,17 +46,18 @@ final class NpmRegistrySettings implements PackageManagerSettings {
 
     private void set(String name, String value) {
         Matcher login = LOGIN.matcher(name);
-        if (!REGISTRY.matcher(name).matches() || RegistryUrl.parse(value).isPresent()) {
+        if (!REGISTRY.matcher(name).matches()
+                || SanitizedRegistryUrl.parse(value).isPresent()) {
             settings.put(login.matches() ? login.group(1) + "/:" + login.group(2) : name, value);
         }
     }
 
     /** By the name of the setting. */
-    Map<String, RegistryUrl> named() {
-        Map<String, RegistryUrl> named = new TreeMap<>();
+    Map<String, SanitizedRegistryUrl> named() {
+        Map<String, SanitizedRegistryUrl> named = new TreeMap<>();
         settings.keySet().stream()
                 .filter(REGISTRY.asMatchPredicate())
-                .forEach(name -> RegistryUrl.parse(value(name)).ifPresent(url -> named.put(name, url)));
+                .forEach(name -> SanitizedRegistryUrl.parse(value(name)).ifPresent(url -> named.put(name, url)));
         return named;
     }
 
@@ -68,14 +69,15 @@ final class NpmRegistrySettings implements PackageManagerSettings {
     @Override
     public Stream<Registry> registries() {
         boolean verified = !value("strict-ssl").equals("false");
-        Map<String, RegistryUrl> named = named();
-        Stream<RegistryUrl> ofTokens = settings.keySet().stream()
+        Map<String, SanitizedRegistryUrl> named = named();
+        Stream<SanitizedRegistryUrl> ofTokens = settings.keySet().stream()
                 .map(LOGIN::matcher)
                 .filter(Matcher::matches)
                 .map(login -> login.group(1))
                 .distinct()
                 .flatMap(place ->
-                        RegistryUrl.parse((isPlain(place, named.values()) ? "http:" : "https:") + place).stream());
+                        SanitizedRegistryUrl.parse((isPlain(place, named.values()) ? "http:" : "https:") + place)
+                                .stream());
         return Stream.concat(
                 named.entrySet().stream()
                         .flatMap(entry -> entry.getValue()
@@ -89,14 +91,14 @@ final class NpmRegistrySettings implements PackageManagerSettings {
                         .filter(registry -> !registry.headers().isEmpty()));
     }
 
-    private static boolean isPlain(String place, Collection<RegistryUrl> named) {
+    private static boolean isPlain(String place, Collection<SanitizedRegistryUrl> named) {
         String origin = "http:" + place.replaceFirst("^(//[^/]*).*", "$1") + "/";
         return named.stream().anyMatch(url -> (url.url() + "/").startsWith(origin))
                 || origin.matches("http://(localhost|127\\.0\\.0\\.1|\\[::1])(:\\d+)?/");
     }
 
     /** Of the longest part of the URL that has one. */
-    Map<String, String> loginAt(RegistryUrl url) {
+    Map<String, String> loginAt(SanitizedRegistryUrl url) {
         String place = (url.url().substring(url.url().indexOf("//")) + "/").replaceFirst("/+$", "/");
         for (; place.length() > 2; place = place.substring(0, place.lastIndexOf('/', place.length() - 2) + 1)) {
             Map<String, String> login = RegistryAuthHeaders.first(
@@ -126,7 +128,7 @@ final class NpmRegistrySettings implements PackageManagerSettings {
     }
 
     @Override
-    public Stream<RegistryUrl> defaults() {
+    public Stream<SanitizedRegistryUrl> defaults() {
         if (settings.containsKey("registry")) {
             return Stream.empty();
         }
@@ -154,7 +156,7 @@ final class NpmRegistrySettings implements PackageManagerSettings {
             setup.files().put(".config/pnpm/config.yaml", "storeDir: ~/.local/share/pnpm/store\n");
         }
         machine.variable("COREPACK_NPM_REGISTRY")
-                .flatMap(RegistryUrl::parse)
+                .flatMap(SanitizedRegistryUrl::parse)
                 .ifPresent(url -> setup.env().put("COREPACK_NPM_REGISTRY", url.url()));
     }
 }

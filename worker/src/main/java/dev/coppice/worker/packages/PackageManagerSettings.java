@@ -21,7 +21,7 @@ interface PackageManagerSettings {
     }
 
     /** Those that the tool uses besides, as far as it can tell without network. */
-    default Stream<RegistryUrl> defaults() {
+    default Stream<SanitizedRegistryUrl> defaults() {
         return Stream.empty();
     }
 

@@ -79,7 +79,7 @@ final class PipRegistrySettings implements PackageManagerSettings {
     public Stream<Registry> registries() {
         List<String> unverified = words(TRUSTED).toList();
         return Stream.concat(words(INDEX), words(EXTRA))
-                .flatMap(text -> RegistryUrl.parse(text).stream()
+                .flatMap(text -> SanitizedRegistryUrl.parse(text).stream()
                         .flatMap(url -> url.as(
                                 Registry.Kind.PYTHON,
                                 RegistryAuthHeaders.first(
@@ -109,8 +109,8 @@ final class PipRegistrySettings implements PackageManagerSettings {
     }
 
     @Override
-    public Stream<RegistryUrl> defaults() {
-        if (RegistryUrl.allIn(value(INDEX)).findAny().isPresent()) {
+    public Stream<SanitizedRegistryUrl> defaults() {
+        if (SanitizedRegistryUrl.allIn(value(INDEX)).findAny().isPresent()) {
             return Stream.empty();
         }
         return DefaultRegistryQuery.ask(
@@ -132,7 +132,7 @@ final class PipRegistrySettings implements PackageManagerSettings {
                     words(name)
                             .flatMap(word -> folder(word).findAny().isPresent()
                                     ? Stream.of(word)
-                                    : RegistryUrl.allIn(word).map(RegistryUrl::url)));
+                                    : SanitizedRegistryUrl.allIn(word).map(SanitizedRegistryUrl::url)));
         }
         put(setup, TRUSTED, words(TRUSTED).filter(host -> host.matches("[\\w.:\\[\\]-]+")));
     }

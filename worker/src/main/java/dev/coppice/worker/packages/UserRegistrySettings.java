@@ -104,7 +104,7 @@ public final class UserRegistrySettings {
     public List<String> defaultEntries() {
         return tools.stream()
                 .flatMap(PackageManagerSettings::defaults)
-                .map(RegistryUrl::publicEntry)
+                .map(SanitizedRegistryUrl::publicEntry)
                 .distinct()
                 .toList();
     }

@@ -76,7 +76,7 @@ final class UvRegistrySettings implements PackageManagerSettings {
 
     private Optional<String> register(String name, String text) {
         String prefix = "UV_INDEX_" + name.toUpperCase(Locale.ROOT).replaceAll("[^A-Z0-9]", "_");
-        Optional<RegistryUrl> url = RegistryUrl.parse(text);
+        Optional<SanitizedRegistryUrl> url = SanitizedRegistryUrl.parse(text);
         url.ifPresent(found -> found.as(
                         Registry.Kind.PYTHON,
                         RegistryAuthHeaders.first(
@@ -87,7 +87,7 @@ final class UvRegistrySettings implements PackageManagerSettings {
                                 RegistryAuthHeaders.inNetrc(machine, found.host())),
                         true)
                 .forEach(registries::add));
-        return url.map(RegistryUrl::url);
+        return url.map(SanitizedRegistryUrl::url);
     }
 
     @Override

@@ -26,7 +26,7 @@ final class YarnRegistrySettings implements PackageManagerSettings {
     private final HostPackageEnvironment machine;
     private final NpmRegistrySettings npm;
     private final JsonNode own;
-    private final Map<String, RegistryUrl> classic = new TreeMap<>();
+    private final Map<String, SanitizedRegistryUrl> classic = new TreeMap<>();
 
     YarnRegistrySettings(HostPackageEnvironment machine, NpmRegistrySettings npm) {
         this.machine = machine;
@@ -34,7 +34,8 @@ final class YarnRegistrySettings implements PackageManagerSettings {
         own = read(machine.home().resolve(".yarnrc.yml"));
         CLASSIC.matcher(HostPackageEnvironment.text(machine.home().resolve(".yarnrc")))
                 .results()
-                .forEach(line -> RegistryUrl.parse(line.group(2)).ifPresent(url -> classic.put(line.group(1), url)));
+                .forEach(line ->
+                        SanitizedRegistryUrl.parse(line.group(2)).ifPresent(url -> classic.put(line.group(1), url)));
     }
 
     private static JsonNode read(Path file) {
@@ -49,8 +50,8 @@ final class YarnRegistrySettings implements PackageManagerSettings {
         }
     }
 
-    private static Optional<RegistryUrl> server(JsonNode settings) {
-        return RegistryUrl.parse(settings.path(SERVER).asText());
+    private static Optional<SanitizedRegistryUrl> server(JsonNode settings) {
+        return SanitizedRegistryUrl.parse(settings.path(SERVER).asText());
     }
 
     @Override
@@ -62,7 +63,7 @@ final class YarnRegistrySettings implements PackageManagerSettings {
                         .flatMap(url -> url.as(Registry.Kind.NPM, login(settings), verified)));
         Stream<Registry> listed = own.path("npmRegistries")
                 .propertyStream()
-                .flatMap(entry -> RegistryUrl.parse(entry.getKey().replaceFirst("^//", "https://")).stream()
+                .flatMap(entry -> SanitizedRegistryUrl.parse(entry.getKey().replaceFirst("^//", "https://")).stream()
                         .flatMap(url -> url.as(Registry.Kind.NPM, login(entry.getValue()), verified)));
         return Stream.of(
                         scoped,

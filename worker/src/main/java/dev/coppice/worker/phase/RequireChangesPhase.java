@@ -10,7 +10,7 @@ import dev.coppice.worker.spec.RepositorySpec;
 import dev.coppice.worker.spec.SavedWork;
 import dev.coppice.worker.spec.TurnSpec;
 import dev.coppice.worker.spec.Verdict;
-import dev.coppice.worker.worktree.SavedSnapshot;
+import dev.coppice.worker.worktree.SnapshotImportResult;
 import java.io.IOException;
 
 /** Stops a turn whose branch is not worth a check: it has no changes, or lacks some of the agent's. */
@@ -24,7 +24,7 @@ public record RequireChangesPhase(TurnSpec spec, AttemptFolder folder, HostGit g
 
     @Override
     public PhaseResult run(TurnProgress progress) throws IOException {
-        SavedSnapshot saved = SavedSnapshot.read(folder.saved(spec.turn()));
+        SnapshotImportResult saved = SnapshotImportResult.read(folder.saved(spec.turn()));
         if (!saved.withheld().isEmpty()) {
             return progress.in(Phase.SNAPSHOT)
                     .stop(

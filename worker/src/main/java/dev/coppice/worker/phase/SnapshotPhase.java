@@ -11,7 +11,7 @@ import dev.coppice.worker.spec.SavedWork;
 import dev.coppice.worker.spec.TurnSpec;
 import dev.coppice.worker.step.StepResult;
 import dev.coppice.worker.step.StepRunner;
-import dev.coppice.worker.worktree.SavedSnapshot;
+import dev.coppice.worker.worktree.SnapshotImportResult;
 import dev.coppice.worker.worktree.WorktreeSaver;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -38,7 +38,7 @@ public record SnapshotPhase(TurnSpec spec, StepRunner steps, WorktreeSaver saver
     }
 
     private TurnProgress save(TurnProgress progress) throws IOException, InterruptedException {
-        SavedSnapshot saved = saver.save(
+        SnapshotImportResult saved = saver.save(
                 steps.result(AgentPhase.STEP).filter(StepResult::overDisk).isPresent());
         Findings findings = progress.findings().withWarnings(saved.warnings());
         SavedWork work = saved.work();

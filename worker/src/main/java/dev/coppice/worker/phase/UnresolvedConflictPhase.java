@@ -6,7 +6,7 @@ import dev.coppice.worker.spec.Ending;
 import dev.coppice.worker.spec.Findings;
 import dev.coppice.worker.spec.Phase;
 import dev.coppice.worker.spec.Verdict;
-import dev.coppice.worker.worktree.SavedSnapshot;
+import dev.coppice.worker.worktree.SnapshotImportResult;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -21,7 +21,7 @@ public record UnresolvedConflictPhase(Path savedSnapshot, ResultMasker masker) i
 
     @Override
     public PhaseResult run(TurnProgress progress) throws IOException {
-        Optional<String> conflict = SavedSnapshot.read(savedSnapshot).describeConflicts(masker);
+        Optional<String> conflict = SnapshotImportResult.read(savedSnapshot).describeConflicts(masker);
         return conflict.isPresent() ? progress.stop(unresolved(conflict.get())) : progress.proceed();
     }
 
@@ -32,7 +32,7 @@ public record UnresolvedConflictPhase(Path savedSnapshot, ResultMasker masker) i
         if (verdict.ending() != Ending.NO_CHANGES && progress.phase().compareTo(Phase.SNAPSHOT) <= 0) {
             return stop;
         }
-        Optional<String> conflict = SavedSnapshot.read(savedSnapshot).describeConflicts(masker);
+        Optional<String> conflict = SnapshotImportResult.read(savedSnapshot).describeConflicts(masker);
         if (conflict.isEmpty()) {
             return stop;
         }

@@ -6,7 +6,7 @@ import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.limits.DiskUse;
 import dev.coppice.worker.output.StepLogWriter;
 import dev.coppice.worker.step.StepRunner;
-import dev.coppice.worker.worktree.SavedSnapshot;
+import dev.coppice.worker.worktree.SnapshotImportResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +41,7 @@ public final class AttemptStorage {
 
     /** The commits that a turn saved beside its branch, such as stashes. */
     public List<String> aside(String id, int turn) throws IOException {
-        return SavedSnapshot.read(folder(id).saved(turn)).aside();
+        return SnapshotImportResult.read(folder(id).saved(turn)).aside();
     }
 
     /** Whether a new turn would find the worktree, home and conversation of the last. */

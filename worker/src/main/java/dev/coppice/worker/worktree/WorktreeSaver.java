@@ -52,9 +52,9 @@ public final class WorktreeSaver {
     }
 
     /** Tries the agent's own history first. If git cannot read it or will not take it, the files alone are saved. */
-    public SavedSnapshot save(boolean overDisk) throws IOException, InterruptedException {
+    public SnapshotImportResult save(boolean overDisk) throws IOException, InterruptedException {
         Path record = folder.saved(spec.turn());
-        Optional<SavedSnapshot> recorded = Journal.read(record, SavedSnapshot.class);
+        Optional<SnapshotImportResult> recorded = Journal.read(record, SnapshotImportResult.class);
         if (recorded.isPresent()) {
             deleteScratch();
             return recorded.get();
@@ -81,7 +81,7 @@ public final class WorktreeSaver {
                 continue;
             }
             try {
-                SavedSnapshot saved = importWithoutClearText(action, variables, source, setupTree);
+                SnapshotImportResult saved = importWithoutClearText(action, variables, source, setupTree);
                 Journal.write(record, saved);
                 deleteScratch();
                 return saved;
@@ -101,7 +101,7 @@ public final class WorktreeSaver {
     }
 
     /** Only the host knows the user's filters, so a snapshot that has files in the clear goes back to be rewritten. */
-    private SavedSnapshot importWithoutClearText(
+    private SnapshotImportResult importWithoutClearText(
             String action, Map<String, String> variables, SourceRepository source, @Nullable String setupTree)
             throws IOException, InterruptedException {
         try {
@@ -128,7 +128,7 @@ public final class WorktreeSaver {
         }
     }
 
-    private SavedSnapshot importSnapshot(String action, SourceRepository source, @Nullable String setupTree)
+    private SnapshotImportResult importSnapshot(String action, SourceRepository source, @Nullable String setupTree)
             throws IOException {
         Snapshot snapshot = Snapshot.read(git.out(action));
         Path quarantine = Files.createTempDirectory(git.scratch(action), "quarantine");
@@ -164,7 +164,7 @@ public final class WorktreeSaver {
             }
         }
         Files.deleteIfExists(folder.unsavedMark());
-        return new SavedSnapshot(
+        return new SnapshotImportResult(
                 work.orElse(null),
                 snapshot.aside(),
                 warnings,

@@ -12,7 +12,7 @@ import dev.coppice.worker.secrets.SecretFingerprints;
 import dev.coppice.worker.spec.GatewaySpec;
 import dev.coppice.worker.spec.SavedWork;
 import dev.coppice.worker.spec.TurnSpec;
-import dev.coppice.worker.worktree.SavedSnapshot;
+import dev.coppice.worker.worktree.SnapshotImportResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -93,8 +93,8 @@ class AttemptsFolderMigrationTest {
                         null));
         assertThat(read("traffic.json", RecordedTraffic.class).refusedRoutes()).isEmpty();
         SavedWork work = new SavedWork("coppice/1.1", "c", 1, 1, 0, List.of(), List.of(), List.of());
-        assertThat(SavedSnapshot.read(attempt.saved(1)))
-                .isEqualTo(new SavedSnapshot(work, List.of(), List.of(), List.of(), List.of(), List.of()));
+        assertThat(SnapshotImportResult.read(attempt.saved(1)))
+                .isEqualTo(new SnapshotImportResult(work, List.of(), List.of(), List.of(), List.of(), List.of()));
         assertThat(turn.resolve("result.json")).content().contains("\"refusedRoutes\":[]", "\"conflicts\":[]");
         assertThat(read("secret-fingerprints.json", SecretFingerprints.class).byName())
                 .containsEntry("TOKEN", "abcdef");
@@ -112,7 +112,7 @@ class AttemptsFolderMigrationTest {
 
         assertThat(read("spec.json", TurnSpec.class).repository().refs()).containsExactly("release");
         assertThat(read("spec.json", TurnSpec.class).agent().gateway().routes()).isEmpty();
-        assertThat(SavedSnapshot.read(attempt.saved(1)).conflicts()).containsExactly("file");
+        assertThat(SnapshotImportResult.read(attempt.saved(1)).conflicts()).containsExactly("file");
         assertThat(attempt.unusedWorktree(1)).isEmpty();
     }
 

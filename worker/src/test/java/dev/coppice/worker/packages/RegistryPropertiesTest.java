@@ -30,20 +30,21 @@ class RegistryPropertiesTest {
             @ForAll("texts") String secret, @ForAll @IntRange(min = 1, max = 65_535) int port) {
         String plain = "registry.test:" + port + "/simple";
 
-        assertThat(RegistryUrl.parse("https://user:" + secret + "@" + plain + "?key=" + secret.replace("@", "")))
-                .contains(new RegistryUrl("https://" + plain, "registry.test", port));
+        assertThat(SanitizedRegistryUrl.parse(
+                        "https://user:" + secret + "@" + plain + "?key=" + secret.replace("@", "")))
+                .contains(new SanitizedRegistryUrl("https://" + plain, "registry.test", port));
     }
 
     @Example
     void aTokenInThePathIsLeftOutAndANameIsKept() {
         String uuid = "123e4567-e89b-12d3-a456-426614174000";
         assertThat(Stream.of("/q8Zr2LmX0vT5nB7c/a/", "/0f3a9c7e1b5d24680f3a9c7e1b5d2468/a/", "/auth/" + uuid + "/a/"))
-                .allSatisfy(path -> assertThat(RegistryUrl.parse("https://registry.test" + path)
+                .allSatisfy(path -> assertThat(SanitizedRegistryUrl.parse("https://registry.test" + path)
                                 .orElseThrow()
                                 .url())
                         .matches("https://registry.test(/auth)?/token-left-out/a/"));
         assertThat(Stream.of("/MyCompanyReleases2024/", "/maven2-public-group-v2", "/_packaging/" + uuid + "/npm/"))
-                .allSatisfy(path -> assertThat(RegistryUrl.parse("https://registry.test" + path)
+                .allSatisfy(path -> assertThat(SanitizedRegistryUrl.parse("https://registry.test" + path)
                                 .orElseThrow()
                                 .url())
                         .endsWith(path));

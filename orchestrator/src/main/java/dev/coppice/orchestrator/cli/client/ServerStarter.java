@@ -9,8 +9,8 @@ import dev.coppice.orchestrator.cli.render.Terminal;
 import dev.coppice.orchestrator.cli.render.TerminalFormat;
 import dev.coppice.orchestrator.error.Refusal;
 import dev.coppice.orchestrator.install.CoppiceFolders;
+import dev.coppice.orchestrator.install.ServerSupervisorControl;
 import dev.coppice.orchestrator.install.SupervisorPipe;
-import dev.coppice.orchestrator.install.SupervisorProcess;
 import dev.coppice.worker.process.ProcessSessionIds;
 import java.io.IOException;
 import java.io.InputStream;
@@ -54,12 +54,12 @@ public final class ServerStarter {
             "-Dfile.encoding=UTF-8");
 
     private final CoppiceFolders folders;
-    private final SupervisorProcess supervisor;
+    private final ServerSupervisorControl supervisor;
     private final Map<String, String> environment;
 
     ServerStarter(CoppiceFolders folders, Map<String, String> environment) {
         this.folders = folders;
-        this.supervisor = new SupervisorProcess(folders);
+        this.supervisor = new ServerSupervisorControl(folders);
         this.environment = environment;
     }
 

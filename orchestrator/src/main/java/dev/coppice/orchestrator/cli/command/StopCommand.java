@@ -7,7 +7,7 @@ import dev.coppice.orchestrator.cli.client.PollDelay;
 import dev.coppice.orchestrator.cli.client.StopMarker;
 import dev.coppice.orchestrator.cli.render.TerminalFormat;
 import dev.coppice.orchestrator.error.Refusal;
-import dev.coppice.orchestrator.install.SupervisorProcess;
+import dev.coppice.orchestrator.install.ServerSupervisorControl;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +31,7 @@ final class StopCommand extends Subcommand {
     @Override
     int run(CommandContext context) {
         Optional<ServerInfo> server = context.client().connection().probe();
-        Optional<ProcessHandle> supervisor = new SupervisorProcess(context.folders()).running();
+        Optional<ProcessHandle> supervisor = new ServerSupervisorControl(context.folders()).running();
         int running = server.map(found -> stop(context, found)).orElse(0);
         // Between a crash and the next server, only the supervisor is there to stop.
         supervisor.ifPresent(process -> {

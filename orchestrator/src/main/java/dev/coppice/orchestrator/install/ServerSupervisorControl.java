@@ -17,14 +17,14 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The process of {@code supervise-server.sh}, as a command sees it. */
-public record SupervisorProcess(CoppiceFolders folders) {
+public record ServerSupervisorControl(CoppiceFolders folders) {
     private static final String SCRIPT = "supervise-server.sh";
     private static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rw-------");
 
     /** A builder that runs {@code server} under a new supervisor. */
     public ProcessBuilder builder(List<String> server) throws IOException {
         Path draft = Files.writeString(
-                folders.run().resolve(SCRIPT + ".new"), BundledFiles.text(SupervisorProcess.class, SCRIPT));
+                folders.run().resolve(SCRIPT + ".new"), BundledFiles.text(ServerSupervisorControl.class, SCRIPT));
         Files.setPosixFilePermissions(draft, OWNER_ONLY);
         Files.move(draft, folders.run().resolve(SCRIPT), StandardCopyOption.ATOMIC_MOVE);
         List<String> command = new ArrayList<>(List.of(program("setsid"), program("bash"), SCRIPT));

@@ -18,7 +18,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Compares one task with its issue and pull request, and takes the next step. Blocks. */
-record ThreadSynchronizer(
+record ForgeThreadSynchronizer(
         LandingService landings,
         Forge forge,
         WriteAccessChecker access,

@@ -20,19 +20,19 @@ import org.jspecify.annotations.Nullable;
  * @param unapplied files that the remaining commits of an unfinished rebase or the like change
  * @param withheld changed files that the branch lacks, because only the user's git filter may store them
  */
-public record SavedSnapshot(
+public record SnapshotImportResult(
         @Nullable SavedWork work,
         List<String> aside,
         List<String> warnings,
         List<String> conflicts,
         List<String> unapplied,
         List<String> withheld) {
-    private static final SavedSnapshot NONE =
-            new SavedSnapshot(null, List.of(), List.of(), List.of(), List.of(), List.of());
+    private static final SnapshotImportResult NONE =
+            new SnapshotImportResult(null, List.of(), List.of(), List.of(), List.of(), List.of());
 
     /** All empty if the turn has saved nothing. */
-    public static SavedSnapshot read(Path file) throws IOException {
-        return Journal.read(file, SavedSnapshot.class).orElse(NONE);
+    public static SnapshotImportResult read(Path file) throws IOException {
+        return Journal.read(file, SnapshotImportResult.class).orElse(NONE);
     }
 
     /** Names the files that hold a conflict, or lack the rest of a rebase or the like. */

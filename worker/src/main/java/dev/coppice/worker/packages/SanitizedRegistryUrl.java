@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A registry's address without its user name, password, query, or a token in its path. */
-record RegistryUrl(String url, String host, int port) {
+record SanitizedRegistryUrl(String url, String host, int port) {
     private static final String OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])";
     private static final String NAME = "(?:[a-z0-9_][a-z0-9_-]{0,62}\\.){0,12}[a-z][a-z0-9_-]{0,62}";
     private static final Pattern URL = Pattern.compile("(?i)(?<scheme>(?:sparse\\+)?https?)://(?:[^/?#]*@)?"
@@ -27,7 +27,7 @@ record RegistryUrl(String url, String host, int port) {
     private static final Pattern SPACES = Pattern.compile("\\s+");
 
     /** Empty for all but an HTTP URL. So is one with a variable in its host or path, as that may be a token. */
-    static Optional<RegistryUrl> parse(String text) {
+    static Optional<SanitizedRegistryUrl> parse(String text) {
         Matcher parts = URL.matcher(text.strip());
         if (!parts.matches()) {
             return Optional.empty();
@@ -40,7 +40,7 @@ record RegistryUrl(String url, String host, int port) {
         int port = given.isEmpty() ? usual : Integer.parseInt(given.substring(1));
         boolean validHost = host.startsWith("[") ? NetUtil.isValidIpV6Address(host) : host.length() <= 253;
         return validHost && port <= 65_535 && !SLASH_IN_PASSWORD.matcher(text).matches()
-                ? Optional.of(new RegistryUrl(scheme + "://" + host + given + path, host, port))
+                ? Optional.of(new SanitizedRegistryUrl(scheme + "://" + host + given + path, host, port))
                 : Optional.empty();
     }
 
@@ -50,7 +50,7 @@ record RegistryUrl(String url, String host, int port) {
                 .reduce(path, (rest, token) -> rest.replace(token, UrlTokenFinder.LEFT_OUT));
     }
 
-    static Stream<RegistryUrl> allIn(String words) {
+    static Stream<SanitizedRegistryUrl> allIn(String words) {
         return SPACES.splitAsStream(words).flatMap(word -> parse(word).stream());
     }
 

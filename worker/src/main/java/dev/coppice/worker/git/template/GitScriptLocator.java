@@ -4,8 +4,8 @@ import dev.coppice.worker.spec.SandboxPaths;
 import java.nio.file.Path;
 
 /** The shell scripts that work on an attempt's private repository. */
-public final class GitScripts {
-    private GitScripts() {}
+public final class GitScriptLocator {
+    private GitScriptLocator() {}
 
     /** Where a sandbox finds the script that has this action. */
     public static Path forAction(String action) {

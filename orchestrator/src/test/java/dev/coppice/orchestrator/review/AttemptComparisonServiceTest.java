@@ -26,9 +26,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class ComparisonServiceTest {
+class AttemptComparisonServiceTest {
     private final List<TaskJson> unreviewed = new ArrayList<>();
-    private final ComparisonService comparisons = new ComparisonService(
+    private final AttemptComparisonService comparisons = new AttemptComparisonService(
             Map::of,
             repo -> unreviewed,
             new AttemptChangeCache(

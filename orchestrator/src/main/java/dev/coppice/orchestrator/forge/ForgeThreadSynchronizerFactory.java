@@ -12,7 +12,7 @@ import dev.coppice.orchestrator.queue.TaskStore;
 import dev.coppice.orchestrator.task.ForgeThread;
 
 /** Makes the synchronizer of one thread for one poll, and gives each of its parts what that part uses. */
-public final class ThreadSynchronizerFactory {
+public final class ForgeThreadSynchronizerFactory {
     private final TaskStore store;
     private final TaskControls controls;
     private final LandingService landings;
@@ -20,7 +20,7 @@ public final class ThreadSynchronizerFactory {
     private final PushedBranchRecords branches;
     private final PushedCommitMerger merger;
 
-    public ThreadSynchronizerFactory(
+    public ForgeThreadSynchronizerFactory(
             TaskStore store,
             TaskControls controls,
             LandingService landings,
@@ -36,13 +36,13 @@ public final class ThreadSynchronizerFactory {
     }
 
     /** Blocks to read the thread's task. */
-    ThreadSynchronizer create(ConnectedForgeProject connection, WriteAccessChecker access, ForgeThread thread) {
+    ForgeThreadSynchronizer create(ConnectedForgeProject connection, WriteAccessChecker access, ForgeThread thread) {
         FollowedTask followed = FollowedTask.read(store, landings, branches, requireNonNull(thread.task()));
         ThreadCommentText text = new ThreadCommentText(connection.text(), followed);
         ForgeThreadUpdater notes = new ForgeThreadUpdater(store, followed);
         PullRequestCommitImporter importer = new PullRequestCommitImporter(merger, connection, followed);
         ThreadTurnQueuer replies = new ThreadTurnQueuer(controls, followed, notes, importer);
-        return new ThreadSynchronizer(
+        return new ForgeThreadSynchronizer(
                 landings,
                 connection.forge(),
                 access,

@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 import org.eclipse.jgit.util.LRUMap;
 
 /** Compares a task's attempts with each other, with their target and with other results. Every call blocks. */
-public final class ComparisonService {
+public final class AttemptComparisonService {
 
     private static final int CACHED_TRIAL_MERGES = 2048;
 
@@ -28,7 +28,7 @@ public final class ComparisonService {
             Collections.synchronizedMap(new LRUMap<>(16, CACHED_TRIAL_MERGES));
 
     /** {@code unreviewed} lists the tasks of a repository that wait for review, newest first. */
-    public ComparisonService(
+    public AttemptComparisonService(
             Supplier<Map<String, String>> environment,
             Function<String, List<TaskJson>> unreviewed,
             AttemptChangeCache previews) {
