@@ -11,7 +11,7 @@ import dev.coppice.worker.filesystem.FileTrees;
 import dev.coppice.worker.filesystem.OptionalHostFiles;
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.ObjectStore;
-import dev.coppice.worker.git.template.EarlierTurnGitState;
+import dev.coppice.worker.git.template.EarlierTurns;
 import dev.coppice.worker.git.template.GitObjectLender;
 import dev.coppice.worker.git.template.TemplateDescription;
 import dev.coppice.worker.git.template.TemplateWriter;
@@ -100,7 +100,7 @@ public final class SandboxLayoutBuilder {
 
     public SandboxLayout build(SourceRepository source, ObjectStore store) throws IOException {
         String hostname = "coppice-" + spec.id().replaceAll("\\W", "-");
-        EarlierTurnGitState earlier = earlierTurns(store);
+        EarlierTurns earlier = earlierTurns(store);
         // Writing the template mostly waits for git, so it runs in the background.
         IoSupplier<TemplateDescription> writing = HostCommand.inBackground(() -> new TemplateWriter(
                         source, spec.repository(), turnFiles, new GitObjectLender(store, folder.objects()))
@@ -230,12 +230,12 @@ public final class SandboxLayoutBuilder {
         mounts.addAll(setup.writeSettings(mounts, port, placeholder));
     }
 
-    private EarlierTurnGitState earlierTurns(ObjectStore store) throws IOException {
+    private EarlierTurns earlierTurns(ObjectStore store) throws IOException {
         Optional<LastSavedWorktree> last = Journal.read(folder.checkpoint(), LastSavedWorktree.class);
         if (!Files.exists(folder.checkpoint())) {
             folder.releaseObjects(store);
         }
-        return new EarlierTurnGitState(
+        return new EarlierTurns(
                 IntStream.range(1, last.isPresent() ? spec.turn() : 1)
                         .mapToObj(folder::turnFiles)
                         .toList(),

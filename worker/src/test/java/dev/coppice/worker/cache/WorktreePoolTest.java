@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.coppice.worker.git.SourceRepository;
 import dev.coppice.worker.git.objects.ObjectStore;
-import dev.coppice.worker.git.template.EarlierTurnGitState;
+import dev.coppice.worker.git.template.EarlierTurns;
 import dev.coppice.worker.git.template.GitObjectLender;
 import dev.coppice.worker.git.template.TemplateDescription;
 import dev.coppice.worker.git.template.TemplateWriter;
@@ -134,7 +134,7 @@ class WorktreePoolTest {
                         spec,
                         turnFiles,
                         new GitObjectLender(new ObjectStore(folder.resolve("objects")), turnFiles.resolve("objects")))
-                .write(new EarlierTurnGitState(List.of(), null, false), folder, false);
+                .write(new EarlierTurns(List.of(), null, false), folder, false);
         pool.request(template, turnFiles, machine);
         return commit;
     }

@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class TemplateRefsWriter {
     private final SourceRepository source;
     private final RepositorySpec spec;
-    private final EarlierTurnGitState earlierTurns;
+    private final EarlierTurns earlierTurns;
 
-    TemplateRefsWriter(SourceRepository source, RepositorySpec spec, EarlierTurnGitState earlierTurns) {
+    TemplateRefsWriter(SourceRepository source, RepositorySpec spec, EarlierTurns earlierTurns) {
         this.source = source;
         this.spec = spec;
         this.earlierTurns = earlierTurns;

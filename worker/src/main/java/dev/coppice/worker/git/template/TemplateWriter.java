@@ -61,7 +61,7 @@ public final class TemplateWriter {
     }
 
     /** {@code lfs} if the sandbox has git-lfs. */
-    public TemplateDescription write(EarlierTurnGitState earlier, Path home, boolean lfs) throws IOException {
+    public TemplateDescription write(EarlierTurns earlier, Path home, boolean lfs) throws IOException {
         IoSupplier<GitConfig> readConfig = HostCommand.inBackground(() -> GitConfig.of(source.git()));
         IoSupplier<SandboxRefs> readRefs = HostCommand.inBackground(() -> SandboxRefs.of(source, spec));
         Files.createDirectories(folder.path());

@@ -11,5 +11,4 @@ import org.jspecify.annotations.Nullable;
  * @param lastCommit where the last turn left the branch, if the private repository is that turn's
  * @param isReply whether the agent has had a turn before, on this machine or another
  */
-public record EarlierTurnGitState(
-        List<Path> turnFiles, @Nullable String lastCommit, boolean isReply) {}
+public record EarlierTurns(List<Path> turnFiles, @Nullable String lastCommit, boolean isReply) {}
